@@ -1,0 +1,1 @@
+//! The baseline and scenes that the benchmarks share.

@@ -1,0 +1,1 @@
+//! The pack format of Sinew.

@@ -1,0 +1,1 @@
+//! A plain f64 reference for Sinew's maths, and what the tests share.

@@ -1,0 +1,1 @@
+//! Turns a source character into a pack.

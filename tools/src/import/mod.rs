@@ -1,0 +1,1 @@
+//! Reads authoring files.

@@ -1,0 +1,11 @@
+//! Turns authoring files into Sinew packs. The `sinew` command is a thin front end to this library.
+//!
+//! Importers produce a [`source::Character`], which can be edited, and the baker turns that into
+//! the bytes of a pack.
+
+pub mod bake;
+mod error;
+pub mod import;
+pub mod source;
+
+pub use error::{Error, Result, Warning};

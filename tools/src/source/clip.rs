@@ -1,0 +1,89 @@
+//! A clip as its author keyed it.
+
+use glam::{DQuat, DVec3};
+
+use super::{Skeleton, Track, Transform};
+
+/// One animation of a skeleton. Its time runs from 0 to `duration`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Clip {
+    /// Unique in its character.
+    pub name: String,
+    /// In seconds; 0 for a single pose.
+    pub duration: f64,
+    /// Where time 0 lies on the source file's time axis.
+    pub source_start: f64,
+    /// Whether the tracks hold poses or differences.
+    pub kind: ClipKind,
+    /// Whether the clip is meant to play as a cycle.
+    pub looping: bool,
+    /// The largest error allowed, where it differs from the pack's.
+    pub tolerance: Option<f64>,
+    /// One entry per joint of the skeleton.
+    pub joints: Vec<JointTracks>,
+    /// One entry per curve of the skeleton.
+    pub curves: Vec<Option<Track<f64>>>,
+}
+
+/// How a clip is applied. The tracks always hold whole poses: the baker takes the differences.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum ClipKind {
+    /// It replaces the pose.
+    #[default]
+    Pose,
+    /// Its difference from this reference is added in each joint's own space.
+    Additive(Pose),
+    /// The same, but rotations are added in model space.
+    MeshAdditive(Pose),
+}
+
+/// The tracks of one joint. A missing one keeps the rest value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct JointTracks {
+    /// In the parent's space.
+    pub translation: Option<Track<DVec3>>,
+    /// In the parent's space.
+    pub rotation: Option<Track<DQuat>>,
+    /// Along the joint's own axes.
+    pub scale: Option<Track<DVec3>>,
+}
+
+/// A value for every joint and curve of a skeleton.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// Each relative to its parent.
+    pub joints: Vec<Transform>,
+    /// In the skeleton's order.
+    pub curves: Vec<f64>,
+}
+
+impl Clip {
+    /// A clip that holds the rest pose until it is given tracks.
+    pub fn new(name: impl Into<String>, skeleton: &Skeleton, duration: f64) -> Self {
+        Self {
+            name: name.into(),
+            duration,
+            joints: vec![JointTracks::default(); skeleton.joints.len()],
+            curves: vec![None; skeleton.curves.len()],
+            ..Self::default()
+        }
+    }
+
+    /// The pose at `time`, by the source's own interpolation.
+    pub fn sample(&self, skeleton: &Skeleton, time: f64) -> Pose {
+        let joints = skeleton.joints.iter().zip(&self.joints).map(|(joint, tracks)| Transform {
+            translation: tracks.translation.as_ref().map_or(joint.rest.translation, |t| t.sample(time)),
+            rotation: tracks.rotation.as_ref().map_or(joint.rest.rotation, |t| t.sample(time)),
+            scale: tracks.scale.as_ref().map_or(joint.rest.scale, |t| t.sample(time)),
+        });
+        let curves = skeleton.curves.iter().zip(&self.curves);
+        Pose {
+            joints: joints.collect(),
+            curves: curves
+                .map(|(curve, track)| track.as_ref().map_or(curve.rest, |t| t.sample(time)))
+                .collect(),
+        }
+    }
+}

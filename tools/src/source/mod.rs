@@ -1,0 +1,30 @@
+//! Editable characters: what importers produce and the baker reads. All numbers are `f64`.
+
+mod clip;
+mod skeleton;
+mod track;
+mod transform;
+
+pub use clip::{Clip, ClipKind, JointTracks, Pose};
+pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton};
+pub use track::{Interpolation, Key, Track};
+pub use transform::Transform;
+
+/// Everything that goes into one pack.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Character {
+    /// The joints and curves that every clip animates.
+    pub skeleton: Skeleton,
+    /// The clips, in pack order.
+    pub clips: Vec<Clip>,
+    /// Named weights per joint.
+    pub masks: Vec<Mask>,
+}
+
+impl Character {
+    /// A character with no clips yet.
+    pub fn new(skeleton: Skeleton) -> Self {
+        Self { skeleton, ..Self::default() }
+    }
+}
