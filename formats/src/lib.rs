@@ -1,1 +1,53 @@
-//! The pack format of Sinew.
+//! The pack format of Sinew: a skeleton, its masks and its clips in one file that is validated once
+//! and then read in place.
+//!
+//! [`Pack`] and its views are for reading. [`records`] and [`PackWriter`] are for tools that write.
+
+#![no_std]
+
+#[cfg(target_endian = "big")]
+compile_error!("packs are little-endian and read in place");
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod buffer;
+mod clip;
+mod error;
+mod layout;
+#[cfg(feature = "std")]
+mod mapping;
+mod mask;
+mod names;
+mod pack;
+mod rows;
+mod section;
+mod skeleton;
+mod writer;
+
+pub use buffer::PackBuffer;
+pub use clip::{Clip, ClipKind};
+pub use error::PackError;
+pub use layout::Row;
+#[cfg(feature = "std")]
+pub use mapping::{MapError, MappedPack};
+pub use mask::Mask;
+pub use pack::Pack;
+pub use section::{ALIGNMENT, Tag};
+pub use skeleton::{Curve, Joint, Skeleton};
+pub use writer::PackWriter;
+
+/// The stored layouts, shared by the baker and the runtime.
+///
+/// The bytes that they describe are stable. These Rust items follow the newest version of each
+/// section, and are outside the compatibility promise.
+pub mod records {
+    pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};
+    pub use crate::layout::{LANES, Part, PoseLayout};
+    pub use crate::mask::MaskRecord;
+    pub use crate::names::NameByte;
+    pub use crate::rows::{KeyRow, RowCounts, RowKeys, RowKeysRecord, RowTarget};
+    pub use crate::section::{Header, NONE, Record, SectionEntry, Span};
+    pub use crate::skeleton::{CurveRecord, InverseBind, JointRecord, MAX_JOINTS, SkeletonRecord};
+}

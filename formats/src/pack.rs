@@ -1,0 +1,149 @@
+//! Opening a pack.
+
+use core::fmt;
+
+use crate::clip::{Clip, ClipRecord, FrameTime};
+use crate::error::{PackError, require};
+use crate::layout::Row;
+use crate::mask::{Mask, MaskRecord};
+use crate::names::Names;
+use crate::rows::RowSections;
+use crate::section::{Header, SectionEntry, Sections, content_hash};
+use crate::skeleton::Skeleton;
+
+/// A validated view of a pack's bytes.
+#[derive(Clone, Copy)]
+pub struct Pack<'a> {
+    bytes: &'a [u8],
+    header: &'a Header,
+    entries: &'a [SectionEntry],
+    skeleton: Skeleton<'a>,
+    masks: &'a [MaskRecord],
+    clips: &'a [ClipRecord],
+    pub(crate) names: Names<'a>,
+    pub(crate) rows: &'a [Row],
+    pub(crate) frame_times: &'a [FrameTime],
+    pub(crate) row_keys: RowSections<'a>,
+}
+
+impl<'a> Pack<'a> {
+    /// The most clips in a pack. Their indices fit 16 bits, with one value to spare.
+    pub const MAX_CLIPS: usize = 65_535;
+    /// The most masks in a pack. Their indices fit 8 bits, with one value to spare.
+    pub const MAX_MASKS: usize = 255;
+
+    /// Checks every offset, count and index, without copying, allocating or reading any key.
+    ///
+    /// Afterwards no key data can make the runtime read out of bounds, though damaged keys give
+    /// wrong poses: [`verify`](Self::verify) finds those. `bytes` must start on a multiple of
+    /// [`ALIGNMENT`](crate::ALIGNMENT), and may go on after the pack.
+    pub fn open(bytes: &'a [u8]) -> Result<Self, PackError> {
+        let mut sections = Sections::parse(bytes)?;
+        let names = Names::read(&mut sections)?;
+        let rows = sections.read()?;
+        let pack = Self {
+            bytes: sections.bytes,
+            header: sections.header,
+            entries: sections.entries,
+            skeleton: Skeleton::read(&mut sections, names, rows)?,
+            masks: sections.read()?,
+            clips: sections.read()?,
+            names,
+            rows,
+            frame_times: sections.read()?,
+            row_keys: RowSections::read(&mut sections)?,
+        };
+        sections.refuse_unread()?;
+        pack.check()?;
+        Ok(pack)
+    }
+
+    fn check(&self) -> Result<(), PackError> {
+        require::<MaskRecord>(
+            self.masks.len() <= Self::MAX_MASKS,
+            Self::MAX_MASKS,
+            "there are too many masks",
+        )?;
+        require::<ClipRecord>(
+            self.clips.len() <= Self::MAX_CLIPS,
+            Self::MAX_CLIPS,
+            "there are too many clips",
+        )?;
+        self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(self, index))?;
+        self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))
+    }
+
+    /// Reads the whole pack and compares it with its [`hash`](Self::hash).
+    pub fn verify(&self) -> Result<(), PackError> {
+        let (stored, computed) = (self.hash(), content_hash(self.bytes));
+        if stored == computed { Ok(()) } else { Err(PackError::HashMismatch { stored, computed }) }
+    }
+
+    /// The hash of the content, as it was written.
+    pub fn hash(&self) -> u64 {
+        self.header.hash
+    }
+
+    /// The whole pack.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The joints and curves.
+    #[inline]
+    pub fn skeleton(&self) -> &Skeleton<'a> {
+        &self.skeleton
+    }
+
+    /// The clips, in the order in which they were baked.
+    pub fn clips(&self) -> impl ExactSizeIterator<Item = Clip<'_>> {
+        self.clips.iter().map(|record| Clip { pack: self, record })
+    }
+
+    /// The clip at `index`.
+    #[inline]
+    pub fn clip(&self, index: usize) -> Option<Clip<'_>> {
+        self.clips.get(index).map(|record| Clip { pack: self, record })
+    }
+
+    /// The index of the clip with this name.
+    pub fn find_clip(&self, name: &str) -> Option<usize> {
+        self.clips().position(|clip| clip.name() == name)
+    }
+
+    /// The masks.
+    pub fn masks(&self) -> impl ExactSizeIterator<Item = Mask<'a>> {
+        self.masks.iter().map(|record| self.view_mask(record))
+    }
+
+    /// The mask at `index`.
+    #[inline]
+    pub fn mask(&self, index: usize) -> Option<Mask<'a>> {
+        self.masks.get(index).map(|record| self.view_mask(record))
+    }
+
+    /// The index of the mask with this name.
+    pub fn find_mask(&self, name: &str) -> Option<usize> {
+        self.masks().position(|mask| mask.name() == name)
+    }
+
+    #[inline]
+    fn view_mask(&self, record: &MaskRecord) -> Mask<'a> {
+        Mask::from_rows(self.names.get(record.name), self.skeleton.id(), record.weights.of(self.rows))
+    }
+
+    #[doc(hidden)]
+    pub fn sections(&self) -> &'a [SectionEntry] {
+        self.entries
+    }
+}
+
+impl fmt::Debug for Pack<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pack")
+            .field("bytes", &self.bytes.len())
+            .field("joints", &self.skeleton.joint_count())
+            .field("clips", &self.clips.len())
+            .finish_non_exhaustive()
+    }
+}
