@@ -1,1 +1,53 @@
-//! The job graph.
+//! A lock-free graph of jobs, and the threads that run it. It knows nothing about animation.
+//!
+//! A [`JobGraph`] lives in one block of memory and is run by an [`Executor`]: the
+//! [`CallingThread`], the built-in `Pool`, or the host's own [`JobSystem`].
+//!
+//! ```
+//! use sinew_runtime::jobs::{CallingThread, JobGraph, Memory};
+//! use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+//!
+//! let mut memory = Memory::new(JobGraph::memory_size(2, 1))?;
+//! let mut graph = JobGraph::new(&mut memory, 2, 1)?;
+//! let rider = graph.add_job(2)?;
+//! let horse = graph.add_job(1)?;
+//! graph.add_edge(horse, rider)?;
+//!
+//! let digits = AtomicU64::new(0);
+//! graph.run(&mut CallingThread, &|payload, _worker| {
+//!     digits.store(digits.load(Relaxed) * 10 + payload, Relaxed);
+//! })?;
+//! assert_eq!(digits.into_inner(), 12);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![allow(unsafe_code)]
+#![allow(dead_code, unused_imports)] // Until the world uses the crate-private parts.
+
+mod arena;
+#[cfg(feature = "std")]
+mod bell;
+mod claim;
+mod error;
+mod executor;
+mod graph;
+mod host;
+mod memory;
+#[cfg(all(test, loom))]
+mod model;
+mod partition;
+#[cfg(feature = "std")]
+mod pool;
+mod schedule;
+mod sync;
+
+pub(crate) use arena::Arena;
+pub(crate) use claim::{Claim, Exclusive, Shared};
+pub use error::{JobError, MemoryError};
+pub use executor::{CallingThread, Executor, JobFn};
+pub use graph::{JobGraph, JobId};
+pub use host::JobSystem;
+pub use memory::Memory;
+pub(crate) use partition::{Lent, Partition};
+#[cfg(feature = "std")]
+pub use pool::Pool;

@@ -1,0 +1,131 @@
+//! Carves one block into typed slices. The same carving function measures and builds, so the size
+//! that a host is told can't drift from the size that is used.
+
+use core::mem::{self, MaybeUninit};
+
+use super::MemoryError;
+
+pub(super) const CACHE_LINE: usize = 64;
+
+/// Always counted, so that whether a block is large enough doesn't depend on its address.
+const ALIGNMENT_SLACK: usize = CACHE_LINE - 1;
+
+/// Hands out slices that each start on a cache line of their own.
+///
+/// While measuring, and once the block has run out, every slice is empty. So a carving function
+/// must only store what it gets, and never index it.
+pub(crate) struct Arena<'a> {
+    /// What is left of the block. It starts on a cache line.
+    free: Option<&'a mut [MaybeUninit<u8>]>,
+    needed: usize,
+}
+
+impl<'a> Arena<'a> {
+    /// The bytes that `carve` needs at any alignment, or `usize::MAX` if that overflows.
+    pub(crate) fn measure<R>(carve: impl FnOnce(&mut Self) -> R) -> usize {
+        let mut arena = Self { free: None, needed: ALIGNMENT_SLACK };
+        carve(&mut arena);
+        arena.needed
+    }
+
+    /// Runs `carve` on `block`, which must be as large as [`Self::measure`] says.
+    pub(crate) fn build<R>(
+        block: &'a mut [MaybeUninit<u8>],
+        carve: impl FnOnce(&mut Self) -> R,
+    ) -> Result<R, MemoryError> {
+        let given = block.len();
+        let padding = block.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        let mut arena = Self { free: block.get_mut(padding..), needed: ALIGNMENT_SLACK };
+        let built = carve(&mut arena);
+        let needed = arena.needed;
+        if needed <= given { Ok(built) } else { Err(MemoryError::TooSmall { needed, given }) }
+    }
+
+    /// A slice of `len` values. Measuring it takes constant time.
+    pub(crate) fn slice<T>(&mut self, len: usize, value: impl FnMut(usize) -> T) -> &'a mut [T] {
+        initialize(self.reserve(len), value)
+    }
+
+    /// A slice of `len` values that themselves carve. Measuring it calls `value` for each.
+    pub(crate) fn nested<T>(
+        &mut self,
+        len: usize,
+        mut value: impl FnMut(&mut Self, usize) -> T,
+    ) -> &'a mut [T] {
+        let slots = self.reserve(len);
+        for index in slots.len()..len {
+            if self.needed == usize::MAX {
+                break;
+            }
+            value(self, index);
+        }
+        initialize(slots, |index| value(self, index))
+    }
+
+    /// Room for `len` values, or for none.
+    fn reserve<T>(&mut self, len: usize) -> &'a mut [MaybeUninit<T>] {
+        const {
+            assert!(align_of::<T>() <= CACHE_LINE);
+            assert!(cfg!(loom) || !mem::needs_drop::<T>(), "nothing in an arena is ever dropped");
+        }
+        let bytes =
+            size_of::<T>().saturating_mul(len).checked_next_multiple_of(CACHE_LINE).unwrap_or(usize::MAX);
+        self.needed = self.needed.saturating_add(bytes);
+        let Some((taken, rest)) = self.free.take().and_then(|free| free.split_at_mut_checked(bytes)) else {
+            return &mut [];
+        };
+        self.free = Some(rest);
+        // SAFETY: `taken` is ours alone for `'a`, starts on a cache line, which aligns `T`, and
+        // has room for `len` values, which may be uninitialized.
+        unsafe { core::slice::from_raw_parts_mut(taken.as_mut_ptr().cast(), len) }
+    }
+}
+
+fn initialize<T>(slots: &mut [MaybeUninit<T>], mut value: impl FnMut(usize) -> T) -> &mut [T] {
+    for (index, slot) in slots.iter_mut().enumerate() {
+        slot.write(value(index));
+    }
+    // SAFETY: every slot has just been written.
+    unsafe { slots.assume_init_mut() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::jobs::Memory;
+
+    fn triangle<'a>(arena: &mut Arena<'a>) -> &'a mut [&'a mut [u16]] {
+        arena.nested(40, |arena, row| arena.slice(row, |column| (row * 100 + column) as u16))
+    }
+
+    #[test]
+    fn the_measured_size_builds_at_every_alignment() {
+        let needed = Arena::measure(triangle);
+        let mut memory = Memory::new(needed + CACHE_LINE).unwrap();
+        for offset in 0..CACHE_LINE {
+            let rows = Arena::build(&mut memory[offset..offset + needed], triangle).unwrap();
+            assert_eq!(rows.len(), 40);
+            for (row, values) in rows.iter().enumerate() {
+                assert_eq!(values.as_ptr().addr() % CACHE_LINE, 0);
+                assert!(values.iter().map(|&value| usize::from(value)).eq(row * 100..row * 101));
+            }
+        }
+    }
+
+    #[test]
+    fn every_shorter_block_is_refused_with_both_sizes() {
+        let needed = Arena::measure(triangle);
+        let mut memory = Memory::new(needed).unwrap();
+        for given in 0..needed {
+            let error = Arena::build(&mut memory[1..=given], triangle).unwrap_err();
+            assert_eq!(error, MemoryError::TooSmall { needed, given });
+        }
+    }
+
+    #[test]
+    fn a_size_that_overflows_is_an_error() {
+        let size = Arena::measure(|arena| arena.nested(usize::MAX / 2, |arena, _| arena.slice(1, |_| 0u8)));
+        assert_eq!(size, usize::MAX);
+        assert_eq!(Memory::new(size).unwrap_err(), MemoryError::Unavailable { size });
+    }
+}
