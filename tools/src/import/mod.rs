@@ -1,1 +1,122 @@
-//! Reads authoring files.
+//! Reads authoring files into a [`Character`].
+//!
+//! Each format's reader fills a `Scene`, which mirrors the file. What they have in common, from
+//! choosing and naming joints to checking keys, happens once, when that becomes a character.
+
+mod files;
+mod gltf;
+pub mod limits;
+mod names;
+mod scene;
+mod space;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use crate::source::Character;
+use crate::{Error, Result, Warning};
+use files::Files;
+use limits::Budget;
+use scene::Scene;
+
+/// How files are read.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// Keeps the file's own axes and units, instead of Y up and metres.
+    pub source_space: bool,
+    /// Multiplies every length, after any conversion to metres.
+    pub scale: f64,
+    /// Starts each clip at its first key, instead of holding that key until then.
+    pub trim_lead_in: bool,
+    /// What the position channels of a BVH file mean.
+    pub bvh_positions: BvhPositions,
+    /// Lets a glTF file name buffers outside its own folder.
+    pub allow_outside_files: bool,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self {
+            source_space: false,
+            scale: 1.0,
+            trim_lead_in: false,
+            bvh_positions: BvhPositions::Auto,
+            allow_outside_files: false,
+        }
+    }
+}
+
+/// How a BVH joint's position channels relate to its `OFFSET`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum BvhPositions {
+    /// Tell from the data.
+    #[default]
+    Auto,
+    /// They replace it.
+    Replace,
+    /// They are added to it.
+    Add,
+}
+
+/// What an import found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Imported {
+    /// The skeleton, and the clips in file order.
+    pub character: Character,
+    /// What was odd, guessed or left out.
+    pub warnings: Vec<Warning>,
+    /// Every file that the result depends on, each once.
+    pub files_read: Vec<PathBuf>,
+}
+
+/// What a format's reader works with.
+struct Context<'a> {
+    options: &'a ImportOptions,
+    files: Files,
+    budget: Budget,
+    warnings: Vec<Warning>,
+}
+
+/// Reads one glTF, GLB, FBX or BVH file.
+///
+/// # Errors
+/// If the file can't be read, is malformed, or is past the [`limits`].
+pub fn load(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Imported> {
+    let path: &Path = path.as_ref();
+    if !(options.scale.is_finite() && options.scale > 0.0) {
+        return Err(Error::new(format!("the scale must be a positive number, but is {}", options.scale)));
+    }
+    read(path, options).map_err(|error| error.in_file(path))
+}
+
+fn read(path: &Path, options: &ImportOptions) -> Result<Imported> {
+    let (files, bytes) = Files::open(path, options.allow_outside_files)?;
+    let mut context = Context { options, files, budget: Budget::new(bytes.len()), warnings: Vec::new() };
+    let scene: Scene = read_scene(path, &bytes, &mut context)?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let character: Character = scene.into_character(&stem, &mut context)?;
+    Ok(Imported {
+        character,
+        warnings: context.warnings.into_iter().map(|warning| warning.in_file(path)).collect(),
+        files_read: context.files.into_paths(),
+    })
+}
+
+fn read_scene(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Scene> {
+    if bytes.is_empty() {
+        return Err(Error::new("the file is empty"));
+    }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(
+            Error::new("this is a Git LFS pointer, not the file itself").with_help("run `git lfs pull`")
+        );
+    }
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "gltf" | "glb" | "vrm" | "vrma" => gltf::read(bytes, context),
+        _ => Err(Error::new("unknown kind of file").with_help("sources end in .gltf, .glb, .fbx or .bvh")),
+    }
+}

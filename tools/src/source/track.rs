@@ -67,6 +67,14 @@ impl<T: Key> Track<T> {
         Self::linear([0.0], vec![value])
     }
 
+    /// Changes every key and tangent. `change` must be linear, as scaling and rotating are.
+    pub fn map_linear(&mut self, change: impl Fn(T) -> T) {
+        self.values.iter_mut().for_each(|value| *value = change(*value));
+        if let Interpolation::Cubic(tangents) = &mut self.interpolation {
+            tangents.iter_mut().for_each(|pair| *pair = pair.map(&change));
+        }
+    }
+
     /// The value at `time`.
     pub fn sample(&self, time: f64) -> T {
         let next: usize = self.times.partition_point(|&key| key <= time);

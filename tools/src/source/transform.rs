@@ -1,6 +1,6 @@
 //! A joint's transform relative to its parent.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 /// Scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +17,27 @@ impl Transform {
     /// No change.
     pub const IDENTITY: Self =
         Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
+
+    /// The parts of a matrix, less any shear. A mirror becomes a negative scale along X.
+    pub fn from_affine(matrix: DAffine3) -> Self {
+        let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        let mut scale = DVec3::from_array(columns.map(DVec3::length));
+        if matrix.matrix3.determinant() < 0.0 {
+            scale.x = -scale.x;
+        }
+        // An axis that is scaled to nothing has no direction, so the others give it one.
+        let axes: [Option<DVec3>; 3] =
+            std::array::from_fn(|axis| (columns[axis] / scale[axis]).try_normalize());
+        let first: usize = (0..3).find(|&axis| axes[axis].is_some()).unwrap_or(0);
+        let (second, third) = ((first + 1) % 3, (first + 2) % 3);
+        let mut frame = [axes[first].unwrap_or(DVec3::X); 3];
+        frame[second] = (axes[second].and_then(|axis| axis.reject_from(frame[first]).try_normalize()))
+            .or_else(|| axes[third]?.cross(frame[first]).try_normalize())
+            .unwrap_or_else(|| frame[first].any_orthonormal_vector());
+        frame[third] = frame[first].cross(frame[second]);
+        let rotation = DQuat::from_mat3(&DMat3::from_cols(frame[0], frame[1], frame[2])).normalize();
+        Self { translation: matrix.translation, rotation, scale }
+    }
 
     /// The same transform as a matrix.
     pub fn to_affine(self) -> DAffine3 {
