@@ -1,0 +1,102 @@
+//! Why a call was refused. A refused call changes nothing.
+
+use core::fmt;
+
+/// Why a call was refused. A refused call changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A buffer is too short.
+    ShortBuffer {
+        /// Which one.
+        buffer: &'static str,
+        /// The bytes that it needs.
+        needed: usize,
+        /// The bytes that it has.
+        given: usize,
+    },
+    /// A buffer's address isn't a multiple of `alignment`.
+    Misaligned {
+        /// Which one.
+        buffer: &'static str,
+        /// In bytes.
+        alignment: usize,
+    },
+    /// A clip, mask or pose belongs to another skeleton.
+    OtherSkeleton(&'static str),
+    /// A number is NaN or infinite.
+    NotFinite(&'static str),
+    /// A weight is negative, NaN or infinite, or above 1 where it is a fraction.
+    BadWeight(f32),
+    /// An index is past the end of its list.
+    OutOfRange {
+        /// What it counts.
+        what: &'static str,
+        /// The index given.
+        index: usize,
+        /// How many there are.
+        count: usize,
+    },
+    /// A setting or a combination of them can't work, for this reason.
+    Invalid(&'static str),
+    /// The character has been despawned, or never existed.
+    StaleHandle,
+    /// A declared capacity is used up.
+    Full {
+        /// What there is no more room for.
+        what: &'static str,
+        /// How many were declared.
+        capacity: usize,
+    },
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ShortBuffer { buffer, needed, given } => {
+                write!(f, "the {buffer} buffer has {given} bytes but needs {needed}")
+            }
+            Self::Misaligned { buffer, alignment } => {
+                write!(f, "the {buffer} buffer's address isn't a multiple of {alignment}")
+            }
+            Self::OtherSkeleton(what) => write!(f, "the {what} belongs to another skeleton"),
+            Self::NotFinite(what) => write!(f, "the {what} is NaN or infinite"),
+            Self::BadWeight(weight) => {
+                write!(f, "the weight {weight} is negative, not finite, or above 1 where it is a fraction")
+            }
+            Self::OutOfRange { what, index, count } => {
+                write!(f, "there is no {what} {index}: there are {count}")
+            }
+            Self::Invalid(reason) => f.write_str(reason),
+            Self::StaleHandle => f.write_str("the character has been despawned, or never existed"),
+            Self::Full { what, capacity } => write!(f, "there is room for only {capacity} {what}"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+pub(crate) type Result<T = ()> = core::result::Result<T, Error>;
+
+pub(crate) fn check_finite(what: &'static str, value: impl Into<f64>) -> Result {
+    if value.into().is_finite() { Ok(()) } else { Err(Error::NotFinite(what)) }
+}
+
+/// For weights that are shares of a total.
+pub(crate) fn check_weight(weight: f32) -> Result {
+    if weight >= 0.0 && weight.is_finite() { Ok(()) } else { Err(Error::BadWeight(weight)) }
+}
+
+/// For weights from 0 to 1.
+pub(crate) fn check_fraction(weight: f32) -> Result {
+    if (0.0..=1.0).contains(&weight) { Ok(()) } else { Err(Error::BadWeight(weight)) }
+}
+
+pub(crate) fn check_index(what: &'static str, index: usize, count: usize) -> Result {
+    if index < count { Ok(()) } else { Err(Error::OutOfRange { what, index, count }) }
+}
+
+/// Takes sizes in bytes.
+pub(crate) fn check_size(buffer: &'static str, needed: usize, given: usize) -> Result {
+    if given >= needed { Ok(()) } else { Err(Error::ShortBuffer { buffer, needed, given }) }
+}

@@ -1,0 +1,107 @@
+//! Eight 3x4 matrices.
+
+use sinew_formats::Row;
+
+use super::{Lanes, MatrixRows, Quat, Vec3};
+
+/// Indexed by row, then column.
+#[derive(Clone, Copy)]
+pub(crate) struct Affine<L>(pub(crate) [[L; 4]; 3]);
+
+impl<L: Lanes> Affine<L> {
+    #[inline(always)]
+    pub(crate) fn splat([x, y, z]: &MatrixRows) -> Self {
+        #[inline(always)]
+        fn row<L: Lanes>(&[a, b, c, d]: &[f32; 4]) -> [L; 4] {
+            [L::splat(a), L::splat(b), L::splat(c), L::splat(d)]
+        }
+        Self([row(x), row(y), row(z)])
+    }
+
+    #[inline(always)]
+    pub(crate) fn load([x, y, z]: &[[Row; 4]; 3]) -> Self {
+        #[inline(always)]
+        fn row<L: Lanes>([a, b, c, d]: &[Row; 4]) -> [L; 4] {
+            [L::load(a), L::load(b), L::load(c), L::load(d)]
+        }
+        Self([row(x), row(y), row(z)])
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(self) -> [[Row; 4]; 3] {
+        #[inline(always)]
+        fn row<L: Lanes>([a, b, c, d]: [L; 4]) -> [Row; 4] {
+            [a.row(), b.row(), c.row(), d.row()]
+        }
+        [row(self.0[0]), row(self.0[1]), row(self.0[2])]
+    }
+
+    /// One matrix in each lane.
+    #[inline(always)]
+    pub(crate) fn gather(matrices: [&MatrixRows; 8]) -> Self {
+        #[inline(always)]
+        fn row<L: Lanes>(matrices: [&MatrixRows; 8], row: usize) -> [L; 4] {
+            let mut pairs = [L::zero(); 4];
+            for lane in 0..4 {
+                pairs[lane] = L::load(&bytemuck::cast([matrices[lane][row], matrices[lane + 4][row]]));
+            }
+            L::transpose_halves(pairs)
+        }
+        Self([row(matrices, 0), row(matrices, 1), row(matrices, 2)])
+    }
+
+    /// The matrix of each lane.
+    #[inline(always)]
+    pub(crate) fn scatter(self) -> [MatrixRows; 8] {
+        let mut matrices = [[[0.0; 4]; 3]; 8];
+        for (row, lanes) in self.0.into_iter().enumerate() {
+            let pairs = L::transpose_halves(lanes);
+            for lane in 0..4 {
+                [matrices[lane][row], matrices[lane + 4][row]] = bytemuck::cast(pairs[lane].row());
+            }
+        }
+        matrices
+    }
+
+    /// `rotation` has unit length.
+    #[inline(always)]
+    pub(crate) fn new(rotation: Quat<L>, translation: Vec3<L>) -> Self {
+        let Quat { x, y, z, w } = rotation;
+        let (x2, y2, z2) = (x + x, y + y, z + z);
+        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+        let (without_x, without_y) = (x.neg_mul_add(x2, L::one()), y.neg_mul_add(y2, L::one()));
+        Self([
+            [z.neg_mul_add(z2, without_y), x.mul_sub(y2, wz), x.mul_add(z2, wy), translation.x],
+            [x.mul_add(y2, wz), z.neg_mul_add(z2, without_x), y.mul_sub(z2, wx), translation.y],
+            [x.mul_sub(z2, wy), y.mul_add(z2, wx), y.neg_mul_add(y2, without_x), translation.z],
+        ])
+    }
+
+    /// The matrix that scales first.
+    #[inline(always)]
+    pub(crate) fn scaled(self, scale: Vec3<L>) -> Self {
+        #[inline(always)]
+        fn row<L: Lanes>([a, b, c, d]: [L; 4], scale: Vec3<L>) -> [L; 4] {
+            [a * scale.x, b * scale.y, c * scale.z, d]
+        }
+        Self([row(self.0[0], scale), row(self.0[1], scale), row(self.0[2], scale)])
+    }
+
+    /// `self * child`: a parent's model matrix, then down to a child.
+    #[inline(always)]
+    pub(crate) fn then(&self, child: &Self) -> Self {
+        Self([child.after_row(self.0[0]), child.after_row(self.0[1]), child.after_row(self.0[2])])
+    }
+
+    /// One row of `parent * self`, which depends on that row of the parent alone.
+    #[inline(always)]
+    pub(crate) fn after_row(&self, [a, b, c, d]: [L; 4]) -> [L; 4] {
+        let [x, y, z] = &self.0;
+        [
+            c.mul_add(z[0], b.mul_add(y[0], a * x[0])),
+            c.mul_add(z[1], b.mul_add(y[1], a * x[1])),
+            c.mul_add(z[2], b.mul_add(y[2], a * x[2])),
+            c.mul_add(z[3], b.mul_add(y[3], a.mul_add(x[3], d))),
+        ]
+    }
+}

@@ -1,0 +1,114 @@
+//! Eight-lane numbers, vectors, quaternions and matrices: the only place that knows an instruction set.
+//!
+//! A kernel is written once, generic over [`Lanes`], and entered through [`dispatch!`]. Everything
+//! that it calls on the way to a lane operation must be `#[inline(always)]`, closures included, or
+//! start again with [`Lanes::kernel`]: only inlined code gets the back end's instructions.
+//!
+//! Every operation is exactly rounded, so AVX2 and NEON agree to the bit. SSE2 has no fused
+//! multiply-add and differs in the last bits.
+
+#![allow(unsafe_code)]
+
+mod affine;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod backend;
+mod memory;
+mod portable;
+mod quat;
+mod vec3;
+
+use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
+
+use sinew_formats::Row;
+use sinew_formats::records::KeyRow;
+
+pub(crate) use affine::Affine;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use avx2::Avx2;
+pub use backend::Backend;
+pub(crate) use backend::{Choice, dispatch};
+pub(crate) use memory::{finish_streaming, prefetch};
+pub(crate) use portable::Portable;
+pub(crate) use quat::Quat;
+pub(crate) use vec3::Vec3;
+
+/// The rows of a 3x4 matrix.
+pub(crate) type MatrixRows = [[f32; 4]; 3];
+
+/// Eight floats. A comparison gives all ones or all zeros in each lane.
+pub(crate) trait Lanes:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+{
+    /// Runs an `#[inline(always)]` closure as a function of its own, compiled for this back end.
+    /// That keeps large kernels from being copied into every caller.
+    fn kernel<R>(body: impl FnOnce() -> R) -> R;
+
+    fn splat(value: f32) -> Self;
+    fn load(row: &Row) -> Self;
+    fn row(self) -> Row;
+
+    /// The two quantized rows of a [`KeyRow`], before their scale and offset.
+    fn load_quantized(keys: &KeyRow) -> [Self; 2];
+
+    /// `self * factor + addend`.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
+    /// `self * factor - subtrahend`.
+    fn mul_sub(self, factor: Self, subtrahend: Self) -> Self;
+    /// `minuend - self * factor`.
+    fn neg_mul_add(self, factor: Self, minuend: Self) -> Self;
+    fn sqrt(self) -> Self;
+
+    fn less(self, other: Self) -> Self;
+    /// `yes` where this comparison holds, else `no`.
+    fn select(self, yes: Self, no: Self) -> Self;
+    /// The sign of lane `i`, or the result of a comparison there, in bit `i`.
+    fn bits(self) -> u8;
+
+    /// Lane `j` of result `i` is lane `i` of row `j`.
+    fn load_transposed(rows: [&Row; 8]) -> [Self; 8];
+
+    /// Result `i` holds lane `i` of the four inputs, then their lane `i + 4`.
+    fn transpose_halves(rows: [Self; 4]) -> [Self; 4];
+
+    /// The product of two single matrices, rounded exactly as [`Affine::then`] rounds it.
+    fn multiply_matrices(left: &MatrixRows, right: &MatrixRows) -> MatrixRows;
+
+    /// Copies as much as both hold past the caches, where the CPU can. Call [`finish_streaming`]
+    /// before anything reads `to`.
+    fn stream(to: &mut [u8], from: &[u8]);
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn one() -> Self {
+        Self::splat(1.0)
+    }
+
+    /// The sign bit alone: `^` with it negates the lanes where `self` is negative.
+    #[inline(always)]
+    fn sign(self) -> Self {
+        self & Self::splat(-0.0)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        self ^ self.sign()
+    }
+
+    #[inline(always)]
+    fn lerp(self, to: Self, fraction: Self) -> Self {
+        (to - self).mul_add(fraction, self)
+    }
+}

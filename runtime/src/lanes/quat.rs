@@ -1,0 +1,103 @@
+//! Eight quaternions.
+
+use core::ops::Mul;
+
+use sinew_formats::Row;
+
+use super::Lanes;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Quat<L> {
+    pub(crate) x: L,
+    pub(crate) y: L,
+    pub(crate) z: L,
+    pub(crate) w: L,
+}
+
+impl<L: Lanes> Quat<L> {
+    #[inline(always)]
+    pub(crate) fn splat([x, y, z, w]: [f32; 4]) -> Self {
+        Self { x: L::splat(x), y: L::splat(y), z: L::splat(z), w: L::splat(w) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn load([x, y, z, w]: &[Row; 4]) -> Self {
+        Self { x: L::load(x), y: L::load(y), z: L::load(z), w: L::load(w) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(self) -> [Row; 4] {
+        [self.x.row(), self.y.row(), self.z.row(), self.w.row()]
+    }
+
+    /// In two halves, for a shorter chain of dependent instructions.
+    #[inline(always)]
+    pub(crate) fn dot(self, other: Self) -> L {
+        self.x.mul_add(other.x, self.y * other.y) + self.z.mul_add(other.z, self.w * other.w)
+    }
+
+    #[inline(always)]
+    pub(crate) fn scaled(self, factor: L) -> Self {
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor, w: self.w * factor }
+    }
+
+    /// `self * factor + addend`.
+    #[inline(always)]
+    pub(crate) fn mul_add(self, factor: L, addend: Self) -> Self {
+        Self {
+            x: self.x.mul_add(factor, addend.x),
+            y: self.y.mul_add(factor, addend.y),
+            z: self.z.mul_add(factor, addend.z),
+            w: self.w.mul_add(factor, addend.w),
+        }
+    }
+
+    /// `sum + self * weight`, with `self` negated where that brings it to the side of `sum`.
+    #[inline(always)]
+    pub(crate) fn added_to(self, sum: Self, weight: L) -> Self {
+        self.mul_add(weight ^ self.dot(sum).sign(), sum)
+    }
+
+    /// The rotation `fraction` of the way from the identity along the shorter arc, not normalized.
+    #[inline(always)]
+    pub(crate) fn partial(self, fraction: L) -> Self {
+        let scaled = self.scaled(fraction ^ self.w.sign());
+        Self { w: scaled.w + (L::one() - fraction), ..scaled }
+    }
+
+    #[inline(always)]
+    pub(crate) fn normalized(self) -> Self {
+        self.scaled(L::one() / self.dot(self).sqrt())
+    }
+
+    #[inline(always)]
+    pub(crate) fn conjugate(self) -> Self {
+        Self { x: -self.x, y: -self.y, z: -self.z, w: self.w }
+    }
+
+    /// `yes` where the comparison holds, else `no`.
+    #[inline(always)]
+    pub(crate) fn select(comparison: L, yes: Self, no: Self) -> Self {
+        Self {
+            x: comparison.select(yes.x, no.x),
+            y: comparison.select(yes.y, no.y),
+            z: comparison.select(yes.z, no.z),
+            w: comparison.select(yes.w, no.w),
+        }
+    }
+}
+
+impl<L: Lanes> Mul for Quat<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, b: Self) -> Self {
+        let a = self;
+        Self {
+            x: a.w.mul_add(b.x, a.x.mul_add(b.w, a.y.mul_sub(b.z, a.z * b.y))),
+            y: a.w.mul_add(b.y, a.y.mul_add(b.w, a.z.mul_sub(b.x, a.x * b.z))),
+            z: a.w.mul_add(b.z, a.z.mul_add(b.w, a.x.mul_sub(b.y, a.y * b.x))),
+            w: a.w.mul_sub(b.w, a.x.mul_add(b.x, a.y.mul_add(b.y, a.z * b.z))),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Weighted averages of poses.
+//!
+//! Rotations are summed in the order given, each negated if that brings it to the side of the sum
+//! so far, and the sum is normalized. Whenever signs exist that put all inputs on one side of each
+//! other, that finds them: the order doesn't matter and no change of weights flips a joint.
+
+use sinew_formats::Row;
+use sinew_formats::records::Part;
+
+use super::channels::{block, split, split_mut};
+use super::mask::Weights;
+use crate::lanes::{Lanes, Quat};
+
+/// Below this a total weight counts as none, so that its square can't underflow.
+pub(crate) const LEAST_WEIGHT: f32 = 1e-12;
+
+/// Averages `inputs` lane by lane. Their weights are at most 1. Lanes without weight take `rest`.
+#[inline(always)]
+pub(crate) fn average<'a, L: Lanes>(
+    part: Part,
+    inputs: impl Iterator<Item = (&'a [Row], Weights<'a>)> + Clone,
+    rest: &[Row],
+    out: &mut [Row],
+) {
+    let ((rotations, scalars), (rest_rotations, rest_scalars)) = (split_mut(part, out), split(part, rest));
+    for (index, (out, rest)) in rotations.iter_mut().zip(rest_rotations).enumerate() {
+        let (mut sum, mut total) = (Quat::splat([0.0; 4]), L::zero());
+        for (pose, weights) in inputs.clone() {
+            let (Some(input), weight) = (block(pose, 4 * index), weights.of_row::<L>(4 * index)) else {
+                continue;
+            };
+            (sum, total) = (Quat::load(input).added_to(sum, weight), total + weight);
+        }
+        *out = Quat::select(L::splat(LEAST_WEIGHT).less(total), sum.normalized(), Quat::load(rest)).rows();
+    }
+    for (row, (out, rest)) in (part.translation_start()..).zip(scalars.iter_mut().zip(rest_scalars)) {
+        let (mut sum, mut total) = (L::zero(), L::zero());
+        for (pose, weights) in inputs.clone() {
+            let (Some(input), weight) = (pose.get(row), weights.of_row::<L>(row)) else { continue };
+            (sum, total) = (L::load(input).mul_add(weight, sum), total + weight);
+        }
+        *out = L::splat(LEAST_WEIGHT).less(total).select(sum / total, L::load(rest)).row();
+    }
+}
+
+/// Moves `pose` toward `layer` by `weights`, from 0 to 1. Both have unit rotations; the result hasn't.
+#[inline(always)]
+pub(crate) fn overlay<L: Lanes>(part: Part, pose: &mut [Row], layer: &[Row], weights: Weights) {
+    let ((rotations, scalars), (layer_rotations, layer_scalars)) =
+        (split_mut(part, pose), split(part, layer));
+    for (index, (block, layer)) in rotations.iter_mut().zip(layer_rotations).enumerate() {
+        let (under, over, weight) =
+            (Quat::<L>::load(block), Quat::load(layer), weights.of_row::<L>(4 * index));
+        *block = over.mul_add(weight ^ over.dot(under).sign(), under.scaled(L::one() - weight)).rows();
+    }
+    for (index, (row, layer)) in (part.translation_start()..).zip(scalars.iter_mut().zip(layer_scalars)) {
+        let weight: L = weights.of_row(index);
+        *row = L::load(layer).mul_add(weight, L::load(row) * (L::one() - weight)).row();
+    }
+}
+
+/// Brings the rotations back to unit length.
+#[inline(always)]
+pub(crate) fn normalize<L: Lanes>(part: Part, pose: &mut [Row]) {
+    for block in split_mut(part, pose).0 {
+        *block = Quat::<L>::load(block).normalized().rows();
+    }
+}

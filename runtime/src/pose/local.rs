@@ -1,0 +1,119 @@
+//! Local poses, and reading or writing one joint of them.
+
+use alloc::vec::Vec;
+
+use glam::{Quat, Vec3};
+use sinew_formats::records::LANES;
+use sinew_formats::{Row, Skeleton};
+
+use super::channels;
+use crate::error::{Error, Result, check_finite, check_index, check_size};
+
+/// A joint's scale, then its rotation, then its translation, relative to its parent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// In the parent's space.
+    pub translation: Vec3,
+    /// Of unit length.
+    pub rotation: Quat,
+    /// Along the joint's own axes; may be negative.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// No change.
+    pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+}
+
+/// A [`Transform`] per joint and a value per curve, laid out for SIMD in memory that the caller owns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LocalPose<S = Vec<Row>> {
+    skeleton_id: u64,
+    rows: S,
+}
+
+impl LocalPose {
+    /// The rest pose, on the heap.
+    pub fn new(skeleton: &Skeleton) -> Self {
+        Self { skeleton_id: skeleton.id(), rows: skeleton.rest_rows().to_vec() }
+    }
+}
+
+impl<S: AsRef<[Row]>> LocalPose<S> {
+    /// The pose that `rows` hold, of which it needs [`Skeleton::pose_rows`].
+    pub fn in_rows(skeleton: &Skeleton, rows: S) -> Result<Self> {
+        let pose = Self { skeleton_id: skeleton.id(), rows };
+        pose.rows(skeleton)?;
+        Ok(pose)
+    }
+
+    /// A pose that borrows this one's rows.
+    pub fn view(&self) -> LocalPose<&[Row]> {
+        LocalPose { skeleton_id: self.skeleton_id, rows: self.rows.as_ref() }
+    }
+
+    /// One joint's transform.
+    pub fn joint(&self, skeleton: &Skeleton, joint: usize) -> Result<Transform> {
+        check_index("joint", joint, skeleton.joint_count())?;
+        let (rows, joint) = (self.rows(skeleton)?, &skeleton.joint_records()[joint]);
+        Ok(Transform {
+            translation: Vec3::from_array(channels::read(rows, joint.translation)),
+            rotation: Quat::from_array(channels::read(rows, joint.rotation)),
+            scale: Vec3::from_array(channels::read(rows, joint.scale)),
+        })
+    }
+
+    /// One curve's value.
+    pub fn curve(&self, skeleton: &Skeleton, curve: usize) -> Result<f32> {
+        let [value] = channels::read(self.rows(skeleton)?, curve_channel(skeleton, curve)?);
+        Ok(value)
+    }
+
+    /// Exactly the skeleton's rows.
+    pub(crate) fn rows(&self, skeleton: &Skeleton) -> Result<&[Row]> {
+        check_skeleton("pose", self.skeleton_id, skeleton)?;
+        check_size("pose", size_of_val(skeleton.rest_rows()), size_of_val(self.rows.as_ref()))?;
+        Ok(&self.rows.as_ref()[..skeleton.pose_rows()])
+    }
+}
+
+impl<S: AsRef<[Row]> + AsMut<[Row]>> LocalPose<S> {
+    /// Replaces one joint's transform.
+    pub fn set_joint(&mut self, skeleton: &Skeleton, joint: usize, transform: Transform) -> Result {
+        check_index("joint", joint, skeleton.joint_count())?;
+        let Transform { translation, rotation, scale } = transform;
+        if !(translation.is_finite() && rotation.is_finite() && scale.is_finite()) {
+            return Err(Error::NotFinite("transform"));
+        }
+        if !rotation.is_normalized() {
+            return Err(Error::Invalid("a rotation must have unit length"));
+        }
+        let (rows, joint) = (self.rows_mut(skeleton)?, &skeleton.joint_records()[joint]);
+        channels::write(rows, joint.translation, translation.to_array());
+        channels::write(rows, joint.rotation, rotation.to_array());
+        channels::write(rows, joint.scale, scale.to_array());
+        Ok(())
+    }
+
+    /// Replaces one curve's value.
+    pub fn set_curve(&mut self, skeleton: &Skeleton, curve: usize, value: f32) -> Result {
+        check_finite("curve value", value)?;
+        channels::write(self.rows_mut(skeleton)?, curve_channel(skeleton, curve)?, [value]);
+        Ok(())
+    }
+
+    pub(crate) fn rows_mut(&mut self, skeleton: &Skeleton) -> Result<&mut [Row]> {
+        self.rows(skeleton)?;
+        Ok(&mut self.rows.as_mut()[..skeleton.pose_rows()])
+    }
+}
+
+pub(crate) fn check_skeleton(what: &'static str, id: u64, skeleton: &Skeleton) -> Result {
+    if id == skeleton.id() { Ok(()) } else { Err(Error::OtherSkeleton(what)) }
+}
+
+/// The float of a pose that holds a curve.
+pub(crate) fn curve_channel(skeleton: &Skeleton, curve: usize) -> Result<u32> {
+    check_index("curve", curve, skeleton.curves().len())?;
+    Ok((LANES * skeleton.layout().moving.curve_start() + curve) as u32)
+}

@@ -1,0 +1,24 @@
+//! Pose maths. In a local pose the lanes are joints; in a batch they are characters.
+//!
+//! The functions of these modules take plain rows and a `Part`, trust their caller's checks, and do
+//! less work where a slice is too short. [`Kernels`] is their checked, public face.
+
+mod additive;
+mod blend;
+pub(crate) mod channels;
+mod hierarchy;
+mod kernels;
+mod local;
+mod mask;
+mod matrix;
+mod palette;
+mod playback;
+mod rows;
+mod sample;
+
+pub use kernels::{BlendInput, Kernels};
+pub use local::{LocalPose, Transform};
+pub use mask::MaskBuffer;
+pub use matrix::Matrix3x4;
+pub use palette::{Axis, MatrixFormat, MatrixLayout};
+pub use playback::Playback;

@@ -1,0 +1,122 @@
+//! Sampling a clip: what every encoding's decoder shares.
+
+use sinew_formats::records::Keys;
+use sinew_formats::{Clip, Row};
+
+use super::channels::block_mut;
+use super::rows;
+use crate::lanes::{Lanes, Quat};
+
+/// Where a decoder puts each block and row of the moving part, once. Blending as the values arrive
+/// saves a pass over the pose for every clip.
+pub(crate) trait Sink<L: Lanes> {
+    /// The block that starts at `row`. `value` has unit length, to within the clip's precision.
+    fn rotation(&mut self, row: usize, value: Quat<L>);
+    fn scalar(&mut self, row: usize, value: L);
+}
+
+/// Writes the sample.
+pub(crate) struct Replace<'a>(pub(crate) &'a mut [Row]);
+
+/// Writes the sample times a weight, as the first term of a sum.
+pub(crate) struct Weigh<'a, L>(pub(crate) &'a mut [Row], pub(crate) L);
+
+/// Adds the sample times a weight.
+pub(crate) struct Accumulate<'a, L>(pub(crate) &'a mut [Row], pub(crate) L);
+
+impl<L: Lanes> Sink<L> for Replace<'_> {
+    #[inline(always)]
+    fn rotation(&mut self, row: usize, value: Quat<L>) {
+        if let Some(block) = block_mut(self.0, row) {
+            *block = value.rows();
+        }
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, row: usize, value: L) {
+        if let Some(row) = self.0.get_mut(row) {
+            *row = value.row();
+        }
+    }
+}
+
+impl<L: Lanes> Sink<L> for Weigh<'_, L> {
+    #[inline(always)]
+    fn rotation(&mut self, row: usize, value: Quat<L>) {
+        Replace(self.0).rotation(row, value.scaled(self.1));
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, row: usize, value: L) {
+        Replace(self.0).scalar(row, value * self.1);
+    }
+}
+
+impl<L: Lanes> Sink<L> for Accumulate<'_, L> {
+    #[inline(always)]
+    fn rotation(&mut self, row: usize, value: Quat<L>) {
+        if let Some(block) = block_mut(self.0, row) {
+            *block = value.added_to(Quat::load(block), self.1).rows();
+        }
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, row: usize, value: L) {
+        if let Some(row) = self.0.get_mut(row) {
+            *row = value.mul_add(self.1, L::load(row)).row();
+        }
+    }
+}
+
+/// Decodes the moving part of `clip` at `time`, which is clamped to it.
+#[inline(always)]
+pub(crate) fn sample<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
+    L::kernel(
+        #[inline(always)]
+        move || {
+            let position = clip.locate(time);
+            match clip.keys() {
+                Some(Keys::Rows(keys)) => rows::decode(keys, position, sink),
+                None => {}
+            }
+        },
+    );
+}
+
+/// Slerp as a polynomial in the cosine of the arc, after Eberly, "A Fast and Accurate Algorithm for
+/// Computing SLERP" (2011). The coefficients depend only on the fraction, so a pose shares them.
+///
+/// It is exact at both ends, and its weights are within 1e-6 for keys up to 45° apart, 1e-4 up to
+/// 90°, and 2e-3 beyond.
+#[derive(Clone, Copy)]
+pub(crate) struct Slerp<L>([[L; 5]; 2]);
+
+impl<L: Lanes> Slerp<L> {
+    #[inline(always)]
+    pub(crate) fn new(fraction: L) -> Self {
+        Self([Self::series(L::one() - fraction), Self::series(fraction)])
+    }
+
+    /// Of sin(tθ) / sin θ, in powers of cos θ - 1.
+    #[inline(always)]
+    fn series(t: L) -> [L; 5] {
+        // The last term is enlarged to stand for those that are left out.
+        const DIVISORS: [f32; 4] = [1.0 / 3.0, 1.0 / 10.0, 1.0 / 21.0, 1.74 / 36.0];
+        let mut terms = [t; 5];
+        for i in 1..5 {
+            terms[i] = terms[i - 1] * (t.mul_sub(t, L::splat((i * i) as f32)) * L::splat(DIVISORS[i - 1]));
+        }
+        terms
+    }
+
+    /// `from` and `to` are in the same hemisphere.
+    #[inline(always)]
+    pub(crate) fn between(&self, from: Quat<L>, to: Quat<L>) -> Quat<L> {
+        #[inline(always)]
+        fn weight<L: Lanes>([a, b, c, d, e]: [L; 5], x: L) -> L {
+            e.mul_add(x, d).mul_add(x, c).mul_add(x, b).mul_add(x, a)
+        }
+        let x = from.dot(to) - L::one();
+        to.mul_add(weight(self.0[1], x), from.scaled(weight(self.0[0], x)))
+    }
+}
