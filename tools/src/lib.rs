@@ -4,8 +4,10 @@
 //! the bytes of a pack.
 
 pub mod bake;
+pub mod builtin;
 mod error;
 pub mod import;
+pub mod render;
 pub mod source;
 
 pub use error::{Error, Result, Warning};

@@ -1,1 +1,4 @@
 //! Every integration test, in one binary so that it links once.
+
+mod builtin;
+mod jobs;

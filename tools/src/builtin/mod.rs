@@ -1,0 +1,75 @@
+//! A generated humanoid, for trying Sinew and for testing it without any files.
+//!
+//! Only arithmetic, square roots and `libm` are used, so it is the same to the bit on every platform.
+
+mod body;
+mod gait;
+mod maths;
+mod skeleton;
+mod standing;
+
+use std::sync::Arc;
+
+use crate::source::{Character, Clip, JointTracks, Key, Mask, Skeleton, Track, Transform};
+use body::Body;
+
+const KEYS_PER_SECOND: f64 = 30.0;
+
+/// The speed, in metres a second, at which the feet of `walk` don't slide.
+pub const WALK_SPEED: f64 = gait::WALK.speed;
+/// The speed, in metres a second, at which the feet of `run` don't slide.
+pub const RUN_SPEED: f64 = gait::RUN.speed;
+
+/// A humanoid of 67 joints, 1.78 m tall, Y up and facing +Z, whose rest pose is a T.
+///
+/// It has the looping, in-place clips `idle`, `walk`, `run` and `wave`, and the mask `upper_body`.
+/// Both gaits start as the left heel lands.
+pub fn character() -> Character {
+    let skeleton: Skeleton = skeleton::humanoid();
+    let clips = vec![
+        cycle("idle", &skeleton, 120, standing::idle),
+        cycle("walk", &skeleton, gait::WALK.frames, |phase| gait::WALK.body(phase)),
+        cycle("run", &skeleton, gait::RUN.frames, |phase| gait::RUN.body(phase)),
+        cycle("wave", &skeleton, 60, standing::wave),
+    ];
+    let masks = vec![upper_body(&skeleton)];
+    Character { clips, masks, ..Character::new(skeleton) }
+}
+
+/// Keys `body`, a function of the phase from 0 to 1, on every frame. The last key repeats the first.
+fn cycle(name: &str, skeleton: &Skeleton, frames: u32, body: impl Fn(f64) -> Body) -> Clip {
+    let times: Arc<[f64]> = (0..=frames).map(|frame| f64::from(frame) / KEYS_PER_SECOND).collect();
+    let poses: Vec<Vec<Transform>> = (0..=frames)
+        .map(|frame| body(f64::from(frame % frames) / f64::from(frames)).pose(skeleton))
+        .collect();
+    let mut clip = Clip::new(name, skeleton, f64::from(frames) / KEYS_PER_SECOND);
+    clip.looping = true;
+    for (index, joint) in skeleton.joints.iter().enumerate() {
+        let keys = poses.iter().map(|pose| pose[index]);
+        clip.joints[index] = JointTracks {
+            translation: track(&times, keys.clone().map(|key| key.translation), joint.rest.translation),
+            rotation: track(&times, keys.map(|key| key.rotation), joint.rest.rotation),
+            scale: None,
+        };
+    }
+    clip
+}
+
+fn track<T: Key + PartialEq>(times: &Arc<[f64]>, keys: impl Iterator<Item = T>, rest: T) -> Option<Track<T>> {
+    let keys: Vec<T> = keys.collect();
+    keys.iter().any(|&key| key != rest).then(|| Track::linear(Arc::clone(times), keys))
+}
+
+/// Fades in along the spine, so that a layer doesn't kink the back.
+fn upper_body(skeleton: &Skeleton) -> Mask {
+    let mut joints: Vec<f64> = Vec::new();
+    for joint in &skeleton.joints {
+        joints.push(match joint.name.as_str() {
+            "Spine" => 0.25,
+            "Spine1" => 0.625,
+            "Spine2" => 1.0,
+            _ => joint.parent.map_or(0.0, |parent| joints[parent]),
+        });
+    }
+    Mask { name: "upper_body".into(), joints, curves: Vec::new() }
+}

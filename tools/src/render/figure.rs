@@ -1,0 +1,117 @@
+//! A skeleton as tapered bones.
+
+use glam::{Affine3A, Vec2, Vec3, vec3};
+
+use super::anatomy::{Anatomy, Bone};
+use super::camera::Camera;
+use super::canvas::{Canvas, Capsule};
+use super::roles::Side;
+use super::theme::{self, Color};
+
+/// How far a shadow falls along the ground for each unit of height.
+const SHADOW_SLANT: Vec3 = vec3(0.3, -1.0, -0.25);
+/// A figure of fewer pixels than this is drawn as plain lines.
+const DETAILED_PIXELS: f32 = 56.0;
+
+/// How one skeleton is drawn: its bones, their thickness and their colours.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    bones: Vec<Bone>,
+    joint_count: usize,
+    /// The longest side of the body's box at rest.
+    pub(super) size: f32,
+}
+
+impl Figure {
+    /// Takes each joint's name, its parent, which comes before it, and its model matrix at rest.
+    ///
+    /// Left is blue and right is orange, where names tell. IK handles, and the nodes that stand at
+    /// the origin above the hips, are left out, unless there is nothing else.
+    pub fn new<'a>(joints: impl IntoIterator<Item = (&'a str, Option<usize>, Affine3A)>) -> Self {
+        let anatomy = Anatomy::new(joints);
+        Self { bones: anatomy.bones(), joint_count: anatomy.joint_count(), size: anatomy.size }
+    }
+
+    /// The number of model matrices in one pose.
+    pub fn joint_count(&self) -> usize {
+        self.joint_count
+    }
+
+    /// The centre and radius of each end of each bone.
+    pub(super) fn spheres(&self, pose: &[Affine3A]) -> impl Iterator<Item = (Vec3, f32)> {
+        let spheres = self.bones.iter().flat_map(|bone| bone.place(pose).into_iter().zip(bone.radii));
+        spheres.filter(|(centre, _)| centre.is_finite())
+    }
+
+    /// Casts the figure on the plane at `height`.
+    pub(super) fn draw_shadow(
+        &self,
+        canvas: &mut Canvas,
+        camera: &Camera,
+        pose: &[Affine3A],
+        height: f32,
+        opacity: f32,
+    ) {
+        let cast = |point: Vec3| point + SHADOW_SLANT * (point.y - height);
+        let shapes = self.bones.iter().filter_map(|bone| bone.project(camera, bone.place(pose).map(cast)));
+        let shapes = shapes.map(|(capsule, _)| capsule).filter(|capsule| capsule.radii[0] > 0.4);
+        canvas.capsules(shapes, theme::SHADOW.with_w(opacity));
+    }
+
+    /// Draws the bones from back to front. `haze`, from 0 to 1, fades them into the distance.
+    pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, pose: &[Affine3A], haze: f32) {
+        let seen = self.bones.iter().filter_map(|bone| Some((bone, bone.project(camera, bone.place(pose))?)));
+        let mut seen: Vec<(&Bone, (Capsule, f32))> = seen.collect();
+        seen.sort_by(|(_, a), (_, b)| a.1.total_cmp(&b.1));
+        let Some(&(_, (_, middle))) = seen.get(seen.len() / 2) else { return };
+        let hazy = |color: Color| color.lerp(theme::HAZE, haze);
+        for (bone, (capsule, scale)) in seen {
+            if self.size * middle >= DETAILED_PIXELS {
+                let behind: f32 = camera.focal_length * (1.0 / scale - 1.0 / middle) / self.size;
+                let color: Color = bone.color().lerp(theme::HAZE, (0.08 + behind * 1.2).clamp(0.0, 0.35));
+                draw_shaded(canvas, capsule, color, hazy);
+            } else if bone.length * scale >= 1.0 && bone.radii[0] * scale > 0.1 {
+                canvas.lines([capsule.ends], (2.0 * capsule.radii[0]).max(0.6), hazy(bone.color()));
+            }
+        }
+    }
+}
+
+/// Nested capsules, each smaller, brighter and nearer the light, pass for a lit cone.
+fn draw_shaded(canvas: &mut Canvas, capsule: Capsule, color: Color, hazy: impl Fn(Color) -> Color) {
+    const TO_LIGHT: Vec2 = Vec2::new(-0.45, -0.5);
+    if capsule.radii[0] < 1.2 {
+        return canvas.lines([capsule.ends], (2.0 * capsule.radii[0]).min(1.0), hazy(color));
+    }
+    canvas.capsules([capsule.resized(1.0, 0.9)], hazy(theme::OUTLINE).with_w(0.8));
+    let layers = capsule.radii[0].clamp(2.0, 8.0) as u32;
+    for layer in 0..layers {
+        let inward: f32 = layer as f32 / layers as f32;
+        let mut shape: Capsule = capsule.resized(1.0 - inward, 0.0);
+        shape.ends = [0, 1].map(|end| capsule.ends[end] + TO_LIGHT * (capsule.radii[end] * inward));
+        let lit: Color = theme::OUTLINE.lerp(color, (0.68 + 0.8 * inward).min(1.0));
+        canvas.capsules([shape], hazy(lit.lerp(theme::HIGHLIGHT, (inward - 0.4).max(0.0))));
+    }
+}
+
+impl Bone {
+    fn place(&self, pose: &[Affine3A]) -> [Vec3; 2] {
+        self.ends
+            .map(|(joint, point)| pose.get(joint).map_or(Vec3::NAN, |model| model.transform_point3(point)))
+    }
+
+    /// The bone's outline, and the mean of its ends' scales.
+    fn project(&self, camera: &Camera, ends: [Vec3; 2]) -> Option<(Capsule, f32)> {
+        let (from, to) = (camera.project(ends[0])?, camera.project(ends[1])?);
+        let radii = [self.radii[0] * from.scale, self.radii[1] * to.scale];
+        Some((Capsule { ends: [from.pixel, to.pixel], radii }, from.scale.midpoint(to.scale)))
+    }
+
+    fn color(&self) -> Color {
+        match self.side {
+            Side::Left => theme::LEFT,
+            Side::Right => theme::RIGHT,
+            Side::Middle => theme::MIDDLE,
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Draws skeletons into PNG images, without a GPU.
+//!
+//! A [`Figure`] says how a skeleton is drawn. [`contact_sheet`] and [`crowd`] take it and model matrices.
+
+mod anatomy;
+mod camera;
+mod canvas;
+mod crowd;
+mod figure;
+mod font;
+mod ground;
+mod roles;
+mod sheet;
+mod theme;
+
+pub use camera::View;
+pub use canvas::Canvas;
+pub use crowd::crowd;
+pub use figure::Figure;
+pub use sheet::{Frame, contact_sheet};
+
+/// The words at the top of a picture.
+#[derive(Clone, Copy, Debug)]
+pub struct Caption<'a> {
+    /// In large letters.
+    pub title: &'a str,
+    /// In small ones, after it.
+    pub detail: &'a str,
+}
+
+impl Caption<'_> {
+    const HEIGHT: u32 = 60;
+
+    fn draw(&self, canvas: &mut Canvas) {
+        let end: f32 = canvas.text(self.title, glam::vec2(22.0, 39.0), 19.0, theme::TEXT);
+        canvas.text(self.detail, glam::vec2(end + 22.0, 39.0), 12.0, theme::FAINT_TEXT);
+    }
+}

@@ -1,0 +1,64 @@
+//! What a joint is for, guessed from the words of its name. It only changes how the joint is drawn.
+
+/// Which half of the body a joint belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Left,
+    Right,
+    Middle,
+}
+
+/// A name in lower-case words, split at punctuation, digits and changes of case.
+pub(super) struct Words(Vec<String>);
+
+impl Words {
+    pub(super) fn of(name: &str) -> Self {
+        let letters: Vec<char> = name.chars().collect();
+        let mut spaced = String::new();
+        for (index, &letter) in letters.iter().enumerate() {
+            let is_lower = |index: usize| letters.get(index).is_some_and(|letter| letter.is_lowercase());
+            if letter.is_uppercase() && (is_lower(index.wrapping_sub(1)) || is_lower(index + 1)) {
+                spaced.push(' ');
+            }
+            spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+        }
+        Self(spaced.split_whitespace().map(str::to_lowercase).collect())
+    }
+
+    fn has(&self, any: &[&str]) -> bool {
+        self.0.iter().any(|word| any.contains(&word.as_str()))
+    }
+
+    pub(super) fn side(&self) -> Option<Side> {
+        let sides = [(Side::Left, ["l", "left"]), (Side::Right, ["r", "right"])];
+        sides.into_iter().find(|(_, words)| self.has(words)).map(|(side, _)| side)
+    }
+
+    /// An animator's handle or a socket, rather than a part of the body.
+    pub(super) fn is_control(&self) -> bool {
+        self.has(&["ik", "pole", "target", "control", "ctrl", "handslot", "socket"])
+    }
+
+    pub(super) fn is_head(&self) -> bool {
+        self.0.last().is_some_and(|word| word == "head")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sides_are_read_in_the_common_conventions() {
+        for name in ["LeftArm", "mixamorig:LeftArm", "upperarm.l", "DEF-thigh.L", "LHipJoint", "Bip01 L Calf"]
+        {
+            assert_eq!(Words::of(name).side(), Some(Side::Left), "{name}");
+        }
+        for name in ["b_RightHand_08", "leg_joint_R_1", "rShldr", "FootR"] {
+            assert_eq!(Words::of(name).side(), Some(Side::Right), "{name}");
+        }
+        for name in ["Root", "LowerBack", "Bright", "tail", "PELVIS", ""] {
+            assert_eq!(Words::of(name).side(), None, "{name}");
+        }
+    }
+}
