@@ -1,1 +1,61 @@
-//! Turns a source character into a pack.
+//! Turns a [`Character`] into the bytes of a pack, with every clip held to a measured error.
+//!
+//! `docs/compression.md` says how the error is measured and how the encodings work.
+
+mod channel;
+mod check;
+mod clip;
+mod frames;
+mod layout;
+mod measure;
+mod metric;
+mod motion;
+mod options;
+mod plan;
+mod progress;
+mod report;
+mod rows;
+mod skeleton;
+mod snap;
+mod survey;
+mod timeline;
+
+use rayon::prelude::*;
+use sinew_formats::PackWriter;
+
+pub use options::{BakeOptions, Optimize};
+pub use progress::{Progress, ProgressCallback};
+pub use report::{Baked, ClipReport};
+
+use crate::source::Character;
+use crate::{Error, Result};
+use clip::BakedClip;
+use layout::Layout;
+use plan::Plan;
+use progress::Meter;
+use skeleton::BakedSkeleton;
+
+/// Bakes `character` on rayon's threads. The bytes don't depend on how many there are.
+///
+/// A tolerance that can't be met is a warning, which names the joint and its error.
+pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
+    check::options(options)?;
+    check::character(character)?;
+    let meter = Meter::new(character, options);
+
+    let rest = snap::rest_pose(character, options);
+    let plan = |clip| Plan::new(&character.skeleton, clip, &rest, options);
+    let plans: Vec<Plan> = character.clips.par_iter().map(plan).collect();
+    let skeleton = BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans));
+    let clips: Vec<Result<BakedClip>> =
+        plans.par_iter().map(|plan| BakedClip::new(plan, &skeleton, options.optimize, &meter)).collect();
+    let clips: Vec<BakedClip> = clips.into_iter().collect::<Result<_>>()?;
+
+    let mut writer = PackWriter::default();
+    skeleton.write(&mut writer);
+    skeleton.write_masks(&character.masks, &mut writer);
+    let reports = clips.iter().map(|clip| clip.write(&mut writer)).collect();
+
+    let warnings = clips.iter().flat_map(BakedClip::warnings).collect();
+    Ok(Baked { bytes: writer.finish().map_err(Error::new)?, clips: reports, warnings })
+}

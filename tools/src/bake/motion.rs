@@ -1,0 +1,84 @@
+//! A source clip as a function of time, and the differences that additive clips store in its place.
+
+use glam::{DQuat, DVec3};
+
+use crate::source::{Clip, ClipKind, Pose, Skeleton};
+
+pub(super) struct Motion<'a> {
+    pub skeleton: &'a Skeleton,
+    pub clip: &'a Clip,
+    /// What an additive clip is a difference from.
+    pub reference: Option<Pose>,
+    /// The reference's chained rotations, if the clip is added in mesh space.
+    pub mesh_reference: Option<Vec<DQuat>>,
+}
+
+impl<'a> Motion<'a> {
+    pub fn new(skeleton: &'a Skeleton, clip: &'a Clip) -> Self {
+        let reference = match &clip.kind {
+            ClipKind::Pose => None,
+            ClipKind::Additive(pose) | ClipKind::MeshAdditive(pose) => Some(normalized(pose.clone())),
+        };
+        let in_mesh_space = matches!(clip.kind, ClipKind::MeshAdditive(_));
+        let mesh_reference = reference.as_ref().filter(|_| in_mesh_space).map(|pose| chained(skeleton, pose));
+        Self { skeleton, clip, reference, mesh_reference }
+    }
+
+    /// The whole pose at `time`.
+    pub fn pose(&self, time: f64) -> Pose {
+        normalized(self.clip.sample(self.skeleton, time))
+    }
+
+    /// What the pack should hold for `pose`.
+    pub fn to_stored(&self, mut pose: Pose) -> Pose {
+        let Some(reference) = &self.reference else { return pose };
+        let in_mesh = self.mesh_reference.as_ref().map(|base| (chained(self.skeleton, &pose), base));
+        for (index, (joint, base)) in pose.joints.iter_mut().zip(&reference.joints).enumerate() {
+            joint.translation -= base.translation;
+            joint.scale = ratio(joint.scale, base.scale);
+            joint.rotation = match &in_mesh {
+                Some((model, base)) => model[index] * base[index].conjugate(),
+                None => base.rotation.conjugate() * joint.rotation,
+            };
+        }
+        pose.curves.iter_mut().zip(&reference.curves).for_each(|(value, base)| *value -= base);
+        pose
+    }
+
+    /// The whole pose that `stored` stands for. Like the runtime, this normalizes only what it adds.
+    pub fn to_whole(&self, stored: Pose) -> Pose {
+        let Some(reference) = &self.reference else { return stored };
+        let mut pose = normalized(stored);
+        let model: Option<Vec<DQuat>> = (self.mesh_reference.as_ref())
+            .map(|base| pose.joints.iter().zip(base).map(|(joint, &base)| joint.rotation * base).collect());
+        for (index, (joint, base)) in pose.joints.iter_mut().zip(&reference.joints).enumerate() {
+            joint.translation += base.translation;
+            joint.scale *= base.scale;
+            joint.rotation = match (&model, self.skeleton.joints[index].parent) {
+                (Some(model), Some(parent)) => model[parent].conjugate() * model[index],
+                (Some(model), None) => model[index],
+                (None, _) => base.rotation * joint.rotation,
+            };
+        }
+        pose.curves.iter_mut().zip(&reference.curves).for_each(|(value, base)| *value += base);
+        pose
+    }
+}
+
+/// Nothing multiplies a reference of 0 into anything else, so its ratio is the one that changes nothing.
+fn ratio(scale: DVec3, reference: DVec3) -> DVec3 {
+    DVec3::select(reference.abs().cmpgt(DVec3::splat(1e-18)), scale / reference, DVec3::ONE)
+}
+
+fn normalized(mut pose: Pose) -> Pose {
+    pose.joints.iter_mut().for_each(|joint| joint.rotation = joint.rotation.normalize());
+    pose
+}
+
+fn chained(skeleton: &Skeleton, pose: &Pose) -> Vec<DQuat> {
+    let mut model: Vec<DQuat> = Vec::with_capacity(pose.joints.len());
+    for (joint, local) in skeleton.joints.iter().zip(&pose.joints) {
+        model.push(joint.parent.map_or(local.rotation, |parent| model[parent] * local.rotation));
+    }
+    model
+}
