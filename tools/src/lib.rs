@@ -5,9 +5,14 @@
 
 pub mod bake;
 pub mod builtin;
+#[doc(hidden)]
+pub mod cli;
 mod error;
 pub mod import;
 pub mod render;
+pub mod rig;
+mod save;
 pub mod source;
 
 pub use error::{Error, Result, Warning};
+pub use save::save;

@@ -1,3 +1,5 @@
 //! The `sinew` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    sinew_tools::cli::main()
+}

@@ -1,0 +1,182 @@
+//! `sinew bake`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+use super::input::InputArgs;
+use super::output::{self, Table};
+use super::{depfile, values};
+use crate::bake::{self, BakeOptions, Baked, ClipReport, Optimize, Progress};
+use crate::source::Character;
+use crate::{Error, Result, save};
+
+/// Bake source files, or a rig file, into a pack
+#[derive(clap::Args)]
+#[command(after_help = "\
+Options given here take the place of a rig file's.
+
+Examples:
+  sinew bake hero.glb -o hero.sinew
+  sinew bake hero.fbx walk.fbx run.fbx -o hero.sinew --optimize size
+  sinew bake hero.toml -o hero.sinew --depfile hero.d")]
+pub(super) struct Args {
+    /// The pack to write
+    #[arg(short, long, value_name = "OUT.sinew")]
+    output: PathBuf,
+    /// How far a point near any joint may stray, in the pack's units [default: 0.0001]
+    #[arg(long, value_name = "D", value_parser = values::positive)]
+    tolerance: Option<f64>,
+    /// How far from each joint those points are [default: 0.03]
+    #[arg(long, value_name = "D", value_parser = values::positive)]
+    shell: Option<f64>,
+    /// How far a morph weight or other curve may stray [default: 0.001]
+    #[arg(long, value_name = "D", value_parser = values::positive)]
+    curve_tolerance: Option<f64>,
+    /// What the encoding favours [default: speed]
+    #[arg(long, value_parser = ["speed", "size"])]
+    optimize: Option<String>,
+    /// Also write a Make rule that lists every file read, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    /// How many threads to use; the bytes are the same on any number [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print only warnings and errors
+    #[arg(short, long, conflicts_with = "json")]
+    quiet: bool,
+    /// Print the closing table as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build();
+    pool.map_err(|cause| Error::new(format!("can't start threads: {cause}")))?.install(|| args.bake())
+}
+
+impl Args {
+    fn bake(&self) -> Result<()> {
+        let started = Instant::now();
+        self.check_outputs()?;
+        let rig = self.input.load()?;
+        output::warn(&rig.warnings);
+        let baked: Baked = self.bake_with_progress(&rig.character, self.override_options(rig.options))?;
+        output::warn(&baked.warnings);
+
+        save::check_target(&self.output, &rig.files_read)?;
+        if let Some(path) = &self.depfile {
+            let rule = depfile::rule(&self.output, &rig.files_read).map_err(|error| error.in_file(path))?;
+            save(path, rule.as_bytes(), &rig.files_read)?;
+        }
+        save(&self.output, &baked.bytes, &rig.files_read)?;
+
+        if self.json {
+            return output::print_json(&to_json(&baked));
+        }
+        if self.quiet {
+            Ok(())
+        } else {
+            output::print(summary(&baked, &rig.character, &self.output, started))
+        }
+    }
+
+    fn check_outputs(&self) -> Result<()> {
+        for path in self.depfile.iter().chain([&self.output]) {
+            save::check_target(path, &self.input.paths)?;
+            // As `sinew bake -o *.glb` would have it.
+            let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            if ["gltf", "glb", "vrm", "vrma", "fbx", "bvh", "toml"].contains(&ending.as_str()) {
+                let error = Error::new("this is named like a source, and won't be written over");
+                return Err(error.in_file(path).with_help("packs end in .sinew"));
+            }
+        }
+        let place =
+            |path: &Path| (save::folder_of(path).canonicalize().ok(), path.file_name().map(PathBuf::from));
+        if self.depfile.as_deref().map(place) == Some(place(&self.output)) {
+            return Err(Error::new("the depfile and the pack need different names").in_file(&self.output));
+        }
+        Ok(())
+    }
+
+    fn override_options(&self, options: BakeOptions) -> BakeOptions {
+        BakeOptions {
+            tolerance: self.tolerance.unwrap_or(options.tolerance),
+            shell: self.shell.unwrap_or(options.shell),
+            curve_tolerance: self.curve_tolerance.unwrap_or(options.curve_tolerance),
+            optimize: match self.optimize.as_deref() {
+                Some("size") => Optimize::Size,
+                Some(_) => Optimize::Speed,
+                None => options.optimize,
+            },
+            ..options
+        }
+    }
+
+    /// The bar is drawn only where stderr is a terminal.
+    fn bake_with_progress(&self, character: &Character, mut options: BakeOptions) -> Result<Baked> {
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(1) };
+        let style = ProgressStyle::with_template("baking {wide_bar} {percent:>3}%, {eta} left");
+        bar.set_style(style.map_err(Error::new)?);
+        let shown: ProgressBar = bar.clone();
+        options.progress = Some(Arc::new(move |progress: Progress| {
+            shown.set_length(progress.total);
+            shown.set_position(progress.done);
+        }));
+        let baked = bake::bake(character, &options);
+        bar.finish_and_clear();
+        baked.map_err(|error| error.in_file(&self.input.paths[0]))
+    }
+}
+
+fn to_json(baked: &Baked) -> Value {
+    let clips = baked.clips.iter().map(|clip| {
+        json!({
+            "name": clip.name,
+            "frames": clip.frames,
+            "bytes": clip.bytes,
+            "raw_bytes": clip.raw_bytes,
+            "tolerance": clip.tolerance,
+            "max_error": clip.max_error,
+            "worst_joint": clip.worst_joint,
+            "max_error_between_keys": clip.max_error_between_keys,
+            "max_curve_error": clip.max_curve_error,
+        })
+    });
+    json!({ "bytes": baked.bytes.len(), "clips": Value::from_iter(clips) })
+}
+
+fn summary(baked: &Baked, character: &Character, path: &Path, started: Instant) -> String {
+    let (clips, joints) = (baked.clips.len(), character.skeleton.joints.len());
+    let closing = output::printable(&format!(
+        "wrote {}: {} bytes, {}, {}, in {:.2} s",
+        path.display(),
+        baked.bytes.len(),
+        output::counted(joints, "joint"),
+        output::counted(clips, "clip"),
+        started.elapsed().as_secs_f64()
+    ));
+    if clips == 0 { closing } else { format!("{}\n{closing}", table(&baked.clips)) }
+}
+
+fn table(clips: &[ClipReport]) -> Table {
+    let mut table = Table::new(&["clip", ">frames", ">bytes", ">ratio", ">max error", "worst joint"]);
+    let mut row = |name: &str, clips: &[ClipReport]| {
+        let Some(worst) = clips.iter().max_by(|a, b| a.max_error.total_cmp(&b.max_error)) else { return };
+        let frames: usize = clips.iter().map(|clip| clip.frames).sum();
+        let bytes: u64 = clips.iter().map(|clip| clip.bytes).sum();
+        let ratio = clips.iter().map(|clip| clip.raw_bytes).sum::<u64>() as f64 / bytes as f64;
+        let (error, joint) = (format!("{:.2e}", worst.max_error), worst.worst_joint.as_deref());
+        table.row(&[&name, &frames, &bytes, &format!("{ratio:.1}"), &error, &joint.unwrap_or("")]);
+    };
+    clips.iter().for_each(|clip| row(&clip.name, std::slice::from_ref(clip)));
+    if clips.len() > 1 {
+        row("(all)", clips);
+    }
+    table
+}

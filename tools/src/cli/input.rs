@@ -1,0 +1,51 @@
+//! The source files or the rig file that a command starts from.
+
+use std::path::PathBuf;
+
+use super::values;
+use crate::Result;
+use crate::import::BvhPositions;
+use crate::rig::{self, Rig, RigOptions};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading sources")]
+pub(super) struct InputArgs {
+    /// glTF, GLB, FBX or BVH files, of which the first gives the skeleton; or one rig file (.toml)
+    #[arg(required = true, value_name = "INPUT", help_heading = None::<&str>)]
+    pub paths: Vec<PathBuf>,
+    /// Where a rig file's sources lie [default: beside it]
+    #[arg(long, value_name = "DIR")]
+    source_dir: Option<PathBuf>,
+    /// Multiply every length, after any conversion to metres
+    #[arg(long, value_name = "S", value_parser = values::positive)]
+    scale: Option<f64>,
+    /// Keep the file's own axes and units, instead of Y up and metres
+    #[arg(long)]
+    source_space: bool,
+    /// Start each clip at its first key, instead of holding that key until then
+    #[arg(long)]
+    trim_lead_in: bool,
+    /// What a BVH joint's position channels do to its OFFSET [default: auto]
+    #[arg(long, value_name = "HOW")]
+    bvh_positions: Option<BvhPositions>,
+    /// Let a glTF file name buffers outside its own folder
+    #[arg(long)]
+    allow_outside_files: bool,
+}
+
+impl InputArgs {
+    pub(super) fn options(&self) -> RigOptions {
+        RigOptions {
+            source_dir: self.source_dir.clone(),
+            scale: self.scale,
+            source_space: self.source_space,
+            trim_lead_in: self.trim_lead_in,
+            bvh_positions: self.bvh_positions,
+            allow_outside_files: self.allow_outside_files,
+        }
+    }
+
+    pub(super) fn load(&self) -> Result<Rig> {
+        rig::from_sources(&self.paths, &self.options())
+    }
+}

@@ -1,0 +1,109 @@
+//! `sinew inspect`.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use sinew_formats::{Clip, ClipKind, Pack, Skeleton};
+
+use super::open;
+use super::output::{self, Table, json_f32, printable};
+use crate::Result;
+
+/// List what a pack holds
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sinew inspect hero.sinew --json")]
+pub(super) struct Args {
+    /// The pack
+    pack: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let mapped = open::pack(&args.pack)?;
+    let pack: &Pack = mapped.pack();
+    if args.json { output::print_json(&to_json(pack)) } else { output::print(to_text(pack)) }
+}
+
+fn kind(clip: Clip) -> &'static str {
+    match clip.kind() {
+        ClipKind::Additive => "additive",
+        ClipKind::MeshAdditive => "mesh_additive",
+        _ => "pose",
+    }
+}
+
+fn to_json(pack: &Pack) -> Value {
+    let skeleton: &Skeleton = pack.skeleton();
+    let joints = skeleton.joints().map(|joint| json!({ "name": joint.name, "parent": joint.parent }));
+    let sections = pack
+        .sections()
+        .iter()
+        .map(|entry| json!({ "tag": entry.tag.to_string(), "version": entry.version, "bytes": entry.size }));
+    json!({
+        "bytes": pack.bytes().len(),
+        "hash": format!("{:016x}", pack.hash()),
+        "clips": Value::from_iter(pack.clips().map(|clip| clip_to_json(pack, clip))),
+        "joints": Value::from_iter(joints),
+        "curves": Value::from_iter(skeleton.curves().map(|curve| json!({ "name": curve.name }))),
+        "masks": Value::from_iter(pack.masks().map(|mask| json!({ "name": mask.name() }))),
+        "sections": Value::from_iter(sections),
+    })
+}
+
+fn clip_to_json(_pack: &Pack, clip: Clip) -> Value {
+    json!({
+        "name": clip.name(),
+        "duration": clip.duration(),
+        "source_start": clip.source_start(),
+        "frames": clip.frame_count(),
+        "kind": kind(clip),
+        "loop": clip.is_looping(),
+        "bytes": clip.bytes(),
+        "tolerance": json_f32(clip.record().tolerance),
+        "max_error": json_f32(clip.max_error()),
+        "max_error_between_keys": json_f32(clip.record().max_error_between_keys),
+    })
+}
+
+fn to_text(pack: &Pack) -> String {
+    let skeleton: &Skeleton = pack.skeleton();
+    let parts = [
+        format!("{} bytes, hash {:016x}", pack.bytes().len(), pack.hash()),
+        list("joints", indented_joints(skeleton)),
+        list("curves", skeleton.curves().map(|curve| printable(curve.name)).collect()),
+        list("masks", pack.masks().map(|mask| printable(mask.name())).collect()),
+        clip_table(pack),
+    ];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<String>>().join("\n\n")
+}
+
+fn list(title: &str, lines: Vec<String>) -> String {
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("{title} ({})\n  {}", lines.len(), lines.join("\n  "))
+    }
+}
+
+fn indented_joints(skeleton: &Skeleton) -> Vec<String> {
+    const DEEPEST: usize = 40;
+    let mut depths: Vec<usize> = Vec::new();
+    let line = |joint: sinew_formats::Joint| {
+        let depth: usize = joint.parent.map_or(0, |parent| DEEPEST.min(depths[parent] + 1));
+        depths.push(depth);
+        "  ".repeat(depth) + &printable(joint.name)
+    };
+    skeleton.joints().map(line).collect()
+}
+
+fn clip_table(pack: &Pack) -> String {
+    let mut table = Table::new(&["clip", ">seconds", ">frames", ">bytes", ">max error", "kind"]);
+    for clip in pack.clips() {
+        let (seconds, error) = (format!("{:.3}", clip.duration()), format!("{:.2e}", clip.max_error()));
+        let kind = format!("{}{}", kind(clip), if clip.is_looping() { ", loop" } else { "" });
+        table.row(&[&clip.name(), &seconds, &clip.frame_count(), &clip.bytes(), &error, &kind]);
+    }
+    if pack.clips().len() == 0 { "no clips".into() } else { table.to_string() }
+}

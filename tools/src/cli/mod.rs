@@ -1,0 +1,69 @@
+//! The `sinew` command. Each subcommand is a file with its `Args` and its `run`.
+
+mod bake;
+mod depfile;
+mod input;
+mod inspect;
+mod open;
+mod output;
+mod sample;
+mod values;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::Result;
+
+macro_rules! commands {
+    ($($name:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        enum Command {
+            $($name($module::Args),)*
+        }
+
+        impl Command {
+            fn run(self) -> Result<()> {
+                match self {
+                    $(Self::$name(args) => $module::run(args),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Bake => bake,
+    Inspect => inspect,
+    Sample => sample,
+    Verify => verify,
+}
+
+/// Bakes skeletal animation into packs, and looks inside them
+#[derive(Parser)]
+#[command(
+    name = "sinew",
+    version,
+    after_help = "\
+Example:
+  sinew bake hero.glb -o hero.sinew
+  sinew inspect hero.sinew
+
+Exit status: 0 done, 1 bad input, 2 bad usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::report("error", &error);
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Replacing a file in one step.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::SystemTime;
+
+use crate::{Error, Result};
+
+/// Writes `bytes` to a new file beside `target`, flushes it to the disk and renames it over `target`.
+///
+/// So a failure or a kill leaves the old file whole, and a program that has the old file mapped
+/// goes on seeing it. The old file's permissions are kept, and a symbolic link is followed.
+///
+/// # Errors
+/// If `target` is one of `inputs`, or can't be written.
+pub fn save(target: impl AsRef<Path>, bytes: &[u8], inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let target: &Path = target.as_ref();
+    check_target(target, inputs)?;
+    let saved = match fs::metadata(target) {
+        // Renaming over a pipe or a device would remove it.
+        Ok(old) if !old.is_file() => fs::write(target, bytes),
+        Ok(old) => target.canonicalize().and_then(|real| replace(&real, bytes, Some(old))),
+        Err(_) => replace(target, bytes, None),
+    };
+    saved.map_err(|cause| Error::new(format!("can't write it: {cause}")).in_file(target))
+}
+
+/// Finds what would stop [`save`], before any long work.
+pub(crate) fn check_target(target: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let real = target.canonicalize().ok();
+    let error = if real.is_some() && inputs.iter().any(|input| input.as_ref().canonicalize().ok() == real) {
+        Error::new("it is an input, and writing there would destroy it").with_help("choose another name")
+    } else if target.is_dir() {
+        Error::new("it is a folder").with_help("name the file to write")
+    } else if !folder_of(target).is_dir() {
+        Error::new("its folder doesn't exist")
+    } else {
+        return Ok(());
+    };
+    Err(error.in_file(target))
+}
+
+/// The folder that holds `file`, which is `.` for a bare name.
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn replace(target: &Path, bytes: &[u8], old: Option<Metadata>) -> io::Result<()> {
+    let folder: &Path = folder_of(target);
+    // Made as any new file is, under the umask: temporary files are otherwise private.
+    let create = |path: &Path| fs::File::create_new(path);
+    let mut temporary = tempfile::Builder::new().prefix(".sinew-").suffix(".tmp").make_in(folder, create)?;
+    temporary.write_all(bytes)?;
+    if let Some(old) = old {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    temporary.as_file().sync_all()?;
+    let file: fs::File = temporary.persist(target)?;
+    // The new file is in place, and not every system can do the rest. The rename has dated the
+    // folder, which a depfile may list, so the file is dated again to be no older.
+    file.set_modified(SystemTime::now()).ok();
+    fs::File::open(folder).and_then(|folder| folder.sync_all()).ok();
+    Ok(())
+}
