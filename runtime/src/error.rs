@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use crate::jobs::{JobError, MemoryError};
+
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -48,6 +50,22 @@ pub enum Error {
         /// How many were declared.
         capacity: usize,
     },
+    /// A world's memory is too small, or couldn't be had.
+    Memory(MemoryError),
+    /// The frame's jobs can't be run, as when their edges form a cycle.
+    Jobs(JobError),
+}
+
+impl From<MemoryError> for Error {
+    fn from(error: MemoryError) -> Self {
+        Self::Memory(error)
+    }
+}
+
+impl From<JobError> for Error {
+    fn from(error: JobError) -> Self {
+        Self::Jobs(error)
+    }
 }
 
 impl fmt::Display for Error {
@@ -70,6 +88,8 @@ impl fmt::Display for Error {
             Self::Invalid(reason) => f.write_str(reason),
             Self::StaleHandle => f.write_str("the character has been despawned, or never existed"),
             Self::Full { what, capacity } => write!(f, "there is room for only {capacity} {what}"),
+            Self::Memory(error) => error.fmt(f),
+            Self::Jobs(error) => error.fmt(f),
         }
     }
 }

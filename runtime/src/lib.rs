@@ -1,7 +1,6 @@
 //! Skeletal animation for crowds.
 
 #![no_std]
-#![allow(dead_code, unused_imports)]
 
 extern crate alloc;
 #[cfg(feature = "std")]
@@ -9,8 +8,10 @@ extern crate std;
 
 mod error;
 pub mod jobs;
+#[allow(dead_code, unused_imports)]
 mod lanes;
 mod pose;
+mod world;
 
 pub use error::Error;
 pub use glam;
@@ -22,3 +23,4 @@ pub use pose::{
 pub use sinew_formats::{Clip, ClipKind, Curve, Joint, Mask, Pack, PackBuffer, PackError, Row, Skeleton};
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};
+pub use world::*;

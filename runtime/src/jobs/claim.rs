@@ -25,6 +25,15 @@ impl Flag {
         self.0.compare_exchange(0, WRITER, Ordering::Acquire, Ordering::Relaxed).ok()?;
         Some(Exclusive { flag: self, value, borrow: PhantomData })
     }
+
+    /// Lets in a reader that never leaves, unless the value is claimed.
+    pub(super) fn seal(&self) {
+        self.0.compare_exchange(0, 1, Ordering::AcqRel, Ordering::Relaxed).ok();
+    }
+
+    pub(super) fn is_sealed(&self) -> bool {
+        self.0.load(Ordering::Acquire) == 1
+    }
 }
 
 /// A value that one job at a time may change, or several may read.

@@ -65,6 +65,21 @@ impl<T> Lent<'_, T> {
         // overlaps no other.
         unsafe { flag.try_claim(NonNull::slice_from_raw_parts(self.start.add(range.start), range.len())) }
     }
+
+    /// Ends all writing to range number `index`, unless a guard on it is alive.
+    pub(crate) fn seal(&self, index: usize) {
+        self.parts.get(index).inspect(|part| part.flag.seal());
+    }
+
+    /// Range number `index`, if it has been sealed.
+    pub(crate) fn sealed(&self, index: usize) -> Option<&[T]>
+    where
+        T: Sync,
+    {
+        let Part { range, .. } = self.parts.get(index).filter(|part| part.flag.is_sealed())?;
+        // SAFETY: the range is valid as in `try_claim`, and a sealed flag is never claimed again.
+        Some(unsafe { NonNull::slice_from_raw_parts(self.start.add(range.start), range.len()).as_ref() })
+    }
 }
 
 #[cfg(all(test, not(loom)))]

@@ -24,7 +24,7 @@ pub(super) fn local_to_model<L: Lanes>(joints: &[JointRecord], pose: &[Row], mod
 
 /// Of up to eight joints.
 #[inline(always)]
-fn local_matrices<L: Lanes>(joints: &[JointRecord], pose: &[Row]) -> [MatrixRows; LANES] {
+pub(super) fn local_matrices<L: Lanes>(joints: &[JointRecord], pose: &[Row]) -> [MatrixRows; LANES] {
     let mut rows = [Row::default(); 10];
     for (lane, joint) in (0..).zip(joints) {
         channels::write::<4>(&mut rows, lane, channels::read(pose, joint.rotation));

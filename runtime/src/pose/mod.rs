@@ -4,14 +4,19 @@
 //! less work where a slice is too short. [`Kernels`] is their checked, public face.
 
 mod additive;
-mod blend;
+pub(crate) mod batch;
+pub(crate) mod blend;
 pub(crate) mod channels;
+pub(crate) mod command;
+pub(crate) mod finish;
 mod hierarchy;
 mod kernels;
 mod local;
+pub(crate) mod machine;
 mod mask;
 mod matrix;
-mod palette;
+pub(crate) mod palette;
+pub(crate) mod plan;
 mod playback;
 mod rows;
 mod sample;

@@ -1,0 +1,72 @@
+//! A pose as a short, flat list of commands. Layers and graphs emit them; they never compute a pose.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The mask of a command that has none.
+pub(crate) const NO_MASK: u8 = u8::MAX;
+
+/// What a command does to the stack of poses. The one pose left at the end is the result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Op(u8);
+
+impl Op {
+    /// Pushes the rest pose.
+    pub(crate) const REST: Self = Self(0);
+    /// Pushes `clip` at `time`, times `weight`.
+    pub(crate) const SAMPLE: Self = Self(1);
+    /// Adds `clip` at `time`, times `weight`, to the top pose. The weights of such a sum total 1.
+    pub(crate) const ACCUMULATE: Self = Self(2);
+    /// Pushes the average, joint by joint, of the next `clip` commands' clips, weights and masks.
+    pub(crate) const MASKED_AVERAGE: Self = Self(3);
+    /// Pops a pose, and moves the one below toward it by `weight` and `mask`.
+    pub(crate) const OVERLAY: Self = Self(4);
+    /// Pops a difference, and adds it to the pose below by `weight` and `mask`.
+    pub(crate) const ADD: Self = Self(5);
+    /// The same, for a mesh-space difference.
+    pub(crate) const ADD_IN_MESH_SPACE: Self = Self(6);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Command {
+    /// In seconds, within the clip.
+    pub(crate) time: f64,
+    pub(crate) weight: f32,
+    pub(crate) clip: u16,
+    pub(crate) op: Op,
+    pub(crate) mask: u8,
+}
+
+impl Command {
+    #[inline]
+    pub(crate) fn new(op: Op) -> Self {
+        Self { time: 0.0, weight: 1.0, clip: 0, op, mask: NO_MASK }
+    }
+}
+
+/// Commands being written into fixed storage, which is sized for the longest list.
+pub(crate) struct CommandList<'a> {
+    storage: &'a mut [Command],
+    len: usize,
+}
+
+impl<'a> CommandList<'a> {
+    #[inline]
+    pub(crate) fn new(storage: &'a mut [Command]) -> Self {
+        Self { storage, len: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, command: Command) {
+        if let Some(place) = self.storage.get_mut(self.len) {
+            *place = command;
+            self.len += 1;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn finish(self) -> &'a [Command] {
+        self.storage.get(..self.len).unwrap_or_default()
+    }
+}

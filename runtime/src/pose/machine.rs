@@ -1,0 +1,175 @@
+//! Runs a list of commands. Only the moving part of the pose is touched.
+
+use sinew_formats::records::Part;
+use sinew_formats::{Pack, Row, Skeleton};
+
+use super::additive::{self, Side};
+use super::command::{Command, Op};
+use super::mask::Weights;
+use super::sample::{Accumulate, Replace, Weigh, sample};
+use super::{blend, channels};
+use crate::lanes::Lanes;
+
+/// A stack of poses, which leaves its result at the start of its rows.
+pub(crate) struct Machine<'a> {
+    pack: &'a Pack<'a>,
+    part: Part,
+    /// Of one pose.
+    pose_rows: usize,
+    rows: &'a mut [Row],
+    height: usize,
+    /// A bit per pose, the top one lowest: set where the rotations haven't unit length.
+    unnormalized: u64,
+    /// How many clips were decoded.
+    samples: u32,
+}
+
+impl<'a> Machine<'a> {
+    /// The rows that a stack of `depth` poses needs, with room above it for one whole pose.
+    pub(crate) fn rows_needed(skeleton: &Skeleton, depth: usize) -> usize {
+        depth * skeleton.layout().moving.rows() + skeleton.pose_rows()
+    }
+
+    /// Leaves the pose at the start of `rows`, and returns how many clips it sampled.
+    #[inline(always)]
+    pub(crate) fn run<L: Lanes>(pack: &'a Pack<'a>, mut commands: &[Command], rows: &'a mut [Row]) -> u32 {
+        let part = pack.skeleton().layout().moving;
+        let mut machine =
+            Self { pack, part, pose_rows: part.rows(), rows, height: 0, unnormalized: 0, samples: 0 };
+        while let Some(command) = commands.split_off_first() {
+            match command.op {
+                Op::SAMPLE => machine.push_sample::<L>(command, command.weight),
+                Op::ACCUMULATE => machine.accumulate::<L>(command),
+                _ => L::kernel(
+                    #[inline(always)]
+                    || machine.combine::<L>(command, &mut commands),
+                ),
+            }
+        }
+        machine.normalize::<L>(0);
+        machine.samples
+    }
+
+    /// Kept out of line, so that the loop over plain blends stays small.
+    #[inline(always)]
+    fn combine<L: Lanes>(&mut self, command: &Command, following: &mut &[Command]) {
+        match command.op {
+            Op::MASKED_AVERAGE => {
+                self.masked_average::<L>(following.split_off(..command.clip.into()).unwrap_or(&[]))
+            }
+            Op::OVERLAY => self.overlay::<L>(command),
+            Op::ADD => self.add::<L>(command),
+            Op::ADD_IN_MESH_SPACE => self.add_in_mesh_space::<L>(command),
+            _ => {
+                let rest = self.pack.skeleton().rest_rows();
+                channels::copy(self.push(false), rest);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn push_sample<L: Lanes>(&mut self, command: &Command, weight: f32) {
+        let Some(clip) = self.pack.clip(command.clip.into()) else { return };
+        self.samples += 1;
+        if weight == 1.0 {
+            sample::<L>(clip, command.time, Replace(self.push(false)));
+        } else {
+            sample(clip, command.time, Weigh(self.push(true), L::splat(weight)));
+        }
+    }
+
+    #[inline(always)]
+    fn accumulate<L: Lanes>(&mut self, command: &Command) {
+        let Some(clip) = self.pack.clip(command.clip.into()) else { return };
+        self.samples += 1;
+        self.unnormalized |= 1;
+        sample(clip, command.time, Accumulate(self.pose(0), L::splat(command.weight)));
+    }
+
+    #[inline(always)]
+    fn masked_average<L: Lanes>(&mut self, operands: &[Command]) {
+        self.push(false);
+        for operand in operands {
+            self.push_sample::<L>(operand, 1.0);
+        }
+        let (pack, part, pose_rows) = (self.pack, self.part, self.pose_rows);
+        let (out, above) = self.pop(operands.len());
+        let inputs = above
+            .chunks(pose_rows.max(1))
+            .zip(operands)
+            .map(|(pose, operand)| (pose, weights(pack, operand)));
+        blend::average::<L>(part, inputs, pack.skeleton().rest_rows(), out);
+    }
+
+    #[inline(always)]
+    fn overlay<L: Lanes>(&mut self, command: &Command) {
+        self.normalize::<L>(0);
+        self.normalize::<L>(1);
+        let (part, weights) = (self.part, weights(self.pack, command));
+        let (pose, layer) = self.pop(1);
+        blend::overlay::<L>(part, pose, layer, weights);
+        self.unnormalized |= 1;
+    }
+
+    #[inline(always)]
+    fn add<L: Lanes>(&mut self, command: &Command) {
+        self.normalize::<L>(0);
+        let (part, weights) = (self.part, weights(self.pack, command));
+        let (pose, difference) = self.pop(1);
+        additive::add::<L>(part, pose, difference, weights, Side::Local);
+        self.unnormalized |= 1;
+    }
+
+    #[inline(always)]
+    fn add_in_mesh_space<L: Lanes>(&mut self, command: &Command) {
+        self.normalize::<L>(0);
+        self.normalize::<L>(1);
+        let (skeleton, part, weights) = (self.pack.skeleton(), self.part, weights(self.pack, command));
+        let (pose, above) = self.pop(1);
+        // Rotations are chained through fixed joints too, so this needs a whole pose.
+        let Some((difference, whole)) = above.split_at_mut_checked(pose.len()) else { return };
+        channels::copy(whole, skeleton.rest_rows());
+        channels::copy(whole, pose);
+        additive::chain_rotations(skeleton.joint_records(), whole);
+        additive::add::<L>(part, whole, difference, weights, Side::Mesh);
+        additive::unchain_rotations(skeleton.joint_records(), whole);
+        channels::copy(pose, whole);
+        self.unnormalized |= 1;
+    }
+
+    /// Makes sure that the pose `below` places under the top has unit rotations.
+    #[inline(always)]
+    fn normalize<L: Lanes>(&mut self, below: usize) {
+        if self.unnormalized >> below & 1 != 0 {
+            self.unnormalized ^= 1 << below;
+            blend::normalize::<L>(self.part, self.pose(below));
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, unnormalized: bool) -> &mut [Row] {
+        self.height += 1;
+        self.unnormalized = self.unnormalized << 1 | u64::from(unnormalized);
+        self.pose(0)
+    }
+
+    /// Removes `count` poses. Gives the new top pose, and all rows above it, which start with those.
+    #[inline(always)]
+    fn pop(&mut self, count: usize) -> (&mut [Row], &mut [Row]) {
+        self.height = self.height.saturating_sub(count);
+        self.unnormalized = self.unnormalized.unbounded_shr(count as u32);
+        let rows = self.rows.get_mut(self.height.saturating_sub(1) * self.pose_rows..);
+        rows.and_then(|rows| rows.split_at_mut_checked(self.pose_rows)).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn pose(&mut self, below: usize) -> &mut [Row] {
+        let first = self.height.saturating_sub(below + 1) * self.pose_rows;
+        self.rows.get_mut(first..first + self.pose_rows).unwrap_or_default()
+    }
+}
+
+#[inline(always)]
+fn weights<'a>(pack: &Pack<'a>, command: &Command) -> Weights<'a> {
+    Weights::new(command.weight, pack.mask(command.mask.into()), 0)
+}

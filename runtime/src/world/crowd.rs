@@ -1,0 +1,101 @@
+//! What a crowd's characters share, and how their slots are cut into chunks.
+
+use core::ops::Range;
+
+use sinew_formats::Pack;
+use sinew_formats::records::LANES;
+
+use super::def::{CrowdDef, OutputKind, WorldDef};
+use super::output::Output;
+use crate::jobs::Arena;
+use crate::lanes::{Backend, dispatch};
+use crate::pose::plan::Plan;
+
+/// A job for this many characters takes some tens of microseconds: long enough to hide the cost of
+/// starting it, and short enough for workers to finish together.
+pub(super) const MAX_CHUNK: usize = 256;
+
+pub(super) struct Crowd<'a> {
+    pub(super) pack: &'a Pack<'a>,
+    pub(super) capacity: usize,
+    pub(super) plan: Plan<'a>,
+    pub(super) output: Output,
+    /// Its part of the world's chunks.
+    pub(super) chunks: Range<usize>,
+    chunk_size: usize,
+    /// No slot before this one is free.
+    pub(super) first_free: usize,
+}
+
+/// Consecutive slots of one crowd.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Chunk {
+    pub(super) crowd: usize,
+    pub(super) first_slot: usize,
+    pub(super) len: usize,
+    pub(super) alive: usize,
+}
+
+impl<'a> Crowd<'a> {
+    pub(super) fn carve_all(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> &'a mut [Self] {
+        let total: usize =
+            def.crowds.iter().map(|crowd| crowd.character_size() * crowd.capacity as usize).sum();
+        let (mut next_chunk, mut next_byte) = (0, 0);
+        arena.nested(def.crowds.len(), |arena, index| {
+            let crowd = &def.crowds[index];
+            let (capacity, chunk_size) = (crowd.capacity as usize, chunk_size(def, crowd));
+            let chunks = next_chunk..next_chunk + capacity.div_ceil(chunk_size);
+            let output = Output::new(crowd, next_byte, total);
+            (next_chunk, next_byte) = (chunks.end, output.range(0..capacity).end);
+            let plan = Plan::carve(arena, crowd.pack.skeleton(), &crowd.output.layout);
+            Self { pack: crowd.pack, capacity, plan, output, chunks, chunk_size, first_free: 0 }
+        })
+    }
+
+    /// Fills what was carved.
+    pub(super) fn prepare(&mut self, def: &CrowdDef, backend: Backend) {
+        let (skeleton, skinning) = (self.pack.skeleton(), def.output.kind == OutputKind::Palette);
+        dispatch!(backend, L => self.plan.build::<L>(skeleton, &def.output.layout, skinning));
+        self.output.note_slots(self.plan.slots());
+    }
+
+    /// The index, among the world's chunks, of the one that holds `slot`.
+    pub(super) fn chunk_of(&self, slot: usize) -> usize {
+        self.chunk_and_index(slot).0
+    }
+
+    /// That chunk, and the character's number in it.
+    pub(super) fn chunk_and_index(&self, slot: usize) -> (usize, usize) {
+        (self.chunks.start + slot / self.chunk_size, slot % self.chunk_size)
+    }
+}
+
+impl Chunk {
+    pub(super) fn carve_all<'a>(arena: &mut Arena<'a>, def: &WorldDef) -> &'a mut [Self] {
+        let mut all = chunks(def);
+        arena.slice(chunks(def).count(), |_| all.next().unwrap_or_default())
+    }
+
+    pub(super) fn slots(&self) -> Range<usize> {
+        self.first_slot..self.first_slot + self.len
+    }
+}
+
+/// Every chunk of a world, in order.
+pub(super) fn chunks(def: &WorldDef) -> impl Iterator<Item = Chunk> {
+    def.crowds.iter().enumerate().flat_map(|(index, crowd)| {
+        let (capacity, size) = (crowd.capacity as usize, chunk_size(def, crowd));
+        (0..capacity).step_by(size).map(move |first_slot| Chunk {
+            crowd: index,
+            first_slot,
+            len: size.min(capacity - first_slot),
+            alive: 0,
+        })
+    })
+}
+
+/// Smaller for small crowds, so that every worker gets several.
+fn chunk_size(def: &WorldDef, crowd: &CrowdDef) -> usize {
+    let wanted = if def.max_workers == 1 { 1 } else { 16 * def.max_workers };
+    (crowd.capacity.div_ceil(wanted) as usize).next_multiple_of(LANES).clamp(LANES, MAX_CHUNK)
+}

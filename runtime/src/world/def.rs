@@ -1,0 +1,153 @@
+//! The capacities and settings that a world is made from.
+
+use sinew_formats::Pack;
+
+use super::characters::{MAX_CAPACITY, MAX_CROWDS};
+use crate::error::{Error, Result};
+use crate::lanes::Backend;
+use crate::pose::MatrixLayout;
+
+/// All that decides a world's size. It is needed only while the world is made; its packs, `'a`, for longer.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct WorldDef<'d, 'a> {
+    /// Up to 1,024. Calls name a crowd by its index here.
+    pub crowds: &'d [CrowdDef<'d, 'a>],
+    /// The most threads that can work on a frame at once, each with its own scratch memory. Default 1.
+    pub max_workers: u32,
+    /// The most characters that can be attached to others at once. Default 0.
+    pub max_attachments: u32,
+    /// The most jobs of the caller's own. Default 0.
+    pub max_user_jobs: u32,
+    /// The most edges of the caller's own. Default 0.
+    pub max_user_edges: u32,
+    /// Default: the fastest.
+    pub backend: Backend,
+}
+
+/// Characters that share a pack.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CrowdDef<'d, 'a> {
+    /// Their skeleton, clips and masks.
+    pub pack: &'a Pack<'a>,
+    /// The most that can be alive at once, up to 4,194,304.
+    pub capacity: u32,
+    /// The most [`Layer`](super::Layer)s that one can have, up to 32. Default 4.
+    pub max_layers: u32,
+    /// What a frame writes for each.
+    pub output: OutputDef<'d>,
+}
+
+/// What a frame writes for each character of a crowd.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct OutputDef<'d> {
+    /// Skinning or model matrices.
+    pub kind: OutputKind,
+    /// Whether they include the character's transform.
+    pub space: OutputSpace,
+    /// How one character's matrices lie.
+    pub layout: MatrixLayout<'d>,
+    /// The bytes from one character to the next, or 0 for no gap. Gaps are never written.
+    pub character_stride: usize,
+    /// Whether the writes go through the caches.
+    pub writes: Writes,
+}
+
+/// Which matrix is written for a joint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutputKind {
+    /// The joint's matrix times its inverse bind matrix.
+    #[default]
+    Palette,
+    /// The joint's own matrix.
+    Model,
+}
+
+/// What the written matrices are relative to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutputSpace {
+    /// They include the character's transform, which costs nothing and starts as the identity.
+    #[default]
+    World,
+    /// They leave it out.
+    Character,
+}
+
+/// How the output reaches memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Writes {
+    /// Streamed if the world's output is too large to stay in the caches anyway, else cached.
+    #[default]
+    Automatic,
+    /// Through the caches: best when the CPU reads the matrices next.
+    Cached,
+    /// Past the caches: best for memory that a GPU reads.
+    Streamed,
+}
+
+impl<'d, 'a> WorldDef<'d, 'a> {
+    /// The defaults.
+    pub fn new(crowds: &'d [CrowdDef<'d, 'a>]) -> Self {
+        let backend = Backend::detect();
+        Self { crowds, max_workers: 1, max_attachments: 0, max_user_jobs: 0, max_user_edges: 0, backend }
+    }
+
+    pub(super) fn check(&self) -> Result {
+        require(self.crowds.len() <= MAX_CROWDS, "a world can have at most 1,024 crowds")?;
+        require((1..=1024).contains(&self.max_workers), "max_workers must be from 1 to 1,024")?;
+        let most = self.max_attachments.max(self.max_user_jobs).max(self.max_user_edges);
+        require(most <= 1 << 24, "a world can have at most 16,777,216 attachments, user jobs or user edges")?;
+        let mut output: usize = 0;
+        for crowd in self.crowds {
+            crowd.check()?;
+            output = output.saturating_add(crowd.character_stride().saturating_mul(crowd.capacity as usize));
+        }
+        require(output <= usize::MAX / 4, "the output is larger than the address space")
+    }
+}
+
+impl<'a> CrowdDef<'_, 'a> {
+    /// The defaults: a palette of row-major 3x4 matrices, with no gaps.
+    pub fn new(pack: &'a Pack<'a>, capacity: u32) -> Self {
+        Self { pack, capacity, max_layers: 4, output: OutputDef::default() }
+    }
+
+    /// From the start of a character's first matrix to the end of its last.
+    pub(super) fn character_size(&self) -> usize {
+        self.output.layout.size(self.pack.skeleton())
+    }
+
+    pub(super) fn character_stride(&self) -> usize {
+        match self.output.character_stride {
+            0 => self
+                .output
+                .layout
+                .matrix_count(self.pack.skeleton())
+                .saturating_mul(self.output.layout.step()),
+            stride => stride,
+        }
+    }
+
+    fn check(&self) -> Result {
+        require(self.capacity as usize <= MAX_CAPACITY, "a crowd can have at most 4,194,304 characters")?;
+        require(self.max_layers <= 32, "a character can have at most 32 layers")?;
+        self.output.layout.check(self.pack.skeleton())?;
+        require(
+            self.output.layout.matrix_count(self.pack.skeleton()) <= 1 << 20,
+            "there are too many matrices",
+        )?;
+        require(
+            self.character_stride() >= self.character_size(),
+            "the stride between characters is less than their size",
+        )
+    }
+}
+
+fn require(holds: bool, reason: &'static str) -> Result {
+    if holds { Ok(()) } else { Err(Error::Invalid(reason)) }
+}

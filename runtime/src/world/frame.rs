@@ -1,0 +1,153 @@
+//! Running a frame: lending the world's state to its jobs.
+
+use super::World;
+use super::attachments::Attachments;
+use super::characters::Slot;
+use super::column::{Cells, SharedColumn};
+use super::crowd::{Chunk, Crowd};
+use super::layers::{self, LayerState};
+use super::observer::{Observer, Stage, Watch};
+use super::schedule::Task;
+use super::user_jobs::{JobContext, UserJobs};
+use super::worker::Worker;
+use crate::error::{Error, Result, check_finite, check_size};
+use crate::jobs::{Claim, Executor, Lent};
+use crate::lanes::{Backend, dispatch};
+use crate::pose::Matrix3x4;
+
+impl World<'_> {
+    /// A whole frame: [`advance`](Self::advance), then [`evaluate`](Self::evaluate), with each
+    /// chunk of characters going through both while it is in cache.
+    pub fn update(&mut self, seconds: f64, output: &mut [u8], executor: &mut dyn Executor) -> Result {
+        self.run(Some(seconds), Some(output), executor)
+    }
+
+    /// Moves every clock on by `seconds`, and computes no pose.
+    pub fn advance(&mut self, seconds: f64, executor: &mut dyn Executor) -> Result {
+        self.run(Some(seconds), None, executor)
+    }
+
+    /// Writes every living character's matrices to `output`, which needs
+    /// [`output_size`](Self::output_size) bytes, and runs the caller's jobs. The places of free
+    /// slots are left as they are.
+    pub fn evaluate(&mut self, output: &mut [u8], executor: &mut dyn Executor) -> Result {
+        self.run(None, Some(output), executor)
+    }
+
+    fn run(
+        &mut self,
+        seconds: Option<f64>,
+        output: Option<&mut [u8]>,
+        executor: &mut dyn Executor,
+    ) -> Result {
+        seconds.map_or(Ok(()), |seconds| check_finite("time step", seconds))?;
+        output.as_ref().map_or(Ok(()), |output| check_size("output", self.output_size(), output.len()))?;
+        self.prepare_schedule()?;
+
+        let (crowds, chunks) = (&*self.crowds, &*self.chunks);
+        let ranges = chunks.iter().map(|chunk| crowds[chunk.crowd].output.range(chunk.slots()));
+        let output = output
+            .map(|output| self.output.lend(output, ranges).ok_or(Error::Invalid("the outputs overlap")));
+        let frame = Frame {
+            backend: self.backend,
+            seconds,
+            output: output.transpose()?,
+            crowds,
+            chunks,
+            slots: self.slots.share(chunks)?,
+            transforms: self.transforms.share(chunks)?,
+            layers: self.layers.share(chunks)?,
+            attachments: &self.attachments,
+            user_jobs: &self.user_jobs,
+            workers: self.workers,
+            observer: self.observer,
+        };
+        let job = |task: u64, worker: usize| frame.run_job(bytemuck::cast(task), worker);
+        self.schedule.graph.run_capped(executor, frame.workers.len(), &job)?;
+        if frame.output.is_some() {
+            self.gather_stats();
+        }
+        Ok(())
+    }
+}
+
+/// What all jobs of a frame share.
+struct Frame<'f, 'a> {
+    backend: Backend,
+    /// `None` if the clocks stand still.
+    seconds: Option<f64>,
+    /// `None` if no pose is wanted.
+    output: Option<Lent<'f>>,
+    crowds: &'f [Crowd<'f>],
+    chunks: &'f [Chunk],
+    slots: SharedColumn<'f, Slot>,
+    transforms: SharedColumn<'f, Matrix3x4>,
+    layers: SharedColumn<'f, LayerState>,
+    attachments: &'f Attachments<'f>,
+    user_jobs: &'f UserJobs<'a>,
+    workers: &'f [Claim<Worker<'a>>],
+    observer: Option<&'f dyn Observer>,
+}
+
+/// One job's hold on a chunk.
+pub(super) struct ChunkJob<'j> {
+    pub(super) crowd: &'j Crowd<'j>,
+    pub(super) slots: Cells<'j, Slot>,
+    pub(super) transforms: Cells<'j, Matrix3x4>,
+    pub(super) layers: Cells<'j, LayerState>,
+    pub(super) attachments: &'j Attachments<'j>,
+    pub(super) watch: Watch<'j>,
+}
+
+impl Frame<'_, '_> {
+    fn run_job(&self, task: Task, worker: usize) {
+        let (index, watch) = (task.index as usize, Watch { observer: self.observer, worker });
+        match (task.kind, &self.output) {
+            (Task::CHUNK | Task::CHUNK_END, output) => {
+                self.run_chunk(index, task.level, watch);
+                if let (Task::CHUNK_END, Some(output)) = (task.kind, output) {
+                    output.seal(index);
+                }
+            }
+            (Task::USER, Some(output)) => {
+                watch.switch(Stage::UserJob);
+                self.user_jobs
+                    .job(index)
+                    .inspect(|job| job.run(&JobContext { worker, crowds: self.crowds, output }));
+                watch.switch(None);
+            }
+            _ => {}
+        }
+    }
+
+    fn run_chunk(&self, index: usize, level: u16, watch: Watch) -> Option<()> {
+        let chunk = self.chunks.get(index).filter(|chunk| chunk.alive > 0)?;
+        let mut worker = self.workers.get(watch.worker)?.try_claim()?;
+        let mut job = ChunkJob {
+            crowd: self.crowds.get(chunk.crowd)?,
+            slots: self.slots.claim(index, chunk),
+            transforms: self.transforms.claim(index, chunk),
+            layers: self.layers.claim(index, chunk),
+            attachments: self.attachments,
+            watch,
+        };
+        if let (Some(seconds), 0) = (self.seconds, level) {
+            job.advance(seconds);
+        }
+        if let Some(mut output) = self.output.as_ref().and_then(|output| output.try_claim(index)) {
+            dispatch!(self.backend, L => job.evaluate::<L>(level, &mut worker, &mut output));
+        }
+        watch.switch(None);
+        Some(())
+    }
+}
+
+impl ChunkJob<'_> {
+    fn advance(&mut self, seconds: f64) {
+        self.watch.switch(Stage::Advance);
+        for (index, slot) in self.slots.all().iter().enumerate() {
+            let states = self.layers.row_mut(index).get_mut(..slot.layer_count.into()).unwrap_or_default();
+            layers::advance(states, self.crowd.pack, seconds);
+        }
+    }
+}

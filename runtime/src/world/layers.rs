@@ -1,0 +1,264 @@
+//! Clips that the caller sets directly, without a graph.
+
+use bytemuck::{Pod, Zeroable};
+use sinew_formats::{ClipKind, Pack};
+
+use super::{CharacterId, World};
+use crate::error::{Error, Result, check_finite, check_fraction, check_index, check_weight};
+use crate::pose::Playback;
+use crate::pose::command::{Command, CommandList, NO_MASK, Op};
+
+/// How a layer joins the others. All `Blend` layers are averaged first, wherever they stand; the
+/// rest are then applied in order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LayerMode {
+    /// The weight is a share of the total. A joint with no weight at all takes its rest pose.
+    #[default]
+    Blend,
+    /// The weight, from 0 to 1, moves the pose so far toward this clip's.
+    Overlay,
+    /// The weight, from 0 to 1, is how much of this additive clip is added, in the space that it was baked for.
+    Add,
+}
+
+/// One clip that a character plays. At weight 0 its clock runs, but it isn't sampled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// Its index in the crowd's pack.
+    pub clip: usize,
+    /// See [`LayerMode`].
+    pub weight: f32,
+    /// How it joins the other layers.
+    pub mode: LayerMode,
+    /// The index of a mask whose weights multiply `weight`.
+    pub mask: Option<usize>,
+    /// Its clock, in seconds.
+    pub time: f64,
+    /// Seconds on that clock per second; may be negative.
+    pub speed: f32,
+    /// What happens at the ends of the clip.
+    pub playback: Playback,
+}
+
+impl Layer {
+    /// A looping [`LayerMode::Blend`] layer.
+    pub fn blend(clip: usize, weight: f32) -> Self {
+        Self {
+            clip,
+            weight,
+            mode: LayerMode::Blend,
+            mask: None,
+            time: 0.0,
+            speed: 1.0,
+            playback: Playback::Loop,
+        }
+    }
+
+    /// A looping [`LayerMode::Overlay`] layer.
+    pub fn overlay(clip: usize, weight: f32) -> Self {
+        Self { mode: LayerMode::Overlay, ..Self::blend(clip, weight) }
+    }
+
+    /// A looping [`LayerMode::Add`] layer.
+    pub fn add(clip: usize, weight: f32) -> Self {
+        Self { mode: LayerMode::Add, ..Self::blend(clip, weight) }
+    }
+
+    /// Sets the mask.
+    #[must_use]
+    pub fn masked(self, mask: usize) -> Self {
+        Self { mask: Some(mask), ..self }
+    }
+
+    /// Sets the clock.
+    #[must_use]
+    pub fn at_time(self, time: f64) -> Self {
+        Self { time, ..self }
+    }
+
+    /// Sets the speed.
+    #[must_use]
+    pub fn at_speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Sets what happens at the ends of the clip.
+    #[must_use]
+    pub fn with_playback(self, playback: Playback) -> Self {
+        Self { playback, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct LayerState {
+    /// Wrapped, so that hours of looping lose no precision.
+    time: f64,
+    speed: f32,
+    weight: f32,
+    clip: u16,
+    /// `ACCUMULATE` for a blend layer, else what applies it.
+    op: Op,
+    mask: u8,
+    playback: u8,
+    padding: [u8; 3],
+}
+
+impl LayerState {
+    fn new(layer: &Layer, pack: &Pack) -> Result<Self> {
+        let count = pack.clips().len();
+        let clip =
+            pack.clip(layer.clip).ok_or(Error::OutOfRange { what: "clip", index: layer.clip, count })?;
+        layer.mask.map_or(Ok(()), |mask| check_index("mask", mask, pack.masks().len()))?;
+        check_finite("time", layer.time)?;
+        check_finite("speed", layer.speed)?;
+        let op = match (layer.mode, clip.kind()) {
+            (LayerMode::Blend, ClipKind::Pose) => Op::ACCUMULATE,
+            (LayerMode::Overlay, ClipKind::Pose) => Op::OVERLAY,
+            (LayerMode::Add, ClipKind::Additive) => Op::ADD,
+            (LayerMode::Add, ClipKind::MeshAdditive) => Op::ADD_IN_MESH_SPACE,
+            (LayerMode::Add, _) => {
+                return Err(Error::Invalid("an added layer needs a clip baked as additive"));
+            }
+            _ => return Err(Error::Invalid("an additive clip can only be an added layer")),
+        };
+        let mut state = Self {
+            time: layer.playback.wrap(layer.time, clip.duration()),
+            speed: layer.speed,
+            clip: layer.clip as u16,
+            op,
+            mask: layer.mask.map_or(NO_MASK, |mask| mask as u8),
+            playback: layer.playback as u8,
+            ..Self::zeroed()
+        };
+        state.set_weight(layer.weight)?;
+        Ok(state)
+    }
+
+    fn set_weight(&mut self, weight: f32) -> Result {
+        if self.is_blend() { check_weight(weight) } else { check_fraction(weight) }?;
+        self.weight = weight;
+        Ok(())
+    }
+
+    fn to_layer(self) -> Layer {
+        Layer {
+            clip: self.clip.into(),
+            weight: self.weight,
+            mode: match self.op {
+                Op::ACCUMULATE => LayerMode::Blend,
+                Op::OVERLAY => LayerMode::Overlay,
+                _ => LayerMode::Add,
+            },
+            mask: (self.mask != NO_MASK).then_some(self.mask.into()),
+            time: self.time,
+            speed: self.speed,
+            playback: Playback::from_code(self.playback),
+        }
+    }
+
+    #[inline]
+    fn is_blend(&self) -> bool {
+        self.op == Op::ACCUMULATE
+    }
+
+    #[inline]
+    fn duration(&self, pack: &Pack) -> f64 {
+        pack.clip(self.clip.into()).map_or(0.0, |clip| clip.duration())
+    }
+
+    #[inline]
+    fn sample(&self, pack: &Pack, op: Op, weight: f32) -> Command {
+        let time = Playback::from_code(self.playback).clip_time_of_wrapped(self.time, self.duration(pack));
+        Command { time, weight, clip: self.clip, op, mask: self.mask }
+    }
+}
+
+#[inline]
+pub(super) fn advance(layers: &mut [LayerState], pack: &Pack, seconds: f64) {
+    for layer in layers {
+        let time = layer.time + f64::from(layer.speed) * seconds;
+        layer.time = Playback::from_code(layer.playback).wrap(time, layer.duration(pack));
+    }
+}
+
+/// The most commands that this many layers give.
+pub(super) fn commands_needed(layers: usize) -> usize {
+    2 * layers + 1
+}
+
+/// The most poses that those commands stack.
+pub(super) fn depth_needed(layers: usize) -> usize {
+    layers + 1
+}
+
+#[inline]
+pub(super) fn emit(layers: &[LayerState], pack: &Pack, commands: &mut CommandList) {
+    let blended = || layers.iter().filter(|layer| layer.is_blend() && layer.weight > 0.0);
+    // In f64, where no sum of f32 weights overflows.
+    let (total, masked) = blended().fold((0.0, false), |(total, masked), layer| {
+        (total + f64::from(layer.weight), masked | (layer.mask != NO_MASK))
+    });
+    if total == 0.0 {
+        commands.push(Command::new(Op::REST));
+    } else if masked {
+        commands.push(Command { clip: blended().count() as u16, ..Command::new(Op::MASKED_AVERAGE) });
+    }
+    let mut op = Op::SAMPLE;
+    for layer in blended() {
+        commands.push(layer.sample(pack, op, (f64::from(layer.weight) / total) as f32));
+        op = Op::ACCUMULATE;
+    }
+    for layer in layers.iter().filter(|layer| !layer.is_blend() && layer.weight > 0.0) {
+        commands.push(layer.sample(pack, Op::SAMPLE, 1.0));
+        commands.push(Command { weight: layer.weight, mask: layer.mask, ..Command::new(layer.op) });
+    }
+}
+
+impl World<'_> {
+    /// Replaces all of a character's layers.
+    pub fn set_layers(&mut self, id: CharacterId, layers: &[Layer]) -> Result {
+        let place = self.place(id)?;
+        let (pack, states) = (self.crowds[place.crowd].pack, self.layers.row_mut(place));
+        if layers.len() > states.len() {
+            return Err(Error::Full { what: "layers on a character", capacity: states.len() });
+        }
+        layers.iter().try_for_each(|layer| LayerState::new(layer, pack).map(drop))?;
+        for (state, layer) in states.iter_mut().zip(layers) {
+            *state = LayerState::new(layer, pack)?;
+        }
+        self.slot_mut(place).layer_count = layers.len() as u16;
+        Ok(())
+    }
+
+    /// A character's layers, with their clocks as they stand.
+    pub fn layers(&self, id: CharacterId) -> Result<impl ExactSizeIterator<Item = Layer>> {
+        let place = self.place(id)?;
+        Ok(self
+            .layers
+            .row(place)
+            .iter()
+            .take(self.slot(place).layer_count.into())
+            .map(|state| state.to_layer()))
+    }
+
+    /// Replaces one layer, and leaves the others' clocks alone.
+    pub fn set_layer(&mut self, id: CharacterId, index: usize, layer: &Layer) -> Result {
+        let pack = self.crowds[self.place(id)?.crowd].pack;
+        *self.layer_state(id, index)? = LayerState::new(layer, pack)?;
+        Ok(())
+    }
+
+    /// Changes one layer's weight.
+    pub fn set_layer_weight(&mut self, id: CharacterId, index: usize, weight: f32) -> Result {
+        self.layer_state(id, index)?.set_weight(weight)
+    }
+
+    fn layer_state(&mut self, id: CharacterId, index: usize) -> Result<&mut LayerState> {
+        let place = self.place(id)?;
+        check_index("layer", index, self.slot(place).layer_count.into())?;
+        Ok(&mut self.layers.row_mut(place)[index])
+    }
+}

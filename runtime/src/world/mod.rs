@@ -1,0 +1,122 @@
+//! Whole crowds, run through the kernels by the job graph. This is the only module that joins the others.
+//!
+//! A world holds crowds, and a crowd holds characters that share a pack, in numbered slots. State
+//! lives in [`Column`]s, one per feature, and the slots are cut into chunks, which are what jobs claim.
+
+mod attachments;
+mod characters;
+mod column;
+mod crowd;
+mod def;
+mod evaluate;
+mod frame;
+mod layers;
+mod observer;
+mod output;
+mod schedule;
+mod user_jobs;
+mod worker;
+
+use core::fmt;
+use core::mem::MaybeUninit;
+
+use attachments::Attachments;
+pub use characters::CharacterId;
+use characters::Slot;
+use column::Column;
+use crowd::{Chunk, Crowd};
+pub use def::{CrowdDef, OutputDef, OutputKind, OutputSpace, WorldDef, Writes};
+use layers::LayerState;
+pub use layers::{Layer, LayerMode};
+pub use observer::{FrameStats, Observer, Stage};
+use schedule::Schedule;
+use user_jobs::UserJobs;
+pub use user_jobs::{JobContext, Node, UserJob, UserJobId};
+use worker::Worker;
+
+use crate::error::Result;
+use crate::jobs::{Arena, Claim, Partition};
+use crate::lanes::Backend;
+use crate::pose::Matrix3x4;
+
+/// Characters, and the jobs that animate them, in one block of memory that the caller owns.
+///
+/// Nothing here allocates, takes a lock or starts a thread. Results are the same to the bit
+/// whatever runs the jobs, and whichever characters share a batch.
+pub struct World<'a> {
+    backend: Backend,
+    crowds: &'a mut [Crowd<'a>],
+    chunks: &'a mut [Chunk],
+    slots: Column<'a, Slot>,
+    transforms: Column<'a, Matrix3x4>,
+    layers: Column<'a, LayerState>,
+    attachments: Attachments<'a>,
+    user_jobs: UserJobs<'a>,
+    schedule: Schedule<'a>,
+    workers: &'a mut [Claim<Worker<'a>>],
+    output: Partition<'a>,
+    observer: Option<&'a dyn Observer>,
+    stats: FrameStats,
+}
+
+impl<'a> World<'a> {
+    /// The bytes that [`new`](Self::new) needs for `def`, at any alignment.
+    pub fn memory_size(def: &WorldDef) -> Result<usize> {
+        def.check()?;
+        Ok(Arena::measure(|arena| World::carve(arena, def)))
+    }
+
+    /// A world with no characters yet, in `memory`.
+    pub fn new(def: &WorldDef<'_, 'a>, memory: &'a mut [MaybeUninit<u8>]) -> Result<Self> {
+        def.check()?;
+        let world = Arena::build(memory, |arena| Self::carve(arena, def))?;
+        for (crowd, crowd_def) in world.crowds.iter_mut().zip(def.crowds) {
+            crowd.prepare(crowd_def, def.backend);
+        }
+        Ok(world)
+    }
+
+    fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
+        let chunk_count = crowd::chunks(def).count();
+        Self {
+            backend: def.backend,
+            crowds: Crowd::carve_all(arena, def),
+            chunks: Chunk::carve_all(arena, def),
+            slots: Column::carve(arena, def, |_| 1, Slot::EMPTY),
+            transforms: Column::carve(arena, def, |_| 1, Matrix3x4::IDENTITY),
+            layers: Column::carve(
+                arena,
+                def,
+                |crowd| crowd.max_layers as usize,
+                bytemuck::Zeroable::zeroed(),
+            ),
+            attachments: Attachments::carve(arena, def.max_attachments as usize),
+            user_jobs: UserJobs::carve(arena, def),
+            schedule: Schedule::carve(arena, def, chunk_count),
+            workers: arena.nested(def.max_workers as usize, |arena, _| Claim::new(Worker::carve(arena, def))),
+            output: Partition::carve(arena, chunk_count),
+            observer: None,
+            stats: FrameStats::default(),
+        }
+    }
+
+    /// The instruction set in use.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    /// The bytes that each character of `crowd` keeps from frame to frame.
+    pub fn state_size(&self, crowd: usize) -> usize {
+        self.slots.row_size(crowd) + self.transforms.row_size(crowd) + self.layers.row_size(crowd)
+    }
+}
+
+impl fmt::Debug for World<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("backend", &self.backend)
+            .field("crowds", &self.crowds.len())
+            .field("characters", &self.character_count())
+            .finish_non_exhaustive()
+    }
+}

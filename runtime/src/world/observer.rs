@@ -1,0 +1,91 @@
+//! Counters, and a hook for profilers.
+
+use super::World;
+
+/// A part of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Moving clocks on.
+    Advance,
+    /// Sampling and blending, with joints in the lanes.
+    LocalPose,
+    /// Hierarchy and palette, with characters in the lanes. Most of the output is written meanwhile.
+    ModelPose,
+    /// Writing the rest of the output.
+    Output,
+    /// A job of the caller's.
+    UserJob,
+}
+
+impl Stage {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Advance => "advance",
+            Self::LocalPose => "local_pose",
+            Self::ModelPose => "model_pose",
+            Self::Output => "output",
+            Self::UserJob => "user_job",
+        }
+    }
+}
+
+/// Is told what each worker is doing. The pose stages alternate for every eight characters, so it should be quick.
+pub trait Observer: Sync {
+    /// `worker` has ended its previous stage, if any, and begins `stage`. `None` ends a job.
+    fn switch(&self, worker: usize, stage: Option<Stage>);
+}
+
+/// What the latest frame did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// Characters whose output was written.
+    pub characters_posed: u64,
+    /// Clips decoded.
+    pub clips_sampled: u64,
+}
+
+impl FrameStats {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            characters_posed: self.characters_posed + other.characters_posed,
+            clips_sampled: self.clips_sampled + other.clips_sampled,
+        }
+    }
+}
+
+/// An observer, if there is one, as one worker sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Watch<'a> {
+    pub(super) observer: Option<&'a dyn Observer>,
+    pub(super) worker: usize,
+}
+
+impl Watch<'_> {
+    #[inline]
+    pub(super) fn switch(self, stage: impl Into<Option<Stage>>) {
+        if let Some(observer) = self.observer {
+            observer.switch(self.worker, stage.into());
+        }
+    }
+}
+
+impl<'a> World<'a> {
+    /// Sets or removes the observer of later frames.
+    pub fn set_observer(&mut self, observer: Option<&'a dyn Observer>) {
+        self.observer = observer;
+    }
+
+    /// What the latest frame that wrote output did.
+    pub fn stats(&self) -> FrameStats {
+        self.stats
+    }
+
+    /// Moves the workers' counts into the world's.
+    pub(super) fn gather_stats(&mut self) {
+        let counts = self.workers.iter_mut().map(|worker| core::mem::take(&mut worker.get_mut().stats));
+        self.stats = counts.fold(FrameStats::default(), FrameStats::plus);
+    }
+}
