@@ -52,6 +52,10 @@ impl Budget {
         budget
     }
 
+    pub(super) fn bytes_left(&self) -> usize {
+        self.bytes_left
+    }
+
     /// Allows for more input.
     pub(super) fn credit(&mut self, input_bytes: usize) {
         self.bytes_left =

@@ -3,8 +3,12 @@
 //! Each format's reader fills a `Scene`, which mirrors the file. What they have in common, from
 //! choosing and naming joints to checking keys, happens once, when that becomes a character.
 
+mod bvh;
+mod fbx;
 mod files;
+mod fit;
 mod gltf;
+mod join;
 pub mod limits;
 mod names;
 mod scene;
@@ -16,6 +20,7 @@ use std::path::{Path, PathBuf};
 use crate::source::Character;
 use crate::{Error, Result, Warning};
 use files::Files;
+pub use join::{Joined, join, load_all};
 use limits::Budget;
 use scene::Scene;
 
@@ -117,6 +122,8 @@ fn read_scene(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Scene>
     }
     match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "gltf" | "glb" | "vrm" | "vrma" => gltf::read(bytes, context),
+        "bvh" => bvh::read(bytes, context),
+        "fbx" => fbx::read(bytes, context),
         _ => Err(Error::new("unknown kind of file").with_help("sources end in .gltf, .glb, .fbx or .bvh")),
     }
 }

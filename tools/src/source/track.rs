@@ -12,6 +12,15 @@ pub trait Key: Copy + Add<Output = Self> + Mul<f64, Output = Self> {
         self * (1.0 - fraction) + other * fraction
     }
 
+    /// The cubic path to `other` that takes `interval` seconds, with tangents per second.
+    fn hermite(self, leaving: Self, arriving: Self, other: Self, interval: f64, fraction: f64) -> Self {
+        let t: f64 = fraction;
+        let eased: f64 = t * t * (3.0 - 2.0 * t);
+        let leaving: Self = leaving * (interval * t * (1.0 - t) * (1.0 - t));
+        let arriving: Self = arriving * (interval * t * t * (t - 1.0));
+        (self * (1.0 - eased) + other * eased + leaving + arriving).settled()
+    }
+
     /// Brings a sum of keys back to a valid value.
     fn settled(self) -> Self {
         self
@@ -88,10 +97,7 @@ impl<T: Key> Track<T> {
             Interpolation::Step => from,
             Interpolation::Linear => from.between(to, t),
             Interpolation::Cubic(tangents) => {
-                let eased: f64 = t * t * (3.0 - 2.0 * t);
-                let leaving: T = tangents[next - 1][1] * (interval * t * (1.0 - t) * (1.0 - t));
-                let arriving: T = tangents[next][0] * (interval * t * t * (t - 1.0));
-                (from * (1.0 - eased) + to * eased + leaving + arriving).settled()
+                from.hermite(tangents[next - 1][1], tangents[next][0], to, interval, t)
             }
         }
     }

@@ -16,13 +16,8 @@ pub(super) fn read(reader: &mut Reader) -> Result<Scene> {
     let document: &Document = reader.document;
     let mut scene = Scene::default();
     for (index, node) in document.nodes.iter().enumerate() {
-        scene.nodes.push(Node {
-            name: node.name.clone().unwrap_or_default(),
-            parent: None,
-            rest: rest_transform(node, index, &mut reader.context.warnings),
-            is_joint: false,
-            inverse_bind: None,
-        });
+        let rest: Transform = rest_transform(node, index, &mut reader.context.warnings);
+        scene.nodes.push(Node::new(node.name.clone().unwrap_or_default(), None, rest));
     }
     let target_counts: Vec<usize> = document.meshes.iter().map(target_count).collect();
     for index in 0..document.nodes.len() {

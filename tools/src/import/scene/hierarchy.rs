@@ -2,7 +2,7 @@
 
 /// Every node, each followed directly by its descendants, with siblings in index order.
 /// The error is a node that is its own ancestor.
-pub(in crate::import) fn depth_first(parents: &[Option<usize>]) -> Result<Vec<usize>, usize> {
+pub(super) fn depth_first(parents: &[Option<usize>]) -> Result<Vec<usize>, usize> {
     let mut children: Vec<Vec<usize>> = vec![Vec::new(); parents.len()];
     let mut pending: Vec<usize> = Vec::new();
     for (node, parent) in parents.iter().enumerate().rev() {

@@ -12,7 +12,7 @@ use super::names::make_unique;
 use super::space::scale_lengths;
 use crate::source::{Character, Curve, Joint, JointTracks, MorphTarget, Skeleton, Track, Transform};
 use crate::{Error, Result};
-pub(super) use hierarchy::depth_first;
+use hierarchy::depth_first;
 pub(super) use take::Take;
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(super) struct Scene {
     pub nodes: Vec<Node>,
     pub properties: Vec<Property>,
     pub takes: Vec<Take>,
+    /// Set where lengths are still to be converted.
+    pub metres_per_unit: Option<f64>,
 }
 
 pub(super) struct Node {
@@ -31,6 +33,12 @@ pub(super) struct Node {
     /// Whether the file calls it a joint. Those are always kept, and have first claim on a name.
     pub is_joint: bool,
     pub inverse_bind: Option<DAffine3>,
+}
+
+impl Node {
+    pub(super) fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, rest, is_joint: false, inverse_bind: None }
+    }
 }
 
 /// A number that becomes a curve.
@@ -73,24 +81,29 @@ impl Scene {
             character.clips.push(take.into_clip(&character.skeleton, &joint_of, context.options)?);
         }
         make_unique(character.clips.iter_mut().map(|clip| &mut clip.name));
-        scale_lengths(&mut character, context.options.scale);
+        scale_lengths(&mut character, context.options.scale * self.metres_per_unit.unwrap_or(1.0));
         check::values(&character)?;
         Ok(character)
     }
 
-    /// In depth-first order.
-    fn kept_nodes(&self) -> Result<Vec<usize>> {
+    /// Every node, each followed directly by its descendants.
+    pub(super) fn depth_first(&self) -> Result<Vec<usize>> {
         let parents: Vec<Option<usize>> = self.nodes.iter().map(|node| node.parent).collect();
-        let mut order: Vec<usize> = depth_first(&parents).map_err(|node| {
+        depth_first(&parents).map_err(|node| {
             Error::new("the hierarchy has a cycle: this node is its own ancestor")
                 .at(format!("node {:?}", self.nodes[node].name))
-        })?;
+        })
+    }
+
+    /// In depth-first order.
+    fn kept_nodes(&self) -> Result<Vec<usize>> {
+        let mut order: Vec<usize> = self.depth_first()?;
         let mut keep: Vec<bool> = self.nodes.iter().map(|node| node.is_joint).collect();
         let animated = self.takes.iter().flat_map(|take| take.nodes.keys().copied());
         let morphed = self.properties.iter().filter_map(|property| property.morph.and(property.node));
         animated.chain(morphed).for_each(|node| keep[node] = true);
         for &node in order.iter().rev() {
-            if let (true, Some(parent)) = (keep[node], parents[node]) {
+            if let (true, Some(parent)) = (keep[node], self.nodes[node].parent) {
                 keep[parent] = true;
             }
         }
