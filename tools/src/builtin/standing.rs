@@ -41,11 +41,11 @@ pub(super) fn wave(phase: f64) -> Body {
     body.chest += dvec3(-1.0, -4.0, -4.0 + 0.7 * beat(0.0));
     body.head = dvec3(-3.0, 4.0 * sine(phase), 3.0 + beat(0.2));
     body.arms[1] = Arm {
-        shrug: 14.0 + 1.5 * beat(0.0),
+        shrug: 9.0 + 1.5 * beat(0.0),
         swing: 0.0,
-        spread: 98.0 + 5.0 * beat(0.0),
-        twist: 72.0,
-        elbow: 68.0 + 24.0 * beat(0.06),
+        spread: 74.0 + 5.0 * beat(0.0),
+        twist: 78.0,
+        elbow: 92.0 + 22.0 * beat(0.06),
         wrist: 16.0 * beat(0.18),
         grip: 4.0,
     };

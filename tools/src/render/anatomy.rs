@@ -4,6 +4,9 @@ use glam::{Affine3A, Vec3};
 
 use super::roles::{Side, Words};
 
+/// The search for mirror images is quadratic, so it stops at this many joints.
+const MAX_MIRRORED: usize = 2048;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bone {
     /// Each end is a point in a joint's space.
@@ -42,6 +45,9 @@ impl Anatomy {
         let mut anatomy = Self { nodes, size: 1.0 };
         anatomy.hide_scaffolding();
         anatomy.measure();
+        if anatomy.nodes.iter().all(|node| node.side == Side::Middle) {
+            anatomy.find_sides_by_symmetry();
+        }
         anatomy
     }
 
@@ -81,6 +87,18 @@ impl Anatomy {
         }
     }
 
+    /// For joints without telling names: one with a mirror image in x is on the side where it lies.
+    fn find_sides_by_symmetry(&mut self) {
+        let tolerance: f32 = 0.03 * self.size;
+        let positions: Vec<Vec3> = self.nodes.iter().map(|node| node.position).take(MAX_MIRRORED).collect();
+        for (node, &position) in self.nodes.iter_mut().zip(&positions) {
+            let mirrored: Vec3 = position.with_x(-position.x);
+            if position.x.abs() > tolerance && positions.iter().any(|other| other.distance(mirrored) < tolerance) {
+                node.side = if position.x > 0.0 { Side::Left } else { Side::Right };
+            }
+        }
+    }
+
     /// Each parent and child that are both shown.
     fn links(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         let links = self.nodes.iter().enumerate().filter_map(|(child, node)| Some((node.parent?, child)));
@@ -107,9 +125,10 @@ impl Anatomy {
     fn limb(&self, (parent, child): (usize, usize)) -> Bone {
         let length: f32 = self.distance(parent, child);
         let carried: f32 = (length + self.nodes[child].reach).min(0.6 * self.size);
-        let radius: f32 = (0.036 * (carried * self.size).sqrt()).min(0.12 * carried).min(0.36 * length);
+        let radius: f32 = (0.036 * (carried * self.size).sqrt()).min(0.17 * carried).min(0.36 * length);
+        let radius: f32 = radius.max((0.004 * self.size).min(0.4 * length));
         let ends = [(parent, Vec3::ZERO), (child, Vec3::ZERO)];
-        Bone { ends, radii: [radius, 0.55 * radius], length, side: self.nodes[child].side }
+        Bone { ends, radii: [radius, 0.6 * radius], length, side: self.nodes[parent].side }
     }
 
     /// An egg from the head joint to its furthest child, or else in line with the neck.

@@ -11,8 +11,8 @@ const VIEW: View = View { yaw: 0.0, pitch: 13.0 };
 const FOCAL_LENGTH: f32 = 1500.0;
 
 // Lengths are in sizes of the figure.
-const EYE: Vec3 = vec3(0.0, 2.7, 5.9);
-const SPACING: f32 = 0.95;
+const EYE: Vec3 = vec3(0.0, 2.35, 4.5);
+const SPACING: f32 = 1.0;
 /// Where haze has taken about two thirds of a figure's colour.
 const VISIBILITY: f32 = 34.0;
 
@@ -67,7 +67,7 @@ fn places(size: f32) -> impl Iterator<Item = Affine3A> {
     cells.map(move |(row, column)| {
         let hash: u64 = xxhash_rust::xxh3::xxh3_64_with_seed(&column.to_le_bytes(), row.into());
         let [x, z, turn, ..] = hash.to_le_bytes().map(|byte| f32::from(byte) / 255.0 - 0.5);
-        let cell: Vec3 = vec3(column as f32 + 0.5 * (row % 2) as f32 + 0.55 * x, 0.0, 0.55 * z - row as f32);
+        let cell: Vec3 = vec3(column as f32 + 0.5 * (row % 2) as f32 + 0.7 * x, 0.0, 0.55 * z - row as f32);
         Affine3A::from_rotation_translation(Quat::from_rotation_y(0.75 + 0.8 * turn), cell * (SPACING * size))
     })
 }

@@ -10,8 +10,9 @@ use super::theme::{self, Color};
 
 /// How far a shadow falls along the ground for each unit of height.
 const SHADOW_SLANT: Vec3 = vec3(0.3, -1.0, -0.25);
-/// A figure of fewer pixels than this is drawn as plain lines.
-const DETAILED_PIXELS: f32 = 56.0;
+/// In pixels. Thinner bones are drawn as plain lines, or not at all.
+const SHADED_RADIUS: f32 = 0.9;
+const VISIBLE_RADIUS: f32 = 0.2;
 
 /// How one skeleton is drawn: its bones, their thickness and their colours.
 #[derive(Clone, Debug)]
@@ -25,7 +26,7 @@ pub struct Figure {
 impl Figure {
     /// Takes each joint's name, its parent, which comes before it, and its model matrix at rest.
     ///
-    /// Left is blue and right is orange, where names tell. IK handles, and the nodes that stand at
+    /// Left is blue and right is orange, as names or symmetry tell. IK handles, and the nodes that stand at
     /// the origin above the hips, are left out, unless there is nothing else.
     pub fn new<'a>(joints: impl IntoIterator<Item = (&'a str, Option<usize>, Affine3A)>) -> Self {
         let anatomy = Anatomy::new(joints);
@@ -54,7 +55,8 @@ impl Figure {
     ) {
         let cast = |point: Vec3| point + SHADOW_SLANT * (point.y - height);
         let shapes = self.bones.iter().filter_map(|bone| bone.project(camera, bone.place(pose).map(cast)));
-        let shapes = shapes.map(|(capsule, _)| capsule).filter(|capsule| capsule.radii[0] > 0.4);
+        // The ground is seen at a slant, which makes shadows thinner than what casts them.
+        let shapes = shapes.map(|(capsule, _)| capsule.resized(0.65, 0.0)).filter(|capsule| capsule.radii[0] > 0.4);
         canvas.capsules(shapes, theme::SHADOW.with_w(opacity));
     }
 
@@ -66,12 +68,14 @@ impl Figure {
         let Some(&(_, (_, middle))) = seen.get(seen.len() / 2) else { return };
         let hazy = |color: Color| color.lerp(theme::HAZE, haze);
         for (bone, (capsule, scale)) in seen {
-            if self.size * middle >= DETAILED_PIXELS {
+            if capsule.radii[0] >= SHADED_RADIUS {
                 let behind: f32 = camera.focal_length * (1.0 / scale - 1.0 / middle) / self.size;
                 let color: Color = bone.color().lerp(theme::HAZE, (0.08 + behind * 1.2).clamp(0.0, 0.35));
                 draw_shaded(canvas, capsule, color, hazy);
-            } else if bone.length * scale >= 1.0 && bone.radii[0] * scale > 0.1 {
-                canvas.lines([capsule.ends], (2.0 * capsule.radii[0]).max(0.6), hazy(bone.color()));
+            } else if capsule.radii[0] >= VISIBLE_RADIUS {
+                // As dark as a shaded bone is with its outline, so that a crowd shows no seam.
+                let color: Color = hazy(bone.color().lerp(theme::OUTLINE, 0.3));
+                canvas.lines([capsule.ends], capsule.radii[0] + capsule.radii[1], color);
             }
         }
     }
@@ -80,11 +84,8 @@ impl Figure {
 /// Nested capsules, each smaller, brighter and nearer the light, pass for a lit cone.
 fn draw_shaded(canvas: &mut Canvas, capsule: Capsule, color: Color, hazy: impl Fn(Color) -> Color) {
     const TO_LIGHT: Vec2 = Vec2::new(-0.45, -0.5);
-    if capsule.radii[0] < 1.2 {
-        return canvas.lines([capsule.ends], (2.0 * capsule.radii[0]).min(1.0), hazy(color));
-    }
-    canvas.capsules([capsule.resized(1.0, 0.9)], hazy(theme::OUTLINE).with_w(0.8));
-    let layers = capsule.radii[0].clamp(2.0, 8.0) as u32;
+    canvas.capsules([capsule.resized(1.0, (0.3 * capsule.radii[0]).min(0.9))], hazy(theme::OUTLINE).with_w(0.8));
+    let layers = capsule.radii[0].clamp(2.0, 24.0) as u32;
     for layer in 0..layers {
         let inward: f32 = layer as f32 / layers as f32;
         let mut shape: Capsule = capsule.resized(1.0 - inward, 0.0);
