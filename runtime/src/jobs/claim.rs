@@ -6,43 +6,46 @@ use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 use core::ptr::NonNull;
 
-use super::sync::atomic::{AtomicUsize, Ordering};
+use super::sync::atomic::{AtomicU32, Ordering};
 
-/// The number of readers, or `WRITER`. It fills a cache line, since neighbours go to other cores.
+/// Who may touch a value. It fills a cache line, since neighbours go to other cores.
 #[repr(align(64))]
-pub(super) struct Flag(AtomicUsize);
+pub(super) struct Flag(AtomicU32);
 
-const WRITER: usize = usize::MAX;
+const FREE: u32 = 0;
+const CLAIMED: u32 = 1;
+/// Anyone may read, and nobody may write again.
+const SEALED: u32 = 2;
 
 impl Flag {
     pub(super) fn new() -> Self {
-        Self(AtomicUsize::new(0))
+        Self(AtomicU32::new(FREE))
     }
 
     /// # Safety
     /// `value` is valid for as long as `self` is borrowed, and is reached only through this flag.
     pub(super) unsafe fn try_claim<T: ?Sized>(&self, value: NonNull<T>) -> Option<Exclusive<'_, T>> {
-        self.0.compare_exchange(0, WRITER, Ordering::Acquire, Ordering::Relaxed).ok()?;
+        self.0.compare_exchange(FREE, CLAIMED, Ordering::Acquire, Ordering::Relaxed).ok()?;
         Some(Exclusive { flag: self, value, borrow: PhantomData })
     }
 
-    /// Lets in a reader that never leaves, unless the value is claimed.
+    /// Does nothing while the value is claimed.
     pub(super) fn seal(&self) {
-        self.0.compare_exchange(0, 1, Ordering::AcqRel, Ordering::Relaxed).ok();
+        self.0.compare_exchange(FREE, SEALED, Ordering::AcqRel, Ordering::Relaxed).ok();
     }
 
     pub(super) fn is_sealed(&self) -> bool {
-        self.0.load(Ordering::Acquire) == 1
+        self.0.load(Ordering::Acquire) == SEALED
     }
 }
 
-/// A value that one job at a time may change, or several may read.
+/// A value that one job at a time may use.
 pub(crate) struct Claim<T> {
     flag: Flag,
     value: UnsafeCell<T>,
 }
 
-// SAFETY: the flag gives the value to one thread at a time; `try_read` asks for `T: Sync` itself.
+// SAFETY: the flag gives the value to one thread at a time.
 unsafe impl<T: Send> Sync for Claim<T> {}
 
 impl<T> Claim<T> {
@@ -57,21 +60,7 @@ impl<T> Claim<T> {
     /// The value, unless any other guard is alive.
     pub(crate) fn try_claim(&self) -> Option<Exclusive<'_, T>> {
         // SAFETY: the value lives beside its flag, and `get_mut` can't be called during the borrow.
-        unsafe { self.flag.try_claim(self.pointer()) }
-    }
-
-    /// The value to read, unless an exclusive guard is alive.
-    pub(crate) fn try_read(&self) -> Option<Shared<'_, T>>
-    where
-        T: Sync,
-    {
-        let join = |readers: usize| (readers < WRITER - 1).then(|| readers + 1);
-        self.flag.0.fetch_update(Ordering::Acquire, Ordering::Relaxed, join).ok()?;
-        Some(Shared(self))
-    }
-
-    fn pointer(&self) -> NonNull<T> {
-        NonNull::from(&self.value).cast()
+        unsafe { self.flag.try_claim(NonNull::from(&self.value).cast()) }
     }
 }
 
@@ -101,25 +90,7 @@ impl<T: ?Sized> DerefMut for Exclusive<'_, T> {
 
 impl<T: ?Sized> Drop for Exclusive<'_, T> {
     fn drop(&mut self) {
-        self.flag.0.store(0, Ordering::Release);
-    }
-}
-
-/// Read access to a value, until dropped.
-pub(crate) struct Shared<'a, T>(&'a Claim<T>);
-
-impl<T> Deref for Shared<'_, T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        // SAFETY: this guard counts as a reader, which keeps writers out.
-        unsafe { self.0.pointer().as_ref() }
-    }
-}
-
-impl<T> Drop for Shared<'_, T> {
-    fn drop(&mut self) {
-        self.0.flag.0.fetch_sub(1, Ordering::Release);
+        self.flag.0.store(FREE, Ordering::Release);
     }
 }
 
@@ -128,18 +99,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_writer_excludes_everyone_and_readers_exclude_writers() {
+    fn a_value_has_one_holder_at_a_time() {
         let mut cell = Claim::new(1);
-        let mut writer = cell.try_claim().unwrap();
-        *writer = 2;
-        assert!(cell.try_claim().is_none() && cell.try_read().is_none());
-        drop(writer);
-
-        let (first, second) = (cell.try_read().unwrap(), cell.try_read().unwrap());
-        assert_eq!((*first, *second), (2, 2));
-        drop(first);
+        let mut holder = cell.try_claim().unwrap();
+        *holder = 2;
         assert!(cell.try_claim().is_none());
-        drop(second);
+        drop(holder);
         *cell.try_claim().unwrap() += 1;
         assert_eq!(*cell.get_mut(), 3);
     }

@@ -22,7 +22,6 @@
 //! ```
 
 #![allow(unsafe_code)]
-#![allow(dead_code, unused_imports)] // Until the world uses the crate-private parts.
 
 mod arena;
 #[cfg(feature = "std")]
@@ -42,7 +41,7 @@ mod schedule;
 mod sync;
 
 pub(crate) use arena::Arena;
-pub(crate) use claim::{Claim, Exclusive, Shared};
+pub(crate) use claim::{Claim, Exclusive};
 pub use error::{JobError, MemoryError};
 pub use executor::{CallingThread, Executor, JobFn};
 pub use graph::{JobGraph, JobId};

@@ -96,11 +96,11 @@ fn three_workers_share_a_frame_and_respect_a_cap() {
 
 #[test]
 fn frames_can_come_from_different_threads() {
-    model(3, || {
-        let mut pool = Pool::new(2).unwrap();
+    model(2, || {
+        let mut pool = Pool::new(3).unwrap();
         check_frames(&mut pool, JOIN, &[2]);
         let second = thread::spawn(move || {
-            check_frames(&mut pool, JOIN, &[2]);
+            check_frames(&mut pool, JOIN, &[3]);
             pool
         });
         drop(second.join().unwrap());
@@ -155,15 +155,10 @@ fn a_host_orders_jobs_and_runs_each_once() {
 fn claims_never_overlap() {
     model(4, || {
         let claim = Arc::new(Claim::new(Counters::new(1)));
-        let spawn = |work: fn(&Claim<Counters>) -> Option<u32>| {
-            let claim = Arc::clone(&claim);
-            thread::spawn(move || work(&claim))
-        };
-        let write = |claim: &Claim<Counters>| claim.try_claim().map(|counters| counters.bump(0)).and(Some(1));
-        let (writer, reader) =
-            (spawn(write), spawn(|claim| claim.try_read().map(|counters| counters.get(0))));
-        let writes = write(&claim).unwrap_or(0) + writer.join().unwrap().unwrap_or(0);
-        assert!(reader.join().unwrap().unwrap_or(0) <= writes);
-        assert_eq!(claim.try_claim().unwrap().get(0), writes);
+        let write =
+            |claim: &Claim<Counters>| claim.try_claim().map(|counters| counters.bump(0)).iter().count();
+        let others = [(); 2].map(|()| Arc::clone(&claim)).map(|claim| thread::spawn(move || write(&claim)));
+        let writes = write(&claim) + others.map(|other| other.join().unwrap()).iter().sum::<usize>();
+        assert_eq!(claim.try_claim().unwrap().get(0) as usize, writes);
     });
 }

@@ -109,6 +109,19 @@ mod tests {
     }
 
     #[test]
+    fn a_range_is_either_claimed_or_sealed() {
+        with_three_parts(|mut partition| {
+            let mut buffer = [7u8; 2];
+            let lent = partition.lend(&mut buffer, [0..1, 1..2]).unwrap();
+            let holder = lent.try_claim(0);
+            (0..2).for_each(|index| lent.seal(index));
+            assert_eq!([lent.sealed(0), lent.sealed(1)], [None, Some(&[7][..])]);
+            drop(holder);
+            assert!(lent.try_claim(0).is_some() && lent.try_claim(1).is_none());
+        });
+    }
+
+    #[test]
     fn ranges_that_could_alias_or_overrun_are_refused() {
         with_three_parts(|mut partition| {
             let backwards = Range { start: 4, end: 1 };
