@@ -86,3 +86,17 @@ fn only_the_run_leaves_the_ground() {
     assert_eq!(keys_in_flight("walk"), 0);
     assert!(keys_in_flight("run") >= 4);
 }
+
+/// Frozen packs and pinned hashes are made from this character, on every platform.
+#[test]
+fn its_keys_are_the_same_to_the_bit_everywhere() {
+    let character = builtin::character();
+    let numbers = character.clips.iter().flat_map(|clip| &clip.joints).flat_map(|tracks| {
+        let translations = tracks.translation.iter().flat_map(|track| &track.values);
+        let rotations = tracks.rotation.iter().flat_map(|track| &track.values);
+        translations.flat_map(DVec3::to_array).chain(rotations.flat_map(|key| key.to_array()))
+    });
+    let hash = numbers
+        .fold(0u64, |hash, number| (hash ^ number.to_bits()).wrapping_mul(0x100_0000_01b3).rotate_left(29));
+    assert_eq!(hash, 2123928548175212742);
+}

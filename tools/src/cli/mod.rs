@@ -6,6 +6,7 @@ mod input;
 mod inspect;
 mod open;
 mod output;
+mod render;
 mod sample;
 mod values;
 mod verify;
@@ -37,6 +38,7 @@ commands! {
     Bake => bake,
     Inspect => inspect,
     Sample => sample,
+    Render => render,
     Verify => verify,
 }
 

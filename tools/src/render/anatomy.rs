@@ -93,7 +93,9 @@ impl Anatomy {
         let positions: Vec<Vec3> = self.nodes.iter().map(|node| node.position).take(MAX_MIRRORED).collect();
         for (node, &position) in self.nodes.iter_mut().zip(&positions) {
             let mirrored: Vec3 = position.with_x(-position.x);
-            if position.x.abs() > tolerance && positions.iter().any(|other| other.distance(mirrored) < tolerance) {
+            if position.x.abs() > tolerance
+                && positions.iter().any(|other| other.distance(mirrored) < tolerance)
+            {
                 node.side = if position.x > 0.0 { Side::Left } else { Side::Right };
             }
         }

@@ -11,7 +11,7 @@ const VIEW: View = View { yaw: 0.0, pitch: 13.0 };
 const FOCAL_LENGTH: f32 = 1500.0;
 
 // Lengths are in sizes of the figure.
-const EYE: Vec3 = vec3(0.0, 2.35, 4.5);
+const EYE: Vec3 = vec3(0.0, 2.35, 4.8);
 const SPACING: f32 = 1.0;
 /// Where haze has taken about two thirds of a figure's colour.
 const VISIBILITY: f32 = 34.0;

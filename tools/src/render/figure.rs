@@ -56,7 +56,8 @@ impl Figure {
         let cast = |point: Vec3| point + SHADOW_SLANT * (point.y - height);
         let shapes = self.bones.iter().filter_map(|bone| bone.project(camera, bone.place(pose).map(cast)));
         // The ground is seen at a slant, which makes shadows thinner than what casts them.
-        let shapes = shapes.map(|(capsule, _)| capsule.resized(0.65, 0.0)).filter(|capsule| capsule.radii[0] > 0.4);
+        let shapes =
+            shapes.map(|(capsule, _)| capsule.resized(0.65, 0.0)).filter(|capsule| capsule.radii[0] > 0.4);
         canvas.capsules(shapes, theme::SHADOW.with_w(opacity));
     }
 
@@ -84,7 +85,10 @@ impl Figure {
 /// Nested capsules, each smaller, brighter and nearer the light, pass for a lit cone.
 fn draw_shaded(canvas: &mut Canvas, capsule: Capsule, color: Color, hazy: impl Fn(Color) -> Color) {
     const TO_LIGHT: Vec2 = Vec2::new(-0.45, -0.5);
-    canvas.capsules([capsule.resized(1.0, (0.3 * capsule.radii[0]).min(0.9))], hazy(theme::OUTLINE).with_w(0.8));
+    canvas.capsules(
+        [capsule.resized(1.0, (0.3 * capsule.radii[0]).min(0.9))],
+        hazy(theme::OUTLINE).with_w(0.8),
+    );
     let layers = capsule.radii[0].clamp(2.0, 24.0) as u32;
     for layer in 0..layers {
         let inward: f32 = layer as f32 / layers as f32;
