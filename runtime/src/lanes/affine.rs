@@ -6,6 +6,7 @@ use super::{Lanes, MatrixRows, Quat, Vec3};
 
 /// Indexed by row, then column.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Affine<L>(pub(crate) [[L; 4]; 3]);
 
 impl<L: Lanes> Affine<L> {
@@ -41,11 +42,8 @@ impl<L: Lanes> Affine<L> {
     pub(crate) fn gather(matrices: [&MatrixRows; 8]) -> Self {
         #[inline(always)]
         fn row<L: Lanes>(matrices: [&MatrixRows; 8], row: usize) -> [L; 4] {
-            let mut pairs = [L::zero(); 4];
-            for lane in 0..4 {
-                pairs[lane] = L::load(&bytemuck::cast([matrices[lane][row], matrices[lane + 4][row]]));
-            }
-            L::transpose_halves(pairs)
+            let [a, b, c, d, e, f, g, h] = matrices;
+            L::gather([&a[row], &b[row], &c[row], &d[row], &e[row], &f[row], &g[row], &h[row]])
         }
         Self([row(matrices, 0), row(matrices, 1), row(matrices, 2)])
     }
@@ -103,5 +101,48 @@ impl<L: Lanes> Affine<L> {
             c.mul_add(z[2], b.mul_add(y[2], a * x[2])),
             c.mul_add(z[3], b.mul_add(y[3], a.mul_add(x[3], d))),
         ]
+    }
+
+    #[inline(always)]
+    pub(crate) fn identity() -> Self {
+        Self::splat(&[[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]])
+    }
+
+    /// The first three are its axes, the fourth its translation.
+    #[inline(always)]
+    pub(crate) fn column(&self, index: usize) -> Vec3<L> {
+        Vec3 { x: self.0[0][index], y: self.0[1][index], z: self.0[2][index] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn vector(&self, Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
+        self.column(2).mul_add(z, self.column(1).mul_add(y, self.column(0).scaled(x)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn point(&self, Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
+        self.column(2).mul_add(z, self.column(1).mul_add(y, self.column(0).mul_add(x, self.column(3))))
+    }
+
+    /// The transpose times `vector`. With the inverse of a matrix, this is how that matrix moves a normal.
+    #[inline(always)]
+    pub(crate) fn transposed_vector(&self, vector: Vec3<L>) -> Vec3<L> {
+        Vec3 { x: self.column(0).dot(vector), y: self.column(1).dot(vector), z: self.column(2).dot(vector) }
+    }
+
+    /// Not finite where the matrix flattens space.
+    #[inline(always)]
+    pub(crate) fn inverse(&self) -> Self {
+        #[inline(always)]
+        fn row<L: Lanes>(axis: Vec3<L>, origin: Vec3<L>) -> [L; 4] {
+            [axis.x, axis.y, axis.z, -axis.dot(origin)]
+        }
+        let (x, y, z, origin) = (self.column(0), self.column(1), self.column(2), self.column(3));
+        let factor = L::one() / x.dot(y.cross(z));
+        Self([
+            row(y.cross(z).scaled(factor), origin),
+            row(z.cross(x).scaled(factor), origin),
+            row(x.cross(y).scaled(factor), origin),
+        ])
     }
 }

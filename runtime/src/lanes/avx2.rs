@@ -3,13 +3,14 @@
 use core::arch::x86_64::*;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 use sinew_formats::Row;
 use sinew_formats::records::KeyRow;
 
 use super::{Lanes, MatrixRows};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Avx2(pub(super) __m256);
 
 /// For intrinsics that touch no memory.
@@ -107,6 +108,16 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
         Self(avx2!(_mm256_blendv_ps(no.0, yes.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(avx2!(_mm256_min_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(avx2!(_mm256_max_ps(self.0, other.0)))
     }
 
     #[inline(always)]

@@ -13,13 +13,16 @@ mod affine;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod backend;
+mod frame;
 mod memory;
 mod portable;
 mod quat;
+mod rotation;
 mod vec3;
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
 
+use bytemuck::{Pod, Zeroable};
 use sinew_formats::Row;
 use sinew_formats::records::KeyRow;
 
@@ -28,6 +31,7 @@ pub(crate) use affine::Affine;
 pub(crate) use avx2::Avx2;
 pub use backend::Backend;
 pub(crate) use backend::{Choice, dispatch};
+pub(crate) use frame::Frame;
 pub(crate) use memory::{finish_streaming, prefetch};
 pub(crate) use portable::Portable;
 pub(crate) use quat::Quat;
@@ -38,7 +42,7 @@ pub(crate) type MatrixRows = [[f32; 4]; 3];
 
 /// Eight floats. A comparison gives all ones or all zeros in each lane.
 pub(crate) trait Lanes:
-    Copy
+    Pod
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
@@ -107,8 +111,65 @@ pub(crate) trait Lanes:
         self ^ self.sign()
     }
 
+    /// `other` where they are equal or either is NaN, on every back end.
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.less(other).select(self, other)
+    }
+
+    /// `other` where they are equal or either is NaN, on every back end.
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        other.less(self).select(self, other)
+    }
+
+    /// NaN gives `low`.
+    #[inline(always)]
+    fn clamp(self, low: Self, high: Self) -> Self {
+        self.max(low).min(high)
+    }
+
+    #[inline(always)]
+    fn is_finite(self) -> Self {
+        self.abs().less(Self::splat(f32::INFINITY))
+    }
+
+    /// Whether this comparison holds in any lane.
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.bits() != 0
+    }
+
+    /// The opposite of this comparison.
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::splat(f32::from_bits(u32::MAX))
+    }
+
+    /// Four floats from each of eight places, with a place in each lane.
+    #[inline(always)]
+    fn gather(quads: [&[f32; 4]; 8]) -> [Self; 4] {
+        let mut pairs = [Self::zero(); 4];
+        for lane in 0..4 {
+            pairs[lane] = Self::load(&bytemuck::cast([*quads[lane], *quads[lane + 4]]));
+        }
+        Self::transpose_halves(pairs)
+    }
+
     #[inline(always)]
     fn lerp(self, to: Self, fraction: Self) -> Self {
         (to - self).mul_add(fraction, self)
     }
 }
+
+/// Lets kernels keep these in scratch memory, which is handed out as rows.
+macro_rules! plain_data {
+    ($($name:ident),*) => {$(
+        // SAFETY: the type is `repr(C)` and made of `L`s alone, so it has no padding and any bits will do.
+        unsafe impl<L: Lanes> Zeroable for $name<L> {}
+        // SAFETY: as above.
+        unsafe impl<L: Lanes> Pod for $name<L> {}
+    )*};
+}
+
+plain_data!(Vec3, Quat, Frame, Affine);

@@ -2,14 +2,15 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 use sinew_formats::Row;
 use sinew_formats::records::KeyRow;
 use wide::{f32x4, f32x8, i32x8};
 
 use super::{Lanes, MatrixRows};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Portable(pub(super) f32x8);
 
 macro_rules! operators {

@@ -7,6 +7,7 @@ use sinew_formats::Row;
 use super::Lanes;
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Quat<L> {
     pub(crate) x: L,
     pub(crate) y: L,

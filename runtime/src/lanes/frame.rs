@@ -1,0 +1,66 @@
+//! Eight transforms that keep their rotation apart from their scale.
+
+use super::{Affine, Lanes, Quat, Vec3};
+
+/// Scale, then rotation, then translation.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Frame<L> {
+    pub(crate) rotation: Quat<L>,
+    pub(crate) translation: Vec3<L>,
+    pub(crate) scale: Vec3<L>,
+}
+
+impl<L: Lanes> Frame<L> {
+    #[inline(always)]
+    pub(crate) fn identity() -> Self {
+        Self { rotation: Quat::identity(), translation: Vec3::zero(), scale: Vec3::splat([1.0; 3]) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn affine(&self) -> Affine<L> {
+        Affine::new(self.rotation, self.translation).scaled(self.scale)
+    }
+
+    #[inline(always)]
+    pub(crate) fn vector(&self, vector: Vec3<L>) -> Vec3<L> {
+        self.rotation.rotate(vector * self.scale)
+    }
+
+    #[inline(always)]
+    pub(crate) fn point(&self, point: Vec3<L>) -> Vec3<L> {
+        self.vector(point) + self.translation
+    }
+
+    /// As [`vector`](Self::vector), but keeping the length.
+    #[inline(always)]
+    pub(crate) fn direction(&self, direction: Vec3<L>) -> Vec3<L> {
+        self.rotation.rotate(direction.mirrored(self.scale))
+    }
+
+    #[inline(always)]
+    pub(crate) fn inverse_vector(&self, vector: Vec3<L>) -> Vec3<L> {
+        self.rotation.unrotate(vector) / self.scale
+    }
+
+    #[inline(always)]
+    pub(crate) fn inverse_point(&self, point: Vec3<L>) -> Vec3<L> {
+        self.inverse_vector(point - self.translation)
+    }
+
+    /// A turn in the outer space, as a turn in this frame's own.
+    #[inline(always)]
+    pub(crate) fn inverse_turn(&self, turn: Quat<L>) -> Quat<L> {
+        Quat::from_parts(self.rotation.unrotate(turn.xyz()), turn.w).mirrored(self.scale)
+    }
+
+    /// `self * child`, less its shear: exact for mirrors and for uniform scales.
+    #[inline(always)]
+    pub(crate) fn then(&self, child: &Self) -> Self {
+        Self {
+            rotation: self.rotation * child.rotation.mirrored(self.scale),
+            translation: self.point(child.translation),
+            scale: self.scale * child.scale,
+        }
+    }
+}
