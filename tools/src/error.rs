@@ -84,4 +84,10 @@ impl fmt::Display for Error {
     }
 }
 
+impl From<sinew_runtime::Error> for Error {
+    fn from(error: sinew_runtime::Error) -> Self {
+        Self::new(error)
+    }
+}
+
 impl std::error::Error for Error {}

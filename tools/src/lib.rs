@@ -9,6 +9,7 @@ pub mod builtin;
 pub mod cli;
 mod error;
 pub mod import;
+pub mod profile;
 pub mod render;
 pub mod rig;
 mod save;

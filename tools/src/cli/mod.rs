@@ -6,6 +6,7 @@ mod input;
 mod inspect;
 mod open;
 mod output;
+mod profile;
 mod render;
 mod sample;
 mod values;
@@ -40,6 +41,7 @@ commands! {
     Sample => sample,
     Render => render,
     Verify => verify,
+    Profile => profile,
 }
 
 /// Bakes skeletal animation into packs, and looks inside them

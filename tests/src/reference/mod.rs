@@ -1,0 +1,5 @@
+//! Pose maths in plain `f64`, one joint at a time, written for reading and sharing no code with the runtime.
+
+mod pose;
+
+pub use pose::{Pose, matrix};

@@ -1,0 +1,71 @@
+//! A world with its characters, its output and its threads.
+
+use sinew_runtime::jobs::{Memory, Pool};
+use sinew_runtime::{CharacterId, CrowdDef, Pack, PackBuffer, World, WorldDef};
+
+use super::stages::StageClock;
+use super::{ProfileOptions, cast};
+use crate::{Error, Result};
+
+/// How far a frame advances.
+pub const FRAME_SECONDS: f64 = 1.0 / 60.0;
+
+/// A crowd that is ready to run.
+pub struct Scene<'a> {
+    /// It has one crowd.
+    pub world: World<'a>,
+    /// In slot order.
+    pub characters: Vec<CharacterId>,
+    /// Aligned to a cache line, as a pack is.
+    output: PackBuffer,
+    pool: Pool,
+    pub(super) clock: &'a StageClock,
+}
+
+/// Makes the crowd that `options` describe, and lends it to `work`.
+pub fn with_scene<R>(
+    pack: &Pack,
+    options: &ProfileOptions,
+    work: impl FnOnce(&mut Scene) -> Result<R>,
+) -> Result<R> {
+    let mut crowd = CrowdDef::new(pack, options.characters);
+    crowd.max_layers = options.clips.len().max(1) as u32;
+    crowd.output = options.output;
+    let crowds = [crowd];
+    let mut def = WorldDef::new(&crowds);
+    (def.max_workers, def.backend) = (options.threads, options.backend);
+
+    let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
+    let clock = StageClock::new(options.threads as usize);
+    let mut world = World::new(&def, &mut memory)?;
+    let characters: Vec<CharacterId> = cast::populate(&mut world, pack, options)?;
+    let pool = Pool::new(options.threads as usize)
+        .map_err(|cause| Error::new(format!("can't start threads: {cause}")))?;
+    // Asked for in a way that can fail, since the buffer's own allocation would abort.
+    drop(Memory::new(world.output_size()).map_err(Error::new)?);
+    let output = PackBuffer::zeroed(world.output_size());
+    work(&mut Scene { world, characters, output, pool, clock: &clock })
+}
+
+impl Scene<'_> {
+    /// One frame: what the game would do, then the update.
+    pub fn frame(&mut self) -> Result<()> {
+        self.direct()?;
+        self.update()
+    }
+
+    /// What the game would do before a frame, which isn't timed.
+    pub fn direct(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// From advancing the clocks to the last matrix written.
+    pub fn update(&mut self) -> Result<()> {
+        Ok(self.world.update(FRAME_SECONDS, &mut self.output, &mut self.pool)?)
+    }
+
+    /// What the last frame wrote.
+    pub fn output(&self) -> &[u8] {
+        &self.output
+    }
+}
