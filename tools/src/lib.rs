@@ -8,6 +8,7 @@ pub mod builtin;
 #[doc(hidden)]
 pub mod cli;
 mod error;
+pub mod export;
 pub mod import;
 pub mod profile;
 pub mod render;

@@ -2,6 +2,7 @@
 
 mod bake;
 mod depfile;
+mod export;
 mod input;
 mod inspect;
 mod open;
@@ -41,6 +42,7 @@ commands! {
     Sample => sample,
     Render => render,
     Verify => verify,
+    Export => export,
     Profile => profile,
 }
 

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
-use sinew_runtime::{Clip, ClipKind, Kernels, LocalPose, Matrix3x4, Playback, Skeleton};
+use sinew_runtime::{Clip, Kernels, LocalPose, Matrix3x4, Skeleton};
 
 use super::output::{self, Table, json_f32};
 use super::{open, values};
+use crate::export::whole_pose;
 use crate::{Error, Result};
 
 /// Print the model pose of a clip at given times, as the runtime computes it
@@ -58,15 +59,8 @@ impl Sample {
         time: f64,
     ) -> Result<Self, sinew_runtime::Error> {
         let kernels = Kernels::new(skeleton);
-        let (mut pose, mut sampled) = (LocalPose::new(skeleton), LocalPose::new(skeleton));
-        if let Some(clip) = clip {
-            kernels.sample(clip, time, Playback::Clamp, &mut sampled)?;
-            match clip.kind() {
-                ClipKind::Additive => kernels.add(&mut pose, &sampled, 1.0, None)?,
-                ClipKind::MeshAdditive => kernels.add_in_mesh_space(&mut pose, &sampled, 1.0, None)?,
-                _ => pose = sampled,
-            }
-        }
+        let pose =
+            clip.map_or_else(|| Ok(LocalPose::new(skeleton)), |clip| whole_pose(skeleton, clip, time))?;
         let mut model = vec![Matrix3x4::IDENTITY; skeleton.joint_count()];
         kernels.local_to_model(&pose, &mut model)?;
         let curves = (0..skeleton.curves().len()).map(|curve| pose.curve(skeleton, curve));

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bvh;
 mod corpus;
+mod export;
 mod fbx;
 mod fbx_file;
 mod gltf;
