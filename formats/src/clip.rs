@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::error::{PackError, corrupt, require};
 use crate::pack::Pack;
+use crate::packed::PackedKeys;
 use crate::rows::RowKeys;
 use crate::section::{Record, Span, Tag};
 
@@ -74,6 +75,8 @@ pub enum ClipKind {
 pub enum Encoding {
     /// See [`RowKeys`].
     Rows = 0,
+    /// See [`PackedKeys`].
+    Packed = 1,
 }
 
 /// A clip's keys, in whichever encoding they are.
@@ -81,6 +84,8 @@ pub enum Encoding {
 pub enum Keys<'a> {
     /// Whole rows of 16 or 32 bits a lane.
     Rows(RowKeys<'a>),
+    /// Splines and residuals, in as many bits as each lane needs.
+    Packed(PackedKeys<'a>),
 }
 
 /// A moment between two frames.
@@ -166,6 +171,13 @@ impl<'a> Clip<'a> {
     }
 
     #[doc(hidden)]
+    #[inline]
+    pub fn skeleton(&self) -> &'a crate::Skeleton<'a> {
+        self.pack.skeleton()
+    }
+
+    #[doc(hidden)]
+    #[inline]
     pub fn record(&self) -> &'a ClipRecord {
         self.record
     }
@@ -175,8 +187,14 @@ impl<'a> Clip<'a> {
     #[inline]
     pub fn keys(&self) -> Option<Keys<'a>> {
         const ROWS: u16 = Encoding::Rows as u16;
+        const PACKED: u16 = Encoding::Packed as u16;
         match self.record.encoding {
             ROWS => self.pack.row_keys.get(self.record.keys, self.pack.rows).map(Keys::Rows),
+            PACKED => self
+                .pack
+                .packed_keys
+                .get(self.record.keys, self.pack.rows, &self.pack.row_keys)
+                .map(Keys::Packed),
             _ => None,
         }
     }
@@ -220,6 +238,7 @@ impl<'a> Clip<'a> {
         }
         match self.keys().ok_or(corrupt::<ClipRecord>(index, "its keys aren't in the pack"))? {
             Keys::Rows(keys) => keys.check(record, self.pack.skeleton().layout().moving),
+            Keys::Packed(keys) => keys.check(record, self.pack.skeleton().layout().moving),
         }
     }
 }

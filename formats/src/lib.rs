@@ -21,6 +21,7 @@ mod mapping;
 mod mask;
 mod names;
 mod pack;
+mod packed;
 mod rows;
 mod section;
 mod skeleton;
@@ -43,6 +44,14 @@ pub use writer::PackWriter;
 /// The bytes that they describe are stable. These Rust items follow the newest version of each
 /// section, and are outside the compatibility promise.
 pub mod records {
+    /// The records of the packed encoding, whose key data is described in `docs/compression.md`.
+    pub mod packed {
+        pub use crate::packed::{
+            Chart, Counts, FIRST_STEP, MAX_WIDTH, PADDING, PackedByte, PackedKeys, PackedKeysRecord,
+            PackedRow, knot_weights, step,
+        };
+    }
+
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};
     pub use crate::layout::{LANES, Part, PoseLayout};
     pub use crate::mask::MaskRecord;

@@ -7,6 +7,7 @@ use crate::error::{PackError, require};
 use crate::layout::Row;
 use crate::mask::{Mask, MaskRecord};
 use crate::names::Names;
+use crate::packed::PackedSections;
 use crate::rows::RowSections;
 use crate::section::{Header, SectionEntry, Sections, content_hash};
 use crate::skeleton::Skeleton;
@@ -24,6 +25,7 @@ pub struct Pack<'a> {
     pub(crate) rows: &'a [Row],
     pub(crate) frame_times: &'a [FrameTime],
     pub(crate) row_keys: RowSections<'a>,
+    pub(crate) packed_keys: PackedSections<'a>,
 }
 
 impl<'a> Pack<'a> {
@@ -52,6 +54,7 @@ impl<'a> Pack<'a> {
             rows,
             frame_times: sections.read()?,
             row_keys: RowSections::read(&mut sections)?,
+            packed_keys: PackedSections::read(&mut sections)?,
         };
         sections.refuse_unread()?;
         pack.check()?;

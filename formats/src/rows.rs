@@ -92,8 +92,8 @@ pub struct RowKeys<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct RowSections<'a> {
     records: &'a [RowKeysRecord],
-    targets: &'a [RowTarget],
-    frames: &'a [KeyRow],
+    pub(crate) targets: &'a [RowTarget],
+    pub(crate) frames: &'a [KeyRow],
 }
 
 impl<'a> RowSections<'a> {
@@ -118,11 +118,8 @@ impl RowKeys<'_> {
         let holds =
             |holds: bool, cause: &'static str| require::<RowKeysRecord>(holds, clip.keys as usize, cause);
         let (rotations, scalars) = (self.record.rotations, self.record.scalars);
-        let mut targets = self.targets;
-        let covered = rotations.take_cover(&mut targets, (0..part.translation_start()).step_by(4))
-            && scalars.take_cover(&mut targets, part.translation_start()..part.rows())
-            && targets.is_empty();
-        holds(covered, "its targets don't cover each moving row once")?;
+        let runs = [rotations, scalars].map(|counts| [counts.constant, counts.quantized, counts.float]);
+        holds(covers(runs, self.targets, part), "its targets don't cover each moving row once")?;
         let constants =
             4 * (rotations.constant + 2 * rotations.quantized) + scalars.constant + 2 * scalars.quantized;
         holds(self.constants.len() == constants as usize, "its constants don't match its counts")?;
@@ -131,19 +128,23 @@ impl RowKeys<'_> {
     }
 }
 
-impl RowCounts {
-    /// Takes three ascending runs off `targets`, and tells whether together they are exactly `rows`.
-    fn take_cover(self, targets: &mut &[RowTarget], mut rows: impl Iterator<Item = usize>) -> bool {
-        let runs =
-            [self.constant, self.quantized, self.float].map(|count| targets.split_off(..count as usize));
-        let [Some(constant), Some(quantized), Some(float)] = runs else {
-            return false;
-        };
-        let mut runs = [constant, quantized, float];
-        let mut take = |row: usize| {
-            let run = runs.iter_mut().find(|run| run.first().is_some_and(|target| target.0 as usize == row));
-            run.and_then(|run| run.split_off_first()).is_some()
-        };
-        rows.all(&mut take) && runs.iter().all(|run| run.is_empty())
-    }
+/// Whether three runs of rotation blocks and three of scalar rows, of these lengths, are exactly `part`.
+pub(crate) fn covers([rotations, scalars]: [[u32; 3]; 2], mut targets: &[RowTarget], part: Part) -> bool {
+    take_cover(rotations, &mut targets, (0..part.translation_start()).step_by(4))
+        && take_cover(scalars, &mut targets, part.translation_start()..part.rows())
+        && targets.is_empty()
+}
+
+/// Takes three ascending runs off `targets`, and tells whether together they are exactly `rows`.
+fn take_cover(counts: [u32; 3], targets: &mut &[RowTarget], mut rows: impl Iterator<Item = usize>) -> bool {
+    let [Some(first), Some(second), Some(third)] = counts.map(|count| targets.split_off(..count as usize))
+    else {
+        return false;
+    };
+    let mut runs = [first, second, third];
+    let mut take = |row: usize| {
+        let run = runs.iter_mut().find(|run| run.first().is_some_and(|target| target.0 as usize == row));
+        run.and_then(|run| run.split_off_first()).is_some()
+    };
+    rows.all(&mut take) && runs.iter().all(|run| run.is_empty())
 }

@@ -20,6 +20,7 @@ macro_rules! avx2 {
         unsafe { $intrinsics }
     };
 }
+pub(super) use avx2;
 
 macro_rules! operators {
     ($($operator:ident $method:ident $intrinsic:ident),*) => {$(

@@ -86,7 +86,7 @@ impl Cursor<'_> {
 }
 
 #[inline(always)]
-fn take<'a, T, const N: usize>(list: &mut &'a [T]) -> Option<&'a [T; N]> {
+pub(super) fn take<'a, T, const N: usize>(list: &mut &'a [T]) -> Option<&'a [T; N]> {
     let (first, rest) = list.split_first_chunk()?;
     *list = rest;
     Some(first)

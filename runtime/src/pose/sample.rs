@@ -4,7 +4,7 @@ use sinew_formats::records::Keys;
 use sinew_formats::{Clip, Row};
 
 use super::channels::block_mut;
-use super::rows;
+use super::{packed, rows};
 use crate::lanes::{Lanes, Quat};
 
 /// Where a decoder puts each block and row of the moving part, once. Blending as the values arrive
@@ -77,6 +77,7 @@ pub(crate) fn sample<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
             let position = clip.locate(time);
             match clip.keys() {
                 Some(Keys::Rows(keys)) => rows::decode(keys, position, sink),
+                Some(Keys::Packed(keys)) => packed::decode(clip, keys, position, sink),
                 None => {}
             }
         },

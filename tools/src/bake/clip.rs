@@ -6,6 +6,7 @@ use sinew_formats::{ClipKind, PackWriter};
 use super::frames::Frames;
 use super::measure::Player;
 use super::metric::{Errors, Worst};
+use super::packed::PackedKeys;
 use super::plan::Plan;
 use super::progress::Meter;
 use super::rows::RowKeys;
@@ -20,19 +21,25 @@ const INTERPOLATION_SHARE: f64 = 0.55;
 const BETWEEN_SHARE: f64 = 0.9;
 /// The share that may be lost by moving keys onto an even frame rate.
 const JITTER_SHARE: f64 = 0.1;
+/// The share that may be used on this CPU, since another may round the last bits differently.
+const ALL_BACKENDS_SHARE: f64 = 0.995;
+/// The part of that which an encoder is first asked for, leaving room for the decoder's rounding.
+const FIRST_SHARE: f64 = 0.985;
 const MAX_REFINEMENTS: usize = 8;
 const MAX_PIECES: f64 = 32.0;
-const MAX_ATTEMPTS: usize = 8;
+const MAX_ATTEMPTS: i32 = 8;
 
 /// A clip's keys in one of the encodings.
 pub(super) enum Keys {
     Rows(RowKeys),
+    Packed(PackedKeys),
 }
 
 impl Keys {
     fn bytes(&self) -> usize {
         match self {
             Self::Rows(keys) => keys.bytes(),
+            Self::Packed(keys) => keys.bytes(),
         }
     }
 
@@ -40,6 +47,7 @@ impl Keys {
     pub fn write(&self, clip: &source::Clip, timeline: &Timeline, writer: &mut PackWriter) -> ClipRecord {
         let (encoding, keys) = match self {
             Self::Rows(keys) => (Encoding::Rows, keys.write(writer)),
+            Self::Packed(keys) => (Encoding::Packed, keys.write(writer)),
         };
         let table: &[f64] = if timeline.rate.is_some() { &[] } else { &timeline.times };
         let kind = match clip.kind {
@@ -111,29 +119,53 @@ impl<'a> Resampled<'a> {
         Ok(clip)
     }
 
-    fn encode(&self, _optimize: Optimize, share: f64) -> Keys {
+    fn rows(&self, share: f64) -> Keys {
         Keys::Rows(RowKeys::encode(&self.frames, &self.skeleton.layout, &self.plan.metric, share))
     }
 
-    /// Finds the coarsest keys that hold the tolerance, or what floats can hold if that is less.
-    fn quantize(&self, optimize: Optimize) -> Result<(Keys, Player<'a>)> {
+    fn packed(&self, share: f64) -> Keys {
+        Keys::Packed(PackedKeys::encode(
+            self.plan,
+            &self.skeleton.layout,
+            &self.timeline,
+            &self.frames,
+            share,
+        ))
+    }
+
+    /// The coarsest keys that hold the tolerance, or else floats.
+    fn quantize(&self, optimize: Optimize) -> Result<Keys> {
+        let rows = || Ok(self.coarsest(Self::rows, 0.4)?.unwrap_or_else(|| self.rows(0.0)));
+        let packed = if optimize == Optimize::Size { self.coarsest(Self::packed, 0.93)? } else { None };
+        match packed {
+            // A clip of very few frames can be smaller without the packed encoding's headers.
+            Some(packed) if packed.bytes() > self.rows(f64::INFINITY).bytes() => {
+                Ok(std::cmp::min_by_key(rows()?, packed, Keys::bytes))
+            }
+            Some(packed) => Ok(packed),
+            None => rows(),
+        }
+    }
+
+    /// Asks `encode` for smaller shares of the tolerance, each at most `factor` of the last, until its keys hold.
+    fn coarsest(&self, encode: fn(&Self, f64) -> Keys, factor: f64) -> Result<Option<Keys>> {
         let Self { plan, skeleton, timeline, spent, .. } = self;
-        let allowed = if *spent > 1.0 { 1.5 * spent } else { 1.0 };
-        let shares = std::iter::successors(Some(allowed), |share| Some(share * 0.4)).take(MAX_ATTEMPTS);
-        for share in shares {
-            let keys = self.encode(optimize, share);
+        // Where even floats miss the tolerance, come close to them.
+        let allowed = if *spent > 1.0 { 1.5 * spent } else { ALL_BACKENDS_SHARE };
+        let mut share = FIRST_SHARE * allowed;
+        for attempt in 0..MAX_ATTEMPTS {
+            let keys = encode(self, share);
             let player = Player::new(plan, skeleton, timeline, &keys)?;
             let mut used = plan.metric.share(player.at_frames(&plan.keys.exact)?);
-            if !plan.keys.dense && used <= allowed {
-                used = plan.metric.share(player.off_keys(timeline)?) / BETWEEN_SHARE;
+            if !plan.keys.dense {
+                used = used.max(plan.metric.share(player.off_keys(timeline)?) / BETWEEN_SHARE);
             }
             if used <= allowed {
-                return Ok((keys, player));
+                return Ok(Some(keys));
             }
+            share *= (allowed / used).clamp(0.4, 1.0).min(factor.powi(attempt + 1).max(0.4));
         }
-        let keys = self.encode(Optimize::Speed, 0.0);
-        let player = Player::new(plan, skeleton, timeline, &keys)?;
-        Ok((keys, player))
+        Ok(None)
     }
 }
 
@@ -156,8 +188,9 @@ impl<'a> BakedClip<'a> {
         let bake = || -> Result<Self> {
             let resampled = Resampled::new(plan, skeleton)?;
             meter.finish_stage(plan.motion.clip);
-            let (keys, player) = resampled.quantize(optimize)?;
+            let keys = resampled.quantize(optimize)?;
             meter.finish_stage(plan.motion.clip);
+            let player = Player::new(plan, skeleton, &resampled.timeline, &keys)?;
             let at_keys = player.at_frames(&plan.keys.exact)?;
             let between_keys = player.off_keys(&resampled.timeline)?;
             meter.finish_stage(plan.motion.clip);

@@ -1,5 +1,6 @@
 //! A clip resampled onto its time line as floats: what the encodings start from.
 
+use glam::DVec4;
 use rayon::prelude::*;
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
@@ -61,6 +62,11 @@ impl Frames {
 
     pub fn row(&self, frame: usize, row: usize) -> &Row {
         self.columns[row].map_or(&self.still[row], |column| &self.animated[frame * self.width + column])
+    }
+
+    pub fn value(&self, frame: usize, block: &Block, lane: usize) -> DVec4 {
+        let mut rows = block.rows().map(|row| f64::from(self.row(frame, row).0[lane]));
+        DVec4::from_array(std::array::from_fn(|_| rows.next().unwrap_or(0.0)))
     }
 
     /// The lowest and the highest value of each lane.

@@ -68,8 +68,7 @@ impl Metric {
             Kind::Rotation => 2.0 * above[index] * scales[index].max_element() * reach[index] / tolerance,
             Kind::Translation => above[index] / tolerance,
             Kind::Scale => {
-                let base = motion.reference.as_ref().map_or(DVec3::ONE, |pose| pose.joints[index].scale);
-                above[index] * base.abs().max_element() * reach[index] / tolerance
+                above[index] * motion.base_scale(index).abs().max_element() * reach[index] / tolerance
             }
             Kind::Curve => 1.0 / (curve_sizes[index] * options.curve_tolerance),
         });

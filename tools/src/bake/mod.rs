@@ -11,6 +11,7 @@ mod measure;
 mod metric;
 mod motion;
 mod options;
+mod packed;
 mod plan;
 mod progress;
 mod report;

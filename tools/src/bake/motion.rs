@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::source::{Clip, ClipKind, Pose, Skeleton};
+use crate::source::{Clip, ClipKind, Pose, Skeleton, Transform};
 
 pub(super) struct Motion<'a> {
     pub skeleton: &'a Skeleton,
@@ -45,23 +45,39 @@ impl<'a> Motion<'a> {
         pose
     }
 
-    /// The whole pose that `stored` stands for. Like the runtime, this normalizes only what it adds.
+    /// The whole pose that `stored` stands for.
     pub fn to_whole(&self, stored: Pose) -> Pose {
         let Some(reference) = &self.reference else { return stored };
-        let mut pose = normalized(stored);
-        let model: Option<Vec<DQuat>> = (self.mesh_reference.as_ref())
-            .map(|base| pose.joints.iter().zip(base).map(|(joint, &base)| joint.rotation * base).collect());
-        for (index, (joint, base)) in pose.joints.iter_mut().zip(&reference.joints).enumerate() {
-            joint.translation += base.translation;
-            joint.scale *= base.scale;
-            joint.rotation = match (&model, self.skeleton.joints[index].parent) {
-                (Some(model), Some(parent)) => model[parent].conjugate() * model[index],
-                (Some(model), None) => model[index],
-                (None, _) => base.rotation * joint.rotation,
-            };
+        Pose {
+            joints: (0..stored.joints.len()).map(|joint| self.whole_joint(&stored, joint)).collect(),
+            curves: stored.curves.iter().zip(&reference.curves).map(|(value, base)| value + base).collect(),
         }
-        pose.curves.iter_mut().zip(&reference.curves).for_each(|(value, base)| *value += base);
-        pose
+    }
+
+    /// One joint of that pose. Like the runtime, this normalizes only what it adds.
+    pub fn whole_joint(&self, stored: &Pose, joint: usize) -> Transform {
+        let own = stored.joints[joint];
+        let Some(reference) = &self.reference else { return own };
+        let base = self.mesh_reference.as_ref().map_or(DQuat::IDENTITY, |model| model[joint]);
+        Transform {
+            translation: own.translation + reference.joints[joint].translation,
+            rotation: (self.rotation_space(stored, joint) * own.rotation * base).normalize(),
+            scale: own.scale * self.base_scale(joint),
+        }
+    }
+
+    /// From the space in which a joint's stored rotation turns to its parent's.
+    pub fn rotation_space(&self, stored: &Pose, joint: usize) -> DQuat {
+        match (&self.reference, &self.mesh_reference, self.skeleton.joints[joint].parent) {
+            (_, Some(model), Some(parent)) => (stored.joints[parent].rotation * model[parent]).conjugate(),
+            (Some(reference), None, _) => reference.joints[joint].rotation,
+            _ => DQuat::IDENTITY,
+        }
+    }
+
+    /// What a joint's stored scale multiplies.
+    pub fn base_scale(&self, joint: usize) -> DVec3 {
+        self.reference.as_ref().map_or(DVec3::ONE, |pose| pose.joints[joint].scale)
     }
 }
 
