@@ -2,7 +2,8 @@
 
 use glam::{Affine3A, Vec2, Vec3, vec3};
 
-use super::anatomy::{Anatomy, Bone};
+use super::anatomy::Anatomy;
+use super::bones::Bone;
 use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
 use super::roles::Side;
@@ -26,7 +27,7 @@ pub struct Figure {
 impl Figure {
     /// Takes each joint's name, its parent, which comes before it, and its model matrix at rest.
     ///
-    /// Left is blue and right is orange, as names or symmetry tell. IK handles, and the nodes that stand at
+    /// Left is blue and right is orange, as names or symmetry tell. IK handles, cameras and the nodes that stand at
     /// the origin above the hips, are left out, unless there is nothing else.
     pub fn new<'a>(joints: impl IntoIterator<Item = (&'a str, Option<usize>, Affine3A)>) -> Self {
         let anatomy = Anatomy::new(joints);

@@ -3,6 +3,7 @@
 //! A [`Figure`] says how a skeleton is drawn. [`contact_sheet`] and [`crowd`] take it and model matrices.
 
 mod anatomy;
+mod bones;
 mod camera;
 mod canvas;
 mod crowd;

@@ -36,11 +36,15 @@ impl Words {
 
     /// An animator's handle or a socket, rather than a part of the body.
     pub(super) fn is_control(&self) -> bool {
-        self.has(&["ik", "pole", "target", "control", "ctrl", "handslot", "socket"])
+        self.has(&["ik", "pole", "target", "control", "ctrl", "handslot", "socket", "footsteps"])
     }
 
-    pub(super) fn is_head(&self) -> bool {
-        self.0.last().is_some_and(|word| word == "head")
+    /// Whether the last word, a side apart, is `part`.
+    pub(super) fn is(&self, part: &str) -> bool {
+        self.0
+            .iter()
+            .rfind(|word| !["l", "r", "left", "right"].contains(&word.as_str()))
+            .is_some_and(|word| word == part)
     }
 }
 
