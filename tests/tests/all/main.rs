@@ -3,3 +3,4 @@
 mod builtin;
 mod import;
 mod jobs;
+mod render;

@@ -104,7 +104,11 @@ fn cameras_handles_and_scene_roots_are_left_out() {
     let far = Affine3A::from_translation(Vec3::splat(30.0));
     let extras = [("Armature", None, Affine3A::IDENTITY), ("Camera", None, far), ("handIK.l", Some(0), far)];
     let below_root = |parent: Option<usize>| Some(parent.map_or(0, |parent| parent + extras.len()));
-    let body = skeleton.joints.iter().zip(&pose).map(|(joint, &rest)| (&joint.name[..], below_root(joint.parent), rest));
+    let body = skeleton
+        .joints
+        .iter()
+        .zip(&pose)
+        .map(|(joint, &rest)| (&joint.name[..], below_root(joint.parent), rest));
     let joints: Vec<_> = extras.into_iter().chain(body).collect();
     let cluttered_pose = joints.iter().map(|joint| joint.2).collect();
     assert!(sheet(&Figure::new(joints), &[cluttered_pose], "side") == sheet(&plain, &[pose], "side"));

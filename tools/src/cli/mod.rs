@@ -1,6 +1,7 @@
 //! The `sinew` command. Each subcommand is a file with its `Args` and its `run`.
 
 mod bake;
+mod demo;
 mod depfile;
 mod export;
 mod input;
@@ -37,6 +38,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Demo => demo,
     Bake => bake,
     Inspect => inspect,
     Sample => sample,

@@ -48,10 +48,7 @@ impl Anatomy {
             .or((node.position - self.nodes[neck].position).try_normalize())?;
         let length: f32 = 0.12 * self.size;
         let end = |part: f32| (head, node.rest.inverse().transform_vector3(along * (length * part)));
-        Some(Bone {
-            ends: [end(0.25), end(0.58)],
-            radii: [0.33 * length, 0.39 * length], side: Side::Middle,
-        })
+        Some(Bone { ends: [end(0.25), end(0.58)], radii: [0.33 * length, 0.39 * length], side: Side::Middle })
     }
 
     /// Capture files often end a leg at the ankle. Its foot is taken to point along +Z at rest.
@@ -60,10 +57,7 @@ impl Anatomy {
         (node.reach == 0.0 && node.words.is("foot") && !self.nodes[shin].words.is("foot")).then(|| {
             let (length, side) = (0.1 * self.size, node.side);
             let toes: Vec3 = node.rest.inverse().transform_vector3(Vec3::new(0.0, -0.3, 0.95) * length);
-            Bone {
-                ends: [(ankle, Vec3::ZERO), (ankle, toes)],
-                radii: [0.13 * length, 0.08 * length], side,
-            }
+            Bone { ends: [(ankle, Vec3::ZERO), (ankle, toes)], radii: [0.13 * length, 0.08 * length], side }
         })
     }
 
@@ -73,10 +67,7 @@ impl Anatomy {
         [(Vec3::X, Side::Left), (Vec3::Y, Side::Middle), (Vec3::Z, Side::Right)].map(|(axis, side)| {
             let stretch: f32 = self.nodes[joint].rest.transform_vector3(axis).length();
             let tip: Vec3 = axis * (length / if stretch.is_normal() { stretch } else { 1.0 });
-            Bone {
-                ends: [(joint, Vec3::ZERO), (joint, tip)],
-                radii: [0.08 * length, 0.03 * length], side,
-            }
+            Bone { ends: [(joint, Vec3::ZERO), (joint, tip)], radii: [0.08 * length, 0.03 * length], side }
         })
     }
 }

@@ -1,0 +1,134 @@
+//! `sinew demo`.
+
+use std::path::{Path, PathBuf};
+
+use clap::value_parser;
+use glam::Affine3A;
+use sinew_runtime::{Layer, Matrix3x4, Pack, Skeleton};
+
+use super::output::{self, counted, printable};
+use super::render::{figure, png_path};
+use super::{open, profile::describe};
+use crate::bake::{self, BakeOptions};
+use crate::profile::{self, Profile, ProfileOptions, Random, Scene};
+use crate::render::{self, Canvas, Caption};
+use crate::{Error, Result, builtin, save};
+
+const NO_INPUTS: &[&Path] = &[];
+
+/// Bake a generated humanoid, animate a crowd of it, and draw that. Needs no files
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sinew demo --characters 50000 --pack humanoid.sinew")]
+pub(super) struct Args {
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.png", default_value = "sinew-demo.png", value_parser = png_path)]
+    output: PathBuf,
+    /// Keep the humanoid's pack here, to try the other commands on
+    #[arg(long, value_name = "OUT.sinew")]
+    pack: Option<PathBuf>,
+    /// How many characters
+    #[arg(long, value_name = "N", default_value = "10000", value_parser = value_parser!(u32).range(1..=1 << 22))]
+    characters: u32,
+    /// How many threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
+    threads: Option<u32>,
+    /// How many frames to time
+    #[arg(long, value_name = "N", default_value = "100", value_parser = value_parser!(u32).range(1..))]
+    frames: u32,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    save::check_target(&args.output, NO_INPUTS)?;
+    // Declared before the mapping, so that it is removed after it.
+    let folder;
+    let path: PathBuf = if let Some(path) = &args.pack {
+        path.clone()
+    } else {
+        folder = tempfile::tempdir().map_err(|cause| {
+            Error::new(format!("can't make a temporary folder: {cause}")).with_help("name a file with --pack")
+        })?;
+        folder.path().join("humanoid.sinew")
+    };
+    bake_humanoid(&path)?;
+    let mapped = open::pack(&path)?;
+    let picture: Canvas = animate(mapped.pack(), &args)?;
+    crate::save(&args.output, &picture.to_png()?, &[&path])?;
+    output::print(format!("\nDrew the last frame to {}", printable(&args.output.display().to_string())))
+}
+
+fn bake_humanoid(path: &Path) -> Result<()> {
+    let character = builtin::character();
+    let baked = bake::bake(&character, &BakeOptions::default())?;
+    output::warn(&baked.warnings);
+    crate::save(path, &baked.bytes, NO_INPUTS)?;
+    let names: Vec<&str> = character.clips.iter().map(|clip| clip.name.as_str()).collect();
+    let (joints, kilobytes) = (character.skeleton.joints.len(), baked.bytes.len() as f64 / 1e3);
+    output::print(format!(
+        "Baked a humanoid of {joints} joints ({}) into {kilobytes:.0} kB\n",
+        names.join(", ")
+    ))
+}
+
+/// Times the crowd, prints what was measured, and draws its last frame.
+fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
+    let cores: usize = std::thread::available_parallelism().map_or(1, usize::from);
+    let options = ProfileOptions {
+        characters: args.characters,
+        threads: args.threads.unwrap_or(cores.min(1024) as u32),
+        clips: vec![open::clip(pack, "walk")?, open::clip(pack, "run")?],
+        ..ProfileOptions::default()
+    };
+    profile::with_scene(pack, &options, |scene| {
+        vary(scene, pack)?;
+        let profile: Profile = profile::measure(scene, args.frames as usize)?;
+        output::print(describe(&profile, &options))?;
+        if cfg!(debug_assertions) {
+            output::warn(&[Error::new("this is a debug build").with_help("time one made with --release")]);
+        }
+        let detail: String = format!(
+            "{}   {:.2} ms a frame on {}   {}",
+            counted(args.characters as usize, "character"),
+            profile.percentile(0.5) * f64::from(args.characters) / 1e6,
+            counted(options.threads as usize, "thread"),
+            profile.backend,
+        );
+        let poses: Vec<Affine3A> = model_matrices(scene.output(), pack.skeleton());
+        render::crowd(&figure(pack.skeleton())?, &poses, Caption { title: "Sinew", detail: &detail })
+    })
+}
+
+/// Leaves some characters blending a walk with a run, and gives the others other things to do.
+fn vary(scene: &mut Scene, pack: &Pack) -> Result<()> {
+    let mut random = Random(1);
+    for (index, &id) in scene.characters.iter().enumerate() {
+        let mut play = |name: &str, layer: fn(usize, f32) -> Layer| -> Result<Layer> {
+            let layer: Layer = layer(open::clip(pack, name)?, 1.0).at_time(random.between(0.0, 60.0));
+            Ok(layer.at_speed(random.between(0.9, 1.1) as f32))
+        };
+        let layers: Vec<Layer> = match index % 11 {
+            0 | 4 | 8 => vec![play("run", Layer::blend)?],
+            2 | 7 => vec![play("walk", Layer::blend)?],
+            1 => {
+                let mut wave: Layer = play("wave", Layer::overlay)?;
+                wave.mask = pack.find_mask("upper_body");
+                vec![play("walk", Layer::blend)?, wave]
+            }
+            6 => vec![play("wave", Layer::blend)?],
+            10 => vec![play("idle", Layer::blend)?],
+            _ => continue,
+        };
+        scene.world.set_layers(id, &layers)?;
+    }
+    Ok(())
+}
+
+/// Takes the inverse bind matrices back out of the palettes, for as many characters as can be seen.
+fn model_matrices(palettes: &[u8], skeleton: &Skeleton) -> Vec<Affine3A> {
+    const VISIBLE: usize = 12_000;
+    let binds: Vec<Affine3A> =
+        skeleton.joints().map(|joint| Affine3A::from(Matrix3x4(*joint.inverse_bind)).inverse()).collect();
+    let palettes =
+        palettes.chunks_exact(size_of::<Matrix3x4>()).map(bytemuck::pod_read_unaligned::<Matrix3x4>);
+    let models = palettes.zip(binds.iter().cycle()).map(|(palette, &bind)| Affine3A::from(palette) * bind);
+    models.take(VISIBLE * binds.len()).collect()
+}
