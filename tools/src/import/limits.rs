@@ -38,7 +38,7 @@ pub(super) fn check_duration(seconds: f64) -> Result<()> {
 
 /// The memory that an import may still take. It grows with the input, so that a small file can't
 /// ask for much by sharing, compressing or merely declaring its data.
-pub(super) struct Budget {
+pub(crate) struct Budget {
     bytes_left: usize,
 }
 
@@ -46,7 +46,7 @@ impl Budget {
     const BASE_BYTES: usize = 256 << 20;
     const BYTES_PER_INPUT_BYTE: usize = 256;
 
-    pub(super) fn new(input_bytes: usize) -> Self {
+    pub(crate) fn new(input_bytes: usize) -> Self {
         let mut budget = Self { bytes_left: Self::BASE_BYTES };
         budget.credit(input_bytes);
         budget

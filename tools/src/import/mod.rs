@@ -6,14 +6,14 @@
 mod bvh;
 mod fbx;
 mod files;
-mod fit;
+pub(crate) mod fit;
 mod gltf;
-mod join;
+pub(crate) mod join;
 pub mod limits;
-mod names;
+pub(crate) mod names;
 mod scene;
 mod space;
-mod text;
+pub(crate) mod text;
 
 use std::path::{Path, PathBuf};
 

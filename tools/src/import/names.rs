@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 /// Gives every repeat of an earlier name the first free suffix of `_2`, `_3` and so on.
 /// A name that occurs once never changes.
-pub(super) fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
+pub(crate) fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
     let mut taken: HashSet<String> = HashSet::new();
     let repeats: Vec<&mut String> =
         names.into_iter().filter(|name| !taken.insert((**name).clone())).collect();

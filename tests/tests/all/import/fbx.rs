@@ -69,6 +69,18 @@ fn a_key_on_every_frame_stays_just_that() {
     let character: Character = read(&animated("", "Lcl Rotation", CUBIC, &keys));
     let track = character.clips[0].joints[0].rotation.as_ref().unwrap();
     assert_eq!((track.times.len(), &track.interpolation), (31, &Interpolation::Linear));
+
+    let outlasted: Character = read(&animated("", "Lcl Rotation", CUBIC, &keys[..20]));
+    let track = outlasted.clips[0].joints[0].rotation.as_ref().unwrap();
+    assert_eq!((track.times.len(), &track.interpolation), (21, &Interpolation::Linear));
+}
+
+#[test]
+fn any_line_end_will_do() {
+    let file: Fbx = animated("", "Lcl Translation", LINEAR, &[(0.0, 0.0), (1.0, 2.0)]);
+    for line_end in ["\r\n", "\r"] {
+        assert_eq!(import("a.fbx", file.text().replace('\n', line_end)).character, read(&file));
+    }
 }
 
 #[test]

@@ -16,8 +16,7 @@ use crate::{Result, Warning};
 
 pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
     let file: ufbx::SceneRoot = parse::parse(bytes, context)?;
-    let warnings = file.metadata.warnings.iter().map(|warning| Warning::new(&warning.description));
-    context.warnings.extend(warnings);
+    context.warnings.extend(parse::warnings(&file));
 
     let (mut scene, mut sources) = nodes::read(&file)?;
     let frames_per_second: f64 =

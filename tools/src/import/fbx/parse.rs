@@ -1,12 +1,16 @@
 //! Runs `ufbx` within the limits, and explains its errors.
 
-use ufbx::{ErrorType, LoadOpts, Progress, ProgressCb, ProgressResult, SceneRoot};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use ufbx::{ErrorType, LoadOpts, Progress, ProgressCb, ProgressResult, SceneRoot, WarningType};
 
 use crate::import::Context;
 use crate::import::limits::MAX_JOINTS;
-use crate::{Error, Result};
+use crate::{Error, Result, Warning};
 
 pub(super) fn parse(bytes: &[u8], context: &Context) -> Result<SceneRoot> {
+    let bytes: &[u8] = &with_line_feeds(bytes);
     // Its errors have no position, but its progress does.
     let mut position: usize = 0;
     let mut follow = |progress: &Progress| {
@@ -20,6 +24,25 @@ pub(super) fn parse(bytes: &[u8], context: &Context) -> Result<SceneRoot> {
     };
     ufbx::load_memory(bytes, options)
         .map_err(|error| explain(&error, &bytes[..position.min(bytes.len())], bytes))
+}
+
+/// Each kind once. Paths and comments in a legacy encoding are common, and harmless here.
+pub(super) fn warnings(file: &ufbx::Scene) -> impl Iterator<Item = Warning> {
+    let relevant = file.metadata.warnings.iter().filter(|warning| warning.type_ != WarningType::BadUnicode);
+    let causes: BTreeSet<&str> = relevant.map(|warning| &*warning.description).collect();
+    causes.into_iter().map(Warning::new)
+}
+
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"Kaydara")
+}
+
+/// A text whose lines end in a bare carriage return would be one long comment.
+fn with_line_feeds(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if is_binary(bytes) || bytes.contains(&b'\n') {
+        return Cow::Borrowed(bytes);
+    }
+    bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
 }
 
 fn options<'a>(context: &Context) -> LoadOpts<'a> {
@@ -53,7 +76,7 @@ fn explain(error: &ufbx::Error, read: &[u8], all: &[u8]) -> Error {
         ErrorType::MemoryLimit => "the data expands past the memory limit for a file of this size".to_owned(),
         _ => format!("not valid FBX, or cut short ({})", error.description),
     };
-    Error::new(cause).at(if all.starts_with(b"Kaydara") {
+    Error::new(cause).at(if is_binary(all) {
         format!("near byte {}", read.len())
     } else {
         format!("near line {}", read.split(|&byte| byte == b'\n').count())

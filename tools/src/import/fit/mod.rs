@@ -12,7 +12,7 @@ use super::limits::{Budget, MAX_KEYS, check_count};
 use crate::Result;
 use crate::source::{Interpolation, Track};
 use segment::{Segment, allowance};
-pub(super) use value::Fitted;
+pub(crate) use value::Fitted;
 
 /// How far from a jump its two sides are read, in seconds.
 const INSTANT: f64 = 1e-7;
@@ -23,14 +23,14 @@ type SplitCost = [u8; 1024];
 
 /// A time at which the function may bend.
 #[derive(Clone, Copy)]
-pub(super) struct Knot {
+pub(crate) struct Knot {
     pub time: f64,
     /// Whether it may jump there too.
     pub jumps: bool,
 }
 
 impl Knot {
-    pub(super) fn all_of<T>(track: &Track<T>) -> impl Iterator<Item = Self> {
+    pub(crate) fn all_of<T>(track: &Track<T>) -> impl Iterator<Item = Self> {
         let steps: bool = matches!(track.interpolation, Interpolation::Step);
         let count: usize = if track.times.len() > 1 { track.times.len() } else { 0 };
         (0..count).map(move |key| Self {
@@ -40,7 +40,7 @@ impl Knot {
     }
 }
 
-pub(super) struct Fitter<'a> {
+pub(crate) struct Fitter<'a> {
     /// Seconds per frame of the source.
     frame: f64,
     budget: &'a mut Budget,
@@ -49,17 +49,17 @@ pub(super) struct Fitter<'a> {
 }
 
 impl<'a> Fitter<'a> {
-    pub(super) fn new(frame: f64, budget: &'a mut Budget) -> Self {
+    pub(crate) fn new(frame: f64, budget: &'a mut Budget) -> Self {
         Self { frame, budget, times: Arc::new([]) }
     }
 
     /// Takes the room for gathering this many knots.
-    pub(super) fn charge(&mut self, knots: usize) -> Result<()> {
+    pub(crate) fn charge(&mut self, knots: usize) -> Result<()> {
         self.budget.spend::<Knot>(knots)
     }
 
     /// A track that follows `function` from the first knot to the last. They may come in any order.
-    pub(super) fn fit<T: Fitted>(
+    pub(crate) fn fit<T: Fitted>(
         &mut self,
         mut knots: Vec<Knot>,
         function: impl Fn(f64) -> T,
@@ -86,7 +86,8 @@ impl<'a> Fitter<'a> {
             });
             value = next;
         }
-        if !self.is_dense(&knots) && !segments.iter().all(|segment| segment.is_straight(&function)) {
+        let is_plain = |segment: &Segment<T>| self.within_a_frame(segment) || segment.is_straight(&function);
+        if !is_sampled(&knots) && !segments.iter().all(is_plain) {
             for whole in std::mem::take(&mut segments) {
                 self.refine(whole, &function, &mut segments)?;
             }
@@ -94,11 +95,9 @@ impl<'a> Fitter<'a> {
         Ok(self.assemble(&segments, value))
     }
 
-    fn is_dense(&self, knots: &[Knot]) -> bool {
-        let intervals = || knots.windows(2).map(|pair| pair[1].time - pair[0].time);
-        let longest: f64 = intervals().fold(0.0, f64::max);
-        longest < 1.01 * self.frame
-            || (longest < SAMPLED_INTERVAL && intervals().all(|gap| gap > 0.99 * longest))
+    /// Keys on neighbouring frames were never meant to be looked between.
+    fn within_a_frame<T: Fitted>(&self, segment: &Segment<T>) -> bool {
+        segment.length() < 1.01 * self.frame
     }
 
     /// Appends `whole`, in as many pieces as it takes.
@@ -108,8 +107,7 @@ impl<'a> Fitter<'a> {
         function: &impl Fn(f64) -> T,
         out: &mut Vec<Segment<T>>,
     ) -> Result<()> {
-        // Keys on neighbouring frames were never meant to be looked between.
-        let shortest: f64 = if whole.length() < 1.01 * self.frame { f64::INFINITY } else { self.frame / 7.0 };
+        let shortest: f64 = if self.within_a_frame(&whole) { f64::INFINITY } else { self.frame / 7.0 };
         let mut pending: Vec<Segment<T>> = vec![whole];
         while let Some(mut segment) = pending.pop() {
             let error: f64 = segment.curve(function);
@@ -156,6 +154,12 @@ impl<'a> Fitter<'a> {
         };
         Track { times: Arc::clone(&self.times), values: keys.values, interpolation }
     }
+}
+
+fn is_sampled(knots: &[Knot]) -> bool {
+    let intervals = || knots.windows(2).map(|pair| pair[1].time - pair[0].time);
+    let longest: f64 = intervals().fold(0.0, f64::max);
+    longest < SAMPLED_INTERVAL && intervals().all(|interval| interval > 0.99 * longest)
 }
 
 /// A track in the making, with each rotation on the same side as the one before.

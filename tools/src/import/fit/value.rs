@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use crate::source::Key;
 
 /// A value that can be fitted.
-pub(in crate::import) trait Fitted: Key + PartialEq {
+pub(crate) trait Fitted: Key + PartialEq {
     fn size(self) -> f64;
 
     /// The spelling of the same value that lies nearest to `other`.

@@ -2,7 +2,7 @@
 
 mod files;
 mod matching;
-mod route;
+pub(crate) mod route;
 
 use super::fit::Fitter;
 use super::limits::{Budget, MAX_CURVES, check_count};

@@ -140,7 +140,7 @@ fn pose(tracks: &JointTracks, rest: Transform, time: f64) -> Transform {
 }
 
 /// Mirrors the same axes as the rest pose does, so that clips of both files blend.
-fn decompose(matrix: DAffine3, rest_scale: DVec3) -> Transform {
+pub(crate) fn decompose(matrix: DAffine3, rest_scale: DVec3) -> Transform {
     let signs: DVec3 = rest_scale.signum();
     let unmirrored = Transform::from_affine(matrix * DAffine3::from_scale(signs));
     Transform { scale: unmirrored.scale * signs, ..unmirrored }
