@@ -7,13 +7,18 @@ use sinew_runtime::{Kernels, LocalPose, Playback};
 use super::clip::Keys;
 use super::layout::lane_value;
 use super::metric::Errors;
+use super::motion::normalized;
 use super::plan::Plan;
 use super::skeleton::BakedSkeleton;
 use super::timeline::Timeline;
 use crate::{Error, Result};
 
-/// Where between two frames the error is measured.
-const FRACTIONS: [f64; 3] = [0.25, 0.5, 0.75];
+/// Into how many parts an interval is cut to measure it, at first and on a closer look.
+const PARTS: [u32; 2] = [4, 16];
+/// A guaranteed interval gets the closer look from this share of the tolerance, or in a clip of so few
+/// frames that much may happen between two of them.
+const CLOSE_SHARE: f64 = 0.6;
+const FEW_FRAMES: usize = 256;
 
 /// A pack of one clip, beside that clip's source.
 pub(super) struct Player<'a> {
@@ -38,12 +43,21 @@ impl<'a> Player<'a> {
 
     /// The worst at the frames of `timeline`, on both sides of a jump.
     pub fn at_frames(&self, timeline: &Timeline) -> Result<Errors> {
-        self.each_frame(timeline, |frame| [Some(timeline.source_time(frame))]).map(worst)
+        self.each_frame(timeline, |pack, frame| self.at(pack, timeline.source_time(frame))).map(worst)
     }
 
     /// The worst in the interval after each frame.
     pub fn between_frames(&self, timeline: &Timeline) -> Result<Vec<Errors>> {
-        self.each_frame(timeline, |frame| FRACTIONS.map(|fraction| timeline.between(frame, fraction)))
+        self.each_frame(timeline, |pack, frame| {
+            let cut_into = |parts: u32| {
+                let fractions = (1..parts).map(|part| f64::from(part) / f64::from(parts));
+                let mut times = fractions.filter_map(|fraction| timeline.between(frame, fraction));
+                times.try_fold(Errors::default(), |worst, time| Ok(worst.or(self.at(pack, time)?)))
+            };
+            let errors = cut_into(PARTS[0])?;
+            let close = timeline.times.len() < FEW_FRAMES || self.plan.metric.share(errors) > CLOSE_SHARE;
+            if close && !self.plan.keys.dense { cut_into(PARTS[1]) } else { Ok(errors) }
+        })
     }
 
     /// The worst between the frames, and at those that the source has no key for.
@@ -52,17 +66,13 @@ impl<'a> Player<'a> {
         Ok(if self.plan.keys.dense { between } else { between.or(self.at_frames(timeline)?) })
     }
 
-    fn each_frame<const N: usize>(
+    fn each_frame(
         &self,
         timeline: &Timeline,
-        times: impl Fn(usize) -> [Option<f64>; N] + Sync,
+        measure: impl Fn(&Pack, usize) -> Result<Errors> + Sync,
     ) -> Result<Vec<Errors>> {
         let pack = Pack::open(&self.pack).map_err(Error::new)?;
-        let at_frame = |frame: usize| {
-            let mut times = times(frame).into_iter().flatten();
-            times.try_fold(Errors::default(), |worst, time| Ok(worst.or(self.at(&pack, time)?)))
-        };
-        (0..timeline.times.len()).into_par_iter().map(at_frame).collect()
+        (0..timeline.times.len()).into_par_iter().map(|frame| measure(&pack, frame)).collect()
     }
 
     fn at(&self, pack: &Pack, time: f64) -> Result<Errors> {
@@ -74,7 +84,13 @@ impl<'a> Player<'a> {
                 channel.write(&mut stored, lane_value(&rows[block.rows()], lane));
             }
         }
-        Ok(metric.compare(motion.skeleton, &motion.to_whole(stored), &motion.pose(time), time))
+        let (got, wanted) = (motion.to_whole(stored), motion.pose(time));
+        let errors = metric.compare(motion.skeleton, &got, &wanted, time);
+        // Rounded rows are not quite of unit length, and the runtime normalizes only what it blends.
+        if got.joints.iter().all(|joint| (joint.rotation.length_squared() - 1.0).abs() < 1e-6) {
+            return Ok(errors);
+        }
+        Ok(errors.or(metric.compare(motion.skeleton, &normalized(got), &wanted, time)))
     }
 }
 

@@ -86,7 +86,7 @@ fn ratio(scale: DVec3, reference: DVec3) -> DVec3 {
     DVec3::select(reference.abs().cmpgt(DVec3::splat(1e-18)), scale / reference, DVec3::ONE)
 }
 
-fn normalized(mut pose: Pose) -> Pose {
+pub(super) fn normalized(mut pose: Pose) -> Pose {
     pose.joints.iter_mut().for_each(|joint| joint.rotation = joint.rotation.normalize());
     pose
 }
