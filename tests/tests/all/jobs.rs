@@ -217,3 +217,22 @@ fn a_short_block_and_an_absurd_pool_are_errors() {
         assert_eq!(Pool::new(workers).unwrap_err().kind(), std::io::ErrorKind::InvalidInput);
     }
 }
+
+#[test]
+fn rebuilding_and_running_allocate_nothing_from_the_first_frame() {
+    let executors = [Box::new(CallingThread), pool(4)];
+    with_graph(2000, &[(0, 1); 2000], |graph| {
+        for mut executor in executors {
+            let counted = allocation_counter::measure(|| {
+                graph.clear();
+                let root = graph.add_job(0).unwrap();
+                for payload in 1..2000 {
+                    let job = graph.add_job(payload).unwrap();
+                    graph.add_edge(root, job).unwrap();
+                }
+                graph.run(&mut *executor, &|_, _| {}).unwrap();
+            });
+            assert_eq!(counted.count_total, 0);
+        }
+    });
+}
