@@ -1,6 +1,11 @@
 //! Every integration test, in one binary so that it links once.
 
+mod blending;
 mod builtin;
+mod edges;
 mod import;
 mod jobs;
+mod kernels;
+mod packs;
 mod render;
+mod world;
