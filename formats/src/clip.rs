@@ -243,7 +243,7 @@ impl<'a> Clip<'a> {
     }
 }
 
-fn search(times: &[FrameTime], time: f64) -> (u32, f64) {
+pub(crate) fn search(times: &[FrameTime], time: f64) -> (u32, f64) {
     let frame = times.partition_point(|frame| frame.0 <= time).saturating_sub(1);
     match times.get(frame..) {
         Some([from, to, ..]) => (frame as u32, (time - from.0) / (to.0 - from.0)),

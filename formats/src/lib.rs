@@ -19,6 +19,7 @@ mod layout;
 #[cfg(feature = "std")]
 mod mapping;
 mod mask;
+mod motion;
 mod names;
 mod pack;
 mod packed;
@@ -34,6 +35,7 @@ pub use layout::Row;
 #[cfg(feature = "std")]
 pub use mapping::{MapError, MappedPack};
 pub use mask::Mask;
+pub use motion::{Contact, Event, Motion, RootTransform};
 pub use pack::Pack;
 pub use section::{ALIGNMENT, Tag};
 pub use skeleton::{Curve, Joint, Skeleton};
@@ -55,6 +57,7 @@ pub mod records {
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};
     pub use crate::layout::{LANES, Part, PoseLayout};
     pub use crate::mask::MaskRecord;
+    pub use crate::motion::{EventName, MotionRecord, RootValue};
     pub use crate::names::NameByte;
     pub use crate::rows::{KeyRow, RowCounts, RowKeys, RowKeysRecord, RowTarget};
     pub use crate::section::{Header, NONE, Record, SectionEntry, Span};

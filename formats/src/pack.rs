@@ -6,6 +6,7 @@ use crate::clip::{Clip, ClipRecord, FrameTime};
 use crate::error::{PackError, require};
 use crate::layout::Row;
 use crate::mask::{Mask, MaskRecord};
+use crate::motion::MotionSections;
 use crate::names::Names;
 use crate::packed::PackedSections;
 use crate::rows::RowSections;
@@ -24,6 +25,7 @@ pub struct Pack<'a> {
     pub(crate) names: Names<'a>,
     pub(crate) rows: &'a [Row],
     pub(crate) frame_times: &'a [FrameTime],
+    pub(crate) motions: MotionSections<'a>,
     pub(crate) row_keys: RowSections<'a>,
     pub(crate) packed_keys: PackedSections<'a>,
 }
@@ -53,6 +55,7 @@ impl<'a> Pack<'a> {
             names,
             rows,
             frame_times: sections.read()?,
+            motions: MotionSections::read(&mut sections)?,
             row_keys: RowSections::read(&mut sections)?,
             packed_keys: PackedSections::read(&mut sections)?,
         };
@@ -73,7 +76,8 @@ impl<'a> Pack<'a> {
             "there are too many clips",
         )?;
         self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(self, index))?;
-        self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))
+        self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
+        self.motions.check(self)
     }
 
     /// Reads the whole pack and compares it with its [`hash`](Self::hash).
@@ -107,6 +111,12 @@ impl<'a> Pack<'a> {
     #[inline]
     pub fn clip(&self, index: usize) -> Option<Clip<'_>> {
         self.clips.get(index).map(|record| Clip { pack: self, record })
+    }
+
+    /// The index of one of its own clip records.
+    #[inline]
+    pub(crate) fn index_of(&self, record: &ClipRecord) -> usize {
+        core::ptr::from_ref(record).addr().wrapping_sub(self.clips.as_ptr().addr()) / size_of::<ClipRecord>()
     }
 
     /// The index of the clip with this name.

@@ -7,6 +7,7 @@ pub mod bake;
 pub mod builtin;
 #[doc(hidden)]
 pub mod cli;
+pub mod edit;
 mod error;
 pub mod export;
 pub mod import;

@@ -200,14 +200,16 @@ impl<'a> BakedClip<'a> {
         bake().map_err(|error| error.at(format!("clip {:?}", plan.motion.clip.name)))
     }
 
-    pub fn write(&self, writer: &mut PackWriter) -> ClipReport {
+    pub fn write(&self, motion_bytes: u64, writer: &mut PackWriter) -> ClipReport {
         let (clip, skeleton) = (self.plan.motion.clip, self.plan.motion.skeleton);
         let Worst { error, index, .. } = self.errors.joint;
+        let keys: ClipRecord = self.keys.write(clip, &self.timeline, writer);
         let record = ClipRecord {
+            bytes: keys.bytes + motion_bytes,
             tolerance: self.plan.metric.tolerance as f32,
             max_error: error as f32,
             max_error_between_keys: self.between_keys.joint.error as f32,
-            ..self.keys.write(clip, &self.timeline, writer)
+            ..keys
         };
         writer.push(&[record]);
         let frames = self.timeline.times.len();

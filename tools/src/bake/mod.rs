@@ -10,11 +10,13 @@ mod layout;
 mod measure;
 mod metric;
 mod motion;
+mod motion_data;
 mod options;
 mod packed;
 mod plan;
 mod progress;
 mod report;
+mod root;
 mod rows;
 mod skeleton;
 mod snap;
@@ -32,6 +34,7 @@ use crate::source::Character;
 use crate::{Error, Result};
 use clip::BakedClip;
 use layout::Layout;
+use motion_data::MotionWriter;
 use plan::Plan;
 use progress::Meter;
 use skeleton::BakedSkeleton;
@@ -55,8 +58,19 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let mut writer = PackWriter::default();
     skeleton.write(&mut writer);
     skeleton.write_masks(&character.masks, &mut writer);
-    let reports = clips.iter().map(|clip| clip.write(&mut writer)).collect();
+    let mut motions = MotionWriter::new(&character.skeleton, options);
+    let mut reports: Vec<ClipReport> = Vec::new();
+    for (clip, source) in clips.iter().zip(&character.clips) {
+        let motion_bytes: u64 = motions.write(source, &mut writer)?;
+        reports.push(clip.write(motion_bytes, &mut writer));
+    }
 
-    let warnings = clips.iter().flat_map(BakedClip::warnings).collect();
+    let warnings = clips.iter().flat_map(BakedClip::warnings).chain(motions.warnings).collect();
     Ok(Baked { bytes: writer.finish().map_err(Error::new)?, clips: reports, warnings })
+}
+
+/// The frames a second of a clip that has a key on every frame.
+pub(crate) fn frame_rate(clip: &crate::source::Clip) -> Option<f64> {
+    let keys = timeline::SourceKeys::of(clip, |_| true);
+    keys.even.filter(|_| keys.dense)?.rate
 }

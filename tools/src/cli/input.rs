@@ -46,6 +46,6 @@ impl InputArgs {
     }
 
     pub(super) fn load(&self) -> Result<Rig> {
-        rig::from_sources(&self.paths, &self.options())
+        rig::from_inputs(&self.paths, &self.options())
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use sinew_formats::{Clip, ClipKind, Pack, Skeleton};
+use sinew_formats::{Clip, ClipKind, Contact, Event, Pack, RootTransform, Skeleton};
 
 use super::open;
 use super::output::{self, Table, json_f32, printable};
@@ -52,7 +52,15 @@ fn to_json(pack: &Pack) -> Value {
     })
 }
 
-fn clip_to_json(_pack: &Pack, clip: Clip) -> Value {
+fn clip_to_json(pack: &Pack, clip: Clip) -> Value {
+    let motion = clip.motion();
+    let event = |event: &Event| json!({ "name": pack.event_name(event.name), "time": event.time });
+    let contact = |contact: &Contact| {
+        let foot = pack.skeleton().joints().nth(contact.joint as usize).map(|joint| joint.name);
+        json!({ "foot": foot, "start": contact.start, "end": contact.end })
+    };
+    let RootTransform { translation, yaw } = motion.root_transform(clip.duration());
+    let root = json!({ "translation": translation, "yaw_degrees": yaw.to_degrees() });
     json!({
         "name": clip.name(),
         "duration": clip.duration(),
@@ -64,6 +72,11 @@ fn clip_to_json(_pack: &Pack, clip: Clip) -> Value {
         "tolerance": json_f32(clip.record().tolerance),
         "max_error": json_f32(clip.max_error()),
         "max_error_between_keys": json_f32(clip.record().max_error_between_keys),
+        "root_motion": motion.has_root_motion().then_some(root),
+        "velocity": motion.travel_velocity().map(json_f32),
+        "events": Value::from_iter(motion.events().iter().map(event)),
+        "markers": Value::from_iter(motion.markers().iter().map(event)),
+        "contacts": Value::from_iter(motion.contacts().iter().map(contact)),
     })
 }
 
@@ -75,6 +88,7 @@ fn to_text(pack: &Pack) -> String {
         list("curves", skeleton.curves().map(|curve| printable(curve.name)).collect()),
         list("masks", pack.masks().map(|mask| printable(mask.name())).collect()),
         clip_table(pack),
+        list("motion", pack.clips().filter_map(|clip| motion_text(pack, clip)).collect()),
     ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<String>>().join("\n\n")
 }
@@ -106,4 +120,29 @@ fn clip_table(pack: &Pack) -> String {
         table.row(&[&clip.name(), &seconds, &clip.frame_count(), &clip.bytes(), &error, &kind]);
     }
     if pack.clips().len() == 0 { "no clips".into() } else { table.to_string() }
+}
+
+/// `None` for a clip that has only poses.
+fn motion_text(pack: &Pack, clip: Clip) -> Option<String> {
+    let motion = clip.motion();
+    let event =
+        |event: &Event| format!("{} at {:.3}", pack.event_name(event.name).unwrap_or_default(), event.time);
+    let foot = |contacts: &[Contact]| {
+        let name = pack.skeleton().joints().nth(contacts[0].joint as usize).map_or("", |joint| joint.name);
+        let spans = contacts.iter().map(|contact| format!(" {:.3}-{:.3}", contact.start, contact.end));
+        name.to_owned() + &spans.collect::<String>()
+    };
+    let ([x, y, z], yaw) =
+        (motion.travel_velocity(), motion.root_transform(clip.duration()).yaw.to_degrees());
+    let travel = || format!("({x:.3}, {y:.3}, {z:.3}) a second, turning {yaw:.1} degrees in all");
+    let lines: [(&str, Vec<String>); 4] = [
+        ("velocity", motion.has_root_motion().then(travel).into_iter().collect()),
+        ("events", motion.events().iter().map(event).collect()),
+        ("markers", motion.markers().iter().map(event).collect()),
+        ("contacts", motion.contacts().chunk_by(|a, b| a.joint == b.joint).map(foot).collect()),
+    ];
+    let lines = lines.iter().filter(|(_, items)| !items.is_empty());
+    let text: String =
+        lines.map(|(title, items)| format!("\n    {title:9}{}", printable(&items.join(", ")))).collect();
+    (!text.is_empty()).then(|| printable(clip.name()) + &text)
 }

@@ -4,6 +4,7 @@ mod bake;
 mod demo;
 mod depfile;
 mod export;
+mod init;
 mod input;
 mod inspect;
 mod open;
@@ -39,6 +40,7 @@ macro_rules! commands {
 
 commands! {
     Demo => demo,
+    Init => init,
     Bake => bake,
     Inspect => inspect,
     Sample => sample,

@@ -68,7 +68,7 @@ fn leaves_folder(path: &Path) -> bool {
 }
 
 /// Refuses pipes and devices, which may never end.
-fn read_plain_file(path: &Path) -> std::io::Result<Vec<u8>> {
+pub(crate) fn read_plain_file(path: &Path) -> std::io::Result<Vec<u8>> {
     let metadata: fs::Metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(std::io::Error::other("it is not a plain file"));

@@ -20,6 +20,8 @@ use std::path::{Path, PathBuf};
 use crate::source::Character;
 use crate::{Error, Result, Warning};
 use files::Files;
+pub(crate) use files::read_plain_file;
+pub(crate) use join::join_all;
 pub use join::{Joined, join, load_all};
 use limits::Budget;
 use scene::Scene;

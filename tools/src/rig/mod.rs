@@ -1,29 +1,52 @@
-//! From the files that describe a character to what the baker needs.
+//! Rig files: one TOML file that describes a character. `docs/rig-file.md` lists what they hold.
+//!
+//! ```
+//! use sinew_tools::{bake, rig};
+//!
+//! let text = r#"
+//!     sources = ["builtin:humanoid"]
+//!
+//!     [clips.walk]
+//!     velocity = "feet"
+//! "#;
+//! let rig = rig::parse(text, &rig::RigOptions::default())?;
+//! let baked = bake::bake(&rig.character, &rig.options)?;
+//! assert_eq!(baked.clips[0].name, "walk");
+//! # Ok::<(), sinew_tools::Error>(())
+//! ```
 
-use std::path::PathBuf;
+mod clips;
+mod masks;
+mod mirror;
+mod moments;
+mod names;
+mod settings;
+mod skeleton;
+mod sources;
+mod table;
+mod template;
+mod text;
+mod value;
+
+use std::path::{Path, PathBuf};
 
 use crate::bake::BakeOptions;
-use crate::import::{self, BvhPositions, ImportOptions};
+use crate::import::{self, Imported};
 use crate::source::Character;
 use crate::{Error, Result, Warning};
+pub use settings::RigOptions;
+pub(crate) use table::Table;
+pub(crate) use template::template;
+use text::Text;
+pub(crate) use value::{Kind, Value};
 
-/// Settings from outside the rig file. Those that are set take the place of its own.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct RigOptions {
-    /// Where the sources lie, if not beside the rig file.
-    pub source_dir: Option<PathBuf>,
-    /// See [`ImportOptions::scale`].
-    pub scale: Option<f64>,
-    /// See [`ImportOptions::source_space`].
-    pub source_space: bool,
-    /// See [`ImportOptions::trim_lead_in`].
-    pub trim_lead_in: bool,
-    /// See [`ImportOptions::bvh_positions`].
-    pub bvh_positions: Option<BvhPositions>,
-    /// See [`ImportOptions::allow_outside_files`]. A rig file can't grant this to itself.
-    pub allow_outside_files: bool,
-}
+/// The keys at the top of a rig file.
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
+    "tolerance", "shell", "curve_tolerance", "optimize",
+    "skeleton", "mirror", "clips", "masks",
+];
 
 /// A character that is ready to be baked.
 #[derive(Clone, Debug)]
@@ -37,21 +60,69 @@ pub struct Rig {
     pub warnings: Vec<Warning>,
     /// Every file that the result depends on, and every folder that a pattern searched.
     pub files_read: Vec<PathBuf>,
+    mirror: mirror::Found,
 }
 
-/// Reads source files as they are.
+impl Rig {
+    fn new(imported: Imported) -> Self {
+        let Imported { character, warnings, files_read, .. } = imported;
+        Self { character, options: BakeOptions::default(), warnings, files_read, mirror: Default::default() }
+    }
+}
+
+/// Reads a rig file and its sources, and makes its edits.
 ///
 /// # Errors
-/// If one can't be read.
-pub fn from_sources(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
-    let options = ImportOptions {
-        scale: options.scale.unwrap_or(1.0),
-        source_space: options.source_space,
-        trim_lead_in: options.trim_lead_in,
-        bvh_positions: options.bvh_positions.unwrap_or_default(),
-        allow_outside_files: options.allow_outside_files,
-    };
-    let [path] = paths else { return Err(Error::new("give one source file")) };
-    let import::Imported { character, warnings, files_read } = import::load(path, &options)?;
-    Ok(Rig { character, options: BakeOptions::default(), warnings, files_read })
+/// The first mistake in it, with its line; or what is wrong with a source.
+pub fn load(path: impl AsRef<Path>, options: &RigOptions) -> Result<Rig> {
+    let path: &Path = path.as_ref();
+    let bytes = import::read_plain_file(path)
+        .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
+    let mut rig: Rig = read(&import::text::decode(&bytes), Some(path), options)?;
+    rig.files_read.insert(0, path.into());
+    Ok(rig)
+}
+
+/// As [`load`], from the text of a rig file. Its sources are relative to the working folder, unless
+/// [`RigOptions::source_dir`] is set.
+///
+/// # Errors
+/// As [`load`].
+pub fn parse(text: &str, options: &RigOptions) -> Result<Rig> {
+    read(text, None, options)
+}
+
+/// Reads what `sinew bake` takes: one rig file, which ends in `.toml`, or source files as they are.
+///
+/// # Errors
+/// As [`load`], and if a rig file isn't alone.
+pub fn from_inputs(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
+    match paths.iter().find(|path| is_rig_file(path)) {
+        Some(path) if paths.len() == 1 => load(path, options),
+        Some(path) => Err(Error::new("a rig file must be the only input")
+            .in_file(path)
+            .with_help("list the others in its `sources`")),
+        None => sources::as_they_are(paths, options).map(Rig::new),
+    }
+}
+
+pub(crate) fn is_rig_file(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+}
+
+fn read(text: &str, path: Option<&Path>, options: &RigOptions) -> Result<Rig> {
+    // TOML takes LF and CRLF, but not the lone CR of old Macs.
+    let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
+    let file = Value::parse(Text { path: path.map(PathBuf::from), text })?;
+    let root: Table = file.table(KEYS)?;
+    let bake_options: BakeOptions = settings::bake_options(&root)?;
+    let folder: &Path =
+        options.source_dir.as_deref().or(path.and_then(Path::parent)).unwrap_or(Path::new(""));
+    let mut rig = Rig { options: bake_options, ..Rig::new(sources::read(&root, folder, options)?) };
+
+    let roles: skeleton::Roles = skeleton::read(&root, &mut rig)?;
+    mirror::read(&root, &mut rig)?;
+    clips::read(&root, &roles, &mut rig)?;
+    masks::read(&root, &mut rig)?;
+    Ok(rig)
 }

@@ -1,8 +1,8 @@
 //! A clip as its author keyed it.
 
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
-use super::{Skeleton, Track, Transform};
+use super::{Motion, Skeleton, Track, Transform};
 
 /// One animation of a skeleton. Its time runs from 0 to `duration`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Clip {
     pub joints: Vec<JointTracks>,
     /// One entry per curve of the skeleton.
     pub curves: Vec<Option<Track<f64>>>,
+    /// Root motion, events, sync markers and foot contacts.
+    pub motion: Motion,
 }
 
 /// How a clip is applied. The tracks always hold whole poses: the baker takes the differences.
@@ -73,17 +75,31 @@ impl Clip {
 
     /// The pose at `time`, by the source's own interpolation.
     pub fn sample(&self, skeleton: &Skeleton, time: f64) -> Pose {
-        let joints = skeleton.joints.iter().zip(&self.joints).map(|(joint, tracks)| Transform {
-            translation: tracks.translation.as_ref().map_or(joint.rest.translation, |t| t.sample(time)),
-            rotation: tracks.rotation.as_ref().map_or(joint.rest.rotation, |t| t.sample(time)),
-            scale: tracks.scale.as_ref().map_or(joint.rest.scale, |t| t.sample(time)),
-        });
+        let joints =
+            skeleton.joints.iter().zip(&self.joints).map(|(joint, tracks)| tracks.sample(joint.rest, time));
         let curves = skeleton.curves.iter().zip(&self.curves);
         Pose {
             joints: joints.collect(),
             curves: curves
                 .map(|(curve, track)| track.as_ref().map_or(curve.rest, |t| t.sample(time)))
                 .collect(),
+        }
+    }
+
+    /// The model matrix of one joint at `time`, without sampling those that don't carry it.
+    pub fn model_matrix(&self, skeleton: &Skeleton, joint: usize, time: f64) -> DAffine3 {
+        let local = |joint: usize| self.joints[joint].sample(skeleton.joints[joint].rest, time).to_affine();
+        skeleton.chain(joint).fold(DAffine3::IDENTITY, |below, joint| local(joint) * below)
+    }
+}
+
+impl JointTracks {
+    /// The joint's transform at `time`.
+    pub fn sample(&self, rest: Transform, time: f64) -> Transform {
+        Transform {
+            translation: self.translation.as_ref().map_or(rest.translation, |track| track.sample(time)),
+            rotation: self.rotation.as_ref().map_or(rest.rotation, |track| track.sample(time)),
+            scale: self.scale.as_ref().map_or(rest.scale, |track| track.sample(time)),
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Editable characters: what importers produce and the baker reads. All numbers are `f64`.
 
 mod clip;
+mod motion;
 mod skeleton;
 mod track;
 mod transform;
 
 pub use clip::{Clip, ClipKind, JointTracks, Pose};
+pub(crate) use motion::root_matrix;
+pub use motion::{Contact, Event, Motion};
 pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton};
 pub use track::{Interpolation, Key, Track};
 pub use transform::Transform;

@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use super::Transform;
+use super::{Pose, Transform};
 
 /// A hierarchy of joints, and the float curves that are animated with it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,6 +85,27 @@ impl Skeleton {
         self.joints.iter().position(|joint| joint.name == name)
     }
 
+    /// `joint` and then its ancestors, from the nearest.
+    pub fn chain(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(joint), |&joint| self.joints[joint].parent)
+    }
+
+    /// `joint` and all its descendants.
+    pub fn subtree(&self, joint: usize) -> std::ops::Range<usize> {
+        joint
+            ..joint
+                + 1
+                + self.joints[joint + 1..].iter().take_while(|below| below.parent >= Some(joint)).count()
+    }
+
+    /// What every joint and curve holds where no clip moves it.
+    pub fn rest_pose(&self) -> Pose {
+        Pose {
+            joints: self.joints.iter().map(|joint| joint.rest).collect(),
+            curves: self.curves.iter().map(|curve| curve.rest).collect(),
+        }
+    }
+
     /// The model matrices of one local transform per joint.
     pub fn local_to_model(&self, local: &[Transform]) -> Vec<DAffine3> {
         let mut model: Vec<DAffine3> = Vec::with_capacity(self.joints.len());
@@ -97,6 +118,6 @@ impl Skeleton {
 
     /// The model matrices of the rest pose.
     pub fn rest_model(&self) -> Vec<DAffine3> {
-        self.local_to_model(&self.joints.iter().map(|joint| joint.rest).collect::<Vec<Transform>>())
+        self.local_to_model(&self.rest_pose().joints)
     }
 }

@@ -39,6 +39,12 @@ impl Transform {
         Self { translation: matrix.translation, rotation, scale }
     }
 
+    /// As [`from_affine`](Self::from_affine), mirroring the axes that `scale` does, so that the two blend.
+    pub(crate) fn from_affine_like(matrix: DAffine3, scale: DVec3) -> Self {
+        let unmirrored = Self::from_affine(matrix * DAffine3::from_scale(scale.signum()));
+        Self { scale: unmirrored.scale * scale.signum(), ..unmirrored }
+    }
+
     /// The same transform as a matrix.
     pub fn to_affine(self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)

@@ -21,11 +21,15 @@ use crate::{Error, Result, Warning};
 pub fn load_all(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<Imported> {
     let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
     let results: Vec<Result<Imported>> = paths.par_iter().map(|path| load(path, options)).collect();
-    let mut files: Vec<Imported> = results.into_iter().collect::<Result<_>>()?;
+    join_all(results.into_iter().collect::<Result<_>>()?, &paths)
+}
+
+/// The second half of [`load_all`], for `files` that were read from `paths`.
+pub(crate) fn join_all(mut files: Vec<Imported>, paths: &[&Path]) -> Result<Imported> {
     if files.len() <= 1 {
         return files.pop().ok_or_else(|| Error::new("there are no source files"));
     }
-    name_clips(&mut files, &paths);
+    name_clips(&mut files, paths);
     let is_skinned =
         |file: &Imported| file.character.skeleton.joints.iter().any(|joint| joint.inverse_bind.is_some());
     let base: usize = files.iter().position(is_skinned).unwrap_or(0);

@@ -108,8 +108,8 @@ impl Route {
         }
         let at = |time: f64| {
             let local: DAffine3 =
-                self.local(|joint| pose(&clip.joints[joint], theirs.joints[joint].rest, time));
-            decompose(local, rest.scale)
+                self.local(|joint| clip.joints[joint].sample(theirs.joints[joint].rest, time));
+            Transform::from_affine_like(local, rest.scale)
         };
         Ok(JointTracks {
             translation: Some(fitter.fit(knots.clone(), |time| at(time).translation)?),
@@ -129,19 +129,4 @@ impl Route {
 /// What a clip leaves alone has the rest value of its own file, which may not be ours.
 pub(super) fn or_rest<T: Fitted>(track: &Option<Track<T>>, their_rest: T, our_rest: T) -> Option<Track<T>> {
     track.clone().or_else(|| (their_rest != our_rest).then(|| Track::constant(their_rest)))
-}
-
-fn pose(tracks: &JointTracks, rest: Transform, time: f64) -> Transform {
-    Transform {
-        translation: tracks.translation.as_ref().map_or(rest.translation, |track| track.sample(time)),
-        rotation: tracks.rotation.as_ref().map_or(rest.rotation, |track| track.sample(time)),
-        scale: tracks.scale.as_ref().map_or(rest.scale, |track| track.sample(time)),
-    }
-}
-
-/// Mirrors the same axes as the rest pose does, so that clips of both files blend.
-pub(crate) fn decompose(matrix: DAffine3, rest_scale: DVec3) -> Transform {
-    let signs: DVec3 = rest_scale.signum();
-    let unmirrored = Transform::from_affine(matrix * DAffine3::from_scale(signs));
-    Transform { scale: unmirrored.scale * signs, ..unmirrored }
 }

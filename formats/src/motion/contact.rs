@@ -1,0 +1,75 @@
+//! When each foot is on the ground.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Motion;
+use crate::error::{PackError, require};
+use crate::section::{Record, Tag};
+
+/// A time during which one foot is planted.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Contact {
+    /// In seconds, from 0 to the clip's duration.
+    pub start: f64,
+    /// No earlier than `start`. In a loop it may pass the duration, and so end in the next cycle.
+    pub end: f64,
+    /// The foot.
+    pub joint: u32,
+    reserved: u32,
+}
+
+impl Contact {
+    #[doc(hidden)]
+    pub fn new(joint: u32, start: f64, end: f64) -> Self {
+        Self { start, end, joint, reserved: 0 }
+    }
+}
+
+impl Record for Contact {
+    const TAG: Tag = Tag(*b"FOOT");
+}
+
+impl<'a> Motion<'a> {
+    /// The contacts of all feet, by joint and then by time. Those of one foot don't overlap.
+    #[inline]
+    pub fn contacts(&self) -> &'a [Contact] {
+        self.record.contacts.of(self.sections().contacts)
+    }
+
+    /// The contacts of one foot, by time.
+    #[inline]
+    pub fn contacts_of(&self, joint: usize) -> &'a [Contact] {
+        let all = self.contacts();
+        let first_from = |joint: usize| all.partition_point(|contact| (contact.joint as usize) < joint);
+        all.get(first_from(joint)..first_from(joint.saturating_add(1))).unwrap_or_default()
+    }
+
+    /// Whether `joint` is on the ground at `time`, which is within the clip.
+    #[inline]
+    pub fn is_planted(&self, joint: usize, time: f64) -> bool {
+        let contacts = self.contacts_of(joint);
+        let duration = self.clip.duration();
+        let begun = &contacts[..contacts.partition_point(|contact| contact.start <= time)];
+        begun.last().is_some_and(|contact| time <= contact.end)
+            || contacts.last().is_some_and(|last| last.end > duration && time + duration <= last.end)
+    }
+
+    pub(super) fn check_contacts(&self) -> Result<(), PackError> {
+        let (duration, joints) = (self.clip.duration(), self.clip.pack.skeleton().joint_count());
+        let mut earliest = (0, 0.0);
+        for (index, contact) in self.record.contacts.range().zip(self.contacts()) {
+            let holds = |holds: bool, cause: &'static str| require::<Contact>(holds, index, cause);
+            let Contact { start, end, joint, .. } = *contact;
+            let latest = if self.clip.is_looping() { start + duration } else { duration };
+            holds((joint as usize) < joints, "its joint isn't in the skeleton")?;
+            holds(
+                (0.0..=duration).contains(&start) && (start..=latest).contains(&end),
+                "it is outside its clip",
+            )?;
+            holds(earliest <= (joint, start), "it is out of order or overlaps the one before")?;
+            earliest = (joint, end);
+        }
+        Ok(())
+    }
+}

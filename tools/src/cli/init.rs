@@ -1,0 +1,47 @@
+//! `sinew init`.
+
+use std::path::{Path, PathBuf};
+
+use super::input::InputArgs;
+use super::output;
+use crate::{Error, Result, rig, save};
+
+/// Write a commented rig file for some sources, ready to bake
+#[derive(clap::Args)]
+#[command(mut_arg("paths", |paths| paths.value_name("SOURCE").help("glTF, GLB, FBX or BVH files")))]
+#[command(after_help = "Example:\n  sinew init hero.glb\n  sinew bake hero.toml -o hero.sinew")]
+pub(super) struct Args {
+    /// The rig file to write [default: named after the first source, in the working folder]
+    #[arg(short, long, value_name = "RIG.toml")]
+    output: Option<PathBuf>,
+    /// Replace the rig file if it exists
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let sources: &[PathBuf] = &args.input.paths;
+    let stem = sources[0].file_stem().unwrap_or_default().to_string_lossy();
+    let path: PathBuf =
+        args.output.unwrap_or_else(|| format!("{}.toml", stem.trim_start_matches("builtin:")).into());
+    let refuse = |file: &Path, cause: &str| Error::new(cause).in_file(file);
+    if let Some(source) = sources.iter().find(|source| rig::is_rig_file(source)) {
+        return Err(refuse(source, "it is a rig file already").with_help("`sinew bake` takes it"));
+    }
+    if !rig::is_rig_file(&path) {
+        return Err(refuse(&path, "the name of a rig file must end in .toml"));
+    }
+    if path.exists() && !args.force {
+        return Err(refuse(&path, "it exists already").with_help("--force replaces it"));
+    }
+    save::check_target(&path, sources)?;
+
+    let rig = args.input.load()?;
+    output::warn(&rig.warnings);
+    let text: String = rig::template(&rig.character, sources, &args.input.options(), save::folder_of(&path))?;
+    save(&path, text.as_bytes(), &rig.files_read)?;
+    let clips: String = output::counted(rig.character.clips.len(), "clip");
+    output::print(output::printable(&format!("wrote {}, with {clips}", path.display())))
+}

@@ -1,0 +1,159 @@
+//! Swapping left and right.
+//!
+//! With `M` the reflection and `O` a joint's axes in a symmetric pose, the mirror image of the
+//! partner's model matrix is `M * model[partner] * C`, where `C = O[partner]⁻¹ * M * O[joint]` puts
+//! the joint's own axes back. In local terms that is `C[parent]⁻¹ * local[partner] * C[joint]`,
+//! whichever way a rigger pointed the axes.
+
+mod apply;
+mod pairs;
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+
+use crate::source::{Skeleton, Transform};
+use crate::{Error, Result};
+
+/// What [`Mirror::new`] shouldn't find out for itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MirrorOptions {
+    /// Joints that are partners whatever their names.
+    pub pairs: Vec<[usize; 2]>,
+    /// The model axis that runs from side to side: 0, 1 or 2. By default, the one that partners differ on.
+    pub axis: Option<usize>,
+    /// A pose that is its own mirror image. By default the rest or the bind pose, whichever is more so.
+    pub pose: Option<Vec<Transform>>,
+}
+
+/// How a skeleton's poses are mirrored.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mirror {
+    /// The model axis that is negated: 0, 1 or 2.
+    pub axis: usize,
+    /// One per joint.
+    pub joints: Vec<MirrorJoint>,
+    /// For each curve, the one whose value it takes.
+    pub curves: Vec<usize>,
+    /// How far the pose that was taken as symmetric is from it, as a share of the skeleton's size.
+    pub asymmetry: f64,
+}
+
+/// How one joint's local transform follows from its partner's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MirrorJoint {
+    /// The joint on the other side, or itself.
+    pub partner: usize,
+    /// The rotation is `before * rotation * after`.
+    pub before: DQuat,
+    /// See `before`.
+    pub after: DQuat,
+    /// The translation is `translation_sign * (before * translation) + translation_offset`.
+    pub translation_sign: f64,
+    /// Keeps the joint's own bone where the two sides differ.
+    pub translation_offset: DVec3,
+    /// Component `i` of the scale is `scale[scale_axes[i]] * scale_factor[i]`.
+    pub scale_axes: [usize; 3],
+    /// Not 1 where the sides are scaled differently, as when one is the other's negative.
+    pub scale_factor: DVec3,
+}
+
+impl Mirror {
+    /// With the pairs that the joints' names give.
+    pub fn of(skeleton: &Skeleton) -> Self {
+        let partners = pairs::partners(skeleton, &[]).unwrap_or_default();
+        Self::with_partners(skeleton, &partners, &MirrorOptions::default())
+    }
+
+    /// # Errors
+    /// If the options don't fit the skeleton.
+    pub fn new(skeleton: &Skeleton, options: &MirrorOptions) -> Result<Self> {
+        let whole: bool = options.pose.as_ref().is_none_or(|pose| pose.len() == skeleton.joints.len());
+        if !whole || options.axis > Some(2) {
+            return Err(Error::new("a mirror needs an axis from 0 to 2, and a pose of every joint"));
+        }
+        Ok(Self::with_partners(skeleton, &pairs::partners(skeleton, &options.pairs)?, options))
+    }
+
+    /// Whether any joint has a partner other than itself.
+    pub fn has_pairs(&self) -> bool {
+        self.joints.iter().enumerate().any(|(index, joint)| joint.partner != index)
+    }
+
+    fn with_partners(skeleton: &Skeleton, partners: &[Option<usize>], options: &MirrorOptions) -> Self {
+        let in_pose = |pose: &[Transform]| {
+            let (axis, asymmetry) = symmetry(&skeleton.local_to_model(pose), partners, options.axis);
+            let joints: Vec<MirrorJoint> = corrections(skeleton, pose, partners, axis);
+            Self { axis, joints, curves: pairs::curve_partners(skeleton), asymmetry }
+        };
+        if let Some(pose) = &options.pose {
+            return in_pose(pose);
+        }
+        let (at_rest, as_bound) = (in_pose(&skeleton.rest_pose().joints), in_pose(&bind_pose(skeleton)));
+        if as_bound.asymmetry + 1e-4 < at_rest.asymmetry { as_bound } else { at_rest }
+    }
+}
+
+/// The pose that the skin was bound in, below the joints where that is known.
+fn bind_pose(skeleton: &Skeleton) -> Vec<Transform> {
+    let local = |joint: &crate::source::Joint| {
+        let matrix: DAffine3 = skeleton.joints[joint.parent?].inverse_bind? * joint.inverse_bind?.inverse();
+        matrix.is_finite().then(|| Transform::from_affine_like(matrix, joint.rest.scale))
+    };
+    skeleton.joints.iter().map(|joint| local(joint).unwrap_or(joint.rest)).collect()
+}
+
+/// The axis from side to side, and how far partners are from differing along it alone.
+fn symmetry(model: &[DAffine3], partners: &[Option<usize>], axis: Option<usize>) -> (usize, f64) {
+    let pairs = partners.iter().enumerate().filter_map(|(joint, &partner)| {
+        Some([joint, partner.filter(|&partner| partner > joint)?].map(|joint| model[joint].translation))
+    });
+    let pairs: Vec<[DVec3; 2]> = pairs.collect();
+    let axis: usize =
+        axis.unwrap_or_else(|| pairs.iter().map(|&[a, b]| (a - b).abs()).sum::<DVec3>().max_position());
+    let plane: f64 = pairs.first().map_or(0.0, |&[a, b]| (a + b)[axis]);
+    let miss = |&[a, mut b]: &[DVec3; 2]| {
+        b[axis] = plane - b[axis];
+        a.distance(b)
+    };
+    let size: f64 = pairs.iter().flatten().map(|point| point.distance(pairs[0][0])).fold(1e-12, f64::max);
+    (axis, pairs.iter().map(miss).fold(0.0, f64::max) / size)
+}
+
+fn corrections(
+    skeleton: &Skeleton,
+    pose: &[Transform],
+    partners: &[Option<usize>],
+    axis: usize,
+) -> Vec<MirrorJoint> {
+    let reflection = DMat3::from_diagonal(DVec3::ONE - 2.0 * DVec3::AXES[axis]);
+    let signs = |joint: usize| DMat3::from_diagonal(pose[joint].scale.signum());
+    let unit = |local: &Transform| Transform { scale: local.scale.signum(), ..*local };
+    let axes: Vec<DAffine3> = skeleton.local_to_model(&Vec::from_iter(pose.iter().map(unit)));
+    let correction =
+        |joint: usize, partner: usize| axes[partner].matrix3.transpose() * reflection * axes[joint].matrix3;
+
+    let of_joint = |(joint, partner): (usize, &Option<usize>)| {
+        let (parent, unchanged) = (skeleton.joints[joint].parent, MirrorJoint::unchanged(joint));
+        let Some(partner) = *partner else { return unchanged };
+        let above = parent.map_or(Some(reflection), |parent| Some(correction(parent, partners[parent]?)));
+        let Some(above) = above else { return unchanged };
+        // A reflection is minus a rotation, and the two signs cancel in the joint's own rotation.
+        let (own, sign) = (correction(joint, partner), above.determinant().signum());
+        let mut mirror = MirrorJoint {
+            partner,
+            before: DQuat::from_mat3(&(above.transpose() * sign)).normalize(),
+            after: DQuat::from_mat3(&(signs(partner) * own * signs(joint) * sign)).normalize(),
+            translation_sign: sign,
+            scale_axes: [0, 1, 2].map(|axis| own.col(axis).abs().max_position()),
+            ..unchanged
+        };
+        let image: Transform = mirror.transform(pose[partner]);
+        let factor: DVec3 = pose[joint].scale / image.scale;
+        mirror.translation_offset = pose[joint].translation - image.translation;
+        mirror.scale_factor = DVec3::select(factor.is_finite_mask(), factor, DVec3::ONE);
+        mirror
+    };
+    partners.iter().enumerate().map(of_joint).collect()
+}

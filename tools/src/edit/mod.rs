@@ -1,0 +1,25 @@
+//! Operations on source clips and skeletons: what a rig file asks for, as plain functions.
+//!
+//! They are meant for this order: [`strip_joints`], [`cut`], [`Mirror::clip`], [`extract_root_motion`],
+//! [`close_seam`], [`find_contacts`].
+
+mod contacts;
+mod cut;
+mod mask;
+mod mirror;
+mod movers;
+mod root_motion;
+mod seam;
+mod strip;
+mod words;
+
+pub use contacts::{ContactOptions, find_contacts, find_feet, markers_from_contacts, velocity_from_feet};
+pub use cut::cut;
+pub(crate) use cut::cut_track;
+pub use mirror::{Mirror, MirrorJoint, MirrorOptions};
+pub use root_motion::{RootMotionOptions, extract_root_motion};
+pub(crate) use seam::travels;
+pub use seam::{Seam, close_seam};
+pub use strip::strip_joints;
+pub(crate) use words::has_word;
+pub use words::opposite_name;

@@ -1,0 +1,81 @@
+//! `[clips.NAME]`: which takes become clips, and what is done to each.
+
+mod additive;
+mod motion;
+mod poses;
+mod select;
+
+use rayon::prelude::*;
+
+use super::skeleton::Roles;
+use super::{Rig, Table, Value};
+use crate::edit::Mirror;
+use crate::source::{Clip, Skeleton};
+use crate::{Result, Warning};
+use select::{Entry, Origin};
+
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "take", "frames", "frame_rate", "loop", "close_seam", "tolerance", "mirror", "additive", "reference",
+    "root_motion", "recenter", "velocity", "contacts", "events", "markers",
+];
+
+/// What the making of every clip draws on.
+struct Scope<'a> {
+    skeleton: &'a Skeleton,
+    roles: &'a Roles,
+    mirror: Option<Mirror>,
+    takes: &'a [Clip],
+}
+
+/// Replaces the takes by the clips.
+pub(super) fn read(root: &Table, roles: &Roles, rig: &mut Rig) -> Result<()> {
+    if root.get("clips").is_none() {
+        return Ok(());
+    }
+    let takes: Vec<Clip> = std::mem::take(&mut rig.character.clips);
+    let entries: Vec<Entry> = select::entries(root.entries("clips")?, &takes)?;
+    let mirrored =
+        entries.iter().filter_map(|entry| entry.table.get("mirror")).find(|it| it.bool() != Ok(false));
+    let mirror: Option<Mirror> = mirrored.map(|user| rig.mirror(user)).transpose()?;
+    let scope = Scope { skeleton: &rig.character.skeleton, roles, mirror, takes: &takes };
+
+    let made: Vec<Result<(Clip, Vec<Warning>)>> = entries.par_iter().map(|entry| scope.make(entry)).collect();
+    let (mut clips, warnings): (Vec<Clip>, Vec<Vec<Warning>>) = made.into_iter().collect::<Result<_>>()?;
+    // An image can be a reference, and the image of an additive clip is additive, so this goes first and last.
+    scope.make_images(&entries, &mut clips);
+    for index in 0..clips.len() {
+        clips[index].kind = additive::kind(&scope, &entries, &clips, index)?;
+    }
+    scope.make_images(&entries, &mut clips);
+    rig.warnings.extend(warnings.into_iter().flatten());
+    rig.character.clips = clips;
+    Ok(())
+}
+
+impl Scope<'_> {
+    /// An image of another clip is left empty.
+    fn make(&self, entry: &Entry) -> Result<(Clip, Vec<Warning>)> {
+        let mut warnings: Vec<Warning> = Vec::new();
+        let Origin::Take(take) = entry.origin else { return Ok((Clip::default(), warnings)) };
+        let mut make = || {
+            let (mut clip, clock) = poses::make(self, entry, &self.takes[take], &mut warnings)?;
+            clip.tolerance = entry.table.read("tolerance", Value::positive)?;
+            motion::read(self, &entry.table, &clock, &mut clip)?;
+            Ok(clip)
+        };
+        // A pattern's settings are those of many clips, so the line alone doesn't say which.
+        let in_clip = |error: crate::Error| error.at(format!("clip {:?}", entry.name));
+        let clip: Clip = make().map_err(in_clip)?;
+        Ok((clip, warnings.into_iter().map(in_clip).collect()))
+    }
+
+    fn make_images(&self, entries: &[Entry], clips: &mut [Clip]) {
+        for (index, entry) in entries.iter().enumerate() {
+            if let (Origin::Image(original), Some(mirror)) = (entry.origin, &self.mirror) {
+                clips[index] =
+                    Clip { name: entry.name.clone(), ..mirror.clip(self.skeleton, &clips[original]) };
+            }
+        }
+    }
+}

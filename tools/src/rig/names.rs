@@ -1,0 +1,100 @@
+//! From the names in a rig file to indices.
+
+use glob::Pattern;
+
+use super::value::Value;
+use crate::Result;
+use crate::source::{Character, Skeleton};
+
+/// Whether `name` has a wildcard.
+pub(super) fn is_pattern(name: &str) -> bool {
+    name.contains(['*', '?', '['])
+}
+
+fn joint_names(skeleton: &Skeleton) -> impl Iterator<Item = &str> + Clone {
+    skeleton.joints.iter().map(|joint| joint.name.as_str())
+}
+
+impl Value {
+    /// The place of this name among `names`, which are those of each `what`.
+    pub(crate) fn index_in<'a>(&self, what: &str, names: impl IntoIterator<Item = &'a str>) -> Result<usize> {
+        self.find(self.str()?, what, &Vec::from_iter(names))
+    }
+
+    fn find(&self, name: &str, what: &str, names: &[&str]) -> Result<usize> {
+        const LISTED: usize = 12;
+        names.iter().position(|&known| known == name).ok_or_else(|| {
+            let listed: Vec<String> = names.iter().take(LISTED).map(|name| format!("{name:?}")).collect();
+            let more: &str = if names.len() > LISTED { ", ..." } else { "" };
+            let help = if names.is_empty() {
+                "there are none".into()
+            } else {
+                format!("there are {}{more}", listed.join(", "))
+            };
+            let error = self.error(format!("there is no {what} named {name:?}")).with_help(help);
+            // A namespace is easily left off, and makes two names look nothing alike.
+            match names.iter().find(|known| known.rsplit([':', '|']).next() == Some(name)) {
+                Some(known) => error.with_help(format!("did you mean {known:?}?")),
+                None => error.with_suggestion(name, names.iter().copied()),
+            }
+        })
+    }
+
+    pub(crate) fn joint(&self, skeleton: &Skeleton) -> Result<usize> {
+        self.index_in("joint", joint_names(skeleton))
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn clip(&self, character: &Character) -> Result<usize> {
+        self.index_in("clip", character.clips.iter().map(|clip| clip.name.as_str()))
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn mask(&self, character: &Character) -> Result<usize> {
+        self.index_in("mask", character.masks.iter().map(|mask| mask.name.as_str()))
+    }
+
+    pub(super) fn pattern(&self, pattern: &str) -> Result<Pattern> {
+        Pattern::new(pattern).map_err(|error| self.error(format!("this pattern is malformed: {}", error.msg)))
+    }
+
+    /// The one of `names` that this is, or else all that it matches as a pattern: at least one.
+    pub(super) fn matches_in<'a>(
+        &self,
+        what: &str,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Vec<usize>> {
+        self.select(self.str()?, what, &Vec::from_iter(names))
+    }
+
+    fn select(&self, wanted: &str, what: &str, names: &[&str]) -> Result<Vec<usize>> {
+        if !is_pattern(wanted) || names.contains(&wanted) {
+            return Ok(vec![self.find(wanted, what, names)?]);
+        }
+        let pattern: Pattern = self.pattern(wanted)?;
+        let found: Vec<usize> = (0..names.len()).filter(|&index| pattern.matches(names[index])).collect();
+        if found.is_empty() {
+            return Err(self
+                .error(format!("no {what} matches {wanted:?}"))
+                .with_suggestion(wanted, names.iter().copied()));
+        }
+        Ok(found)
+    }
+
+    /// The joints in a list of names and patterns. `NAME/**` stands for all below a joint.
+    pub(crate) fn joints(&self, skeleton: &Skeleton) -> Result<Vec<usize>> {
+        let names: Vec<&str> = joint_names(skeleton).collect();
+        let mut joints: Vec<usize> = Vec::new();
+        for item in self.list() {
+            let above: Option<&str> = item.str()?.strip_suffix("/**");
+            let found: Vec<usize> = item.select(above.unwrap_or(item.str()?), "joint", &names)?;
+            match above {
+                Some(_) => joints.extend(found.into_iter().flat_map(|top| skeleton.subtree(top).skip(1))),
+                None => joints.extend(found),
+            }
+        }
+        let mut seen = std::collections::HashSet::new();
+        joints.retain(|&joint| seen.insert(joint));
+        Ok(joints)
+    }
+}

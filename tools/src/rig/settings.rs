@@ -1,0 +1,66 @@
+//! How sources are read and clips are baked.
+
+use std::path::PathBuf;
+
+use super::{Table, Value};
+use crate::Result;
+use crate::bake::{BakeOptions, Optimize};
+use crate::import::{BvhPositions, ImportOptions};
+
+/// Settings from outside the rig file. Those that are set take the place of the ones at its top.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RigOptions {
+    /// Where the sources lie, if not beside the rig file.
+    pub source_dir: Option<PathBuf>,
+    /// See [`ImportOptions::scale`].
+    pub scale: Option<f64>,
+    /// See [`ImportOptions::source_space`].
+    pub source_space: bool,
+    /// See [`ImportOptions::trim_lead_in`].
+    pub trim_lead_in: bool,
+    /// See [`ImportOptions::bvh_positions`].
+    pub bvh_positions: Option<BvhPositions>,
+    /// See [`ImportOptions::allow_outside_files`]. A rig file can't grant this to itself.
+    pub allow_outside_files: bool,
+}
+
+impl RigOptions {
+    pub(super) fn over(&self, options: ImportOptions) -> ImportOptions {
+        ImportOptions {
+            scale: self.scale.unwrap_or(options.scale),
+            source_space: self.source_space || options.source_space,
+            trim_lead_in: self.trim_lead_in || options.trim_lead_in,
+            bvh_positions: self.bvh_positions.unwrap_or(options.bvh_positions),
+            allow_outside_files: self.allow_outside_files,
+        }
+    }
+}
+
+pub(super) const BVH_POSITIONS: [(&str, BvhPositions); 3] =
+    [("auto", BvhPositions::Auto), ("replace", BvhPositions::Replace), ("add", BvhPositions::Add)];
+
+/// From the top of the file, or from the table of one source.
+pub(super) fn import_options(table: &Table, defaults: &ImportOptions) -> Result<ImportOptions> {
+    Ok(ImportOptions {
+        scale: table.read("scale", Value::positive)?.unwrap_or(defaults.scale),
+        source_space: table.read("source_space", Value::bool)?.unwrap_or(defaults.source_space),
+        trim_lead_in: table.read("trim_lead_in", Value::bool)?.unwrap_or(defaults.trim_lead_in),
+        bvh_positions: table
+            .read("bvh_positions", |it| it.choice(&BVH_POSITIONS))?
+            .unwrap_or(defaults.bvh_positions),
+        ..*defaults
+    })
+}
+
+pub(super) fn bake_options(root: &Table) -> Result<BakeOptions> {
+    let defaults = BakeOptions::default();
+    let goals = [("speed", Optimize::Speed), ("size", Optimize::Size)];
+    Ok(BakeOptions {
+        tolerance: root.read("tolerance", Value::positive)?.unwrap_or(defaults.tolerance),
+        shell: root.read("shell", Value::positive)?.unwrap_or(defaults.shell),
+        curve_tolerance: root.read("curve_tolerance", Value::positive)?.unwrap_or(defaults.curve_tolerance),
+        optimize: root.read("optimize", |value| value.choice(&goals))?.unwrap_or(defaults.optimize),
+        ..defaults
+    })
+}

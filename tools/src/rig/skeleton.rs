@@ -1,0 +1,41 @@
+//! `[skeleton]`: which joints stay, and which are the root and the feet.
+
+use super::{Rig, Table};
+use crate::source::Skeleton;
+use crate::{Result, edit};
+
+/// The joints that clips' settings are about.
+pub(super) struct Roles {
+    /// `None` leaves it to each clip.
+    pub root: Option<usize>,
+    pub feet: Vec<usize>,
+}
+
+pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<Roles> {
+    let table: Table = root.table("skeleton", &["keep", "strip", "root", "feet"])?;
+    if let Some(blamed) = table.get("strip").or(table.get("keep")) {
+        let kept: Vec<bool> = kept(&table, &rig.character.skeleton)?;
+        let warnings =
+            edit::strip_joints(&mut rig.character, |joint| kept[joint]).map_err(|it| blamed.blame(it))?;
+        rig.warnings.extend(warnings.into_iter().map(|warning| blamed.blame(warning)));
+    }
+    let skeleton: &Skeleton = &rig.character.skeleton;
+    Ok(Roles {
+        root: table.read("root", |name| name.joint(skeleton))?,
+        feet: table
+            .read("feet", |names| names.joints(skeleton))?
+            .unwrap_or_else(|| edit::find_feet(skeleton)),
+    })
+}
+
+fn kept(table: &Table, skeleton: &Skeleton) -> Result<Vec<bool>> {
+    let keep: Option<Vec<usize>> = table.read("keep", |names| names.joints(skeleton))?;
+    let mut kept: Vec<bool> = vec![keep.is_none(); skeleton.joints.len()];
+    keep.into_iter().flatten().flat_map(|joint| skeleton.chain(joint)).for_each(|joint| kept[joint] = true);
+    table
+        .read("strip", |names| names.joints(skeleton))?
+        .into_iter()
+        .flatten()
+        .for_each(|joint| kept[joint] = false);
+    Ok(kept)
+}
