@@ -68,9 +68,3 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let warnings = clips.iter().flat_map(BakedClip::warnings).chain(motions.warnings).collect();
     Ok(Baked { bytes: writer.finish().map_err(Error::new)?, clips: reports, warnings })
 }
-
-/// The frames a second of a clip that has a key on every frame.
-pub(crate) fn frame_rate(clip: &crate::source::Clip) -> Option<f64> {
-    let keys = timeline::SourceKeys::of(clip, |_| true);
-    keys.even.filter(|_| keys.dense)?.rate
-}

@@ -5,6 +5,7 @@
 
 use glam::DVec3;
 
+use super::movers::size_from;
 use super::words::{has_word, is_control};
 use crate::source::{Clip, Contact, Event, Skeleton};
 
@@ -45,8 +46,7 @@ pub fn find_contacts(
     feet: &[usize],
     options: &ContactOptions,
 ) -> Vec<Contact> {
-    let steps: usize = (clip.duration * SAMPLES_PER_SECOND).ceil().max(1.0) as usize;
-    let times: Vec<f64> = (0..=steps).map(|step| step as f64 / steps as f64 * clip.duration).collect();
+    let times: Vec<f64> = sample_times(0.0, clip.duration);
     let feet: Vec<Foot> = feet.iter().map(|&joint| Foot::new(skeleton, clip, joint, feet, &times)).collect();
     let lowest: Vec<DVec3> = feet.iter().flat_map(Foot::velocities_when_lowest).collect();
     let [x, z] = [0, 2].map(|axis| quantile(lowest.iter().map(|velocity| velocity[axis]), 0.5));
@@ -59,15 +59,17 @@ pub fn find_contacts(
 
 /// The velocity at which planted feet slide least, or `None` if no foot is planted for any time.
 pub fn velocity_from_feet(skeleton: &Skeleton, clip: &Clip, contacts: &[Contact]) -> Option<DVec3> {
-    // A foot rolls over its heel and its toes at the two ends of a contact.
-    const ROLLING: f64 = 0.2;
+    // At the two ends of a contact the foot is still landing, or already leaving.
+    const MARGIN: f64 = 0.15;
     let (mut slid, mut seconds) = (DVec3::ZERO, 0.0);
     for &Contact { joint, start, end } in contacts {
-        let margin: f64 = if end - start < clip.duration { ROLLING * (end - start) } else { 0.0 };
+        let margin: f64 = if end - start < clip.duration { MARGIN * (end - start) } else { 0.0 };
         for cycle in [0.0, clip.duration] {
             let [from, to] =
                 [start + margin, end - margin].map(|time| (time - cycle).clamp(0.0, clip.duration));
-            slid += position(skeleton, clip, joint, to) - position(skeleton, clip, joint, from);
+            let times: Vec<f64> = sample_times(from, to);
+            slid +=
+                times.windows(2).map(|span| slide(skeleton, clip, joint, [span[0], span[1]])).sum::<DVec3>();
             seconds += to - from;
         }
     }
@@ -82,6 +84,17 @@ pub fn markers_from_contacts(skeleton: &Skeleton, clip: &Clip) -> Vec<Event> {
     let marker =
         |contact: &Contact| Event { time: contact.start, name: skeleton.joints[contact.joint].name.clone() };
     clip.motion.contacts.iter().filter(lands).map(marker).collect()
+}
+
+fn sample_times(from: f64, to: f64) -> Vec<f64> {
+    let steps: usize = ((to - from) * SAMPLES_PER_SECOND).ceil().max(1.0) as usize;
+    (0..=steps).map(|step| from + step as f64 / steps as f64 * (to - from)).collect()
+}
+
+/// How far `foot` slides. It rolls from heel to toe, and rests on the joint that rises or sinks least.
+fn slide(skeleton: &Skeleton, clip: &Clip, foot: usize, [from, to]: [f64; 2]) -> DVec3 {
+    let step = |joint: usize| position(skeleton, clip, joint, to) - position(skeleton, clip, joint, from);
+    skeleton.subtree(foot).map(step).min_by(|a, b| a.y.abs().total_cmp(&b.y.abs())).unwrap_or_default()
 }
 
 fn position(skeleton: &Skeleton, clip: &Clip, joint: usize, time: f64) -> DVec3 {
@@ -110,10 +123,8 @@ impl Foot {
         let leg: Vec<usize> = skeleton.chain(joint).take_while(|&it| !carries_another(it)).take(5).collect();
         let rest: Vec<glam::DAffine3> = skeleton.rest_model();
         let length = |bone: &[usize]| rest[bone[0]].translation.distance(rest[bone[1]].translation);
-        let size: f64 =
-            rest.iter().map(|it| it.translation.distance(rest[joint].translation)).fold(1e-9, f64::max);
         // A foot that hangs from the root as an IK handle does has no leg to measure.
-        let leg_length: f64 = leg.windows(2).map(length).sum::<f64>().max(0.25 * size);
+        let leg_length: f64 = leg.windows(2).map(length).sum::<f64>().max(0.25 * size_from(skeleton, joint));
 
         let path =
             |joint: usize| Vec::from_iter(times.iter().map(|&time| position(skeleton, clip, joint, time)));
@@ -136,10 +147,17 @@ impl Foot {
 
     /// At each time, a measure that is below 1 while the foot is planted.
     fn lift(&self, ground: DVec3, options: &ContactOptions) -> Vec<f64> {
-        let speeds: Vec<f64> = self.velocities.iter().map(|velocity| velocity.distance(ground)).collect();
+        // Animators rarely keep a planted foot's speed even, and one that outruns the ground is pushing on it.
+        let backward: DVec3 = ground.normalize_or_zero();
+        let speed = |&velocity: &DVec3| {
+            let ahead: f64 = (velocity - ground).dot(backward).clamp(0.0, ground.length());
+            velocity.distance(ground + 0.8 * ahead * backward)
+        };
+        let speeds: Vec<f64> = self.velocities.iter().map(speed).collect();
         let swing: f64 = quantile(speeds.iter().copied(), 0.9);
         let height_limit: f64 = options.height.unwrap_or(0.08 * self.leg_length);
-        let speed_limit: f64 = options.speed.unwrap_or((0.25 * swing).max(0.3 * self.leg_length));
+        let speed_limit: f64 =
+            options.speed.unwrap_or((0.25 * swing).max(0.5 * ground.length()).max(0.3 * self.leg_length));
         let samples = self.heights.iter().zip(speeds).zip(&self.hip_velocities);
         let lift = samples.map(|((height, speed), hip)| {
             // On stairs, a foot is known by standing still while the body passes over it.

@@ -43,3 +43,9 @@ fn moves(tracks: &JointTracks) -> bool {
 pub(super) fn apart(a: DQuat, b: DQuat) -> f64 {
     2.0 * (a * b.conjugate()).xyz().length()
 }
+
+/// How far the rest pose reaches from `joint`: a length to judge others by.
+pub(super) fn size_from(skeleton: &Skeleton, joint: usize) -> f64 {
+    let rest: Vec<DAffine3> = skeleton.rest_model();
+    rest.iter().map(|other| other.translation.distance(rest[joint].translation)).fold(1e-9, f64::max)
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 
 use super::cut::{cut, share_times};
-use super::movers::{apart, main_mover, movers, parent_matrix};
+use super::movers::{apart, main_mover, movers, parent_matrix, size_from};
 use crate::source::{Clip, Interpolation, Key, Pose, Skeleton, Track, Transform};
 
 /// How a cycle is closed.
@@ -22,7 +22,7 @@ impl Seam {
     /// What `clip` needs, given the seconds between its frames, or `None` if it is closed already.
     pub fn of(skeleton: &Skeleton, clip: &Clip, interval: f64) -> Option<Self> {
         /// A joint that jumps by less, in radians, goes unnoticed.
-        const UNNOTICED: f64 = 0.01;
+        const UNNOTICED: f64 = 0.02;
         let [first, second, before_last, last] =
             [0.0, interval, clip.duration - interval, clip.duration].map(|time| clip.sample(skeleton, time));
         let carriers: Vec<usize> = movers(skeleton, clip, None);
@@ -31,7 +31,7 @@ impl Seam {
             (distance(&last, &first), 0.5 * (distance(&first, &second) + distance(&before_last, &last)));
         let is_next_step: bool =
             (0.5 * step..2.0 * step).contains(&gap) && distance(&before_last, &first) > 1.2 * gap;
-        if is_next_step && gap > 1e-3 * UNNOTICED {
+        if is_next_step && gap > 0.05 * UNNOTICED {
             Some(Self::Append(interval))
         } else {
             (gap > UNNOTICED).then_some(Self::Spread)
@@ -79,6 +79,13 @@ pub fn close_seam(skeleton: &Skeleton, clip: &mut Clip, seam: Seam) {
     }
 }
 
+/// Whether `clip` ends much nearer to its first pose than it is halfway.
+pub(crate) fn comes_round(skeleton: &Skeleton, clip: &Clip) -> bool {
+    let [first, middle, last] = [0.0, 0.5, 1.0].map(|share| clip.sample(skeleton, share * clip.duration));
+    let carriers: Vec<usize> = movers(skeleton, clip, None);
+    distance(&first, &last, &carriers) < 0.5 * distance(&first, &middle, &carriers)
+}
+
 /// Whether the poses of `clip` leave the spot, rather than sway about it.
 pub(crate) fn travels(skeleton: &Skeleton, clip: &Clip) -> bool {
     const STEPS: usize = 32;
@@ -88,7 +95,7 @@ pub(crate) fn travels(skeleton: &Skeleton, clip: &Clip) -> bool {
     };
     let path: Vec<DVec3> = (0..=STEPS).map(at).collect();
     let length: f64 = path.windows(2).map(|step| step[0].distance(step[1])).sum();
-    (path[STEPS] - path[0]).with_y(0.0).length() > 0.5 * length
+    (path[STEPS] - path[0]).with_y(0.0).length() > (0.5 * length).max(0.05 * size_from(skeleton, joint))
 }
 
 /// How far `joint` gets in a whole cycle, in its parent's space.

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::{Table, Value};
+use crate::Result;
 use crate::source::Clip;
-use crate::{Result, bake};
 
 /// A time this far past either end, in seconds, is a rounded way of writing that end.
 const ROUNDING: f64 = 0.001;
@@ -31,7 +31,7 @@ impl<'a> Clock<'a> {
 
     /// Frames a second, if that is given or the take has a key on every frame.
     pub fn known_rate(&self) -> Option<f64> {
-        *self.rate.get_or_init(|| bake::frame_rate(self.take))
+        *self.rate.get_or_init(|| self.take.frame_rate())
     }
 
     pub fn rate(&self, user: &Value) -> Result<f64> {

@@ -7,7 +7,7 @@ use super::settings::BVH_POSITIONS;
 use super::sources::is_builtin;
 use crate::edit::{self, ContactOptions, Seam};
 use crate::source::{Character, Clip, Skeleton};
-use crate::{Error, Result, bake};
+use crate::{Error, Result};
 
 const GAITS: &[&str] =
     &["walk", "walking", "run", "running", "jog", "sprint", "strafe", "trot", "canter", "gallop", "sneak"];
@@ -77,7 +77,7 @@ fn reading(options: &RigOptions) -> String {
 }
 
 fn clip(skeleton: &Skeleton, take: &Clip, feet: &[usize]) -> String {
-    let rate: Option<f64> = bake::frame_rate(take);
+    let rate: Option<f64> = take.frame_rate();
     let frames = rate.map_or(String::new(), |rate| {
         let [first, last] = [0.0, take.duration].map(|time| ((take.source_start + time) * rate).round());
         format!(", frames {first} to {last} at {rate:.0} a second")
@@ -96,7 +96,8 @@ fn guesses(skeleton: &Skeleton, take: &Clip, rate: Option<f64>, feet: &[usize]) 
     let seam: Option<Seam> = Seam::of(skeleton, take, rate.map_or(0.0, f64::recip));
     let named_as_cycle: bool =
         take.looping || is_gait || edit::has_word(&take.name, &["idle", "loop", "cycle"]);
-    let loops: bool = named_as_cycle && take.duration > 0.0 && seam != Some(Seam::Spread);
+    let loops: bool =
+        named_as_cycle && take.duration > 0.0 && (seam.is_none() || edit::comes_round(skeleton, take));
     let steps = || {
         let cycle = Clip { looping: true, ..take.clone() };
         let contacts = edit::find_contacts(skeleton, &cycle, feet, &ContactOptions::default());
@@ -105,7 +106,7 @@ fn guesses(skeleton: &Skeleton, take: &Clip, rate: Option<f64>, feet: &[usize]) 
     let steps: bool = loops && is_gait && steps();
     let lines = [
         (loops, "loop = true"),
-        (loops && seam.is_some(), "close_seam = \"append\""),
+        (loops && seam.is_some(), "close_seam = true"),
         (travels && loops, "root_motion = [\"x\", \"z\"]"),
         (travels && !loops, "# root_motion = true"),
         (steps && !travels, "velocity = \"feet\""),

@@ -86,6 +86,24 @@ impl Clip {
         }
     }
 
+    /// Frames a second, if the track with the most keys has one on most frames.
+    pub fn frame_rate(&self) -> Option<f64> {
+        /// Keys that are further apart are an animator's, and say nothing about frames.
+        const LOWEST: f64 = 11.9;
+        let vectors =
+            self.joints.iter().flat_map(|it| it.translation.iter().chain(&it.scale)).map(|it| &it.times);
+        let rotations = self.joints.iter().flat_map(|it| &it.rotation).map(|it| &it.times);
+        let curves = self.curves.iter().flatten().map(|it| &it.times);
+        let times: &[f64] = vectors.chain(rotations).chain(curves).max_by_key(|times| times.len())?;
+        let mut gaps: Vec<f64> =
+            times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).collect();
+        gaps.sort_by(f64::total_cmp);
+        let usual: f64 = *gaps.get(gaps.len().saturating_sub(1) / 2)?;
+        let frames = gaps.iter().map(|gap| gap / usual);
+        let rate: f64 = frames.clone().map(f64::round).sum::<f64>() / (times[times.len() - 1] - times[0]);
+        (rate >= LOWEST && frames.clone().all(|frames| (frames - frames.round()).abs() < 0.1)).then_some(rate)
+    }
+
     /// The model matrix of one joint at `time`, without sampling those that don't carry it.
     pub fn model_matrix(&self, skeleton: &Skeleton, joint: usize, time: f64) -> DAffine3 {
         let local = |joint: usize| self.joints[joint].sample(skeleton.joints[joint].rest, time).to_affine();
