@@ -1,5 +1,7 @@
 //! Counters, and a hook for profilers.
 
+use core::ffi::CStr;
+
 use super::World;
 
 /// A part of a frame.
@@ -21,12 +23,17 @@ pub enum Stage {
 impl Stage {
     /// Its name in reports.
     pub fn name(self) -> &'static str {
+        self.c_name().to_str().unwrap_or_default()
+    }
+
+    /// The same, for profilers that take C strings.
+    pub fn c_name(self) -> &'static CStr {
         match self {
-            Self::Advance => "advance",
-            Self::LocalPose => "local_pose",
-            Self::ModelPose => "model_pose",
-            Self::Output => "output",
-            Self::UserJob => "user_job",
+            Self::Advance => c"advance",
+            Self::LocalPose => c"local_pose",
+            Self::ModelPose => c"model_pose",
+            Self::Output => c"output",
+            Self::UserJob => c"user_job",
         }
     }
 }
