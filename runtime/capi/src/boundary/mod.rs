@@ -1,0 +1,77 @@
+//! The one way in which pointers, sizes, re-entry and panics are checked.
+
+mod failure;
+mod gate;
+mod list;
+mod pointers;
+mod tagged;
+
+pub(crate) use failure::{Failure, Result, each, fail};
+pub(crate) use gate::Gate;
+pub(crate) use list::with_list;
+pub(crate) use pointers::{Handle, Out, choice, handle, item, items, items_mut, optional, text};
+pub(crate) use tagged::{Tagged, TaggedList};
+
+use crate::error::{SinewError, SinewStatus};
+use crate::host::{SinewHost, SinewLogLevel};
+
+/// Runs the body of an exported function that has no object to take a log hook from.
+pub(crate) unsafe fn call(error: *mut SinewError, body: impl FnOnce() -> Result) -> SinewStatus {
+    call_logged(error, |_| body())
+}
+
+/// Runs the body of an exported function. The body stores the hooks as soon as it has found them.
+#[inline]
+pub(crate) unsafe fn call_logged(
+    error: *mut SinewError,
+    body: impl FnOnce(&mut SinewHost) -> Result,
+) -> SinewStatus {
+    let mut host = SinewHost::default();
+    match catching(|| body(&mut host)) {
+        Ok(()) => SinewStatus::Ok,
+        Err(failure) => report(&failure.0, error, &host),
+    }
+}
+
+#[cold]
+unsafe fn report(failure: &SinewError, error: *mut SinewError, host: &SinewHost) -> SinewStatus {
+    if !error.is_null() {
+        // SAFETY: the caller's pointer is valid if it isn't null.
+        unsafe { error.write_unaligned(*failure) };
+    }
+    host.log(SinewLogLevel::Error, failure.message.as_ptr());
+    failure.status
+}
+
+/// Without `std` there is no unwinding to catch: the library's panic handler aborts.
+#[inline]
+pub(crate) fn catching(body: impl FnOnce() -> Result) -> Result {
+    #[cfg(not(feature = "std"))]
+    return body();
+    #[cfg(feature = "std")]
+    std::panic::catch_unwind(core::panic::AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let owned = panic.downcast_ref::<alloc::string::String>().map(|text| text.as_str());
+        let cause = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause given");
+        fail!(ErrorInternal, "a bug in Sinew: {cause}")
+    })
+}
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use core::ffi::CStr;
+    use core::mem::MaybeUninit;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status_and_a_long_message_is_cut_between_characters() {
+        let mut error = MaybeUninit::<SinewError>::uninit();
+        // SAFETY: the pointer is valid, and a failure writes a message that ends in NUL.
+        let (status, message) = unsafe {
+            let status = call(error.as_mut_ptr(), || panic!("x{}", "é".repeat(400)));
+            (status, CStr::from_ptr(error.assume_init_ref().message.as_ptr()))
+        };
+        assert_eq!(status, SinewStatus::ErrorInternal);
+        assert!(message.to_str().unwrap().starts_with("a bug in Sinew: xéé"));
+    }
+}

@@ -1,0 +1,211 @@
+//! The capacities and settings that a world is made from.
+
+use core::ffi::c_void;
+use core::mem::MaybeUninit;
+
+use bytemuck::CheckedBitPattern;
+use sinew_runtime::{Backend, CrowdDef, OutputKind, OutputSpace, WorldDef, Writes};
+
+use crate::boundary::{Result, Tagged, TaggedList, choice, handle, with_list};
+use crate::error::SinewStatus;
+use crate::host::SinewHost;
+use crate::maths::SinewMatrixLayout;
+use crate::pack::SinewPack;
+
+/// Which matrix is written for a joint.
+#[derive(Clone, Copy, CheckedBitPattern)]
+#[repr(u32)]
+pub enum SinewOutputKind {
+    /// The joint's matrix times its inverse bind matrix, for skinning.
+    Palette = 0,
+    /// The joint's own matrix.
+    Model = 1,
+}
+
+/// What the written matrices are relative to.
+#[derive(Clone, Copy, CheckedBitPattern)]
+#[repr(u32)]
+pub enum SinewOutputSpace {
+    /// They include the character's transform, which costs nothing and starts as the identity.
+    World = 0,
+    /// They leave it out.
+    Character = 1,
+}
+
+/// How the output reaches memory.
+#[derive(Clone, Copy, CheckedBitPattern)]
+#[repr(u32)]
+pub enum SinewWrites {
+    /// Streamed if the world's output is too large to stay in the caches anyway, else cached.
+    Automatic = 0,
+    /// Through the caches: best when the CPU reads the matrices next.
+    Cached = 1,
+    /// Past the caches: best for memory that a GPU reads.
+    Streamed = 2,
+}
+
+/// Characters that share a pack.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct SinewCrowdDef {
+    /// Set by `sinew_crowd_def_init`.
+    pub size: usize,
+    /// It can't be closed while the world uses it.
+    pub pack: *const SinewPack,
+    /// The most that can be alive at once, up to 4,194,304. Default 1.
+    pub capacity: u32,
+    /// The most layers that one can have, up to 32. Default 4.
+    pub max_layers: u32,
+    /// How one character's matrices lie. Its `joints` are copied.
+    pub layout: SinewMatrixLayout,
+    /// The bytes from one character to the next, or 0 for no gap. Gaps are never written.
+    pub character_stride: usize,
+    /// Default `SINEW_OUTPUT_PALETTE`.
+    pub output: MaybeUninit<SinewOutputKind>,
+    /// Default `SINEW_OUTPUT_SPACE_WORLD`.
+    pub space: MaybeUninit<SinewOutputSpace>,
+    /// Default `SINEW_WRITES_AUTOMATIC`.
+    pub writes: MaybeUninit<SinewWrites>,
+}
+
+impl Default for SinewCrowdDef {
+    fn default() -> Self {
+        Self {
+            size: size_of::<Self>(),
+            pack: core::ptr::null(),
+            capacity: 1,
+            max_layers: 4,
+            layout: SinewMatrixLayout::default(),
+            character_stride: 0,
+            output: MaybeUninit::new(SinewOutputKind::Palette),
+            space: MaybeUninit::new(SinewOutputSpace::World),
+            writes: MaybeUninit::new(SinewWrites::Automatic),
+        }
+    }
+}
+
+// SAFETY: it is `repr(C)` and starts with its size.
+unsafe impl Tagged for SinewCrowdDef {}
+
+impl SinewCrowdDef {
+    unsafe fn convert<'d>(&self) -> Result<CrowdDef<'d, 'static>> {
+        let mut def = CrowdDef::new(handle(self.pack, "crowds.pack")?.pack(), self.capacity);
+        def.max_layers = self.max_layers;
+        def.output.layout = self.layout.convert()?;
+        def.output.character_stride = self.character_stride;
+        def.output.kind = match choice(self.output, "crowds.output")? {
+            SinewOutputKind::Palette => OutputKind::Palette,
+            SinewOutputKind::Model => OutputKind::Model,
+        };
+        def.output.space = match choice(self.space, "crowds.space")? {
+            SinewOutputSpace::World => OutputSpace::World,
+            SinewOutputSpace::Character => OutputSpace::Character,
+        };
+        def.output.writes = match choice(self.writes, "crowds.writes")? {
+            SinewWrites::Automatic => Writes::Automatic,
+            SinewWrites::Cached => Writes::Cached,
+            SinewWrites::Streamed => Writes::Streamed,
+        };
+        Ok(def)
+    }
+}
+
+/// Sets the defaults. `size` is `sizeof *def`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_crowd_def_init(def: *mut SinewCrowdDef, size: usize) -> SinewStatus {
+    Tagged::init(def, size)
+}
+
+/// Which instructions a world uses.
+#[derive(Clone, Copy, CheckedBitPattern)]
+#[repr(u32)]
+pub enum SinewBackend {
+    /// The best that the CPU has. AVX2 and NEON give the same bits.
+    Fastest = 0,
+    /// What every CPU of the target has: NEON, or SSE2, which differs in the last bits.
+    Portable = 1,
+}
+
+/// All that decides a world's size, and where it lives.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct SinewWorldDef {
+    /// Set by `sinew_world_def_init`.
+    pub size: usize,
+    /// Up to 1,024. Calls name a crowd by its index here.
+    pub crowds: *const SinewCrowdDef,
+    /// How many `crowds` there are.
+    pub crowd_count: usize,
+    /// A block of `sinew_world_memory_size` bytes at any alignment, which is the world's until it is
+    /// destroyed. With NULL, the default, the world makes one call to `host.allocate`.
+    pub memory: *mut c_void,
+    /// The bytes in `memory`.
+    pub memory_size: usize,
+    /// The allocator and the log.
+    pub host: SinewHost,
+    /// The most threads or tasks that can work on a frame at once, each with its own scratch memory. Default 1.
+    pub max_workers: u32,
+    /// The most characters that can be attached to others at once. Default 0.
+    pub max_attachments: u32,
+    /// The most calls to `sinew_world_add_job`. Default 0.
+    pub max_user_jobs: u32,
+    /// The most calls to `sinew_world_add_edge`. Default 0.
+    pub max_user_edges: u32,
+    /// Default `SINEW_BACKEND_FASTEST`.
+    pub backend: MaybeUninit<SinewBackend>,
+}
+
+impl Default for SinewWorldDef {
+    fn default() -> Self {
+        let def = WorldDef::new(&[]);
+        Self {
+            size: size_of::<Self>(),
+            crowds: core::ptr::null(),
+            crowd_count: 0,
+            memory: core::ptr::null_mut(),
+            memory_size: 0,
+            host: SinewHost::default(),
+            max_workers: def.max_workers,
+            max_attachments: def.max_attachments,
+            max_user_jobs: def.max_user_jobs,
+            max_user_edges: def.max_user_edges,
+            backend: MaybeUninit::new(SinewBackend::Fastest),
+        }
+    }
+}
+
+// SAFETY: it is `repr(C)` and starts with its size.
+unsafe impl Tagged for SinewWorldDef {}
+
+impl SinewWorldDef {
+    pub(crate) unsafe fn crowds(&self) -> Result<TaggedList<'_, SinewCrowdDef>> {
+        TaggedList::new(self.crowds, self.crowd_count, "crowds")
+    }
+
+    /// Lends `body` the runtime's definition. Its packs are `'static` for as long as they are retained.
+    pub(crate) unsafe fn convert<R>(
+        &self,
+        mut body: impl FnMut(&WorldDef<'_, 'static>) -> Result<R>,
+    ) -> Result<R> {
+        let crowds = self.crowds()?;
+        let crowd = |index| crowds.get(index)?.convert();
+        with_list("crowds", self.crowd_count, crowd, |crowds| {
+            let mut def = WorldDef::new(crowds);
+            def.max_workers = self.max_workers;
+            def.max_attachments = self.max_attachments;
+            def.max_user_jobs = self.max_user_jobs;
+            def.max_user_edges = self.max_user_edges;
+            def.backend = match choice(self.backend, "backend")? {
+                SinewBackend::Fastest => Backend::detect(),
+                SinewBackend::Portable => Backend::PORTABLE,
+            };
+            body(&def)
+        })
+    }
+}
+
+/// Sets the defaults. `size` is `sizeof *def`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_def_init(def: *mut SinewWorldDef, size: usize) -> SinewStatus {
+    Tagged::init(def, size)
+}
