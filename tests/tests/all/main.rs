@@ -8,4 +8,5 @@ mod jobs;
 mod kernels;
 mod packs;
 mod render;
+mod rig;
 mod world;

@@ -11,7 +11,9 @@ const UNWRITABLE: &str = ";=|*<>^`\\";
 pub(super) fn rule(target: &Path, inputs: &[PathBuf]) -> Result<String> {
     let inputs: Vec<String> = inputs.iter().map(|path| escape(path)).collect::<Result<_>>()?;
     let listed: String = inputs.iter().map(|input| format!(" \\\n  {input}")).collect();
-    let empty_rules: String = inputs.iter().map(|input| format!("\n{input}:\n")).collect();
+    // A `%` makes it a pattern rule, which counts only if it has a recipe, however empty.
+    let empty_rule = |input: &String| format!("\n{input}:{}\n", if input.contains('%') { " ;" } else { "" });
+    let empty_rules: String = inputs.iter().map(empty_rule).collect();
     Ok(format!("{}:{listed}\n{empty_rules}", escape(target)?))
 }
 

@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::movers::size_from;
-use super::words::{has_word, is_control};
+use super::words::{CONTROLS, has_word};
 use crate::source::{Clip, Contact, Event, Skeleton};
 
 const SAMPLES_PER_SECOND: f64 = 120.0;
@@ -15,8 +15,6 @@ const VELOCITY_SPAN: f64 = 1.0 / 30.0;
 /// Shorter contacts, and shorter gaps between two, are noise. In seconds.
 const SHORTEST_CONTACT: f64 = 0.04;
 const SHORTEST_GAP: f64 = 0.08;
-/// A foot that never comes this near to the floor or its rest height is in the air. In leg lengths.
-const HIGHEST_FLOOR: f64 = 0.25;
 
 /// When a foot counts as planted. What isn't given follows from the leg's length and the clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,7 +32,7 @@ pub fn find_feet(skeleton: &Skeleton) -> Vec<usize> {
         let name: &str = &skeleton.joints[joint].name;
         has_word(name, &["foot", "lfoot", "rfoot", "ankle", "paw", "hoof"])
     };
-    let is_handle = |joint: usize| is_control(&skeleton.joints[joint].name);
+    let is_handle = |joint: usize| has_word(&skeleton.joints[joint].name, CONTROLS);
     let joints = (0..skeleton.joints.len()).filter(|&joint| is_foot(joint) && !is_handle(joint));
     joints.filter(|&joint| !skeleton.chain(joint).skip(1).any(|it| is_foot(it) || is_handle(it))).collect()
 }
@@ -129,7 +127,8 @@ impl Foot {
         let path =
             |joint: usize| Vec::from_iter(times.iter().map(|&time| position(skeleton, clip, joint, time)));
         let (foot, hip) = (path(joint), path(leg[leg.len() - 1]));
-        let highest_floor: f64 = rest[joint].translation.y.max(0.0) + HIGHEST_FLOOR * leg_length;
+        // A foot that comes near neither its height at rest nor height 0 is in the air all along.
+        let highest_floor: f64 = (rest[joint].translation.y + 0.1 * leg_length).max(0.25 * leg_length);
         let floor: f64 = quantile(foot.iter().map(|point| point.y), 0.05).min(highest_floor);
         Self {
             joint,

@@ -21,5 +21,5 @@ pub use root_motion::{RootMotionOptions, extract_root_motion};
 pub use seam::{Seam, close_seam};
 pub(crate) use seam::{comes_round, travels};
 pub use strip::strip_joints;
-pub(crate) use words::has_word;
 pub use words::opposite_name;
+pub(crate) use words::{CONTROLS, has_word, pieces};

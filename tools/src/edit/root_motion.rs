@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// Keys further apart than this, in seconds, get more between them, since the root track is straight.
 const SPARSE: f64 = 1.0 / 19.0;
 const FILL_INTERVAL: f64 = 1.0 / 60.0;
+/// A loop that turns by less was meant to go straight, and would otherwise walk in circles.
+const STRAIGHT: f64 = 5.0_f64.to_radians();
 
 /// What [`extract_root_motion`] takes out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,9 @@ impl Default for RootMotionOptions {
 }
 
 /// Fills in the clip's root track, and takes the same motion out of its poses.
+///
+/// If the clip is [`looping`](Clip::looping) the root turns at an even rate, and not at all where
+/// that comes to under 5° a cycle. The rest of the turning stays in the poses.
 ///
 /// # Errors
 /// If it has a root track already, or the joint doesn't exist or hangs from one scaled to nothing.
@@ -116,7 +121,11 @@ fn root_path(
     let model: Vec<DAffine3> = (0..times.len()).map(model).collect();
     let rotation = |matrix: &DAffine3| Transform::from_affine(*matrix).rotation;
     let turns = model.iter().map(|matrix| rotation(matrix) * rotation(&rest).conjugate());
-    let headings: Vec<f64> = if options.yaw { headings(turns, times) } else { vec![0.0; times.len()] };
+    let headings: Vec<f64> = match (options.yaw, clip.looping && clip.duration > 0.0) {
+        (false, _) => vec![0.0; times.len()],
+        (true, false) => headings(turns, times),
+        (true, true) => steady(&headings(turns, times), times),
+    };
 
     let followed = |point: DVec3| DVec3::select(options.axes.into(), point, DVec3::ZERO);
     let first: DVec3 = model[0].translation;
@@ -151,4 +160,14 @@ fn headings(turns: impl Iterator<Item = DQuat>, times: &[f64]) -> Vec<f64> {
     }
     let track: Track<f64> = Track::linear(known, headings);
     own.into_iter().zip(times).map(|(heading, &time)| heading.unwrap_or_else(|| track.sample(time))).collect()
+}
+
+/// An even turn about the mean of `headings`. The hips of a walk twist with every step, and a root
+/// that followed them would sway, and set off at the angle that they happened to start with.
+fn steady(headings: &[f64], times: &[f64]) -> Vec<f64> {
+    let last: usize = times.len() - 1;
+    let area = |key: usize| 0.5 * (headings[key] + headings[key + 1]) * (times[key + 1] - times[key]);
+    let mean: f64 = (0..last).map(area).sum::<f64>() / times[last];
+    let turn: f64 = Some(headings[last] - headings[0]).filter(|turn| turn.abs() > STRAIGHT).unwrap_or(0.0);
+    times.iter().map(|time| mean + turn * (time / times[last] - 0.5)).collect()
 }

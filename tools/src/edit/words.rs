@@ -1,12 +1,13 @@
 //! What the words in a joint's name say about it.
 
 /// `name` in pieces, split at punctuation, digits and changes of case. Together they are the name.
-fn pieces(name: &str) -> Vec<&str> {
+pub(crate) fn pieces(name: &str) -> Vec<&str> {
     let letters: Vec<(usize, char)> = name.char_indices().collect();
     let starts_piece = |&index: &usize| {
         let (before, letter) = (letters[index - 1].1, letters[index].1);
         let lower_next: bool = letters.get(index + 1).is_some_and(|next| next.1.is_lowercase());
         before.is_alphabetic() != letter.is_alphabetic()
+            || ['左', '右'].contains(&before)
             || letter.is_uppercase() && (before.is_lowercase() || lower_next)
     };
     let starts = (1..letters.len()).filter(starts_piece).map(|index| letters[index].0);
@@ -19,10 +20,9 @@ pub(crate) fn has_word(name: &str, words: &[&str]) -> bool {
     pieces(name).iter().any(|piece| words.iter().any(|word| piece.eq_ignore_ascii_case(word)))
 }
 
-/// An animator's handle or a socket, rather than a part of the body.
-pub(crate) fn is_control(name: &str) -> bool {
-    has_word(name, &["ik", "pole", "target", "control", "ctrl", "handslot", "socket"])
-}
+/// The words for an animator's handle or a socket, rather than a part of the body.
+pub(crate) const CONTROLS: &[&str] =
+    &["ik", "pole", "target", "control", "ctrl", "handslot", "socket", "footsteps"];
 
 const SIDES: [[&str; 2]; 11] = [
     ["Left", "Right"],

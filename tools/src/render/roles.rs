@@ -1,5 +1,7 @@
 //! What a joint is for, guessed from the words of its name. It only changes how the joint is drawn.
 
+use crate::edit;
+
 /// Which half of the body a joint belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
@@ -13,16 +15,8 @@ pub(super) struct Words(Vec<String>);
 
 impl Words {
     pub(super) fn of(name: &str) -> Self {
-        let letters: Vec<char> = name.chars().collect();
-        let mut spaced = String::new();
-        for (index, &letter) in letters.iter().enumerate() {
-            let is_lower = |index: usize| letters.get(index).is_some_and(|letter| letter.is_lowercase());
-            if letter.is_uppercase() && (is_lower(index.wrapping_sub(1)) || is_lower(index + 1)) {
-                spaced.push(' ');
-            }
-            spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
-        }
-        Self(spaced.split_whitespace().map(str::to_lowercase).collect())
+        let words = edit::pieces(name).into_iter().filter(|piece| piece.starts_with(char::is_alphabetic));
+        Self(words.map(str::to_lowercase).collect())
     }
 
     fn has(&self, any: &[&str]) -> bool {
@@ -36,7 +30,7 @@ impl Words {
 
     /// An animator's handle or a socket, rather than a part of the body.
     pub(super) fn is_control(&self) -> bool {
-        self.has(&["ik", "pole", "target", "control", "ctrl", "handslot", "socket", "footsteps"])
+        self.has(edit::CONTROLS)
     }
 
     /// Whether the last word, a side apart, is `part`.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::edit::words::opposite_guesses;
+use crate::edit::words::{opposite_guesses, opposite_name};
 use crate::source::Skeleton;
 use crate::{Error, Result};
 
@@ -25,6 +25,8 @@ pub(super) fn partners(skeleton: &Skeleton, given: &[[usize; 2]]) -> Result<Vec<
     for (index, joint) in skeleton.joints.iter().enumerate() {
         children.entry(joint.parent).or_default().push(index);
     }
+    // The last joint on each side is a pair despite a slip in a name, but a sword and a shield aren't.
+    let has_side = |joint: usize| opposite_name(names[joint]).is_some();
     for parent in [None].into_iter().chain((0..names.len()).map(Some)) {
         let Some(other) = parent.map_or(Some(None), |parent| partners[parent].map(Some)) else { continue };
         let [ours, theirs] = [parent, other].map(|parent| children.get(&parent).map_or(&[][..], |it| it));
@@ -33,7 +35,7 @@ pub(super) fn partners(skeleton: &Skeleton, given: &[[usize; 2]]) -> Result<Vec<
             |joints: &[usize]| Vec::from_iter(joints.iter().copied().filter(|&it| partners[it].is_none()));
         match (&free(ours)[..], &free(theirs)[..]) {
             (middle, _) if parent == other => middle.iter().for_each(|&joint| partners[joint] = Some(joint)),
-            (&[a], &[b]) if ours.len() == 1 && theirs.len() == 1 => {
+            (&[a], &[b]) if (ours.len() == 1 && theirs.len() == 1) || (has_side(a) && has_side(b)) => {
                 (partners[a], partners[b]) = (Some(b), Some(a))
             }
             _ => {}
@@ -51,9 +53,10 @@ pub(super) fn partners(skeleton: &Skeleton, given: &[[usize; 2]]) -> Result<Vec<
     Ok(partners)
 }
 
-/// Whole names are tried first, and then names without their digits, which some exporters count up.
+/// Whole names are tried first, and then in any case and without digits, which some exporters count up.
 fn pair_by_name(names: &[&str], [ours, theirs]: [&[usize]; 2], partners: &mut [Option<usize>]) {
-    let spellings: [fn(&str) -> String; 2] = [str::to_owned, |name| name.replace(char::is_numeric, "")];
+    let spellings: [fn(&str) -> String; 2] =
+        [str::to_owned, |name| name.to_lowercase().replace(char::is_numeric, "")];
     for spell in spellings {
         // Backward, so that among equal names the first meets the first.
         let mut free: HashMap<String, Vec<usize>> = HashMap::new();
@@ -77,6 +80,6 @@ fn pair_by_name(names: &[&str], [ours, theirs]: [&[usize]; 2], partners: &mut [O
 pub(super) fn curve_partners(skeleton: &Skeleton) -> Vec<usize> {
     let names: Vec<&str> = skeleton.curves.iter().map(|curve| curve.name.as_str()).collect();
     let index_of: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
-    let partner = |name: &str| index_of.get(crate::edit::opposite_name(name)?.as_str()).copied();
+    let partner = |name: &str| index_of.get(opposite_name(name)?.as_str()).copied();
     names.iter().zip(0..).map(|(name, index)| partner(name).unwrap_or(index)).collect()
 }

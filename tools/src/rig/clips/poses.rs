@@ -30,6 +30,8 @@ pub(super) fn make<'a>(
     if let (Some(true), Some(mirror)) = (table.read("mirror", Value::bool)?, &scope.mirror) {
         clip = mirror.clip(skeleton, &clip);
     }
+    let is_closed: bool = table.get("close_seam").is_some_and(|value| value.bool() != Ok(false));
+    clip.looping = table.read("loop", Value::bool)?.unwrap_or(clip.looping || is_closed);
     let recenter: bool = table.read("recenter", Value::bool)?.unwrap_or(true);
     if let Some(value) = table.get("root_motion")
         && let Some([x, y, z, yaw]) = root_channels(value)?
@@ -39,7 +41,6 @@ pub(super) fn make<'a>(
     }
 
     let seam = table.read("close_seam", |value| seam(value, skeleton, &clip, &clock))?;
-    clip.looping = table.read("loop", Value::bool)?.unwrap_or(clip.looping || seam.flatten().is_some());
     match (seam, table.get("loop")) {
         (Some(Some(seam)), _) => edit::close_seam(skeleton, &mut clip, seam),
         (None, Some(value)) if clip.looping && needed_seam(skeleton, &clip, &clock).is_some() => {

@@ -33,8 +33,11 @@ pub(super) fn entries<'a>(tables: &'a [(Value, Value)], takes: &[Clip]) -> Resul
     let mut patterns: Vec<(usize, &Value, Pattern, Table)> = Vec::new();
     for (place, (key, value)) in tables.iter().enumerate() {
         let (name, table) = (key.str()?, value.table(KEYS)?);
-        if is_pattern(name) && !take_names.contains(&name) {
-            if let Some(misplaced) = table.get("take").or(original(&table)) {
+        let names_its_origin: Option<&Value> = table.get("take").or(original(&table));
+        // Brackets are common enough in names.
+        let is_name: bool = take_names.contains(&name) || (names_its_origin.is_some() && !name.contains('*'));
+        if is_pattern(name) && !is_name {
+            if let Some(misplaced) = names_its_origin {
                 return Err(misplaced.error("a pattern stands for many takes, and can't name one"));
             }
             patterns.push((place, key, key.pattern(name)?, table));

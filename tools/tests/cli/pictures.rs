@@ -1,23 +1,12 @@
 //! `sinew demo` and `sinew render`, as a user runs them.
 
 use std::path::Path;
-use std::process::Command;
 
 use tiny_skia::Pixmap;
 
-const DEMO: &str = "demo --characters 30 --frames 2";
+use crate::sinew;
 
-/// Runs the command in `folder`, checks its exit status, and returns all that it printed.
-fn sinew(folder: &Path, arguments: &str, status: i32) -> String {
-    let output = Command::new(env!("CARGO_BIN_EXE_sinew"))
-        .args(arguments.split(' '))
-        .current_dir(folder)
-        .output()
-        .unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(status), "sinew {arguments}\n{text}");
-    text
-}
+const DEMO: &str = "demo --characters 30 --frames 2";
 
 #[test]
 fn the_demo_needs_no_files_and_leaves_only_its_picture() {

@@ -1,0 +1,92 @@
+//! A bake loses nothing: not the old pack, a running game's view of it, or an input.
+
+use std::fs;
+use std::path::Path;
+
+use sinew_formats::MappedPack;
+
+use crate::{sinew, write_bvh};
+
+fn with_pack(test: impl FnOnce(&Path, Vec<u8>)) {
+    let folder = tempfile::tempdir().unwrap();
+    write_bvh(&folder.path().join("a.bvh"), 1.0);
+    sinew(folder.path(), "bake a.bvh -o pack", 0);
+    test(folder.path(), fs::read(folder.path().join("pack")).unwrap());
+}
+
+#[test]
+fn a_failed_bake_leaves_the_old_pack_and_nothing_else() {
+    with_pack(|folder, old| {
+        fs::write(folder.join("b.bvh"), "HIERARCHY\nROOT").unwrap();
+        sinew(folder, "bake b.bvh -o pack --depfile d", 1);
+        assert_eq!(fs::read(folder.join("pack")).unwrap(), old);
+        assert_eq!(folder.read_dir().unwrap().count(), 3);
+    });
+}
+
+#[test]
+fn no_input_is_written_over() {
+    with_pack(|folder, old| {
+        let gltf = r#"{"asset": {"version": "2.0"}, "nodes": [{}], "buffers": [{"uri": "pack", "byteLength": 16}],
+            "bufferViews": [{"buffer": 0, "byteLength": 16}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 1, "type": "SCALAR"},
+                {"bufferView": 0, "byteOffset": 4, "componentType": 5126, "count": 1, "type": "VEC3"}],
+            "animations": [{"samplers": [{"input": 0, "output": 1}],
+                "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]}"#;
+        fs::write(folder.join("b.gltf"), gltf.replace("pack", "keys")).unwrap();
+        fs::write(folder.join("keys"), [0; 16]).unwrap();
+        for (arguments, message) in [
+            ("a.bvh -o ./a.bvh", "it is an input"),
+            ("b.gltf -o keys", "it is an input"),
+            ("b.gltf -o pack --depfile keys", "it is an input"),
+            ("-o a.bvh b.gltf", "named like a source"),
+            ("a.bvh -o pack --depfile ./pack", "different names"),
+            ("a.bvh -o .", "it is a folder"),
+        ] {
+            assert!(sinew(folder, &format!("bake {arguments}"), 1).contains(message), "{arguments}");
+        }
+        assert_eq!(fs::read(folder.join("keys")).unwrap(), [0; 16]);
+        assert_eq!(fs::read(folder.join("pack")).unwrap(), old);
+    });
+}
+
+#[test]
+fn a_mapped_pack_keeps_its_bytes_through_a_bake() {
+    with_pack(|folder, old| {
+        let mapped = MappedPack::open(folder.join("pack")).unwrap();
+        sinew(folder, "bake a.bvh -o pack --scale 2", 0);
+        assert_eq!(mapped.pack().bytes(), old);
+        assert_ne!(fs::read(folder.join("pack")).unwrap(), old);
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bake_that_is_killed_while_it_writes_leaves_the_old_pack() {
+    use std::os::unix::process::ExitStatusExt;
+    with_pack(|folder, old| {
+        // A process that writes past its limit on file size is killed.
+        let script = "ulimit -c 0; ulimit -f 4; exec \"$0\" bake builtin:humanoid -o pack";
+        let mut shell = std::process::Command::new("sh");
+        let output =
+            shell.args(["-c", script, env!("CARGO_BIN_EXE_sinew")]).current_dir(folder).output().unwrap();
+        let refused: bool = String::from_utf8_lossy(&output.stderr).contains("can't write it");
+        assert!(output.status.signal().is_some() || refused, "{output:?}");
+        assert_eq!(fs::read(folder.join("pack")).unwrap(), old);
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn permissions_and_links_are_kept() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    with_pack(|folder, old| {
+        let mode = |name: &str| fs::metadata(folder.join(name)).unwrap().permissions().mode() & 0o777;
+        assert_eq!(mode("pack"), mode("a.bvh"));
+        fs::set_permissions(folder.join("pack"), fs::Permissions::from_mode(0o640)).unwrap();
+        symlink("pack", folder.join("link")).unwrap();
+        sinew(folder, "bake a.bvh -o link --scale 2", 0);
+        assert!(folder.join("link").is_symlink() && mode("pack") == 0o640);
+        assert_ne!(fs::read(folder.join("pack")).unwrap(), old);
+    });
+}
