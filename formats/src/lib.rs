@@ -15,6 +15,7 @@ extern crate std;
 mod buffer;
 mod clip;
 mod error;
+mod graph;
 mod layout;
 #[cfg(feature = "std")]
 mod mapping;
@@ -31,6 +32,7 @@ mod writer;
 pub use buffer::PackBuffer;
 pub use clip::{Clip, ClipKind};
 pub use error::PackError;
+pub use graph::{Graph, Parameter, ParameterKind};
 pub use layout::Row;
 #[cfg(feature = "std")]
 pub use mapping::{MapError, MappedPack};
@@ -55,6 +57,13 @@ pub mod records {
     }
 
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};
+    pub use crate::graph::{
+        Blend, BlendMode, ClockMode, ClockRecord, Easing, EdgeRecord, GateRecord, GraphRecord, GraphTables,
+        InputRecord, LayerMode, LayerRecord, MAX_EXPRESSION_STACK, MAX_EXPRESSION_TERMS, MAX_GRAPH_DEPTH,
+        MAX_GRAPH_RECORDS, MAX_SYNC_STEPS, MirrorJoint, MirrorRecord, MirrorSource, NO_INDEX, NO_MASK,
+        NodeKind, NodeRecord, Operator, ParameterRecord, PlayerRecord, SpaceRecord, StateRecord,
+        SwitchRecord, SyncPoint, Term, TransitionRecord, TriangleRecord, UpkeepRecord,
+    };
     pub use crate::layout::{LANES, Part, PoseLayout};
     pub use crate::mask::MaskRecord;
     pub use crate::motion::{EventName, MotionRecord, RootValue};

@@ -4,6 +4,7 @@ use core::fmt;
 
 use crate::clip::{Clip, ClipRecord, FrameTime};
 use crate::error::{PackError, require};
+use crate::graph::Graph;
 use crate::layout::Row;
 use crate::mask::{Mask, MaskRecord};
 use crate::motion::MotionSections;
@@ -22,6 +23,7 @@ pub struct Pack<'a> {
     skeleton: Skeleton<'a>,
     masks: &'a [MaskRecord],
     clips: &'a [ClipRecord],
+    graph: Option<Graph<'a>>,
     pub(crate) names: Names<'a>,
     pub(crate) rows: &'a [Row],
     pub(crate) frame_times: &'a [FrameTime],
@@ -52,6 +54,7 @@ impl<'a> Pack<'a> {
             skeleton: Skeleton::read(&mut sections, names, rows)?,
             masks: sections.read()?,
             clips: sections.read()?,
+            graph: Graph::read(&mut sections, names, rows)?,
             names,
             rows,
             frame_times: sections.read()?,
@@ -75,6 +78,7 @@ impl<'a> Pack<'a> {
             Self::MAX_CLIPS,
             "there are too many clips",
         )?;
+        self.graph.iter().try_for_each(|graph| graph.check(self))?;
         self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(self, index))?;
         self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
         self.motions.check(self)
@@ -122,6 +126,12 @@ impl<'a> Pack<'a> {
     /// The index of the clip with this name.
     pub fn find_clip(&self, name: &str) -> Option<usize> {
         self.clips().position(|clip| clip.name() == name)
+    }
+
+    /// The animation graph, if the rig file had one.
+    #[inline]
+    pub fn graph(&self) -> Option<&Graph<'a>> {
+        self.graph.as_ref()
     }
 
     /// The masks.

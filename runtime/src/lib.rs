@@ -7,6 +7,7 @@ extern crate alloc;
 extern crate std;
 
 mod error;
+mod graph;
 pub mod jobs;
 #[allow(dead_code, unused_imports)]
 mod lanes;
@@ -17,10 +18,13 @@ pub use error::Error;
 pub use glam;
 pub use lanes::Backend;
 pub use pose::{
-    Axis, BlendInput, Kernels, LocalPose, MaskBuffer, Matrix3x4, MatrixFormat, MatrixLayout, Playback,
-    Transform,
+    Axis, BlendInput, Inertialization, Kernels, LocalPose, MaskBuffer, Matrix3x4, MatrixFormat, MatrixLayout,
+    MovingPose, Playback, Transform,
 };
-pub use sinew_formats::{Clip, ClipKind, Curve, Joint, Mask, Pack, PackBuffer, PackError, Row, Skeleton};
+pub use sinew_formats::{
+    Clip, ClipKind, Contact, Curve, Event, Graph, Joint, Mask, Motion, Pack, PackBuffer, PackError,
+    Parameter, ParameterKind, RootTransform, Row, Skeleton,
+};
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};
 pub use world::*;

@@ -31,6 +31,7 @@ mod error;
 mod executor;
 mod graph;
 mod host;
+mod lease;
 mod memory;
 #[cfg(all(test, loom))]
 mod model;
@@ -46,6 +47,7 @@ pub use error::{JobError, MemoryError};
 pub use executor::{CallingThread, Executor, JobFn};
 pub use graph::{JobGraph, JobId};
 pub use host::JobSystem;
+pub(crate) use lease::{Lease, LeasePool, Slots};
 pub use memory::Memory;
 pub(crate) use partition::{Lent, Partition};
 #[cfg(feature = "std")]

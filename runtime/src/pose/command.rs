@@ -1,9 +1,7 @@
 //! A pose as a short, flat list of commands. Layers and graphs emit them; they never compute a pose.
 
 use bytemuck::{Pod, Zeroable};
-
-/// The mask of a command that has none.
-pub(crate) const NO_MASK: u8 = u8::MAX;
+pub(crate) use sinew_formats::records::NO_MASK;
 
 /// What a command does to the stack of poses. The one pose left at the end is the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -25,6 +23,12 @@ impl Op {
     pub(crate) const ADD: Self = Self(5);
     /// The same, for a mesh-space difference.
     pub(crate) const ADD_IN_MESH_SPACE: Self = Self(6);
+    /// Multiplies the top pose by `weight`, as the first term of a sum.
+    pub(crate) const WEIGH: Self = Self(7);
+    /// Pops a pose, and adds it times `weight` to the sum below.
+    pub(crate) const MERGE: Self = Self(8);
+    /// Swaps left and right in the top pose. It needs room for one more.
+    pub(crate) const MIRROR: Self = Self(9);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

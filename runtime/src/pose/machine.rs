@@ -1,17 +1,18 @@
 //! Runs a list of commands. Only the moving part of the pose is touched.
 
 use sinew_formats::records::Part;
-use sinew_formats::{Pack, Row, Skeleton};
+use sinew_formats::{Clip, Pack, Row, Skeleton};
 
 use super::additive::{self, Side};
 use super::command::{Command, Op};
 use super::mask::Weights;
-use super::sample::{Accumulate, Replace, Weigh, sample};
+use super::mirror::mirror;
+use super::sample::{Accumulate, CurvesOnly, Replace, Sink, Weigh, sample};
 use super::{blend, channels};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, Quat};
 
-/// A stack of poses, which leaves its result at the start of its rows.
-pub(crate) struct Machine<'a> {
+/// A stack of poses, which leaves its result at the start of its rows. With `CURVES`, a pose is only its curves.
+pub(crate) struct Machine<'a, const CURVES: bool = false> {
     pack: &'a Pack<'a>,
     part: Part,
     /// Of one pose.
@@ -29,11 +30,14 @@ impl<'a> Machine<'a> {
     pub(crate) fn rows_needed(skeleton: &Skeleton, depth: usize) -> usize {
         depth * skeleton.layout().moving.rows() + skeleton.pose_rows()
     }
+}
 
+impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     /// Leaves the pose at the start of `rows`, and returns how many clips it sampled.
     #[inline(always)]
     pub(crate) fn run<L: Lanes>(pack: &'a Pack<'a>, mut commands: &[Command], rows: &'a mut [Row]) -> u32 {
-        let part = pack.skeleton().layout().moving;
+        let moving = pack.skeleton().layout().moving;
+        let part = if CURVES { Part { curve_rows: moving.curve_rows, ..Part::default() } } else { moving };
         let mut machine =
             Self { pack, part, pose_rows: part.rows(), rows, height: 0, unnormalized: 0, samples: 0 };
         while let Some(command) = commands.split_off_first() {
@@ -59,9 +63,12 @@ impl<'a> Machine<'a> {
             }
             Op::OVERLAY => self.overlay::<L>(command),
             Op::ADD => self.add::<L>(command),
+            Op::ADD_IN_MESH_SPACE if CURVES => self.add::<L>(command),
             Op::ADD_IN_MESH_SPACE => self.add_in_mesh_space::<L>(command),
+            Op::WEIGH | Op::MERGE => self.join::<L>(command),
+            Op::MIRROR => self.mirror::<L>(),
             _ => {
-                let rest = self.pack.skeleton().rest_rows();
+                let rest = Self::rest(self.pack);
                 channels::copy(self.push(false), rest);
             }
         }
@@ -72,9 +79,9 @@ impl<'a> Machine<'a> {
         let Some(clip) = self.pack.clip(command.clip.into()) else { return };
         self.samples += 1;
         if weight == 1.0 {
-            sample::<L>(clip, command.time, Replace(self.push(false)));
+            Self::sample::<L>(self.pack, clip, command.time, Replace(self.push(false)));
         } else {
-            sample(clip, command.time, Weigh(self.push(true), L::splat(weight)));
+            Self::sample(self.pack, clip, command.time, Weigh(self.push(true), L::splat(weight)));
         }
     }
 
@@ -83,7 +90,7 @@ impl<'a> Machine<'a> {
         let Some(clip) = self.pack.clip(command.clip.into()) else { return };
         self.samples += 1;
         self.unnormalized |= 1;
-        sample(clip, command.time, Accumulate(self.pose(0), L::splat(command.weight)));
+        Self::sample(self.pack, clip, command.time, Accumulate(self.pose(0), L::splat(command.weight)));
     }
 
     #[inline(always)]
@@ -97,15 +104,15 @@ impl<'a> Machine<'a> {
         let inputs = above
             .chunks(pose_rows.max(1))
             .zip(operands)
-            .map(|(pose, operand)| (pose, weights(pack, operand)));
-        blend::average::<L>(part, inputs, pack.skeleton().rest_rows(), out);
+            .map(|(pose, operand)| (pose, Self::weights(pack, operand)));
+        blend::average::<L>(part, inputs, Self::rest(pack), out);
     }
 
     #[inline(always)]
     fn overlay<L: Lanes>(&mut self, command: &Command) {
         self.normalize::<L>(0);
         self.normalize::<L>(1);
-        let (part, weights) = (self.part, weights(self.pack, command));
+        let (part, weights) = (self.part, Self::weights(self.pack, command));
         let (pose, layer) = self.pop(1);
         blend::overlay::<L>(part, pose, layer, weights);
         self.unnormalized |= 1;
@@ -114,7 +121,7 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn add<L: Lanes>(&mut self, command: &Command) {
         self.normalize::<L>(0);
-        let (part, weights) = (self.part, weights(self.pack, command));
+        let (part, weights) = (self.part, Self::weights(self.pack, command));
         let (pose, difference) = self.pop(1);
         additive::add::<L>(part, pose, difference, weights, Side::Local);
         self.unnormalized |= 1;
@@ -124,7 +131,7 @@ impl<'a> Machine<'a> {
     fn add_in_mesh_space<L: Lanes>(&mut self, command: &Command) {
         self.normalize::<L>(0);
         self.normalize::<L>(1);
-        let (skeleton, part, weights) = (self.pack.skeleton(), self.part, weights(self.pack, command));
+        let (skeleton, part, weights) = (self.pack.skeleton(), self.part, Self::weights(self.pack, command));
         let (pose, above) = self.pop(1);
         // Rotations are chained through fixed joints too, so this needs a whole pose.
         let Some((difference, whole)) = above.split_at_mut_checked(pose.len()) else { return };
@@ -135,6 +142,36 @@ impl<'a> Machine<'a> {
         additive::unchain_rotations(skeleton.joint_records(), whole);
         channels::copy(pose, whole);
         self.unnormalized |= 1;
+    }
+
+    #[inline(always)]
+    fn join<L: Lanes>(&mut self, command: &Command) {
+        self.normalize::<L>(0);
+        let (part, weight) = (self.part, L::splat(command.weight));
+        if command.op == Op::WEIGH {
+            self.pose(0).iter_mut().for_each(
+                #[inline(always)]
+                |row| *row = (L::load(row) * weight).row(),
+            );
+        } else {
+            let (sum, term) = self.pop(1);
+            let ((rotations, scalars), mut sink) = (channels::split(part, term), Accumulate(sum, weight));
+            for (index, block) in rotations.iter().enumerate() {
+                sink.rotation(4 * index, Quat::load(block));
+            }
+            for (row, value) in (part.translation_start()..).zip(scalars) {
+                sink.scalar(row, L::load(value));
+            }
+        }
+        self.unnormalized |= 1;
+    }
+
+    #[inline(always)]
+    fn mirror<L: Lanes>(&mut self) {
+        let (pack, part) = (self.pack, self.part);
+        if let (Some(graph), (pose, spare)) = (pack.graph(), self.pop(0)) {
+            mirror::<L>(graph.tables(), part, Self::first_row(pack), pose, spare);
+        }
     }
 
     /// Makes sure that the pose `below` places under the top has unit rotations.
@@ -167,9 +204,29 @@ impl<'a> Machine<'a> {
         let first = self.height.saturating_sub(below + 1) * self.pose_rows;
         self.rows.get_mut(first..first + self.pose_rows).unwrap_or_default()
     }
-}
 
-#[inline(always)]
-fn weights<'a>(pack: &Pack<'a>, command: &Command) -> Weights<'a> {
-    Weights::new(command.weight, pack.mask(command.mask.into()), 0)
+    /// Where its poses start within a whole one.
+    #[inline(always)]
+    fn first_row(pack: &Pack) -> usize {
+        if CURVES { pack.skeleton().layout().moving.curve_start() } else { 0 }
+    }
+
+    #[inline(always)]
+    fn rest(pack: &Pack<'a>) -> &'a [Row] {
+        pack.skeleton().rest_rows().get(Self::first_row(pack)..).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn weights(pack: &Pack<'a>, command: &Command) -> Weights<'a> {
+        Weights::new(command.weight, pack.mask(command.mask.into()), Self::first_row(pack))
+    }
+
+    #[inline(always)]
+    fn sample<L: Lanes>(pack: &Pack, clip: Clip, time: f64, sink: impl Sink<L>) {
+        if CURVES {
+            sample(clip, time, CurvesOnly(sink, Self::first_row(pack)))
+        } else {
+            sample(clip, time, sink)
+        }
+    }
 }

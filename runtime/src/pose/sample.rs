@@ -68,6 +68,19 @@ impl<L: Lanes> Sink<L> for Accumulate<'_, L> {
     }
 }
 
+/// Passes on only the curves, which start at this row, so that the decoder's other work is dropped.
+pub(crate) struct CurvesOnly<S>(pub(crate) S, pub(crate) usize);
+
+impl<L: Lanes, S: Sink<L>> Sink<L> for CurvesOnly<S> {
+    #[inline(always)]
+    fn rotation(&mut self, _: usize, _: Quat<L>) {}
+
+    #[inline(always)]
+    fn scalar(&mut self, row: usize, value: L) {
+        self.0.scalar(row.wrapping_sub(self.1), value);
+    }
+}
+
 /// Decodes the moving part of `clip` at `time`, which is clamped to it.
 #[inline(always)]
 pub(crate) fn sample<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {

@@ -68,6 +68,10 @@ impl<'a> Attachments<'a> {
         core::iter::successors(self.get(first), |attachment| self.get(attachment.next))
     }
 
+    pub(super) fn capacity(&self) -> usize {
+        self.all.len()
+    }
+
     pub(super) fn in_use(&self) -> impl Iterator<Item = &Attachment> {
         self.all.iter().filter(|attachment| attachment.in_use)
     }

@@ -28,12 +28,24 @@ pub(super) struct Column<'a, T> {
     partition: Partition<'a>,
 }
 
-impl<'a, T: Copy> Column<'a, T> {
+impl<'a, T> Column<'a, T> {
     pub(super) fn carve(
         arena: &mut Arena<'a>,
         def: &WorldDef,
         stride: impl Fn(&CrowdDef) -> usize,
         initial: T,
+    ) -> Self
+    where
+        T: Copy,
+    {
+        Self::carve_with(arena, def, stride, || initial)
+    }
+
+    pub(super) fn carve_with(
+        arena: &mut Arena<'a>,
+        def: &WorldDef,
+        stride: impl Fn(&CrowdDef) -> usize,
+        initial: impl Fn() -> T,
     ) -> Self {
         let len = |crowd: &CrowdDef| stride(crowd).saturating_mul(crowd.capacity as usize);
         let mut end: usize = 0;
@@ -44,7 +56,7 @@ impl<'a, T: Copy> Column<'a, T> {
         });
         let total = def.crowds.iter().map(len).fold(0, usize::saturating_add);
         let chunks = if total == 0 { 0 } else { crowd::chunks(def).count() };
-        Self { values: arena.slice(total, |_| initial), crowds, partition: Partition::carve(arena, chunks) }
+        Self { values: arena.slice(total, |_| initial()), crowds, partition: Partition::carve(arena, chunks) }
     }
 
     /// One character's values.
@@ -57,6 +69,20 @@ impl<'a, T: Copy> Column<'a, T> {
     pub(super) fn row_mut(&mut self, place: Place) -> &mut [T] {
         let range = self.extent(place.crowd).range(place.slot..place.slot + 1);
         self.values.get_mut(range).unwrap_or_default()
+    }
+
+    /// The values of a whole crowd.
+    pub(super) fn of_crowd(&self, crowd: usize) -> &[T] {
+        self.values.get(self.crowd_range(crowd)).unwrap_or_default()
+    }
+
+    pub(super) fn of_crowd_mut(&mut self, crowd: usize) -> &mut [T] {
+        let range = self.crowd_range(crowd);
+        self.values.get_mut(range).unwrap_or_default()
+    }
+
+    fn crowd_range(&self, crowd: usize) -> Range<usize> {
+        self.extent(crowd).start..self.crowds.get(crowd + 1).map_or(self.values.len(), |next| next.start)
     }
 
     /// In bytes.

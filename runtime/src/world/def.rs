@@ -3,6 +3,7 @@
 use sinew_formats::Pack;
 
 use super::characters::{MAX_CAPACITY, MAX_CROWDS};
+use super::root_motion::RootMotionMode;
 use crate::error::{Error, Result};
 use crate::lanes::Backend;
 use crate::pose::MatrixLayout;
@@ -35,6 +36,17 @@ pub struct CrowdDef<'d, 'a> {
     pub capacity: u32,
     /// The most [`Layer`](super::Layer)s that one can have, up to 32. Default 4.
     pub max_layers: u32,
+    /// Whether they run the pack's graph, in place of layers. Default false.
+    pub graph: bool,
+    /// The most that can be in an inertialized transition at once. One that finds no room makes a
+    /// cut, which [`FrameStats`](super::FrameStats) counts. Default 0.
+    pub max_transitions: u32,
+    /// What becomes of their clips' root motion. Default: nothing.
+    pub root_motion: RootMotionMode,
+    /// The most events that one can report from one advance. Default 0, which looks for none.
+    pub max_events: u32,
+    /// Whether each advance works out their curves. Default false.
+    pub curves: bool,
     /// What a frame writes for each.
     pub output: OutputDef<'d>,
 }
@@ -114,7 +126,24 @@ impl<'d, 'a> WorldDef<'d, 'a> {
 impl<'a> CrowdDef<'_, 'a> {
     /// The defaults: a palette of row-major 3x4 matrices, with no gaps.
     pub fn new(pack: &'a Pack<'a>, capacity: u32) -> Self {
-        Self { pack, capacity, max_layers: 4, output: OutputDef::default() }
+        Self {
+            pack,
+            capacity,
+            max_layers: 4,
+            graph: false,
+            max_transitions: 0,
+            root_motion: RootMotionMode::Off,
+            max_events: 0,
+            curves: false,
+            output: OutputDef::default(),
+        }
+    }
+
+    /// The defaults for characters that run the pack's graph. If that inertializes, all have room to at once.
+    pub fn with_graph(pack: &'a Pack<'a>, capacity: u32) -> Self {
+        let inertializes = pack.graph().is_some_and(|graph| graph.tables().record.inertializes != 0);
+        let max_transitions = if inertializes { capacity } else { 0 };
+        Self { graph: true, max_layers: 0, max_transitions, ..Self::new(pack, capacity) }
     }
 
     /// From the start of a character's first matrix to the end of its last.
@@ -136,6 +165,9 @@ impl<'a> CrowdDef<'_, 'a> {
     fn check(&self) -> Result {
         require(self.capacity as usize <= MAX_CAPACITY, "a crowd can have at most 4,194,304 characters")?;
         require(self.max_layers <= 32, "a character can have at most 32 layers")?;
+        require(!self.graph || self.pack.graph().is_some(), "the pack has no graph")?;
+        require(!self.graph || self.max_layers == 0, "a crowd that runs a graph must have max_layers at 0")?;
+        require(self.max_events <= 4096, "max_events can be at most 4,096")?;
         self.output.layout.check(self.pack.skeleton())?;
         require(
             self.output.layout.matrix_count(self.pack.skeleton()) <= 1 << 20,

@@ -66,15 +66,20 @@ impl ChunkJob<'_> {
     }
 
     #[inline(always)]
-    fn local_poses<L: Lanes>(&self, members: &Members, worker: &mut Worker) {
+    fn local_poses<L: Lanes>(&mut self, members: &Members, worker: &mut Worker) {
         let pack = self.crowd.pack;
         let pose_rows = pack.skeleton().layout().moving.rows();
         for (lane, index) in members.iter().enumerate() {
+            if !self.animation.states.all().is_empty() {
+                self.kept_pose::<L>(index, lane * pose_rows, worker);
+                continue;
+            }
             let layer_count = self.slots.all().get(index).map_or(0, |slot| slot.layer_count.into());
             let mut commands = CommandList::new(worker.commands);
             layers::emit(self.layers.row(index).get(..layer_count).unwrap_or_default(), pack, &mut commands);
             let rows = worker.poses.get_mut(lane * pose_rows..).unwrap_or_default();
-            worker.stats.clips_sampled += u64::from(Machine::run::<L>(pack, commands.finish(), rows));
+            worker.stats.clips_sampled +=
+                u64::from(Machine::<false>::run::<L>(pack, commands.finish(), rows));
         }
         worker.stats.characters_posed += members.count as u64;
     }

@@ -1,6 +1,7 @@
 //! Running a frame: lending the world's state to its jobs.
 
 use super::World;
+use super::animation::{AnimationCells, SharedAnimation};
 use super::attachments::Attachments;
 use super::characters::Slot;
 use super::column::{Cells, SharedColumn};
@@ -36,13 +37,20 @@ impl World<'_> {
 
     fn run(
         &mut self,
-        seconds: Option<f64>,
+        mut seconds: Option<f64>,
         output: Option<&mut [u8]>,
         executor: &mut dyn Executor,
     ) -> Result {
         seconds.map_or(Ok(()), |seconds| check_finite("time step", seconds))?;
         output.as_ref().map_or(Ok(()), |output| check_size("output", self.output_size(), output.len()))?;
         self.prepare_schedule()?;
+        if output.is_some() && self.animation.has_pools() {
+            // Slots go out in handle order, so everyone must have advanced before anyone is posed.
+            if seconds.is_some() {
+                self.run(seconds.take(), None, executor)?;
+            }
+            self.animation.grant_slots();
+        }
 
         let (crowds, chunks) = (&*self.crowds, &*self.chunks);
         let ranges = chunks.iter().map(|chunk| crowds[chunk.crowd].output.range(chunk.slots()));
@@ -57,6 +65,7 @@ impl World<'_> {
             slots: self.slots.share(chunks)?,
             transforms: self.transforms.share(chunks)?,
             layers: self.layers.share(chunks)?,
+            animation: self.animation.share(chunks)?,
             attachments: &self.attachments,
             user_jobs: &self.user_jobs,
             workers: self.workers,
@@ -83,6 +92,7 @@ struct Frame<'f, 'a> {
     slots: SharedColumn<'f, Slot>,
     transforms: SharedColumn<'f, Matrix3x4>,
     layers: SharedColumn<'f, LayerState>,
+    animation: SharedAnimation<'f>,
     attachments: &'f Attachments<'f>,
     user_jobs: &'f UserJobs<'a>,
     workers: &'f [Claim<Worker<'a>>],
@@ -95,6 +105,7 @@ pub(super) struct ChunkJob<'j> {
     pub(super) slots: Cells<'j, Slot>,
     pub(super) transforms: Cells<'j, Matrix3x4>,
     pub(super) layers: Cells<'j, LayerState>,
+    pub(super) animation: AnimationCells<'j>,
     pub(super) attachments: &'j Attachments<'j>,
     pub(super) watch: Watch<'j>,
 }
@@ -128,11 +139,12 @@ impl Frame<'_, '_> {
             slots: self.slots.claim(index, chunk),
             transforms: self.transforms.claim(index, chunk),
             layers: self.layers.claim(index, chunk),
+            animation: self.animation.claim(index, chunk)?,
             attachments: self.attachments,
             watch,
         };
         if let (Some(seconds), 0) = (self.seconds, level) {
-            job.advance(seconds);
+            job.advance(seconds, self.backend, &mut worker);
         }
         if let Some(mut output) = self.output.as_ref().and_then(|output| output.try_claim(index)) {
             dispatch!(self.backend, L => job.evaluate::<L>(level, &mut worker, &mut output));
@@ -143,8 +155,11 @@ impl Frame<'_, '_> {
 }
 
 impl ChunkJob<'_> {
-    fn advance(&mut self, seconds: f64) {
+    fn advance(&mut self, seconds: f64, backend: Backend, worker: &mut Worker) {
         self.watch.switch(Stage::Advance);
+        if !self.animation.is_plain() {
+            return self.advance_animation(seconds, backend, worker);
+        }
         for (index, slot) in self.slots.all().iter().enumerate() {
             let states = self.layers.row_mut(index).get_mut(..slot.layer_count.into()).unwrap_or_default();
             layers::advance(states, self.crowd.pack, seconds);

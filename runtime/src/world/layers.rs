@@ -5,6 +5,8 @@ use sinew_formats::{ClipKind, Pack};
 
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_finite, check_fraction, check_index, check_weight};
+use crate::graph::travel::wrap;
+use crate::graph::{Cue, Playing, Travel};
 use crate::pose::Playback;
 use crate::pose::command::{Command, CommandList, NO_MASK, Op};
 
@@ -103,7 +105,9 @@ pub(super) struct LayerState {
     op: Op,
     mask: u8,
     playback: u8,
-    padding: [u8; 3],
+    /// 1 if it was set at the start of its clip and hasn't advanced since, or 0.
+    fresh: u8,
+    padding: [u8; 2],
 }
 
 impl LayerState {
@@ -131,6 +135,7 @@ impl LayerState {
             op,
             mask: layer.mask.map_or(NO_MASK, |mask| mask as u8),
             playback: layer.playback as u8,
+            fresh: (layer.time == 0.0).into(),
             ..Self::zeroed()
         };
         state.set_weight(layer.weight)?;
@@ -215,6 +220,80 @@ pub(super) fn emit(layers: &[LayerState], pack: &Pack, commands: &mut CommandLis
         commands.push(layer.sample(pack, Op::SAMPLE, 1.0));
         commands.push(Command { weight: layer.weight, mask: layer.mask, ..Command::new(layer.op) });
     }
+}
+
+/// Advances the layers, and gives the cues of that step.
+pub(super) fn cues_ahead<'c>(
+    layers: &mut [LayerState],
+    pack: &Pack,
+    seconds: f64,
+    commands: &mut [Command],
+    cues: &'c mut [Cue],
+) -> &'c [Cue] {
+    let cues = fill_cues(layers, pack, commands, cues, |layer, period, playback| {
+        let (to, laps) = wrap(layer.time + f64::from(layer.speed) * seconds, period, playback);
+        Travel { from: layer.time, to, laps, playback, fresh: layer.fresh != 0 }
+    });
+    advance(layers, pack, seconds);
+    layers.iter_mut().for_each(|layer| layer.fresh = 0);
+    cues
+}
+
+/// The cues of the step of `seconds` that would have led to where the layers are.
+pub(super) fn cues_behind<'c>(
+    layers: &[LayerState],
+    pack: &Pack,
+    seconds: f64,
+    commands: &mut [Command],
+    cues: &'c mut [Cue],
+) -> &'c [Cue] {
+    fill_cues(layers, pack, commands, cues, |layer, period, playback| {
+        let holds = playback == Playback::Clamp && (layer.time == 0.0 || layer.time == period);
+        let (from, laps) =
+            wrap(layer.time - if holds { 0.0 } else { f64::from(layer.speed) * seconds }, period, playback);
+        Travel { from, to: layer.time, laps: -laps, playback, fresh: false }
+    })
+}
+
+/// Root motion and the feet follow the layers that blend or overlay without a mask.
+fn fill_cues<'c>(
+    layers: &[LayerState],
+    pack: &Pack,
+    commands: &mut [Command],
+    cues: &'c mut [Cue],
+    travel: impl Fn(&LayerState, f64, Playback) -> Travel,
+) -> &'c [Cue] {
+    let mut list = CommandList::new(commands);
+    emit(layers, pack, &mut list);
+    let commands = list.finish();
+    let weighty = layers.iter().filter(|layer| layer.weight > 0.0);
+    let mut sampled =
+        weighty.clone().filter(|layer| layer.is_blend()).chain(weighty.filter(|layer| !layer.is_blend()));
+    let Some(cues) = cues.get_mut(..commands.len()) else { return &[] };
+    for (index, &command) in commands.iter().enumerate() {
+        cues[index] = Cue::of(command);
+        if command.op == Op::OVERLAY && command.mask == NO_MASK {
+            cues[..index.saturating_sub(1)]
+                .iter_mut()
+                .for_each(|cue| cue.playing.cover(command.weight, command.weight));
+        }
+        let Some(layer) = cues[index].is_clip().then(|| sampled.next()).flatten() else { continue };
+        let (playback, reverse) = match Playback::from_code(layer.playback) {
+            Playback::ReverseClamp => (Playback::Clamp, true),
+            Playback::ReverseLoop => (Playback::Loop, true),
+            playback => (playback, false),
+        };
+        let period = Travel { playback, ..Travel::STILL }.period(layer.duration(pack));
+        let travel = travel(layer, period, playback);
+        let (travel, rate) =
+            if reverse { (travel.reversed(period), -layer.speed) } else { (travel, layer.speed) };
+        let weight = if layer.is_blend() { command.weight } else { layer.weight };
+        let carries = layer.is_blend() || (layer.op == Op::OVERLAY && layer.mask == NO_MASK);
+        let motion_weight = if carries { weight } else { 0.0 };
+        let playing = Playing { travel, rate, weight, motion_weight, clip: layer.clip, mirrored: false };
+        cues[index] = Cue::of_clip(command, playing, period);
+    }
+    cues
 }
 
 impl World<'_> {

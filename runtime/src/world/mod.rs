@@ -3,33 +3,48 @@
 //! A world holds crowds, and a crowd holds characters that share a pack, in numbered slots. State
 //! lives in [`Column`]s, one per feature, and the slots are cut into chunks, which are what jobs claim.
 
+mod advance;
+mod animation;
 mod attachments;
 mod characters;
 mod column;
 mod crowd;
+mod curves;
 mod def;
 mod evaluate;
+mod events;
 mod frame;
 mod layers;
 mod observer;
 mod output;
+mod parameters;
+mod root_motion;
 mod schedule;
+mod snapshot;
+mod states;
+mod swap;
+mod transitions;
 mod user_jobs;
 mod worker;
 
 use core::fmt;
 use core::mem::MaybeUninit;
 
+use animation::Animation;
 use attachments::Attachments;
 pub use characters::CharacterId;
 use characters::Slot;
 use column::Column;
 use crowd::{Chunk, Crowd};
 pub use def::{CrowdDef, OutputDef, OutputKind, OutputSpace, WorldDef, Writes};
+pub use events::FiredEvent;
 use layers::LayerState;
 pub use layers::{Layer, LayerMode};
 pub use observer::{FrameStats, Observer, Stage};
+pub use parameters::{ControlField, Value};
+pub use root_motion::{RootMotion, RootMotionMode};
 use schedule::Schedule;
+pub use states::CurrentState;
 use user_jobs::UserJobs;
 pub use user_jobs::{JobContext, Node, UserJob, UserJobId};
 use worker::Worker;
@@ -50,6 +65,7 @@ pub struct World<'a> {
     slots: Column<'a, Slot>,
     transforms: Column<'a, Matrix3x4>,
     layers: Column<'a, LayerState>,
+    animation: Animation<'a>,
     attachments: Attachments<'a>,
     user_jobs: UserJobs<'a>,
     schedule: Schedule<'a>,
@@ -90,6 +106,7 @@ impl<'a> World<'a> {
                 |crowd| crowd.max_layers as usize,
                 bytemuck::Zeroable::zeroed(),
             ),
+            animation: Animation::carve(arena, def),
             attachments: Attachments::carve(arena, def.max_attachments as usize),
             user_jobs: UserJobs::carve(arena, def),
             schedule: Schedule::carve(arena, def, chunk_count),
@@ -105,9 +122,12 @@ impl<'a> World<'a> {
         self.backend
     }
 
-    /// The bytes that each character of `crowd` keeps from frame to frame.
+    /// The bytes that each character of `crowd` keeps from frame to frame, outside the pool of transitions.
     pub fn state_size(&self, crowd: usize) -> usize {
-        self.slots.row_size(crowd) + self.transforms.row_size(crowd) + self.layers.row_size(crowd)
+        self.slots.row_size(crowd)
+            + self.transforms.row_size(crowd)
+            + self.layers.row_size(crowd)
+            + self.animation.state_size(crowd)
     }
 }
 

@@ -52,6 +52,10 @@ pub struct FrameStats {
     pub characters_posed: u64,
     /// Clips decoded.
     pub clips_sampled: u64,
+    /// Inertialized transitions that began.
+    pub transitions_started: u64,
+    /// Those that were cuts instead, for want of room: see [`max_transitions`](super::CrowdDef::max_transitions).
+    pub transitions_cut: u64,
 }
 
 impl FrameStats {
@@ -59,6 +63,8 @@ impl FrameStats {
         Self {
             characters_posed: self.characters_posed + other.characters_posed,
             clips_sampled: self.clips_sampled + other.clips_sampled,
+            transitions_started: self.transitions_started + other.transitions_started,
+            transitions_cut: self.transitions_cut + other.transitions_cut,
         }
     }
 }

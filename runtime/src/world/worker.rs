@@ -5,7 +5,8 @@ use sinew_formats::records::LANES;
 
 use super::def::{CrowdDef, WorldDef};
 use super::observer::FrameStats;
-use super::{layers, output};
+use super::{animation, output};
+use crate::graph::Scratch;
 use crate::jobs::Arena;
 use crate::pose::batch::Batch;
 use crate::pose::command::{Command, Op};
@@ -21,19 +22,16 @@ pub(super) struct Worker<'a> {
     pub(super) ancestors: &'a mut [AffineRows],
     /// One is filled while the other is written out.
     pub(super) staging: [&'a mut [[f32; 4]]; 2],
+    pub(super) graph: Scratch<'a>,
     pub(super) stats: FrameStats,
 }
 
 impl<'a> Worker<'a> {
     pub(super) fn carve(arena: &mut Arena<'a>, def: &WorldDef) -> Self {
         let most = |needed: fn(&CrowdDef) -> usize| def.crowds.iter().map(needed).max().unwrap_or(0);
-        let commands = most(|crowd| layers::commands_needed(crowd.max_layers as usize));
-        let poses = most(|crowd| {
-            Machine::rows_needed(
-                crowd.pack.skeleton(),
-                LANES - 1 + layers::depth_needed(crowd.max_layers as usize),
-            )
-        });
+        let commands = most(|crowd| crowd.commands_needed());
+        let poses =
+            most(|crowd| Machine::rows_needed(crowd.pack.skeleton(), LANES - 1 + crowd.depth_needed()));
         let staging = most(|crowd| LANES * output::staging_stride(crowd));
         Self {
             commands: arena.slice(commands, |_| Command::new(Op::REST)),
@@ -42,6 +40,7 @@ impl<'a> Worker<'a> {
             ancestors: arena
                 .slice(most(|crowd| Plan::stack_needed(crowd.pack.skeleton())), |_| AffineRows::default()),
             staging: [(); 2].map(|()| arena.slice(staging, |_| [0.0; 4])),
+            graph: animation::carve_scratch(arena, def),
             stats: FrameStats::default(),
         }
     }

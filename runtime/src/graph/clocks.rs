@@ -1,0 +1,217 @@
+//! Moving the clocks. The clips of a sync group share one, and a cycle, or a step from one marker to
+//! the next, takes the weighted mean of their lengths.
+
+use sinew_formats::records::{ClockMode, ClockRecord, PlayerRecord, SyncPoint};
+
+use super::cue::Cue;
+use super::expression::up_to;
+use super::travel::{Travel, wrap};
+use super::walk::Walk;
+use crate::pose::Playback;
+
+/// How far a clock went in one update, in steps.
+#[derive(Clone, Copy)]
+struct Run {
+    from: f64,
+    to: f64,
+    laps: i32,
+    /// Steps per second.
+    rate: f64,
+}
+
+/// The clips on one clock, among the cues from the first of them on.
+#[derive(Clone, Copy)]
+struct Group<'g> {
+    index: u16,
+    record: &'g ClockRecord,
+    points: &'g [SyncPoint],
+    cues: &'g [Cue],
+}
+
+impl Walk<'_> {
+    #[inline(always)]
+    pub(super) fn run_clocks(&mut self) {
+        for first in 0..self.len {
+            let Some(cue) = self.cues.get_mut(first).filter(|cue| cue.waiting) else { continue };
+            match self.graph.clocks.get(usize::from(cue.player.clock)) {
+                Some(record) => _ = self.run_clock(record, first),
+                None => (cue.playing.travel, cue.playing.rate) = (Travel::STILL, 0.0),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_clock(&mut self, record: &ClockRecord, first: usize) -> Option<()> {
+        let (points, cues) = (self.graph.sync_points, self.cues.get(first..self.len)?);
+        let (index, restart) = cues.first().map(|cue| (cue.player.clock, cue.path.restart))?;
+        let mut clock = *self.state.clocks.get(usize::from(index))?;
+        let fresh = !self.is_live(clock.stamp) || (restart && record.shared == 0);
+        let steps = f64::from(record.steps);
+        let (playback, driven) = match ClockMode::from_code(record.mode) {
+            Some(ClockMode::Loop) => (Playback::Loop, false),
+            Some(ClockMode::PingPong) => (Playback::PingPong, false),
+            mode => (Playback::Clamp, mode == Some(ClockMode::Driven)),
+        };
+        let from = match clock.position {
+            _ if driven => f64::from(up_to(self.evaluate(&record.driver), 1.0)) * steps,
+            position if !fresh && position >= 0.0 && position <= steps => position,
+            _ => record.start,
+        };
+        let run = match self.seconds {
+            Some(seconds) if !driven => Group { index, record, points, cues }.run(from, seconds, playback),
+            None if !(fresh || driven) => Run::between(clock.before.into(), from, steps, playback),
+            _ => Run::still(from),
+        };
+        if self.seconds.is_some() {
+            (clock.position, clock.before, clock.stamp) = (run.to, from as f32, self.state.header.stamp());
+            self.state.clocks[usize::from(index)] = clock;
+        }
+        for cue in self.cues_from(first).iter_mut().filter(|cue| cue.waiting && cue.player.clock == index) {
+            let held = if cue.path.held_clock == index { cue.path.held.into() } else { run.to };
+            let run = if cue.path.frozen { Run::still(held) } else { run };
+            cue.place(
+                run,
+                record.steps,
+                points,
+                Travel { playback, fresh: fresh && !driven, ..Travel::STILL },
+            );
+        }
+        Some(())
+    }
+}
+
+impl Run {
+    #[inline(always)]
+    fn still(at: f64) -> Self {
+        Self { from: at, to: at, laps: 0, rate: 0.0 }
+    }
+
+    /// The shorter way.
+    fn between(from: f64, to: f64, steps: f64, playback: Playback) -> Self {
+        let wrapped = playback != Playback::Clamp && (to - from).abs() > 0.5 * steps;
+        let laps = i32::from(wrapped) * if to < from { 1 } else { -1 };
+        Self { from, to, laps, rate: 0.0 }
+    }
+}
+
+impl Group<'_> {
+    /// The sum of `value` over the clips that run, each by its weight.
+    #[inline(always)]
+    fn sum(self, value: impl Fn(&Cue) -> f64) -> f64 {
+        let running = |cue: &&Cue| cue.waiting && cue.player.clock == self.index && !cue.path.frozen;
+        // A state that has yet to gain weight still moves its clock.
+        let weight = |cue: &Cue| f64::from(cue.path.pull) + 1e-20;
+        self.cues.iter().filter(running).fold(0.0, |sum, cue| sum + weight(cue) * value(cue))
+    }
+
+    #[inline(always)]
+    fn run(self, from: f64, seconds: f64, playback: Playback) -> Run {
+        let speed = self.sum(|cue| cue.path.speed.into());
+        if speed == 0.0 {
+            return Run::still(from);
+        }
+        if self.record.steps > 1 {
+            return self.run_through_markers(from, speed, seconds, playback);
+        }
+        let rate = speed / self.sum(|cue| cue.player.period * cue.player.pace);
+        let (to, laps) = wrap(from + rate * seconds, 1.0, playback);
+        Run { from, to, laps, rate }
+    }
+
+    /// Step by step, so that a clip with all the weight keeps its own timing however uneven its steps are.
+    #[inline(never)]
+    fn run_through_markers(self, from: f64, speed: f64, seconds: f64, playback: Playback) -> Run {
+        let (steps, looping) = (u32::from(self.record.steps), playback != Playback::Clamp);
+        let (mut left, forward) = ((speed * seconds).abs(), speed * seconds >= 0.0);
+        let (mut step, mut run) = ((from as u32).min(steps - 1), Run::still(from));
+        let mut fraction = from - f64::from(step);
+        for crossed in 0..steps + 2 {
+            let length = self.sum(|cue| step_length(&cue.player, self.points, step) * cue.player.pace);
+            let needed = length * if forward { 1.0 - fraction } else { fraction };
+            run.rate = if length > 0.0 { speed / length } else { 0.0 };
+            if left == 0.0 {
+                break;
+            }
+            if left < needed {
+                fraction += if forward { left / length } else { -left / length };
+                break;
+            }
+            left -= needed;
+            let at_end = step == if forward { steps - 1 } else { 0 };
+            if at_end && !looping {
+                fraction = f64::from(forward);
+                break;
+            }
+            let mut laps = i32::from(at_end);
+            if crossed == 0 && looping {
+                let repeats = |cue: &Cue| f64::from(steps) / f64::from(step_count(&cue.player));
+                let cycle = self.sum(|cue| cue.player.period * cue.player.pace * repeats(cue));
+                let (rest, whole) = wrap(left, cycle, Playback::Loop);
+                (left, laps) = (rest, laps + whole);
+            }
+            run.laps += if forward { laps } else { -laps };
+            (step, fraction) =
+                if forward { ((step + 1) % steps, 0.0) } else { ((step + steps - 1) % steps, 1.0) };
+        }
+        let (to, laps) = wrap(f64::from(step) + fraction, steps.into(), playback);
+        Run { to, laps: run.laps + laps, ..run }
+    }
+}
+
+impl Cue {
+    /// Gives it the times that `run` means for its clip.
+    #[inline(always)]
+    fn place(&mut self, run: Run, steps: u16, points: &[SyncPoint], mut travel: Travel) {
+        let (player, period) = (&self.player, self.player.period);
+        let mut rate = run.rate * period;
+        (travel.from, travel.to, travel.laps) = (run.from * period, run.to * period, run.laps);
+        if player.steps.len > 0 {
+            let [from, to] = [run.from, run.to].map(|at| locate(player, points, at, steps, travel.playback));
+            let repeats = (u32::from(steps) / step_count(player)) as i32;
+            (travel.from, travel.to) = (from.time, to.time);
+            travel.laps = run.laps.saturating_mul(repeats).saturating_add(to.lap - from.lap);
+            rate = run.rate * to.step_length;
+        }
+        if player.reverse != 0 {
+            (travel, rate) = (travel.reversed(period), -rate);
+        }
+        self.command.time = travel.clip_time(travel.to, period);
+        (self.playing.travel, self.playing.rate, self.waiting) = (travel, rate as f32, false);
+    }
+}
+
+struct Located {
+    time: f64,
+    /// How often the clip has wrapped within the clock's cycle.
+    lap: i32,
+    step_length: f64,
+}
+
+fn locate(player: &PlayerRecord, points: &[SyncPoint], at: f64, steps: u16, playback: Playback) -> Located {
+    let (step, count) = ((at as u32).min(u32::from(steps) - 1), step_count(player));
+    let [start, end] = step_bounds(player, points, step);
+    let fraction = at - f64::from(step);
+    let time = if fraction < 1.0 { start + fraction * (end - start) } else { end };
+    let (time, lap) = wrap(time, player.period, playback);
+    Located { time, lap: lap + (step / count) as i32, step_length: end - start }
+}
+
+#[inline(always)]
+fn step_count(player: &PlayerRecord) -> u32 {
+    player.steps.len.max(2) - 1
+}
+
+#[inline(always)]
+fn step_bounds(player: &PlayerRecord, points: &[SyncPoint], step: u32) -> [f64; 2] {
+    let count = step_count(player);
+    match player.steps.of(points).get((if step < count { step } else { step % count }) as usize..) {
+        Some([start, end, ..]) => [start.0, end.0],
+        _ => [0.0, player.period],
+    }
+}
+
+#[inline(always)]
+fn step_length(player: &PlayerRecord, points: &[SyncPoint], step: u32) -> f64 {
+    let [start, end] = step_bounds(player, points, step);
+    end - start
+}

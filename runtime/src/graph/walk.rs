@@ -1,0 +1,180 @@
+//! Visiting the active nodes.
+//!
+//! Nested linear blends flatten into one weighted sum of clips, which the sampler computes as it
+//! decodes. Each visit takes the sum's total so far and returns the new one.
+
+use core::ops::Range;
+
+use sinew_formats::records::{GraphTables, InputRecord, NO_INDEX, NodeKind, NodeRecord, Term};
+
+use super::cue::{Cue, Path};
+use super::expression::{Scope, tame, up_to};
+use super::progress::Watched;
+use super::state::State;
+use super::{Request, Scratch};
+use crate::pose::command::{Command, Op};
+
+/// A smaller share of a pose isn't sampled.
+pub(super) const LEAST_SHARE: f32 = 1e-7;
+/// A sum that falls short of 1 by less has only been rounded.
+const WHOLE: f32 = 1.0 - 1e-5;
+
+pub(super) struct Walk<'w> {
+    pub(super) graph: &'w GraphTables<'w>,
+    pub(super) state: State<'w>,
+    /// `None` in a replay.
+    pub(super) seconds: Option<f64>,
+    pub(super) cues: &'w mut [Cue],
+    pub(super) len: usize,
+    pub(super) watched: &'w mut [Watched],
+    pub(super) watched_len: usize,
+    pub(super) request: Request,
+}
+
+impl<'w> Walk<'w> {
+    #[inline(always)]
+    pub(super) fn new(
+        graph: &'w GraphTables<'w>,
+        state: State<'w>,
+        seconds: Option<f64>,
+        scratch: &'w mut Scratch,
+    ) -> Self {
+        let (cues, watched) = (&mut *scratch.cues, &mut *scratch.watched);
+        Self { graph, state, seconds, cues, len: 0, watched, watched_len: 0, request: Request::NONE }
+    }
+
+    #[inline(always)]
+    pub(super) fn run(&mut self) {
+        self.whole_pose(0, &Path::ROOT);
+        self.run_clocks();
+    }
+
+    /// Leaves one pose, in which the rest pose makes up for any weight that is missing.
+    #[inline(always)]
+    pub(super) fn whole_pose(&mut self, node: usize, path: &Path) {
+        let total = self.visit(node, path, 0.0);
+        if total < WHOLE {
+            self.push(Command::new(Op::REST), path);
+            self.join(self.len.saturating_sub(1), &Path { share: 1.0 - total, ..*path }, total);
+        }
+    }
+
+    /// Leaves one pose, unless it returns 0. Returns how much of the weight had a pose.
+    pub(super) fn partial_pose(&mut self, node: usize, path: &Path) -> f32 {
+        let first = self.len;
+        let total = self.visit(node, path, 0.0);
+        if total >= WHOLE {
+            return 1.0;
+        }
+        for cue in self.cues_from(first).iter_mut().filter(|cue| !cue.hidden) {
+            if cue.path.level == path.level && cue.is_term() {
+                cue.command.weight /= total;
+            }
+        }
+        total
+    }
+
+    pub(super) fn visit(&mut self, index: usize, path: &Path, total: f32) -> f32 {
+        let Some(node) = self.graph.nodes.get(index) else { return total };
+        match NodeKind::from_code(node.kind) {
+            Some(NodeKind::Clip) => self.clip(node.detail, path, 1.0, total),
+            Some(NodeKind::Blend) => self.blend(node, path, total),
+            Some(NodeKind::Line) => self.line(node, path, total),
+            Some(NodeKind::Plane) => self.plane(node, path, total),
+            Some(NodeKind::Select | NodeKind::Machine) => self.switch(node, path, total),
+            Some(NodeKind::Layers) => self.layers(index, node, path, total),
+            Some(NodeKind::Mirror) => self.mirror(index, node, path, total),
+            Some(NodeKind::Speed) => {
+                let speed = tame(path.speed * self.evaluate(&node.value));
+                self.visit(index + 1, &Path { speed, ..*path }, total)
+            }
+            Some(NodeKind::Empty) | None => total,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn input(&mut self, input: &InputRecord, path: &Path, weight: f32, total: f32) -> f32 {
+        match input.player {
+            _ if weight <= 0.0 => total,
+            NO_INDEX => self.visit(input.node.into(), &path.weighted(weight), total),
+            player => self.clip(player, path, weight, total),
+        }
+    }
+
+    #[inline(always)]
+    fn clip(&mut self, player: u16, path: &Path, weight: f32, total: f32) -> f32 {
+        let (Some(player), Some(cue)) =
+            (self.graph.players.get(usize::from(player)), self.cues.get_mut(self.len))
+        else {
+            return total;
+        };
+        self.len += 1;
+        let (share, pull) = (path.share * weight, path.pull * weight);
+        let op = if total > 0.0 { Op::ACCUMULATE } else { Op::SAMPLE };
+        cue.command = Command { weight: share, clip: player.clip, ..Command::new(op) };
+        (cue.player, cue.path) = (*player, *path);
+        cue.path.pull = pull;
+        (cue.playing.clip, cue.playing.mirrored) = (player.clip, path.mirrored);
+        (cue.playing.weight, cue.playing.motion_weight) = (pull, pull);
+        (cue.hidden, cue.waiting) = (share < LEAST_SHARE, true);
+        if cue.hidden { total } else { total + share }
+    }
+
+    #[inline(always)]
+    fn blend(&mut self, node: &NodeRecord, path: &Path, mut total: f32) -> f32 {
+        let inputs = node.items.of(self.graph.inputs);
+        let weight = |walk: &Self, input: &InputRecord| up_to(walk.evaluate(&input.weight), 1e30);
+        let sum: f32 = inputs.iter().map(|input| weight(self, input)).sum();
+        if sum > 0.0 {
+            for input in inputs {
+                total = self.input(input, path, weight(self, input) / sum, total);
+            }
+        }
+        total
+    }
+
+    /// Makes the pose that the cues from `first` on leave a term of the sum below it.
+    pub(super) fn join(&mut self, first: usize, path: &Path, total: f32) -> f32 {
+        if path.share < LEAST_SHARE {
+            self.hide(first..self.len);
+            return total;
+        }
+        if total > 0.0 || path.share < 1.0 {
+            let op = if total > 0.0 { Op::MERGE } else { Op::WEIGH };
+            self.push(Command { weight: path.share, ..Command::new(op) }, path);
+        }
+        total + path.share
+    }
+
+    pub(super) fn push(&mut self, command: Command, path: &Path) {
+        if let Some(cue) = self.cues.get_mut(self.len) {
+            (cue.command, cue.path.level, cue.hidden, cue.waiting) = (command, path.level, false, false);
+            self.len += 1;
+        }
+    }
+
+    pub(super) fn hide(&mut self, cues: Range<usize>) {
+        self.cues.get_mut(cues).unwrap_or_default().iter_mut().for_each(|cue| cue.hidden = true);
+    }
+
+    #[inline(always)]
+    pub(super) fn cues_from(&mut self, first: usize) -> &mut [Cue] {
+        self.cues.get_mut(first..self.len).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(super) fn scope(&self) -> Scope<'_> {
+        Scope { terms: self.graph.terms, values: self.state.values, switch: None, unspent_only: false }
+    }
+
+    #[inline(always)]
+    pub(super) fn evaluate(&self, expression: &Term) -> f32 {
+        self.scope().evaluate(expression)
+    }
+
+    /// Whether the last update, or this one, has left `stamp`.
+    #[inline(always)]
+    pub(super) fn is_live(&self, stamp: u32) -> bool {
+        stamp != 0 && (stamp == self.state.header.tick || stamp == self.state.header.stamp())
+    }
+}

@@ -1,0 +1,75 @@
+//! The advance pass of a crowd that does more than play direct layers.
+
+use super::animation::AnimationCells;
+use super::frame::ChunkJob;
+use super::layers;
+use super::worker::Worker;
+use crate::graph::state::{Header, State};
+use crate::graph::{self, Cue, Request, history};
+use crate::lanes::{Backend, dispatch};
+use crate::pose::command::Command;
+
+impl ChunkJob<'_> {
+    pub(super) fn advance_animation(&mut self, seconds: f64, backend: Backend, worker: &mut Worker) {
+        let (pack, cells) = (self.crowd.pack, &mut self.animation);
+        for (index, slot) in self.slots.all().iter().enumerate().filter(|(_, slot)| slot.is_alive()) {
+            let (cues, mut request) = if let Some(graph) = cells.graph {
+                let Some(state) = State::new(graph, cells.states.row_mut(index)) else { continue };
+                graph::update(graph, state, seconds, &mut worker.graph)
+            } else {
+                let states =
+                    self.layers.row_mut(index).get_mut(..slot.layer_count.into()).unwrap_or_default();
+                let cues = layers::cues_ahead(states, pack, seconds, worker.commands, worker.graph.cues);
+                (cues, Request::NONE)
+            };
+
+            let shown = cells.command_count(index) > 0;
+            let mut pending = false;
+            match cells.transitions.row_mut(index) {
+                [transition] => pending = transition.pass(&mut request, seconds.abs() as f32, shown),
+                _ => worker.stats.transitions_cut += u64::from(request.is_some() && shown),
+            }
+            // A transition that has yet to start needs the commands of the pose on screen.
+            if cells.graph.is_some() && !pending {
+                cells.keep(index, cues);
+            }
+
+            if cells.reports {
+                cells.report_root_motion(index, pack, cues, self.transforms.row_mut(index));
+                cells.report_events(index, pack, cues);
+                if !cells.curves.all().is_empty() {
+                    let (commands, rows) = (&mut *worker.commands, &mut *worker.poses);
+                    let step = super::curves::Step { pack, cues, request, seconds: seconds.abs() as f32 };
+                    dispatch!(backend, L => step.run::<L>(cells.curves.row_mut(index), commands, rows));
+                }
+            }
+        }
+    }
+}
+
+impl AnimationCells<'_> {
+    #[inline(always)]
+    pub(super) fn command_count(&self, index: usize) -> usize {
+        let header = self.states.row(index).first().map(bytemuck::cast_ref::<u64, Header>);
+        header.map_or(0, |header| header.command_count as usize)
+    }
+
+    /// The commands that were kept last.
+    #[inline(always)]
+    pub(super) fn kept_commands(&self, index: usize) -> &[Command] {
+        self.commands.row(index).get(..self.command_count(index)).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(super) fn keep(&mut self, index: usize, cues: &[Cue]) {
+        let Some(header) = self.states.row_mut(index).first_mut().map(bytemuck::cast_mut::<u64, Header>)
+        else {
+            return;
+        };
+        let (commands, changes) = (self.commands.row_mut(index), self.changes.row_mut(index));
+        header.command_count = match changes {
+            [] => history::commands(cues, commands),
+            _ => history::record(cues, commands, changes, header.command_count as usize),
+        } as u32;
+    }
+}
