@@ -18,7 +18,7 @@ mod memory;
 mod portable;
 mod quat;
 mod rotation;
-mod unpack;
+pub(crate) mod unpack;
 mod vec3;
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
@@ -36,7 +36,6 @@ pub(crate) use frame::Frame;
 pub(crate) use memory::{finish_streaming, prefetch};
 pub(crate) use portable::Portable;
 pub(crate) use quat::Quat;
-pub(crate) use unpack::{EACH_BYTE, Unpack};
 pub(crate) use vec3::Vec3;
 
 /// The rows of a 3x4 matrix.
@@ -45,7 +44,7 @@ pub(crate) type MatrixRows = [[f32; 4]; 3];
 /// Eight floats. A comparison gives all ones or all zeros in each lane.
 pub(crate) trait Lanes:
     Pod
-    + Unpack
+    + unpack::Unpack
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>

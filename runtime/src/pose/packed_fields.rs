@@ -3,7 +3,8 @@
 use sinew_formats::records::Position;
 use sinew_formats::records::packed::{MAX_WIDTH, PADDING, PackedKeys, PackedRow, knot_weights};
 
-use crate::lanes::{EACH_BYTE, Lanes};
+use crate::lanes::Lanes;
+use crate::lanes::unpack::EACH_BYTE;
 
 const LOW_HALVES: u64 = 15 * EACH_BYTE;
 

@@ -126,7 +126,9 @@ fn grouped(kind: Kind, joints: Vec<usize>, plans: &[Plan]) -> Vec<usize> {
     let count = |clips: &[u64]| clips.iter().map(|bits| bits.count_ones()).sum::<u32>();
     let mut waiting: Vec<(usize, Vec<u64>)> =
         joints.into_iter().map(|joint| (joint, clips_of(joint))).collect();
-    waiting.sort_by_cached_key(|(_, clips)| Reverse((count(clips), clips.clone())));
+    // Among equals, those that the fewest clips take off rest come last, where whole blocks stay at rest.
+    let movers = |index: usize| plans.iter().filter(|plan| plan.moves(Channel { kind, index })).count();
+    waiting.sort_by_cached_key(|(joint, clips)| Reverse((count(clips), clips.clone(), movers(*joint))));
 
     let mut waiting = VecDeque::from(waiting);
     let (mut order, mut paying) = (Vec::new(), Vec::new());

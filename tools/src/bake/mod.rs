@@ -18,6 +18,7 @@ mod progress;
 mod report;
 mod root;
 mod rows;
+mod settle;
 mod skeleton;
 mod snap;
 mod survey;

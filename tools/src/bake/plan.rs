@@ -4,6 +4,7 @@ use super::BakeOptions;
 use super::channel::{Channel, Kind, PerChannel, identity_pose};
 use super::metric::Metric;
 use super::motion::Motion;
+use super::settle::settle_translations;
 use super::snap::{Activity, classify};
 use super::survey::Survey;
 use super::timeline::SourceKeys;
@@ -35,7 +36,9 @@ impl<'a> Plan<'a> {
         let chained = |channel: Channel| channel.kind == Kind::Rotation && motion.mesh_reference.is_some();
         let keys =
             SourceKeys::of(clip, |channel| activity[channel] == Activity::Animated || chained(channel));
-        Self { motion, metric, activity, still, keys }
+        let mut plan = Self { motion, metric, activity, still, keys };
+        settle_translations(&mut plan, rest);
+        plan
     }
 
     pub fn animates(&self, channel: Channel) -> bool {

@@ -75,6 +75,19 @@ fn noise_costs_nothing() {
 }
 
 #[test]
+fn tiny_offsets_stay_at_rest_as_far_as_their_measured_sum_allows() {
+    let (mut character, times) = (chain(12, 1.0), frames(31, 30.0));
+    character.clips[0].joints[0].rotation = keyed(&times, sway);
+    for (signs, blocks) in [([1.0, -1.0], 0), ([1.0, 1.0], 2)] {
+        for (tracks, sign) in character.clips[0].joints.iter_mut().zip(signs.iter().cycle()) {
+            tracks.translation = keyed(&[0.0], |_| DVec3::new(sign * 2e-5, 0.2, 0.0));
+        }
+        assert_eq!(moving(&character).translation_blocks, blocks);
+        assert_follows(&character, &baked(&character, Optimize::Speed).bytes, &times);
+    }
+}
+
+#[test]
 fn joints_that_move_in_the_same_clips_share_blocks() {
     let (mut character, times) = (chain(24, 1.0), frames(31, 30.0));
     character.clips = (0..3).map(|clip| Clip::new(format!("{clip}"), &character.skeleton, 1.0)).collect();
