@@ -27,6 +27,8 @@ pub struct BakeOptions {
     pub curve_tolerance: f64,
     /// Which encoding the clips get.
     pub optimize: Optimize,
+    /// The most joints that may move a vertex: 4 or 8. A mesh that needs no more than 4 stores 4.
+    pub influences: usize,
     /// Called as the work advances, from any thread, one call at a time.
     pub progress: Option<ProgressCallback>,
 }
@@ -38,6 +40,7 @@ impl Default for BakeOptions {
             shell: 0.03,
             curve_tolerance: 0.001,
             optimize: Optimize::default(),
+            influences: 8,
             progress: None,
         }
     }
@@ -50,6 +53,7 @@ impl fmt::Debug for BakeOptions {
             .field("shell", &self.shell)
             .field("curve_tolerance", &self.curve_tolerance)
             .field("optimize", &self.optimize)
+            .field("influences", &self.influences)
             .finish_non_exhaustive()
     }
 }

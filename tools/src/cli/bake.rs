@@ -39,6 +39,9 @@ pub(super) struct Args {
     /// What the encoding favours [default: speed]
     #[arg(long, value_parser = ["speed", "size"])]
     optimize: Option<String>,
+    /// The most joints that may move a vertex [default: 8]
+    #[arg(long, value_parser = ["4", "8"])]
+    influences: Option<String>,
     /// Also write a Make rule that lists every file read, for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -114,6 +117,7 @@ impl Args {
                 Some(_) => Optimize::Speed,
                 None => options.optimize,
             },
+            influences: self.influences.as_ref().and_then(|it| it.parse().ok()).unwrap_or(options.influences),
             ..options
         }
     }

@@ -31,6 +31,9 @@ pub(super) struct InputArgs {
     /// Let a glTF file name buffers outside its own folder
     #[arg(long)]
     allow_outside_files: bool,
+    /// Leave the meshes out; morph weights are still kept
+    #[arg(long)]
+    no_meshes: bool,
 }
 
 impl InputArgs {
@@ -42,6 +45,7 @@ impl InputArgs {
             trim_lead_in: self.trim_lead_in,
             bvh_positions: self.bvh_positions,
             allow_outside_files: self.allow_outside_files,
+            no_meshes: self.no_meshes,
         }
     }
 

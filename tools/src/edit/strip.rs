@@ -51,6 +51,10 @@ pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> 
         Warning::new(format!("{name:?} has an uneven scale, so the joints below it may lose their shear"))
     };
     let warnings: Vec<Warning> = (0..old.joints.len()).filter(shears).map(warning).collect();
+    character
+        .meshes
+        .iter_mut()
+        .for_each(|mesh| mesh.keep_joints(old, |it| kept_joints.binary_search(&it).ok()));
     (character.skeleton, character.clips, character.masks) =
         (stripped.skeleton, stripped.clips, stripped.masks);
     Ok(warnings)

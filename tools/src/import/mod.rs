@@ -40,6 +40,8 @@ pub struct ImportOptions {
     pub bvh_positions: BvhPositions,
     /// Lets a glTF file name buffers outside its own folder.
     pub allow_outside_files: bool,
+    /// Reads the meshes. Morph weights are read either way.
+    pub meshes: bool,
 }
 
 impl Default for ImportOptions {
@@ -50,6 +52,7 @@ impl Default for ImportOptions {
             trim_lead_in: false,
             bvh_positions: BvhPositions::Auto,
             allow_outside_files: false,
+            meshes: true,
         }
     }
 }

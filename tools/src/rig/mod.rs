@@ -44,7 +44,7 @@ pub(crate) use value::{Kind, Value};
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
-    "tolerance", "shell", "curve_tolerance", "optimize",
+    "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
     "skeleton", "mirror", "clips", "masks",
 ];
 

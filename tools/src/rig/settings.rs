@@ -23,6 +23,8 @@ pub struct RigOptions {
     pub bvh_positions: Option<BvhPositions>,
     /// See [`ImportOptions::allow_outside_files`]. A rig file can't grant this to itself.
     pub allow_outside_files: bool,
+    /// Leaves the meshes out, unread.
+    pub no_meshes: bool,
 }
 
 impl RigOptions {
@@ -33,6 +35,7 @@ impl RigOptions {
             trim_lead_in: self.trim_lead_in || options.trim_lead_in,
             bvh_positions: self.bvh_positions.unwrap_or(options.bvh_positions),
             allow_outside_files: self.allow_outside_files,
+            meshes: options.meshes && !self.no_meshes,
         }
     }
 }
@@ -49,6 +52,7 @@ pub(super) fn import_options(table: &Table, defaults: &ImportOptions) -> Result<
         bvh_positions: table
             .read("bvh_positions", |it| it.choice(&BVH_POSITIONS))?
             .unwrap_or(defaults.bvh_positions),
+        meshes: table.read("meshes", Value::bool)?.unwrap_or(defaults.meshes),
         ..*defaults
     })
 }
@@ -61,6 +65,9 @@ pub(super) fn bake_options(root: &Table) -> Result<BakeOptions> {
         shell: root.read("shell", Value::positive)?.unwrap_or(defaults.shell),
         curve_tolerance: root.read("curve_tolerance", Value::positive)?.unwrap_or(defaults.curve_tolerance),
         optimize: root.read("optimize", |value| value.choice(&goals))?.unwrap_or(defaults.optimize),
+        influences: root
+            .read("influences", |value| value.number_that("4 or 8", |count| count == 4.0 || count == 8.0))?
+            .map_or(defaults.influences, |count| count as usize),
         ..defaults
     })
 }

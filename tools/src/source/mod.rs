@@ -1,12 +1,20 @@
 //! Editable characters: what importers produce and the baker reads. All numbers are `f64`.
 
 mod clip;
+mod mesh;
+mod mesh_check;
+mod mesh_normals;
 mod motion;
 mod skeleton;
 mod track;
 mod transform;
 
 pub use clip::{Clip, ClipKind, JointTracks, Pose};
+pub use mesh::{
+    CacheFrame, Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint, Skinning, VertexCache,
+};
+#[allow(unused_imports)]
+pub(crate) use mesh_normals::Smoothing;
 pub(crate) use motion::root_matrix;
 pub use motion::{Contact, Event, Motion};
 pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton};
@@ -23,6 +31,8 @@ pub struct Character {
     pub clips: Vec<Clip>,
     /// Named weights per joint.
     pub masks: Vec<Mask>,
+    /// What the skeleton deforms.
+    pub meshes: Vec<Mesh>,
 }
 
 impl Character {

@@ -1,6 +1,7 @@
 //! FBX, binary or ASCII. `ufbx` parses the file and evaluates its curves, pivots and layers.
 
 mod inherit;
+mod meshes;
 mod nodes;
 mod parse;
 mod takes;
@@ -19,6 +20,7 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
     context.warnings.extend(parse::warnings(&file));
 
     let (mut scene, mut sources) = nodes::read(&file)?;
+    meshes::read(&file, &mut scene, &sources, &mut context.budget)?;
     let frames_per_second: f64 =
         Some(file.settings.frames_per_second).filter(|rate| (1.0..=1e4).contains(rate)).unwrap_or(30.0);
     context.budget.spend::<[u8; 128]>(file.anim_stacks.len().saturating_mul(file.nodes.len()))?;

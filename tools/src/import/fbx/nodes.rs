@@ -74,7 +74,7 @@ pub(super) fn index_of(node: &ufbx::Node) -> usize {
     node.element.typed_id as usize
 }
 
-fn affine(m: &ufbx::Matrix) -> DAffine3 {
+pub(super) fn affine(m: &ufbx::Matrix) -> DAffine3 {
     DAffine3::from_cols(
         DVec3::new(m.m00, m.m10, m.m20),
         DVec3::new(m.m01, m.m11, m.m21),

@@ -52,7 +52,8 @@ fn options<'a>(context: &Context) -> LoadOpts<'a> {
         temp_allocator: allocator(),
         result_allocator: allocator(),
         file_format: ufbx::FileFormat::Fbx,
-        ignore_geometry: true,
+        ignore_geometry: !context.options.meshes,
+        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         ignore_embedded: true,
         node_depth_limit: MAX_JOINTS as u32,
         ..Default::default()
@@ -72,6 +73,9 @@ fn explain(error: &ufbx::Error, read: &[u8], all: &[u8]) -> Error {
             return Error::new(format!("the hierarchy is deeper than the limit of {MAX_JOINTS}"));
         }
         _ if error.description.starts_with("Cyclic") => return Error::new("the hierarchy has a cycle"),
+        ErrorType::BadIndex => {
+            return Error::new(format!("a mesh has an index out of range ({})", error.info()));
+        }
         ErrorType::TruncatedFile => "the file is cut short".to_owned(),
         ErrorType::MemoryLimit => "the data expands past the memory limit for a file of this size".to_owned(),
         _ => format!("not valid FBX, or cut short ({})", error.description),

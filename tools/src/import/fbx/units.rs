@@ -36,5 +36,10 @@ pub(super) fn convert(scene: &mut Scene, metres_per_unit: f64) -> Result<()> {
             tracks.translation.iter_mut().for_each(|track| track.map_linear(|key| key * of_length));
         }
     }
+    for bound in scene.meshes.iter_mut().flat_map(|(_, mesh)| &mut mesh.skin) {
+        if bound.joint.is_some_and(|node| folded[node]) {
+            bound.inverse_bind = DAffine3::from_scale(DVec3::splat(factor)) * bound.inverse_bind;
+        }
+    }
     Ok(())
 }

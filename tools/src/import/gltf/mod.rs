@@ -4,6 +4,7 @@ mod accessor;
 mod animation;
 mod buffers;
 mod container;
+mod meshes;
 mod meshopt;
 mod nodes;
 mod pointer;
@@ -26,6 +27,9 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
     }
     let mut reader = Reader::new(&document, binary, context);
     let mut scene: Scene = nodes::read(&mut reader)?;
+    if reader.context.options.meshes {
+        meshes::read(&mut reader, &mut scene)?;
+    }
     animation::read(&mut reader, json.trim_end_matches('\0'), &mut scene)?;
     Ok(scene)
 }

@@ -26,14 +26,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Scene> {
             .map_err(|error| error.at(format!("nodes[{index}]")))?;
     }
     for (index, skin) in document.skins.iter().enumerate() {
-        let place: String = format!("skins[{index}]");
-        let conflicts: usize = bind_skin(reader, skin, &mut scene).map_err(|error| error.at(&place))?;
-        if conflicts > 0 {
-            let cause = format!(
-                "it binds {conflicts} joints otherwise than an earlier skin, whose matrices are kept"
-            );
-            reader.context.warnings.push(Warning::new(cause).at(place));
-        }
+        bind_skin(reader, skin, &mut scene).map_err(|error| error.at(format!("skins[{index}]")))?;
     }
     Ok(scene)
 }
@@ -96,24 +89,26 @@ fn add_morph_weights(
     Ok(())
 }
 
-/// Returns how many of its joints an earlier skin binds differently.
-fn bind_skin(reader: &mut Reader, skin: &Skin, scene: &mut Scene) -> Result<usize> {
-    let matrices: Option<Numbers> =
-        skin.inverse_bind_matrices.map(|index| reader.numbers(index)).transpose()?;
+/// One per joint of the skin.
+pub(super) fn inverse_binds(reader: &mut Reader, skin: &Skin) -> Result<Vec<DAffine3>> {
     let count: usize = skin.joints.len();
-    if matrices.as_ref().is_some_and(|numbers| numbers.width != 16 || numbers.values.len() < 16 * count) {
+    let Some(accessor) = skin.inverse_bind_matrices else { return Ok(vec![DAffine3::IDENTITY; count]) };
+    let Numbers { values, width } = reader.numbers(accessor)?;
+    if width != 16 || values.len() < 16 * count {
         return Err(Error::new(format!(
             "inverseBindMatrices must hold a MAT4 for each of the {count} joints"
         )));
     }
-    let mut conflicts: usize = 0;
-    for (slot, &joint) in skin.joints.iter().enumerate() {
+    Ok(values.chunks_exact(16).take(count).map(to_affine).collect())
+}
+
+/// The skeleton takes a joint's first bind matrix. Each mesh keeps those of its own skin.
+fn bind_skin(reader: &mut Reader, skin: &Skin, scene: &mut Scene) -> Result<()> {
+    for (&joint, matrix) in skin.joints.iter().zip(inverse_binds(reader, skin)?) {
         entry(&scene.nodes, joint, "nodes")?;
-        let matrix =
-            matrices.as_ref().map_or(DAffine3::IDENTITY, |all| to_affine(&all.values[16 * slot..][..16]));
         let node: &mut Node = &mut scene.nodes[joint];
         node.is_joint = true;
-        conflicts += usize::from(!node.inverse_bind.get_or_insert(matrix).abs_diff_eq(matrix, 1e-4));
+        node.inverse_bind.get_or_insert(matrix);
     }
-    Ok(conflicts)
+    Ok(())
 }

@@ -1,4 +1,6 @@
-//! The parts of glTF's JSON that bear on animation. Everything else is ignored.
+//! The parts of glTF's JSON that bear on animation and meshes. Everything else is ignored.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -15,6 +17,9 @@ pub(super) struct Document {
     pub skins: Vec<Skin>,
     #[serde(default)]
     pub meshes: Vec<Mesh>,
+    /// Only a name and a colour are taken, so nothing else in one can be an obstacle.
+    #[serde(default)]
+    pub materials: Vec<serde_json::Value>,
     #[serde(default)]
     pub animations: Vec<Animation>,
     #[serde(default)]
@@ -46,6 +51,7 @@ pub(super) struct Node {
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
     pub mesh: Option<usize>,
+    pub skin: Option<usize>,
     pub weights: Option<Vec<f64>>,
 }
 
@@ -70,7 +76,23 @@ pub(super) struct Mesh {
 #[derive(Deserialize)]
 pub(super) struct Primitive {
     #[serde(default)]
-    pub targets: Vec<IgnoredAny>,
+    pub attributes: Attributes,
+    pub indices: Option<usize>,
+    pub material: Option<usize>,
+    pub mode: Option<u32>,
+    #[serde(default)]
+    pub targets: Vec<Attributes>,
+    #[serde(default)]
+    pub extensions: PrimitiveExtensions,
+}
+
+/// Accessors by name.
+pub(super) type Attributes = BTreeMap<String, usize>;
+
+#[derive(Default, Deserialize)]
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::join;
+use super::{join, list};
 use crate::import::names::make_unique;
 use crate::import::{ImportOptions, Imported, load};
-use crate::source::Character;
+use crate::source::{Character, Mesh};
 use crate::{Error, Result, Warning};
 
 /// Reads several files, on all cores, and [`join`]s their clips in the order of `paths`.
 ///
-/// The skeleton is that of the first file with a skin, or else of the first file. A file's only
+/// The skeleton and meshes are those of the first file with a skin, or else of the first file. A file's only
 /// clip is named after the file if its own name is an exporter's default or occurs in another file.
 ///
 /// # Errors
@@ -34,11 +34,18 @@ pub(crate) fn join_all(mut files: Vec<Imported>, paths: &[&Path]) -> Result<Impo
         |file: &Imported| file.character.skeleton.joints.iter().any(|joint| joint.inverse_bind.is_some());
     let base: usize = files.iter().position(is_skinned).unwrap_or(0);
     let mut character = Character::new(files[base].character.skeleton.clone());
+    character.meshes = std::mem::take(&mut files[base].character.meshes);
     let (mut warnings, mut files_read) = (Vec::<Warning>::new(), Vec::<PathBuf>::new());
     for (file, path) in files.into_iter().zip(paths) {
         let joined = join(&mut character, &file.character).map_err(|error| error.in_file(path))?;
         warnings.extend(file.warnings);
         warnings.extend(joined.warnings().into_iter().map(|warning| warning.in_file(path)));
+        let is_new = |mesh: &&Mesh| character.meshes.iter().all(|kept| kept.name != mesh.name);
+        let lost: Vec<&str> = file.character.meshes.iter().filter(is_new).map(|mesh| &*mesh.name).collect();
+        if !lost.is_empty() {
+            let cause = format!("only the skeleton's file gives meshes; left out: {}", list(&lost, 8));
+            warnings.push(Warning::new(cause).in_file(path));
+        }
         files_read.extend(file.files_read);
     }
     let mut seen: HashSet<PathBuf> = HashSet::new();

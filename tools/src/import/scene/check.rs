@@ -18,6 +18,7 @@ pub(super) fn values(character: &Character) -> Result<()> {
     for curve in &character.skeleton.curves {
         numbers([curve.rest]).map_err(|error| error.at(format!("curve {:?}", curve.name)))?;
     }
+    character.meshes.iter().try_for_each(|mesh| mesh.check(&character.skeleton))?;
     (character.clips.iter()).try_for_each(|clip| {
         clip_keys(clip, &character.skeleton).map_err(|error| error.at(format!("clip {:?}", clip.name)))
     })

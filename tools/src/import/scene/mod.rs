@@ -4,13 +4,15 @@ mod check;
 mod hierarchy;
 mod take;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::DAffine3;
 
 use super::Context;
 use super::limits::{MAX_CURVES, MAX_JOINTS, check_count};
 use super::names::make_unique;
 use super::space::scale_lengths;
-use crate::source::{Character, Curve, Joint, JointTracks, MorphTarget, Skeleton, Track, Transform};
+use crate::source::{Character, Curve, Joint, JointTracks, Mesh, MorphTarget, Skeleton, Track, Transform};
 use crate::{Error, Result};
 use hierarchy::depth_first;
 pub(super) use take::Take;
@@ -20,6 +22,8 @@ pub(super) struct Scene {
     pub nodes: Vec<Node>,
     pub properties: Vec<Property>,
     pub takes: Vec<Take>,
+    /// Each with its node, which names it. Their skins count nodes, and their morphs count properties.
+    pub meshes: Vec<(usize, Mesh)>,
     /// Set where lengths are still to be converted.
     pub metres_per_unit: Option<f64>,
 }
@@ -68,7 +72,9 @@ impl Scene {
         let mut joint_of: Vec<usize> = vec![usize::MAX; self.nodes.len()];
         kept.iter().enumerate().for_each(|(joint, &node)| joint_of[node] = joint);
         let mut character = Character::new(Skeleton::new(self.joints(&kept, &joint_of)));
-        character.skeleton.curves = self.curves();
+        let mesh_names: BTreeMap<usize, String> = self.mesh_names();
+        character.skeleton.curves = self.curves(&mesh_names);
+        character.meshes = self.take_meshes(&mesh_names, &joint_of);
 
         let take_count: usize = self.takes.len();
         context.budget.spend::<JointTracks>(take_count.saturating_mul(kept.len()))?;
@@ -83,6 +89,7 @@ impl Scene {
         make_unique(character.clips.iter_mut().map(|clip| &mut clip.name));
         scale_lengths(&mut character, context.options.scale * self.metres_per_unit.unwrap_or(1.0));
         check::values(&character)?;
+        character.meshes.iter_mut().for_each(Mesh::derive_shape_normals);
         Ok(character)
     }
 
@@ -95,12 +102,16 @@ impl Scene {
         })
     }
 
+    fn morphed_nodes(&self) -> impl Iterator<Item = usize> {
+        self.properties.iter().filter_map(|property| property.morph.and(property.node))
+    }
+
     /// In depth-first order.
     fn kept_nodes(&self) -> Result<Vec<usize>> {
         let mut order: Vec<usize> = self.depth_first()?;
         let mut keep: Vec<bool> = self.nodes.iter().map(|node| node.is_joint).collect();
         let animated = self.takes.iter().flat_map(|take| take.nodes.keys().copied());
-        let morphed = self.properties.iter().filter_map(|property| property.morph.and(property.node));
+        let morphed = self.morphed_nodes();
         animated.chain(morphed).for_each(|node| keep[node] = true);
         for &node in order.iter().rev() {
             if let (true, Some(parent)) = (keep[node], self.nodes[node].parent) {
@@ -129,16 +140,38 @@ impl Scene {
         joints
     }
 
-    fn curves(&self) -> Vec<Curve> {
-        // Mesh nodes are told apart among themselves, so one keeps a name that a joint shares.
-        let mut mesh_names: std::collections::BTreeMap<usize, String> = (self.properties.iter())
-            .filter_map(|property| property.morph.and(property.node))
-            .map(|node| (node, self.nodes[node].name.clone()))
-            .collect();
-        make_unique(mesh_names.values_mut());
+    /// By node. Mesh nodes are told apart among themselves, so one keeps a name that a joint shares.
+    /// Morphed ones choose first, so that no curve's name depends on whether meshes are read.
+    fn mesh_names(&self) -> BTreeMap<usize, String> {
+        let morphed = self.morphed_nodes();
+        let mut names: BTreeMap<usize, String> =
+            morphed.map(|node| (node, self.nodes[node].name.clone())).collect();
+        make_unique(names.values_mut());
+        let others = self.meshes.iter().map(|&(node, _)| node).filter(|node| !names.contains_key(node));
+        let mut others: Vec<(usize, String)> =
+            others.map(|node| (node, self.nodes[node].name.clone())).collect();
+        make_unique(names.values_mut().chain(others.iter_mut().map(|(_, name)| name)));
+        names.extend(others);
+        names
+    }
+
+    fn take_meshes(&mut self, names: &BTreeMap<usize, String>, joint_of: &[usize]) -> Vec<Mesh> {
+        let nodes =
+            Skeleton::new(self.nodes.iter().map(|node| Joint::new("", node.parent, node.rest)).collect());
+        let finish = |(node, mut mesh): (usize, Mesh)| {
+            mesh.name.clone_from(&names[&node]);
+            mesh.keep_joints(&nodes, |node| Some(joint_of[node]).filter(|&joint| joint != usize::MAX));
+            mesh
+        };
+        self.meshes.drain(..).map(finish).collect()
+    }
+
+    fn curves(&self, mesh_names: &BTreeMap<usize, String>) -> Vec<Curve> {
+        let morphed: BTreeSet<usize> = self.morphed_nodes().collect();
         let curve = |property: &Property| {
             let Some(node) = property.node else { return Curve::new(&property.name, property.rest) };
-            let owner: &String = mesh_names.get(&node).unwrap_or(&self.nodes[node].name);
+            let owner: &String =
+                if morphed.contains(&node) { &mesh_names[&node] } else { &self.nodes[node].name };
             Curve {
                 morph: property.morph.map(|index| MorphTarget { node: owner.clone(), index }),
                 ..Curve::new(format!("{owner}.{}", property.name), property.rest)
