@@ -1,0 +1,42 @@
+# Defines sinew::static, sinew::shared, sinew::sinew and sinew::tool, alike for a build and for an installation.
+function(sinew_import_targets)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "GLOBAL"
+        "INCLUDE;STATIC;SHARED;IMPORT_LIBRARY;TOOL;LIBRARY_BUILDER;TOOL_BUILDER" "SYSTEM_LIBRARIES")
+    if(arg_GLOBAL)
+        set(scope GLOBAL)
+    else()
+        set(scope "")
+    endif()
+
+    set(default sinew::static)
+    set(libraries sinew::static)
+    add_library(sinew::static STATIC IMPORTED ${scope})
+    set_target_properties(sinew::static PROPERTIES
+        IMPORTED_LOCATION "${arg_STATIC}" INTERFACE_LINK_LIBRARIES "${arg_SYSTEM_LIBRARIES}")
+    if(arg_SHARED)
+        list(APPEND libraries sinew::shared)
+        add_library(sinew::shared SHARED IMPORTED ${scope})
+        get_filename_component(name "${arg_SHARED}" NAME)
+        if(APPLE)
+            string(PREPEND name "@rpath/")
+        endif()
+        set_target_properties(sinew::shared PROPERTIES
+            IMPORTED_LOCATION "${arg_SHARED}" IMPORTED_SONAME "${name}" IMPORTED_IMPLIB "${arg_IMPORT_LIBRARY}")
+        if(BUILD_SHARED_LIBS)
+            set(default sinew::shared)
+        endif()
+    endif()
+    set_target_properties(${libraries} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${arg_INCLUDE}")
+    add_library(sinew::sinew INTERFACE IMPORTED ${scope})
+    target_link_libraries(sinew::sinew INTERFACE ${default})
+
+    add_executable(sinew::tool IMPORTED ${scope})
+    set_target_properties(sinew::tool PROPERTIES IMPORTED_LOCATION "${arg_TOOL}")
+
+    if(arg_LIBRARY_BUILDER)
+        foreach(library IN LISTS libraries)
+            add_dependencies(${library} ${arg_LIBRARY_BUILDER})
+        endforeach()
+        add_dependencies(sinew::tool ${arg_TOOL_BUILDER})
+    endif()
+endfunction()

@@ -1,0 +1,27 @@
+# Every .c and .cpp file here is a test. .ci/c builds and runs them.
+cmake_minimum_required(VERSION 3.21)
+project(sinew_tests C CXX)
+enable_testing()
+if(NOT TARGET sinew::sinew)
+    find_package(sinew REQUIRED)
+endif()
+find_package(Threads REQUIRED)
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_definitions(_GNU_SOURCE)
+
+file(GLOB characters CONFIGURE_DEPENDS *.toml *.gltf)
+foreach(source IN LISTS characters ITEMS ../examples/hero.toml)
+    get_filename_component(name "${source}" NAME_WE)
+    sinew_bake(${name}_test_pack OUTPUT ${name}.sinew INPUTS "${source}")
+endforeach()
+
+file(GLOB tests CONFIGURE_DEPENDS *.c *.cpp)
+foreach(source IN LISTS tests)
+    get_filename_component(name "${source}" NAME_WE)
+    add_executable(test_${name} "${source}")
+    target_link_libraries(test_${name} PRIVATE sinew::sinew Threads::Threads m)
+    add_test(NAME ${name} COMMAND test_${name})
+endforeach()
