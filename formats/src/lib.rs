@@ -16,6 +16,7 @@ mod buffer;
 mod clip;
 mod error;
 mod graph;
+mod ik;
 mod layout;
 #[cfg(feature = "std")]
 mod mapping;
@@ -33,6 +34,7 @@ pub use buffer::PackBuffer;
 pub use clip::{Clip, ClipKind};
 pub use error::PackError;
 pub use graph::{Graph, Parameter, ParameterKind};
+pub use ik::{Ik, IkEffector, IkMethod, IkSolver};
 pub use layout::Row;
 #[cfg(feature = "std")]
 pub use mapping::{MapError, MappedPack};
@@ -63,6 +65,9 @@ pub mod records {
         MAX_GRAPH_RECORDS, MAX_SYNC_STEPS, MirrorJoint, MirrorRecord, MirrorSource, NO_INDEX, NO_MASK,
         NodeKind, NodeRecord, Operator, ParameterRecord, PlayerRecord, SpaceRecord, StateRecord,
         SwitchRecord, SyncPoint, Term, TransitionRecord, TriangleRecord, UpkeepRecord,
+    };
+    pub use crate::ik::records::{
+        EffectorRecord, FeetRecord, FootRecord, HalfAngle, LimbRecord, LimitRecord, LinkRecord, SolverRecord,
     };
     pub use crate::layout::{LANES, Part, PoseLayout};
     pub use crate::mask::MaskRecord;

@@ -5,6 +5,7 @@ use core::fmt;
 use crate::clip::{Clip, ClipRecord, FrameTime};
 use crate::error::{PackError, require};
 use crate::graph::Graph;
+use crate::ik::Ik;
 use crate::layout::Row;
 use crate::mask::{Mask, MaskRecord};
 use crate::motion::MotionSections;
@@ -21,6 +22,7 @@ pub struct Pack<'a> {
     header: &'a Header,
     entries: &'a [SectionEntry],
     skeleton: Skeleton<'a>,
+    ik: Ik<'a>,
     masks: &'a [MaskRecord],
     clips: &'a [ClipRecord],
     graph: Option<Graph<'a>>,
@@ -53,6 +55,7 @@ impl<'a> Pack<'a> {
             entries: sections.entries,
             skeleton: Skeleton::read(&mut sections, names, rows)?,
             masks: sections.read()?,
+            ik: Ik::read(&mut sections, names)?,
             clips: sections.read()?,
             graph: Graph::read(&mut sections, names, rows)?,
             names,
@@ -68,6 +71,7 @@ impl<'a> Pack<'a> {
     }
 
     fn check(&self) -> Result<(), PackError> {
+        self.ik.check(self.skeleton.joint_records())?;
         require::<MaskRecord>(
             self.masks.len() <= Self::MAX_MASKS,
             Self::MAX_MASKS,
@@ -104,6 +108,12 @@ impl<'a> Pack<'a> {
     #[inline]
     pub fn skeleton(&self) -> &Skeleton<'a> {
         &self.skeleton
+    }
+
+    /// The IK solvers, joint limits and feet.
+    #[inline]
+    pub fn ik(&self) -> &Ik<'a> {
+        &self.ik
     }
 
     /// The clips, in the order in which they were baked.

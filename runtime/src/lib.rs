@@ -8,6 +8,7 @@ extern crate std;
 
 mod error;
 mod graph;
+mod ik;
 pub mod jobs;
 #[allow(dead_code, unused_imports)]
 mod lanes;
@@ -16,14 +17,18 @@ mod world;
 
 pub use error::Error;
 pub use glam;
+pub use ik::{
+    FootPlacement, FootStatus, GroundHit, GroundQuery, IkCharacter, IkKernels, IkResult, IkSpace, IkStatus,
+    IkTarget,
+};
 pub use lanes::Backend;
 pub use pose::{
     Axis, BlendInput, Inertialization, Kernels, LocalPose, MaskBuffer, Matrix3x4, MatrixFormat, MatrixLayout,
     MovingPose, Playback, Transform,
 };
 pub use sinew_formats::{
-    Clip, ClipKind, Contact, Curve, Event, Graph, Joint, Mask, Motion, Pack, PackBuffer, PackError,
-    Parameter, ParameterKind, RootTransform, Row, Skeleton,
+    Clip, ClipKind, Contact, Curve, Event, Graph, Ik, IkEffector, IkMethod, IkSolver, Joint, Mask, Motion,
+    Pack, PackBuffer, PackError, Parameter, ParameterKind, RootTransform, Row, Skeleton,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};

@@ -2,7 +2,7 @@
 
 use sinew_formats::Row;
 
-use super::{Lanes, MatrixRows, Quat, Vec3};
+use super::{Lanes, MatrixRows, Quat, Vec3, compact};
 
 /// Indexed by row, then column.
 #[derive(Clone, Copy)]
@@ -116,33 +116,41 @@ impl<L: Lanes> Affine<L> {
 
     #[inline(always)]
     pub(crate) fn vector(&self, Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
-        self.column(2).mul_add(z, self.column(1).mul_add(y, self.column(0).scaled(x)))
+        compact!(self.column(2).mul_add(z, self.column(1).mul_add(y, self.column(0).scaled(x))))
     }
 
     #[inline(always)]
     pub(crate) fn point(&self, Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
-        self.column(2).mul_add(z, self.column(1).mul_add(y, self.column(0).mul_add(x, self.column(3))))
+        compact!(
+            self.column(2).mul_add(z, self.column(1).mul_add(y, self.column(0).mul_add(x, self.column(3))))
+        )
     }
 
     /// The transpose times `vector`. With the inverse of a matrix, this is how that matrix moves a normal.
     #[inline(always)]
     pub(crate) fn transposed_vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        Vec3 { x: self.column(0).dot(vector), y: self.column(1).dot(vector), z: self.column(2).dot(vector) }
+        compact!(Vec3 {
+            x: self.column(0).dot(vector),
+            y: self.column(1).dot(vector),
+            z: self.column(2).dot(vector)
+        })
     }
 
     /// Not finite where the matrix flattens space.
     #[inline(always)]
     pub(crate) fn inverse(&self) -> Self {
-        #[inline(always)]
-        fn row<L: Lanes>(axis: Vec3<L>, origin: Vec3<L>) -> [L; 4] {
-            [axis.x, axis.y, axis.z, -axis.dot(origin)]
-        }
-        let (x, y, z, origin) = (self.column(0), self.column(1), self.column(2), self.column(3));
-        let factor = L::one() / x.dot(y.cross(z));
-        Self([
-            row(y.cross(z).scaled(factor), origin),
-            row(z.cross(x).scaled(factor), origin),
-            row(x.cross(y).scaled(factor), origin),
-        ])
+        compact!({
+            #[inline(always)]
+            fn row<L: Lanes>(axis: Vec3<L>, origin: Vec3<L>) -> [L; 4] {
+                [axis.x, axis.y, axis.z, -axis.dot(origin)]
+            }
+            let (x, y, z, origin) = (self.column(0), self.column(1), self.column(2), self.column(3));
+            let factor = L::one() / x.dot(y.cross(z));
+            Self([
+                row(y.cross(z).scaled(factor), origin),
+                row(z.cross(x).scaled(factor), origin),
+                row(x.cross(y).scaled(factor), origin),
+            ])
+        })
     }
 }

@@ -52,12 +52,18 @@ impl Neg for Avx2 {
 impl Lanes for Avx2 {
     #[inline(always)]
     fn kernel<R>(body: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,fma")]
-        #[inline(never)]
-        fn with_features<R>(body: impl FnOnce() -> R) -> R {
-            body()
+        /// A method of the closure, for the reason given in the portable back end.
+        trait Avx2Kernel<R> {
+            unsafe fn run(self) -> R;
         }
-        avx2!(with_features(body))
+        impl<R, F: FnOnce() -> R> Avx2Kernel<R> for F {
+            #[target_feature(enable = "avx2,fma")]
+            #[inline(never)]
+            unsafe fn run(self) -> R {
+                self()
+            }
+        }
+        avx2!(body.run())
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Eight transforms that keep their rotation apart from their scale.
 
-use super::{Affine, Lanes, Quat, Vec3};
+use super::{Affine, Lanes, Quat, Vec3, compact};
 
 /// Scale, then rotation, then translation.
 #[derive(Clone, Copy)]
@@ -19,17 +19,17 @@ impl<L: Lanes> Frame<L> {
 
     #[inline(always)]
     pub(crate) fn affine(&self) -> Affine<L> {
-        Affine::new(self.rotation, self.translation).scaled(self.scale)
+        compact!(Affine::new(self.rotation, self.translation).scaled(self.scale))
     }
 
     #[inline(always)]
     pub(crate) fn vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        self.rotation.rotate(vector * self.scale)
+        compact!(self.rotation.rotate(vector * self.scale))
     }
 
     #[inline(always)]
     pub(crate) fn point(&self, point: Vec3<L>) -> Vec3<L> {
-        self.vector(point) + self.translation
+        compact!(self.vector(point) + self.translation)
     }
 
     /// As [`vector`](Self::vector), but keeping the length.
@@ -40,27 +40,27 @@ impl<L: Lanes> Frame<L> {
 
     #[inline(always)]
     pub(crate) fn inverse_vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        self.rotation.unrotate(vector) / self.scale
+        compact!(self.rotation.unrotate(vector) / self.scale)
     }
 
     #[inline(always)]
     pub(crate) fn inverse_point(&self, point: Vec3<L>) -> Vec3<L> {
-        self.inverse_vector(point - self.translation)
+        compact!(self.inverse_vector(point - self.translation))
     }
 
     /// A turn in the outer space, as a turn in this frame's own.
     #[inline(always)]
     pub(crate) fn inverse_turn(&self, turn: Quat<L>) -> Quat<L> {
-        Quat::from_parts(self.rotation.unrotate(turn.xyz()), turn.w).mirrored(self.scale)
+        compact!(Quat::from_parts(self.rotation.unrotate(turn.xyz()), turn.w).mirrored(self.scale))
     }
 
     /// `self * child`, less its shear: exact for mirrors and for uniform scales.
     #[inline(always)]
     pub(crate) fn then(&self, child: &Self) -> Self {
-        Self {
+        compact!(Self {
             rotation: self.rotation * child.rotation.mirrored(self.scale),
             translation: self.point(child.translation),
             scale: self.scale * child.scale,
-        }
+        })
     }
 }

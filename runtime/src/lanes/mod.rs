@@ -15,6 +15,7 @@ mod avx2;
 mod backend;
 mod frame;
 mod memory;
+mod outline;
 mod portable;
 mod quat;
 mod rotation;
@@ -34,6 +35,7 @@ pub use backend::Backend;
 pub(crate) use backend::{Choice, dispatch};
 pub(crate) use frame::Frame;
 pub(crate) use memory::{finish_streaming, prefetch};
+pub(crate) use outline::{as_closure, compact, outlined};
 pub(crate) use portable::Portable;
 pub(crate) use quat::Quat;
 pub(crate) use vec3::Vec3;
@@ -54,6 +56,9 @@ pub(crate) trait Lanes:
     + BitOr<Output = Self>
     + BitXor<Output = Self>
 {
+    /// Whether the target has a faster back end, which nearly all of its CPUs can run.
+    const IS_FALLBACK: bool = false;
+
     /// Runs an `#[inline(always)]` closure as a function of its own, compiled for this back end.
     /// That keeps large kernels from being copied into every caller.
     fn kernel<R>(body: impl FnOnce() -> R) -> R;

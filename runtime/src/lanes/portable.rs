@@ -38,9 +38,22 @@ impl Neg for Portable {
 }
 
 impl Lanes for Portable {
-    #[inline(never)]
+    const IS_FALLBACK: bool = cfg!(target_arch = "x86_64");
+
+    #[inline(always)]
     fn kernel<R>(body: impl FnOnce() -> R) -> R {
-        body()
+        /// A method of the closure is compiled with the closure's module. A function of this one
+        /// would put every kernel into one unit, built on one core after each change.
+        trait PortableKernel<R> {
+            fn run(self) -> R;
+        }
+        impl<R, F: FnOnce() -> R> PortableKernel<R> for F {
+            #[inline(never)]
+            fn run(self) -> R {
+                self()
+            }
+        }
+        body.run()
     }
 
     #[inline(always)]

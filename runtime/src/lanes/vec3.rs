@@ -4,7 +4,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use sinew_formats::Row;
 
-use super::Lanes;
+use super::{Lanes, compact};
 
 /// A vector whose squared length is below this has no direction.
 const NO_LENGTH: f32 = 1e-30;
@@ -45,11 +45,11 @@ impl<L: Lanes> Vec3<L> {
 
     #[inline(always)]
     pub(crate) fn cross(self, other: Self) -> Self {
-        Self {
+        compact!(Self {
             x: self.y.mul_sub(other.z, self.z * other.y),
             y: self.z.mul_sub(other.x, self.x * other.z),
             z: self.x.mul_sub(other.y, self.y * other.x),
-        }
+        })
     }
 
     #[inline(always)]
@@ -74,15 +74,17 @@ impl<L: Lanes> Vec3<L> {
 
     #[inline(always)]
     pub(crate) fn lerp(self, to: Self, fraction: L) -> Self {
-        (to - self).mul_add(fraction, self)
+        compact!((to - self).mul_add(fraction, self))
     }
 
     /// Its direction, which is zero if it has none, and its length.
     #[inline(always)]
     pub(crate) fn split(self) -> (Self, L) {
-        let squared = self.dot(self);
-        let length = squared.sqrt();
-        (self.scaled((L::one() / length) & L::splat(NO_LENGTH).less(squared)), length)
+        compact!({
+            let squared = self.dot(self);
+            let length = squared.sqrt();
+            (self.scaled((L::one() / length) & L::splat(NO_LENGTH).less(squared)), length)
+        })
     }
 
     /// Its direction, which is zero if it has none.
@@ -94,7 +96,7 @@ impl<L: Lanes> Vec3<L> {
     /// Its part across the unit vector `axis`.
     #[inline(always)]
     pub(crate) fn across(self, axis: Self) -> Self {
-        axis.mul_add(-self.dot(axis), self)
+        compact!(axis.mul_add(-self.dot(axis), self))
     }
 
     /// Some vector at right angles to this one, at least half as long.
@@ -109,12 +111,14 @@ impl<L: Lanes> Vec3<L> {
     /// Any such direction where it doesn't lean.
     #[inline(always)]
     pub(crate) fn lean_from(self, axis: Self) -> Self {
-        let mut across = self.across(axis);
-        let upright = across.dot(across).less(L::splat(1e-8));
-        if upright.any() {
-            across = Self::select(upright, axis.perpendicular(), across);
-        }
-        across.unit()
+        compact!({
+            let mut across = self.across(axis);
+            let upright = across.dot(across).less(L::splat(1e-8));
+            if upright.any() {
+                across = Self::select(upright, axis.perpendicular(), across);
+            }
+            across.unit()
+        })
     }
 
     /// Negated in the components where `scale` is negative.

@@ -45,6 +45,21 @@ impl<'a> Batch<'a> {
         Self { skeleton, rows }
     }
 
+    /// Rows that are transposed already. If they cover the fixed part too, that is read from them.
+    pub(crate) fn over(skeleton: &'a Skeleton<'a>, rows: &'a mut [Row]) -> Self {
+        Self { skeleton, rows }
+    }
+
+    /// Replaces the channel `at`, unless it is a fixed one.
+    #[inline(always)]
+    pub(crate) fn set<const N: usize>(&mut self, at: u32, value: [Row; N]) {
+        if let Some(rows) = self.rows.get_mut(at as usize..at as usize + (N - 1) * LANES + 1) {
+            for (component, value) in value.into_iter().enumerate() {
+                rows[component * LANES] = value;
+            }
+        }
+    }
+
     /// The rotation whose channel is `at`.
     #[inline(always)]
     pub(crate) fn rotation<L: Lanes>(&self, at: u32) -> Quat<L> {

@@ -78,6 +78,10 @@ impl<S: AsRef<[Row]>> LocalPose<S> {
 }
 
 impl<S: AsRef<[Row]> + AsMut<[Row]>> LocalPose<S> {
+    pub(crate) fn view_mut(&mut self) -> LocalPose<&mut [Row]> {
+        LocalPose { skeleton_id: self.skeleton_id, rows: self.rows.as_mut() }
+    }
+
     /// Replaces one joint's transform.
     pub fn set_joint(&mut self, skeleton: &Skeleton, joint: usize, transform: Transform) -> Result {
         check_index("joint", joint, skeleton.joint_count())?;

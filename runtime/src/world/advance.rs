@@ -37,6 +37,7 @@ impl ChunkJob<'_> {
             if cells.reports {
                 cells.report_root_motion(index, pack, cues, self.transforms.row_mut(index));
                 cells.report_events(index, pack, cues);
+                self.ik.ground.advance(index, pack, cues, seconds);
                 if !cells.curves.all().is_empty() {
                     let (commands, rows) = (&mut *worker.commands, &mut *worker.poses);
                     let step = super::curves::Step { pack, cues, request, seconds: seconds.abs() as f32 };

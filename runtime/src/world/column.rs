@@ -137,6 +137,11 @@ impl<T> Cells<'_, T> {
         self.values.as_deref().unwrap_or_default()
     }
 
+    #[inline]
+    pub(super) fn all_mut(&mut self) -> &mut [T] {
+        self.values.as_deref_mut().unwrap_or_default()
+    }
+
     /// The values of the chunk's character number `index`.
     #[inline]
     pub(super) fn row(&self, index: usize) -> &[T] {

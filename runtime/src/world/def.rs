@@ -47,6 +47,9 @@ pub struct CrowdDef<'d, 'a> {
     pub max_events: u32,
     /// Whether each advance works out their curves. Default false.
     pub curves: bool,
+    /// The most that can have foot placement at once, each with a slot for its pose and its rays. The
+    /// rest keep their animated feet, which [`GroundQueries`](super::GroundQueries) counts. Default 0.
+    pub max_grounded: u32,
     /// What a frame writes for each.
     pub output: OutputDef<'d>,
 }
@@ -135,6 +138,7 @@ impl<'a> CrowdDef<'_, 'a> {
             root_motion: RootMotionMode::Off,
             max_events: 0,
             curves: false,
+            max_grounded: 0,
             output: OutputDef::default(),
         }
     }

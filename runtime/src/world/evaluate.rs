@@ -11,6 +11,7 @@ use super::worker::Worker;
 use crate::lanes::{Affine, Lanes, MatrixRows, finish_streaming};
 use crate::pose::Matrix3x4;
 use crate::pose::batch::Batch;
+use crate::pose::channels;
 use crate::pose::command::CommandList;
 use crate::pose::finish::{Staging, finish};
 use crate::pose::machine::Machine;
@@ -27,13 +28,15 @@ impl ChunkJob<'_> {
             }
             self.watch.switch(Stage::LocalPose);
             self.local_poses::<L>(&members, worker);
+            worker.stats.characters_posed += members.count as u64;
 
             self.watch.switch(Stage::ModelPose);
-            let batch =
+            let mut batch =
                 Batch::transpose::<L>(crowd.pack.skeleton(), worker.poses, members.count, worker.batch);
             if level > 0 {
                 self.follow_parents(&members);
             }
+            self.solve_ik::<L>(&members, &mut batch, worker.ik, &mut worker.stats);
             self.place_children::<L>(&members, &batch);
             if let Some(root) = worker.ancestors.first_mut() {
                 *root = self.output_roots::<L>(&members).rows();
@@ -66,10 +69,14 @@ impl ChunkJob<'_> {
     }
 
     #[inline(always)]
-    fn local_poses<L: Lanes>(&mut self, members: &Members, worker: &mut Worker) {
+    pub(super) fn local_poses<L: Lanes>(&mut self, members: &Members, worker: &mut Worker) {
         let pack = self.crowd.pack;
         let pose_rows = pack.skeleton().layout().moving.rows();
         for (lane, index) in members.iter().enumerate() {
+            if let Some(pose) = self.ik.ground.retained(index, pack) {
+                channels::copy(worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(), pose);
+                continue;
+            }
             if !self.animation.states.all().is_empty() {
                 self.kept_pose::<L>(index, lane * pose_rows, worker);
                 continue;
@@ -81,7 +88,6 @@ impl ChunkJob<'_> {
             worker.stats.clips_sampled +=
                 u64::from(Machine::<false>::run::<L>(pack, commands.finish(), rows));
         }
-        worker.stats.characters_posed += members.count as u64;
     }
 
     /// Takes the transforms that the parents' jobs have left.

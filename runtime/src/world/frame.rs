@@ -6,6 +6,7 @@ use super::attachments::Attachments;
 use super::characters::Slot;
 use super::column::{Cells, SharedColumn};
 use super::crowd::{Chunk, Crowd};
+use super::ik::{IkCells, SharedIk};
 use super::layers::{self, LayerState};
 use super::observer::{Observer, Stage, Watch};
 use super::schedule::Task;
@@ -35,7 +36,7 @@ impl World<'_> {
         self.run(None, Some(output), executor)
     }
 
-    fn run(
+    pub(super) fn run(
         &mut self,
         mut seconds: Option<f64>,
         output: Option<&mut [u8]>,
@@ -44,7 +45,7 @@ impl World<'_> {
         seconds.map_or(Ok(()), |seconds| check_finite("time step", seconds))?;
         output.as_ref().map_or(Ok(()), |output| check_size("output", self.output_size(), output.len()))?;
         self.prepare_schedule()?;
-        if output.is_some() && self.animation.has_pools() {
+        if (output.is_some() || self.ik.ground.is_querying()) && self.animation.has_pools() {
             // Slots go out in handle order, so everyone must have advanced before anyone is posed.
             if seconds.is_some() {
                 self.run(seconds.take(), None, executor)?;
@@ -59,6 +60,7 @@ impl World<'_> {
         let frame = Frame {
             backend: self.backend,
             seconds,
+            ik: self.ik.share(chunks, seconds.is_some(), output.is_some())?,
             output: output.transpose()?,
             crowds,
             chunks,
@@ -93,6 +95,7 @@ struct Frame<'f, 'a> {
     transforms: SharedColumn<'f, Matrix3x4>,
     layers: SharedColumn<'f, LayerState>,
     animation: SharedAnimation<'f>,
+    ik: SharedIk<'f>,
     attachments: &'f Attachments<'f>,
     user_jobs: &'f UserJobs<'a>,
     workers: &'f [Claim<Worker<'a>>],
@@ -106,6 +109,7 @@ pub(super) struct ChunkJob<'j> {
     pub(super) transforms: Cells<'j, Matrix3x4>,
     pub(super) layers: Cells<'j, LayerState>,
     pub(super) animation: AnimationCells<'j>,
+    pub(super) ik: IkCells<'j>,
     pub(super) attachments: &'j Attachments<'j>,
     pub(super) watch: Watch<'j>,
 }
@@ -140,11 +144,15 @@ impl Frame<'_, '_> {
             transforms: self.transforms.claim(index, chunk),
             layers: self.layers.claim(index, chunk),
             animation: self.animation.claim(index, chunk)?,
+            ik: self.ik.claim(index, chunk),
             attachments: self.attachments,
             watch,
         };
         if let (Some(seconds), 0) = (self.seconds, level) {
             job.advance(seconds, self.backend, &mut worker);
+        }
+        if self.ik.ground.querying && level == 0 {
+            dispatch!(self.backend, L => job.query_ground::<L>(chunk.first_slot, &mut worker));
         }
         if let Some(mut output) = self.output.as_ref().and_then(|output| output.try_claim(index)) {
             dispatch!(self.backend, L => job.evaluate::<L>(level, &mut worker, &mut output));

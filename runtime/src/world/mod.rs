@@ -14,6 +14,8 @@ mod def;
 mod evaluate;
 mod events;
 mod frame;
+mod ground;
+mod ik;
 mod layers;
 mod observer;
 mod output;
@@ -38,6 +40,8 @@ use column::Column;
 use crowd::{Chunk, Crowd};
 pub use def::{CrowdDef, OutputDef, OutputKind, OutputSpace, WorldDef, Writes};
 pub use events::FiredEvent;
+pub use ground::GroundQueries;
+use ik::IkState;
 use layers::LayerState;
 pub use layers::{Layer, LayerMode};
 pub use observer::{FrameStats, Observer, Stage};
@@ -66,6 +70,7 @@ pub struct World<'a> {
     transforms: Column<'a, Matrix3x4>,
     layers: Column<'a, LayerState>,
     animation: Animation<'a>,
+    ik: IkState<'a>,
     attachments: Attachments<'a>,
     user_jobs: UserJobs<'a>,
     schedule: Schedule<'a>,
@@ -107,6 +112,7 @@ impl<'a> World<'a> {
                 bytemuck::Zeroable::zeroed(),
             ),
             animation: Animation::carve(arena, def),
+            ik: IkState::carve(arena, def),
             attachments: Attachments::carve(arena, def.max_attachments as usize),
             user_jobs: UserJobs::carve(arena, def),
             schedule: Schedule::carve(arena, def, chunk_count),
@@ -128,6 +134,7 @@ impl<'a> World<'a> {
             + self.transforms.row_size(crowd)
             + self.layers.row_size(crowd)
             + self.animation.state_size(crowd)
+            + self.ik.row_size(crowd)
     }
 }
 

@@ -12,6 +12,8 @@ pub enum Stage {
     Advance,
     /// Sampling and blending, with joints in the lanes.
     LocalPose,
+    /// Limits, feet and solvers, with characters in the lanes.
+    Ik,
     /// Hierarchy and palette, with characters in the lanes. Most of the output is written meanwhile.
     ModelPose,
     /// Writing the rest of the output.
@@ -31,6 +33,7 @@ impl Stage {
         match self {
             Self::Advance => c"advance",
             Self::LocalPose => c"local_pose",
+            Self::Ik => c"ik",
             Self::ModelPose => c"model_pose",
             Self::Output => c"output",
             Self::UserJob => c"user_job",
@@ -52,6 +55,8 @@ pub struct FrameStats {
     pub characters_posed: u64,
     /// Clips decoded.
     pub clips_sampled: u64,
+    /// Solvers that ran, counted once for each character. Foot placement isn't counted.
+    pub ik_solves: u64,
     /// Inertialized transitions that began.
     pub transitions_started: u64,
     /// Those that were cuts instead, for want of room: see [`max_transitions`](super::CrowdDef::max_transitions).
@@ -63,6 +68,7 @@ impl FrameStats {
         Self {
             characters_posed: self.characters_posed + other.characters_posed,
             clips_sampled: self.clips_sampled + other.clips_sampled,
+            ik_solves: self.ik_solves + other.ik_solves,
             transitions_started: self.transitions_started + other.transitions_started,
             transitions_cut: self.transitions_cut + other.transitions_cut,
         }

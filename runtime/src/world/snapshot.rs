@@ -55,6 +55,7 @@ macro_rules! columns {
         ]
         .into_iter()
         .chain($world.animation.$kept($place))
+        .chain($world.ik.$kept($place))
     };
 }
 

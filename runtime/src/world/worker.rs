@@ -23,6 +23,7 @@ pub(super) struct Worker<'a> {
     /// One is filled while the other is written out.
     pub(super) staging: [&'a mut [[f32; 4]]; 2],
     pub(super) graph: Scratch<'a>,
+    pub(super) ik: &'a mut [Row],
     pub(super) stats: FrameStats,
 }
 
@@ -41,6 +42,7 @@ impl<'a> Worker<'a> {
                 .slice(most(|crowd| Plan::stack_needed(crowd.pack.skeleton())), |_| AffineRows::default()),
             staging: [(); 2].map(|()| arena.slice(staging, |_| [0.0; 4])),
             graph: animation::carve_scratch(arena, def),
+            ik: arena.slice(most(|crowd| crate::ik::rows_needed(crowd.pack)), |_| Row::default()),
             stats: FrameStats::default(),
         }
     }

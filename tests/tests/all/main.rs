@@ -4,6 +4,7 @@ mod bake;
 mod blending;
 mod builtin;
 mod edges;
+mod ik;
 mod import;
 mod jobs;
 mod kernels;

@@ -49,9 +49,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(rest: &Pose, plans: &[Plan]) -> Self {
+    /// `written` are the channels that the runtime may change, whatever the clips do.
+    pub fn new(rest: &Pose, plans: &[Plan], written: &[Channel]) -> Self {
         let moves = PerChannel::from_fn(rest, |channel| {
-            channel.kind == Kind::Curve || plans.iter().any(|plan| plan.moves(channel))
+            channel.kind == Kind::Curve
+                || written.contains(&channel)
+                || plans.iter().any(|plan| plan.moves(channel))
         });
         let those = |kind: Kind, moving: bool| -> Vec<usize> {
             (0..moves.of(kind).len()).filter(|&index| moves.of(kind)[index] == moving).collect()

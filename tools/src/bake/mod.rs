@@ -6,6 +6,7 @@ mod channel;
 mod check;
 mod clip;
 mod frames;
+mod ik;
 mod layout;
 mod measure;
 mod metric;
@@ -34,6 +35,7 @@ pub use report::{Baked, ClipReport};
 use crate::source::Character;
 use crate::{Error, Result};
 use clip::BakedClip;
+use ik::BakedIk;
 use layout::Layout;
 use motion_data::MotionWriter;
 use plan::Plan;
@@ -46,12 +48,14 @@ use skeleton::BakedSkeleton;
 pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     check::options(options)?;
     check::character(character)?;
+    let ik = BakedIk::new(character)?;
     let meter = Meter::new(character, options);
 
     let rest = snap::rest_pose(character, options);
     let plan = |clip| Plan::new(&character.skeleton, clip, &rest, options);
     let plans: Vec<Plan> = character.clips.par_iter().map(plan).collect();
-    let skeleton = BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans));
+    let skeleton =
+        BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &ik.channels()?));
     let clips: Vec<Result<BakedClip>> =
         plans.par_iter().map(|plan| BakedClip::new(plan, &skeleton, options.optimize, &meter)).collect();
     let clips: Vec<BakedClip> = clips.into_iter().collect::<Result<_>>()?;
@@ -59,6 +63,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let mut writer = PackWriter::default();
     skeleton.write(&mut writer);
     skeleton.write_masks(&character.masks, &mut writer);
+    ik.write(&mut writer)?;
     let mut motions = MotionWriter::new(&character.skeleton, options);
     let mut reports: Vec<ClipReport> = Vec::new();
     for (clip, source) in clips.iter().zip(&character.clips) {

@@ -13,12 +13,14 @@ mod ground;
 mod roles;
 mod sheet;
 mod theme;
+mod trail;
 
 pub use camera::View;
 pub use canvas::Canvas;
 pub use crowd::crowd;
 pub use figure::Figure;
 pub use sheet::{Frame, contact_sheet};
+pub use trail::trail;
 
 /// The words at the top of a picture.
 #[derive(Clone, Copy, Debug)]

@@ -16,6 +16,7 @@
 //! ```
 
 mod clips;
+mod ik;
 mod masks;
 mod mirror;
 mod moments;
@@ -46,6 +47,7 @@ const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
     "skeleton", "mirror", "clips", "masks",
+    "ik", "limits", "feet",
 ];
 
 /// A character that is ready to be baked.
@@ -124,5 +126,6 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions) -> Result<Rig> {
     mirror::read(&root, &mut rig)?;
     clips::read(&root, &roles, &mut rig)?;
     masks::read(&root, &mut rig)?;
+    ik::read(&root, &roles.feet, &mut rig)?;
     Ok(rig)
 }

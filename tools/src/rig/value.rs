@@ -128,7 +128,6 @@ impl Value {
     }
 
     /// Written in degrees, and given in radians.
-    #[allow(dead_code)]
     pub(crate) fn degrees(&self) -> Result<f64> {
         Ok(self.number_that("an angle in degrees", |_| true)?.to_radians())
     }

@@ -1,6 +1,7 @@
 //! Editable characters: what importers produce and the baker reads. All numbers are `f64`.
 
 mod clip;
+pub mod ik;
 mod mesh;
 mod mesh_check;
 mod mesh_normals;
@@ -31,6 +32,8 @@ pub struct Character {
     pub clips: Vec<Clip>,
     /// Named weights per joint.
     pub masks: Vec<Mask>,
+    /// Solvers, joint limits and feet.
+    pub ik: ik::Ik,
     /// What the skeleton deforms.
     pub meshes: Vec<Mesh>,
 }

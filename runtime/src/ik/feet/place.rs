@@ -1,0 +1,275 @@
+//! The second phase: from the hits to each foot's floor, then the pelvis, then the legs.
+
+use sinew_formats::records::{FootRecord, LANES};
+
+use super::probe::{PROBES, probes};
+use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, is_set, rows_of};
+use super::{Feet, GroundHit, Sole, at_most, flat};
+use crate::ik::chain::{Chain, facing};
+use crate::ik::two_bone::Limb;
+use crate::ik::{Poses, Scratch};
+use crate::lanes::{Lanes, Quat, Vec3, outlined};
+
+/// The height of ground that wasn't found: below everything, and safe to compute with.
+const NO_GROUND: f32 = -1e18;
+/// A swinging foot closes in on its next floor as if it had this much of the time that it has.
+const EARLY: f32 = 0.75;
+
+/// The ground under one probe, in model space.
+#[derive(Clone, Copy)]
+struct Patch<L> {
+    point: Vec3<L>,
+    /// The rise along X and Z.
+    slope: Vec3<L>,
+    found: L,
+}
+
+impl<L: Lanes> Patch<L> {
+    /// The height at `place` of a plane with `slope` through this patch.
+    #[inline(always)]
+    fn height(&self, slope: Vec3<L>, place: Vec3<L>) -> L {
+        self.found.select(self.point.y + slope.dot(place - self.point), L::splat(NO_GROUND))
+    }
+
+    #[inline(always)]
+    fn height_at(&self, place: Vec3<L>) -> L {
+        self.height(self.slope, place)
+    }
+}
+
+/// What all of a character's feet share in this phase.
+struct Step<L> {
+    weight: L,
+    lock: L,
+    seconds: L,
+    settled: L,
+}
+
+impl<L: Lanes> Step<L> {
+    /// Moves `value` toward `goal` with a time constant, or all the way where there is no past.
+    #[inline(always)]
+    fn approach(&self, value: L, goal: L, time: L) -> L {
+        self.settled.select(value.lerp(goal, self.seconds / (self.seconds + time)), goal)
+    }
+}
+
+/// Each leg's part of the plan, in model space.
+struct Legs<'l, L> {
+    /// The ankle's place, and its X and Y axes.
+    ankles: &'l mut [[Vec3<L>; 3]],
+    hips: &'l mut [Vec3<L>],
+    /// How far the foot's floor is above the clips'.
+    rises: &'l mut [L],
+    /// The longest that the leg may get.
+    spans: &'l mut [L],
+}
+
+impl<L: Lanes> Feet<'_, L> {
+    #[inline(always)]
+    pub(crate) fn place(
+        &mut self,
+        poses: &mut Poses<L>,
+        hits: &[GroundHit],
+        mut scratch: Scratch,
+    ) -> Option<()> {
+        let ([weight, lock, ..], mut body) = (self.load(CONTROL), Body::from(self.load(BODY)));
+        let step = Step { weight, lock, seconds: body.seconds, settled: is_set(body.settled) };
+        let (feet, count) = (self.ik.foot_records(), self.ik.foot_records().len());
+        let mut legs = Legs {
+            ankles: scratch.take(count)?,
+            hips: scratch.take(count)?,
+            rises: scratch.take(count)?,
+            spans: scratch.take(count)?,
+        };
+        let mut sum = L::zero();
+        for (index, foot) in feet.iter().enumerate() {
+            self.measure_leg(index, foot, poses, &mut legs)?;
+            let sole = self.sole(foot, poses)?;
+            (legs.ankles[index], legs.rises[index]) = self.find_footing(index, foot, &sole, hits, &step);
+            sum = sum + legs.ankles[index][0].dot(legs.ankles[index][1]);
+        }
+        // A transform that flattens the character leaves it as animated.
+        let lanes = L::zero().less(weight) & sum.is_finite();
+
+        self.move_pelvis(poses, &legs, &mut body, &step, lanes);
+        (body.settled, body.seconds) = (L::one() & lanes, L::zero());
+        self.store(BODY, body.into());
+        for (foot, &[ankle, x, y]) in feet.iter().zip(legs.ankles.iter()) {
+            let mut chain = Chain::load(self.ik, foot.links, poses, &mut scratch.borrow())?;
+            let to_base = chain.base.inverse();
+            Limb::new(&mut chain, &foot.limb)?.solve(to_base.point(ankle), None, lanes);
+            chain.orient(0, chain.len() - 1, [to_base.vector(x), to_base.vector(y)], L::one());
+            let end = chain.locals[chain.len() - 1].rotation;
+            chain.store(poses, lanes & end.dot(end).is_finite(), true);
+        }
+        Some(())
+    }
+
+    /// The span is where the leg's softening would start, so that the solve is exact.
+    #[inline(always)]
+    fn measure_leg(
+        &self,
+        index: usize,
+        foot: &FootRecord,
+        poses: &mut Poses<L>,
+        legs: &mut Legs<L>,
+    ) -> Option<()> {
+        outlined!({
+            let links = foot.links.of(self.ik.link_records());
+            let hip = poses.model(links.first()?.joint).column(3);
+            let knee = poses.model(links.get(foot.limb.middle as usize)?.joint).column(3);
+            let ankle = poses.model(links.last()?.joint).column(3);
+            let straight = (knee - hip).length() + (ankle - knee).length();
+            legs.hips[index] = hip;
+            legs.spans[index] =
+                (straight * L::splat(1.0 - foot.limb.soften + foot.limb.stretch)).max((ankle - hip).length());
+            Some(())
+        })
+    }
+
+    /// Returns the ankle's place and axes, and how far the foot's floor is above the clips'.
+    #[inline(always)]
+    fn find_footing(
+        &mut self,
+        index: usize,
+        foot: &FootRecord,
+        sole: &Sole<L>,
+        hits: &[GroundHit],
+        step: &Step<L>,
+    ) -> ([Vec3<L>; 3], L) {
+        outlined!({
+            let [gait_row, lock_row, ground_row] = rows_of(index);
+            let (gait, mut lock) = (Gait::from(self.load(gait_row)), Lock::from(self.load(lock_row)));
+            let mut ground = Ground::from(self.load(ground_row));
+            let shift = lock.shift().scaled(step.lock * step.weight);
+            let (pivot, floor) = (sole.pivot + shift, L::splat(self.record.floor));
+            let patches = self.patches(index, probes(foot, sole, &gait, shift), hits);
+            let [heel, tip, ahead, ..] = &patches;
+
+            let slope = self.follow_slope(&mut ground, [heel, tip], step);
+            let mut level = self.follow_level(&ground, &gait, &patches, pivot, step);
+            let tilt = tilt_to(slope.scaled(step.weight));
+            let (to_heel, to_tip) = (tilt.rotate(sole.heel - sole.pivot), tilt.rotate(sole.tip - sole.pivot));
+            // Whatever the smoothing has made of it, neither end of the sole may be under the ground.
+            let lowest =
+                (heel.height_at(pivot + to_heel) - to_heel.y).max(tip.height_at(pivot + to_tip) - to_tip.y);
+            level = level.max(lowest - (pivot.y - floor));
+
+            let clearance =
+                level + (sole.tip.y - floor).max(L::zero()) + L::splat(0.02 * self.record.max_rise);
+            lock.blocked = L::one() & clearance.less(ahead.height_at(pivot));
+            ground.level = self.placement.inverse()[1].point(Vec3 { y: level, ..pivot });
+            self.store(lock_row, lock.into());
+            self.store(ground_row, ground.into());
+
+            let rise = (level - floor) * step.weight;
+            let ankle = Vec3 { y: pivot.y + rise, ..pivot } + tilt.rotate(sole.ankle.column(3) - sole.pivot);
+            ([ankle, tilt.rotate(sole.ankle.column(0)), tilt.rotate(sole.ankle.column(1))], rise)
+        })
+    }
+
+    #[inline(always)]
+    fn patches(&mut self, foot: usize, probes: [Vec3<L>; PROBES], hits: &[GroundHit]) -> [Patch<L>; PROBES] {
+        outlined!({
+            let (to_world, record) = (&self.placement.inverse()[1], self.record);
+            let per_unit = L::one() / to_world.column(1).length();
+            let mut patches = [Patch { point: Vec3::zero(), slope: Vec3::zero(), found: L::zero() }; PROBES];
+            for (index, (patch, probe)) in patches.iter_mut().zip(probes).enumerate() {
+                let hits: [&GroundHit; LANES] = self.rays.get(hits, PROBES * foot + index, &GroundHit::MISS);
+                let [x, y, z, distance] = L::gather(hits.map(bytemuck::cast_ref));
+                let (normal, depth) = (to_world.transposed_vector(Vec3 { x, y, z }), distance * per_unit);
+                let found =
+                    L::zero().less(depth) & depth.less(L::splat(1.001 * (record.max_rise + record.max_drop)));
+                let slope = at_most(flat(normal.x, normal.z).scaled(-L::one() / normal.y), record.max_slope);
+                let usable = found & L::zero().less(normal.y) & slope.dot(slope).is_finite();
+                let point = Vec3 { y: L::splat(record.floor + record.max_rise) - depth, ..probe };
+                *patch = Patch { point, slope: Vec3::select(usable, slope, Vec3::zero()), found };
+            }
+            patches
+        })
+    }
+
+    #[inline(always)]
+    fn follow_slope(&self, ground: &mut Ground<L>, [heel, tip]: [&Patch<L>; 2], step: &Step<L>) -> Vec3<L> {
+        let goal = (heel.slope + tip.slope).scaled((heel.found & tip.found).select(L::splat(0.5), L::one()));
+        ground.slope_x = step.approach(ground.slope_x, goal.x, L::splat(self.record.smoothing));
+        ground.slope_z = step.approach(ground.slope_z, goal.z, L::splat(self.record.smoothing));
+        flat(ground.slope_x, ground.slope_z)
+    }
+
+    /// A standing foot settles on the highest ground under its sole. A swinging one heads for the ground
+    /// where it will land, and rises faster for what is under it or just ahead.
+    #[inline(always)]
+    fn follow_level(
+        &mut self,
+        ground: &Ground<L>,
+        gait: &Gait<L>,
+        patches: &[Patch<L>; PROBES],
+        pivot: Vec3<L>,
+        step: &Step<L>,
+    ) -> L {
+        let [heel, tip, ahead, next_heel, next_tip] = patches;
+        let (quick, slope) = (L::splat(0.5 * self.record.smoothing), flat(ground.slope_x, ground.slope_z));
+        let next = next_heel.height_at(gait.footfall).max(next_tip.height_at(gait.footfall));
+        let next = (next_heel.found | next_tip.found).select(next, L::splat(self.record.floor));
+        let obstacle = heel.height(slope, pivot).max(tip.height(slope, pivot)).max(ahead.height_at(pivot));
+
+        let level = self.placement.in_model(ground.level).y;
+        let level = step.approach(level, next, gait.swinging().select(gait.until * L::splat(EARLY), quick));
+        gait.swinging().select(step.approach(level, obstacle.max(level), quick), level)
+    }
+
+    /// Tilts the body by the legs' levers, and takes it to the lowest foot's floor, and lower still if a
+    /// leg couldn't otherwise reach.
+    #[inline(always)]
+    fn move_pelvis(
+        &mut self,
+        poses: &mut Poses<L>,
+        legs: &Legs<L>,
+        body: &mut Body<L>,
+        step: &Step<L>,
+        lanes: L,
+    ) {
+        outlined!({
+            let (joint, feet) = (self.record.pelvis, self.ik.foot_records());
+            let (pelvis, to_parent, local) =
+                (poses.model(joint), poses.model(poses.parent(joint)).inverse(), poses.local(joint));
+            let mut slope = Vec3::zero();
+            for (foot, &rise) in feet.iter().zip(legs.rises.iter()) {
+                slope = Vec3::splat([foot.lever[0], 0.0, foot.lever[1]]).mul_add(rise, slope);
+            }
+            let tilt = tilt_to(at_most(slope, self.record.max_slope));
+
+            let (mut goal, mut highest) = (L::splat(f32::INFINITY), L::splat(f32::INFINITY));
+            for (index, &animated) in legs.hips.iter().enumerate() {
+                let hip = pelvis.column(3) + tilt.rotate(animated - pelvis.column(3));
+                let (leg, span) = (legs.ankles[index][0] - hip, legs.spans[index] * legs.spans[index]);
+                let height = (span - flat(leg.x, leg.z).dot(leg)).max(span * L::splat(0.25)).sqrt();
+                (goal, highest) =
+                    (goal.min(legs.rises[index] + animated.y - hip.y), highest.min(leg.y + height));
+            }
+            let before = self.placement.in_model(body.pelvis).y;
+            let rise = goal
+                .lerp(step.approach(before, goal, L::splat(self.record.smoothing)), step.weight)
+                .min(highest);
+            let rise = Vec3 { y: rise, ..Vec3::zero() };
+            body.pelvis = self.placement.inverse()[1].point(rise);
+
+            let translation = local.translation + to_parent.vector(rise);
+            let lanes = lanes & translation.dot(translation).is_finite();
+            poses.set_translation(joint, lanes, translation);
+            if feet.iter().any(|foot| foot.lever != [0.0; 2]) {
+                let (x, y) = (tilt.rotate(pelvis.column(0)), tilt.rotate(pelvis.column(1)));
+                let rotation = facing(&local, [to_parent.vector(x), to_parent.vector(y)]);
+                poses.set_rotation(joint, lanes & rotation.dot(rotation).is_finite(), rotation);
+            }
+        })
+    }
+}
+
+/// The turn that lays the floor onto this slope.
+#[inline(always)]
+fn tilt_to<L: Lanes>(slope: Vec3<L>) -> Quat<L> {
+    Quat { x: -slope.z, y: L::zero(), z: slope.x, w: L::one() + (slope.dot(slope) + L::one()).sqrt() }
+        .normalized()
+}
