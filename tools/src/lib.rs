@@ -17,5 +17,10 @@ pub mod rig;
 mod save;
 pub mod source;
 
+/// Runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/running-graphs.md")]
+struct RunningGraphs;
+
 pub use error::{Error, Result, Warning};
 pub use save::save;

@@ -8,7 +8,9 @@ use sinew_formats::Row;
 use sinew_formats::records::{LANES, Part, PoseLayout};
 
 use super::channel::{Channel, Kind, PerChannel};
+use super::graph::mirrored_partner;
 use super::plan::Plan;
+use crate::edit::Mirror;
 use crate::source::Pose;
 
 /// How many of the next channels are considered for a free lane.
@@ -49,12 +51,16 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// `written` are the channels that the runtime may change, whatever the clips do.
-    pub fn new(rest: &Pose, plans: &[Plan], written: &[Channel]) -> Self {
+    /// `written` are the channels that the runtime may change, whatever the clips do. With a `mirror`, a
+    /// channel also moves if its partner does.
+    pub fn new(rest: &Pose, plans: &[Plan], written: &[Channel], mirror: Option<&Mirror>) -> Self {
         let moves = PerChannel::from_fn(rest, |channel| {
             channel.kind == Kind::Curve
                 || written.contains(&channel)
                 || plans.iter().any(|plan| plan.moves(channel))
+        });
+        let moves = PerChannel::from_fn(rest, |channel| {
+            moves[channel] || mirror.is_some_and(|mirror| moves[mirrored_partner(mirror, channel)])
         });
         let those = |kind: Kind, moving: bool| -> Vec<usize> {
             (0..moves.of(kind).len()).filter(|&index| moves.of(kind)[index] == moving).collect()

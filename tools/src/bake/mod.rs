@@ -6,6 +6,7 @@ mod channel;
 mod check;
 mod clip;
 mod frames;
+mod graph;
 mod ik;
 mod layout;
 mod measure;
@@ -35,6 +36,7 @@ pub use report::{Baked, ClipReport};
 use crate::source::Character;
 use crate::{Error, Result};
 use clip::BakedClip;
+use graph::CompiledGraph;
 use ik::BakedIk;
 use layout::Layout;
 use motion_data::MotionWriter;
@@ -49,13 +51,15 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     check::options(options)?;
     check::character(character)?;
     let ik = BakedIk::new(character)?;
+    let graph = character.graph.as_ref().map(|graph| CompiledGraph::new(character, graph)).transpose()?;
+    let mirror = graph.as_ref().and_then(|graph| graph.mirror.as_ref());
     let meter = Meter::new(character, options);
 
     let rest = snap::rest_pose(character, options);
     let plan = |clip| Plan::new(&character.skeleton, clip, &rest, options);
     let plans: Vec<Plan> = character.clips.par_iter().map(plan).collect();
     let skeleton =
-        BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &ik.channels()?));
+        BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &ik.channels()?, mirror));
     let clips: Vec<Result<BakedClip>> =
         plans.par_iter().map(|plan| BakedClip::new(plan, &skeleton, options.optimize, &meter)).collect();
     let clips: Vec<BakedClip> = clips.into_iter().collect::<Result<_>>()?;
@@ -64,6 +68,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     skeleton.write(&mut writer);
     skeleton.write_masks(&character.masks, &mut writer);
     ik.write(&mut writer)?;
+    graph.iter().for_each(|graph| graph.write(&skeleton.layout, &mut writer));
     let mut motions = MotionWriter::new(&character.skeleton, options);
     let mut reports: Vec<ClipReport> = Vec::new();
     for (clip, source) in clips.iter().zip(&character.clips) {
@@ -71,6 +76,11 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
         reports.push(clip.write(motion_bytes, &mut writer));
     }
 
-    let warnings = clips.iter().flat_map(BakedClip::warnings).chain(motions.warnings).collect();
+    let warnings = clips
+        .iter()
+        .flat_map(BakedClip::warnings)
+        .chain(motions.warnings)
+        .chain(graph.into_iter().flat_map(|graph| graph.warnings))
+        .collect();
     Ok(Baked { bytes: writer.finish().map_err(Error::new)?, clips: reports, warnings })
 }

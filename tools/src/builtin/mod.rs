@@ -20,6 +20,9 @@ pub const WALK_SPEED: f64 = gait::WALK.speed;
 /// The speed, in metres a second, at which the feet of `run` don't slide.
 pub const RUN_SPEED: f64 = gait::RUN.speed;
 
+/// A rig file that puts the humanoid on a graph, with the float `speed` and the trigger `greet`.
+pub const RIG: &str = include_str!("humanoid.toml");
+
 /// A humanoid of 67 joints, 1.78 m tall, Y up and facing +Z, whose rest pose is a T.
 ///
 /// It has the looping, in-place clips `idle`, `walk`, `run` and `wave`, and the mask `upper_body`.

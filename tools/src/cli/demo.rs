@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::value_parser;
 use glam::Affine3A;
-use sinew_runtime::{Layer, Matrix3x4, Pack, Skeleton};
+use sinew_runtime::{Matrix3x4, Pack, Skeleton};
 
 use super::output::{self, counted, printable};
 use super::render::{figure, png_path};
 use super::{open, profile::describe};
 use crate::bake::{self, BakeOptions};
-use crate::profile::{self, Profile, ProfileOptions, Random, Scene};
+use crate::profile::{self, Profile, ProfileOptions};
 use crate::render::{self, Canvas, Caption};
+use crate::rig::{self, RigOptions};
 use crate::{Error, Result, builtin, save};
 
 const NO_INPUTS: &[&Path] = &[];
@@ -57,14 +58,14 @@ pub(super) fn run(args: Args) -> Result<()> {
 }
 
 fn bake_humanoid(path: &Path) -> Result<()> {
-    let character = builtin::character();
+    let character = rig::parse(builtin::RIG, &RigOptions::default())?.character;
     let baked = bake::bake(&character, &BakeOptions::default())?;
     output::warn(&baked.warnings);
     crate::save(path, &baked.bytes, NO_INPUTS)?;
     let names: Vec<&str> = character.clips.iter().map(|clip| clip.name.as_str()).collect();
     let (joints, kilobytes) = (character.skeleton.joints.len(), baked.bytes.len() as f64 / 1e3);
     output::print(format!(
-        "Baked a humanoid of {joints} joints ({}) into {kilobytes:.0} kB\n",
+        "Baked a humanoid of {joints} joints ({}) and its graph into {kilobytes:.0} kB\n",
         names.join(", ")
     ))
 }
@@ -75,11 +76,9 @@ fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
     let options = ProfileOptions {
         characters: args.characters,
         threads: args.threads.unwrap_or(cores.min(1024) as u32),
-        clips: vec![open::clip(pack, "walk")?, open::clip(pack, "run")?],
         ..ProfileOptions::default()
     };
     profile::with_scene(pack, &options, |scene| {
-        vary(scene, pack)?;
         let profile: Profile = profile::measure(scene, args.frames as usize)?;
         output::print(describe(&profile, &options))?;
         if cfg!(debug_assertions) {
@@ -95,31 +94,6 @@ fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
         let poses: Vec<Affine3A> = model_matrices(scene.output(), pack.skeleton());
         render::crowd(&figure(pack.skeleton())?, &poses, Caption { title: "Sinew", detail: &detail })
     })
-}
-
-/// Leaves some characters blending a walk with a run, and gives the others other things to do.
-fn vary(scene: &mut Scene, pack: &Pack) -> Result<()> {
-    let mut random = Random(1);
-    for (index, &id) in scene.characters.iter().enumerate() {
-        let mut play = |name: &str, layer: fn(usize, f32) -> Layer| -> Result<Layer> {
-            let layer: Layer = layer(open::clip(pack, name)?, 1.0).at_time(random.between(0.0, 60.0));
-            Ok(layer.at_speed(random.between(0.9, 1.1) as f32))
-        };
-        let layers: Vec<Layer> = match index % 11 {
-            0 | 4 | 8 => vec![play("run", Layer::blend)?],
-            2 | 7 => vec![play("walk", Layer::blend)?],
-            1 => {
-                let mut wave: Layer = play("wave", Layer::overlay)?;
-                wave.mask = pack.find_mask("upper_body");
-                vec![play("walk", Layer::blend)?, wave]
-            }
-            6 => vec![play("wave", Layer::blend)?],
-            10 => vec![play("idle", Layer::blend)?],
-            _ => continue,
-        };
-        scene.world.set_layers(id, &layers)?;
-    }
-    Ok(())
 }
 
 /// Takes the inverse bind matrices back out of the palettes, for as many characters as can be seen.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use sinew_formats::{Clip, ClipKind, Contact, Event, Pack, RootTransform, Skeleton};
 
+use super::diagram::{self, Language};
 use super::open;
 use super::output::{self, Table, json_f32, printable};
 use crate::Result;
@@ -18,11 +19,18 @@ pub(super) struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print the graph as a diagram
+    #[arg(long, value_enum, value_name = "LANGUAGE", num_args = 0..=1, default_missing_value = "mermaid")]
+    #[arg(conflicts_with = "json")]
+    graph: Option<Language>,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
     let mapped = open::pack(&args.pack)?;
     let pack: &Pack = mapped.pack();
+    if let Some(language) = args.graph {
+        return output::print(diagram::draw(pack, language).map_err(|error| error.in_file(&args.pack))?);
+    }
     if args.json { output::print_json(&to_json(pack)) } else { output::print(to_text(pack)) }
 }
 
@@ -48,6 +56,7 @@ fn to_json(pack: &Pack) -> Value {
         "joints": Value::from_iter(joints),
         "curves": Value::from_iter(skeleton.curves().map(|curve| json!({ "name": curve.name }))),
         "masks": Value::from_iter(pack.masks().map(|mask| json!({ "name": mask.name() }))),
+        "graph": pack.graph().map(diagram::to_json),
         "sections": Value::from_iter(sections),
     })
 }
@@ -87,6 +96,7 @@ fn to_text(pack: &Pack) -> String {
         list("joints", indented_joints(skeleton)),
         list("curves", skeleton.curves().map(|curve| printable(curve.name)).collect()),
         list("masks", pack.masks().map(|mask| printable(mask.name())).collect()),
+        list("parameters", pack.graph().map_or(Vec::new(), diagram::parameter_lines)),
         clip_table(pack),
         list("motion", pack.clips().filter_map(|clip| motion_text(pack, clip)).collect()),
     ];

@@ -3,12 +3,14 @@
 mod bake;
 mod demo;
 mod depfile;
+mod diagram;
 mod export;
 mod init;
 mod input;
 mod inspect;
 mod open;
 mod output;
+mod play;
 mod profile;
 mod render;
 mod sample;
@@ -45,6 +47,7 @@ commands! {
     Inspect => inspect,
     Sample => sample,
     Render => render,
+    Play => play,
     Verify => verify,
     Export => export,
     Profile => profile,

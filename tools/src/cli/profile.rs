@@ -19,7 +19,7 @@ use crate::profile::{self, Profile, ProfileOptions};
 pub(super) struct Args {
     /// The pack
     pack: PathBuf,
-    /// The clips that each character blends, at its own phase and weights [default: one of the pack's each]
+    /// The clips that each character blends, at its own phase and weights [default: the pack's graph, or else one clip each]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     clips: Vec<String>,
     /// The matrices to write

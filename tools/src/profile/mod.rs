@@ -1,6 +1,7 @@
 //! Times a real [`World`](sinew_runtime::World) on a crowd made from one pack.
 
 mod cast;
+mod director;
 mod scene;
 mod stages;
 
@@ -26,7 +27,7 @@ pub struct ProfileOptions {
     /// How many frames are timed.
     pub frames: usize,
     /// The clips that every character blends, at its own phase and weights. Additive ones are added.
-    /// With none, the characters share out the pack's clips, one each.
+    /// With none, they run the pack's graph with changing parameters, or else share out its clips.
     pub clips: Vec<usize>,
     /// What is written.
     pub output: OutputDef<'static>,

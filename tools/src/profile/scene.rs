@@ -3,6 +3,7 @@
 use sinew_runtime::jobs::{Memory, Pool};
 use sinew_runtime::{CharacterId, CrowdDef, Pack, PackBuffer, World, WorldDef};
 
+use super::director::Director;
 use super::stages::StageClock;
 use super::{ProfileOptions, cast};
 use crate::{Error, Result};
@@ -19,6 +20,7 @@ pub struct Scene<'a> {
     /// Aligned to a cache line, as a pack is.
     output: PackBuffer,
     pool: Pool,
+    director: Option<Director>,
     pub(super) clock: &'a StageClock,
 }
 
@@ -28,8 +30,12 @@ pub fn with_scene<R>(
     options: &ProfileOptions,
     work: impl FnOnce(&mut Scene) -> Result<R>,
 ) -> Result<R> {
+    let graph = pack.graph().filter(|_| options.clips.is_empty());
     let mut crowd = CrowdDef::new(pack, options.characters);
     crowd.max_layers = options.clips.len().max(1) as u32;
+    if graph.is_some() {
+        crowd = CrowdDef::with_graph(pack, options.characters);
+    }
     crowd.output = options.output;
     let crowds = [crowd];
     let mut def = WorldDef::new(&crowds);
@@ -38,13 +44,18 @@ pub fn with_scene<R>(
     let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
     let clock = StageClock::new(options.threads as usize);
     let mut world = World::new(&def, &mut memory)?;
-    let characters: Vec<CharacterId> = cast::populate(&mut world, pack, options)?;
+    let (director, characters) = match graph {
+        Some(graph) => {
+            Director::populate(&mut world, graph, options.characters).map(|(it, ids)| (Some(it), ids))?
+        }
+        None => (None, cast::populate(&mut world, pack, options)?),
+    };
     let pool = Pool::new(options.threads as usize)
         .map_err(|cause| Error::new(format!("can't start threads: {cause}")))?;
     // Asked for in a way that can fail, since the buffer's own allocation would abort.
     drop(Memory::new(world.output_size()).map_err(Error::new)?);
     let output = PackBuffer::zeroed(world.output_size());
-    work(&mut Scene { world, characters, output, pool, clock: &clock })
+    work(&mut Scene { world, characters, output, pool, director, clock: &clock })
 }
 
 impl Scene<'_> {
@@ -56,7 +67,7 @@ impl Scene<'_> {
 
     /// What the game would do before a frame, which isn't timed.
     pub fn direct(&mut self) -> Result<()> {
-        Ok(())
+        self.director.as_mut().map_or(Ok(()), |director| director.direct(&mut self.world, &self.characters))
     }
 
     /// From advancing the clocks to the last matrix written.

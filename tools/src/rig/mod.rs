@@ -16,6 +16,7 @@
 //! ```
 
 mod clips;
+mod graph;
 mod ik;
 mod masks;
 mod mirror;
@@ -35,6 +36,7 @@ use crate::bake::BakeOptions;
 use crate::import::{self, Imported};
 use crate::source::Character;
 use crate::{Error, Result, Warning};
+pub(crate) use graph::script::{Script, Step};
 pub use settings::RigOptions;
 pub(crate) use table::Table;
 pub(crate) use template::template;
@@ -46,7 +48,7 @@ pub(crate) use value::{Kind, Value};
 const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
-    "skeleton", "mirror", "clips", "masks",
+    "skeleton", "mirror", "clips", "masks", "graph",
     "ik", "limits", "feet",
 ];
 
@@ -126,6 +128,7 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions) -> Result<Rig> {
     mirror::read(&root, &mut rig)?;
     clips::read(&root, &roles, &mut rig)?;
     masks::read(&root, &mut rig)?;
+    graph::read(&root, &mut rig)?;
     ik::read(&root, &roles.feet, &mut rig)?;
     Ok(rig)
 }

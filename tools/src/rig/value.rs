@@ -71,7 +71,6 @@ impl Value {
     }
 
     /// The same for some bytes of a string. If it has escapes, all of it is marked.
-    #[allow(dead_code)]
     pub(crate) fn error_within(&self, bytes: Range<usize>, cause: impl Display) -> Error {
         let written: Option<&str> = self.text.text.get(self.span.clone());
         match written.zip(self.str().ok()).and_then(|(written, string)| written.find(string)) {

@@ -1,6 +1,7 @@
 //! Editable characters: what importers produce and the baker reads. All numbers are `f64`.
 
 mod clip;
+pub mod graph;
 pub mod ik;
 mod mesh;
 mod mesh_check;
@@ -32,6 +33,8 @@ pub struct Character {
     pub clips: Vec<Clip>,
     /// Named weights per joint.
     pub masks: Vec<Mask>,
+    /// What chooses and blends the clips, if the pack is to hold that.
+    pub graph: Option<graph::Graph>,
     /// Solvers, joint limits and feet.
     pub ik: ik::Ik,
     /// What the skeleton deforms.

@@ -1,0 +1,89 @@
+//! `sinew play`.
+
+mod report;
+mod timeline;
+
+use std::path::PathBuf;
+
+use sinew_runtime::{Graph, Pack};
+
+use super::open;
+use super::output;
+use super::render::{figure, png_path};
+use crate::render::{self, Caption, Frame, View};
+use crate::rig::Script;
+use crate::{Error, Result};
+use timeline::Moment;
+
+/// Run a pack's graph through a timeline of parameter changes
+#[derive(clap::Args)]
+#[command(after_help = "\
+A script is TOML:
+  duration = 4
+  steps = [
+    { time = 0.5, set = { speed = 3 }, over = 1 },
+    { time = 2, set = { jump = true } },
+  ]
+
+Example:
+  sinew play hero.sinew --script run-and-jump.toml --render run-and-jump.png")]
+pub(super) struct Args {
+    /// The pack
+    pack: PathBuf,
+    /// The timeline
+    #[arg(long, value_name = "FILE")]
+    script: PathBuf,
+    /// Print every frame as JSON, in place of what changes
+    #[arg(long)]
+    json: bool,
+    /// Add these joints' world matrices to the JSON
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',', requires = "json")]
+    joints: Vec<String>,
+    /// Also draw the run as a contact sheet
+    #[arg(long, value_name = "OUT.png", value_parser = png_path)]
+    render: Option<PathBuf>,
+    /// How many poses to draw, evenly spaced, up to 400
+    #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u32).range(1..=400))]
+    frames: u32,
+    /// three-quarter, front, back, side, left, right, top, or YAW,PITCH in degrees
+    #[arg(long, default_value = "three-quarter", allow_hyphen_values = true)]
+    view: View,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let mapped = open::pack(&args.pack)?;
+    let pack: &Pack = mapped.pack();
+    let graph: &Graph = super::diagram::graph_of(pack).map_err(|error| error.in_file(&args.pack))?;
+    let script = Script::load(&args.script, graph)?;
+    let joints = args.joints.iter().map(|name| joint(pack, name).map_err(|error| error.in_file(&args.pack)));
+    let mut report = report::Report::new(pack, graph, args.json, joints.collect::<Result<_>>()?);
+
+    let (mut frames, wanted) = (Vec::new(), script.frames.min(args.frames as usize));
+    timeline::run(pack, &script, |index: usize, moment: &Moment| {
+        if args.render.is_some() && (index + 1) * wanted >= (frames.len() + 1) * script.frames {
+            let pose = moment.joints.iter().map(|&matrix| matrix.into()).collect();
+            frames.push(Frame { label: report::label(graph, moment), pose });
+        }
+        report.add(moment, index + 1 == script.frames);
+    })?;
+
+    if let Some(path) = &args.render {
+        let title = args.script.file_stem().unwrap_or_default().to_string_lossy();
+        let detail: String = format!("{:.2} s", script.frames as f64 / script.rate);
+        let sheet = render::contact_sheet(
+            &figure(pack.skeleton())?,
+            &frames,
+            args.view,
+            Caption { title: &title, detail: &detail },
+        )?;
+        crate::save(path, &sheet.to_png()?, &[&args.pack, &args.script])?;
+    }
+    output::print(report.finish())
+}
+
+fn joint(pack: &Pack, name: &str) -> Result<usize> {
+    pack.skeleton().find_joint(name).ok_or_else(|| {
+        let names = pack.skeleton().joints().map(|joint| joint.name);
+        Error::new(format!("there is no joint named {name:?}")).with_suggestion(name, names)
+    })
+}

@@ -1,0 +1,92 @@
+//! Runs one character through a script.
+
+use sinew_runtime::jobs::{CallingThread, Memory};
+use sinew_runtime::{
+    CharacterId, CrowdDef, CurrentState, FiredEvent, Matrix3x4, OutputKind, Pack, RootMotion, RootMotionMode,
+    Value, World, WorldDef,
+};
+
+use crate::rig::{Script, Step};
+use crate::{Error, Result};
+
+/// The character after one frame.
+pub(super) struct Moment<'a> {
+    pub time: f64,
+    /// Of each machine and select node that is playing.
+    pub states: Vec<(usize, CurrentState)>,
+    pub inertializing: bool,
+    pub events: Vec<FiredEvent>,
+    pub events_dropped: u64,
+    pub step: RootMotion,
+    pub position: [f32; 3],
+    /// In radians, not wrapped.
+    pub yaw: f64,
+    pub curves: &'a [f32],
+    /// In the world.
+    pub joints: &'a [Matrix3x4],
+}
+
+/// A float on its way to a value.
+struct Ramp {
+    parameter: usize,
+    values: [f32; 2],
+    times: [f64; 2],
+}
+
+pub(super) fn run(pack: &Pack, script: &Script, mut see: impl FnMut(usize, &Moment)) -> Result<()> {
+    let mut crowd = CrowdDef::with_graph(pack, 1);
+    (crowd.max_transitions, crowd.max_events, crowd.curves) = (1, 4096, true);
+    (crowd.root_motion, crowd.output.kind) = (RootMotionMode::Apply, OutputKind::Model);
+    let crowds = [crowd];
+    let def = WorldDef::new(&crowds);
+    let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
+    let mut world = World::new(&def, &mut memory)?;
+    let id: CharacterId = world.spawn(0)?;
+    let has_states = |node: &usize| world.state(id, *node).is_ok();
+    let switches: Vec<usize> =
+        (0..pack.graph().map_or(0, |graph| graph.node_names().len())).filter(has_states).collect();
+
+    let mut joints = vec![Matrix3x4::IDENTITY; pack.skeleton().joint_count()];
+    let (mut steps, mut ramps, mut yaw) = (script.steps.iter().peekable(), Vec::new(), 0.0);
+    for frame in 0..script.frames {
+        let time: f64 = (frame + 1) as f64 / script.rate;
+        while let Some(step) = steps.next_if(|step| step.time * script.rate <= frame as f64 + 1e-6) {
+            take_step(&mut world, id, step, &mut ramps)?;
+        }
+        for Ramp { parameter, values: [from, to], times: [start, end] } in &ramps {
+            let fraction = ((time - start) / (end - start)).min(1.0) as f32;
+            world.set_parameter(id, *parameter, from * (1.0 - fraction) + to * fraction)?;
+        }
+        world.update(1.0 / script.rate, bytemuck::cast_slice_mut(&mut joints), &mut CallingThread)?;
+        let step: RootMotion = world.root_motion(id)?;
+        yaw += f64::from(step.yaw);
+        let moment = Moment {
+            time,
+            states: switches.iter().filter_map(|&node| Some((node, world.state(id, node).ok()??))).collect(),
+            inertializing: world.is_inertializing(id)?,
+            events: world.events().collect(),
+            events_dropped: world.events_dropped(),
+            step,
+            position: world.transform(id)?.0.map(|row| row[3]),
+            yaw,
+            curves: world.curves(id)?,
+            joints: &joints,
+        };
+        see(frame, &moment);
+    }
+    Ok(())
+}
+
+fn take_step(world: &mut World, id: CharacterId, step: &Step, ramps: &mut Vec<Ramp>) -> Result<()> {
+    for &(parameter, value) in &step.parameters {
+        ramps.retain(|ramp| ramp.parameter != parameter);
+        match (world.parameter(id, parameter)?, value) {
+            (Value::Float(from), Value::Float(to)) if step.time + step.over > step.time => {
+                ramps.push(Ramp { parameter, values: [from, to], times: [step.time, step.time + step.over] });
+            }
+            _ => world.set_parameter(id, parameter, value)?,
+        }
+    }
+    step.states.iter().try_for_each(|&(node, state)| world.set_state(id, node, state))?;
+    Ok(world.inertialize(id, step.inertialize, None)?)
+}

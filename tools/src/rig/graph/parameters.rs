@@ -1,0 +1,42 @@
+//! `[graph.parameters]`: `name = "float"`, or a table with the type and more.
+
+use super::{Kind, Value};
+use crate::Result;
+use crate::source::graph::{Parameter, ParameterKind};
+
+const KINDS: [(&str, ParameterKind); 4] = [
+    ("float", ParameterKind::Float),
+    ("int", ParameterKind::Int),
+    ("bool", ParameterKind::Bool),
+    ("trigger", ParameterKind::Trigger),
+];
+
+pub(super) fn read(name: &Value, value: &Value) -> Result<Parameter> {
+    if !matches!(value.kind(), Kind::Table(_)) {
+        return Ok(Parameter::new(name.text()?, value.choice(&KINDS)?));
+    }
+    let kind =
+        value.table(&["type", "default", "range", "smoothing", "hold"])?.require("type")?.choice(&KINDS)?;
+    let table = value.table(match kind {
+        ParameterKind::Float => &["type", "default", "range", "smoothing"],
+        ParameterKind::Int => &["type", "default", "range"],
+        ParameterKind::Bool => &["type", "default"],
+        _ => &["type", "hold"],
+    })?;
+    let number = |value: &Value| match kind {
+        ParameterKind::Bool => Ok(f64::from(value.bool()?)),
+        ParameterKind::Int => value.int(),
+        _ => value.number(),
+    };
+    let range = |value: &Value| match value.list() {
+        [low, high] if number(low)? <= number(high)? => Ok([number(low)?, number(high)?]),
+        _ => Err(value.expected("the least and the greatest value, as in [0, 5]")),
+    };
+    let mut parameter = Parameter::new(name.text()?, kind);
+    parameter.default = table.read("default", number)?.unwrap_or(0.0);
+    let around_default = [parameter.default.min(0.0), parameter.default.max(1.0)];
+    parameter.range = table.read("range", range)?.unwrap_or(around_default);
+    parameter.smoothing = table.read("smoothing", Value::not_negative)?.unwrap_or(0.0);
+    parameter.hold = table.read("hold", Value::not_negative)?.unwrap_or(0.0);
+    Ok(parameter)
+}

@@ -1,0 +1,83 @@
+//! The scripts of `sinew play`: a timeline of what a game would do to one character.
+
+use std::path::Path;
+
+use sinew_runtime::{Graph, ParameterKind, Value as Setting};
+
+use super::{Table, Value};
+use crate::rig::Text;
+use crate::{Error, Result, import};
+
+const MAX_FRAMES: f64 = 1e6;
+
+pub(crate) struct Script {
+    /// Frames a second.
+    pub rate: f64,
+    pub frames: usize,
+    /// By time.
+    pub steps: Vec<Step>,
+}
+
+pub(crate) struct Step {
+    /// It comes before the first update that starts at this time or later.
+    pub time: f64,
+    pub parameters: Vec<(usize, Setting)>,
+    /// The seconds over which floats move to their values.
+    pub over: f64,
+    /// Machines, and the states that they are sent to.
+    pub states: Vec<(usize, usize)>,
+    pub inertialize: f32,
+}
+
+impl Script {
+    pub fn load(path: &Path, graph: &Graph) -> Result<Self> {
+        let bytes = import::read_plain_file(path)
+            .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
+        let text: String = import::text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let file = Value::parse(Text { path: Some(path.into()), text })?;
+        let table: Table = file.table(&["duration", "rate", "steps"])?;
+        let steps =
+            table.get("steps").map_or(&[][..], Value::list).iter().map(|step| Step::read(step, graph));
+        let mut steps: Vec<Step> = steps.collect::<Result<_>>()?;
+        steps.sort_by(|a, b| a.time.total_cmp(&b.time));
+        let rate: f64 = table.read("rate", Value::positive)?.unwrap_or(60.0);
+        let after_steps: f64 = steps.iter().map(|step| step.time + step.over).fold(0.0, f64::max) + 1.0;
+        let frames: f64 =
+            (table.read("duration", Value::positive)?.unwrap_or(after_steps) * rate).round().max(1.0);
+        if frames > MAX_FRAMES {
+            return Err(table
+                .get("duration")
+                .unwrap_or(&file)
+                .error("a script can run for at most a million frames"));
+        }
+        Ok(Self { rate, frames: frames as usize, steps })
+    }
+}
+
+impl Step {
+    fn read(value: &Value, graph: &Graph) -> Result<Self> {
+        let table: Table = value.table(&["time", "set", "over", "state", "inertialize"])?;
+        let parameters = table.entries("set")?.iter().map(|(name, value)| setting(name, value, graph));
+        let states = table.entries("state")?.iter().map(|(machine, state)| {
+            let node: usize = machine.index_in("node", graph.node_names())?;
+            Ok((node, state.index_in("state", graph.state_names(node))?))
+        });
+        Ok(Self {
+            time: table.require("time")?.not_negative()?,
+            parameters: parameters.collect::<Result<_>>()?,
+            over: table.read("over", Value::not_negative)?.unwrap_or(0.0),
+            states: states.collect::<Result<_>>()?,
+            inertialize: table.read("inertialize", Value::not_negative)?.unwrap_or(0.0) as f32,
+        })
+    }
+}
+
+fn setting(name: &Value, value: &Value, graph: &Graph) -> Result<(usize, Setting)> {
+    let index: usize = name.index_in("parameter", graph.parameters().map(|parameter| parameter.name))?;
+    let setting = match graph.parameters().nth(index).map(|parameter| parameter.kind) {
+        Some(ParameterKind::Float) => Setting::Float(value.number()? as f32),
+        Some(ParameterKind::Int) => Setting::Int(value.int()? as i32),
+        _ => Setting::Bool(value.bool()?),
+    };
+    Ok((index, setting))
+}
