@@ -61,6 +61,9 @@
 // A pack's bytes must start on a multiple of this.
 #define SINEW_PACK_ALIGNMENT 64
 
+// In place of a capacity: as much as can be needed.
+#define SINEW_AUTOMATIC UINT32_MAX
+
 // The memory of a pose or a mask must start on a multiple of this.
 #define SINEW_POSE_ALIGNMENT 32
 
@@ -120,6 +123,16 @@ SINEW_ENUM(SinewNameKind) {
     SINEW_NAME_MASK = 3,
     // The names of events and sync markers.
     SINEW_NAME_EVENT = 4,
+    // What the host sets on the graph.
+    SINEW_NAME_PARAMETER = 5,
+    // The graph's nodes. Node 0 is the root, and one that is written in place has an empty name.
+    SINEW_NAME_NODE = 6,
+    // The IK solvers, in the order in which they run.
+    SINEW_NAME_SOLVER = 7,
+    // The effectors of all solvers. A character has a target and a result for each.
+    SINEW_NAME_EFFECTOR = 8,
+    // The feet that are placed on the ground, named after their ankles.
+    SINEW_NAME_FOOT = 9,
 };
 
 // What a clip's keys mean.
@@ -182,6 +195,16 @@ SINEW_ENUM(SinewWrites) {
     SINEW_WRITES_STREAMED = 2,
 };
 
+// What a crowd does with its clips' root motion.
+SINEW_ENUM(SinewRootMotionMode) {
+    // Nothing.
+    SINEW_ROOT_MOTION_OFF = 0,
+    // Each advance leaves it for `sinew_world_root_motion`.
+    SINEW_ROOT_MOTION_REPORT = 1,
+    // The same, and it moves the character's transform.
+    SINEW_ROOT_MOTION_APPLY = 2,
+};
+
 // Which instructions a world uses.
 SINEW_ENUM(SinewBackend) {
     // The best that the CPU has. AVX2 and NEON give the same bits.
@@ -215,6 +238,60 @@ SINEW_ENUM(SinewPlayback) {
     SINEW_PLAYBACK_REVERSE_LOOP = 4,
 };
 
+// What a parameter holds.
+SINEW_ENUM(SinewParameterKind) {
+    // Any finite number.
+    SINEW_PARAMETER_FLOAT = 0,
+    // A whole number within 2^24 of 0.
+    SINEW_PARAMETER_INT = 1,
+    // True or false.
+    SINEW_PARAMETER_BOOL = 2,
+    // A bool that clears itself after the next advance, or after its hold time.
+    SINEW_PARAMETER_TRIGGER = 3,
+};
+
+// How a solver moves its chain.
+SINEW_ENUM(SinewIkMethod) {
+    // A limb with one bend, in closed form.
+    SINEW_IK_METHOD_TWO_BONE = 0,
+    // Points an axis of the last joint at the target.
+    SINEW_IK_METHOD_AIM = 1,
+    // Cyclic coordinate descent.
+    SINEW_IK_METHOD_CCD = 2,
+    // Forward and backward reaching.
+    SINEW_IK_METHOD_FABRIK = 3,
+    // Damped least squares, for one or several effectors.
+    SINEW_IK_METHOD_JACOBIAN = 4,
+};
+
+// What the vectors of a target are relative to.
+SINEW_ENUM(SinewIkSpace) {
+    // The character's own space.
+    SINEW_IK_SPACE_MODEL = 0,
+    // The space that the character's transform leads to.
+    SINEW_IK_SPACE_WORLD = 1,
+    // Along the model's axes, from the animated pose: the position from the effector (for an aim, from the
+    // point one unit ahead), the pole from the middle joint (for an aim, from the eye), and the rotation on
+    // top of the animated one.
+    SINEW_IK_SPACE_OFFSET = 2,
+};
+
+// How a solve ended.
+SINEW_ENUM(SinewIkStatus) {
+    // The target's weight is 0.
+    SINEW_IK_OFF = 0,
+    // The effector is within the solver's tolerance of the target.
+    SINEW_IK_ARRIVED = 1,
+    // The target lies beyond the chain's outer radius.
+    SINEW_IK_TOO_FAR = 2,
+    // The target lies in the chain's blind zone.
+    SINEW_IK_TOO_NEAR = 3,
+    // Limits, softening, a weight below 1, other effectors or the iteration cap kept it away.
+    SINEW_IK_STOPPED = 4,
+    // A target of the solver is unusable, or the chain is scaled to nothing. Its joints weren't changed.
+    SINEW_IK_INVALID = 5,
+};
+
 // What one end of an edge is.
 SINEW_ENUM(SinewEdgeEndKind) {
     // The job numbered `index`.
@@ -224,6 +301,9 @@ SINEW_ENUM(SinewEdgeEndKind) {
     // The jobs that pose the crowd numbered `index`.
     SINEW_EDGE_END_CROWD = 2,
 };
+
+// The offsets of one transition, in your memory, like a `SinewPose`.
+typedef struct SinewInertialization SinewInertialization;
 
 // What a job can see. It lasts until the job returns.
 typedef struct SinewJobContext SinewJobContext;
@@ -391,7 +471,7 @@ typedef struct SinewCrowdDef {
     const SinewPack *pack;
     // The most that can be alive at once, up to 4,194,304. Default 1.
     uint32_t capacity;
-    // The most layers that one can have, up to 32. Default 4.
+    // The most layers that one can have, up to 32. Default 4. With `graph` they have none.
     uint32_t max_layers;
     // How one character's matrices lie. Its `joints` are copied.
     SinewMatrixLayout layout;
@@ -403,6 +483,19 @@ typedef struct SinewCrowdDef {
     SinewOutputSpace space;
     // Default `SINEW_WRITES_AUTOMATIC`.
     SinewWrites writes;
+    // Default `SINEW_ROOT_MOTION_OFF`.
+    SinewRootMotionMode root_motion;
+    // The most that can be in an inertialized transition at once; one that finds no room makes a cut.
+    // The default, `SINEW_AUTOMATIC`, is all of them if they run a graph that inertializes, and else none.
+    uint32_t max_transitions;
+    // The most events that one can report from one advance, up to 4,096. Default 0, which looks for none.
+    uint32_t max_events;
+    // The most that can have foot placement at once. Default 0.
+    uint32_t max_grounded;
+    // Whether they run the pack's graph, in place of layers. Default false.
+    bool graph;
+    // Whether each advance works out their curves. Default false.
+    bool curves;
 } SinewCrowdDef;
 
 // All that decides a world's size, and where it lives.
@@ -441,7 +534,17 @@ typedef struct SinewWorldInfo {
     size_t character_count;
     // "avx2", "sse2", "neon" or "portable".
     SinewString backend;
+    // The most bytes that `sinew_world_snapshot` writes.
+    size_t snapshot_size;
 } SinewWorldInfo;
+
+// One crowd's sizes, in bytes.
+typedef struct SinewCrowdInfo {
+    // What each character keeps from frame to frame, outside the pools.
+    size_t state_size;
+    // The most that the snapshot of one character takes.
+    size_t character_snapshot_size;
+} SinewCrowdInfo;
 
 // Names a character of one world, and goes stale when it is despawned. All zeros is never valid.
 typedef struct SinewCharacterId {
@@ -472,6 +575,116 @@ typedef struct SinewLayer {
     SinewPlayback playback;
 } SinewLayer;
 
+// One parameter of a graph.
+typedef struct SinewParameterInfo {
+    // What it holds.
+    SinewParameterKind kind;
+    // What a character starts with.
+    float initial;
+    // The values that it is expected to take, for tools. Others are accepted too.
+    float range[2];
+} SinewParameterInfo;
+
+// Where one parameter lies in a struct of your own. By its kind it is a `float`, an `int32_t` or a `bool`.
+// A trigger that is false is left as it is.
+typedef struct SinewControlField {
+    // The parameter's index.
+    uint32_t parameter;
+    // Its `offsetof`.
+    uint32_t offset;
+} SinewControlField;
+
+// Where a state machine or a select node stands.
+typedef struct SinewCurrentState {
+    // `SINEW_NONE` if the node played no part in the last advance.
+    uint32_t state;
+    // The state that is fading out, or `SINEW_NONE`. Inertialization has none.
+    uint32_t previous;
+    // The weight of `state` against `previous`, from 0 to 1.
+    float weight;
+    // Seconds since `state` was entered.
+    float time;
+    // Cycles played since then. A clip that plays once stops at 1.
+    float progress;
+} SinewCurrentState;
+
+// One event of one clip that a character has passed.
+typedef struct SinewEvent {
+    // Who passed it.
+    SinewCharacterId character;
+    // An index of `SINEW_NAME_EVENT`.
+    uint32_t name;
+    // The clip that holds it.
+    uint32_t clip;
+    // Where in that clip it lies, in seconds.
+    float time;
+    // That clip's weight in the pose, from 0 to 1. Masks don't lessen it.
+    float weight;
+    // Whether a mirror node has swapped that clip's left and right.
+    bool mirrored;
+} SinewEvent;
+
+// A character's step in one advance, in the frame that it had before the step.
+typedef struct SinewRootMotion {
+    // Along the character's own axes.
+    float translation[3];
+    // About its +Y, in radians, from +Z toward +X.
+    float yaw;
+} SinewRootMotion;
+
+// One IK solver of a pack.
+typedef struct SinewSolverInfo {
+    // How it moves its chain.
+    SinewIkMethod method;
+    // Its first effector, among the pack's.
+    uint32_t first_effector;
+    // How many it has.
+    uint32_t effector_count;
+    // The distance within which an effector has arrived.
+    float tolerance;
+    // The most iterations that it takes.
+    uint32_t iterations;
+} SinewSolverInfo;
+
+// The end of a chain, which takes one target.
+typedef struct SinewEffectorInfo {
+    // The joint that carries it.
+    uint32_t joint;
+    // The radius of the blind zone about the chain's first joint, in the rest pose and without limits.
+    float inner_reach;
+    // The furthest that it gets from that joint, likewise.
+    float outer_reach;
+} SinewEffectorInfo;
+
+// Where one effector of one character should be. All zeros asks for nothing. A number in use that isn't
+// finite, a negative weight or an unknown space leaves the joints as they were, and gives `SINEW_IK_INVALID`.
+typedef struct SinewIkTarget {
+    // The point to reach, or to aim at.
+    float position[3];
+    // From 0, the animated pose, to 1, the solved one.
+    float weight;
+    // Of the position, the pole and the rotation.
+    SinewIkSpace space;
+    // From 0 to 1: how far the effector's joint takes `rotation`.
+    float rotation_weight;
+    // From 0 to 1: how far `pole` counts.
+    float pole_weight;
+    // A point toward which a two-bone limb's middle joint, or an aim's up axis, turns.
+    float pole[3];
+    // A quaternion for the effector's joint. An aim ignores it.
+    float rotation[4];
+} SinewIkTarget;
+
+// What came of one target.
+typedef struct SinewIkResult {
+    // How the solve ended.
+    SinewIkStatus status;
+    // From the effector to the target. For an aim, between the unit directions, which is nearly the angle.
+    float distance;
+    // How many iterations it took. Closed forms take none.
+    uint32_t iterations;
+} SinewIkResult;
+
 // A share of a frame. It runs jobs for as long as any is ready, and then returns. It never blocks,
 // spins, allocates or keeps anything in thread-local storage, so it suits fibres.
 typedef void (*SinewTask)(void *context);
@@ -500,7 +713,66 @@ typedef struct SinewFrameStats {
     uint64_t characters_posed;
     // Clips decoded.
     uint64_t clips_sampled;
+    // IK solvers that ran, counted once for each character. Foot placement isn't counted.
+    uint64_t ik_solves;
+    // Inertialized transitions that began.
+    uint64_t transitions_started;
+    // Those that were cuts instead, because `max_transitions` were running.
+    uint64_t transitions_cut;
+    // Events of the latest advance that were lost, because a character passed more than `max_events`.
+    uint64_t events_dropped;
 } SinewFrameStats;
+
+// How much foot placement one character gets.
+typedef struct SinewFootPlacement {
+    // From 0 to 1. Fade it out for a jump. At 0, where it starts, the character costs nothing.
+    float weight;
+    // From 0 to 1: how firmly planted feet are held in the world. Use 0 on moving ground.
+    float lock;
+} SinewFootPlacement;
+
+// A ray for the host to cast, in world space.
+typedef struct SinewGroundQuery {
+    // Where it starts.
+    float origin[3];
+    // How far it goes.
+    float length;
+    // The character's down, of unit length.
+    float direction[3];
+    // The slot of the character that asks, in its crowd.
+    uint32_t slot;
+} SinewGroundQuery;
+
+// What a ray met.
+typedef struct SinewGroundHit {
+    // The ground's normal, in world space. One that doesn't point up is taken as level ground.
+    float normal[3];
+    // From the ray's origin. One that isn't above 0 and within the ray's length is a miss.
+    float distance;
+} SinewGroundHit;
+
+// A frame's rays. Both arrays lie in the world, and any of your threads may use them until the next call
+// that changes it.
+typedef struct SinewGroundQueries {
+    // In the order of their characters' ids.
+    const SinewGroundQuery *queries;
+    // One to fill in for each query. They start as misses.
+    SinewGroundHit *hits;
+    // How many there are.
+    size_t count;
+    // How many characters found their crowd's `max_grounded` slots taken by lower ids. Their feet stay as animated.
+    size_t left_out;
+} SinewGroundQueries;
+
+// One foot, as of the latest frame.
+typedef struct SinewFootStatus {
+    // From 0 to 1: the weight of the clips in which it is on the ground.
+    float contact;
+    // Seconds until it lands: 0 while it is planted, and infinite if its clips don't say.
+    float time_to_footfall;
+    // Whether it is held in place.
+    bool locked;
+} SinewFootStatus;
 
 // Hooks that bracket each stage of a frame. Workers call them from their own threads, at the same time.
 // A worker's zones never nest, and each ends within the task that began it. There are a few for every
@@ -547,6 +819,16 @@ typedef struct SinewBlendInput {
     // A share of the total, so only its ratio to the others matters.
     float weight;
 } SinewBlendInput;
+
+// A pose at the moment at which a transition starts, and how it is moving.
+typedef struct SinewMovingPose {
+    // At that moment.
+    const SinewPose *pose;
+    // The same `seconds` later, or NULL if it has no velocity.
+    const SinewPose *other;
+    // Negative if `other` is earlier.
+    float seconds;
+} SinewMovingPose;
 
 #ifdef __cplusplus
 extern "C" {
@@ -620,6 +902,10 @@ SinewStatus sinew_world_destroy(SinewWorld *world, SinewError *error);
 SinewStatus sinew_world_info(const SinewWorld *world, SinewWorldInfo *info, size_t info_size,
         SinewError *error);
 
+// Describes a crowd.
+SinewStatus sinew_crowd_info(const SinewWorld *world, uint32_t crowd, SinewCrowdInfo *info, size_t info_size,
+        SinewError *error);
+
 // Adds `count` characters to `crowd`, in its first free slots, at the origin, and writes their ids.
 // Those for which there is no room get an id of zeros.
 SinewStatus sinew_world_spawn(SinewWorld *world, uint32_t crowd, SinewCharacterId *ids, size_t count,
@@ -679,6 +965,100 @@ SinewStatus sinew_world_set_layer_weights(SinewWorld *world, const SinewCharacte
 SinewStatus sinew_world_layer(const SinewWorld *world, SinewCharacterId id, uint32_t index,
         SinewLayer *layer, size_t layer_size, SinewError *error);
 
+// Describes a parameter.
+SinewStatus sinew_parameter_info(const SinewPack *pack, uint32_t parameter, SinewParameterInfo *info,
+        size_t info_size, SinewError *error);
+
+// Sets a float parameter of each character. A smoothed one moves toward the value, except before the
+// character's first advance.
+SinewStatus sinew_world_set_floats(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t parameter, const float *values, SinewError *error);
+
+// Sets an int parameter of each character.
+SinewStatus sinew_world_set_ints(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t parameter, const int32_t *values, SinewError *error);
+
+// Sets a bool parameter of each character, or sets or clears a trigger.
+SinewStatus sinew_world_set_bools(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t parameter, const bool *values, SinewError *error);
+
+// Sets a trigger of all these characters.
+SinewStatus sinew_world_trigger(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t parameter, SinewError *error);
+
+// Sets several parameters of each character from `controls`, an array of your own structs of
+// `control_size` bytes each.
+SinewStatus sinew_world_set_controls(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const SinewControlField *fields, size_t field_count, const void *controls, size_t control_size,
+        SinewError *error);
+
+// Writes a parameter of each character as the graph sees it, after smoothing. A bool is 0 or 1.
+SinewStatus sinew_world_parameters(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t parameter, float *values, SinewError *error);
+
+// Gives the index of a state within `node`, which is a state machine or a select node.
+SinewStatus sinew_pack_find_state(const SinewPack *pack, uint32_t node, const char *name, uint32_t *state,
+        SinewError *error);
+
+// Gives the name of a state of `node`, or `SINEW_ERROR_OUT_OF_RANGE` past the last. It lies in the pack.
+SinewStatus sinew_pack_state_name(const SinewPack *pack, uint32_t node, uint32_t state, SinewString *name,
+        SinewError *error);
+
+// Writes where `node` stands for each character.
+SinewStatus sinew_world_states(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t node, SinewCurrentState *states, SinewError *error);
+
+// Sends the state machine `node` of all these characters to `state`, whatever its conditions say, with the
+// machine's own blend. One that isn't playing starts there, provided that it plays in the next advance.
+SinewStatus sinew_world_set_state(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t node, uint32_t state, SinewError *error);
+
+// Seeks every clip under `node`, which is 0 for the whole graph, to each character's phase of its cycle,
+// from 0 to 1. No event fires and the root doesn't move.
+SinewStatus sinew_world_set_phases(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t node, const double *phases, SinewError *error);
+
+// Writes the events of the last advance, by character, then by clip, then as they were passed, and their
+// `count`. They are those of `character`, or of everyone if it is NULL. A crowd needs `max_events` to report any.
+//
+// If there are more than `capacity`, the first ones and the whole count are still written, and the result is
+// `SINEW_ERROR_SHORT_BUFFER`. They can be read again until the next advance.
+SinewStatus sinew_world_events(const SinewWorld *world, const SinewCharacterId *character,
+        SinewEvent *events, size_t capacity, size_t *count, SinewError *error);
+
+// Writes each character's step in the last advance. Its crowd needs `root_motion`.
+SinewStatus sinew_world_root_motion(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        SinewRootMotion *steps, SinewError *error);
+
+// Moves each of `count` transforms by its step, exactly as `SINEW_ROOT_MOTION_APPLY` does.
+SinewStatus sinew_apply_root_motion(const SinewRootMotion *steps, size_t count, SinewMatrix3x4 *transforms,
+        SinewError *error);
+
+// Writes the curves of each character as of the last advance, morph weights included, into its `values_each`
+// floats of `values`. Its crowd needs `curves`.
+SinewStatus sinew_world_curves(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        float *values, size_t values_each, SinewError *error);
+
+// Describes a solver.
+SinewStatus sinew_solver_info(const SinewPack *pack, uint32_t solver, SinewSolverInfo *info,
+        size_t info_size, SinewError *error);
+
+// Describes an effector.
+SinewStatus sinew_effector_info(const SinewPack *pack, uint32_t effector, SinewEffectorInfo *info,
+        size_t info_size, SinewError *error);
+
+// Sets each character's target for one effector. It holds until it is set again.
+SinewStatus sinew_world_set_ik_targets(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t effector, const SinewIkTarget *targets, SinewError *error);
+
+// Writes each character's target for one effector.
+SinewStatus sinew_world_ik_targets(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t effector, SinewIkTarget *targets, SinewError *error);
+
+// Writes what came of each character's target for one effector, in the latest frame that posed it.
+SinewStatus sinew_world_ik_results(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t effector, SinewIkResult *results, SinewError *error);
+
 // Starts `workers - 1` threads, since the one that runs a frame works too. `workers` is 1 to 1,024.
 // Nothing else in Sinew starts a thread. Their memory comes from the system, not from a `SinewHost`.
 SinewStatus sinew_pool_create(uint32_t workers, SinewPool **pool, SinewError *error);
@@ -694,8 +1074,8 @@ SinewStatus sinew_executor_init(SinewExecutor *executor, size_t size);
 SinewStatus sinew_world_update(SinewWorld *world, double seconds, void *output, size_t output_size,
         const SinewExecutor *executor, SinewError *error);
 
-// Moves every clock on by `seconds`, and computes no pose. With a NULL `executor`, the calling thread
-// does all the work.
+// Moves every clock and graph on by `seconds`, and computes no pose. States, events, root motion and
+// curves are then up to date. With a NULL `executor`, the calling thread does all the work.
 SinewStatus sinew_world_advance(SinewWorld *world, double seconds, const SinewExecutor *executor,
         SinewError *error);
 
@@ -710,6 +1090,42 @@ SinewStatus sinew_world_evaluate(SinewWorld *world, void *output, size_t output_
 // Gives the latest frame's counters.
 SinewStatus sinew_world_stats(const SinewWorld *world, SinewFrameStats *stats, size_t stats_size,
         SinewError *error);
+
+// Sets how much foot placement each character gets. Its crowd needs `max_grounded`.
+SinewStatus sinew_world_set_foot_placement(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const SinewFootPlacement *placements, SinewError *error);
+
+// The middle of a frame with foot placement: call `sinew_world_advance`, set transforms, call this, fill
+// in the hits, and call `sinew_world_evaluate`. Advancing again cancels the queries, and without them feet
+// stay as animated.
+SinewStatus sinew_world_query_ground(SinewWorld *world, const SinewExecutor *executor,
+        SinewGroundQueries *rays, SinewError *error);
+
+// Writes one foot of each character. `foot` is an index of `SINEW_NAME_FOOT`.
+SinewStatus sinew_world_feet(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t foot, SinewFootStatus *feet, SinewError *error);
+
+// Writes a snapshot as plain versioned bytes, at any alignment, and their `size`.
+//
+// With a NULL `character` it holds every character, id and attachment, but not your jobs, and takes at most
+// `SinewWorldInfo.snapshot_size`. Otherwise it holds all that decides that character's future poses, but for
+// what it is attached to, and takes at most `SinewCrowdInfo.character_snapshot_size`.
+SinewStatus sinew_world_snapshot(const SinewWorld *world, const SinewCharacterId *character, void *snapshot,
+        size_t capacity, size_t *size, SinewError *error);
+
+// Goes back to a snapshot. The same calls then give the same ids and the same bits as the first time.
+//
+// With a NULL `character` it is a snapshot of this world, or of one made from the same packs and capacities.
+// Otherwise it is of any character, in any world, whose crowd has the same pack and settings.
+SinewStatus sinew_world_restore(SinewWorld *world, const SinewCharacterId *character, const void *snapshot,
+        size_t size, SinewError *error);
+
+// Replaces a world's characters by those of `old`, crowd by crowd, under the same ids.
+//
+// To swap a pack or enlarge a crowd while the game runs, create a new world, call this, and then destroy the old
+// world and close its pack. State is kept wherever names still match. Transitions end at once, and your jobs
+// and profiler aren't carried over.
+SinewStatus sinew_world_take_over(SinewWorld *world, const SinewWorld *old, SinewError *error);
 
 // Sets the hooks for later frames, or removes them if `profiler` is NULL. The struct is copied.
 SinewStatus sinew_world_set_profiler(SinewWorld *world, const SinewProfiler *profiler, SinewError *error);
@@ -795,6 +1211,49 @@ SinewStatus sinew_local_to_model(const SinewPack *pack, const SinewPose *pose, S
 // `layout` may be NULL. `output` lies on a multiple of 4.
 SinewStatus sinew_palette(const SinewPack *pack, const SinewMatrix3x4 *model, size_t count,
         const SinewMatrixLayout *layout, void *output, size_t output_size, SinewError *error);
+
+// Smooths over whatever changes about these characters before their next poses, such as new layers or a seek:
+// the old pose's offset from the new one decays within `seconds`. Each joint takes that time multiplied by its
+// weight in the pack's mask `durations`, which may be `SINEW_NONE`. The crowd needs `max_transitions`.
+SinewStatus sinew_world_inertialize(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        float seconds, uint32_t durations, SinewError *error);
+
+// Writes whether an inertialized transition is running on each character, or about to.
+SinewStatus sinew_world_is_inertializing(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        bool *running, SinewError *error);
+
+// Gives the bytes that the offsets of one transition need.
+SinewStatus sinew_inertialization_size(const SinewPack *pack, size_t *size, SinewError *error);
+
+// Makes `memory`, on a multiple of `SINEW_POSE_ALIGNMENT`, a transition with no offsets yet.
+SinewStatus sinew_inertialization_init(const SinewPack *pack, void *memory, size_t size,
+        SinewInertialization **transition, SinewError *error);
+
+// Starts a transition of `duration` seconds from `source`, the pose on screen, to `target`. Each joint takes that
+// duration times its weight in `durations`, which may be NULL. To interrupt one, give as the source the poses
+// that `sinew_inertialize` made.
+SinewStatus sinew_start_inertialization(const SinewPack *pack, const SinewMovingPose *source,
+        const SinewMovingPose *target, float duration, const SinewMask *durations,
+        SinewInertialization *transition, SinewError *error);
+
+// Adds to `pose`, the target's, what is left of the offsets `elapsed` seconds after their start.
+SinewStatus sinew_inertialize(const SinewPack *pack, const SinewInertialization *transition, float elapsed,
+        SinewPose *pose, SinewError *error);
+
+// Gives the bytes of scratch that the IK kernels need, on a multiple of `SINEW_POSE_ALIGNMENT`.
+SinewStatus sinew_ik_scratch_size(const SinewPack *pack, size_t *size, SinewError *error);
+
+// Runs one of the pack's solvers on `count` different poses; eight cost little more than one.
+//
+// `targets` and `results` hold one item for each of that solver's effectors, pose after pose. `transforms`
+// has one for each pose, for targets in world space, or is NULL.
+SinewStatus sinew_ik_solve(const SinewPack *pack, uint32_t solver, SinewPose *const *poses, size_t count,
+        const SinewMatrix3x4 *transforms, const SinewIkTarget *targets, SinewIkResult *results,
+        void *scratch, size_t scratch_size, SinewError *error);
+
+// In `count` different poses, holds each joint whose limit is declared to clamp within that limit.
+SinewStatus sinew_ik_clamp(const SinewPack *pack, SinewPose *const *poses, size_t count, void *scratch,
+        size_t scratch_size, SinewError *error);
 
 #ifdef __cplusplus
 }  // extern "C"

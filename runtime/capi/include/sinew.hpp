@@ -78,6 +78,11 @@ Executor executor_for(JobSystem &system) noexcept {
     return executor;
 }
 
+// An IK target at full weight.
+constexpr SinewIkTarget ik_target(SinewIkSpace space, float x, float y, float z) noexcept {
+    return {{x, y, z}, 1, space, 0, 0, {0, 0, 0}, {0, 0, 0, 1}};
+}
+
 inline std::string_view view(SinewString text) noexcept { return {text.data, text.length}; }
 
 // The index of a character's crowd, and its slot there.

@@ -1,5 +1,7 @@
 //! Spawning characters, placing them, and attaching them to one another.
 
+use core::mem::MaybeUninit;
+
 use bytemuck::{Pod, Zeroable};
 use sinew_runtime::{CharacterId, Matrix3x4, World};
 
@@ -47,9 +49,26 @@ pub(crate) unsafe fn get_each<T>(
     get: impl Fn(&World<'static>, CharacterId) -> Result<T>,
 ) -> SinewStatus {
     SinewWorld::read(world, error, |world| {
-        let out = items_mut(out.cast::<core::mem::MaybeUninit<T>>(), count, name)?;
+        let out = items_mut(out.cast::<MaybeUninit<T>>(), count, name)?;
         each(characters(ids, count)?.iter().zip(out), |(&id, out)| {
             get(world, id).map(|value| _ = out.write(value))
+        })
+    })
+}
+
+/// The body of a function that gives a list for each character, `stride` items apart.
+#[inline]
+pub(crate) unsafe fn copy_each<T: Copy>(
+    world: *const SinewWorld,
+    (ids, count): (*const SinewCharacterId, usize),
+    (out, stride, name): (*mut T, usize, &str),
+    error: *mut SinewError,
+    get: impl for<'w> Fn(&'w World<'static>, CharacterId) -> Result<&'w [T]>,
+) -> SinewStatus {
+    SinewWorld::read(world, error, |world| {
+        items_mut(out.cast::<MaybeUninit<T>>(), count.saturating_mul(stride), name)?;
+        each(characters(ids, count)?.iter().enumerate(), |(index, &id)| {
+            fill(out.wrapping_add(index * stride), stride, name, get(world, id)?.iter().copied())
         })
     })
 }

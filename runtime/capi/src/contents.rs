@@ -1,14 +1,14 @@
 //! What a pack holds. Pointers that these functions give last until it is closed.
 
-use core::ffi::c_char;
+use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 
-use bytemuck::{CheckedBitPattern, Pod, Zeroable};
-use sinew_runtime::{Clip, ClipKind, Error, Pack};
+use bytemuck::CheckedBitPattern;
+use sinew_runtime::{Clip, Error, Pack};
 
 use crate::boundary::{Out, Result, choice, fail, items_mut, text};
 use crate::error::{SinewError, SinewStatus};
-use crate::maths::{SinewMatrix3x4, SinewRootTransform, SinewString, index_or_none};
+use crate::maths::{SinewMatrix3x4, SinewString, index_or_none};
 use crate::pack::SinewPack;
 
 /// The lists of named things in a pack. Look a name up once, and use its index from then on.
@@ -25,6 +25,16 @@ pub enum SinewNameKind {
     Mask = 3,
     /// The names of events and sync markers.
     Event = 4,
+    /// What the host sets on the graph.
+    Parameter = 5,
+    /// The graph's nodes. Node 0 is the root, and one that is written in place has an empty name.
+    Node = 6,
+    /// The IK solvers, in the order in which they run.
+    Solver = 7,
+    /// The effectors of all solvers. A character has a target and a result for each.
+    Effector = 8,
+    /// The feet that are placed on the ground, named after their ankles.
+    Foot = 9,
 }
 
 impl SinewNameKind {
@@ -40,6 +50,20 @@ impl SinewNameKind {
             Self::Clip => body("clip", &mut pack.clips().map(|clip| clip.name())),
             Self::Mask => body("mask", &mut pack.masks().map(|mask| mask.name())),
             Self::Event => body("event", &mut pack.event_names()),
+            Self::Parameter => match pack.graph() {
+                Some(graph) => body("parameter", &mut graph.parameters().map(|parameter| parameter.name)),
+                None => body("parameter", &mut core::iter::empty()),
+            },
+            Self::Node => match pack.graph() {
+                Some(graph) => body("node", &mut graph.node_names()),
+                None => body("node", &mut core::iter::empty()),
+            },
+            Self::Solver => body("solver", &mut pack.ik().solvers().map(|solver| solver.name)),
+            Self::Effector => body("effector", &mut pack.ik().effectors().map(|effector| effector.name)),
+            Self::Foot => {
+                let name = |ankle| pack.skeleton().joints().nth(ankle).map_or("", |joint| joint.name);
+                body("foot", &mut pack.ik().feet().map(name))
+            }
         }
     }
 }
@@ -52,6 +76,13 @@ pub(crate) fn nth<T>(
 ) -> Result<T> {
     let (index, count) = (index as usize, list.len());
     Ok(list.nth(index).ok_or(Error::OutOfRange { what, index, count })?)
+}
+
+pub(crate) fn position<'p>(names: impl Iterator<Item = &'p str>, name: &CStr, what: &str) -> Result<u32> {
+    match (0..).zip(names).find(|(_, other)| !other.is_empty() && other.as_bytes() == name.to_bytes()) {
+        Some((index, _)) => Ok(index),
+        None => fail!(ErrorNotFound, "there is no {what} named {name:?}"),
+    }
 }
 
 pub(crate) fn clip_at<'p>(pack: &'p Pack, index: u32) -> Result<Clip<'p>> {
@@ -97,12 +128,7 @@ pub unsafe extern "C" fn sinew_pack_find(
 ) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
         let (name, out) = (text(name, "name")?, Out::new(index, "index")?);
-        choice(kind, "kind")?.with_names(pack, |what, names| {
-            match (0..).zip(names).find(|(_, other)| other.as_bytes() == name.to_bytes()) {
-                Some((index, _)) => out.set(index),
-                None => fail!(ErrorNotFound, "the pack has no {what} named {name:?}"),
-            }
-        })
+        out.set(choice(kind, "kind")?.with_names(pack, |what, names| position(names, name, what))?)
     })
 }
 
@@ -195,123 +221,5 @@ pub unsafe extern "C" fn sinew_pack_curves(
             SinewCurve { mesh: mesh.unwrap_or_default().into(), morph: index_or_none(morph) }
         });
         fill(curves, capacity, "curves", all)
-    })
-}
-
-/// What a clip's keys mean.
-#[repr(u32)]
-pub enum SinewClipKind {
-    /// Whole poses.
-    Pose = 0,
-    /// Differences from a reference pose, added in each joint's own space.
-    Additive = 1,
-    /// Differences from a reference pose, with rotations added in model space.
-    MeshAdditive = 2,
-}
-
-/// An event or a sync marker on a clip.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct SinewClipEvent {
-    /// In seconds.
-    pub time: f64,
-    /// An index of `SINEW_NAME_EVENT`.
-    pub name: u32,
-    /// Unused.
-    pub reserved: u32,
-}
-
-/// A time during which one foot is planted.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct SinewContact {
-    /// In seconds.
-    pub start: f64,
-    /// In a loop it may pass the clip's duration, and so lie in the next cycle.
-    pub end: f64,
-    /// The foot.
-    pub joint: u32,
-    /// Unused.
-    pub reserved: u32,
-}
-
-/// One clip. Its arrays lie in the pack.
-#[repr(C)]
-pub struct SinewClipInfo {
-    /// In seconds; 0 for a single pose.
-    pub duration: f64,
-    /// Whether it holds poses or differences.
-    pub kind: SinewClipKind,
-    /// Whether it was baked as a cycle.
-    pub looping: bool,
-    /// Whether its root moves at all.
-    pub has_root_motion: bool,
-    /// The root's mean velocity, or, for a clip that walks in place, the one at which its feet don't slide.
-    pub travel_velocity: [f32; 3],
-    /// The furthest that a point near any joint strays from the source.
-    pub max_error: f32,
-    /// By time.
-    pub events: *const SinewClipEvent,
-    /// How many `events` there are.
-    pub event_count: usize,
-    /// By time.
-    pub markers: *const SinewClipEvent,
-    /// How many `markers` there are.
-    pub marker_count: usize,
-    /// By joint, and then by time.
-    pub contacts: *const SinewContact,
-    /// How many `contacts` there are.
-    pub contact_count: usize,
-}
-
-/// Describes a clip.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sinew_clip_info(
-    pack: *const SinewPack,
-    clip: u32,
-    info: *mut SinewClipInfo,
-    info_size: usize,
-    error: *mut SinewError,
-) -> SinewStatus {
-    SinewPack::with(pack, error, |pack| {
-        let clip = clip_at(pack, clip)?;
-        let motion = clip.motion();
-        Out::sized(info, info_size, "info")?.set(SinewClipInfo {
-            duration: clip.duration(),
-            kind: match clip.kind() {
-                ClipKind::Additive => SinewClipKind::Additive,
-                ClipKind::MeshAdditive => SinewClipKind::MeshAdditive,
-                _ => SinewClipKind::Pose,
-            },
-            looping: clip.is_looping(),
-            has_root_motion: motion.has_root_motion(),
-            travel_velocity: motion.travel_velocity(),
-            max_error: clip.max_error(),
-            events: bytemuck::cast_slice(motion.events()).as_ptr(),
-            event_count: motion.events().len(),
-            markers: bytemuck::cast_slice(motion.markers()).as_ptr(),
-            marker_count: motion.markers().len(),
-            contacts: bytemuck::cast_slice(motion.contacts()).as_ptr(),
-            contact_count: motion.contacts().len(),
-        })
-    })
-}
-
-/// Gives the root's step between two times on a looping clock. They may lie any number of cycles
-/// apart, in either order.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sinew_clip_root_delta(
-    pack: *const SinewPack,
-    clip: u32,
-    from: f64,
-    to: f64,
-    delta: *mut SinewRootTransform,
-    error: *mut SinewError,
-) -> SinewStatus {
-    SinewPack::with(pack, error, |pack| {
-        if !(from.is_finite() && to.is_finite()) {
-            return Err(Error::NotFinite("time").into());
-        }
-        Out::new(delta, "delta")?.set(clip_at(pack, clip)?.motion().root_delta(from, to).into())
     })
 }

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use sinew_runtime::{Backend, CrowdDef, OutputKind, OutputSpace, WorldDef, Writes};
+use sinew_runtime::{Backend, CrowdDef, OutputKind, OutputSpace, RootMotionMode, WorldDef, Writes};
 
 use crate::boundary::{Result, Tagged, TaggedList, choice, handle, with_list};
 use crate::error::SinewStatus;
@@ -44,6 +44,21 @@ pub enum SinewWrites {
     Streamed = 2,
 }
 
+/// What a crowd does with its clips' root motion.
+#[derive(Clone, Copy, CheckedBitPattern)]
+#[repr(u32)]
+pub enum SinewRootMotionMode {
+    /// Nothing.
+    Off = 0,
+    /// Each advance leaves it for `sinew_world_root_motion`.
+    Report = 1,
+    /// The same, and it moves the character's transform.
+    Apply = 2,
+}
+
+/// In place of a capacity: as much as can be needed.
+pub const SINEW_AUTOMATIC: u32 = 0xFFFF_FFFF;
+
 /// Characters that share a pack.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -54,7 +69,7 @@ pub struct SinewCrowdDef {
     pub pack: *const SinewPack,
     /// The most that can be alive at once, up to 4,194,304. Default 1.
     pub capacity: u32,
-    /// The most layers that one can have, up to 32. Default 4.
+    /// The most layers that one can have, up to 32. Default 4. With `graph` they have none.
     pub max_layers: u32,
     /// How one character's matrices lie. Its `joints` are copied.
     pub layout: SinewMatrixLayout,
@@ -66,6 +81,19 @@ pub struct SinewCrowdDef {
     pub space: MaybeUninit<SinewOutputSpace>,
     /// Default `SINEW_WRITES_AUTOMATIC`.
     pub writes: MaybeUninit<SinewWrites>,
+    /// Default `SINEW_ROOT_MOTION_OFF`.
+    pub root_motion: MaybeUninit<SinewRootMotionMode>,
+    /// The most that can be in an inertialized transition at once; one that finds no room makes a cut.
+    /// The default, `SINEW_AUTOMATIC`, is all of them if they run a graph that inertializes, and else none.
+    pub max_transitions: u32,
+    /// The most events that one can report from one advance, up to 4,096. Default 0, which looks for none.
+    pub max_events: u32,
+    /// The most that can have foot placement at once. Default 0.
+    pub max_grounded: u32,
+    /// Whether they run the pack's graph, in place of layers. Default false.
+    pub graph: bool,
+    /// Whether each advance works out their curves. Default false.
+    pub curves: bool,
 }
 
 impl Default for SinewCrowdDef {
@@ -80,6 +108,12 @@ impl Default for SinewCrowdDef {
             output: MaybeUninit::new(SinewOutputKind::Palette),
             space: MaybeUninit::new(SinewOutputSpace::World),
             writes: MaybeUninit::new(SinewWrites::Automatic),
+            root_motion: MaybeUninit::new(SinewRootMotionMode::Off),
+            max_transitions: SINEW_AUTOMATIC,
+            max_events: 0,
+            max_grounded: 0,
+            graph: false,
+            curves: false,
         }
     }
 }
@@ -89,8 +123,21 @@ unsafe impl Tagged for SinewCrowdDef {}
 
 impl SinewCrowdDef {
     unsafe fn convert<'d>(&self) -> Result<CrowdDef<'d, 'static>> {
-        let mut def = CrowdDef::new(handle(self.pack, "crowds.pack")?.pack(), self.capacity);
+        let pack = handle(self.pack, "crowds.pack")?.pack();
+        let mut def = CrowdDef::new(pack, self.capacity);
         def.max_layers = self.max_layers;
+        if self.graph {
+            def = CrowdDef::with_graph(pack, self.capacity);
+        }
+        if self.max_transitions != SINEW_AUTOMATIC {
+            def.max_transitions = self.max_transitions;
+        }
+        (def.max_events, def.max_grounded, def.curves) = (self.max_events, self.max_grounded, self.curves);
+        def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
+            SinewRootMotionMode::Off => RootMotionMode::Off,
+            SinewRootMotionMode::Report => RootMotionMode::Report,
+            SinewRootMotionMode::Apply => RootMotionMode::Apply,
+        };
         def.output.layout = self.layout.convert()?;
         def.output.character_stride = self.character_stride;
         def.output.kind = match choice(self.output, "crowds.output")? {

@@ -2,24 +2,34 @@
 
 use core::ffi::c_void;
 
-use sinew_runtime::World;
 use sinew_runtime::jobs::Executor;
 
 use crate::boundary::{Out, Result, items_mut};
 use crate::error::{SinewError, SinewStatus};
 use crate::executor::{SinewExecutor, with_executor};
-use crate::world::SinewWorld;
+use crate::world::{SinewWorld, State};
 
 /// The body of a function that runs the world's jobs.
 pub(crate) unsafe fn run(
     world: *mut SinewWorld,
     executor: *const SinewExecutor,
     error: *mut SinewError,
-    body: impl FnOnce(&mut World<'static>, &mut dyn Executor) -> Result,
+    body: impl FnOnce(&mut State, &mut dyn Executor) -> Result,
 ) -> SinewStatus {
-    SinewWorld::write_state(world, error, |state| {
-        with_executor(executor, |executor| body(&mut state.world, executor))
-    })
+    SinewWorld::write_state(world, error, |state| with_executor(executor, |executor| body(state, executor)))
+}
+
+impl State {
+    fn warn_after_advancing(&self) {
+        self.host.warn(|| self.world.events_dropped(), "event(s) were lost: raise `max_events`");
+    }
+
+    fn warn_after_posing(&self) {
+        self.host.warn(
+            || self.world.stats().transitions_cut,
+            "transition(s) became cuts: raise `max_transitions`",
+        );
+    }
 }
 
 /// Floats are written to it, so it must be aligned for them.
@@ -39,13 +49,16 @@ pub unsafe extern "C" fn sinew_world_update(
     executor: *const SinewExecutor,
     error: *mut SinewError,
 ) -> SinewStatus {
-    run(world, executor, error, |world, executor| {
-        Ok(world.update(seconds, output_bytes(output, output_size)?, executor)?)
+    run(world, executor, error, |state, executor| {
+        state.world.update(seconds, output_bytes(output, output_size)?, executor)?;
+        state.warn_after_advancing();
+        state.warn_after_posing();
+        Ok(())
     })
 }
 
-/// Moves every clock on by `seconds`, and computes no pose. With a NULL `executor`, the calling thread
-/// does all the work.
+/// Moves every clock and graph on by `seconds`, and computes no pose. States, events, root motion and
+/// curves are then up to date. With a NULL `executor`, the calling thread does all the work.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_world_advance(
     world: *mut SinewWorld,
@@ -53,7 +66,11 @@ pub unsafe extern "C" fn sinew_world_advance(
     executor: *const SinewExecutor,
     error: *mut SinewError,
 ) -> SinewStatus {
-    run(world, executor, error, |world, executor| Ok(world.advance(seconds, executor)?))
+    run(world, executor, error, |state, executor| {
+        state.world.advance(seconds, executor)?;
+        state.warn_after_advancing();
+        Ok(())
+    })
 }
 
 /// Writes every living character's matrices to `output`, and runs the jobs that you added.
@@ -69,8 +86,10 @@ pub unsafe extern "C" fn sinew_world_evaluate(
     executor: *const SinewExecutor,
     error: *mut SinewError,
 ) -> SinewStatus {
-    run(world, executor, error, |world, executor| {
-        Ok(world.evaluate(output_bytes(output, output_size)?, executor)?)
+    run(world, executor, error, |state, executor| {
+        state.world.evaluate(output_bytes(output, output_size)?, executor)?;
+        state.warn_after_posing();
+        Ok(())
     })
 }
 
@@ -81,6 +100,14 @@ pub struct SinewFrameStats {
     pub characters_posed: u64,
     /// Clips decoded.
     pub clips_sampled: u64,
+    /// IK solvers that ran, counted once for each character. Foot placement isn't counted.
+    pub ik_solves: u64,
+    /// Inertialized transitions that began.
+    pub transitions_started: u64,
+    /// Those that were cuts instead, because `max_transitions` were running.
+    pub transitions_cut: u64,
+    /// Events of the latest advance that were lost, because a character passed more than `max_events`.
+    pub events_dropped: u64,
 }
 
 /// Gives the latest frame's counters.
@@ -96,6 +123,10 @@ pub unsafe extern "C" fn sinew_world_stats(
         Out::sized(stats, stats_size, "stats")?.set(SinewFrameStats {
             characters_posed: counts.characters_posed,
             clips_sampled: counts.clips_sampled,
+            ik_solves: counts.ik_solves,
+            transitions_started: counts.transitions_started,
+            transitions_cut: counts.transitions_cut,
+            events_dropped: world.events_dropped(),
         })
     })
 }

@@ -4,7 +4,8 @@ use alloc::alloc::{Layout, alloc, dealloc};
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 
-use crate::boundary::{Handle, Result, fail};
+use crate::boundary::{Failure, Handle, Result, fail};
+use crate::error::SinewStatus;
 
 /// How serious a message is.
 #[derive(Clone, Copy)]
@@ -46,6 +47,15 @@ impl SinewHost {
         if let Some(log) = self.log {
             // SAFETY: the host vouches for its hook, and our caller for the message.
             unsafe { log(self.user, level, message) };
+        }
+    }
+
+    /// Tells the log that `count` things fell back, if any did. It is counted only if there is a log.
+    pub(crate) fn warn(&self, count: impl FnOnce() -> u64, what: &str) {
+        if let Some(count @ 1..) = self.log.map(|_| count()) {
+            let warning = Failure::new(SinewStatus::ErrorFull, &format_args!("{count} {what}"));
+            // SAFETY: the message ends in NUL.
+            unsafe { self.log(SinewLogLevel::Warning, warning.message()) };
         }
     }
 

@@ -10,7 +10,8 @@
 //!   `SinewWorld::write`. They check the handle, refuse re-entry, stop panics and report failures.
 //! - Touch the caller's memory only through `boundary`: `items`, `items_mut`, `Out`, `text`, and
 //!   `choice` for enums, which arrive as `MaybeUninit` because C can pass any number.
-//! - Loop over arrays with `each`, which skips and reports a bad item.
+//! - Loop over arrays with `each`, `get_each` or `set_each`, which skip and report a bad item.
+//! - cbindgen reads only this crate, so mirror a plain struct of the runtime and check it with `same_layout!`.
 //! - An input that may grow is `Tagged`; an output that may grow is written by `Out::sized`. Only
 //!   ever append to these structs and to enums. A new field's default keeps the old behaviour.
 //! - Capacities go at the end of the structs in `def.rs`, and names into `SinewNameKind`.
@@ -41,6 +42,8 @@ pub mod pack;
 
 pub mod contents;
 
+pub mod clips;
+
 pub mod def;
 
 pub mod world;
@@ -49,11 +52,23 @@ pub mod characters;
 
 pub mod layers;
 
+pub mod parameters;
+
+pub mod states;
+
+pub mod outputs;
+
+pub mod ik;
+
 pub mod pool;
 
 pub mod executor;
 
 pub mod frame;
+
+pub mod feet;
+
+pub mod snapshot;
 
 pub mod profiler;
 
@@ -62,3 +77,7 @@ pub mod user_jobs;
 pub mod pose;
 
 pub mod kernels;
+
+pub mod inertialization;
+
+pub mod ik_kernels;

@@ -1,12 +1,10 @@
 //! Local poses and masks in the caller's memory, for the kernels.
-//!
-//! Each is a header of one row followed by its rows, so a kernel can check its size and skeleton.
 
 use core::ffi::c_void;
 
-use sinew_runtime::{Error, Kernels, LocalPose, Mask, MaskBuffer, Pack, Row};
+use sinew_runtime::{Kernels, LocalPose, Mask, MaskBuffer, Pack, Row};
 
-use crate::boundary::{Handle, Out, Result, each, fail, handle, items, items_mut, optional};
+use crate::boundary::{Handle, Header, Out, Result, Rows, each, fail, items, items_mut, optional};
 use crate::contents::nth;
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::SinewTransform;
@@ -15,21 +13,18 @@ use crate::pack::SinewPack;
 /// The memory of a pose or a mask must start on a multiple of this.
 pub const SINEW_POSE_ALIGNMENT: usize = 32;
 
-#[repr(C, align(32))]
-struct Header {
-    mark: u64,
-    skeleton_id: u64,
-    rows: usize,
-}
-
-const _: () = assert!(size_of::<Header>() == size_of::<Row>() && align_of::<Row>() == SINEW_POSE_ALIGNMENT);
+const _: () = assert!(align_of::<Row>() == SINEW_POSE_ALIGNMENT);
 
 /// A local transform for each joint and a value for each curve, laid out for SIMD in your memory. It
 /// holds no pointer, so `memcpy` copies it and nothing needs destroying.
-pub struct SinewPose(Header);
+pub struct SinewPose {
+    _header: Header,
+}
 
 /// A weight for each joint and curve, in your memory, like a `SinewPose`.
-pub struct SinewMask(Header);
+pub struct SinewMask {
+    _header: Header,
+}
 
 // SAFETY: the header is `repr(C)`, starts with its mark, and is all that the wrapper holds.
 unsafe impl Handle for SinewPose {
@@ -43,21 +38,17 @@ unsafe impl Handle for SinewMask {
     const KIND: &'static str = "mask";
 }
 
-impl Header {
-    /// How many rows follow, if they are for this pack's skeleton.
-    fn rows_for(&self, pack: &Pack, what: &'static str) -> Result<usize> {
-        let fits = self.skeleton_id == pack.skeleton().id() && self.rows == pack.skeleton().pose_rows();
-        if fits { Ok(self.rows) } else { Err(Error::OtherSkeleton(what).into()) }
-    }
-}
+// SAFETY: it is a header, and `init` is what makes one.
+unsafe impl Rows for SinewPose {}
+// SAFETY: as above.
+unsafe impl Rows for SinewMask {}
 
 pub(crate) unsafe fn pose<'a>(
     pack: &Pack,
     pose: *const SinewPose,
     name: &str,
 ) -> Result<LocalPose<&'a [Row]>> {
-    let count = handle(pose, name)?.0.rows_for(pack, "pose")?;
-    Ok(LocalPose::in_rows(pack.skeleton(), items(pose.wrapping_add(1).cast(), count, name)?)?)
+    Ok(LocalPose::in_rows(pack.skeleton(), Rows::rows(pack, pose, name)?)?)
 }
 
 pub(crate) unsafe fn pose_mut<'a>(
@@ -65,8 +56,7 @@ pub(crate) unsafe fn pose_mut<'a>(
     pose: *mut SinewPose,
     name: &str,
 ) -> Result<LocalPose<&'a mut [Row]>> {
-    let count = handle(pose, name)?.0.rows_for(pack, "pose")?;
-    Ok(LocalPose::in_rows(pack.skeleton(), items_mut(pose.wrapping_add(1).cast(), count, name)?)?)
+    Ok(LocalPose::in_rows(pack.skeleton(), Rows::rows_mut(pack, pose, name)?)?)
 }
 
 /// An input beside the pose that is written.
@@ -86,31 +76,7 @@ pub(crate) unsafe fn optional_mask<'a>(pack: &Pack, mask: *const SinewMask) -> R
     if mask.is_null() {
         return Ok(None);
     }
-    let count = handle(mask, "mask")?.0.rows_for(pack, "mask")?;
-    Ok(Some(Mask::from_rows("", pack.skeleton().id(), items(mask.wrapping_add(1).cast(), count, "mask")?)))
-}
-
-fn block_size(pack: &Pack) -> usize {
-    (1 + pack.skeleton().pose_rows()) * size_of::<Row>()
-}
-
-/// Makes a pose or a mask in `memory`. It gets its mark only if `fill` succeeds.
-unsafe fn init<T: Handle>(
-    pack: &Pack,
-    (memory, size): (*mut c_void, usize),
-    out: *mut *mut T,
-    fill: impl FnOnce(&mut [Row]) -> Result,
-) -> Result {
-    Out::new(out, T::KIND)?.set(core::ptr::null_mut())?;
-    let (needed, skeleton_id, rows) = (block_size(pack), pack.skeleton().id(), pack.skeleton().pose_rows());
-    let header = |mark| Out::new(memory.cast(), "memory")?.set(Header { mark, skeleton_id, rows });
-    if size < needed {
-        return Err(Error::ShortBuffer { buffer: T::KIND, needed, given: size }.into());
-    }
-    header(0)?;
-    fill(items_mut(memory.cast::<Row>().wrapping_add(1), rows, "memory")?)?;
-    header(T::MARK)?;
-    Out::new(out, T::KIND)?.set(memory.cast())
+    Ok(Some(Mask::from_rows("", pack.skeleton().id(), Rows::rows(pack, mask, "mask")?)))
 }
 
 /// Gives the bytes that a pose or a mask of the pack's skeleton needs: a multiple of `SINEW_POSE_ALIGNMENT`.
@@ -120,7 +86,7 @@ pub unsafe extern "C" fn sinew_pose_size(
     size: *mut usize,
     error: *mut SinewError,
 ) -> SinewStatus {
-    SinewPack::with(pack, error, |pack| Out::new(size, "size")?.set(block_size(pack)))
+    SinewPack::with(pack, error, |pack| Out::new(size, "size")?.set(SinewPose::size(pack)))
 }
 
 /// Makes `memory` the rest pose. It serves every pack that has the same skeleton.
@@ -133,7 +99,7 @@ pub unsafe extern "C" fn sinew_pose_init(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
-        init(pack, (memory, size), pose, |rows| {
+        Rows::init(pack, (memory, size), pose, |rows| {
             Ok(Kernels::new(pack.skeleton()).rest(&mut LocalPose::in_rows(pack.skeleton(), rows)?)?)
         })
     })
@@ -224,7 +190,7 @@ pub unsafe extern "C" fn sinew_mask_load(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
-        init(pack, (memory, size), mask, |rows| {
+        Rows::init(pack, (memory, size), mask, |rows| {
             rows.iter_mut().zip(nth(pack.masks(), index, "mask")?.rows()).for_each(|(to, from)| *to = *from);
             Ok(())
         })
@@ -244,7 +210,7 @@ pub unsafe extern "C" fn sinew_mask_init(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
-        init(pack, (memory, size), mask, |rows| {
+        Rows::init(pack, (memory, size), mask, |rows| {
             let skeleton = pack.skeleton();
             let joints =
                 optional(joint_weights, skeleton.joint_count(), "joint_weights")?.unwrap_or_default();

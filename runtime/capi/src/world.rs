@@ -35,6 +35,7 @@ pub(crate) struct State {
     pub(crate) jobs: &'static [HostJob],
     pub(crate) job_count: usize,
     pub(crate) zones: &'static Zones,
+    pub(crate) host: SinewHost,
     /// A panic may have left it half changed.
     poisoned: bool,
 }
@@ -59,14 +60,16 @@ impl SinewWorld {
         error: *mut SinewError,
         body: impl FnOnce(&World<'static>) -> Result,
     ) -> SinewStatus {
-        call_logged(error, |host| {
-            let object = Self::object(world, host)?;
-            let _inside = object.gate.shared("world")?;
-            // SAFETY: the gate keeps writers out.
-            let state = unsafe { &*object.state.get() };
-            state.check_sound()?;
-            body(&state.world)
-        })
+        call_logged(error, |host| Self::object(world, host)?.look(body))
+    }
+
+    /// As `read`, for a second world within a call.
+    pub(crate) unsafe fn also_read(
+        world: *const Self,
+        name: &str,
+        body: impl FnOnce(&World<'static>) -> Result,
+    ) -> Result {
+        handle(world, name)?.0.look(body)
     }
 
     /// Runs the body of a function that changes a world.
@@ -102,6 +105,17 @@ impl SinewWorld {
         let object = &handle(world, "world")?.0;
         *host = object.host;
         Ok(object)
+    }
+}
+
+impl WorldObject {
+    #[inline]
+    fn look(&self, body: impl FnOnce(&World<'static>) -> Result) -> Result {
+        let _inside = self.gate.shared("world")?;
+        // SAFETY: the gate keeps writers out.
+        let state = unsafe { &*self.state.get() };
+        state.check_sound()?;
+        body(&state.world)
     }
 }
 
@@ -170,7 +184,7 @@ unsafe fn build(given: &SinewWorldDef, def: &WorldDef<'_, 'static>) -> Result<*m
     let zones = carver.take(1)[0].write(zones);
     let world = World::new(def, carver.0)?;
 
-    let state = State { world, packs, jobs, job_count: 0, zones, poisoned: false };
+    let state = State { world, packs, jobs, job_count: 0, zones, host: given.host, poisoned: false };
     for (index, slot) in state.packs.iter_mut().enumerate() {
         slot.insert(handle(given.crowds()?.get(index)?.pack, "crowds.pack")?).retain();
     }
@@ -231,6 +245,8 @@ pub struct SinewWorldInfo {
     pub character_count: usize,
     /// "avx2", "sse2", "neon" or "portable".
     pub backend: SinewString,
+    /// The most bytes that `sinew_world_snapshot` writes.
+    pub snapshot_size: usize,
 }
 
 /// Describes a world.
@@ -246,6 +262,33 @@ pub unsafe extern "C" fn sinew_world_info(
             output_size: world.output_size(),
             character_count: world.character_count(),
             backend: world.backend().name().into(),
+            snapshot_size: world.snapshot_size(),
+        })
+    })
+}
+
+/// One crowd's sizes, in bytes.
+#[repr(C)]
+pub struct SinewCrowdInfo {
+    /// What each character keeps from frame to frame, outside the pools.
+    pub state_size: usize,
+    /// The most that the snapshot of one character takes.
+    pub character_snapshot_size: usize,
+}
+
+/// Describes a crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_crowd_info(
+    world: *const SinewWorld,
+    crowd: u32,
+    info: *mut SinewCrowdInfo,
+    info_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewWorld::read(world, error, |world| {
+        Out::sized(info, info_size, "info")?.set(SinewCrowdInfo {
+            character_snapshot_size: world.character_snapshot_size(crowd as usize)?,
+            state_size: world.state_size(crowd as usize),
         })
     })
 }

@@ -27,6 +27,10 @@ impl Failure {
         Self(SinewError { status, skipped: 0, item: 0, message: bytemuck::cast(bytes) })
     }
 
+    pub(crate) fn message(&self) -> *const core::ffi::c_char {
+        self.0.message.as_ptr()
+    }
+
     pub(crate) fn status(&self) -> SinewStatus {
         self.0.status
     }

@@ -12,7 +12,7 @@ pub(crate) fn with_list<T, R>(
     name: &str,
     count: usize,
     mut make: impl FnMut(usize) -> Result<T>,
-    mut body: impl FnMut(&[T]) -> Result<R>,
+    mut body: impl FnMut(&mut [T]) -> Result<R>,
 ) -> Result<R> {
     match count {
         0..=8 => on_stack::<8, T, R>(count, &mut make, &mut body),
@@ -26,12 +26,12 @@ pub(crate) fn with_list<T, R>(
 fn on_stack<const N: usize, T, R>(
     count: usize,
     make: &mut dyn FnMut(usize) -> Result<T>,
-    body: &mut dyn FnMut(&[T]) -> Result<R>,
+    body: &mut dyn FnMut(&mut [T]) -> Result<R>,
 ) -> Result<R> {
     let mut slots = [const { MaybeUninit::uninit() }; N];
     for (index, slot) in slots[..count].iter_mut().enumerate() {
         slot.write(make(index)?);
     }
     // SAFETY: these slots have just been written.
-    body(unsafe { slots[..count].assume_init_ref() })
+    body(unsafe { slots[..count].assume_init_mut() })
 }

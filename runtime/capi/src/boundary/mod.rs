@@ -4,16 +4,29 @@ mod failure;
 mod gate;
 mod list;
 mod pointers;
+mod rows;
 mod tagged;
 
 pub(crate) use failure::{Failure, Result, each, fail};
 pub(crate) use gate::Gate;
 pub(crate) use list::with_list;
 pub(crate) use pointers::{Handle, Out, choice, handle, item, items, items_mut, optional, text};
+pub(crate) use rows::{Header, Rows};
 pub(crate) use tagged::{Tagged, TaggedList};
 
 use crate::error::{SinewError, SinewStatus};
 use crate::host::{SinewHost, SinewLogLevel};
+
+/// Proves that a struct of the header lies like the runtime's, so that arrays of it pass without a copy.
+macro_rules! same_layout {
+    ($ours:ty, $theirs:ty: $($field:ident),*) => {
+        const _: () = {
+            assert!(size_of::<$ours>() == size_of::<$theirs>() && align_of::<$ours>() == align_of::<$theirs>());
+            $(assert!(core::mem::offset_of!($ours, $field) == core::mem::offset_of!($theirs, $field));)*
+        };
+    };
+}
+pub(crate) use same_layout;
 
 /// Runs the body of an exported function that has no object to take a log hook from.
 pub(crate) unsafe fn call(error: *mut SinewError, body: impl FnOnce() -> Result) -> SinewStatus {

@@ -1,0 +1,132 @@
+//! What an advance leaves for gameplay: events, root motion and curves.
+
+use core::mem::MaybeUninit;
+
+use sinew_runtime::{FiredEvent, RootMotion};
+
+use crate::boundary::{Out, call, fail, item, items, items_mut};
+use crate::characters::{SinewCharacterId, copy_each, get_each};
+use crate::error::{SinewError, SinewStatus};
+use crate::maths::SinewMatrix3x4;
+use crate::world::SinewWorld;
+
+/// One event of one clip that a character has passed.
+#[repr(C)]
+pub struct SinewEvent {
+    /// Who passed it.
+    pub character: SinewCharacterId,
+    /// An index of `SINEW_NAME_EVENT`.
+    pub name: u32,
+    /// The clip that holds it.
+    pub clip: u32,
+    /// Where in that clip it lies, in seconds.
+    pub time: f32,
+    /// That clip's weight in the pose, from 0 to 1. Masks don't lessen it.
+    pub weight: f32,
+    /// Whether a mirror node has swapped that clip's left and right.
+    pub mirrored: bool,
+}
+
+/// Returns how many there are, whether or not they fit.
+fn write_events(events: impl Iterator<Item = FiredEvent>, out: &mut [MaybeUninit<SinewEvent>]) -> usize {
+    events.fold(0, |count, FiredEvent { character, name, clip, time, weight, mirrored, .. }| {
+        if let Some(out) = out.get_mut(count) {
+            out.write(SinewEvent {
+                character: character.into(),
+                name,
+                clip: clip as u32,
+                time,
+                weight,
+                mirrored,
+            });
+        }
+        count + 1
+    })
+}
+
+/// Writes the events of the last advance, by character, then by clip, then as they were passed, and their
+/// `count`. They are those of `character`, or of everyone if it is NULL. A crowd needs `max_events` to report any.
+///
+/// If there are more than `capacity`, the first ones and the whole count are still written, and the result is
+/// `SINEW_ERROR_SHORT_BUFFER`. They can be read again until the next advance.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_events(
+    world: *const SinewWorld,
+    character: *const SinewCharacterId,
+    events: *mut SinewEvent,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewWorld::read(world, error, |world| {
+        let (out, count) = (items_mut(events.cast(), capacity, "events")?, Out::new(count, "count")?);
+        let total = if character.is_null() {
+            write_events(world.events(), out)
+        } else {
+            write_events(world.events_of((*item(character, "character")?).into())?, out)
+        };
+        count.set(total)?;
+        if total > capacity {
+            return fail!(ErrorShortBuffer, "`events` has room for {capacity} items but needs {total}");
+        }
+        Ok(())
+    })
+}
+
+/// A character's step in one advance, in the frame that it had before the step.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct SinewRootMotion {
+    /// Along the character's own axes.
+    pub translation: [f32; 3],
+    /// About its +Y, in radians, from +Z toward +X.
+    pub yaw: f32,
+}
+
+/// Writes each character's step in the last advance. Its crowd needs `root_motion`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_root_motion(
+    world: *const SinewWorld,
+    ids: *const SinewCharacterId,
+    count: usize,
+    steps: *mut SinewRootMotion,
+    error: *mut SinewError,
+) -> SinewStatus {
+    get_each(world, (ids, count), (steps, "steps"), error, |world, id| {
+        let RootMotion { translation, yaw } = world.root_motion(id)?;
+        Ok(SinewRootMotion { translation, yaw })
+    })
+}
+
+/// Moves each of `count` transforms by its step, exactly as `SINEW_ROOT_MOTION_APPLY` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_apply_root_motion(
+    steps: *const SinewRootMotion,
+    count: usize,
+    transforms: *mut SinewMatrix3x4,
+    error: *mut SinewError,
+) -> SinewStatus {
+    call(error, || {
+        let steps = items(steps, count, "steps")?;
+        for (transform, &SinewRootMotion { translation, yaw }) in
+            items_mut(transforms, count, "transforms")?.iter_mut().zip(steps)
+        {
+            transform.rows = RootMotion { translation, yaw }.applied_to((*transform).into()).0;
+        }
+        Ok(())
+    })
+}
+
+/// Writes the curves of each character as of the last advance, morph weights included, into its `values_each`
+/// floats of `values`. Its crowd needs `curves`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_curves(
+    world: *const SinewWorld,
+    ids: *const SinewCharacterId,
+    count: usize,
+    values: *mut f32,
+    values_each: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    copy_each(world, (ids, count), (values, values_each, "values"), error, |world, id| Ok(world.curves(id)?))
+}
