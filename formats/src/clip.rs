@@ -184,7 +184,7 @@ impl<'a> Clip<'a> {
 
     /// `None` only before validation.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn keys(&self) -> Option<Keys<'a>> {
         const ROWS: u16 = Encoding::Rows as u16;
         const PACKED: u16 = Encoding::Packed as u16;
@@ -201,7 +201,7 @@ impl<'a> Clip<'a> {
 
     /// Where `time` falls, clamped to the clip. The result is in range whatever the frame times hold.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, time: f64) -> Position {
         let last = self.record.frame_count.saturating_sub(1);
         let (frame, fraction) = if self.record.times.len == 0 {
@@ -243,6 +243,7 @@ impl<'a> Clip<'a> {
     }
 }
 
+#[inline(never)]
 pub(crate) fn search(times: &[FrameTime], time: f64) -> (u32, f64) {
     let frame = times.partition_point(|frame| frame.0 <= time).saturating_sub(1);
     match times.get(frame..) {

@@ -101,7 +101,7 @@ impl<'a> RowSections<'a> {
         Ok(Self { records: sections.read()?, targets: sections.read()?, frames: sections.read()? })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, index: u32, rows: &'a [Row]) -> Option<RowKeys<'a>> {
         let record = self.records.get(index as usize)?;
         Some(RowKeys {

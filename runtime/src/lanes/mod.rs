@@ -14,6 +14,7 @@ mod affine;
 mod avx2;
 mod backend;
 mod frame;
+mod lines;
 mod memory;
 mod outline;
 mod portable;
@@ -34,6 +35,7 @@ pub(crate) use avx2::Avx2;
 pub use backend::Backend;
 pub(crate) use backend::{Choice, dispatch};
 pub(crate) use frame::Frame;
+pub(crate) use lines::{LINE, Line, load_transposed_half};
 pub(crate) use memory::{finish_streaming, prefetch};
 pub(crate) use outline::{as_closure, compact, outlined};
 pub(crate) use portable::Portable;
@@ -47,6 +49,7 @@ pub(crate) type MatrixRows = [[f32; 4]; 3];
 pub(crate) trait Lanes:
     Pod
     + unpack::Unpack
+    + lines::Lines
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>

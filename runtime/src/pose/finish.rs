@@ -1,117 +1,143 @@
-//! Hierarchy, palette and the transpose back, for a batch, in one pass. Only the matrices of the
-//! open ancestors are kept, so the pass stays in the first-level cache.
+//! Hierarchy, palette, the transpose back and the write, for a batch, in one pass.
+//!
+//! Only the open ancestors' matrices are kept, and a small window of finished ones. As soon as the
+//! window holds a cache line's worth for each character, that is transposed and written. So the pass
+//! stays in the first-level cache, and memory takes the output while the next joints are computed.
+//!
+//! The order of loads and stores here is chosen to fit sixteen registers. Cells, which may overlap,
+//! also keep the compiler from changing it.
+
+use core::cell::Cell;
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
 
 use super::batch::Batch;
+use super::channels;
+use super::destination::{Destination, LineWriter};
 use super::palette::MatrixFormat;
-use super::plan::{Motion, Plan, Step};
-use crate::lanes::{Affine, Lanes, Vec3};
+use super::plan::{Motion, Plan, Step, Then};
+use crate::lanes::{Affine, LINE, Lanes, Vec3};
 
-/// Eight model matrices in memory.
-pub(crate) type AffineRows = [[Row; 4]; 3];
+const LINE_FLOATS: usize = LINE / 4;
 
-/// Each lane's matrices, one after another, four floats at a time.
-pub(crate) struct Staging<'a> {
-    pub(crate) quads: &'a mut [[f32; 4]],
-    /// From one lane's first quad to the next lane's.
-    pub(crate) stride: usize,
-}
+/// Eight matrices, row by row.
+type Matrices = [Cell<Row>; 12];
 
-/// Work that is done a little at a time, between joints.
-pub(crate) trait Background {
-    fn step<L: Lanes>(&mut self);
-}
-
-/// `stack` starts with the matrices that go before the roots'.
+/// `roots` go before the root joints. `scratch` needs [`Plan::rows_needed`].
 #[inline(always)]
 pub(crate) fn finish<L: Lanes>(
     plan: &Plan,
     batch: &Batch,
-    stack: &mut [AffineRows],
-    staging: Staging,
-    background: &mut impl Background,
+    roots: Affine<L>,
+    scratch: &mut [Row],
+    to: Destination,
 ) {
+    if let Some(rows) = scratch.get_mut(plan.window_rows()..).and_then(<[Row]>::first_chunk_mut::<12>) {
+        *rows = bytemuck::cast(roots.rows());
+    }
     // A copy of the loop per format, in which the order of the floats is a constant.
     macro_rules! for_formats {
-        ($($format:ident),*) => {
+        ($($format:ident $floats:literal),*) => {
             match plan.format {$(
                 MatrixFormat::$format => L::kernel(
                     #[inline(always)]
-                    move || run::<L>(plan, MatrixFormat::$format, batch, stack, staging, background),
+                    move || run::<L, $floats>(plan, MatrixFormat::$format, batch, scratch, to),
                 ),
             )*}
         };
     }
-    for_formats!(RowMajor3x4, ColumnMajor3x4, RowMajor4x4, ColumnMajor4x4);
+    for_formats!(RowMajor3x4 12, ColumnMajor3x4 12, RowMajor4x4 16, ColumnMajor4x4 16);
 }
 
 #[inline(always)]
-fn run<L: Lanes>(
+fn run<L: Lanes, const FLOATS: usize>(
     plan: &Plan,
     format: MatrixFormat,
     batch: &Batch,
-    stack: &mut [AffineRows],
-    mut staging: Staging,
-    background: &mut impl Background,
-) {
+    scratch: &mut [Row],
+    to: Destination,
+) -> Option<()> {
+    let (window_rows, floats) = (plan.window_rows(), plan.firsts().len() * FLOATS);
+    for matrix in scratch.get_mut(..window_rows)?.as_chunks_mut::<FLOATS>().0 {
+        format.constants().for_each(|(index, value)| matrix[index] = Row([value; LANES]));
+    }
+    let mut writer = LineWriter::new(to, floats.div_ceil(LINE_FLOATS));
+    let (mut lines_done, mut line_at) = (0, 0);
     for step in plan.steps() {
-        background.step::<L>();
-        let model = if step.motion == Motion::Folded {
-            stack.get(step.depth as usize)
-        } else {
-            descend::<L>(step, batch, stack)
-        };
-        let Some(model) = model else { continue };
-        if plan.has_post || step.motion == Motion::Folded {
-            staging.write(step.slot, format, Affine::<L>::load(model).then(&Affine::splat(&step.post)));
-        } else {
-            staging.write(step.slot, format, Affine::<L>::load(model));
+        let cells = Cell::from_mut(scratch).as_slice_of_cells();
+        let model: &Matrices = rows_at(cells, step.model_at)?;
+        if step.motion != Motion::Folded {
+            descend::<L>(step, batch, rows_at(cells, step.parent_at)?, model);
+        }
+        match step.then {
+            Then::Nothing => {}
+            Then::Copy => copy::<L>(model, format, rows_at::<FLOATS>(cells, step.output_at)?),
+            Then::Multiply => multiply::<L>(model, step, format, rows_at::<FLOATS>(cells, step.output_at)?),
+        }
+        while lines_done < step.lines_done {
+            writer.write::<L>(channels::block(scratch, line_at)?, lines_done as usize);
+            lines_done += 1;
+            line_at = if line_at + LINE_FLOATS < window_rows { line_at + LINE_FLOATS } else { 0 };
         }
     }
+    writer.write_last::<L>(channels::block_mut(scratch, line_at)?, floats);
+    Some(())
 }
 
-/// Pushes the joint's model matrices above its parent's.
 #[inline(always)]
-fn descend<'a, L: Lanes>(step: &Step, batch: &Batch, stack: &'a mut [AffineRows]) -> Option<&'a AffineRows> {
-    let [parent, model] = stack.get_mut(step.depth as usize..)?.first_chunk_mut()?;
-    let joint = &step.joint;
-    let local: Affine<L> = match step.motion {
-        Motion::Turns => {
-            let [x, y, z] = &step.local;
-            Affine::new(batch.rotation(joint.rotation), Vec3::splat([x[3], y[3], z[3]]))
-        }
-        Motion::Travels => Affine::new(batch.rotation(joint.rotation), batch.vector(joint.translation)),
-        Motion::Scaled => batch.local(joint),
-        Motion::Fixed | Motion::Folded => Affine::splat(&step.local),
-    };
-    // A row at a time, which just fits sixteen registers.
-    for (model, [a, b, c, d]) in model.iter_mut().zip(&*parent) {
-        let [a, b, c, d] = local.after_row([L::load(a), L::load(b), L::load(c), L::load(d)]);
-        *model = [a.row(), b.row(), c.row(), d.row()];
-    }
-    Some(model)
+fn rows_at<const N: usize>(scratch: &[Cell<Row>], first: u32) -> Option<&[Cell<Row>; N]> {
+    scratch.get(first as usize..first as usize + N)?.as_array()
 }
 
-impl Staging<'_> {
-    /// Does nothing for a joint without a slot, since that lies past the end.
-    #[inline(always)]
-    fn write<L: Lanes>(&mut self, slot: u32, format: MatrixFormat, matrices: Affine<L>) {
-        let count = format.size() / 16;
-        // Known to be small, so that one check covers all the lanes.
-        let stride = self.stride as u32 as usize;
-        let first = (slot as usize).saturating_mul(count);
-        let Some(quads) =
-            self.quads.get_mut(first..).and_then(|quads| quads.get_mut(..(LANES - 1) * stride + count))
-        else {
-            return;
-        };
-        for (index, &four) in format.arrange(matrices.0, L::zero(), L::one())[..count].iter().enumerate() {
-            for (lane, pair) in L::transpose_halves(four).into_iter().enumerate() {
-                [quads[lane * stride + index], quads[(lane + 4) * stride + index]] =
-                    bytemuck::cast(pair.row());
-            }
+#[inline(always)]
+fn load<L: Lanes>(row: &Cell<Row>) -> L {
+    L::load(&row.get())
+}
+
+/// `model = parent * local`, rounded as [`Affine::then`] rounds it.
+#[inline(always)]
+fn descend<L: Lanes>(step: &Step, batch: &Batch, parent: &Matrices, model: &Matrices) {
+    let (joint, [x, y, z]) = (&step.joint, &step.local);
+    let offset = if step.travels { batch.vector(joint.translation) } else { Vec3::splat([x[3], y[3], z[3]]) };
+    for (model, [a, b, c, d]) in model.as_chunks::<4>().0.iter().zip(parent.as_chunks().0) {
+        let sum = load::<L>(a).mul_add(offset.x, load(d));
+        model[3].set(load::<L>(c).mul_add(offset.z, load::<L>(b).mul_add(offset.y, sum)).row());
+    }
+    let Affine([x, y, z]) = match step.motion {
+        Motion::Turns => Affine::new(batch.rotation(joint.rotation), offset),
+        Motion::Scales => {
+            Affine::new(batch.rotation(joint.rotation), offset).scaled(batch.vector(joint.scale))
+        }
+        Motion::Rigid | Motion::Folded => Affine::splat(&step.local),
+    };
+    for (model, [a, b, c, _]) in model.as_chunks::<4>().0.iter().zip(parent.as_chunks().0) {
+        let (a, b, c): (L, L, L) = (load(a), load(b), load(c));
+        for column in 0..3 {
+            model[column].set(c.mul_add(z[column], b.mul_add(y[column], a * x[column])).row());
+        }
+    }
+}
+
+#[inline(always)]
+fn copy<L: Lanes>(model: &Matrices, format: MatrixFormat, out: &[Cell<Row>]) {
+    for (index, value) in model.iter().enumerate() {
+        out[format.index(index / 4, index % 4)].set(load::<L>(value).row());
+    }
+}
+
+/// `out = model * step.post`, a column at a time, so that each constant is broadcast once.
+#[inline(always)]
+fn multiply<L: Lanes>(model: &Matrices, step: &Step, format: MatrixFormat, out: &[Cell<Row>]) {
+    let (mut rows, [x, y, z]) = ([[L::zero(); 4]; 3], &step.post);
+    for (value, row) in rows.as_flattened_mut().iter_mut().zip(model) {
+        *value = load(row);
+    }
+    for column in [3, 0, 1, 2] {
+        let (x, y, z) = (L::splat(x[column]), L::splat(y[column]), L::splat(z[column]));
+        for (row, [a, b, c, d]) in rows.into_iter().enumerate() {
+            let first = if column == 3 { a.mul_add(x, d) } else { a * x };
+            out[format.index(row, column)].set(c.mul_add(z, b.mul_add(y, first)).row());
         }
     }
 }

@@ -1,19 +1,20 @@
 //! Runs a list of commands. Only the moving part of the pose is touched.
 
 use sinew_formats::records::Part;
-use sinew_formats::{Clip, Pack, Row, Skeleton};
+use sinew_formats::{Pack, Row, Skeleton};
 
 use super::additive::{self, Side};
 use super::command::{Command, Op};
+use super::library::{Library, ReadyClip};
 use super::mask::Weights;
 use super::mirror::mirror;
-use super::sample::{Accumulate, CurvesOnly, Replace, Sink, Weigh, sample};
+use super::sample::{Accumulate, CurvesOnly, Replace, Sink, Weigh};
 use super::{blend, channels};
 use crate::lanes::{Lanes, Quat};
 
 /// A stack of poses, which leaves its result at the start of its rows. With `CURVES`, a pose is only its curves.
 pub(crate) struct Machine<'a, const CURVES: bool = false> {
-    pack: &'a Pack<'a>,
+    pack: &'a Library<'a>,
     part: Part,
     /// Of one pose.
     pose_rows: usize,
@@ -35,7 +36,7 @@ impl<'a> Machine<'a> {
 impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     /// Leaves the pose at the start of `rows`, and returns how many clips it sampled.
     #[inline(always)]
-    pub(crate) fn run<L: Lanes>(pack: &'a Pack<'a>, mut commands: &[Command], rows: &'a mut [Row]) -> u32 {
+    pub(crate) fn run<L: Lanes>(pack: &'a Library<'a>, mut commands: &[Command], rows: &'a mut [Row]) -> u32 {
         let moving = pack.skeleton().layout().moving;
         let part = if CURVES { Part { curve_rows: moving.curve_rows, ..Part::default() } } else { moving };
         let mut machine =
@@ -76,7 +77,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
 
     #[inline(always)]
     fn push_sample<L: Lanes>(&mut self, command: &Command, weight: f32) {
-        let Some(clip) = self.pack.clip(command.clip.into()) else { return };
+        let Some(clip) = self.pack.ready(command.clip) else { return };
         self.samples += 1;
         if weight == 1.0 {
             Self::sample::<L>(self.pack, clip, command.time, Replace(self.push(false)));
@@ -87,7 +88,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
 
     #[inline(always)]
     fn accumulate<L: Lanes>(&mut self, command: &Command) {
-        let Some(clip) = self.pack.clip(command.clip.into()) else { return };
+        let Some(clip) = self.pack.ready(command.clip) else { return };
         self.samples += 1;
         self.unnormalized |= 1;
         Self::sample(self.pack, clip, command.time, Accumulate(self.pose(0), L::splat(command.weight)));
@@ -222,11 +223,11 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     }
 
     #[inline(always)]
-    fn sample<L: Lanes>(pack: &Pack, clip: Clip, time: f64, sink: impl Sink<L>) {
+    fn sample<L: Lanes>(pack: &Pack, clip: &ReadyClip, time: f64, sink: impl Sink<L>) {
         if CURVES {
-            sample(clip, time, CurvesOnly(sink, Self::first_row(pack)))
+            clip.sample(time, CurvesOnly(sink, Self::first_row(pack)))
         } else {
-            sample(clip, time, sink)
+            clip.sample(time, sink)
         }
     }
 }

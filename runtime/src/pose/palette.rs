@@ -30,21 +30,32 @@ impl MatrixFormat {
         }
     }
 
-    /// The floats of a matrix in this order, four at a time. A 3x4 matrix doesn't use the last four.
+    /// Where an element of the first three rows lies among the floats.
     #[inline(always)]
-    pub(crate) fn arrange<T: Copy>(self, [x, y, z]: [[T; 4]; 3], zero: T, one: T) -> [[T; 4]; 4] {
+    pub(crate) fn index(self, row: usize, column: usize) -> usize {
         match self {
-            Self::RowMajor3x4 | Self::RowMajor4x4 => [x, y, z, [zero, zero, zero, one]],
-            Self::ColumnMajor3x4 => {
-                [[x[0], y[0], z[0], x[1]], [y[1], z[1], x[2], y[2]], [z[2], x[3], y[3], z[3]], [zero; 4]]
-            }
-            Self::ColumnMajor4x4 => [
-                [x[0], y[0], z[0], zero],
-                [x[1], y[1], z[1], zero],
-                [x[2], y[2], z[2], zero],
-                [x[3], y[3], z[3], one],
-            ],
+            Self::RowMajor3x4 | Self::RowMajor4x4 => 4 * row + column,
+            Self::ColumnMajor3x4 => 3 * column + row,
+            Self::ColumnMajor4x4 => 4 * column + row,
         }
+    }
+
+    /// The index and value of each element of the fourth row, if there is one.
+    #[inline(always)]
+    pub(crate) fn constants(self) -> impl Iterator<Item = (usize, f32)> {
+        let columns = if self.size() == 64 { 0..4 } else { 0..0 };
+        columns.map(move |column| (self.index(3, column), if column == 3 { 1.0 } else { 0.0 }))
+    }
+
+    /// The bytes of a matrix, of which [`size`](Self::size) count.
+    #[inline(always)]
+    fn arrange(self, matrix: &MatrixRows) -> [u8; 64] {
+        let mut floats = [0.0; 16];
+        for (index, &value) in matrix.as_flattened().iter().enumerate() {
+            floats[self.index(index / 4, index % 4)] = value;
+        }
+        self.constants().for_each(|(index, value)| floats[index] = value);
+        bytemuck::cast(floats)
     }
 }
 
@@ -140,9 +151,19 @@ pub(super) fn write_palette<L: Lanes>(
             continue;
         };
         let matrix = flip_row(flip_column(L::multiply_matrices(&model.0, &bind.0), layout.flip), layout.flip);
-        let quads = layout.format.arrange(matrix, 0.0, 1.0);
-        for (out, quad) in out.as_chunks_mut::<16>().0.iter_mut().zip(quads).take(layout.format.size() / 16) {
-            *out = bytemuck::cast(quad);
+        // An arm per format, in which the order of the floats is a constant.
+        match layout.format {
+            MatrixFormat::RowMajor3x4 => put::<48>(MatrixFormat::RowMajor3x4, &matrix, out),
+            MatrixFormat::ColumnMajor3x4 => put::<48>(MatrixFormat::ColumnMajor3x4, &matrix, out),
+            MatrixFormat::RowMajor4x4 => put::<64>(MatrixFormat::RowMajor4x4, &matrix, out),
+            MatrixFormat::ColumnMajor4x4 => put::<64>(MatrixFormat::ColumnMajor4x4, &matrix, out),
         }
+    }
+}
+
+#[inline(always)]
+fn put<const SIZE: usize>(format: MatrixFormat, matrix: &MatrixRows, out: &mut [u8]) {
+    if let Some(out) = out.first_chunk_mut::<SIZE>() {
+        out.copy_from_slice(&format.arrange(matrix)[..SIZE]);
     }
 }

@@ -1,84 +1,116 @@
 //! The least work that takes a batch to the matrices that its host wants, worked out once per crowd.
+//!
+//! The plan places every matrix in a worker's scratch rows: first the window of finished output,
+//! then the stack of open ancestors, whose bottom is the character's own transform.
 
-use sinew_formats::Skeleton;
-use sinew_formats::records::{JointRecord, LANES};
+use bytemuck::Zeroable;
+use sinew_formats::records::{JointRecord, LANES, NONE};
+use sinew_formats::{Mask, Skeleton};
 
 use super::matrix::Matrix3x4;
 use super::palette::{Axis, MatrixFormat, MatrixLayout, flip_column};
 use super::{channels, hierarchy};
 use crate::jobs::Arena;
-use crate::lanes::{Lanes, MatrixRows};
+use crate::lanes::{LINE, Lanes, MatrixRows};
 
-/// The `slot` of a joint that only its descendants need.
-pub(super) const NO_SLOT: u32 = u32::MAX;
+const MATRIX_ROWS: u32 = 12;
 
-/// How much of a joint's local matrix changes. Each costs more than the one before.
+/// What changes a joint's axes. Each costs more than the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Motion {
-    /// Nothing, here or below: `post` takes the nearest other ancestor straight to the output.
+    /// Nothing moves, here or below: `post` takes the nearest other ancestor straight to the output.
     Folded,
     /// Nothing.
-    Fixed,
+    Rigid,
     /// The rotation; the scale is 1.
     Turns,
-    /// The rotation and translation; the scale is 1.
-    Travels,
-    /// Anything.
-    Scaled,
+    /// Rotation and scale.
+    Scales,
+}
+
+/// How the output follows from the model matrix.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Then {
+    /// There is none, or the model matrix is made in its place.
+    Nothing,
+    Copy,
+    /// By `post`.
+    Multiply,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Step {
     /// The rest pose's local matrix.
     pub(super) local: MatrixRows,
-    /// Multiplies the model matrix to give the output.
     pub(super) post: MatrixRows,
     pub(super) joint: JointRecord,
-    /// Where the parent's model matrix is on the stack of open ancestors, whose bottom is the character's own.
-    pub(super) depth: u32,
-    /// Where the output is staged.
-    pub(super) slot: u32,
+    /// The first scratch rows of three matrices. A folded joint's model matrix is its ancestor's.
+    pub(super) parent_at: u32,
+    pub(super) model_at: u32,
+    pub(super) output_at: u32,
+    /// How many cache lines of each character's output are complete after this step.
+    pub(super) lines_done: u32,
     pub(super) motion: Motion,
-    needed: bool,
+    pub(super) travels: bool,
+    pub(super) then: Then,
+}
+
+/// What is found out about a joint on the way to its step.
+#[derive(Clone, Copy)]
+struct Notes {
+    /// The first output matrix that it has, or `NONE`.
+    matrix: u32,
+    /// The last joint, itself or a descendant, that needs its model matrix, or `NONE` if none does.
+    needed_until: u32,
+    depth: u32,
 }
 
 pub(crate) struct Plan<'a> {
     steps: &'a mut [Step],
+    notes: &'a mut [Notes],
     step_count: usize,
-    /// The slot of each output matrix. A repeated joint shares the slot of its first matrix.
-    slots: &'a mut [u32],
-    /// Whether `post` is anything but the identity, outside folded steps.
-    pub(super) has_post: bool,
+    /// For each output matrix, the first that has the same joint. Only those are computed.
+    firsts: &'a mut [u32],
+    window_rows: usize,
     pub(crate) format: MatrixFormat,
     pub(crate) flip: Option<Axis>,
 }
 
 impl<'a> Plan<'a> {
-    /// Room for a plan, which [`build`](Self::build) then fills.
-    pub(crate) fn carve(arena: &mut Arena<'a>, skeleton: &Skeleton, layout: &MatrixLayout) -> Self {
-        let identity = Matrix3x4::IDENTITY.0;
-        let joint = bytemuck::Zeroable::zeroed();
-        let step = Step {
-            local: identity,
-            post: identity,
-            joint,
-            depth: 0,
-            slot: NO_SLOT,
-            motion: Motion::Fixed,
-            needed: false,
-        };
-        Self {
-            steps: arena.slice(skeleton.joint_count(), |_| step),
+    /// `layout` has been checked against the skeleton. Joints that `mask` leaves out stay at rest.
+    /// With `skinning` the output is the palette.
+    #[inline(always)]
+    pub(crate) fn carve<L: Lanes>(
+        arena: &mut Arena<'a>,
+        skeleton: &Skeleton,
+        layout: &MatrixLayout,
+        mask: Option<Mask>,
+        skinning: bool,
+    ) -> Self {
+        let mut plan = Self {
+            steps: arena.slice(skeleton.joint_count(), |_| {
+                Step::new(skeleton, Zeroable::zeroed(), Zeroable::zeroed())
+            }),
+            notes: arena.slice(skeleton.joint_count(), |_| Notes {
+                matrix: NONE,
+                needed_until: NONE,
+                depth: 0,
+            }),
             step_count: 0,
-            slots: arena.slice(layout.matrix_count(skeleton), |_| NO_SLOT),
-            has_post: false,
+            firsts: arena.slice(layout.matrix_count(skeleton), |_| NONE),
+            window_rows: window_rows(skeleton, layout),
             format: layout.format,
             flip: layout.flip,
+        };
+        // The slices are empty while the arena only measures.
+        if plan.notes.len() == skeleton.joint_count() && plan.firsts.len() == layout.matrix_count(skeleton) {
+            plan.build::<L>(skeleton, layout, mask, skinning);
         }
+        plan
     }
 
-    /// The matrices that the stack of open ancestors needs.
-    pub(crate) fn stack_needed(skeleton: &Skeleton) -> usize {
+    /// The scratch rows that a plan uses.
+    pub(crate) fn rows_needed(skeleton: &Skeleton, layout: &MatrixLayout) -> usize {
         let joints = skeleton.joint_records();
         let (mut depth, mut deepest) = (0, 0);
         for (index, joint) in joints.iter().enumerate() {
@@ -89,70 +121,106 @@ impl<'a> Plan<'a> {
             depth += 1;
             deepest = deepest.max(depth);
         }
-        deepest + 1
+        window_rows(skeleton, layout) + (deepest + 1) * MATRIX_ROWS as usize
     }
 
-    /// `layout` has been checked against the skeleton. With `skinning` the output is the palette.
     #[inline(always)]
-    pub(crate) fn build<L: Lanes>(&mut self, skeleton: &Skeleton, layout: &MatrixLayout, skinning: bool) {
-        let joints = skeleton.joint_records();
-        for (steps, group) in self.steps.chunks_mut(LANES).zip(joints.chunks(LANES)) {
+    fn build<L: Lanes>(
+        &mut self,
+        skeleton: &Skeleton,
+        layout: &MatrixLayout,
+        mask: Option<Mask>,
+        skinning: bool,
+    ) {
+        for (steps, group) in self.steps.chunks_mut(LANES).zip(skeleton.joint_records().chunks(LANES)) {
             let locals = hierarchy::local_matrices::<L>(group, skeleton.rest_rows());
             for ((step, &joint), local) in steps.iter_mut().zip(group).zip(locals) {
-                *step = Step {
-                    local,
-                    joint,
-                    slot: NO_SLOT,
-                    motion: motion(skeleton, &joint),
-                    needed: false,
-                    ..*step
-                };
+                *step = Step::new(skeleton, joint, local);
+                if mask.is_some_and(|mask| channels::read(mask.rows(), joint.rotation) == [0.0]) {
+                    (step.motion, step.travels) = (Motion::Folded, false);
+                }
             }
         }
-        self.has_post = skinning || layout.flip.is_some();
-        self.mark_outputs(skeleton, layout);
+        self.note_needs(skeleton, layout);
         for (index, bind) in skeleton.inverse_binds().iter().enumerate() {
             let mut step = self.steps[index];
             step.post = flip_column(if skinning { bind.0 } else { Matrix3x4::IDENTITY.0 }, layout.flip);
-            step.depth = match self.steps.get(step.joint.parent as usize) {
-                Some(parent) if parent.motion == Motion::Folded => {
-                    step.local = L::multiply_matrices(&parent.local, &step.local);
-                    parent.depth
-                }
-                Some(parent) => parent.depth + 1,
-                None => 0,
-            };
-            if step.motion == Motion::Folded {
+            if let Some(parent) = self.steps.get(step.joint.parent as usize).filter(|step| step.is_folded()) {
+                step.local = L::multiply_matrices(&parent.local, &step.local);
+            }
+            if step.is_folded() {
                 step.post = L::multiply_matrices(&step.local, &step.post);
             }
             self.steps[index] = step;
+            self.place(index, skinning || layout.flip.is_some());
         }
-        self.drop_idle_steps(joints.len());
+        self.count_lines(skeleton, layout);
+        self.drop_idle_steps();
     }
 
-    /// Gives output joints their slots, and tells their ancestors that they are needed.
-    fn mark_outputs(&mut self, skeleton: &Skeleton, layout: &MatrixLayout) {
-        for ((matrix, slot), joint) in (0..).zip(self.slots.iter_mut()).zip(layout.order(skeleton)) {
-            let step = &mut self.steps[joint];
-            (step.slot, step.needed) = (step.slot.min(matrix), true);
-            *slot = step.slot;
+    fn note_needs(&mut self, skeleton: &Skeleton, layout: &MatrixLayout) {
+        for ((matrix, first), joint) in (0..).zip(self.firsts.iter_mut()).zip(layout.order(skeleton)) {
+            let notes = &mut self.notes[joint];
+            (notes.matrix, notes.needed_until) = (notes.matrix.min(matrix), joint as u32);
+            *first = notes.matrix;
         }
-        for index in (0..skeleton.joint_count()).rev() {
-            let child = self.steps[index];
-            if let Some(parent) = self.steps.get_mut(child.joint.parent as usize).filter(|_| child.needed) {
-                parent.needed = true;
-                if parent.motion == Motion::Folded && child.motion != Motion::Folded {
-                    parent.motion = Motion::Fixed;
-                }
+        for index in (0..self.steps.len()).rev() {
+            let (child, until) = (self.steps[index], self.notes[index].needed_until);
+            let Some(parent) = self.steps.get_mut(child.joint.parent as usize).filter(|_| until != NONE)
+            else {
+                continue;
+            };
+            if parent.is_folded() && !child.is_folded() {
+                parent.motion = Motion::Rigid;
             }
+            let (until, known) = (
+                if child.is_folded() { until } else { index as u32 },
+                &mut self.notes[child.joint.parent as usize].needed_until,
+            );
+            *known = if *known == NONE { until } else { until.max(*known) };
         }
     }
 
-    fn drop_idle_steps(&mut self, joint_count: usize) {
-        self.step_count = 0;
-        for index in 0..joint_count {
+    /// Chooses the scratch rows of a joint whose parent has its own.
+    fn place(&mut self, index: usize, has_post: bool) {
+        let (parent, floats) = (self.steps[index].joint.parent as usize, self.format.size() as u32 / 4);
+        let stack = self.window_rows as u32;
+        let parent_at = self.steps.get(parent).map_or(stack, |parent| parent.model_at);
+        self.notes[index].depth = self.notes.get(parent).map_or(0, |parent| parent.depth) + 1;
+        let (step, notes) = (&mut self.steps[index], self.notes[index]);
+        (step.parent_at, step.model_at) = (parent_at, stack + notes.depth * MATRIX_ROWS);
+        if step.is_folded() {
+            step.model_at = parent_at;
+        }
+        if notes.matrix == NONE {
+            return;
+        }
+        step.output_at = notes.matrix % (stack / floats) * floats;
+        // The window keeps a matrix while the next three are made.
+        let short_lived = notes.needed_until < index as u32 + 4;
+        if has_post || step.is_folded() {
+            step.then = Then::Multiply;
+        } else if short_lived && self.format.index(1, 0) == 4 {
+            step.model_at = step.output_at;
+        } else {
+            step.then = Then::Copy;
+        }
+    }
+
+    fn count_lines(&mut self, skeleton: &Skeleton, layout: &MatrixLayout) {
+        let (mut order, mut matrices_done) = (layout.order(skeleton).peekable(), 0);
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            while order.next_if(|&joint| joint <= index).is_some() {
+                matrices_done += 1;
+            }
+            step.lines_done = (matrices_done * layout.format.size() / LINE) as u32;
+        }
+    }
+
+    fn drop_idle_steps(&mut self) {
+        for (index, notes) in self.notes.iter().enumerate() {
             let step = self.steps[index];
-            if step.needed && (step.slot != NO_SLOT || step.motion != Motion::Folded) {
+            if notes.matrix != NONE || (notes.needed_until != NONE && !step.is_folded()) {
                 self.steps[self.step_count] = step;
                 self.step_count += 1;
             }
@@ -164,21 +232,57 @@ impl<'a> Plan<'a> {
         self.steps.get(..self.step_count).unwrap_or_default()
     }
 
-    /// The staging slot of each output matrix.
     #[inline(always)]
-    pub(crate) fn slots(&self) -> &[u32] {
-        self.slots
+    pub(crate) fn step_count(&self) -> usize {
+        self.step_count
+    }
+
+    #[inline(always)]
+    pub(crate) fn firsts(&self) -> &[u32] {
+        self.firsts
+    }
+
+    /// One per float of the window's matrices.
+    #[inline(always)]
+    pub(super) fn window_rows(&self) -> usize {
+        self.window_rows
     }
 }
 
-/// As if the joint had no descendants.
-fn motion(skeleton: &Skeleton, joint: &JointRecord) -> Motion {
-    let moves = |channel: u32| (channel as usize) < LANES * skeleton.layout().moving.rows();
-    let scaled = channels::read(skeleton.rest_rows(), joint.scale) != [1.0; 3];
-    match (moves(joint.rotation), moves(joint.translation), moves(joint.scale)) {
-        (false, false, false) => Motion::Folded,
-        (true, false, false) if !scaled => Motion::Turns,
-        (_, true, false) if !scaled => Motion::Travels,
-        _ => Motion::Scaled,
+/// Four matrices are a whole number of cache lines, which is enough when they come in order.
+fn window_rows(skeleton: &Skeleton, layout: &MatrixLayout) -> usize {
+    let in_order = layout.joints.is_none_or(|joints| joints.is_sorted_by(|a, b| a < b));
+    (if in_order { 4 } else { layout.matrix_count(skeleton).next_multiple_of(4) }) * layout.format.size() / 4
+}
+
+impl Step {
+    /// As if the joint had no descendants and no output.
+    fn new(skeleton: &Skeleton, joint: JointRecord, local: MatrixRows) -> Self {
+        let moves = |channel: u32| (channel as usize) < LANES * skeleton.layout().moving.rows();
+        let (travels, scaled) =
+            (moves(joint.translation), channels::read(skeleton.rest_rows(), joint.scale) != [1.0; 3]);
+        let motion = match (moves(joint.rotation), moves(joint.scale)) {
+            (false, false) if travels => Motion::Rigid,
+            (false, false) => Motion::Folded,
+            (true, false) if !scaled => Motion::Turns,
+            _ => Motion::Scales,
+        };
+        let post = Matrix3x4::IDENTITY.0;
+        Self {
+            local,
+            post,
+            joint,
+            parent_at: 0,
+            model_at: 0,
+            output_at: 0,
+            lines_done: 0,
+            motion,
+            travels,
+            then: Then::Nothing,
+        }
+    }
+
+    fn is_folded(&self) -> bool {
+        self.motion == Motion::Folded
     }
 }

@@ -1,88 +1,150 @@
 //! The decoder of the rows encoding.
 
 use sinew_formats::Row;
-use sinew_formats::records::{KeyRow, Position, RowCounts, RowKeys, RowTarget};
+use sinew_formats::records::{KeyRow, Position, RowKeys, RowTarget};
 
 use super::sample::{Sink, Slerp};
 use crate::lanes::{Lanes, Quat};
 
-/// What is left of a clip's lists, and of the two frames around the sampled time.
-struct Cursor<'a> {
-    targets: &'a [RowTarget],
-    constants: &'a [Row],
-    from: &'a [KeyRow],
-    to: &'a [KeyRow],
+#[inline(always)]
+pub(super) fn decode<L: Lanes>(keys: RowKeys, position: Position, sink: impl Sink<L>) {
+    if let Some(clip) = RowClip::new(keys) {
+        clip.decode(position, sink);
+    }
+}
+
+/// A clip's lists, cut apart. A world does that once, since it costs a fifth of a sample.
+#[derive(Clone, Copy)]
+pub(crate) struct RowClip<'a> {
+    constant_rotations: List<'a, 1, 4>,
+    quantized_rotations: List<'a, 1, 8>,
+    float_rotations: &'a [RowTarget],
+    constant_scalars: List<'a, 1, 1>,
+    scalar_pairs: List<'a, 2, 4>,
+    /// The quantized row that has no partner, if there is one.
+    odd_scalar: List<'a, 1, 2>,
+    float_scalars: &'a [RowTarget],
+    frames: &'a [KeyRow],
+    rows_per_frame: usize,
+}
+
+/// Items that each have `T` targets and `C` constants.
+#[derive(Clone, Copy)]
+struct List<'a, const T: usize, const C: usize> {
+    targets: &'a [[RowTarget; T]],
+    constants: &'a [[Row; C]],
+}
+
+impl<'a, const T: usize, const C: usize> List<'a, T, C> {
+    #[inline(always)]
+    fn take(keys: &mut RowKeys<'a>, count: u32) -> Option<Self> {
+        let count = count as usize;
+        Some(Self { targets: runs(&mut keys.targets, count)?, constants: runs(&mut keys.constants, count)? })
+    }
+
+    #[inline(always)]
+    fn iter(&self) -> impl Iterator<Item = ([usize; T], &'a [Row; C])> {
+        let rows = self.targets.iter().map(|targets| targets.map(|target| target.0 as usize));
+        rows.zip(self.constants)
+    }
+}
+
+impl<'a> RowClip<'a> {
+    /// Validation has ruled out lists that end early.
+    #[inline(always)]
+    pub(crate) fn new(mut keys: RowKeys<'a>) -> Option<Self> {
+        let (rotations, scalars) = (keys.record.rotations, keys.record.scalars);
+        Some(Self {
+            constant_rotations: List::take(&mut keys, rotations.constant)?,
+            quantized_rotations: List::take(&mut keys, rotations.quantized)?,
+            float_rotations: keys.targets.split_off(..rotations.float as usize)?,
+            constant_scalars: List::take(&mut keys, scalars.constant)?,
+            scalar_pairs: List::take(&mut keys, scalars.quantized / 2)?,
+            odd_scalar: List::take(&mut keys, scalars.quantized % 2)?,
+            float_scalars: keys.targets,
+            frames: keys.frames,
+            rows_per_frame: keys.record.rows_per_frame(),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn decode<L: Lanes>(&self, position: Position, mut sink: impl Sink<L>) -> Option<()> {
+        for ([row], value) in self.constant_rotations.iter() {
+            sink.rotation(row, Quat::load(value));
+        }
+        for ([row], [value]) in self.constant_scalars.iter() {
+            sink.scalar(row, L::load(value));
+        }
+        let frame =
+            |frame: u32| self.frames.get(frame as usize * self.rows_per_frame..)?.get(..self.rows_per_frame);
+        let mut frames = Frames(frame(position.frame)?, frame(position.next)?);
+        let fraction = L::splat(position.fraction);
+        self.rotations(&mut frames, Slerp::new(fraction), &mut sink)?;
+        self.scalars(frames, fraction, &mut sink)
+    }
+
+    #[inline(always)]
+    fn rotations<L: Lanes>(
+        &self,
+        frames: &mut Frames,
+        slerp: Slerp<L>,
+        sink: &mut impl Sink<L>,
+    ) -> Option<()> {
+        let blocks = &self.quantized_rotations;
+        for (([row], ranges), (from, to)) in blocks.iter().zip(frames.take(blocks.targets.len())?) {
+            sink.rotation(row, slerp.between(dequantize(from, ranges), dequantize(to, ranges)));
+        }
+        for target in self.float_rotations {
+            let (from, to) = frames.take::<4>(1)?.next()?;
+            let (from, to) = (Quat::load(bytemuck::cast_ref(from)), Quat::load(bytemuck::cast_ref(to)));
+            sink.rotation(target.0 as usize, slerp.between(from, to));
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn scalars<L: Lanes>(&self, mut frames: Frames, fraction: L, sink: &mut impl Sink<L>) -> Option<()> {
+        let pairs = &self.scalar_pairs;
+        for ((rows, ranges), ([from], [to])) in pairs.iter().zip(frames.take(pairs.targets.len())?) {
+            let (from, to) = (L::load_quantized(from), L::load_quantized(to));
+            sink.scalar(rows[0], in_range(from[0].lerp(to[0], fraction), &ranges[0], &ranges[1]));
+            sink.scalar(rows[1], in_range(from[1].lerp(to[1], fraction), &ranges[2], &ranges[3]));
+        }
+        if let Some(([row], [scale, offset])) = self.odd_scalar.iter().next() {
+            let ([from], [to]) = frames.take(1)?.next()?;
+            let value = L::load_quantized(from)[0].lerp(L::load_quantized(to)[0], fraction);
+            sink.scalar(row, in_range(value, scale, offset));
+        }
+        for (target, (from, to)) in self.float_scalars.iter().zip(frames.0.iter().zip(frames.1)) {
+            let (from, to) = (L::load(bytemuck::cast_ref(from)), L::load(bytemuck::cast_ref(to)));
+            sink.scalar(target.0 as usize, from.lerp(to, fraction));
+        }
+        Some(())
+    }
+}
+
+/// What is left of the two frames around the sampled time.
+struct Frames<'a>(&'a [KeyRow], &'a [KeyRow]);
+
+impl<'a> Frames<'a> {
+    #[inline(always)]
+    fn take<const N: usize>(
+        &mut self,
+        count: usize,
+    ) -> Option<impl Iterator<Item = (&'a [KeyRow; N], &'a [KeyRow; N])> + use<'a, N>> {
+        Some(runs(&mut self.0, count)?.iter().zip(runs(&mut self.1, count)?))
+    }
+}
+
+/// Takes `count` runs of `N` at once, so that the loop over them checks no bounds.
+#[inline(always)]
+fn runs<'a, T, const N: usize>(list: &mut &'a [T], count: usize) -> Option<&'a [[T; N]]> {
+    Some(list.split_off(..count * N)?.as_chunks().0)
 }
 
 #[inline(always)]
-pub(super) fn decode<L: Lanes>(keys: RowKeys, position: Position, mut sink: impl Sink<L>) {
-    let stride = keys.record.rows_per_frame();
-    let mut cursor = Cursor {
-        targets: keys.targets,
-        constants: keys.constants,
-        from: keys.frames.get(position.frame as usize * stride..).unwrap_or_default(),
-        to: keys.frames.get(position.next as usize * stride..).unwrap_or_default(),
-    };
-    let fraction = L::splat(position.fraction);
-    // Validation has ruled out lists that end early.
-    let _ = cursor.rotations(keys.record.rotations, fraction, &mut sink);
-    let _ = cursor.scalars(keys.record.scalars, fraction, &mut sink);
-}
-
-impl Cursor<'_> {
-    #[inline(always)]
-    fn rotations<L: Lanes>(&mut self, counts: RowCounts, fraction: L, sink: &mut impl Sink<L>) -> Option<()> {
-        for _ in 0..counts.constant {
-            sink.rotation(self.target()?, Quat::load(take(&mut self.constants)?));
-        }
-        let slerp = Slerp::new(fraction);
-        for _ in 0..counts.quantized {
-            let ranges = take(&mut self.constants)?;
-            let (from, to) =
-                (dequantize(take(&mut self.from)?, ranges), dequantize(take(&mut self.to)?, ranges));
-            sink.rotation(self.target()?, slerp.between(from, to));
-        }
-        for _ in 0..counts.float {
-            let (from, to) = (take::<_, 4>(&mut self.from)?, take::<_, 4>(&mut self.to)?);
-            let (from, to) = (Quat::load(bytemuck::cast_ref(from)), Quat::load(bytemuck::cast_ref(to)));
-            sink.rotation(self.target()?, slerp.between(from, to));
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn scalars<L: Lanes>(&mut self, counts: RowCounts, fraction: L, sink: &mut impl Sink<L>) -> Option<()> {
-        for _ in 0..counts.constant {
-            let [value] = take(&mut self.constants)?;
-            sink.scalar(self.target()?, L::load(value));
-        }
-        for first in (0..counts.quantized).step_by(2) {
-            let ([from], [to]) = (take(&mut self.from)?, take(&mut self.to)?);
-            let (from, to) = (L::load_quantized(from), L::load_quantized(to));
-            self.quantized_scalar(from[0].lerp(to[0], fraction), sink)?;
-            if first + 1 < counts.quantized {
-                self.quantized_scalar(from[1].lerp(to[1], fraction), sink)?;
-            }
-        }
-        for _ in 0..counts.float {
-            let ([from], [to]) = (take(&mut self.from)?, take(&mut self.to)?);
-            let (from, to) = (L::load(bytemuck::cast_ref(from)), L::load(bytemuck::cast_ref(to)));
-            sink.scalar(self.target()?, from.lerp(to, fraction));
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn quantized_scalar<L: Lanes>(&mut self, value: L, sink: &mut impl Sink<L>) -> Option<()> {
-        let [scale, offset] = take(&mut self.constants)?;
-        sink.scalar(self.target()?, value.mul_add(L::load(scale), L::load(offset)));
-        Some(())
-    }
-
-    #[inline(always)]
-    fn target(&mut self) -> Option<usize> {
-        take(&mut self.targets).map(|[target]| target.0 as usize)
-    }
+fn in_range<L: Lanes>(value: L, scale: &Row, offset: &Row) -> L {
+    value.mul_add(L::load(scale), L::load(offset))
 }
 
 #[inline(always)]
@@ -96,9 +158,9 @@ pub(super) fn take<'a, T, const N: usize>(list: &mut &'a [T]) -> Option<&'a [T; 
 fn dequantize<L: Lanes>([xy, zw]: &[KeyRow; 2], ranges: &[Row; 8]) -> Quat<L> {
     let ([x, y], [z, w]) = (L::load_quantized(xy), L::load_quantized(zw));
     Quat {
-        x: x.mul_add(L::load(&ranges[0]), L::load(&ranges[1])),
-        y: y.mul_add(L::load(&ranges[2]), L::load(&ranges[3])),
-        z: z.mul_add(L::load(&ranges[4]), L::load(&ranges[5])),
-        w: w.mul_add(L::load(&ranges[6]), L::load(&ranges[7])),
+        x: in_range(x, &ranges[0], &ranges[1]),
+        y: in_range(y, &ranges[2], &ranges[3]),
+        z: in_range(z, &ranges[4], &ranges[5]),
+        w: in_range(w, &ranges[6], &ranges[7]),
     }
 }

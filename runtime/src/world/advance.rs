@@ -40,7 +40,12 @@ impl ChunkJob<'_> {
                 self.ik.ground.advance(index, pack, cues, seconds);
                 if !cells.curves.all().is_empty() {
                     let (commands, rows) = (&mut *worker.commands, &mut *worker.poses);
-                    let step = super::curves::Step { pack, cues, request, seconds: seconds.abs() as f32 };
+                    let step = super::curves::Step {
+                        pack: &self.crowd.library,
+                        cues,
+                        request,
+                        seconds: seconds.abs() as f32,
+                    };
                     dispatch!(backend, L => step.run::<L>(cells.curves.row_mut(index), commands, rows));
                 }
             }

@@ -1,7 +1,7 @@
 //! Characters carried by other characters' joints: a rider on a horse, a sword in a hand.
 
-use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicU32};
 
 use sinew_formats::records::NONE;
 
@@ -25,12 +25,19 @@ pub(super) struct Attachment {
     /// The child's transform, on its way from the parent's job to the child's. The edge between
     /// them orders the accesses.
     socket: [AtomicU32; 12],
+    /// Whether the parent has been posed since the child last asked.
+    news: AtomicBool,
 }
 
 impl Attachment {
     pub(super) fn publish(&self, transform: Matrix3x4) {
         let words: [u32; 12] = bytemuck::cast(transform);
         self.socket.iter().zip(words).for_each(|(place, word)| place.store(word, Relaxed));
+        self.news.store(true, Relaxed);
+    }
+
+    pub(super) fn take_news(&self) -> bool {
+        self.news.swap(false, Relaxed)
     }
 
     pub(super) fn transform(&self) -> Matrix3x4 {
@@ -53,6 +60,7 @@ impl<'a> Attachments<'a> {
             offset: Matrix3x4::IDENTITY,
             next: index as u32 + 1,
             socket: Default::default(),
+            news: AtomicBool::new(false),
         });
         Self { all, first_free: 0 }
     }
@@ -89,7 +97,18 @@ impl World<'_> {
         joint: usize,
         offset: impl Into<Matrix3x4>,
     ) -> Result {
-        let (child, parent, offset) = (self.place(child)?, self.place(parent)?, offset.into());
+        let (child, parent) = (self.place(child)?, self.place(parent)?);
+        self.link(child, parent, joint, offset.into())?;
+        let mut carrier = Some(parent);
+        while let Some(place) = carrier {
+            self.details.hurry(place);
+            carrier = self.parent_of(place);
+        }
+        Ok(())
+    }
+
+    /// [`attach`](Self::attach), leaving it open when the two are next posed.
+    pub(super) fn link(&mut self, child: Place, parent: Place, joint: usize, offset: Matrix3x4) -> Result {
         check_index("joint", joint, self.crowds[parent.crowd].pack.skeleton().joint_count())?;
         if !offset.is_finite() {
             return Err(Error::NotFinite("offset"));
@@ -119,7 +138,11 @@ impl World<'_> {
             offset,
             next,
             socket: Default::default(),
+            news: AtomicBool::new(false),
         };
+        // For as long as the parent isn't posed, the child stays where it is.
+        free.publish(self.transforms.row(child)[0]);
+        free.take_news();
         self.slot_mut(parent).first_child = index;
         self.slot_mut(child).attachment = index;
         self.set_level(child, level);

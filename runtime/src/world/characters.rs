@@ -161,6 +161,7 @@ impl<'a> World<'a> {
     /// Clears a slot and moves it on, from free to alive or back. Returns its new generation.
     fn renew(&mut self, place: Place) -> u32 {
         self.animation.reset(place);
+        self.details.reset(place);
         self.ik.reset(place);
         let slot = self.slot_mut(place);
         *slot = Slot { generation: slot.generation.wrapping_add(1), ..Slot::EMPTY };

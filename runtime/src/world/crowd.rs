@@ -9,6 +9,7 @@ use super::def::{CrowdDef, OutputKind, WorldDef};
 use super::output::Output;
 use crate::jobs::Arena;
 use crate::lanes::{Backend, dispatch};
+use crate::pose::library::Library;
 use crate::pose::plan::Plan;
 
 /// A job for this many characters takes some tens of microseconds: long enough to hide the cost of
@@ -18,13 +19,22 @@ pub(super) const MAX_CHUNK: usize = 256;
 pub(super) struct Crowd<'a> {
     pub(super) pack: &'a Pack<'a>,
     pub(super) capacity: usize,
-    pub(super) plan: Plan<'a>,
+    pub(super) library: Library<'a>,
+    /// Where the characters' places are.
     pub(super) output: Output,
+    /// The full pose, then each [`Lod`](super::Lod).
+    pub(super) levels: &'a [Level<'a>],
     /// Its part of the world's chunks.
     pub(super) chunks: Range<usize>,
     chunk_size: usize,
     /// No slot before this one is free.
     pub(super) first_free: usize,
+}
+
+/// One level of detail.
+pub(super) struct Level<'a> {
+    pub(super) plan: Plan<'a>,
+    pub(super) output: Output,
 }
 
 /// Consecutive slots of one crowd.
@@ -45,18 +55,27 @@ impl<'a> Crowd<'a> {
             let crowd = &def.crowds[index];
             let (capacity, chunk_size) = (crowd.capacity as usize, chunk_size(def, crowd));
             let chunks = next_chunk..next_chunk + capacity.div_ceil(chunk_size);
-            let output = Output::new(crowd, next_byte, total);
+            let output = Output::new(crowd, &crowd.output.layout, next_byte, total);
+            let level = |arena: &mut Arena<'a>, lod: usize| {
+                Level::carve(
+                    arena,
+                    crowd,
+                    lod,
+                    def.backend,
+                    Output::new(crowd, &crowd.layout_at(lod), next_byte, total),
+                )
+            };
+            let levels = arena.nested(1 + crowd.lods.len(), level);
             (next_chunk, next_byte) = (chunks.end, output.range(0..capacity).end);
-            let plan = Plan::carve(arena, crowd.pack.skeleton(), &crowd.output.layout);
-            Self { pack: crowd.pack, capacity, plan, output, chunks, chunk_size, first_free: 0 }
+            let library = Library::carve(arena, crowd.pack);
+            Self { pack: crowd.pack, capacity, library, output, levels, chunks, chunk_size, first_free: 0 }
         })
     }
 
-    /// Fills what was carved.
-    pub(super) fn prepare(&mut self, def: &CrowdDef, backend: Backend) {
-        let (skeleton, skinning) = (self.pack.skeleton(), def.output.kind == OutputKind::Palette);
-        dispatch!(backend, L => self.plan.build::<L>(skeleton, &def.output.layout, skinning));
-        self.output.note_slots(self.plan.slots());
+    /// The work of posing one character at level of detail `lod`.
+    #[inline]
+    pub(super) fn joints_posed(&self, lod: u8) -> usize {
+        self.levels.get(usize::from(lod)).map_or(0, |level| level.plan.step_count())
     }
 
     /// The index, among the world's chunks, of the one that holds `slot`.
@@ -67,6 +86,23 @@ impl<'a> Crowd<'a> {
     /// That chunk, and the character's number in it.
     pub(super) fn chunk_and_index(&self, slot: usize) -> (usize, usize) {
         (self.chunks.start + slot / self.chunk_size, slot % self.chunk_size)
+    }
+}
+
+impl<'a> Level<'a> {
+    fn carve(
+        arena: &mut Arena<'a>,
+        def: &CrowdDef,
+        lod: usize,
+        backend: Backend,
+        mut output: Output,
+    ) -> Self {
+        let (skeleton, layout) = (def.pack.skeleton(), def.layout_at(lod));
+        let (mask, skinning) =
+            (def.lod(lod).mask.and_then(|mask| def.pack.mask(mask)), def.output.kind == OutputKind::Palette);
+        let plan = dispatch!(backend, L => Plan::carve::<L>(arena, skeleton, &layout, mask, skinning));
+        output.note_repeats(plan.firsts());
+        Self { plan, output }
     }
 }
 

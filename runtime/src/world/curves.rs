@@ -15,6 +15,7 @@ use crate::lanes::Lanes;
 use crate::pose::channels;
 use crate::pose::command::Command;
 use crate::pose::inertialize::{self, Moments, Start};
+use crate::pose::library::Library;
 use crate::pose::machine::Machine;
 
 /// The row after the values and their previous values. The offsets follow it.
@@ -56,7 +57,7 @@ impl World<'_> {
 
 /// One character's advance.
 pub(super) struct Step<'s> {
-    pub(super) pack: &'s Pack<'s>,
+    pub(super) pack: &'s Library<'s>,
     pub(super) cues: &'s [Cue],
     pub(super) request: Request,
     pub(super) seconds: f32,

@@ -3,6 +3,8 @@
 use sinew_formats::Pack;
 
 use super::characters::{MAX_CAPACITY, MAX_CROWDS};
+use super::detail::Lod;
+use super::output::automatic_stride;
 use super::root_motion::RootMotionMode;
 use crate::error::{Error, Result};
 use crate::lanes::Backend;
@@ -50,6 +52,12 @@ pub struct CrowdDef<'d, 'a> {
     /// The most that can have foot placement at once, each with a slot for its pose and its rays. The
     /// rest keep their animated feet, which [`GroundQueries`](super::GroundQueries) counts. Default 0.
     pub max_grounded: u32,
+    /// Whether each has a [`Detail`](super::Detail). `lods` and `max_interpolated` imply it. Default false.
+    pub detail: bool,
+    /// Up to 15 cheaper ways to pose them, numbered from 1. Default none.
+    pub lods: &'d [Lod<'d>],
+    /// The most that can [`interpolate`](super::Detail::interpolate) at once, each with room for two poses. Default 0.
+    pub max_interpolated: u32,
     /// What a frame writes for each.
     pub output: OutputDef<'d>,
 }
@@ -64,7 +72,10 @@ pub struct OutputDef<'d> {
     pub space: OutputSpace,
     /// How one character's matrices lie.
     pub layout: MatrixLayout<'d>,
-    /// The bytes from one character to the next, or 0 for no gap. Gaps are never written.
+    /// The bytes from one character to the next. Gaps are never written.
+    ///
+    /// With 0, each character starts on a cache line, which is fastest: 3x4 matrices are padded to a
+    /// multiple of four, and that padding may be zeroed.
     pub character_stride: usize,
     /// Whether the writes go through the caches.
     pub writes: Writes,
@@ -127,7 +138,7 @@ impl<'d, 'a> WorldDef<'d, 'a> {
 }
 
 impl<'a> CrowdDef<'_, 'a> {
-    /// The defaults: a palette of row-major 3x4 matrices, with no gaps.
+    /// The defaults: a palette of row-major 3x4 matrices.
     pub fn new(pack: &'a Pack<'a>, capacity: u32) -> Self {
         Self {
             pack,
@@ -139,6 +150,9 @@ impl<'a> CrowdDef<'_, 'a> {
             max_events: 0,
             curves: false,
             max_grounded: 0,
+            detail: false,
+            lods: &[],
+            max_interpolated: 0,
             output: OutputDef::default(),
         }
     }
@@ -157,11 +171,10 @@ impl<'a> CrowdDef<'_, 'a> {
 
     pub(super) fn character_stride(&self) -> usize {
         match self.output.character_stride {
-            0 => self
-                .output
-                .layout
-                .matrix_count(self.pack.skeleton())
-                .saturating_mul(self.output.layout.step()),
+            0 => automatic_stride(
+                self.output.layout.matrix_count(self.pack.skeleton()),
+                self.output.layout.step(),
+            ),
             stride => stride,
         }
     }
@@ -173,6 +186,7 @@ impl<'a> CrowdDef<'_, 'a> {
         require(!self.graph || self.max_layers == 0, "a crowd that runs a graph must have max_layers at 0")?;
         require(self.max_events <= 4096, "max_events can be at most 4,096")?;
         self.output.layout.check(self.pack.skeleton())?;
+        self.check_lods()?;
         require(
             self.output.layout.matrix_count(self.pack.skeleton()) <= 1 << 20,
             "there are too many matrices",

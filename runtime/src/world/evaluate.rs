@@ -2,33 +2,54 @@
 
 use sinew_formats::records::{LANES, NONE};
 
+use super::crowd::Level;
 use super::def::OutputSpace;
 use super::frame::ChunkJob;
 use super::layers;
 use super::observer::Stage;
-use super::output::{Drain, Members};
+use super::output::Members;
 use super::worker::Worker;
 use crate::lanes::{Affine, Lanes, MatrixRows, finish_streaming};
-use crate::pose::Matrix3x4;
 use crate::pose::batch::Batch;
 use crate::pose::channels;
 use crate::pose::command::CommandList;
-use crate::pose::finish::{Staging, finish};
+use crate::pose::finish::finish;
 use crate::pose::machine::Machine;
+use crate::pose::{Axis, Matrix3x4};
 
 impl ChunkJob<'_> {
     /// Poses the characters at attachment `level`. `output` is the chunk's part of the caller's buffer.
     #[inline(always)]
     pub(super) fn evaluate<L: Lanes>(&mut self, level: u16, worker: &mut Worker, output: &mut [u8]) {
-        let (crowd, mut next, mut staged) = (self.crowd, 0, Members::default());
+        for (lod, detail) in (0..).zip(self.crowd.levels.iter()) {
+            self.evaluate_at::<L>(level, lod, detail, worker, output);
+        }
+        if self.crowd.output.streamed {
+            finish_streaming();
+        }
+    }
+
+    /// Those of them whose level of detail is number `lod`.
+    #[inline(always)]
+    fn evaluate_at<L: Lanes>(
+        &mut self,
+        level: u16,
+        lod: u8,
+        detail: &Level,
+        worker: &mut Worker,
+        output: &mut [u8],
+    ) {
+        let (crowd, Level { plan, output: shape }) = (self.crowd, detail);
+        let (mut next, staged) = (0, shape.needs_staging(output));
         loop {
-            let members = self.next_members(level, &mut next);
+            let members = self.next_members(level, lod, &mut next);
             if members.count == 0 {
                 break;
             }
             self.watch.switch(Stage::LocalPose);
             self.local_poses::<L>(&members, worker);
             worker.stats.characters_posed += members.count as u64;
+            worker.stats.joints_posed += (members.count * plan.step_count()) as u64;
 
             self.watch.switch(Stage::ModelPose);
             let mut batch =
@@ -38,31 +59,23 @@ impl ChunkJob<'_> {
             }
             self.solve_ik::<L>(&members, &mut batch, worker.ik, &mut worker.stats);
             self.place_children::<L>(&members, &batch);
-            if let Some(root) = worker.ancestors.first_mut() {
-                *root = self.output_roots::<L>(&members).rows();
+            let to = if staged { shape.staged(worker.staging) } else { shape.direct(&members, output) };
+            finish::<L>(plan, &batch, self.output_roots(&members, plan.flip), worker.matrices, to);
+            if staged {
+                self.watch.switch(Stage::Output);
+                shape.copy_staged::<L>(plan.firsts(), worker.staging, &members, output);
             }
-            let [filling, full] = &mut worker.staging;
-            let mut drain = Drain::new(&crowd.output, crowd.plan.slots(), full, staged, output);
-            let staging = Staging { quads: filling, stride: crowd.output.staging_stride };
-            finish::<L>(&crowd.plan, &batch, worker.ancestors, staging, &mut drain);
-            drain.complete::<L>();
-            worker.staging.swap(0, 1);
-            staged = members;
-        }
-        self.watch.switch(Stage::Output);
-        Drain::new(&crowd.output, crowd.plan.slots(), worker.staging[1], staged, output).complete::<L>();
-        if crowd.output.streamed {
-            finish_streaming();
         }
     }
 
-    /// Up to eight more characters at `level`, from number `next` on.
+    /// Up to eight more characters at `level` and `lod`, from number `next` on.
     #[inline(always)]
-    fn next_members(&self, level: u16, next: &mut usize) -> Members {
+    fn next_members(&self, level: u16, lod: u8, next: &mut usize) -> Members {
         let mut members = Members::default();
         while let Some(slot) = self.slots.all().get(*next).filter(|_| members.count < LANES) {
             members.indices[members.count % LANES] = *next as u16;
-            members.count += usize::from(slot.is_alive() && slot.level == level);
+            members.count +=
+                usize::from(slot.is_alive() && slot.level == level && self.detail.chosen(*next) == Some(lod));
             *next += 1;
         }
         members
@@ -77,17 +90,40 @@ impl ChunkJob<'_> {
                 channels::copy(worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(), pose);
                 continue;
             }
-            if !self.animation.states.all().is_empty() {
-                self.kept_pose::<L>(index, lane * pose_rows, worker);
-                continue;
+            let interpolates = self.detail.interpolates(index);
+            let sampled = !interpolates || self.detail.needs_sample(index);
+            if sampled {
+                self.sample_pose::<L>(index, lane * pose_rows, worker);
             }
-            let layer_count = self.slots.all().get(index).map_or(0, |slot| slot.layer_count.into());
-            let mut commands = CommandList::new(worker.commands);
-            layers::emit(self.layers.row(index).get(..layer_count).unwrap_or_default(), pack, &mut commands);
-            let rows = worker.poses.get_mut(lane * pose_rows..).unwrap_or_default();
-            worker.stats.clips_sampled +=
-                u64::from(Machine::<false>::run::<L>(pack, commands.finish(), rows));
+            if interpolates {
+                let (part, pose) = (
+                    pack.skeleton().layout().moving,
+                    worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(),
+                );
+                L::kernel(
+                    #[inline(always)]
+                    || self.detail.interpolate::<L>(index, part, sampled, pose),
+                );
+            }
         }
+    }
+
+    /// Leaves the character's pose among the worker's, from row `first` on.
+    #[inline(always)]
+    fn sample_pose<L: Lanes>(&mut self, index: usize, first: usize, worker: &mut Worker) {
+        if !self.animation.states.all().is_empty() {
+            return self.kept_pose::<L>(index, first, worker);
+        }
+        let layer_count = self.slots.all().get(index).map_or(0, |slot| slot.layer_count.into());
+        let mut commands = CommandList::new(worker.commands);
+        layers::emit(
+            self.layers.row(index).get(..layer_count).unwrap_or_default(),
+            self.crowd.pack,
+            &mut commands,
+        );
+        let rows = worker.poses.get_mut(first..).unwrap_or_default();
+        worker.stats.clips_sampled +=
+            u64::from(Machine::<false>::run::<L>(&self.crowd.library, commands.finish(), rows));
     }
 
     /// Takes the transforms that the parents' jobs have left.
@@ -129,12 +165,12 @@ impl ChunkJob<'_> {
 
     /// What goes before each character's root joints in its output.
     #[inline(always)]
-    fn output_roots<L: Lanes>(&self, members: &Members) -> Affine<L> {
+    fn output_roots<L: Lanes>(&self, members: &Members, flip: Option<Axis>) -> Affine<L> {
         let mut roots = match self.crowd.output.space {
             OutputSpace::World => self.gather_transforms(members),
             OutputSpace::Character => Affine::splat(&Matrix3x4::IDENTITY.0),
         };
-        if let Some(axis) = self.crowd.plan.flip {
+        if let Some(axis) = flip {
             let [a, b, c, d]: [L; 4] = roots.0[axis as usize];
             roots.0[axis as usize] = [-a, -b, -c, -d];
         }

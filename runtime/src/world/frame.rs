@@ -3,9 +3,11 @@
 use super::World;
 use super::animation::{AnimationCells, SharedAnimation};
 use super::attachments::Attachments;
+use super::budget::{Deadline, Rates};
 use super::characters::Slot;
 use super::column::{Cells, SharedColumn};
 use super::crowd::{Chunk, Crowd};
+use super::detail::{DetailCells, SharedDetails};
 use super::ik::{IkCells, SharedIk};
 use super::layers::{self, LayerState};
 use super::observer::{Observer, Stage, Watch};
@@ -53,6 +55,7 @@ impl World<'_> {
             self.animation.grant_slots();
         }
 
+        let deadline = self.budgeter.begin_call();
         let (crowds, chunks) = (&*self.crowds, &*self.chunks);
         let ranges = chunks.iter().map(|chunk| crowds[chunk.crowd].output.range(chunk.slots()));
         let output = output
@@ -68,6 +71,9 @@ impl World<'_> {
             transforms: self.transforms.share(chunks)?,
             layers: self.layers.share(chunks)?,
             animation: self.animation.share(chunks)?,
+            details: self.details.share(chunks)?,
+            rates: self.budgeter.rates,
+            deadline,
             attachments: &self.attachments,
             user_jobs: &self.user_jobs,
             workers: self.workers,
@@ -75,8 +81,15 @@ impl World<'_> {
         };
         let job = |task: u64, worker: usize| frame.run_job(bytemuck::cast(task), worker);
         self.schedule.graph.run_capped(executor, frame.workers.len(), &job)?;
-        if frame.output.is_some() {
+        let evaluated = frame.output.is_some();
+        self.budgeter.end_call(deadline);
+        if seconds.is_some() {
+            self.budgeter
+                .set_load(self.workers.iter_mut().map(|worker| core::mem::take(&mut worker.get_mut().load)));
+        }
+        if evaluated {
             self.gather_stats();
+            self.budgeter.end_frame(self.stats.joints_posed);
         }
         Ok(())
     }
@@ -96,6 +109,9 @@ struct Frame<'f, 'a> {
     layers: SharedColumn<'f, LayerState>,
     animation: SharedAnimation<'f>,
     ik: SharedIk<'f>,
+    details: SharedDetails<'f>,
+    rates: Rates,
+    deadline: Option<Deadline<'f>>,
     attachments: &'f Attachments<'f>,
     user_jobs: &'f UserJobs<'a>,
     workers: &'f [Claim<Worker<'a>>],
@@ -110,6 +126,7 @@ pub(super) struct ChunkJob<'j> {
     pub(super) layers: Cells<'j, LayerState>,
     pub(super) animation: AnimationCells<'j>,
     pub(super) ik: IkCells<'j>,
+    pub(super) detail: DetailCells<'j>,
     pub(super) attachments: &'j Attachments<'j>,
     pub(super) watch: Watch<'j>,
 }
@@ -145,16 +162,19 @@ impl Frame<'_, '_> {
             layers: self.layers.claim(index, chunk),
             animation: self.animation.claim(index, chunk)?,
             ik: self.ik.claim(index, chunk),
+            detail: self.details.claim(index, chunk)?,
             attachments: self.attachments,
             watch,
         };
         if let (Some(seconds), 0) = (self.seconds, level) {
             job.advance(seconds, self.backend, &mut worker);
+            job.earn_poses(chunk.alive, self.rates, &mut worker.load);
         }
         if self.ik.ground.querying && level == 0 {
             dispatch!(self.backend, L => job.query_ground::<L>(chunk.first_slot, &mut worker));
         }
         if let Some(mut output) = self.output.as_ref().and_then(|output| output.try_claim(index)) {
+            job.choose(level, self.deadline.is_some_and(Deadline::has_passed));
             dispatch!(self.backend, L => job.evaluate::<L>(level, &mut worker, &mut output));
         }
         watch.switch(None);

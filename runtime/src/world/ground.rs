@@ -356,7 +356,7 @@ impl World<'_> {
                 let mut granted = 0;
                 for place in chunk.slots().map(|slot| Place { crowd: index, slot }) {
                     let Some(control) = feet::control_mut(ground.feet.row_mut(place)) else { break };
-                    let wants = control.placement.weight > 0.0;
+                    let wants = control.placement.weight > 0.0 && self.details.commit(place);
                     let gets = wants && granted < free;
                     ground.ranks.row_mut(place).fill(gets.then_some(granted as u8));
                     (granted, left_out) =

@@ -6,16 +6,19 @@
 mod advance;
 mod animation;
 mod attachments;
+mod budget;
 mod characters;
 mod column;
 mod crowd;
 mod curves;
 mod def;
+mod detail;
 mod evaluate;
 mod events;
 mod frame;
 mod ground;
 mod ik;
+mod interpolation;
 mod layers;
 mod observer;
 mod output;
@@ -34,11 +37,15 @@ use core::mem::MaybeUninit;
 
 use animation::Animation;
 use attachments::Attachments;
+use budget::Budgeter;
+pub use budget::{Budget, Clock};
 pub use characters::CharacterId;
 use characters::Slot;
 use column::Column;
 use crowd::{Chunk, Crowd};
 pub use def::{CrowdDef, OutputDef, OutputKind, OutputSpace, WorldDef, Writes};
+use detail::Details;
+pub use detail::{Detail, Lod};
 pub use events::FiredEvent;
 pub use ground::GroundQueries;
 use ik::IkState;
@@ -71,6 +78,8 @@ pub struct World<'a> {
     layers: Column<'a, LayerState>,
     animation: Animation<'a>,
     ik: IkState<'a>,
+    details: Details<'a>,
+    budgeter: Budgeter<'a>,
     attachments: Attachments<'a>,
     user_jobs: UserJobs<'a>,
     schedule: Schedule<'a>,
@@ -90,11 +99,7 @@ impl<'a> World<'a> {
     /// A world with no characters yet, in `memory`.
     pub fn new(def: &WorldDef<'_, 'a>, memory: &'a mut [MaybeUninit<u8>]) -> Result<Self> {
         def.check()?;
-        let world = Arena::build(memory, |arena| Self::carve(arena, def))?;
-        for (crowd, crowd_def) in world.crowds.iter_mut().zip(def.crowds) {
-            crowd.prepare(crowd_def, def.backend);
-        }
-        Ok(world)
+        Ok(Arena::build(memory, |arena| Self::carve(arena, def))?)
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
@@ -113,6 +118,8 @@ impl<'a> World<'a> {
             ),
             animation: Animation::carve(arena, def),
             ik: IkState::carve(arena, def),
+            details: Details::carve(arena, def),
+            budgeter: Budgeter::new(),
             attachments: Attachments::carve(arena, def.max_attachments as usize),
             user_jobs: UserJobs::carve(arena, def),
             schedule: Schedule::carve(arena, def, chunk_count),
@@ -133,6 +140,7 @@ impl<'a> World<'a> {
         self.slots.row_size(crowd)
             + self.transforms.row_size(crowd)
             + self.layers.row_size(crowd)
+            + self.details.state_size(crowd)
             + self.animation.state_size(crowd)
             + self.ik.row_size(crowd)
     }

@@ -14,9 +14,9 @@ pub enum Stage {
     LocalPose,
     /// Limits, feet and solvers, with characters in the lanes.
     Ik,
-    /// Hierarchy and palette, with characters in the lanes. Most of the output is written meanwhile.
+    /// Hierarchy, palette and writing the output, with characters in the lanes.
     ModelPose,
-    /// Writing the rest of the output.
+    /// Copying the output, for the layouts that can't be written directly.
     Output,
     /// A job of the caller's.
     UserJob,
@@ -53,6 +53,8 @@ pub trait Observer: Sync {
 pub struct FrameStats {
     /// Characters whose output was written.
     pub characters_posed: u64,
+    /// Their joints whose matrices were computed.
+    pub joints_posed: u64,
     /// Clips decoded.
     pub clips_sampled: u64,
     /// Solvers that ran, counted once for each character. Foot placement isn't counted.
@@ -67,6 +69,7 @@ impl FrameStats {
     fn plus(self, other: Self) -> Self {
         Self {
             characters_posed: self.characters_posed + other.characters_posed,
+            joints_posed: self.joints_posed + other.joints_posed,
             clips_sampled: self.clips_sampled + other.clips_sampled,
             ik_solves: self.ik_solves + other.ik_solves,
             transitions_started: self.transitions_started + other.transitions_started,

@@ -1,8 +1,7 @@
-//! Where matrices go in the caller's buffer, and getting them there.
+//! Where matrices go in the caller's buffer, and getting them there. Each byte is written once, and never read.
 //!
-//! A crowd's output is far larger than any cache, so writing it takes about as long as computing it.
-//! To do both at once, a batch is staged, and then written out a few lines at a time while the next
-//! batch is computed. Each byte is written once, in order, and never read.
+//! Mostly a batch writes its eight characters directly, a cache line of each at a time. Layouts with
+//! gaps or repeats, and streamed output that isn't aligned to lines, are staged and then copied in order.
 
 use core::ops::Range;
 
@@ -11,10 +10,9 @@ use sinew_formats::records::LANES;
 use super::def::{CrowdDef, OutputSpace, Writes};
 use super::{CharacterId, World};
 use crate::error::Result;
-use crate::lanes::Lanes;
-use crate::pose::finish::Background;
-
-const CACHE_LINE: usize = 64;
+use crate::lanes::{LINE, Lanes};
+use crate::pose::MatrixLayout;
+use crate::pose::destination::Destination;
 
 /// An output larger than this would push everything else out of the last-level cache.
 const STREAM_FROM: usize = 4 << 20;
@@ -25,59 +23,19 @@ pub(super) struct Output {
     start: usize,
     character_stride: usize,
     character_size: usize,
+    /// The size, and any padding that may be written.
+    writable_size: usize,
     matrix_stride: usize,
     matrix_size: usize,
-    /// In quads, from one lane to the next.
-    pub(super) staging_stride: usize,
-    /// Whether a character's staged bytes are exactly its output.
-    verbatim: bool,
+    staged_size: usize,
+    /// Whether the matrices have neither gaps nor repeats.
+    compact: bool,
+    writes: Writes,
     pub(super) streamed: bool,
     pub(super) space: OutputSpace,
 }
 
-/// An odd number of cache lines, so that the eight lanes fall into different sets of the cache.
-pub(super) fn staging_stride(crowd: &CrowdDef) -> usize {
-    let layout = &crowd.output.layout;
-    ((layout.matrix_count(crowd.pack.skeleton()) * layout.format.size()).div_ceil(CACHE_LINE) | 1)
-        * (CACHE_LINE / 16)
-}
-
-impl Output {
-    /// Starts on the first cache line from byte `after`. `total` is the size of all crowds' matrices.
-    pub(super) fn new(crowd: &CrowdDef, after: usize, total: usize) -> Self {
-        let (layout, writes) = (&crowd.output.layout, crowd.output.writes);
-        Self {
-            start: after.next_multiple_of(CACHE_LINE),
-            character_stride: crowd.character_stride(),
-            character_size: crowd.character_size(),
-            matrix_stride: layout.step(),
-            matrix_size: layout.format.size(),
-            staging_stride: staging_stride(crowd),
-            verbatim: false,
-            streamed: writes == Writes::Streamed || (writes == Writes::Automatic && total > STREAM_FROM),
-            space: crowd.output.space,
-        }
-    }
-
-    /// Takes the staging slot of each matrix.
-    pub(super) fn note_slots(&mut self, slots: &[u32]) {
-        self.verbatim =
-            self.matrix_stride == self.matrix_size && slots.iter().copied().eq(0..slots.len() as u32);
-    }
-
-    /// The bytes of these slots in the caller's buffer, with the gaps after them.
-    pub(super) fn range(&self, slots: Range<usize>) -> Range<usize> {
-        self.start + slots.start * self.character_stride..self.start + slots.end * self.character_stride
-    }
-
-    /// The bytes of a chunk's character number `index`, among the chunk's.
-    #[inline]
-    pub(super) fn within_chunk(&self, index: usize) -> Range<usize> {
-        index * self.character_stride..index * self.character_stride + self.character_size
-    }
-}
-
-/// The characters of a batch, by their numbers in the chunk.
+/// The characters of a batch, by their ascending numbers in the chunk.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Members {
     pub(super) indices: [u16; LANES],
@@ -91,101 +49,108 @@ impl Members {
     }
 }
 
-/// Writes out a staged batch.
-pub(super) struct Drain<'j> {
-    output: &'j Output,
-    slots: &'j [u32],
-    staging: &'j [u8],
-    members: Members,
-    chunk: &'j mut [u8],
-    lane: usize,
-    /// Bytes of that lane's output already written.
-    written: usize,
+/// The bytes from one character to the next when the caller leaves it open: whole matrices and,
+/// where those have no gaps, whole cache lines.
+pub(super) fn automatic_stride(matrices: usize, matrix_stride: usize) -> usize {
+    matrices.next_multiple_of(if matrix_stride == 48 { 4 } else { 1 }).saturating_mul(matrix_stride)
 }
 
-impl<'j> Drain<'j> {
-    /// `chunk` is the chunk's part of the caller's buffer.
-    #[inline]
-    pub(super) fn new(
-        output: &'j Output,
-        slots: &'j [u32],
-        staging: &'j [[f32; 4]],
-        members: Members,
-        chunk: &'j mut [u8],
-    ) -> Self {
-        Self { output, slots, staging: bytemuck::cast_slice(staging), members, chunk, lane: 0, written: 0 }
-    }
+/// Of one lane. An odd number of cache lines, so that the lanes fall into different sets of the cache.
+pub(super) fn staged_size(crowd: &CrowdDef) -> usize {
+    let layout = &crowd.output.layout;
+    ((layout.matrix_count(crowd.pack.skeleton()) * layout.format.size()).div_ceil(LINE) | 1) * LINE
+}
 
-    /// Writes whatever is left.
-    #[inline(always)]
-    pub(super) fn complete<L: Lanes>(mut self) {
-        L::kernel(
-            #[inline(always)]
-            move || {
-                while self.lane < self.members.count {
-                    if self.output.verbatim {
-                        self.write_some::<L>(self.output.character_size);
-                    } else {
-                        self.write_scattered::<L>();
-                    }
-                }
-            },
-        );
-    }
-
-    /// The current lane's place in the caller's buffer, and its staged matrices.
-    #[inline(always)]
-    fn lane_bytes(&mut self) -> (&mut [u8], &'j [u8]) {
-        let index = self.members.indices[self.lane % LANES].into();
-        let to = self.chunk.get_mut(self.output.within_chunk(index)).unwrap_or_default();
-        (to, self.staging.get(self.lane * self.output.staging_stride * 16..).unwrap_or_default())
-    }
-
-    /// About `quota` bytes of the current lane, up to the end of a cache line.
-    #[inline(always)]
-    fn write_some<L: Lanes>(&mut self, quota: usize) {
-        let (start, streamed) = (self.written, self.output.streamed);
-        let (to, from) = self.lane_bytes();
-        let (size, misalignment) = (to.len(), to.as_ptr().addr() % CACHE_LINE);
-        let end = ((misalignment + start + quota).next_multiple_of(CACHE_LINE) - misalignment).min(size);
-        if let (Some(to), Some(from)) = (to.get_mut(start..end), from.get(start..end)) {
-            copy::<L>(to, from, streamed);
+impl Output {
+    /// Starts on the first cache line from byte `after`. `total` is the size of all crowds' matrices.
+    pub(super) fn new(crowd: &CrowdDef, layout: &MatrixLayout, after: usize, total: usize) -> Self {
+        let (size, writes) = (layout.size(crowd.pack.skeleton()), crowd.output.writes);
+        let padded = crowd.output.character_stride == 0;
+        Self {
+            start: after.next_multiple_of(LINE),
+            character_stride: crowd.character_stride(),
+            character_size: size,
+            writable_size: if padded { crowd.character_stride() } else { size },
+            matrix_stride: layout.step(),
+            matrix_size: layout.format.size(),
+            staged_size: staged_size(crowd),
+            compact: layout.step() == layout.format.size(),
+            writes,
+            streamed: writes == Writes::Streamed || (writes == Writes::Automatic && total > STREAM_FROM),
+            space: crowd.output.space,
         }
-        (self.lane, self.written) = if end == size { (self.lane + 1, 0) } else { (self.lane, end) };
     }
 
-    /// The current lane, a matrix at a time.
+    /// Takes, for each matrix, the first that has the same joint.
+    pub(super) fn note_repeats(&mut self, firsts: &[u32]) {
+        self.compact &= firsts.iter().copied().eq(0..firsts.len() as u32);
+    }
+
+    /// The bytes of these slots in the caller's buffer, with the gaps after them.
+    pub(super) fn range(&self, slots: Range<usize>) -> Range<usize> {
+        self.start + slots.start * self.character_stride..self.start + slots.end * self.character_stride
+    }
+
+    /// The bytes of a chunk's character number `index`, among the chunk's.
+    #[inline]
+    pub(super) fn within_chunk(&self, index: usize) -> Range<usize> {
+        index * self.character_stride..index * self.character_stride + self.character_size
+    }
+
+    /// Whether batches must be staged on their way to `chunk`, a chunk's part of the caller's buffer.
+    #[inline]
+    pub(super) fn needs_staging(&self, chunk: &[u8]) -> bool {
+        let aligned = (chunk.as_ptr().addr() | self.character_stride).is_multiple_of(LINE);
+        !self.compact || (self.writes == Writes::Streamed && !aligned)
+    }
+
+    /// The members' own places in `chunk`.
+    #[inline]
+    pub(super) fn direct<'j>(&self, members: &Members, mut chunk: &'j mut [u8]) -> Destination<'j> {
+        let (mut lanes, mut passed) = (<[&mut [u8]; LANES]>::default(), 0);
+        for (lane, index) in lanes.iter_mut().zip(members.iter()) {
+            let start = index * self.character_stride;
+            let taken = chunk.split_off_mut(..start - passed + self.writable_size);
+            *lane = taken.and_then(|taken| taken.get_mut(start - passed..)).unwrap_or_default();
+            passed = start + self.writable_size;
+        }
+        Destination { lanes, streamed: self.streamed }
+    }
+
+    #[inline]
+    pub(super) fn staged<'j>(&self, staging: &'j mut [u8]) -> Destination<'j> {
+        let mut lanes = staging.chunks_mut(self.staged_size.max(1));
+        Destination { lanes: [(); LANES].map(|()| lanes.next().unwrap_or_default()), streamed: false }
+    }
+
+    /// Copies a staged batch to the members' places in `chunk`.
     #[inline(always)]
-    fn write_scattered<L: Lanes>(&mut self) {
-        let (Output { matrix_stride, matrix_size, streamed, .. }, slots) = (*self.output, self.slots);
-        let (to, from) = self.lane_bytes();
-        for (to, &slot) in to.chunks_mut(matrix_stride.max(1)).zip(slots) {
-            let staged = slot as usize * matrix_size;
-            if let (Some(to), Some(from)) =
-                (to.get_mut(..matrix_size), from.get(staged..staged + matrix_size))
-            {
-                // A streamed store that leaves part of a line unwritten is slower than a cached one.
-                copy::<L>(to, from, streamed && matrix_stride == matrix_size);
+    pub(super) fn copy_staged<L: Lanes>(
+        &self,
+        firsts: &[u32],
+        staging: &[u8],
+        members: &Members,
+        chunk: &mut [u8],
+    ) {
+        let size = self.matrix_size;
+        // A streamed store that leaves part of a line unwritten is slower than a cached one.
+        let streamed = self.streamed && self.matrix_stride == size;
+        for (index, from) in members.iter().zip(staging.chunks(self.staged_size.max(1))) {
+            let to = chunk.get_mut(self.within_chunk(index)).unwrap_or_default();
+            if self.compact {
+                L::stream(to, from);
+                continue;
+            }
+            for (to, &first) in to.chunks_mut(self.matrix_stride.max(1)).zip(firsts) {
+                let from = from.get(first as usize * size..).and_then(|from| from.get(..size));
+                match (to.get_mut(..size), from) {
+                    (Some(to), Some(from)) if streamed => L::stream(to, from),
+                    (Some(to), Some(from)) => to.copy_from_slice(from),
+                    _ => {}
+                }
             }
         }
-        self.lane += 1;
     }
-}
-
-impl Background for Drain<'_> {
-    /// A joint's worth, and a line more, to be done before the joints are.
-    #[inline(always)]
-    fn step<L: Lanes>(&mut self) {
-        if self.lane < self.members.count && self.output.verbatim {
-            self.write_some::<L>(LANES * self.output.matrix_size + CACHE_LINE);
-        }
-    }
-}
-
-/// Both have the same length.
-#[inline(always)]
-fn copy<L: Lanes>(to: &mut [u8], from: &[u8], streamed: bool) {
-    if streamed { L::stream(to, from) } else { to.copy_from_slice(from) }
 }
 
 impl World<'_> {

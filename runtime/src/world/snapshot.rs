@@ -35,6 +35,8 @@ struct Header {
 struct Counts {
     layers: u32,
     offset_rows: u32,
+    /// Of an interpolated character's poses, which come last.
+    retained_bytes: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -52,6 +54,7 @@ macro_rules! columns {
         [
             bytemuck::$cast::<_, u8>($world.transforms.$row($place)),
             bytemuck::$cast($world.layers.$row($place)),
+            bytemuck::$cast($world.details.paces.$row($place)),
         ]
         .into_iter()
         .chain($world.animation.$kept($place))
@@ -63,7 +66,10 @@ impl World<'_> {
     /// The most bytes that the snapshot of one character of `crowd` takes.
     pub fn character_snapshot_size(&self, crowd: usize) -> Result<usize> {
         check_index("crowd", crowd, self.crowds.len())?;
-        Ok(size_of::<Header>() + self.column_bytes(crowd) + self.animation.crowds[crowd].pool.slot_size())
+        Ok(size_of::<Header>()
+            + self.column_bytes(crowd)
+            + self.animation.crowds[crowd].pool.slot_size()
+            + self.details.pools[crowd].slot_size())
     }
 
     /// Writes all that decides a character's future poses, but for what it is attached to. Returns the bytes written.
@@ -83,16 +89,18 @@ impl World<'_> {
     /// The most bytes that the snapshot of the world takes.
     pub fn snapshot_size(&self) -> usize {
         let of_crowd = |crowd: usize| {
-            let pool = &self.animation.crowds[crowd].pool;
-            self.crowds[crowd].capacity * (4 + self.column_bytes(crowd)) + pool.capacity() * pool.slot_size()
+            let pools = [&self.animation.crowds[crowd].pool, &self.details.pools[crowd]];
+            self.crowds[crowd].capacity * (4 + self.column_bytes(crowd))
+                + pools.iter().map(|pool| pool.capacity() * pool.slot_size()).sum::<usize>()
         };
         let links = self.attachments.capacity() * size_of::<Link>();
-        size_of::<Header>() + (0..self.crowds.len()).map(of_crowd).sum::<usize>() + links
+        size_of::<Header>() + size_of::<f32>() + (0..self.crowds.len()).map(of_crowd).sum::<usize>() + links
     }
 
     /// Writes every character, handle and attachment. The caller's jobs aren't included. Returns the bytes written.
     pub fn snapshot(&self, out: &mut [u8]) -> Result<usize> {
         write(self.header(WORLD, 0..self.crowds.len()), out, |writer| {
+            writer.put(bytemuck::bytes_of(&self.budgeter.rates.factor));
             for place in self.crowds.iter().enumerate().flat_map(|(crowd, of)| places(crowd, of.capacity)) {
                 writer.put(bytemuck::bytes_of(&self.slot(place).generation));
                 if self.slot(place).is_alive() {
@@ -116,6 +124,7 @@ impl World<'_> {
     /// same calls then give the same handles and the same bits as they did the first time.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result {
         let mut body = open(self.header(WORLD, 0..self.crowds.len()), snapshot)?;
+        self.budgeter.rates.factor = take(&mut body)?;
         self.clear();
         for crowd in 0..self.crowds.len() {
             for place in places(crowd, self.crowds[crowd].capacity) {
@@ -127,7 +136,7 @@ impl World<'_> {
         }
         while !body.is_empty() {
             let link: Link = take(&mut body)?;
-            self.attach(link.child, link.parent, link.joint as usize, link.offset)?;
+            self.link(self.place(link.child)?, self.place(link.parent)?, link.joint as usize, link.offset)?;
         }
         Ok(())
     }
@@ -146,6 +155,7 @@ impl World<'_> {
             let capacities = [
                 self.crowds[crowd].capacity,
                 self.animation.crowds[crowd].pool.capacity(),
+                self.details.pools[crowd].capacity(),
                 self.attachments.capacity(),
             ];
             let sizes = columns.chain(capacities.into_iter().filter(|_| magic == WORLD));
@@ -162,11 +172,16 @@ impl World<'_> {
             }
             _ => &[],
         };
-        let counts =
-            Counts { layers: self.slot(place).layer_count.into(), offset_rows: offsets.len() as u32 };
+        let retained = self.details.retained(place);
+        let counts = Counts {
+            layers: self.slot(place).layer_count.into(),
+            offset_rows: offsets.len() as u32,
+            retained_bytes: retained.len() as u32,
+        };
         writer.put(bytemuck::bytes_of(&counts));
         columns!(self, place, row, cast_slice, kept).for_each(|row| writer.put(row));
         writer.put(bytemuck::cast_slice(offsets));
+        writer.put(retained);
     }
 
     fn read_character(&mut self, place: Place, body: &mut &[u8]) -> Result {
@@ -186,6 +201,7 @@ impl World<'_> {
             return Err(Error::Full { what: "transitions", capacity: pool.capacity() });
         }
 
+        self.details.set_retained(place, body.split_off(..counts.retained_bytes as usize).ok_or(DAMAGED)?)?;
         self.slot_mut(place).layer_count = counts.layers as u16;
         for row in columns!(self, place, row_mut, cast_slice_mut, kept_mut) {
             row.copy_from_slice(rows.split_off(..row.len()).ok_or(DAMAGED)?);

@@ -54,6 +54,8 @@ impl World<'_> {
         {
             migrate(old_graph, from, graph, to);
         }
+        // A setting that the new crowd has no room for falls back on full detail.
+        let _ = self.set_detail(id, old.detail(id)?);
         for layer in old.layers(id)?.filter_map(|layer| renamed(layer, old_pack, pack)) {
             self.push_layer(place, &layer);
         }
@@ -91,6 +93,7 @@ impl World<'_> {
         self.slot_mut(place).generation = generation;
         if self.slot(place).is_alive() {
             self.animation.reset(place);
+            self.details.reset(place);
             self.chunks[self.crowds[place.crowd].chunk_of(place.slot)].alive += 1;
         }
     }

@@ -20,6 +20,7 @@ use crate::pose::channels;
 use crate::pose::command::Command;
 use crate::pose::inertialize::{self, Moments, Start};
 use crate::pose::inertialize_kernel::check_seconds;
+use crate::pose::library::Library;
 use crate::pose::machine::Machine;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -174,7 +175,8 @@ impl ChunkJob<'_> {
             if transition.is_running() { transition.used(self.animation.offsets(index)) } else { &[] };
         offsets.iter().step_by(2).for_each(prefetch);
         let rows = worker.poses.get_mut(first..).unwrap_or_default();
-        worker.stats.clips_sampled += run::<L>(pack, self.animation.kept_commands(index), rows);
+        worker.stats.clips_sampled +=
+            run::<L>(&self.crowd.library, self.animation.kept_commands(index), rows);
         if !offsets.is_empty() {
             apply::<L>(pack, offsets, transition.elapsed / transition.duration, rows);
         }
@@ -214,10 +216,10 @@ impl ChunkJob<'_> {
         let mut new = Transition { step: old.pending_step, ..Transition::default() };
 
         if shown && granted && rows.len() >= 4 * size {
-            let mut samples = run::<L>(pack, cells.kept_commands(index), rows);
+            let mut samples = run::<L>(&self.crowd.library, cells.kept_commands(index), rows);
             let earlier =
                 history::rewind(pack, cells.kept_commands(index), cells.changes.row(index), worker.commands);
-            samples += run::<L>(pack, earlier, &mut rows[size..]);
+            samples += run::<L>(&self.crowd.library, earlier, &mut rows[size..]);
             if old.is_running() {
                 for (pose, elapsed) in [(0, old.elapsed), (size, (old.elapsed - old.step).max(0.0))] {
                     apply::<L>(pack, cells.offsets(index), elapsed / old.duration, &mut rows[pose..]);
@@ -227,9 +229,9 @@ impl ChunkJob<'_> {
             let moved = old.pending_step > 0.0;
             let earlier =
                 if moved { history::at_start(cues, worker.commands) } else { cells.kept_commands(index) };
-            samples += run::<L>(pack, earlier, &mut rows[2 * size..]);
+            samples += run::<L>(&self.crowd.library, earlier, &mut rows[2 * size..]);
             worker.stats.clips_sampled +=
-                samples + run::<L>(pack, cells.kept_commands(index), &mut rows[3 * size..]);
+                samples + run::<L>(&self.crowd.library, cells.kept_commands(index), &mut rows[3 * size..]);
 
             let start = Start {
                 source: Moments { earlier: &rows[size..], later: rows, seconds: old.step },
@@ -250,7 +252,7 @@ impl ChunkJob<'_> {
             worker.stats.transitions_started += 1;
         } else {
             cells.keep_steady(index, cues);
-            worker.stats.clips_sampled += run::<L>(pack, cells.kept_commands(index), rows);
+            worker.stats.clips_sampled += run::<L>(&self.crowd.library, cells.kept_commands(index), rows);
             worker.stats.transitions_cut += u64::from(shown);
         }
         cells.transitions.row_mut(index).fill(new);
@@ -278,10 +280,10 @@ impl AnimationCells<'_> {
 
 /// Out of line, like [`apply`], since there are many callers.
 #[inline(always)]
-fn run<L: Lanes>(pack: &Pack, commands: &[Command], rows: &mut [Row]) -> u64 {
+fn run<L: Lanes>(library: &Library, commands: &[Command], rows: &mut [Row]) -> u64 {
     L::kernel(
         #[inline(always)]
-        || Machine::<false>::run::<L>(pack, commands, rows).into(),
+        || Machine::<false>::run::<L>(library, commands, rows).into(),
     )
 }
 

@@ -3,6 +3,7 @@
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
 
+use super::budget::Load;
 use super::def::{CrowdDef, WorldDef};
 use super::observer::FrameStats;
 use super::{animation, output};
@@ -10,7 +11,6 @@ use crate::graph::Scratch;
 use crate::jobs::Arena;
 use crate::pose::batch::Batch;
 use crate::pose::command::{Command, Op};
-use crate::pose::finish::AffineRows;
 use crate::pose::machine::Machine;
 use crate::pose::plan::Plan;
 
@@ -19,12 +19,13 @@ pub(super) struct Worker<'a> {
     /// Each lane's pose. While one is made, its stack grows over the places of those to come.
     pub(super) poses: &'a mut [Row],
     pub(super) batch: &'a mut [Row],
-    pub(super) ancestors: &'a mut [AffineRows],
-    /// One is filled while the other is written out.
-    pub(super) staging: [&'a mut [[f32; 4]]; 2],
+    /// Where the plans place their matrices.
+    pub(super) matrices: &'a mut [Row],
+    pub(super) staging: &'a mut [u8],
     pub(super) graph: Scratch<'a>,
     pub(super) ik: &'a mut [Row],
     pub(super) stats: FrameStats,
+    pub(super) load: Load,
 }
 
 impl<'a> Worker<'a> {
@@ -33,17 +34,24 @@ impl<'a> Worker<'a> {
         let commands = most(|crowd| crowd.commands_needed());
         let poses =
             most(|crowd| Machine::rows_needed(crowd.pack.skeleton(), LANES - 1 + crowd.depth_needed()));
-        let staging = most(|crowd| LANES * output::staging_stride(crowd));
+        let staging = most(|crowd| LANES * output::staged_size(crowd));
+        let matrices = most(|crowd| {
+            let levels = 0..=crowd.lods.len();
+            levels
+                .map(|lod| Plan::rows_needed(crowd.pack.skeleton(), &crowd.layout_at(lod)))
+                .max()
+                .unwrap_or(0)
+        });
         Self {
             commands: arena.slice(commands, |_| Command::new(Op::REST)),
             poses: arena.slice(poses, |_| Row::default()),
             batch: arena.slice(most(|crowd| Batch::rows_needed(crowd.pack.skeleton())), |_| Row::default()),
-            ancestors: arena
-                .slice(most(|crowd| Plan::stack_needed(crowd.pack.skeleton())), |_| AffineRows::default()),
-            staging: [(); 2].map(|()| arena.slice(staging, |_| [0.0; 4])),
+            matrices: arena.slice(matrices, |_| Row::default()),
+            staging: arena.slice(staging, |_| 0),
             graph: animation::carve_scratch(arena, def),
             ik: arena.slice(most(|crowd| crate::ik::rows_needed(crowd.pack)), |_| Row::default()),
             stats: FrameStats::default(),
+            load: Load::default(),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod bake;
 mod blending;
 mod builtin;
+mod detail;
 mod edges;
 mod ik;
 mod import;

@@ -62,7 +62,7 @@ pub fn crowd<'a>(pack: &'a Pack, capacity: u32) -> CrowdDef<'a, 'a> {
 }
 
 /// The character's layers as they stand, combined by the reference.
-fn expected_pose(world: &World, id: CharacterId, source: &Character) -> Pose {
+pub fn expected_pose(world: &World, id: CharacterId, source: &Character) -> Pose {
     let pack = world.pack(id.crowd()).unwrap();
     let sample = |layer: Layer| {
         let (clip, mut pose) = (pack.clip(layer.clip).unwrap(), LocalPose::new(pack.skeleton()));
@@ -201,7 +201,7 @@ fn frames_and_changes_between_them_allocate_nothing() {
     let mut def = WorldDef::new(&crowds);
     (def.max_workers, def.max_attachments) = (2, 10);
     let mut memory = Memory::new(World::memory_size(&def).unwrap()).unwrap();
-    let mut output = vec![0; 300 * 30 * 48];
+    let mut output = vec![0; 300 * 32 * 48];
     let running = allocation_counter::measure(|| {
         let mut world = World::new(&def, &mut memory).unwrap();
         let first = world.spawn(0).unwrap();
@@ -280,7 +280,7 @@ fn bad_input_is_named_and_changes_nothing() {
         assert_eq!(world.set_transform(id, Affine3A::NAN), Err(Error::NotFinite("transform")));
         assert_eq!(world.update(f64::NAN, output, &mut CallingThread), Err(Error::NotFinite("time step")));
         let short = world.update(STEP, &mut output[1..], &mut CallingThread);
-        assert_eq!(short, Err(Error::ShortBuffer { buffer: "output", needed: 864, given: 863 }));
+        assert_eq!(short, Err(Error::ShortBuffer { buffer: "output", needed: 1152, given: 1151 }));
         assert!(world.layers(id).unwrap().eq([good]) && output.iter().all(|&byte| byte == 0));
     });
 }

@@ -1,0 +1,66 @@
+//! Writing whole cache lines, past the caches where that helps.
+//!
+//! A streamed line skips the fetch that an ordinary store starts with, which halves the traffic. Only
+//! whole lines may be streamed: eight streams of partial ones were seven times slower.
+
+use bytemuck::{Pod, Zeroable};
+use sinew_formats::Row;
+
+use super::{Lanes, Portable};
+
+/// The bytes in a cache line.
+pub(crate) const LINE: usize = 64;
+
+/// One cache line.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Line(pub(crate) [Row; 2]);
+
+pub(crate) trait Lines: Sized {
+    /// Call [`finish_streaming`](super::finish_streaming) before anything reads the line.
+    fn stream_line(to: &mut Line, values: [Self; 2]);
+}
+
+/// Lanes `4 * half` and on of the transpose of `rows`. Halves are joined as they are loaded, which
+/// leaves only shuffles within halves, the cheap ones.
+#[inline(always)]
+pub(crate) fn load_transposed_half<L: Lanes>(rows: &[Row; 8], half: usize) -> [L; 4] {
+    let mut joined = [L::zero(); 4];
+    for (row, joined) in joined.iter_mut().enumerate() {
+        let [low, high]: [&[wide::f32x4; 2]; 2] =
+            [bytemuck::cast_ref(&rows[row]), bytemuck::cast_ref(&rows[row + 4])];
+        *joined = L::load(&bytemuck::cast([low[half], high[half]]));
+    }
+    L::transpose_halves(joined)
+}
+
+impl Lines for Portable {
+    #[inline(always)]
+    fn stream_line(to: &mut Line, [first, second]: [Self; 2]) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use core::arch::x86_64::{__m128i, _mm_stream_si128};
+            let quads: [__m128i; 4] = bytemuck::cast([first.0, second.0]);
+            for (to, quad) in bytemuck::cast_mut::<Line, [__m128i; 4]>(to).iter_mut().zip(quads) {
+                // SAFETY: `to` is a reference, so it is aligned and writable; SSE2 is part of x86-64.
+                unsafe { _mm_stream_si128(to, quad) };
+            }
+        }
+        // ARM cores notice whole-line writes and skip the fetch by themselves.
+        #[cfg(not(target_arch = "x86_64"))]
+        {
+            *to = Line([first.row(), second.row()]);
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Lines for super::Avx2 {
+    #[inline(always)]
+    fn stream_line(to: &mut Line, values: [Self; 2]) {
+        for (to, value) in to.0.iter_mut().zip(values) {
+            // SAFETY: a `Row` is aligned for this. Only `dispatch!` names `Avx2`, on a CPU that has it.
+            unsafe { core::arch::x86_64::_mm256_stream_ps(to.0.as_mut_ptr(), value.0) };
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Transposing finished matrices back, and writing them a cache line of each character at a time.
+
+use sinew_formats::Row;
+use sinew_formats::records::LANES;
+
+use crate::lanes::{LINE, Lanes, Line, load_transposed_half};
+
+/// A row per float of a cache line.
+type LineRows = [Row; LINE / 4];
+
+/// Where each character's matrices go, with no gaps. A lane that is longer than they are may get
+/// zeros up to the end of their last line, and a spare lane is empty.
+pub(crate) struct Destination<'a> {
+    pub(crate) lanes: [&'a mut [u8]; LANES],
+    /// Whether the lanes that are aligned to lines are written past the caches.
+    pub(crate) streamed: bool,
+}
+
+pub(super) enum LineWriter<'a> {
+    /// All eight lanes are whole, aligned lines.
+    Even {
+        lanes: [&'a mut [Line]; LANES],
+        streamed: bool,
+    },
+    Uneven(Destination<'a>),
+}
+
+impl<'a> LineWriter<'a> {
+    /// For matrices that reach into this many `lines`.
+    #[inline(always)]
+    pub(super) fn new(to: Destination<'a>, lines: usize) -> Self {
+        let is_even =
+            |lane: &&mut [u8]| lane.as_ptr().addr().is_multiple_of(LINE) && lane.len() / LINE >= lines;
+        if !to.lanes.iter().all(is_even) {
+            return Self::Uneven(to);
+        }
+        let lanes = to.lanes.map(|lane| bytemuck::pod_align_to_mut(lane).1);
+        Self::Even { lanes, streamed: to.streamed }
+    }
+
+    /// Out of line, where its eight pointers don't crowd the caller's registers.
+    #[inline(always)]
+    pub(super) fn write<L: Lanes>(&mut self, rows: &LineRows, line: usize) {
+        L::kernel(
+            #[inline(always)]
+            move || self.write_inline::<L>(rows, line),
+        );
+    }
+
+    #[inline(always)]
+    fn write_inline<L: Lanes>(&mut self, rows: &LineRows, line: usize) {
+        match self {
+            Self::Even { lanes, streamed: true } => transpose::<L>(
+                rows,
+                #[inline(always)]
+                |lane, values| {
+                    if let Some(to) = lanes[lane].get_mut(line) {
+                        L::stream_line(to, values);
+                    }
+                },
+            ),
+            Self::Even { lanes, streamed: false } => transpose::<L>(
+                rows,
+                #[inline(always)]
+                |lane, [first, second]| {
+                    if let Some(to) = lanes[lane].get_mut(line) {
+                        *to = Line([first.row(), second.row()]);
+                    }
+                },
+            ),
+            Self::Uneven(to) => transpose::<L>(
+                rows,
+                #[inline(always)]
+                |lane, [first, second]| {
+                    let Some(bytes) = to.lanes[lane].as_chunks_mut::<LINE>().0.get_mut(line) else { return };
+                    match bytemuck::try_cast_mut(bytes) {
+                        Ok(aligned) if to.streamed => L::stream_line(aligned, [first, second]),
+                        _ => *bytes = bytemuck::cast([first.row(), second.row()]),
+                    }
+                },
+            ),
+        }
+    }
+
+    /// Writes the line that matrices of this many `floats` fill only in part, if there is one.
+    #[inline(always)]
+    pub(super) fn write_last<L: Lanes>(mut self, rows: &mut LineRows, floats: usize) {
+        let (line, filled) = (floats / rows.len(), floats % rows.len());
+        if filled == 0 {
+            return;
+        }
+        rows[filled..].fill(Row::default());
+        self.write::<L>(rows, line);
+        let Self::Uneven(to) = self else { return };
+        for (lane, bytes) in to.lanes.into_iter().enumerate().filter(|(_, bytes)| bytes.len() / LINE == line)
+        {
+            for (bytes, row) in bytes[line * LINE..].as_chunks_mut().0.iter_mut().zip(&*rows) {
+                *bytes = row.0[lane].to_ne_bytes();
+            }
+        }
+    }
+}
+
+/// Four characters at a time, so that each line is written whole before the next is begun.
+#[inline(always)]
+fn transpose<L: Lanes>(rows: &LineRows, mut store: impl FnMut(usize, [L; 2])) {
+    let [first, second] = rows.as_chunks().0 else { return };
+    for half in 0..2 {
+        let (first, second) =
+            (load_transposed_half::<L>(first, half), load_transposed_half::<L>(second, half));
+        for lane in 0..4 {
+            store(4 * half + lane, [first[lane], second[lane]]);
+        }
+    }
+}

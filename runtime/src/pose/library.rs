@@ -1,0 +1,63 @@
+//! A pack whose clips have been made ready for sampling.
+
+use core::ops::Deref;
+
+use sinew_formats::records::Keys;
+use sinew_formats::{Clip, Pack};
+
+use super::rows::RowClip;
+use super::sample::{Sink, sample};
+use crate::jobs::Arena;
+use crate::lanes::Lanes;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Library<'a> {
+    pack: &'a Pack<'a>,
+    clips: &'a [Option<ReadyClip<'a>>],
+}
+
+pub(crate) struct ReadyClip<'a> {
+    clip: Clip<'a>,
+    /// `None` in other encodings.
+    rows: Option<RowClip<'a>>,
+}
+
+impl<'a> Library<'a> {
+    pub(crate) fn carve(arena: &mut Arena<'a>, pack: &'a Pack<'a>) -> Self {
+        let ready = |clip: Clip<'a>| match clip.keys() {
+            Some(Keys::Rows(keys)) => ReadyClip { clip, rows: RowClip::new(keys) },
+            _ => ReadyClip { clip, rows: None },
+        };
+        Self { pack, clips: arena.slice(pack.clips().len(), |index| pack.clip(index).map(ready)) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn ready(&self, index: u16) -> Option<&'a ReadyClip<'a>> {
+        self.clips.get(usize::from(index))?.as_ref()
+    }
+}
+
+impl<'a> Deref for Library<'a> {
+    type Target = Pack<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Pack<'a> {
+        self.pack
+    }
+}
+
+impl ReadyClip<'_> {
+    /// As [`sample`].
+    #[inline(always)]
+    pub(crate) fn sample<L: Lanes>(&self, time: f64, sink: impl Sink<L>) {
+        match &self.rows {
+            Some(rows) => L::kernel(
+                #[inline(always)]
+                move || {
+                    rows.decode(self.clip.locate(time), sink);
+                },
+            ),
+            None => sample(self.clip, time, sink),
+        }
+    }
+}
