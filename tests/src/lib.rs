@@ -5,3 +5,8 @@ mod harness;
 pub mod reference;
 
 pub use harness::{corpus, seeded};
+
+/// The examples in the manual are run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/world.md")]
+struct Manual;
