@@ -6,9 +6,6 @@ use crate::Result;
 use crate::edit::{Mirror, MirrorOptions};
 use crate::source::Skeleton;
 
-/// A pose that is further from symmetric, as a share of the skeleton's size, gives visibly wrong images.
-const NOTICEABLE: f64 = 0.03;
-
 /// The mirror, which is only worked out if the file has a use for it.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Found {
@@ -54,12 +51,14 @@ impl Rig {
                 let warning =
                     user.error("no joint has a partner on the other side, so each is mirrored in place");
                 self.warnings.push(warning.with_help("name the partners: [mirror] pairs = [[\"a\", \"b\"]]"));
-            } else if mirror.asymmetry > NOTICEABLE {
+            } else if mirror.asymmetry > Mirror::POSED {
                 let percent: f64 = 100.0 * mirror.asymmetry;
-                let warning =
-                    user.error(format!("the pose that mirroring starts from is {percent:.0}% off symmetric"));
-                self.warnings
-                    .push(warning.with_help("name one that is: [mirror] pose = { take = \"T-Pose\" }"));
+                let warning = user.error(format!(
+                    "the skeleton's pose is {percent:.0}% off symmetric, so check the images"
+                ));
+                self.warnings.push(
+                    warning.with_help("name a pose that is symmetric: [mirror] pose = { take = \"T-Pose\" }"),
+                );
             }
         }
         Ok(mirror.clone())

@@ -157,3 +157,14 @@ fn real_rigs_are_mirrored() {
         }
     }
 }
+
+#[test]
+fn a_skeleton_that_rests_in_mid_stride_is_mirrored_too() {
+    let Character { mut skeleton, clips, .. } = humanoid("[clips.run]");
+    let expected: Clip = Mirror::of(&skeleton).clip(&skeleton, &clips[0]);
+    let (stride, expected) = (clips[0].sample(&skeleton, 0.1), world(&skeleton, &expected, 0.3));
+    skeleton.joints.iter_mut().zip(stride.joints).for_each(|(joint, local)| joint.rest = local);
+    let mirror = Mirror::of(&skeleton);
+    assert!(mirror.asymmetry > Mirror::POSED);
+    assert!(matrix_error(&world(&skeleton, &mirror.clip(&skeleton, &clips[0]), 0.3), &expected) < 1e-9);
+}

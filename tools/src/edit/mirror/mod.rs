@@ -6,6 +6,7 @@
 //! whichever way a rigger pointed the axes.
 
 mod apply;
+mod axes;
 mod pairs;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
@@ -60,6 +61,9 @@ pub struct MirrorJoint {
 }
 
 impl Mirror {
+    /// With more [`asymmetry`](Self::asymmetry) than this, how the sides' axes relate is a guess.
+    pub const POSED: f64 = 0.03;
+
     /// With the pairs that the joints' names give.
     pub fn of(skeleton: &Skeleton) -> Self {
         let partners = pairs::partners(skeleton, &[]).unwrap_or_default();
@@ -82,16 +86,28 @@ impl Mirror {
     }
 
     fn with_partners(skeleton: &Skeleton, partners: &[Option<usize>], options: &MirrorOptions) -> Self {
-        let in_pose = |pose: &[Transform]| {
-            let (axis, asymmetry) = symmetry(&skeleton.local_to_model(pose), partners, options.axis);
-            let joints: Vec<MirrorJoint> = corrections(skeleton, pose, partners, axis);
-            Self { axis, joints, curves: pairs::curve_partners(skeleton), asymmetry }
-        };
-        if let Some(pose) = &options.pose {
-            return in_pose(pose);
+        let judged =
+            |pose: Vec<Transform>| (symmetry(&skeleton.local_to_model(&pose), partners, options.axis), pose);
+        let ((axis, asymmetry), pose) = options.pose.clone().map(judged).unwrap_or_else(|| {
+            let (at_rest, as_bound) = (judged(skeleton.rest_pose().joints), judged(bind_pose(skeleton)));
+            if as_bound.0.1 + 1e-4 < at_rest.0.1 { as_bound } else { at_rest }
+        });
+        let mut corrections: Vec<Option<DMat3>> = axes::measured(skeleton, &pose, partners, axis);
+        let is_posed: bool = options.pose.is_none() && asymmetry > Self::POSED;
+        if is_posed {
+            axes::square(skeleton, &pose, partners, &mut corrections);
         }
-        let (at_rest, as_bound) = (in_pose(&skeleton.rest_pose().joints), in_pose(&bind_pose(skeleton)));
-        if as_bound.asymmetry + 1e-4 < at_rest.asymmetry { as_bound } else { at_rest }
+        let of_joint = |joint: usize| {
+            let above = skeleton.joints[joint]
+                .parent
+                .map_or(Some(axes::reflection(axis)), |parent| corrections[parent]);
+            let mirror = MirrorJoint::new(&pose, [joint, partners[joint]?], above?, corrections[joint]?);
+            // Hips that rest off the middle are then part of the pose, and not of the build.
+            let is_shifted: bool = is_posed && mirror.partner == joint;
+            Some(if is_shifted { MirrorJoint { translation_offset: DVec3::ZERO, ..mirror } } else { mirror })
+        };
+        let joints = (0..pose.len()).map(|joint| of_joint(joint).unwrap_or(MirrorJoint::unchanged(joint)));
+        Self { axis, joints: joints.collect(), curves: pairs::curve_partners(skeleton), asymmetry }
     }
 }
 
@@ -121,39 +137,23 @@ fn symmetry(model: &[DAffine3], partners: &[Option<usize>], axis: Option<usize>)
     (axis, pairs.iter().map(miss).fold(0.0, f64::max) / size)
 }
 
-fn corrections(
-    skeleton: &Skeleton,
-    pose: &[Transform],
-    partners: &[Option<usize>],
-    axis: usize,
-) -> Vec<MirrorJoint> {
-    let reflection = DMat3::from_diagonal(DVec3::ONE - 2.0 * DVec3::AXES[axis]);
-    let signs = |joint: usize| DMat3::from_diagonal(pose[joint].scale.signum());
-    let unit = |local: &Transform| Transform { scale: local.scale.signum(), ..*local };
-    let axes: Vec<DAffine3> = skeleton.local_to_model(&Vec::from_iter(pose.iter().map(unit)));
-    let correction =
-        |joint: usize, partner: usize| axes[partner].matrix3.transpose() * reflection * axes[joint].matrix3;
-
-    let of_joint = |(joint, partner): (usize, &Option<usize>)| {
-        let (parent, unchanged) = (skeleton.joints[joint].parent, MirrorJoint::unchanged(joint));
-        let Some(partner) = *partner else { return unchanged };
-        let above = parent.map_or(Some(reflection), |parent| Some(correction(parent, partners[parent]?)));
-        let Some(above) = above else { return unchanged };
+impl MirrorJoint {
+    /// From the corrections of the joint's parent and of the joint itself.
+    fn new(pose: &[Transform], [joint, partner]: [usize; 2], above: DMat3, own: DMat3) -> Self {
+        let signs = |joint: usize| DMat3::from_diagonal(pose[joint].scale.signum());
         // A reflection is minus a rotation, and the two signs cancel in the joint's own rotation.
-        let (own, sign) = (correction(joint, partner), above.determinant().signum());
-        let mut mirror = MirrorJoint {
-            partner,
+        let sign: f64 = above.determinant().signum();
+        let mut mirror = Self {
             before: DQuat::from_mat3(&(above.transpose() * sign)).normalize(),
             after: DQuat::from_mat3(&(signs(partner) * own * signs(joint) * sign)).normalize(),
             translation_sign: sign,
             scale_axes: [0, 1, 2].map(|axis| own.col(axis).abs().max_position()),
-            ..unchanged
+            ..Self::unchanged(partner)
         };
         let image: Transform = mirror.transform(pose[partner]);
         let factor: DVec3 = pose[joint].scale / image.scale;
         mirror.translation_offset = pose[joint].translation - image.translation;
         mirror.scale_factor = DVec3::select(factor.is_finite_mask(), factor, DVec3::ONE);
         mirror
-    };
-    partners.iter().enumerate().map(of_joint).collect()
+    }
 }
