@@ -52,10 +52,7 @@ pub use writer::PackWriter;
 pub mod records {
     /// The records of the packed encoding, whose key data is described in `docs/compression.md`.
     pub mod packed {
-        pub use crate::packed::{
-            Chart, Counts, FIRST_STEP, MAX_WIDTH, PADDING, PackedByte, PackedKeys, PackedKeysRecord,
-            PackedRow, knot_weights, step,
-        };
+        pub use crate::packed::*;
     }
 
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};

@@ -1,19 +1,20 @@
-//! The smallest encoding. Each animated number is a coarse quadratic B-spline plus a residual per
+//! The smallest encoding. Each animated number is a coarse linear spline plus a residual per
 //! frame, in as many bits as that lane needs in that segment of the clip. Any frame can be decoded
 //! without those before it.
 //!
 //! A clip's [`PackedByte`]s are, in order:
 //!
-//! 1. A little-endian `u32` per segment, and one more: where in these bytes it starts.
-//! 2. The knots, [`knot_bytes`](PackedKeysRecord::knot_bytes) each. Frame `f` takes knots
-//!    `f / knot_spacing` and the two after it, by [`knot_weights`].
-//! 3. The segments. Each has a byte for every lane that has residuals, and then its frames, which
-//!    all take the same whole number of bytes. That byte's low half is the lane's width, where 15
-//!    stands for [`MAX_WIDTH`], and its high half is added to the code of the lane's step.
-//! 4. [`PADDING`] zeros.
+//! 1. A little-endian `u32` per segment, and one more: twice the place in these bytes where it
+//!    starts, plus 1 if it has a field of [`MAX_WIDTH`].
+//! 2. [`KNOT_LEAD`] zeros, then the knots, [`knot_bytes`](PackedKeysRecord::knot_bytes) each. Frame
+//!    `f` is `f / knot_spacing` of the way along the straight lines from knot to knot.
+//! 3. The segments. Each has a format byte for every lane that has residuals, and then its frames,
+//!    which all take the same whole number of bytes.
+//! 4. A [`Window`] of zeros.
 //!
 //! A knot or a frame is one field after another, lowest bit first, lane by lane and row by row.
-//! A field `n` of `w` bits stands for `(n - (2^w - 1) / 2) * step`, so no bits stand for 0.
+//! A knot's field stands for [`knot_word`] times [`knot_scale`]. A frame's field `n`, of
+//! [`residual_width`] `w`, stands for `n - (2^w - 1) / 2` times [`residual_step`].
 
 use bytemuck::{Pod, Zeroable};
 
@@ -23,26 +24,45 @@ use crate::layout::{LANES, Part, Row};
 use crate::rows::{KeyRow, RowSections, RowTarget, covers};
 use crate::section::{Record, Sections, Span, Tag};
 
-/// The widest field: all that a float holds exactly.
+/// The widest residual: all that a float holds exactly.
 pub const MAX_WIDTH: u8 = 24;
 
-/// How far past a field the decoder may load.
-pub const PADDING: usize = 32;
+/// The most bits that one row takes in a knot.
+pub const MAX_KNOT_BITS: usize = 96;
 
-/// The bits of the step whose code is 0, which is 2^-40. Each code adds a quarter of an octave.
-pub const FIRST_STEP: u32 = (127 - 40) << 23;
+/// How far before a row's first byte in a knot its window starts.
+pub const KNOT_LEAD: usize = 3;
 
-/// The step that a code stands for.
+/// The length of a [`Chart`]'s origin, to within one part in 3,000.
+pub const ORIGIN_LENGTH: f32 = 32_000.0 * 65_536.0;
+
+/// The bytes that the decoder may load to read one row of a knot or a frame.
+pub type Window = [u8; 32];
+
+/// A knot's field in the top of a word. Bits 3 to 6 of `code` say which four bytes, and bits 0 to 2
+/// how far they are shifted. The fields before it stay below it, which saves masking them and costs
+/// nothing, since the encoder rounds it knowing those bits.
 #[inline]
-pub fn step(code: u8) -> f32 {
-    f32::from_bits(FIRST_STEP + (u32::from(code) << 21))
+pub fn knot_word(code: u16, window: &Window) -> i32 {
+    bytemuck::pod_read_unaligned::<i32>(&window[usize::from(code >> 3) % 16..][..4]) << (code % 8)
 }
 
-/// The weights of three knots, `fraction` of the way through their span.
+/// What a [`knot_word`] is multiplied by.
 #[inline]
-pub fn knot_weights(fraction: f32) -> [f32; 3] {
-    let (first, last) = (0.5 * (1.0 - fraction) * (1.0 - fraction), 0.5 * fraction * fraction);
-    [first, 1.0 - first - last, last]
+pub fn knot_scale(code: u16) -> f32 {
+    f32::from_bits(u32::from(code) << 14)
+}
+
+/// The low half of a format byte, where 15 stands for [`MAX_WIDTH`].
+#[inline]
+pub fn residual_width(format: u8) -> u8 {
+    if format % 16 == 15 { MAX_WIDTH } else { format % 16 }
+}
+
+/// The high half of a format byte raises the lane's `finest` step by that many quarter octaves.
+#[inline]
+pub fn residual_step(finest: u16, format: u8) -> f32 {
+    f32::from_bits((u32::from(finest) + u32::from(format)) << 17)
 }
 
 /// How many rotation blocks, or scalar rows, are stored in each way.
@@ -76,6 +96,8 @@ pub struct PackedKeysRecord {
     pub rows: Span,
     /// [`PackedByte`]s.
     pub bytes: Span,
+    /// Where in those the first knot starts.
+    pub knots_start: u32,
     /// The size of one knot of all rows.
     pub knot_bytes: u32,
     /// How many lanes of all rows have residuals.
@@ -105,12 +127,12 @@ pub struct Chart {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct PackedRow {
-    /// Up to [`MAX_WIDTH`].
-    pub knot_widths: [u8; LANES],
-    /// See [`step`].
-    pub knot_steps: [u8; LANES],
-    /// The lowest that a segment can choose. See [`step`].
-    pub residual_steps: [u8; LANES],
+    /// See [`knot_word`] and [`knot_scale`].
+    pub knots: [u16; LANES],
+    /// See [`residual_step`].
+    pub residual_steps: [u16; LANES],
+    /// From this row's window in a knot to the next row's.
+    pub knot_bytes: u16,
     /// A bit for each lane that has residuals.
     pub residual_mask: u8,
     /// How many those are.
@@ -192,20 +214,23 @@ impl PackedKeys<'_> {
             && self.rows.len() == (3 * rotations.animated + scalars.animated) as usize;
         holds(lists, "its lists don't match its counts")?;
 
-        let (mut knot_bits, mut residual_lanes) = (0, 0);
+        let (mut knot_bytes, mut residual_lanes) = (0, 0);
         for row in self.rows {
-            holds(row.knot_widths.iter().all(|&width| width <= MAX_WIDTH), "a knot is too wide")?;
+            holds(row.knots.iter().all(|code| (code >> 3) % 16 <= 12), "a knot lies outside its window")?;
             holds(row.residual_mask.count_ones() == row.residual_lanes.into(), "a row miscounts its lanes")?;
-            knot_bits += row.knot_widths.iter().map(|&width| u32::from(width)).sum::<u32>();
+            knot_bytes += u64::from(row.knot_bytes);
             residual_lanes += u32::from(row.residual_lanes);
         }
-        let sizes = record.knot_bytes == knot_bits.div_ceil(8) && record.residual_lanes == residual_lanes;
+        let sizes = knot_bytes <= record.knot_bytes.into() && residual_lanes == record.residual_lanes;
         holds(sizes, "its sizes don't match its rows")?;
         holds(record.knot_spacing > 0 && record.segment_frames > 0, "its spans or segments are empty")?;
 
         let segments = u64::from(clip.frame_count.div_ceil(record.segment_frames.into()));
-        let knots = u64::from(clip.frame_count.saturating_sub(1) / u32::from(record.knot_spacing)) + 3;
-        let least = 4 * (segments + 1) + knots * u64::from(record.knot_bytes) + PADDING as u64;
+        let knots = u64::from(clip.frame_count.saturating_sub(1) / u32::from(record.knot_spacing)) + 2;
+        let start = u64::from(record.knots_start);
+        holds(start == 4 * (segments + 1) + KNOT_LEAD as u64, "its knots don't follow its segments' places")?;
+        let least =
+            knots.saturating_mul(record.knot_bytes.into()).saturating_add(start + size_of::<Window>() as u64);
         holds(self.bytes.len() as u64 >= least, "its bytes are too few for its frames")
     }
 }

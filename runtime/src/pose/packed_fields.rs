@@ -1,139 +1,181 @@
-//! Reads the packed encoding's knots and residuals, a row at a time, at two neighbouring frames.
+//! Reads the packed encoding's knots and residuals, some rows at a time, at two neighbouring frames.
 
 use sinew_formats::records::Position;
-use sinew_formats::records::packed::{MAX_WIDTH, PADDING, PackedKeys, PackedRow, knot_weights};
+use sinew_formats::records::packed::{KNOT_LEAD, MAX_WIDTH, PackedKeys, PackedRow};
 
-use crate::lanes::Lanes;
-use crate::lanes::unpack::EACH_BYTE;
+use crate::lanes::unpack::{Runs, Stage, Unpack};
+use crate::lanes::{Lanes, Portable};
 
-const LOW_HALVES: u64 = 15 * EACH_BYTE;
+/// How many rows are unpacked together: a whole number of rotation blocks.
+pub(super) const MOST_ROWS: usize = 36;
 
-pub(super) struct Numbers<'a, L> {
-    knots: Stream<'a, 3>,
-    /// Of the knots, at each frame.
-    weights: [[L; 3]; 2],
-    residuals: Residuals<'a, 2>,
+/// Room for the numbers of some rows, at both frames.
+pub(super) type Unpacked<L> = Stage<[L; 2], MOST_ROWS>;
+
+/// A 1 in every byte.
+const EACH_BYTE: u64 = u64::MAX / 255;
+
+pub(super) struct Numbers<'a> {
+    cursor: Cursor<'a>,
     /// Where the second frame starts another segment, and so has other widths.
-    beyond: Option<Residuals<'a, 1>>,
+    beyond: Option<Cursor<'a>>,
 }
 
-impl<'a, L: Lanes> Numbers<'a, L> {
+impl<'a> Numbers<'a> {
     #[inline(always)]
     pub(super) fn new(keys: &PackedKeys<'a>, frame_count: u32, position: Position) -> Option<Self> {
         let Position { frame, next, .. } = position;
-        let (spacing, length) = (u32::from(keys.record.knot_spacing), u32::from(keys.record.segment_frames));
-        let (span, segment) = (frame.checked_div(spacing)?, frame.checked_div(length)?);
-        let size = keys.record.knot_bytes as usize;
-        let knot = 4 * (frame_count.div_ceil(length) as usize + 1) + span as usize * size;
-        let (within, beyond) = (frame % length, next - segment * length == length);
-        let per_frame = 1.0 / spacing as f32;
+        let length = u32::from(keys.record.segment_frames);
+        let crosses = next > frame && frame.checked_rem(length)? + 1 == length;
         Some(Self {
-            knots: Stream::new(keys.bytes, [knot, knot + size, knot + 2 * size], size)?,
-            weights: [
-                splat(knot_weights((frame % spacing) as f32 * per_frame)),
-                splat(knot_weights((next - span * spacing) as f32 * per_frame)),
-            ],
-            residuals: Residuals::new(
-                keys,
-                frame_count,
-                segment,
-                [within, within + u32::from(next > frame && !beyond)],
-            )?,
-            beyond: if beyond { Some(Residuals::new(keys, frame_count, segment + 1, [0])?) } else { None },
+            cursor: Cursor::new(keys, frame_count, frame, next > frame && !crosses)?,
+            beyond: if crosses { Some(Cursor::new(keys, frame_count, next, false)?) } else { None },
         })
     }
 
-    /// The numbers of the next row, at both frames.
+    /// The numbers of the next `rows`.
     #[inline(always)]
-    pub(super) fn next(&mut self, row: &PackedRow) -> Option<[L; 2]> {
-        let ([a, b, c], middle) = self.knots.next::<L>(u64::from_le_bytes(row.knot_widths))?;
-        let step = L::steps(u64::from_le_bytes(row.knot_steps));
-        let [from, to] = &self.weights;
-        let mut values = self.residuals.next::<L>(row)?;
+    pub(super) fn read<'s, L: Lanes>(
+        &mut self,
+        rows: &[PackedRow],
+        room: &'s mut Unpacked<L>,
+    ) -> &'s [[L; 2]] {
+        let numbers = self.cursor.read(rows, room);
         if let Some(beyond) = &mut self.beyond {
-            [values[1]] = beyond.next::<L>(row)?;
+            let mut room = Unpacked::<L>::new();
+            numbers.iter_mut().zip(beyond.read(rows, &mut room)).for_each(|(both, next)| both[1] = next[0]);
         }
-        Some([
-            c.mul_add(from[2], b.mul_add(from[1], a.mul_sub(from[0], middle))).mul_add(step, values[0]),
-            c.mul_add(to[2], b.mul_add(to[1], a.mul_sub(to[0], middle))).mul_add(step, values[1]),
-        ])
+        numbers
     }
 }
 
-#[inline(always)]
-fn splat<L: Lanes>([a, b, c]: [f32; 3]) -> [L; 3] {
-    [L::splat(a), L::splat(b), L::splat(c)]
+/// Two frames of one segment.
+struct Cursor<'a> {
+    knots: Runs<'a, 2>,
+    /// How far each frame is from the first knot to the second.
+    fractions: [f32; 2],
+    formats: Runs<'a, 1>,
+    frames: Runs<'a, 2>,
+    /// Whether a field of the segment is too wide for its row to be read at once.
+    wide: bool,
+    /// Where the next row starts.
+    knot_byte: usize,
+    format_byte: usize,
+    frame_bit: usize,
 }
 
-/// `N` frames of one segment.
-struct Residuals<'a, const N: usize> {
-    /// Starts with the widths and steps of the rows that are still to come.
-    formats: &'a [u8],
-    frames: Stream<'a, N>,
+/// Where the residuals of one row lie in a frame.
+#[derive(Clone, Copy)]
+struct Place {
+    byte: usize,
+    /// A byte per lane.
+    formats: [u8; 8],
+    offsets: [u8; 8],
 }
 
-impl<'a, const N: usize> Residuals<'a, N> {
+impl<'a> Cursor<'a> {
+    /// At `frame`, and at the same again unless it `advances`.
     #[inline(always)]
-    fn new(keys: &PackedKeys<'a>, frame_count: u32, segment: u32, frames: [u32; N]) -> Option<Self> {
+    fn new(keys: &PackedKeys<'a>, frame_count: u32, frame: u32, advances: bool) -> Option<Self> {
+        let record = keys.record;
+        let (spacing, length) = (u32::from(record.knot_spacing), u32::from(record.segment_frames));
+        let (span, segment) = (frame.checked_div(spacing)?, frame.checked_div(length)?);
+        let (knot_size, per_frame) = (record.knot_bytes as usize, 1.0 / spacing as f32);
+        let knot = record.knots_start as usize - KNOT_LEAD + span as usize * knot_size;
+
         let [start, end]: [u32; 2] =
             bytemuck::cast(*keys.bytes.get(4 * segment as usize..)?.first_chunk::<8>()?);
-        let length = u32::from(keys.record.segment_frames);
-        let first = start.checked_add(keys.record.residual_lanes)?;
-        let size = end.checked_sub(first)?.checked_div(length.min(frame_count - segment * length))?;
-        let mut starts = [0; N];
-        for at in 0..N {
-            starts[at] = (first + frames[at] * size) as usize;
+        let first = start / 2 + record.residual_lanes;
+        let size = (end / 2).checked_sub(first)?.checked_div(length.min(frame_count - segment * length))?;
+        let (from, size) = ((first + frame % length * size) as usize, size as usize);
+        Some(Self {
+            knots: Runs::new(keys.bytes, knot, knot_size, knot_size)?,
+            fractions: [
+                (frame % spacing) as f32 * per_frame,
+                (frame % spacing + u32::from(advances)) as f32 * per_frame,
+            ],
+            formats: Runs::new(keys.bytes, start as usize / 2, record.residual_lanes as usize, 0)?,
+            frames: Runs::new(keys.bytes, from, size, if advances { size } else { 0 })?,
+            wide: start % 2 == 1,
+            knot_byte: 0,
+            format_byte: 0,
+            frame_bit: 0,
+        })
+    }
+
+    /// A function of its own, so that every sink shares it.
+    #[inline(always)]
+    fn read<'s, L: Lanes>(&mut self, rows: &[PackedRow], room: &'s mut Unpacked<L>) -> &'s mut [[L; 2]] {
+        if self.wide {
+            L::kernel(
+                #[inline(always)]
+                || self.numbers::<L, true>(rows, room),
+            )
+        } else {
+            L::kernel(
+                #[inline(always)]
+                || self.numbers::<L, false>(rows, room),
+            )
         }
-        let frames = Stream::new(keys.bytes, starts, size as usize)?;
-        Some(Self { formats: keys.bytes.get(start as usize..)?, frames })
     }
 
     #[inline(always)]
-    fn next<L: Lanes>(&mut self, row: &PackedRow) -> Option<[L; N]> {
-        let formats = L::deal(self.formats.first_chunk()?, row.residual_mask);
-        self.formats = &self.formats[usize::from(row.residual_lanes).min(8)..];
-        let widths = formats & LOW_HALVES;
-        let widest = (widths + EACH_BYTE) >> 4 & EACH_BYTE;
-        let (mut values, middle) = self.frames.next::<L>(widths + widest * u64::from(MAX_WIDTH - 15))?;
-        let step = L::steps(u64::from_le_bytes(row.residual_steps).wrapping_add(formats >> 4 & LOW_HALVES));
-        for value in &mut values {
-            *value = (*value - middle) * step;
-        }
-        Some(values)
-    }
-}
-
-/// `N` runs of fields that have the same widths.
-struct Stream<'a, const N: usize> {
-    /// All of one length, so that one check covers them.
-    runs: [&'a [u8]; N],
-    bit: usize,
-}
-
-impl<'a, const N: usize> Stream<'a, N> {
-    #[inline(always)]
-    fn new(bytes: &'a [u8], starts: [usize; N], size: usize) -> Option<Self> {
-        let mut runs = [bytes; N];
-        for at in 0..N {
-            runs[at] = bytes.get(starts[at]..)?.get(..size.checked_add(PADDING)?)?;
-        }
-        Some(Self { runs, bit: 0 })
+    fn places<'s, L: Lanes, const WIDE: bool>(
+        &mut self,
+        rows: &[PackedRow],
+        room: &'s mut Stage<Place, MOST_ROWS>,
+    ) -> &'s [Place] {
+        let Self { formats, mut format_byte, mut frame_bit, .. } = *self;
+        let places = room.fill(
+            rows.iter(),
+            #[inline(always)]
+            |row| {
+                let formats = L::deal(formats.windows(format_byte)[0], row.residual_mask);
+                let mut widths = formats & (15 * EACH_BYTE);
+                if WIDE {
+                    widths += ((widths + EACH_BYTE) >> 4 & EACH_BYTE) * u64::from(MAX_WIDTH - 15);
+                }
+                // Each byte becomes the sum of itself and those below it.
+                let ends = widths.wrapping_mul(EACH_BYTE);
+                let offsets = ends - widths + frame_bit as u64 % 8 * EACH_BYTE;
+                let byte = frame_bit / 8;
+                format_byte += usize::from(row.residual_lanes);
+                frame_bit += (ends >> 56) as usize;
+                Place { byte, formats: formats.to_le_bytes(), offsets: offsets.to_le_bytes() }
+            },
+        );
+        (self.format_byte, self.frame_bit) = (format_byte, frame_bit);
+        places
     }
 
-    /// The next eight fields of each run, and the number that stands for 0 in them.
     #[inline(always)]
-    fn next<L: Lanes>(&mut self, widths: u64) -> Option<([L; N], L)> {
-        // Each byte becomes the sum of those below it.
-        let offsets = ((widths << 8) | (self.bit as u64 % 8)).wrapping_mul(EACH_BYTE);
-        let high = (offsets >> 32) as usize & 0x78;
-        let fields = L::fields(offsets.wrapping_sub(high as u64 * (EACH_BYTE << 32)), widths);
-        let at = self.bit / 8;
-        self.bit = 8 * at + ((offsets >> 56) + (widths >> 56)) as usize;
-        let mut values = [L::zero(); N];
-        for (value, run) in values.iter_mut().zip(self.runs) {
-            let window: &[u8; PADDING] = run.get(at..at + PADDING)?.first_chunk()?;
-            *value = L::unpack(&fields, window.first_chunk()?, window[high / 8..].first_chunk()?);
-        }
-        Some((values, L::middle(&fields)))
+    fn numbers<'s, L: Lanes, const WIDE: bool>(
+        &mut self,
+        rows: &[PackedRow],
+        room: &'s mut Unpacked<L>,
+    ) -> &'s mut [[L; 2]] {
+        let mut room_for_places = Stage::new();
+        let places = self.places::<L, WIDE>(rows, &mut room_for_places);
+        let Self { knots, fractions, frames, mut knot_byte, .. } = *self;
+        let numbers = room.fill(
+            rows.iter().zip(places),
+            #[inline(always)]
+            |(row, &Place { byte, formats, offsets })| {
+                let (mut numbers, step): ([L; 2], L) = if WIDE {
+                    let (residuals, step) = Portable::residuals(row, formats, offsets, frames.windows(byte));
+                    (bytemuck::cast(residuals), bytemuck::cast(step))
+                } else {
+                    L::residuals(row, formats, offsets, frames.windows(byte))
+                };
+                let ([first, second], scale) = L::knots(row, knots.windows(knot_byte));
+                knot_byte += usize::from(row.knot_bytes);
+                for (number, fraction) in numbers.iter_mut().zip(fractions) {
+                    *number = number.mul_add(step, first.lerp(second, L::splat(fraction)) * scale);
+                }
+                numbers
+            },
+        );
+        self.knot_byte = knot_byte;
+        numbers
     }
 }

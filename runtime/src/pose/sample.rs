@@ -126,11 +126,17 @@ impl<L: Lanes> Slerp<L> {
     /// `from` and `to` are in the same hemisphere.
     #[inline(always)]
     pub(crate) fn between(&self, from: Quat<L>, to: Quat<L>) -> Quat<L> {
+        let [first, second] = self.weights(from.dot(to) - L::one());
+        to.mul_add(second, from.scaled(first))
+    }
+
+    /// Of the two ends, where `x` is the cosine of their arc less 1.
+    #[inline(always)]
+    pub(crate) fn weights(&self, x: L) -> [L; 2] {
         #[inline(always)]
         fn weight<L: Lanes>([a, b, c, d, e]: [L; 5], x: L) -> L {
             e.mul_add(x, d).mul_add(x, c).mul_add(x, b).mul_add(x, a)
         }
-        let x = from.dot(to) - L::one();
-        to.mul_add(weight(self.0[1], x), from.scaled(weight(self.0[0], x)))
+        [weight(self.0[0], x), weight(self.0[1], x)]
     }
 }

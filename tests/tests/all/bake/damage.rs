@@ -59,8 +59,8 @@ proptest! {
 }
 
 #[test]
-fn a_knot_that_is_too_wide_is_refused() {
+fn a_knot_outside_its_window_is_refused() {
     let mut bytes = PACK.clone();
-    section(&mut bytes, b"PROW")[0] = 25;
-    assert!(Pack::open(&bytes).unwrap_err().to_string().ends_with("a knot is too wide"));
+    section(&mut bytes, b"PROW")[0] = 13 << 3;
+    assert!(Pack::open(&bytes).unwrap_err().to_string().ends_with("a knot lies outside its window"));
 }

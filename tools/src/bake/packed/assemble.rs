@@ -2,13 +2,16 @@
 
 use glam::DVec4;
 use rayon::prelude::*;
-use sinew_formats::records::packed::{Counts, PADDING, PackedByte, PackedKeysRecord, PackedRow};
+use sinew_formats::records::packed::{
+    Counts, KNOT_LEAD, MAX_WIDTH, PackedByte, PackedKeysRecord, PackedRow, Window,
+};
 use sinew_formats::records::{KeyRow, LANES, RowTarget};
 use sinew_formats::{PackWriter, Row};
 
 use super::chart::Chart;
 use super::encoder::{Encoder, Track};
-use super::field::write_fields;
+use super::field::{stored_step, write_fields};
+use super::knots::{Knots, NO_KNOTS};
 use super::residuals::Residuals;
 use super::spline::Grid;
 use crate::bake::channel::{Kind, PerChannel};
@@ -53,6 +56,7 @@ impl PackedKeys {
     pub fn encode(plan: &Plan, layout: &Layout, timeline: &Timeline, frames: &Frames, share: f64) -> Self {
         let mut encoder = Encoder::new(plan, layout, timeline, frames, share);
         let grid = encoder.fit_splines();
+        let knots = encoder.round_knots(layout, &grid);
         let starts = (0..frames.count).into_par_iter().step_by(grid.segment_frames);
         let segment =
             |start: usize| encoder.segment(&grid, start..frames.count.min(start + grid.segment_frames));
@@ -60,7 +64,7 @@ impl PackedKeys {
 
         let mut track_of = PerChannel::from_fn(&plan.still, |_| None);
         encoder.tracks.iter().enumerate().for_each(|(at, track)| track_of[track.channel] = Some(at));
-        Encoded { plan, tracks: &encoder.tracks, track_of, grid, segments }.assemble(layout, frames)
+        Encoded { plan, tracks: &encoder.tracks, track_of, grid, knots, segments }.assemble(layout, frames)
     }
 
     pub fn bytes(&self) -> usize {
@@ -91,6 +95,7 @@ struct Encoded<'a> {
     tracks: &'a [Track],
     track_of: PerChannel<Option<usize>>,
     grid: Grid,
+    knots: Knots,
     /// For each segment, those of each track.
     segments: Vec<Vec<Residuals>>,
 }
@@ -106,18 +111,15 @@ impl Encoded<'_> {
             Counts { neutral, constant, animated }
         };
         let lanes: Vec<[Number; LANES]> = units.iter().flat_map(|unit| unit.rows.clone()).collect();
-        let numbers: Vec<(usize, usize)> = lanes.iter().flatten().flatten().copied().collect();
-        let with_residuals: Vec<(usize, usize)> =
-            numbers.iter().copied().filter(|&it| self.has_residuals(it)).collect();
-        let knot_bits: u32 = numbers
-            .iter()
-            .map(|&(track, axis)| u32::from(self.tracks[track].splines[axis].field.width))
-            .sum();
+        let numbers = lanes.iter().flatten().flatten().copied();
+        let with_residuals: Vec<(usize, usize)> = numbers.filter(|&it| self.has_residuals(it)).collect();
+        let mut knot_bits = 0;
         PackedKeys {
             record: PackedKeysRecord {
                 rotations: counts(false),
                 scalars: counts(true),
-                knot_bytes: knot_bits.div_ceil(8),
+                knots_start: (4 * (self.segments.len() + 1) + KNOT_LEAD) as u32,
+                knot_bytes: self.knots.size as u32,
                 residual_lanes: with_residuals.len() as u32,
                 knot_spacing: self.grid.spacing as u16,
                 segment_frames: self.grid.segment_frames as u16,
@@ -126,8 +128,8 @@ impl Encoded<'_> {
             targets: units.iter().map(|unit| RowTarget(unit.target as u32)).collect(),
             constants: units.iter().flat_map(|unit| unit.constants.clone()).collect(),
             charts: units.iter().flat_map(|unit| unit.chart.clone()).collect(),
-            rows: lanes.iter().map(|lanes| self.row(lanes)).collect(),
-            bytes: self.bytes(&numbers, &with_residuals),
+            rows: lanes.iter().map(|lanes| self.row(lanes, &mut knot_bits)).collect(),
+            bytes: self.bytes(&with_residuals),
         }
     }
 
@@ -164,7 +166,7 @@ impl Encoded<'_> {
             });
         }
         let changes = |&(track, axis): &(usize, usize)| {
-            self.tracks[track].splines[axis].field.width > 0 || self.has_residuals((track, axis))
+            self.tracks[track].splines[axis].width > 0 || self.has_residuals((track, axis))
         };
         let row = |axis: usize| Unit {
             scalar: true,
@@ -188,41 +190,50 @@ impl Encoded<'_> {
         (0..5).map(|word| KeyRow(lanes.map(|words| words[word]))).collect()
     }
 
-    fn row(&self, lanes: &[Number; LANES]) -> PackedRow {
-        let mut row = PackedRow::default();
+    /// `knot_bits` counts those of the rows so far.
+    fn row(&self, lanes: &[Number; LANES], knot_bits: &mut usize) -> PackedRow {
+        let mut row = PackedRow {
+            knots: [NO_KNOTS; LANES],
+            residual_steps: [stored_step(0); LANES],
+            ..PackedRow::default()
+        };
+        let window = *knot_bits / 8;
         for (lane, number) in lanes.iter().enumerate() {
             let Some((track, axis)) = *number else { continue };
             let Track { splines, finest, .. } = &self.tracks[track];
-            row.knot_widths[lane] = splines[axis].field.width;
-            row.knot_steps[lane] = splines[axis].field.step;
-            row.residual_steps[lane] = finest[axis];
+            *knot_bits += usize::from(splines[axis].width);
+            row.knots[lane] = splines[axis].code;
+            row.residual_steps[lane] = stored_step(finest[axis]);
             row.residual_mask |= u8::from(self.has_residuals((track, axis))) << lane;
         }
-        PackedRow { residual_lanes: row.residual_mask.count_ones() as u8, ..row }
+        PackedRow {
+            knot_bytes: (*knot_bits / 8 - window) as u16,
+            residual_lanes: row.residual_mask.count_ones() as u8,
+            ..row
+        }
     }
 
-    fn bytes(&self, numbers: &[(usize, usize)], with_residuals: &[(usize, usize)]) -> Vec<u8> {
+    fn bytes(&self, with_residuals: &[(usize, usize)]) -> Vec<u8> {
         let mut bytes = vec![0; 4 * (self.segments.len() + 1)];
-        for knot in 0..self.grid.knot_count() {
-            let splines = numbers.iter().map(|&(track, axis)| &self.tracks[track].splines[axis]);
-            write_fields(&mut bytes, splines.map(|spline| (spline.knots[knot], spline.field.width)));
-        }
-        let mut starts = vec![bytes.len() as u32];
+        bytes.extend(&self.knots.bytes);
+        let mut starts = Vec::new();
         for segment in &self.segments {
-            bytes.extend(with_residuals.iter().map(|&(track, axis)| {
-                let field = segment[track].fields[axis];
-                (field.step - self.tracks[track].finest[axis]) << 4 | field.width.min(15)
-            }));
+            let wide = segment.iter().flat_map(|it| it.fields).any(|field| field.width == MAX_WIDTH);
+            starts.push((2 * bytes.len() + usize::from(wide)) as u32);
+            let format = |&(track, axis): &(usize, usize)| {
+                segment[track].fields[axis].format(self.tracks[track].finest[axis])
+            };
+            bytes.extend(with_residuals.iter().map(format));
             for frame in 0..segment.first().map_or(0, |residuals| residuals.bits.len()) {
                 let field = |&(track, axis): &(usize, usize)| {
                     (segment[track].bits[frame][axis], segment[track].fields[axis].width)
                 };
                 write_fields(&mut bytes, with_residuals.iter().map(field));
             }
-            starts.push(bytes.len() as u32);
         }
+        starts.push((2 * bytes.len()) as u32);
         bytes[..4 * starts.len()].copy_from_slice(bytemuck::cast_slice(&starts));
-        bytes.extend([0; PADDING]);
+        bytes.extend(Window::default());
         bytes
     }
 }

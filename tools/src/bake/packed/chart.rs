@@ -1,6 +1,7 @@
 //! Describes a channel by three numbers that are small, and as independent of each other as can be.
 
 use glam::{DMat3, DQuat, DVec3, DVec4, Vec4Swizzles};
+use sinew_formats::records::packed::ORIGIN_LENGTH;
 
 const WORD: f64 = (1u32 << 31) as f64;
 /// How far past half a turn from the origin a rotation may go before it takes the other hemisphere.
@@ -17,9 +18,9 @@ impl Chart {
     /// With its origin near `middle`, and plain axes.
     pub fn around(middle: DVec4) -> Self {
         // The decoder normalizes, so every length is another chance of a close direction.
-        let tries = (0..64).map(|shorter| {
-            let [x, y, z, w] =
-                (middle / middle.abs().max_element() * f64::from(32_000 - 97 * shorter)).to_array();
+        let tries = (-32..32).map(|quarters| {
+            let length = f64::from(ORIGIN_LENGTH) / 65_536.0 + f64::from(quarters) / 4.0;
+            let [x, y, z, w] = (middle * length).to_array();
             [pack(x, y.round() as i16), pack(z, w.round() as i16)]
         });
         let read =
@@ -46,11 +47,13 @@ impl Chart {
 
     /// The numbers of `values`, along plain axes. Each rotation is in the hemisphere of the one before.
     pub fn numbers(&self, values: &[DVec4]) -> Vec<DVec3> {
-        let mut sign = 1.0;
+        let (mut sign, mut before) = (1.0, values[0]);
         let numbers = |&value: &DVec4| match self {
             Self::Rotation { origin, .. } => {
                 let turn = origin.conjugate() * DQuat::from_vec4(value).normalize();
-                sign = if sign * turn.w < LOWEST_W { -sign } else { sign };
+                // The decoder couldn't tell a change of hemisphere from a half turn in the same frame.
+                let half_turn = std::mem::replace(&mut before, value).dot(value) < 0.05;
+                sign = if sign * turn.w < if half_turn { -0.9 } else { LOWEST_W } { -sign } else { sign };
                 turn.xyz() * sign / (1.0 + sign * turn.w)
             }
             Self::Offset(offset) => value.xyz() - *offset,

@@ -2,11 +2,12 @@
 
 use glam::{DMat3, DVec3, DVec4, Vec4Swizzles};
 use rayon::prelude::*;
-use sinew_formats::records::packed::step;
+use sinew_formats::records::LANES;
 
 use super::chart::{Chart, mean_rotation};
 use super::descent::Descent;
-use super::field::step_code;
+use super::field::Field;
+use super::knots::Knots;
 use super::probes::{self, Probe};
 use super::problem::{Effect, Problem};
 use super::residuals::{COARSEST, LIKELY, Residuals};
@@ -129,8 +130,9 @@ impl<'a> Encoder<'a> {
         for (track, levers) in self.tracks.iter_mut().zip(levers) {
             let largest = if track.channel.kind == Kind::Rotation { LARGEST_TURN } else { f64::MAX };
             let likely = (1.0 / levers.into_iter().fold(DVec3::ZERO, DVec3::max)).min(DVec3::splat(largest));
-            track.finest =
-                likely.to_array().map(|size| step_code(size).saturating_sub(LIKELY).min(255 - COARSEST));
+            track.finest = likely
+                .to_array()
+                .map(|size| Field::covering(size / 2.0, 0).step.saturating_sub(LIKELY).min(255 - COARSEST));
             signals.extend((0..3).map(|axis| Signal {
                 values: track.numbers.iter().map(|numbers| numbers[axis]).collect(),
                 step: track.likely_step()[axis],
@@ -141,6 +143,16 @@ impl<'a> Encoder<'a> {
             track.splines = [0, 1, 2].map(|axis| grid.fit(&signals[axis].values, signals[axis].step).0);
         });
         grid
+    }
+
+    pub fn round_knots(&mut self, layout: &Layout, grid: &Grid) -> Knots {
+        let mut splines: Vec<(usize, &mut Spline)> = Vec::new();
+        for Track { channel, splines: own, .. } in &mut self.tracks {
+            splines
+                .extend((layout.places[*channel]..).step_by(LANES).zip(own).take(channel.kind.components()));
+        }
+        splines.sort_by_key(|(place, _)| *place);
+        Knots::round(&mut splines, grid.knot_count())
     }
 
     /// The residuals of every track over `frames`, each making up for the rounding of those before it.
@@ -177,6 +189,6 @@ impl Track {
     }
 
     fn likely_step(&self) -> DVec3 {
-        DVec3::from_array(self.finest.map(|finest| step(finest + LIKELY).into()))
+        DVec3::from_array(self.finest.map(|finest| Field { width: 0, step: finest + LIKELY }.size().into()))
     }
 }

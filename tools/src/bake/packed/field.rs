@@ -1,8 +1,11 @@
 //! Bit fields: what they stand for, and writing them one after another.
 
-use sinew_formats::records::packed::{FIRST_STEP, step};
+use sinew_formats::records::packed::residual_step;
 
-/// How one number is stored.
+/// What `residual_step` takes for the step whose code is 0, which is 2^-40. Each code adds a quarter octave.
+const FIRST_STEP: u16 = (127 - 40) << 6;
+
+/// How one residual is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Field {
     pub width: u8,
@@ -13,7 +16,19 @@ pub(super) struct Field {
 impl Field {
     /// The finest of this width that reaches `amplitude` to within half a step.
     pub fn covering(amplitude: f64, width: u8) -> Self {
-        Self { width, step: step_code(2.0 * amplitude / f64::from(1u32 << width)) }
+        let size = (2.0 * amplitude / f64::from(1u32 << width)) as f32;
+        let codes = size.to_bits().saturating_sub(Self { width, step: 0 }.size().to_bits()).div_ceil(1 << 21);
+        Self { width, step: codes.min(255) as u8 }
+    }
+
+    /// Its format byte, in a lane whose finest step has the code `finest`.
+    pub fn format(self, finest: u8) -> u8 {
+        (self.step - finest) << 4 | self.width.min(15)
+    }
+
+    /// Of its step.
+    pub fn size(self) -> f32 {
+        residual_step(stored_step(self.step), self.format(self.step))
     }
 
     fn middle(self) -> f64 {
@@ -21,17 +36,17 @@ impl Field {
     }
 
     pub fn encode(self, value: f64) -> u32 {
-        ((value / f64::from(step(self.step)) + self.middle() + 0.5) as u32).min((1 << self.width) - 1)
+        ((value / f64::from(self.size()) + self.middle() + 0.5) as u32).min((1 << self.width) - 1)
     }
 
     pub fn decode(self, bits: u32) -> f64 {
-        (f64::from(bits) - self.middle()) * f64::from(step(self.step))
+        (f64::from(bits) - self.middle()) * f64::from(self.size())
     }
 }
 
-/// The code of the smallest step that is at least `size`, or else of the largest.
-pub(super) fn step_code(size: f64) -> u8 {
-    (size as f32).to_bits().saturating_sub(FIRST_STEP).div_ceil(1 << 21).min(255) as u8
+/// A step's code as a row holds it.
+pub(super) fn stored_step(code: u8) -> u16 {
+    FIRST_STEP + (u16::from(code) << 4)
 }
 
 /// Appends each `(bits, width)`, lowest bit first, and fills the last byte with zeros.

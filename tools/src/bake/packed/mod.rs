@@ -9,6 +9,7 @@ mod chart;
 mod descent;
 mod encoder;
 mod field;
+mod knots;
 mod probes;
 mod problem;
 mod residuals;

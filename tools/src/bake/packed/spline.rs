@@ -1,7 +1,7 @@
 //! The coarse curve under each animated number, and the choice of how coarse it is.
 
 use rayon::prelude::*;
-use sinew_formats::records::packed::{MAX_WIDTH, knot_weights};
+use sinew_formats::records::packed::MAX_WIDTH;
 
 use super::field::Field;
 
@@ -21,16 +21,24 @@ pub(super) struct Signal {
 pub(super) struct Grid {
     pub spacing: usize,
     pub segment_frames: usize,
-    /// The knots' weights at each frame of a span.
-    weights: Vec<[f64; 3]>,
-    /// The Cholesky factor of the least-squares problem: each row's diagonal and the two before it.
-    factor: Vec<[f64; 3]>,
+    /// The Cholesky factor of the least-squares problem: each row's diagonal and the entry before it.
+    factor: Vec<[f64; 2]>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Spline {
-    pub field: Field,
-    pub knots: Vec<u32>,
+    /// Of each knot's field.
+    pub width: u8,
+    /// Exact at first, and as they are decoded once `Knots` has rounded them.
+    pub knots: Vec<f64>,
+    /// What its lane of a row holds, from then on.
+    pub code: u16,
+}
+
+impl Spline {
+    pub fn amplitude(&self) -> f64 {
+        self.knots.iter().fold(0.0, |most, knot| most.max(knot.abs()))
+    }
 }
 
 impl Grid {
@@ -57,31 +65,25 @@ impl Grid {
     fn new(frames: usize, spacing: usize, segment_frames: usize) -> Self {
         let [spacing, segment_frames] =
             [spacing, segment_frames].map(|most| frames.div_ceil(frames.div_ceil(most)));
-        let weights: Vec<[f64; 3]> = (0..spacing)
-            .map(|frame| knot_weights(frame as f32 * (1.0 / spacing as f32)).map(f64::from))
-            .collect();
-
-        let mut rows = vec![[0.0; 3]; (frames - 1) / spacing + 3];
+        let mut rows = vec![[0.0; 2]; (frames - 1) / spacing + 2];
         for frame in 0..frames {
-            let weights = weights[frame % spacing];
-            for (knot, row) in rows[frame / spacing..][..3].iter_mut().enumerate() {
-                (0..=knot).for_each(|back| row[back] += weights[knot] * weights[knot - back]);
-            }
+            let (knot, fraction) = (frame / spacing, (frame % spacing) as f64 / spacing as f64);
+            rows[knot][0] += (1.0 - fraction) * (1.0 - fraction);
+            rows[knot + 1][0] += fraction * fraction;
+            rows[knot + 1][1] += fraction * (1.0 - fraction);
         }
-        // A slight pull between neighbours keeps the outer knots, which few frames see, within range.
-        const PULL: f64 = 2e-3;
-        for knot in 1..rows.len() {
-            rows[knot - 1][0] += PULL;
-            rows[knot][0] += PULL;
-            rows[knot][1] -= PULL;
+        // A slight pull toward its neighbour settles the last knot, which no frame may see.
+        const PULL: f64 = 1e-3;
+        if let [.., before, last] = &mut rows[..] {
+            (before[0], last[0], last[1]) = (before[0] + PULL, last[0] + PULL, last[1] - PULL);
         }
-        for knot in 0..rows.len() {
-            let before = |back: usize| knot.checked_sub(back).map_or([1.0, 0.0, 0.0], |at| rows[at]);
-            let far = rows[knot][2] / before(2)[0];
-            let near = (rows[knot][1] - far * before(1)[1]) / before(1)[0];
-            rows[knot] = [(rows[knot][0] - near * near - far * far).sqrt(), near, far];
+        let mut above = 1.0;
+        for [own, before] in &mut rows {
+            *before /= above;
+            *own = (*own - *before * *before).sqrt();
+            above = *own;
         }
-        Self { spacing, segment_frames, weights, factor: rows }
+        Self { spacing, segment_frames, factor: rows }
     }
 
     pub fn knot_count(&self) -> usize {
@@ -89,46 +91,49 @@ impl Grid {
     }
 
     pub fn value(&self, spline: &Spline, frame: usize) -> f64 {
-        let knots = spline.knots[frame / self.spacing..].iter().map(|&knot| spline.field.decode(knot));
-        knots.zip(self.weights[frame % self.spacing]).map(|(knot, weight)| knot * weight).sum()
+        self.along(&spline.knots, frame / self.spacing, frame % self.spacing)
+    }
+
+    fn along(&self, knots: &[f64], span: usize, within: usize) -> f64 {
+        knots[span] + (knots[span + 1] - knots[span]) * (within as f64 / self.spacing as f64)
     }
 
     /// The spline with which `values` take the fewest bits, and about how many those are.
     pub fn fit(&self, values: &[f64], step: f64) -> (Spline, f64) {
-        let exact = self.least_squares(values);
-        let amplitude = exact.iter().fold(0.0, |most: f64, knot| most.max(knot.abs()));
+        let spline = Spline { knots: self.least_squares(values), ..Spline::default() };
+        let (exact, amplitude) = (&spline.knots, spline.amplitude());
         let stored = |width: u8| {
             let field = Field::covering(amplitude, width);
-            let knots: Vec<u32> = exact.iter().map(|&knot| field.encode(knot)).collect();
-            let rounded: Vec<f64> = knots.iter().map(|&knot| field.decode(knot)).collect();
-            let bits = self.residual_bits(values, &rounded, step) + f64::from(width) * knots.len() as f64;
-            (Spline { field, knots }, bits)
+            let rounded: Vec<f64> = exact.iter().map(|&knot| field.decode(field.encode(knot))).collect();
+            (width, self.residual_bits(values, &rounded, step) + f64::from(width) * exact.len() as f64)
         };
         // Knots need about as fine a step as the residuals that exact ones would leave are large.
-        let residual_width = self.residual_bits(values, &exact, step) / values.len() as f64;
+        let residual_width = self.residual_bits(values, exact, step) / values.len() as f64;
         let likely =
             (log2(2.0 * amplitude / step) - residual_width).clamp(0.0, f64::from(MAX_WIDTH - 4)) as u8;
         let widths = [0].into_iter().chain(likely + 1..=likely + 4);
-        widths.map(stored).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+        let (width, bits) = widths.map(stored).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        (Spline { width, ..spline }, bits)
     }
 
     fn least_squares(&self, values: &[f64]) -> Vec<f64> {
-        // Two zeros on each side spare the ends their special cases.
-        let mut knots = vec![0.0; self.factor.len() + 4];
+        // A zero in front spares the first knot its special case.
+        let mut knots = vec![0.0; self.factor.len() + 1];
         for (span, values) in values.chunks(self.spacing).enumerate() {
-            for (value, weights) in values.iter().zip(&self.weights) {
-                knots[span + 2..].iter_mut().zip(weights).for_each(|(knot, weight)| *knot += value * weight);
+            for (within, value) in values.iter().enumerate() {
+                let later = value * (within as f64 / self.spacing as f64);
+                knots[span + 1] += value - later;
+                knots[span + 2] += later;
             }
         }
-        for (at, [own, near, far]) in (2..).zip(&self.factor) {
-            knots[at] = (knots[at] - near * knots[at - 1] - far * knots[at - 2]) / own;
+        for (at, [own, before]) in self.factor.iter().enumerate() {
+            knots[at + 1] = (knots[at + 1] - before * knots[at]) / own;
         }
-        for (knot, [own, near, far]) in self.factor.iter().enumerate().rev() {
-            knots[knot + 2] /= own;
-            knots[knot + 1] -= near * knots[knot + 2];
-            knots[knot] -= far * knots[knot + 2];
+        for (at, [own, before]) in self.factor.iter().enumerate().rev() {
+            knots[at + 1] /= own;
+            knots[at] -= before * knots[at + 1];
         }
-        knots[2..self.factor.len() + 2].to_vec()
+        knots.split_off(1)
     }
 
     fn residual_bits(&self, values: &[f64], knots: &[f64], step: f64) -> f64 {
@@ -137,9 +142,7 @@ impl Grid {
         for segment in values.chunks(self.segment_frames) {
             let mut amplitude: f64 = 0.0;
             for value in segment {
-                let [a, b, c] = self.weights[within];
-                amplitude = amplitude
-                    .max((value - a * knots[span] - b * knots[span + 1] - c * knots[span + 2]).abs());
+                amplitude = amplitude.max((value - self.along(knots, span, within)).abs());
                 (span, within) = if within + 1 == self.spacing { (span + 1, 0) } else { (span, within + 1) };
             }
             // Making up for the joints above adds a little to every residual.
