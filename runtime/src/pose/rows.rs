@@ -148,13 +148,6 @@ fn in_range<L: Lanes>(value: L, scale: &Row, offset: &Row) -> L {
 }
 
 #[inline(always)]
-pub(super) fn take<'a, T, const N: usize>(list: &mut &'a [T]) -> Option<&'a [T; N]> {
-    let (first, rest) = list.split_first_chunk()?;
-    *list = rest;
-    Some(first)
-}
-
-#[inline(always)]
 fn dequantize<L: Lanes>([xy, zw]: &[KeyRow; 2], ranges: &[Row; 8]) -> Quat<L> {
     let ([x, y], [z, w]) = (L::load_quantized(xy), L::load_quantized(zw));
     Quat {
