@@ -18,12 +18,54 @@ pub(crate) struct Arena<'a> {
     /// What is left of the block. It starts on a cache line.
     free: Option<&'a mut [MaybeUninit<u8>]>,
     needed: usize,
+    /// What is being carved now.
+    account: Account,
+    ledger: Ledger,
+}
+
+/// What a slice is for, in reports of memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Account {
+    State,
+    Pools,
+    Scratch,
+    Plans,
+    Schedule,
+}
+
+/// The bytes of each account.
+#[derive(Clone, Copy)]
+pub(crate) struct Ledger([usize; 5]);
+
+impl Ledger {
+    pub(crate) fn of(&self, account: Account) -> usize {
+        self.0[account as usize]
+    }
 }
 
 impl<'a> Arena<'a> {
+    fn new(free: Option<&'a mut [MaybeUninit<u8>]>) -> Self {
+        let mut ledger = Ledger([0; 5]);
+        ledger.0[Account::Schedule as usize] = ALIGNMENT_SLACK;
+        Self { free, needed: ALIGNMENT_SLACK, account: Account::State, ledger }
+    }
+
+    /// Charges what `carve` takes to `account`, unless it says otherwise. The default is `State`.
+    pub(crate) fn charge<R>(&mut self, account: Account, carve: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = mem::replace(&mut self.account, account);
+        let carved = carve(self);
+        self.account = outer;
+        carved
+    }
+
+    /// What has been carved so far.
+    pub(crate) fn ledger(&self) -> Ledger {
+        self.ledger
+    }
+
     /// The bytes that `carve` needs at any alignment, or `usize::MAX` if that overflows.
     pub(crate) fn measure<R>(carve: impl FnOnce(&mut Self) -> R) -> usize {
-        let mut arena = Self { free: None, needed: ALIGNMENT_SLACK };
+        let mut arena = Self::new(None);
         carve(&mut arena);
         arena.needed
     }
@@ -35,7 +77,7 @@ impl<'a> Arena<'a> {
     ) -> Result<R, MemoryError> {
         let given = block.len();
         let padding = block.as_ptr().addr().wrapping_neg() % CACHE_LINE;
-        let mut arena = Self { free: block.get_mut(padding..), needed: ALIGNMENT_SLACK };
+        let mut arena = Self::new(block.get_mut(padding..));
         let built = carve(&mut arena);
         let needed = arena.needed;
         if needed <= given { Ok(built) } else { Err(MemoryError::TooSmall { needed, given }) }
@@ -71,6 +113,7 @@ impl<'a> Arena<'a> {
         let bytes =
             size_of::<T>().saturating_mul(len).checked_next_multiple_of(CACHE_LINE).unwrap_or(usize::MAX);
         self.needed = self.needed.saturating_add(bytes);
+        self.ledger.0[self.account as usize] = self.ledger.of(self.account).saturating_add(bytes);
         let Some((taken, rest)) = self.free.take().and_then(|free| free.split_at_mut_checked(bytes)) else {
             return &mut [];
         };

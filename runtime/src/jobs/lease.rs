@@ -36,8 +36,10 @@ pub(crate) struct LeasePool<'a, T> {
 impl<'a, T: Copy> LeasePool<'a, T> {
     pub(crate) fn carve(arena: &mut Arena<'a>, capacity: usize, stride: usize, initial: T) -> Self {
         let stride = stride.max(1);
-        let all = arena.slice(capacity.saturating_mul(stride), |_| initial);
-        let numbers = arena.slice(capacity, |index| (capacity - 1 - index) as u32);
+        let (all, numbers) = arena.charge(super::Account::Pools, |arena| {
+            let all = arena.slice(capacity.saturating_mul(stride), |_| initial);
+            (all, arena.slice(capacity, |index| (capacity - 1 - index) as u32))
+        });
         let free = numbers.len().min(all.len() / stride);
         Self { slots: Slots { all: all.into(), stride, borrow: PhantomData }, numbers, free }
     }

@@ -41,7 +41,7 @@ mod pool;
 mod schedule;
 mod sync;
 
-pub(crate) use arena::Arena;
+pub(crate) use arena::{Account, Arena, Ledger};
 pub(crate) use claim::{Claim, Exclusive};
 pub use error::{JobError, MemoryError};
 pub use executor::{CallingThread, Executor, JobFn};

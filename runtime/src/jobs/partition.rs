@@ -20,7 +20,8 @@ pub(crate) struct Partition<'a> {
 impl<'a> Partition<'a> {
     /// Room for `capacity` ranges.
     pub(crate) fn carve(arena: &mut Arena<'a>, capacity: usize) -> Self {
-        Self { parts: arena.slice(capacity, |_| Part { flag: Flag::new(), range: 0..0 }) }
+        let part = |_| Part { flag: Flag::new(), range: 0..0 };
+        Self { parts: arena.charge(super::Account::Schedule, |arena| arena.slice(capacity, part)) }
     }
 
     /// Divides `buffer` into `ranges`, which may be empty or leave gaps. Gives `None` if they

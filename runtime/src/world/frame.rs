@@ -10,7 +10,7 @@ use super::crowd::{Chunk, Crowd};
 use super::detail::{DetailCells, SharedDetails};
 use super::ik::{IkCells, SharedIk};
 use super::layers::{self, LayerState};
-use super::observer::{Observer, Stage, Watch};
+use super::observer::{Observer, Stage, Watch, zone};
 use super::schedule::Task;
 use super::user_jobs::{JobContext, UserJobs};
 use super::worker::Worker;
@@ -44,6 +44,7 @@ impl World<'_> {
         output: Option<&mut [u8]>,
         executor: &mut dyn Executor,
     ) -> Result {
+        zone!("sinew");
         seconds.map_or(Ok(()), |seconds| check_finite("time step", seconds))?;
         output.as_ref().map_or(Ok(()), |output| check_size("output", self.output_size(), output.len()))?;
         self.prepare_schedule()?;
@@ -143,6 +144,7 @@ impl Frame<'_, '_> {
             }
             (Task::USER, Some(output)) => {
                 watch.switch(Stage::UserJob);
+                zone!("user_job");
                 self.user_jobs
                     .job(index)
                     .inspect(|job| job.run(&JobContext { worker, crowds: self.crowds, output }));
@@ -185,6 +187,7 @@ impl Frame<'_, '_> {
 impl ChunkJob<'_> {
     fn advance(&mut self, seconds: f64, backend: Backend, worker: &mut Worker) {
         self.watch.switch(Stage::Advance);
+        zone!("advance");
         if !self.animation.is_plain() {
             return self.advance_animation(seconds, backend, worker);
         }

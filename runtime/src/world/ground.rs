@@ -116,7 +116,8 @@ impl<'a, T: Copy + Default> Store<'a, T> {
             .iter()
             .map(|crowd| crowd.ground_slots().saturating_mul(run(crowd.pack)))
             .fold(0, usize::saturating_add);
-        Self { values: arena.slice(len, |_| T::default()), partition: Partition::carve(arena, chunks) }
+        let values = arena.charge(crate::jobs::Account::Pools, |arena| arena.slice(len, |_| T::default()));
+        Self { values, partition: Partition::carve(arena, chunks) }
     }
 
     fn lend(&mut self, grants: &[Grant], range: fn(&Grant) -> &Range<usize>) -> Result<Lent<'_, T>> {

@@ -20,14 +20,17 @@ mod ground;
 mod ik;
 mod interpolation;
 mod layers;
+mod memory;
 mod observer;
 mod output;
 mod parameters;
 mod root_motion;
+mod samples;
 mod schedule;
 mod snapshot;
 mod states;
 mod swap;
+mod timer;
 mod transitions;
 mod user_jobs;
 mod worker;
@@ -51,17 +54,19 @@ pub use ground::GroundQueries;
 use ik::IkState;
 use layers::LayerState;
 pub use layers::{Layer, LayerMode};
+pub use memory::{PackMemory, WorldMemory};
 pub use observer::{FrameStats, Observer, Stage};
 pub use parameters::{ControlField, Value};
 pub use root_motion::{RootMotion, RootMotionMode};
 use schedule::Schedule;
 pub use states::CurrentState;
+pub use timer::{StageTimer, StageTimes, WorkerTimer};
 use user_jobs::UserJobs;
 pub use user_jobs::{JobContext, Node, UserJob, UserJobId};
 use worker::Worker;
 
 use crate::error::Result;
-use crate::jobs::{Arena, Claim, Partition};
+use crate::jobs::{Account, Arena, Claim, Ledger, Partition};
 use crate::lanes::Backend;
 use crate::pose::Matrix3x4;
 
@@ -87,6 +92,7 @@ pub struct World<'a> {
     output: Partition<'a>,
     observer: Option<&'a dyn Observer>,
     stats: FrameStats,
+    ledger: Ledger,
 }
 
 impl<'a> World<'a> {
@@ -106,8 +112,8 @@ impl<'a> World<'a> {
         let chunk_count = crowd::chunks(def).count();
         Self {
             backend: def.backend,
-            crowds: Crowd::carve_all(arena, def),
-            chunks: Chunk::carve_all(arena, def),
+            crowds: arena.charge(Account::Plans, |arena| Crowd::carve_all(arena, def)),
+            chunks: arena.charge(Account::Schedule, |arena| Chunk::carve_all(arena, def)),
             slots: Column::carve(arena, def, |_| 1, Slot::EMPTY),
             transforms: Column::carve(arena, def, |_| 1, Matrix3x4::IDENTITY),
             layers: Column::carve(
@@ -120,13 +126,18 @@ impl<'a> World<'a> {
             ik: IkState::carve(arena, def),
             details: Details::carve(arena, def),
             budgeter: Budgeter::new(),
-            attachments: Attachments::carve(arena, def.max_attachments as usize),
-            user_jobs: UserJobs::carve(arena, def),
-            schedule: Schedule::carve(arena, def, chunk_count),
-            workers: arena.nested(def.max_workers as usize, |arena, _| Claim::new(Worker::carve(arena, def))),
+            attachments: arena
+                .charge(Account::Schedule, |arena| Attachments::carve(arena, def.max_attachments as usize)),
+            user_jobs: arena.charge(Account::Schedule, |arena| UserJobs::carve(arena, def)),
+            schedule: arena.charge(Account::Schedule, |arena| Schedule::carve(arena, def, chunk_count)),
+            workers: arena.charge(Account::Scratch, |arena| {
+                arena.nested(def.max_workers as usize, |arena, _| Claim::new(Worker::carve(arena, def)))
+            }),
             output: Partition::carve(arena, chunk_count),
             observer: None,
             stats: FrameStats::default(),
+            // Last, when all else has been carved.
+            ledger: arena.ledger(),
         }
     }
 

@@ -23,6 +23,10 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Every stage, in order.
+    pub const ALL: &[Self] =
+        &[Self::Advance, Self::LocalPose, Self::Ik, Self::ModelPose, Self::Output, Self::UserJob];
+
     /// Its name in reports.
     pub fn name(self) -> &'static str {
         self.c_name().to_str().unwrap_or_default()
@@ -40,6 +44,17 @@ impl Stage {
         }
     }
 }
+
+/// Opens a zone of the `profiling` crate until the end of the block.
+#[cfg(feature = "profiling")]
+pub(super) use profiling::scope as zone;
+
+#[cfg(not(feature = "profiling"))]
+macro_rules! zone {
+    ($name:literal) => {};
+}
+#[cfg(not(feature = "profiling"))]
+pub(super) use zone;
 
 /// Is told what each worker is doing. The pose stages alternate for every eight characters, so it should be quick.
 pub trait Observer: Sync {

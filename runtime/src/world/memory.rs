@@ -1,0 +1,112 @@
+//! Where the bytes of a world and of a pack go.
+
+use sinew_formats::Pack;
+
+use super::World;
+use crate::jobs::Account;
+
+/// A world's bytes by kind. All but `output` add up to [`World::memory_size`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorldMemory {
+    /// What every slot keeps from frame to frame, whether or not a character lives in it.
+    pub state: usize,
+    /// What characters borrow for a while: for transitions, interpolation and foot placement.
+    pub pools: usize,
+    /// The workers' room for one batch each.
+    pub scratch: usize,
+    /// What each crowd works out once: its plans and its table of clips.
+    pub plans: usize,
+    /// The job graph, its chunks and their flags, attachments and the caller's jobs.
+    pub schedule: usize,
+    /// The caller's buffer, which isn't part of the world's block.
+    pub output: usize,
+}
+
+impl WorldMemory {
+    /// Each kind with its name in reports.
+    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
+        let Self { state, pools, scratch, plans, schedule, output } = *self;
+        let names = ["state", "pools", "scratch", "plans", "schedule", "output"];
+        names.into_iter().zip([state, pools, scratch, plans, schedule, output])
+    }
+}
+
+impl World<'_> {
+    /// Its bytes by kind, which never change. Those of its packs are in [`PackMemory`].
+    pub fn memory(&self) -> WorldMemory {
+        WorldMemory {
+            state: self.ledger.of(Account::State),
+            pools: self.ledger.of(Account::Pools),
+            scratch: self.ledger.of(Account::Scratch),
+            plans: self.ledger.of(Account::Plans),
+            schedule: self.ledger.of(Account::Schedule),
+            output: self.output_size(),
+        }
+    }
+}
+
+/// A pack's bytes by kind, which add up to its size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PackMemory {
+    /// Joints, the rest pose, inverse bind matrices, masks and mirroring.
+    pub skeleton: usize,
+    /// The clips' keys and tables.
+    pub clips: usize,
+    /// Root motion, events, markers and foot contacts.
+    pub motion: usize,
+    /// The animation graph.
+    pub graph: usize,
+    /// Solvers, joint limits and feet.
+    pub ik: usize,
+    /// Meshes, their skins, morph targets and vertex caches, and drivers.
+    pub meshes: usize,
+    /// Names, the header, padding, and sections of a newer release.
+    pub other: usize,
+}
+
+impl PackMemory {
+    /// Reads only the pack's table of sections.
+    pub fn of(pack: &Pack) -> Self {
+        let mut memory = Self { other: pack.bytes().len(), ..Self::default() };
+        for section in pack.sections() {
+            let kind = match &section.tag.0 {
+                b"SKEL" | b"JNTS" | b"IBND" | b"CURV" | b"ROWS" | b"MASK" => &mut memory.skeleton,
+                b"MIRR" | b"MSRC" | b"MJNT" => &mut memory.skeleton,
+                b"CLIP" | b"TIME" | b"RCLP" | b"RTGT" | b"RKEY" => &mut memory.clips,
+                b"PCLP" | b"PROW" | b"PKEY" => &mut memory.clips,
+                b"MOTN" | b"ROOT" | b"EVNT" | b"EVNM" | b"FOOT" => &mut memory.motion,
+                [b'G', ..] => &mut memory.graph,
+                [b'I', b'K', ..] => &mut memory.ik,
+                b"MESH"
+                | b"PRIM"
+                | b"VERT"
+                | b"TANG"
+                | b"INDX"
+                | b"SKIN"
+                | b"INFL"
+                | b"SBLK"
+                | b"SJNT"
+                | b"SWGT"
+                | b"MRPH"
+                | b"MDLT"
+                | b"MTAN"
+                | b"VCAC"
+                | b"VBLK"
+                | [b'D', b'R', ..] => &mut memory.meshes,
+                _ => continue,
+            };
+            *kind += section.size as usize;
+            memory.other -= section.size as usize;
+        }
+        memory
+    }
+
+    /// Each kind with its name in reports.
+    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
+        let Self { skeleton, clips, motion, graph, ik, meshes, other } = *self;
+        let names = ["skeleton", "clips", "motion", "graph", "ik", "meshes", "other"];
+        names.into_iter().zip([skeleton, clips, motion, graph, ik, meshes, other])
+    }
+}
