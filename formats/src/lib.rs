@@ -14,6 +14,7 @@ extern crate std;
 
 mod buffer;
 mod clip;
+mod drivers;
 mod error;
 mod graph;
 mod ik;
@@ -21,6 +22,7 @@ mod layout;
 #[cfg(feature = "std")]
 mod mapping;
 mod mask;
+mod mesh;
 mod motion;
 mod names;
 mod pack;
@@ -39,6 +41,9 @@ pub use layout::Row;
 #[cfg(feature = "std")]
 pub use mapping::{MapError, MappedPack};
 pub use mask::Mask;
+pub use mesh::{
+    Influences, Mesh, Morph, MorphDelta, Primitive, SkinJoint, Skinning, Tangent, TangentDelta, Vertex,
+};
 pub use motion::{Contact, Event, Motion, RootTransform};
 pub use pack::Pack;
 pub use section::{ALIGNMENT, Tag};
@@ -50,6 +55,16 @@ pub use writer::PackWriter;
 /// The bytes that they describe are stable. These Rust items follow the newest version of each
 /// section, and are outside the compatibility promise.
 pub mod records {
+    /// The records of correctives, twist joints, expressions and flipbooks.
+    pub mod drivers {
+        pub use crate::drivers::*;
+    }
+
+    /// The records of meshes.
+    pub mod mesh {
+        pub use crate::mesh::records::*;
+    }
+
     /// The records of the packed encoding, whose key data is described in `docs/compression.md`.
     pub mod packed {
         pub use crate::packed::*;

@@ -3,11 +3,13 @@
 use core::fmt;
 
 use crate::clip::{Clip, ClipRecord, FrameTime};
+use crate::drivers::DriverTables;
 use crate::error::{PackError, require};
 use crate::graph::Graph;
 use crate::ik::Ik;
 use crate::layout::Row;
 use crate::mask::{Mask, MaskRecord};
+use crate::mesh::MeshSections;
 use crate::motion::MotionSections;
 use crate::names::Names;
 use crate::packed::PackedSections;
@@ -29,6 +31,8 @@ pub struct Pack<'a> {
     pub(crate) names: Names<'a>,
     pub(crate) rows: &'a [Row],
     pub(crate) frame_times: &'a [FrameTime],
+    pub(crate) drivers: DriverTables<'a>,
+    pub(crate) meshes: MeshSections<'a>,
     pub(crate) motions: MotionSections<'a>,
     pub(crate) row_keys: RowSections<'a>,
     pub(crate) packed_keys: PackedSections<'a>,
@@ -61,6 +65,8 @@ impl<'a> Pack<'a> {
             names,
             rows,
             frame_times: sections.read()?,
+            drivers: DriverTables::read(&mut sections)?,
+            meshes: MeshSections::read(&mut sections)?,
             motions: MotionSections::read(&mut sections)?,
             row_keys: RowSections::read(&mut sections)?,
             packed_keys: PackedSections::read(&mut sections)?,
@@ -85,13 +91,18 @@ impl<'a> Pack<'a> {
         self.graph.iter().try_for_each(|graph| graph.check(self))?;
         self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(self, index))?;
         self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
+        self.drivers.check(&self.skeleton)?;
+        self.meshes.check(self)?;
         self.motions.check(self)
     }
 
-    /// Reads the whole pack and compares it with its [`hash`](Self::hash).
+    /// Reads the whole pack and compares it with its [`hash`](Self::hash), and checks its meshes' indices.
     pub fn verify(&self) -> Result<(), PackError> {
         let (stored, computed) = (self.hash(), content_hash(self.bytes));
-        if stored == computed { Ok(()) } else { Err(PackError::HashMismatch { stored, computed }) }
+        if stored != computed {
+            return Err(PackError::HashMismatch { stored, computed });
+        }
+        self.meshes().try_for_each(|mesh| mesh.verify())
     }
 
     /// The hash of the content, as it was written.

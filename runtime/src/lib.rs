@@ -6,6 +6,8 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[allow(dead_code)]
+mod deform;
 mod error;
 mod graph;
 mod ik;
@@ -15,6 +17,7 @@ mod lanes;
 mod pose;
 mod world;
 
+pub use deform::{Bounds, Deformer, PaletteFormat, PosedMesh, VertexLayout, VertexStream};
 pub use error::Error;
 pub use glam;
 pub use ik::{
@@ -27,8 +30,9 @@ pub use pose::{
     MovingPose, Playback, Transform,
 };
 pub use sinew_formats::{
-    Clip, ClipKind, Contact, Curve, Event, Graph, Ik, IkEffector, IkMethod, IkSolver, Joint, Mask, Motion,
-    Pack, PackBuffer, PackError, Parameter, ParameterKind, RootTransform, Row, Skeleton,
+    Clip, ClipKind, Contact, Curve, Event, Graph, Ik, IkEffector, IkMethod, IkSolver, Influences, Joint,
+    Mask, Mesh, Morph, MorphDelta, Motion, Pack, PackBuffer, PackError, Parameter, ParameterKind, Primitive,
+    RootTransform, Row, Skeleton, SkinJoint, Skinning, Tangent, TangentDelta, Vertex,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};

@@ -7,7 +7,7 @@ use sinew_tools::render::{Canvas, Caption, Figure, Frame, View, contact_sheet, c
 const CAPTION: Caption<'_> = Caption { title: "Tïtle\n", detail: "detail" };
 
 /// The built-in humanoid at rest, in other units.
-fn humanoid(unit: f32, named: bool) -> (Figure, Vec<Affine3A>) {
+fn humanoid(unit: f32, named: bool) -> (Figure<'static>, Vec<Affine3A>) {
     let skeleton = builtin::character().skeleton;
     let place = |model: glam::DAffine3| Affine3A::from_translation(model.translation.as_vec3() * unit);
     let pose: Vec<Affine3A> = skeleton.rest_model().into_iter().map(place).collect();
@@ -21,8 +21,10 @@ fn humanoid(unit: f32, named: bool) -> (Figure, Vec<Affine3A>) {
 }
 
 fn sheet(figure: &Figure, poses: &[Vec<Affine3A>], view: &str) -> Canvas {
-    let frames: Vec<Frame> =
-        poses.iter().map(|pose| Frame { label: "0 s".into(), pose: pose.clone() }).collect();
+    let frames: Vec<Frame> = poses
+        .iter()
+        .map(|pose| Frame { label: "0 s".into(), pose: pose.clone(), curves: Vec::new() })
+        .collect();
     contact_sheet(figure, &frames, view.parse().unwrap(), CAPTION).unwrap()
 }
 

@@ -5,11 +5,13 @@
 mod channel;
 mod check;
 mod clip;
+mod drivers;
 mod frames;
 mod graph;
 mod ik;
 mod layout;
 mod measure;
+mod mesh;
 mod metric;
 mod motion;
 mod motion_data;
@@ -36,6 +38,7 @@ pub use report::{Baked, ClipReport};
 use crate::source::Character;
 use crate::{Error, Result};
 use clip::BakedClip;
+use drivers::BakedDrivers;
 use graph::CompiledGraph;
 use ik::BakedIk;
 use layout::Layout;
@@ -51,6 +54,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     check::options(options)?;
     check::character(character)?;
     let ik = BakedIk::new(character)?;
+    let drivers = BakedDrivers::new(character)?;
     let graph = character.graph.as_ref().map(|graph| CompiledGraph::new(character, graph)).transpose()?;
     let mirror = graph.as_ref().and_then(|graph| graph.mirror.as_ref());
     let meter = Meter::new(character, options);
@@ -58,8 +62,9 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let rest = snap::rest_pose(character, options);
     let plan = |clip| Plan::new(&character.skeleton, clip, &rest, options);
     let plans: Vec<Plan> = character.clips.par_iter().map(plan).collect();
+    let written = [ik.channels()?, drivers.channels()].concat();
     let skeleton =
-        BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &ik.channels()?, mirror));
+        BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &written, mirror));
     let clips: Vec<Result<BakedClip>> =
         plans.par_iter().map(|plan| BakedClip::new(plan, &skeleton, options.optimize, &meter)).collect();
     let clips: Vec<BakedClip> = clips.into_iter().collect::<Result<_>>()?;
@@ -69,6 +74,8 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     skeleton.write_masks(&character.masks, &mut writer);
     ik.write(&mut writer)?;
     graph.iter().for_each(|graph| graph.write(&skeleton.layout, &mut writer));
+    drivers.write(&mut writer);
+    let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
     let mut motions = MotionWriter::new(&character.skeleton, options);
     let mut reports: Vec<ClipReport> = Vec::new();
     for (clip, source) in clips.iter().zip(&character.clips) {
@@ -80,6 +87,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
         .iter()
         .flat_map(BakedClip::warnings)
         .chain(motions.warnings)
+        .chain(of_meshes)
         .chain(graph.into_iter().flat_map(|graph| graph.warnings))
         .collect();
     Ok(Baked { bytes: writer.finish().map_err(Error::new)?, clips: reports, warnings })

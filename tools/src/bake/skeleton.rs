@@ -13,7 +13,7 @@ pub(super) struct BakedSkeleton<'a> {
     pub source: &'a Skeleton,
     pub layout: Layout,
     rest: Vec<Row>,
-    inverse_binds: Vec<InverseBind>,
+    pub inverse_binds: Vec<InverseBind>,
 }
 
 impl<'a> BakedSkeleton<'a> {

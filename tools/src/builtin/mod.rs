@@ -6,6 +6,7 @@ mod body;
 mod gait;
 mod maths;
 mod skeleton;
+mod skin;
 mod standing;
 
 use std::sync::Arc;
@@ -25,8 +26,8 @@ pub const RIG: &str = include_str!("humanoid.toml");
 
 /// A humanoid of 67 joints, 1.78 m tall, Y up and facing +Z, whose rest pose is a T.
 ///
-/// It has the looping, in-place clips `idle`, `walk`, `run` and `wave`, and the mask `upper_body`.
-/// Both gaits start as the left heel lands.
+/// It has the looping, in-place clips `idle`, `walk`, `run` and `wave`, the mask `upper_body` and
+/// the mesh `Body`. Both gaits start as the left heel lands.
 pub fn character() -> Character {
     let skeleton: Skeleton = skeleton::humanoid();
     let clips = vec![
@@ -36,7 +37,8 @@ pub fn character() -> Character {
         cycle("wave", &skeleton, 60, standing::wave),
     ];
     let masks = vec![upper_body(&skeleton)];
-    Character { clips, masks, ..Character::new(skeleton) }
+    let meshes = vec![skin::mesh(&skeleton)];
+    Character { clips, masks, meshes, ..Character::new(skeleton) }
 }
 
 /// Keys `body`, a function of the phase from 0 to 1, on every frame. The last key repeats the first.

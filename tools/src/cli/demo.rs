@@ -92,7 +92,11 @@ fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
             profile.backend,
         );
         let poses: Vec<Affine3A> = model_matrices(scene.output(), pack.skeleton());
-        render::crowd(&figure(pack.skeleton())?, &poses, Caption { title: "Sinew", detail: &detail })
+        render::crowd(
+            &figure(pack, pack.meshes().collect())?,
+            &poses,
+            Caption { title: "Sinew", detail: &detail },
+        )
     })
 }
 

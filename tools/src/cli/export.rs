@@ -6,7 +6,7 @@ use super::open;
 use crate::export::to_glb;
 use crate::{Error, Result};
 
-/// Write a pack's skeleton and clips as a GLB, for viewers and editors
+/// Write a pack's skeleton, meshes and clips as a GLB, for viewers and editors
 #[derive(clap::Args)]
 #[command(after_help = "\
 The keys are those that the runtime decodes. An additive clip is added to the rest pose.

@@ -10,7 +10,7 @@ use crate::rig::{self, Rig, RigOptions};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading sources")]
 pub(super) struct InputArgs {
-    /// glTF, GLB, FBX or BVH files, of which the first gives the skeleton; or one rig file (.toml)
+    /// glTF, GLB, FBX or BVH files, of which the first gives the skeleton; a folder of OBJ frames; or one rig file (.toml)
     #[arg(required = true, value_name = "INPUT", help_heading = None::<&str>)]
     pub paths: Vec<PathBuf>,
     /// Where a rig file's sources lie [default: beside it]
@@ -34,6 +34,9 @@ pub(super) struct InputArgs {
     /// Leave the meshes out; morph weights are still kept
     #[arg(long)]
     no_meshes: bool,
+    /// The frames a second of a folder of OBJ frames [default: 30]
+    #[arg(long, value_name = "FPS", value_parser = values::positive)]
+    obj_rate: Option<f64>,
 }
 
 impl InputArgs {
@@ -46,6 +49,7 @@ impl InputArgs {
             bvh_positions: self.bvh_positions,
             allow_outside_files: self.allow_outside_files,
             no_meshes: self.no_meshes,
+            obj_rate: self.obj_rate,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use sinew_formats::{Clip, ClipKind, Contact, Event, Pack, RootTransform, Skeleton};
+use sinew_formats::{Clip, ClipKind, Contact, Event, Mesh, Pack, RootTransform, Skeleton};
 
 use super::diagram::{self, Language};
 use super::open;
@@ -55,10 +55,40 @@ fn to_json(pack: &Pack) -> Value {
         "clips": Value::from_iter(pack.clips().map(|clip| clip_to_json(pack, clip))),
         "joints": Value::from_iter(joints),
         "curves": Value::from_iter(skeleton.curves().map(|curve| json!({ "name": curve.name }))),
+        "meshes": Value::from_iter(pack.meshes().map(mesh_to_json)),
         "masks": Value::from_iter(pack.masks().map(|mask| json!({ "name": mask.name() }))),
         "graph": pack.graph().map(diagram::to_json),
         "sections": Value::from_iter(sections),
     })
+}
+
+fn mesh_to_json(mesh: Mesh) -> Value {
+    json!({
+        "name": mesh.name(),
+        "vertices": mesh.vertex_count(),
+        "triangles": mesh.triangle_count(),
+        "primitives": mesh.primitives().len(),
+        "joints": mesh.skin().len(),
+        "influences": mesh.influences_per_vertex(),
+        "skinning": if mesh.skinning() == Default::default() { "linear" } else { "dual_quaternion" },
+        "shares_binds": mesh.shares_binds(),
+        "morphs": mesh.morphs().len(),
+        "cache_frames": mesh.cache_frames(),
+    })
+}
+
+fn mesh_text(mesh: Mesh) -> String {
+    let counts = [
+        (mesh.triangle_count(), "triangle"),
+        (mesh.influences_per_vertex(), "influence"),
+        (mesh.morphs().len(), "morph target"),
+        (mesh.cache_frames(), "cached frame"),
+    ];
+    let counts = counts
+        .iter()
+        .filter(|it| it.0 > 0)
+        .map(|&(count, what)| format!(", {}", output::counted(count, what)));
+    format!("{}: {} vertices{}", printable(mesh.name()), mesh.vertex_count(), counts.collect::<String>())
 }
 
 fn clip_to_json(pack: &Pack, clip: Clip) -> Value {
@@ -95,6 +125,7 @@ fn to_text(pack: &Pack) -> String {
         format!("{} bytes, hash {:016x}", pack.bytes().len(), pack.hash()),
         list("joints", indented_joints(skeleton)),
         list("curves", skeleton.curves().map(|curve| printable(curve.name)).collect()),
+        list("meshes", pack.meshes().map(mesh_text).collect()),
         list("masks", pack.masks().map(|mask| printable(mask.name())).collect()),
         list("parameters", pack.graph().map_or(Vec::new(), diagram::parameter_lines)),
         clip_table(pack),

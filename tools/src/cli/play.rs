@@ -62,7 +62,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     timeline::run(pack, &script, |index: usize, moment: &Moment| {
         if args.render.is_some() && (index + 1) * wanted >= (frames.len() + 1) * script.frames {
             let pose = moment.joints.iter().map(|&matrix| matrix.into()).collect();
-            frames.push(Frame { label: report::label(graph, moment), pose });
+            frames.push(Frame { label: report::label(graph, moment), pose, curves: moment.curves.to_vec() });
         }
         report.add(moment, index + 1 == script.frames);
     })?;
@@ -71,7 +71,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         let title = args.script.file_stem().unwrap_or_default().to_string_lossy();
         let detail: String = format!("{:.2} s", script.frames as f64 / script.rate);
         let sheet = render::contact_sheet(
-            &figure(pack.skeleton())?,
+            &figure(pack, pack.meshes().collect())?,
             &frames,
             args.view,
             Caption { title: &title, detail: &detail },

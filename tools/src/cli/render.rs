@@ -1,36 +1,47 @@
 //! `sinew render`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::Affine3A;
-use sinew_runtime::{Clip, Skeleton};
+use sinew_runtime::{Clip, Mesh, Pack};
 
 use super::sample::Sample;
 use super::{open, output};
 use crate::render::{self, Canvas, Caption, Figure, Frame, View};
 use crate::{Error, Result};
 
-/// Draw a clip's skeleton as a PNG contact sheet
+/// Draw a clip as a PNG contact sheet, or as an animated GIF
 #[derive(clap::Args)]
 #[command(after_help = "\
-Without a clip it draws the first. Left is blue and right is orange.
+Without a clip it draws the first. A pack without meshes is drawn as bones: left is blue and right is orange.
 
-Example:
-  sinew render hero.sinew --clip walk --view side -o walk.png")]
+Examples:
+  sinew render hero.sinew --clip walk --view side -o walk.png
+  sinew render hero.sinew --clip walk -o walk.gif
+  sinew render hero.sinew --rest --mesh Head --set Head.Smile=1 -o smile.png")]
 pub(super) struct Args {
     /// The pack
     pack: PathBuf,
-    /// The picture to write
-    #[arg(short, long, value_name = "OUT.png", value_parser = png_path)]
+    /// The picture to write: a .png or a .gif
+    #[arg(short, long, value_name = "OUT.png", value_parser = picture_path)]
     output: PathBuf,
     #[command(flatten)]
     clip: open::ClipChoice,
     /// Draw the rest pose instead of a clip
     #[arg(long, conflicts_with_all = ["clip", "clip_index", "frames"])]
     rest: bool,
-    /// How many poses to draw, evenly spaced, up to 400
-    #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u32).range(1..=400))]
-    frames: u32,
+    /// How many poses to draw, evenly spaced, up to 400 [default: 12, or 25 a second for a GIF]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=400))]
+    frames: Option<u32>,
+    /// Draw the bones instead of the meshes
+    #[arg(long, conflicts_with = "mesh")]
+    skeleton: bool,
+    /// Draw only these meshes
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    mesh: Vec<String>,
+    /// Hold a morph weight, an expression or any other curve at a value; may be repeated
+    #[arg(long, value_name = "CURVE=VALUE", value_parser = curve_value)]
+    set: Vec<(String, f32)>,
     /// three-quarter, front, back, side, left, right, top, or YAW,PITCH in degrees
     #[arg(long, default_value = "three-quarter", allow_hyphen_values = true)]
     view: View,
@@ -43,30 +54,81 @@ pub(super) fn png_path(text: &str) -> Result<PathBuf, &'static str> {
     if is_png { Ok(path) } else { Err("the picture is a PNG, so its name must end in .png") }
 }
 
+fn is_gif(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"))
+}
+
+fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
+    let refused = |_| "the picture is a PNG or a GIF, so its name must end in .png or .gif";
+    if is_gif(Path::new(text)) { Ok(text.into()) } else { png_path(text).map_err(refused) }
+}
+
+fn curve_value(text: &str) -> Result<(String, f32), &'static str> {
+    let parts =
+        text.rsplit_once('=').and_then(|(name, value)| Some((name.into(), value.trim().parse().ok()?)));
+    parts
+        .filter(|part: &(String, f32)| part.1.is_finite())
+        .ok_or("expected a curve and a number, as in Head.Sad=1")
+}
+
 pub(super) fn run(args: Args) -> Result<()> {
     let mapped = open::pack(&args.pack)?;
     let pack = mapped.pack();
     let chosen = args.clip.find(pack).map_err(|error| error.in_file(&args.pack))?;
     let clip: Option<Clip> = chosen.or(pack.clip(0)).filter(|_| !args.rest);
-    let sheet: Canvas = draw(pack.skeleton(), clip, &args).map_err(|error| error.in_file(&args.pack))?;
-    crate::save(&args.output, &sheet.to_png()?, &[&args.pack])?;
-    let (width, height) = sheet.size();
+    let (bytes, (width, height)) = args.draw(pack, clip).map_err(|error| error.in_file(&args.pack))?;
+    crate::save(&args.output, &bytes, &[&args.pack])?;
     let title: &str = clip.map_or("the rest pose", |clip| clip.name());
     output::print(output::printable(&format!("{}: {title}, {width} x {height}", args.output.display())))
 }
 
-fn draw(skeleton: &Skeleton, clip: Option<Clip>, args: &Args) -> Result<Canvas> {
-    let times: Vec<f64> = clip.map_or(vec![0.0], |clip| times(clip, args.frames));
-    let decimals: usize = if times.get(1).is_some_and(|&step| step < 0.02) { 3 } else { 2 };
-    let frames = times.iter().map(|&time| {
-        let label: String = clip.map_or(String::new(), |_| format!("{time:.decimals$} s"));
-        Ok(Frame { label, pose: pose(skeleton, clip, time)? })
-    });
-    let frames: Vec<Frame> = frames.collect::<Result<_>>()?;
-    let length: String = clip.map_or(String::new(), |clip| format!("{:.2} s   ", clip.duration()));
-    let detail: String = length + &output::counted(skeleton.joint_count(), "joint");
-    let caption = Caption { title: clip.map_or("rest pose", |clip| clip.name()), detail: &detail };
-    render::contact_sheet(&figure(skeleton)?, &frames, args.view, caption)
+impl Args {
+    /// The file's bytes, and the picture's size.
+    fn draw(&self, pack: &Pack, clip: Option<Clip>) -> Result<(Vec<u8>, (u32, u32))> {
+        let (figure, frames) = (figure(pack, self.meshes(pack)?)?, self.frames(pack, clip)?);
+        if is_gif(&self.output) {
+            let pictures: Vec<Canvas> = render::animation(&figure, &frames, self.view)?;
+            return Ok((
+                render::to_gif(&pictures, clip.map_or(0.0, |clip| clip.duration()))?,
+                pictures[0].size(),
+            ));
+        }
+        let length: String = clip.map_or(String::new(), |clip| format!("{:.2} s   ", clip.duration()));
+        let detail: String = length + &output::counted(pack.skeleton().joint_count(), "joint");
+        let caption = Caption { title: clip.map_or("rest pose", |clip| clip.name()), detail: &detail };
+        let sheet: Canvas = render::contact_sheet(&figure, &frames, self.view, caption)?;
+        Ok((sheet.to_png()?, sheet.size()))
+    }
+
+    fn meshes<'p>(&self, pack: &'p Pack) -> Result<Vec<Mesh<'p>>> {
+        let names = || pack.meshes().map(|mesh| mesh.name());
+        if let Some(name) = self.mesh.iter().find(|name| pack.find_mesh(name).is_none()) {
+            return Err(Error::new(format!("there is no mesh named {name:?}")).with_suggestion(name, names()));
+        }
+        let is_chosen =
+            |mesh: &Mesh| self.mesh.is_empty() || self.mesh.iter().any(|name| name == mesh.name());
+        Ok(pack.meshes().filter(|mesh| !self.skeleton && is_chosen(mesh)).collect())
+    }
+
+    fn frames(&self, pack: &Pack, clip: Option<Clip>) -> Result<Vec<Frame>> {
+        let find = |(name, value): &(String, f32)| {
+            let missing = || Error::new(format!("there is no curve named {name:?}"));
+            let suggest =
+                || missing().with_suggestion(name, pack.skeleton().curves().map(|curve| curve.name));
+            Ok((pack.skeleton().find_curve(name).ok_or_else(suggest)?, *value))
+        };
+        let held: Vec<(usize, f32)> = self.set.iter().map(find).collect::<Result<_>>()?;
+        let usual = |clip: Clip| {
+            if is_gif(&self.output) { ((25.0 * clip.duration()).round() as u32).clamp(2, 400) } else { 12 }
+        };
+        let times: Vec<f64> = clip.map_or(vec![0.0], |clip| times(clip, self.frames.unwrap_or(usual(clip))));
+        let decimals: usize = if times.get(1).is_some_and(|&step| step < 0.02) { 3 } else { 2 };
+        let frames = times.iter().map(|&time| {
+            let label: String = clip.map_or(String::new(), |_| format!("{time:.decimals$} s"));
+            Ok(Frame { label, ..frame(Sample::new(pack, clip, time, &held)?) })
+        });
+        frames.collect()
+    }
 }
 
 /// From the start to the end, which is left out of a cycle since it repeats the start.
@@ -76,11 +138,13 @@ fn times(clip: Clip, frames: u32) -> Vec<f64> {
     (0..frames).map(|frame| clip.duration() * f64::from(frame) / f64::from(steps)).collect()
 }
 
-fn pose(skeleton: &Skeleton, clip: Option<Clip>, time: f64) -> Result<Vec<Affine3A>> {
-    Ok(Sample::new(skeleton, clip, time).map_err(Error::new)?.model.into_iter().map(Affine3A::from).collect())
+fn frame(sample: Sample) -> Frame {
+    let pose: Vec<Affine3A> = sample.model.into_iter().map(Affine3A::from).collect();
+    Frame { label: String::new(), pose, curves: sample.curves }
 }
 
-pub(super) fn figure(skeleton: &Skeleton) -> Result<Figure> {
-    let joints = skeleton.joints().zip(pose(skeleton, None, 0.0)?);
-    Ok(Figure::new(joints.map(|(joint, rest)| (joint.name, joint.parent, rest))))
+pub(super) fn figure<'p>(pack: &Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure<'p>> {
+    let rest: Frame = frame(Sample::new(pack, None, 0.0, &[])?);
+    let joints = pack.skeleton().joints().zip(&rest.pose);
+    Figure::new(joints.map(|(joint, &rest)| (joint.name, joint.parent, rest))).with_meshes(meshes, &rest)
 }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
-use sinew_runtime::{Clip, Kernels, LocalPose, Matrix3x4, Skeleton};
+use sinew_runtime::{Clip, Kernels, Matrix3x4, Mesh, Pack, Skeleton};
 
 use super::output::{self, Table, json_f32};
 use super::{open, values};
-use crate::export::whole_pose;
+use crate::export::driven_pose;
+use crate::render::deform;
 use crate::{Error, Result};
 
 /// Print the model pose of a clip at given times, as the runtime computes it
@@ -26,6 +27,9 @@ pub(super) struct Args {
     #[arg(long, value_name = "T,T,...", value_delimiter = ',', default_value = "0")]
     #[arg(value_parser = values::finite, allow_hyphen_values = true)]
     time: Vec<f64>,
+    /// Also print the deformed position of every vertex
+    #[arg(long)]
+    vertices: bool,
     /// Print JSON, with whole matrices
     #[arg(long)]
     json: bool,
@@ -33,38 +37,78 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let mapped = open::pack(&args.pack)?;
-    let skeleton: &Skeleton = mapped.pack().skeleton();
-    let clip = args.clip.find(mapped.pack()).map_err(|error| error.in_file(&args.pack))?;
-    let samples = args.time.iter().map(|&time| Sample::new(skeleton, clip, time));
-    let samples: Vec<Sample> =
-        samples.collect::<Result<_, _>>().map_err(|cause| Error::new(cause).in_file(&args.pack))?;
+    let (pack, skeleton) = (mapped.pack(), mapped.pack().skeleton());
+    let clip = args.clip.find(pack).map_err(|error| error.in_file(&args.pack))?;
+    let samples = args.time.iter().map(|&time| {
+        let sample = Sample::new(pack, clip, time, &[])?;
+        let meshes = pack.meshes().filter(|_| args.vertices).map(|mesh| Ok((mesh, sample.positions(mesh)?)));
+        let meshes: Vec<Deformed> = meshes.collect::<Result<_>>()?;
+        Ok((sample, meshes))
+    });
+    let samples: Vec<(Sample, Vec<Deformed>)> =
+        samples.collect::<Result<_>>().map_err(|it| it.in_file(&args.pack))?;
     if args.json {
-        return output::print_json(&samples.iter().map(|sample| sample.to_json(skeleton)).collect());
+        let entries = samples.iter().map(|(sample, meshes)| {
+            let mut entry: Value = sample.to_json(skeleton);
+            if args.vertices {
+                entry["vertices"] = vertices_to_json(meshes);
+            }
+            entry
+        });
+        return output::print_json(&entries.collect());
     }
-    let texts: Vec<String> = samples.iter().map(|sample| sample.to_text(skeleton)).collect();
-    output::print(texts.join("\n\n"))
+    let texts = samples.iter().map(|(sample, meshes)| sample.to_text(skeleton) + &vertices_to_text(meshes));
+    output::print(texts.collect::<Vec<String>>().join("\n\n"))
+}
+
+/// A mesh, and the positions of each of its primitives.
+type Deformed<'p> = (Mesh<'p>, Vec<Vec<[f32; 3]>>);
+
+fn vertices_to_json(meshes: &[Deformed]) -> Value {
+    let primitive =
+        |positions: &Vec<[f32; 3]>| Value::from_iter(positions.iter().map(|it| json!(it.map(json_f32))));
+    meshes
+        .iter()
+        .map(|(mesh, primitives)| (mesh.name(), Value::from_iter(primitives.iter().map(primitive))))
+        .collect()
+}
+
+fn vertices_to_text(meshes: &[Deformed]) -> String {
+    let mut table = Table::new(&["mesh", ">primitive", ">vertex", ">x", ">y", ">z"]);
+    for (mesh, primitives) in meshes {
+        for (primitive, positions) in primitives.iter().enumerate() {
+            for (vertex, position) in positions.iter().enumerate() {
+                let [x, y, z] = position.map(|value| format!("{value:.5}"));
+                table.row(&[&mesh.name(), &primitive, &vertex, &x, &y, &z]);
+            }
+        }
+    }
+    if meshes.is_empty() { String::new() } else { format!("\n{table}") }
 }
 
 /// What a clip, or the rest pose, gives at one time.
 pub(super) struct Sample {
     time: f64,
     pub model: Vec<Matrix3x4>,
-    curves: Vec<f32>,
+    pub curves: Vec<f32>,
 }
 
 impl Sample {
-    pub(super) fn new(
-        skeleton: &Skeleton,
-        clip: Option<Clip>,
-        time: f64,
-    ) -> Result<Self, sinew_runtime::Error> {
-        let kernels = Kernels::new(skeleton);
-        let pose =
-            clip.map_or_else(|| Ok(LocalPose::new(skeleton)), |clip| whole_pose(skeleton, clip, time))?;
+    /// The `held` curves are set before the drivers run.
+    pub(super) fn new(pack: &Pack, clip: Option<Clip>, time: f64, held: &[(usize, f32)]) -> Result<Self> {
+        let (skeleton, pose) = (pack.skeleton(), driven_pose(pack, clip, time, held)?);
         let mut model = vec![Matrix3x4::IDENTITY; skeleton.joint_count()];
-        kernels.local_to_model(&pose, &mut model)?;
-        let curves = (0..skeleton.curves().len()).map(|curve| pose.curve(skeleton, curve));
-        Ok(Self { time, model, curves: curves.collect::<Result<_, _>>()? })
+        Kernels::new(skeleton).local_to_model(&pose, &mut model)?;
+        Ok(Self { time, model, curves: pose.curves(skeleton)?.to_vec() })
+    }
+
+    fn positions(&self, mesh: Mesh) -> Result<Vec<Vec<[f32; 3]>>> {
+        mesh.verify().map_err(Error::new)?;
+        let points = deform(mesh, &self.model, &self.curves)?;
+        Ok(mesh
+            .primitives()
+            .map(|it| points[it.vertices].iter().map(|point| point[0].into()).collect())
+            .collect())
     }
 
     fn to_json(&self, skeleton: &Skeleton) -> Value {

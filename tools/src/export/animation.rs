@@ -1,22 +1,17 @@
 //! A clip's frames as glTF keys.
 
 use serde_json::{Value, json};
-use sinew_runtime::{Clip, ClipKind, LocalPose, Skeleton};
+use sinew_runtime::{Clip, ClipKind, LocalPose, Pack};
 
 use super::channel::Channel;
 use super::document::Document;
-use super::{too_large, whole_pose};
-use crate::{Error, Result};
+use super::{driven_pose, too_large};
+use crate::Result;
 
 /// The floats that fit a GLB.
 const MAX_FLOATS: usize = 1 << 30;
 
-pub(super) fn write(
-    skeleton: &Skeleton,
-    clip: Clip,
-    channels: &[Channel],
-    document: &mut Document,
-) -> Result<()> {
+pub(super) fn write(pack: &Pack, clip: Clip, channels: &[Channel], document: &mut Document) -> Result<()> {
     if clip.frame_count() > MAX_FLOATS / 16 {
         return Err(too_large());
     }
@@ -25,7 +20,8 @@ pub(super) fn write(
     if times.len() == 1 && clip.duration() > 0.0 {
         times.push(clip.duration());
     }
-    let all_keys: Vec<Keys> = decode(skeleton, clip, channels, &times)?;
+    let (skeleton, times) = (pack.skeleton(), with_bends(pack, clip, channels, &times)?);
+    let all_keys: Vec<Keys> = decode(pack, clip, channels, &times)?;
     let key_times: Vec<f32> = rising(&times);
     let (mut every_frame, mut ends_only) = (None, None);
     let (mut samplers, mut targets) = (Vec::<Value>::new(), Vec::<Value>::new());
@@ -96,15 +92,39 @@ impl Keys {
     }
 }
 
-fn decode(skeleton: &Skeleton, clip: Clip, channels: &[Channel], times: &[f64]) -> Result<Vec<Keys>> {
+/// Adds the times at which a curve passes an in-between or a frame of a cache, where its targets' weights bend.
+fn with_bends(pack: &Pack, clip: Clip, channels: &[Channel], times: &[f64]) -> Result<Vec<f64>> {
+    let weights = channels
+        .iter()
+        .flat_map(|it| if let Channel::Weights { weights, .. } = it { &weights[..] } else { &[] });
+    let bent: Vec<_> = weights.filter(|weight| weight.zeros[0] != weight.zeros[1]).collect();
+    let mut all: Vec<f64> = times.to_vec();
+    for pair in times.windows(2).filter(|pair| !bent.is_empty() && pair[0] < pair[1]) {
+        let (from, to) = (
+            driven_pose(pack, Some(clip), pair[0], &[])?,
+            driven_pose(pack, Some(clip), pair[1].next_down(), &[])?,
+        );
+        let (from, to) = (from.curves(pack.skeleton())?, to.curves(pack.skeleton())?);
+        let along = |curve: usize, peak: f32| f64::from((peak - from[curve]) / (to[curve] - from[curve]));
+        let inside = bent
+            .iter()
+            .map(|it| along(it.curve as usize, it.peak))
+            .filter(|along| (1e-4..0.9999).contains(along));
+        all.extend(inside.map(|along| pair[0] + along * (pair[1] - pair[0])));
+    }
+    all.sort_by(f64::total_cmp);
+    Ok(all)
+}
+
+fn decode(pack: &Pack, clip: Clip, channels: &[Channel], times: &[f64]) -> Result<Vec<Keys>> {
     let mut all_keys: Vec<Keys> = channels.iter().map(|_| Keys::default()).collect();
     let mut floats: usize = 0;
     for (frame, &time) in times.iter().enumerate() {
         // At a jump the later frame wins, so the earlier one is read just before it.
         let time: f64 = if times.get(frame + 1) == Some(&time) { time.next_down() } else { time };
-        let pose: LocalPose = whole_pose(skeleton, clip, time).map_err(Error::new)?;
+        let pose: LocalPose = driven_pose(pack, Some(clip), time, &[])?;
         for (channel, keys) in channels.iter().zip(&mut all_keys) {
-            floats += keys.push(frame, channel.read(skeleton, &pose)?);
+            floats += keys.push(frame, channel.read(pack.skeleton(), &pose)?);
             if floats > MAX_FLOATS {
                 return Err(too_large());
             }

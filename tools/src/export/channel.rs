@@ -1,6 +1,7 @@
 //! The parts of a pose that glTF animates one by one.
 
 use serde_json::{Value, json};
+use sinew_formats::records::mesh::MorphRecord;
 use sinew_runtime::{LocalPose, Skeleton};
 
 use crate::{Error, Result};
@@ -9,10 +10,10 @@ pub(super) enum Channel {
     Translation(usize),
     Rotation(usize),
     Scale(usize),
-    /// The curves that weigh the morph targets of one node, in order.
+    /// What weighs each morph target of one node.
     Weights {
         node: usize,
-        curves: Vec<usize>,
+        weights: Vec<MorphRecord>,
     },
     /// Any other curve, with the JSON pointer to its rest value.
     Curve {
@@ -53,8 +54,8 @@ impl Channel {
                 pose.joint(skeleton, joint).map(|joint| joint.rotation.normalize().to_array().into())
             }
             Self::Scale(joint) => pose.joint(skeleton, joint).map(|joint| joint.scale.to_array().into()),
-            Self::Weights { ref curves, .. } => {
-                curves.iter().map(|&curve| pose.curve(skeleton, curve)).collect()
+            Self::Weights { ref weights, .. } => {
+                weights.iter().map(|it| Ok(it.weight(pose.curve(skeleton, it.curve as usize)?))).collect()
             }
             Self::Curve { curve, .. } => pose.curve(skeleton, curve).map(|value| vec![value]),
         }

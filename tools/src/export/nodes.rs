@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use sinew_runtime::{LocalPose, Skeleton};
+use sinew_runtime::{LocalPose, Pack};
 
 use super::channel::Channel;
 use super::document::Document;
+use super::{meshes, targets};
 use crate::Result;
 
 /// Returns every channel that a clip may animate.
-pub(super) fn write(skeleton: &Skeleton, document: &mut Document) -> Result<Vec<Channel>> {
-    let rest = LocalPose::new(skeleton);
+pub(super) fn write(pack: &Pack, document: &mut Document) -> Result<Vec<Channel>> {
+    let (skeleton, rest) = (pack.skeleton(), LocalPose::new(pack.skeleton()));
     let mut channels: Vec<Channel> = Vec::new();
     let mut children: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
     for (index, joint) in skeleton.joints().enumerate() {
@@ -24,12 +25,17 @@ pub(super) fn write(skeleton: &Skeleton, document: &mut Document) -> Result<Vec<
     {
         document.json["nodes"][parent]["children"] = children.into();
     }
-    if roots.len() > 1 {
+    if roots.len() > 1 || pack.meshes().any(meshes::needs_anchor) {
         // The joints of a skin must have a common root.
         roots = vec![document.push("nodes", json!({"name": "Skeleton", "children": roots}))];
     }
-    write_skin(skeleton, document);
-    roots.extend(write_morph_nodes(skeleton, document, &mut channels));
+    let joints: Vec<usize> = (0..skeleton.joint_count()).collect();
+    document.push_skin(&joints, skeleton.joints().map(|joint| *joint.inverse_bind));
+    for mesh in pack.meshes().filter(|mesh| mesh.primitives().any(|it| !it.vertices.is_empty())) {
+        let anchor: usize = roots.first().copied().unwrap_or_default();
+        roots.push(meshes::write(mesh, anchor, document, &mut channels)?);
+    }
+    roots.extend(write_morph_nodes(pack, document, &mut channels));
     document.json["scene"] = document.push("scenes", json!({"nodes": roots})).into();
 
     for channel in &channels {
@@ -48,28 +54,13 @@ pub(super) fn write(skeleton: &Skeleton, document: &mut Document) -> Result<Vec<
     Ok(channels)
 }
 
-fn write_skin(skeleton: &Skeleton, document: &mut Document) {
-    let columns = skeleton.joints().flat_map(|joint| {
-        let [x, y, z] = *joint.inverse_bind;
-        (0..4).flat_map(move |column| [x[column], y[column], z[column], if column == 3 { 1.0 } else { 0.0 }])
-    });
-    let matrices: usize = document.floats(&columns.collect::<Vec<f32>>(), 16);
-    let joints: Vec<usize> = (0..skeleton.joint_count()).collect();
-    document.push("skins", json!({"joints": joints, "inverseBindMatrices": matrices}));
-}
-
-/// glTF has no weights without a mesh, so each morphed node gets an invisible triangle with as many
-/// targets. Returns those nodes.
-fn write_morph_nodes(
-    skeleton: &Skeleton,
-    document: &mut Document,
-    channels: &mut Vec<Channel>,
-) -> Vec<usize> {
+/// glTF has no weights without a mesh, so each morphed node whose mesh was left out gets an invisible
+/// triangle with as many targets. Returns those nodes.
+fn write_morph_nodes(pack: &Pack, document: &mut Document, channels: &mut Vec<Channel>) -> Vec<usize> {
     let mut meshes: BTreeMap<&str, BTreeMap<usize, (usize, &str)>> = BTreeMap::new();
-    for (index, curve) in skeleton.curves().enumerate() {
-        if let Some((node, target)) = curve.morph {
-            let name: Option<&str> = curve.name.strip_prefix(node).and_then(|rest| rest.strip_prefix('.'));
-            meshes.entry(node).or_default().insert(target, (index, name.unwrap_or(curve.name)));
+    for (index, curve) in pack.skeleton().curves().enumerate() {
+        if let Some((node, target)) = curve.morph.filter(|(node, _)| pack.find_mesh(node).is_none()) {
+            meshes.entry(node).or_default().insert(target, (index, targets::name_of(curve)));
         }
     }
     let write_mesh = |(name, targets): (&str, BTreeMap<usize, (usize, &str)>)| {
@@ -79,7 +70,10 @@ fn write_morph_nodes(
         let mesh: usize =
             document.push("meshes", json!({"primitives": [primitive], "extras": {"targetNames": names}}));
         let node: usize = document.push("nodes", json!({"name": name, "mesh": mesh}));
-        channels.push(Channel::Weights { node, curves });
+        channels.push(Channel::Weights {
+            node,
+            weights: curves.into_iter().map(targets::plain_weight).collect(),
+        });
         node
     };
     meshes.into_iter().map(write_mesh).collect()

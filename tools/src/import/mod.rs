@@ -11,6 +11,7 @@ mod gltf;
 pub(crate) mod join;
 pub mod limits;
 pub(crate) mod names;
+pub(crate) mod obj;
 mod scene;
 mod space;
 pub(crate) mod text;
@@ -42,6 +43,8 @@ pub struct ImportOptions {
     pub allow_outside_files: bool,
     /// Reads the meshes. Morph weights are read either way.
     pub meshes: bool,
+    /// The frames a second of an OBJ sequence.
+    pub obj_rate: f64,
 }
 
 impl Default for ImportOptions {
@@ -53,6 +56,7 @@ impl Default for ImportOptions {
             bvh_positions: BvhPositions::Auto,
             allow_outside_files: false,
             meshes: true,
+            obj_rate: 30.0,
         }
     }
 }
@@ -91,7 +95,7 @@ struct Context<'a> {
     warnings: Vec<Warning>,
 }
 
-/// Reads one glTF, GLB, FBX or BVH file.
+/// Reads one glTF, GLB, FBX or BVH file, or a folder of OBJ frames.
 ///
 /// # Errors
 /// If the file can't be read, is malformed, or is past the [`limits`].
@@ -104,6 +108,9 @@ pub fn load(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Imported>
 }
 
 fn read(path: &Path, options: &ImportOptions) -> Result<Imported> {
+    if path.is_dir() || obj::is_obj(path) {
+        return obj::read(path, options);
+    }
     let (files, bytes) = Files::open(path, options.allow_outside_files)?;
     let mut context = Context { options, files, budget: Budget::new(bytes.len()), warnings: Vec::new() };
     let scene: Scene = read_scene(path, &bytes, &mut context)?;
@@ -129,6 +136,9 @@ fn read_scene(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Scene>
         "gltf" | "glb" | "vrm" | "vrma" => gltf::read(bytes, context),
         "bvh" => bvh::read(bytes, context),
         "fbx" => fbx::read(bytes, context),
-        _ => Err(Error::new("unknown kind of file").with_help("sources end in .gltf, .glb, .fbx or .bvh")),
+        _ => {
+            Err(Error::new("unknown kind of file")
+                .with_help("sources end in .gltf, .glb, .fbx, .bvh or .obj"))
+        }
     }
 }

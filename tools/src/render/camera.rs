@@ -82,6 +82,11 @@ impl Camera {
         in_view.then(|| Projected { pixel: self.centre + vec2(seen.x, -seen.y) * scale, scale })
     }
 
+    /// In the view's axes.
+    pub(super) fn direction(&self, direction: Vec3) -> Vec3 {
+        self.to_view * direction
+    }
+
     pub(super) fn project_line(&self, [from, to]: [Vec3; 2]) -> Option<[Vec2; 2]> {
         Some([self.project(from)?.pixel, self.project(to)?.pixel])
     }

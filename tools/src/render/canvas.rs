@@ -49,6 +49,14 @@ impl Canvas {
         }
     }
 
+    /// Lays a premultiplied colour over one pixel.
+    pub(super) fn blend(&mut self, x: usize, y: usize, color: Color) {
+        let start: usize = 4 * (y * self.0.width() as usize + x);
+        for (byte, channel) in self.0.data_mut()[start..][..3].iter_mut().zip(color.to_array()) {
+            *byte = (f32::from(*byte) * (1.0 - color.w) + 255.0 * channel + 0.5) as u8;
+        }
+    }
+
     pub(super) fn paste(&mut self, other: &Self, x: u32, y: u32) {
         let paint = tiny_skia::PixmapPaint::default();
         self.0.draw_pixmap(x as i32, y as i32, other.0.as_ref(), &paint, Transform::identity(), None);

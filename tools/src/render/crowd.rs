@@ -44,13 +44,15 @@ pub fn crowd(figure: &Figure, poses: &[Affine3A], caption: Caption<'_>) -> Resul
         let distance: f32 = (camera.eye.z - place.translation.z) / figure.size;
         (1.0 - (-(distance - EYE.z).max(0.0) / VISIBILITY).exp(), place, pose)
     });
-    let placed =
-        |place: &Affine3A, pose: &[Affine3A]| pose.iter().map(|&model| *place * model).collect::<Vec<_>>();
-    for (haze, place, pose) in members.clone().filter(|member| member.0 < 0.5) {
-        figure.draw_shadow(&mut canvas, &camera, &placed(place, pose), 0.0, 0.8 - 1.6 * haze);
+    let placed = |(haze, place, pose): (f32, &Affine3A, &&[Affine3A])| {
+        let scale: f32 = camera.project(place.translation.into()).map_or(0.0, |point| point.scale);
+        (haze, scale, pose.iter().map(|&model| *place * model).collect::<Vec<_>>())
+    };
+    for (haze, scale, pose) in members.clone().filter(|member| member.0 < 0.5).map(placed) {
+        figure.posed(&pose, &[], scale).draw_shadow(&mut canvas, &camera, 0.0, 0.8 - 1.6 * haze);
     }
-    for (haze, place, pose) in members {
-        figure.draw(&mut canvas, &camera, &placed(place, pose), haze);
+    for (haze, scale, pose) in members.map(placed) {
+        figure.posed(&pose, &[], scale).draw(&mut canvas, &camera, haze);
     }
     canvas.rectangle(Vec2::ZERO, SIZE.with_y(Caption::HEIGHT as f32), theme::PAGE.with_w(0.4));
     caption.draw(&mut canvas);

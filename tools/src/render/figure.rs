@@ -1,13 +1,17 @@
-//! A skeleton as tapered bones.
+//! A character as its meshes, or as tapered bones.
 
 use glam::{Affine3A, Vec2, Vec3, vec3};
+use sinew_runtime::Mesh;
 
+use super::Frame;
 use super::anatomy::Anatomy;
 use super::bones::Bone;
 use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
 use super::roles::Side;
+use super::surface::{Point, Surface};
 use super::theme::{self, Color};
+use crate::Result;
 
 /// How far a shadow falls along the ground for each unit of height.
 const SHADOW_SLANT: Vec3 = vec3(0.3, -1.0, -0.25);
@@ -15,23 +19,42 @@ const SHADOW_SLANT: Vec3 = vec3(0.3, -1.0, -0.25);
 const SHADED_RADIUS: f32 = 0.9;
 const VISIBLE_RADIUS: f32 = 0.2;
 
-/// How one skeleton is drawn: its bones, their thickness and their colours.
-#[derive(Clone, Debug)]
-pub struct Figure {
+/// In pixels. A smaller figure is drawn as bones even if it has meshes.
+const MESH_SIZE: f32 = 36.0;
+
+/// How one character is drawn: its meshes, or its bones with their thickness and colours.
+#[derive(Clone)]
+pub struct Figure<'m> {
+    surface: Surface<'m>,
     bones: Vec<Bone>,
     joint_count: usize,
     /// The longest side of the body's box at rest.
     pub(super) size: f32,
 }
 
-impl Figure {
+/// A figure in one pose.
+pub(super) struct Posed<'p> {
+    bones: &'p [Bone],
+    surface: &'p Surface<'p>,
+    size: f32,
+    pose: &'p [Affine3A],
+    /// Empty where the bones are drawn.
+    points: Vec<Point>,
+}
+
+impl<'m> Figure<'m> {
     /// Takes each joint's name, its parent, which comes before it, and its model matrix at rest.
     ///
     /// Left is blue and right is orange, as names or symmetry tell. IK handles, cameras and the nodes that stand at
     /// the origin above the hips, are left out, unless there is nothing else.
     pub fn new<'a>(joints: impl IntoIterator<Item = (&'a str, Option<usize>, Affine3A)>) -> Self {
         let anatomy = Anatomy::new(joints);
-        Self { bones: anatomy.bones(), joint_count: anatomy.joint_count(), size: anatomy.size }
+        Self {
+            surface: Surface::default(),
+            bones: anatomy.bones(),
+            joint_count: anatomy.joint_count(),
+            size: anatomy.size,
+        }
     }
 
     /// The number of model matrices in one pose.
@@ -39,22 +62,44 @@ impl Figure {
         self.joint_count
     }
 
-    /// The centre and radius of each end of each bone.
-    pub(super) fn spheres(&self, pose: &[Affine3A]) -> impl Iterator<Item = (Vec3, f32)> {
-        let spheres = self.bones.iter().flat_map(|bone| bone.place(pose).into_iter().zip(bone.radii));
-        spheres.filter(|(centre, _)| centre.is_finite())
+    /// Draws `meshes` in place of the bones, if they have any triangles. `rest` is a pose to size them by.
+    ///
+    /// # Errors
+    /// If a mesh has an index out of range.
+    pub fn with_meshes(self, meshes: impl IntoIterator<Item = Mesh<'m>>, rest: &Frame) -> Result<Self> {
+        let surface = Surface::new(meshes.into_iter().collect())?;
+        let points: Vec<Point> = surface.points(&rest.pose, &rest.curves);
+        let [low, high] = [Vec3::min, Vec3::max]
+            .map(|outer| points.iter().map(|it| it[0]).reduce(outer).unwrap_or_default());
+        let size: f32 = Some((high - low).max_element()).filter(|size| size.is_normal()).unwrap_or(self.size);
+        Ok(if surface.is_empty() { self } else { Self { surface, size, ..self } })
+    }
+
+    /// `scale` is the pixels for each unit of length where it stands.
+    pub(super) fn posed<'p>(&'p self, pose: &'p [Affine3A], curves: &[f32], scale: f32) -> Posed<'p> {
+        let points =
+            if self.size * scale >= MESH_SIZE { self.surface.points(pose, curves) } else { Vec::new() };
+        Posed { bones: &self.bones, surface: &self.surface, size: self.size, pose, points }
+    }
+}
+
+impl Posed<'_> {
+    /// The centre and radius of each vertex, or of each end of each bone.
+    pub(super) fn spheres(&self) -> impl Iterator<Item = (Vec3, f32)> {
+        let bones = self.bones.iter().filter(|_| self.points.is_empty());
+        let spheres = bones.flat_map(|bone| bone.place(self.pose).into_iter().zip(bone.radii));
+        spheres
+            .chain(self.points.iter().map(|point| (point[0], 0.0)))
+            .filter(|(centre, _)| centre.is_finite())
     }
 
     /// Casts the figure on the plane at `height`.
-    pub(super) fn draw_shadow(
-        &self,
-        canvas: &mut Canvas,
-        camera: &Camera,
-        pose: &[Affine3A],
-        height: f32,
-        opacity: f32,
-    ) {
-        let cast = |point: Vec3| point + SHADOW_SLANT * (point.y - height);
+    pub(super) fn draw_shadow(&self, canvas: &mut Canvas, camera: &Camera, height: f32, opacity: f32) {
+        let (pose, cast) = (self.pose, |point: Vec3| point + SHADOW_SLANT * (point.y - height));
+        if !self.points.is_empty() {
+            let outline = self.points.iter().map(|point| cast(point[0]));
+            return self.surface.draw_flat(canvas, camera, outline, theme::SHADOW.with_w(opacity));
+        }
         let shapes = self.bones.iter().filter_map(|bone| bone.project(camera, bone.place(pose).map(cast)));
         // The ground is seen at a slant, which makes shadows thinner than what casts them.
         let shapes =
@@ -62,8 +107,12 @@ impl Figure {
         canvas.capsules(shapes, theme::SHADOW.with_w(opacity));
     }
 
-    /// Draws the bones from back to front. `haze`, from 0 to 1, fades them into the distance.
-    pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, pose: &[Affine3A], haze: f32) {
+    /// Bones go from back to front. `haze`, from 0 to 1, fades the figure into the distance.
+    pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, haze: f32) {
+        if !self.points.is_empty() {
+            return self.surface.draw(canvas, camera, &self.points, haze);
+        }
+        let pose: &[Affine3A] = self.pose;
         let seen = self.bones.iter().filter_map(|bone| Some((bone, bone.project(camera, bone.place(pose))?)));
         let mut seen: Vec<(&Bone, (Capsule, f32))> = seen.collect();
         seen.sort_by(|(_, a), (_, b)| a.1.total_cmp(&b.1));

@@ -1,6 +1,6 @@
-//! Draws skeletons into PNG images, without a GPU.
+//! Draws skeletons and meshes into PNG images and GIFs, without a GPU.
 //!
-//! A [`Figure`] says how a skeleton is drawn. [`contact_sheet`] and [`crowd`] take it and model matrices.
+//! A [`Figure`] says how a character is drawn. [`contact_sheet`], [`animation`] and [`crowd`] take it and model matrices.
 
 mod anatomy;
 mod bones;
@@ -9,9 +9,12 @@ mod canvas;
 mod crowd;
 mod figure;
 mod font;
+mod gif;
 mod ground;
+mod raster;
 mod roles;
 mod sheet;
+mod surface;
 mod theme;
 mod trail;
 
@@ -19,7 +22,9 @@ pub use camera::View;
 pub use canvas::Canvas;
 pub use crowd::crowd;
 pub use figure::Figure;
-pub use sheet::{Frame, contact_sheet};
+pub use gif::to_gif;
+pub use sheet::{Frame, animation, contact_sheet};
+pub(crate) use surface::deform;
 pub use trail::trail;
 
 /// The words at the top of a picture.

@@ -19,7 +19,8 @@ pub fn trail(
     ground: &dyn Fn(Vec3) -> f32,
     caption: Caption<'_>,
 ) -> Result<Canvas> {
-    let spheres = poses.iter().flat_map(|pose| figure.spheres(pose));
+    let spheres =
+        poses.iter().flat_map(|pose| Vec::from_iter(figure.posed(pose, &[], f32::INFINITY).spheres()));
     let corners = spheres.map(|(centre, radius)| [centre - radius, centre + radius]);
     let [low, high] = corners
         .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
@@ -51,7 +52,10 @@ pub fn trail(
             theme::GRID,
         );
     }
-    poses.iter().step_by(every.max(1)).for_each(|pose| figure.draw(&mut canvas, &camera, pose, 0.0));
+    poses
+        .iter()
+        .step_by(every.max(1))
+        .for_each(|pose| figure.posed(pose, &[], scale).draw(&mut canvas, &camera, 0.0));
     caption.draw(&mut canvas);
     Ok(canvas)
 }

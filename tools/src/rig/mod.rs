@@ -16,6 +16,7 @@
 //! ```
 
 mod clips;
+mod deform;
 mod graph;
 mod ik;
 mod masks;
@@ -48,6 +49,7 @@ pub(crate) use value::{Kind, Value};
 const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
+    "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf",
     "skeleton", "mirror", "clips", "masks", "graph",
     "ik", "limits", "feet",
 ];
@@ -125,8 +127,10 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions) -> Result<Rig> {
     let mut rig = Rig { options: bake_options, ..Rig::new(sources::read(&root, folder, options)?) };
 
     let roles: skeleton::Roles = skeleton::read(&root, &mut rig)?;
+    deform::read(&root, &mut rig)?;
     mirror::read(&root, &mut rig)?;
     clips::read(&root, &roles, &mut rig)?;
+    deform::finish_clips(&root, &mut rig)?;
     masks::read(&root, &mut rig)?;
     graph::read(&root, &mut rig)?;
     ik::read(&root, &roles.feet, &mut rig)?;

@@ -25,6 +25,8 @@ pub struct RigOptions {
     pub allow_outside_files: bool,
     /// Leaves the meshes out, unread.
     pub no_meshes: bool,
+    /// See [`ImportOptions::obj_rate`].
+    pub obj_rate: Option<f64>,
 }
 
 impl RigOptions {
@@ -36,6 +38,7 @@ impl RigOptions {
             bvh_positions: self.bvh_positions.unwrap_or(options.bvh_positions),
             allow_outside_files: self.allow_outside_files,
             meshes: options.meshes && !self.no_meshes,
+            obj_rate: self.obj_rate.unwrap_or(options.obj_rate),
         }
     }
 }
@@ -52,7 +55,8 @@ pub(super) fn import_options(table: &Table, defaults: &ImportOptions) -> Result<
         bvh_positions: table
             .read("bvh_positions", |it| it.choice(&BVH_POSITIONS))?
             .unwrap_or(defaults.bvh_positions),
-        meshes: table.read("meshes", Value::bool)?.unwrap_or(defaults.meshes),
+        meshes: table.get("meshes").map_or(defaults.meshes, |value| value.bool() != Ok(false)),
+        obj_rate: table.read("obj_rate", Value::positive)?.unwrap_or(defaults.obj_rate),
         ..*defaults
     })
 }

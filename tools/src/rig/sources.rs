@@ -37,7 +37,7 @@ pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions) -> Result<
     let (mut sources, mut searched) = (Vec::new(), Vec::new());
     for item in list.list() {
         let (name, options) = if let Kind::Table(_) = item.kind() {
-            let table: Table = item.table(&["path", "scale", "trim_lead_in", "bvh_positions"])?;
+            let table: Table = item.table(&["path", "scale", "trim_lead_in", "bvh_positions", "obj_rate"])?;
             (table.require("path")?, import_options(&table, &shared)?)
         } else {
             (item, shared.clone())
@@ -64,7 +64,9 @@ fn load(sources: &[(PathBuf, ImportOptions)]) -> Result<Imported> {
         } else if options.scale != 1.0 {
             Err(Error::new("a built-in source can't be scaled").in_file(path))
         } else {
-            Ok(Imported { character: builtin::character(), warnings: Vec::new(), files_read: Vec::new() })
+            let mut character = builtin::character();
+            character.meshes.retain(|_| options.meshes);
+            Ok(Imported { character, warnings: Vec::new(), files_read: Vec::new() })
         }
     };
     // In order, so that the error is the same on any number of threads.
@@ -80,7 +82,7 @@ fn find(name: &Value, folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<
         return Ok(vec![name.choice(&[(HUMANOID, HUMANOID)])?.into()]);
     }
     let path: PathBuf = folder.join(&written);
-    if path.is_file() {
+    if path.is_file() || !import::obj::frames_in(&path).is_empty() {
         return Ok(vec![path]);
     }
     let mut files: Vec<PathBuf> = Vec::new();

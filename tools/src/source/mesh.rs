@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::{DAffine3, DVec2, DVec3, DVec4};
+pub use sinew_formats::Skinning;
 
 use super::Skeleton;
 
@@ -35,16 +36,6 @@ pub struct Mesh {
     pub morphs: Vec<Morph>,
     /// Frames that replace the positions. A mesh that has them has no morph targets.
     pub cache: Option<VertexCache>,
-}
-
-/// How a vertex mixes the joints that move it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Skinning {
-    /// A weighted sum of matrices.
-    #[default]
-    Linear,
-    /// Dual quaternions.
-    DualQuaternion,
 }
 
 /// Triangles of one material.

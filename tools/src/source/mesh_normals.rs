@@ -39,7 +39,6 @@ impl<'a> Smoothing<'a> {
     }
 
     /// `given` at unit length, and worked out where it is zero or missing.
-    #[allow(dead_code)]
     pub(crate) fn complete(&self, positions: &[DVec3], given: &[DVec3]) -> Vec<DVec3> {
         let own = |vertex: usize| given.get(vertex)?.try_normalize();
         let normals = self.normals(positions).into_iter().enumerate();

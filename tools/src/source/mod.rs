@@ -1,6 +1,7 @@
 //! Editable characters: what importers produce and the baker reads. All numbers are `f64`.
 
 mod clip;
+mod drivers;
 pub mod graph;
 pub mod ik;
 mod mesh;
@@ -12,10 +13,10 @@ mod track;
 mod transform;
 
 pub use clip::{Clip, ClipKind, JointTracks, Pose};
+pub use drivers::{Driver, DriverInput, Effect, ExamplePose, Measure};
 pub use mesh::{
     CacheFrame, Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint, Skinning, VertexCache,
 };
-#[allow(unused_imports)]
 pub(crate) use mesh_normals::Smoothing;
 pub(crate) use motion::root_matrix;
 pub use motion::{Contact, Event, Motion};
@@ -39,6 +40,8 @@ pub struct Character {
     pub ik: ik::Ik,
     /// What the skeleton deforms.
     pub meshes: Vec<Mesh>,
+    /// Correctives, twist joints, expressions and flipbooks, in the order in which they run.
+    pub drivers: Vec<Driver>,
 }
 
 impl Character {

@@ -1,0 +1,109 @@
+//! A mesh in one pose, and the path of its vertices to the host's buffers.
+
+use core::ops::Range;
+
+use sinew_formats::records::LANES;
+use sinew_formats::{Mesh, Row, Tangent, Vertex};
+
+use super::dual::Stretch;
+use super::morph::Active;
+use super::palette::{Padded, PaletteFormat, matrix};
+use super::skin::{Run, Skinned, skin};
+use super::stream::VertexStream;
+use super::{RUN, cache, morph};
+use crate::error::{Error, Result, check_index, check_size};
+use crate::lanes::{Backend, Lanes, dispatch};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Method {
+    Linear,
+    Dual(Stretch),
+}
+
+/// A mesh with its palette and morph weights. Threads can share one, and each write a range of its vertices.
+#[derive(Clone, Copy)]
+pub struct PosedMesh<'a> {
+    pub(super) mesh: Mesh<'a>,
+    pub(super) backend: Backend,
+    pub(super) method: Method,
+    /// Beside dual quaternions, these are the stretches.
+    pub(super) matrices: &'a [Padded],
+    pub(super) duals: &'a [Row],
+    pub(super) morphs: &'a [Active],
+    /// Of the vertex cache.
+    pub(super) frame: f32,
+}
+
+impl PosedMesh<'_> {
+    /// Writes every vertex, in the space of the model matrices.
+    pub fn write(&self, streams: &mut [VertexStream]) -> Result {
+        self.write_range(0..self.mesh.vertex_count(), streams)
+    }
+
+    /// Writes some of the vertices, which must start on a multiple of 8.
+    ///
+    /// A damaged mesh, which [`Mesh::verify`] would refuse, can fail after some have been written.
+    pub fn write_range(&self, vertices: Range<usize>, streams: &mut [VertexStream]) -> Result {
+        if !vertices.start.is_multiple_of(LANES) {
+            return Err(Error::Invalid("a range of vertices must start on a multiple of 8"));
+        }
+        vertices
+            .clone()
+            .next_back()
+            .map_or(Ok(()), |last| check_index("vertex", last, self.mesh.vertex_count()))?;
+        streams.iter().try_for_each(|stream| stream.check(vertices.len()))?;
+        dispatch!(self.backend, L => self.deform::<L>(vertices, streams))
+            .ok_or(Error::Invalid("the pack is corrupt: a vertex names a joint that its skin doesn't have"))
+    }
+
+    /// Writes an entry for each joint of the mesh's skin, at any alignment, for a GPU to skin with.
+    /// `format` must suit the method that it was posed by.
+    pub fn write_palette(&self, format: PaletteFormat, out: &mut [u8]) -> Result {
+        if (format == PaletteFormat::Matrix) != (self.method == Method::Linear) {
+            return Err(Error::Invalid("the palette's format is for the other skinning method"));
+        }
+        check_size("palette", self.matrices.len() * format.size(), out.len())?;
+        for ((padded, dual), out) in
+            self.matrices.iter().zip(self.duals).zip(out.chunks_exact_mut(format.size()))
+        {
+            let (first, second) =
+                out.split_at_mut(if format == PaletteFormat::Matrix { 0 } else { size_of::<Row>() });
+            first.copy_from_slice(&bytemuck::bytes_of(dual)[..first.len()]);
+            second.copy_from_slice(&bytemuck::bytes_of(matrix(padded))[..second.len()]);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn deform<L: Lanes>(&self, vertices: Range<usize>, streams: &mut [VertexStream]) -> Option<()> {
+        let wants_tangents = streams.iter().any(|stream| stream.layout.tangent.is_some());
+        let tangents: &[Tangent] = if wants_tangents { self.mesh.padded_tangents() } else { &[] };
+        let cached = self.mesh.cache().is_some();
+        let mut copies = None;
+        if cached || !self.morphs.is_empty() {
+            copies = Some(([Vertex::default(); RUN * LANES], [Tangent::default(); RUN * LANES]));
+        }
+        let mut skinned = [Skinned::default(); RUN];
+        for first in vertices.clone().step_by(RUN * LANES) {
+            let count = (vertices.end - first).min(RUN * LANES);
+            let padded = first..first + count.next_multiple_of(LANES);
+            let mut run = Run {
+                first_block: first / LANES,
+                vertices: self.mesh.padded_vertices().get(padded.clone())?,
+                tangents: tangents.get(padded).unwrap_or_default(),
+            };
+            if let Some((vertices, tangents)) = &mut copies {
+                run = if cached {
+                    cache::play::<L>(&self.mesh, self.frame, run, vertices)?
+                } else {
+                    morph::apply::<L>(&self.mesh, self.morphs, run, vertices, tangents)?
+                };
+            }
+            skin::<L>(self, run, &mut skinned)?;
+            for stream in &mut *streams {
+                stream.write::<L>(first - vertices.start, count, &skinned, !tangents.is_empty());
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,58 @@
+//! `meshes`, `skinning`, and the drivers: `[expressions]`, `[flipbooks]`, `[twists]`, `[correctives]` and `[rbf]`.
+
+mod correctives;
+mod effect;
+mod expressions;
+mod flipbooks;
+
+use super::{Kind, Rig, Table, Value};
+use crate::Result;
+use crate::source::{Character, Mesh, Skinning};
+
+/// Before the clips are made: this adds curves that they need, and takes poses from the takes.
+pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
+    let character: &mut Character = &mut rig.character;
+    meshes(root, &mut character.meshes)?;
+    let flipbooks = flipbooks::read(root, character)?;
+    expressions::read(root, character)?;
+    correctives::read(root, character)?;
+    // Last, since any other driver may push a cell's curve.
+    character.drivers.extend(flipbooks);
+    Ok(())
+}
+
+/// After the clips are made.
+pub(super) fn finish_clips(root: &Table, rig: &mut Rig) -> Result<()> {
+    flipbooks::key_clips(root, &mut rig.character)?;
+    expressions::add_clips(root, &mut rig.character)
+}
+
+fn meshes(root: &Table, meshes: &mut Vec<Mesh>) -> Result<()> {
+    // With none read, as under --no-meshes, the names have nothing to match.
+    if meshes.is_empty() {
+        return Ok(());
+    }
+    let find = |name: &Value, meshes: &[Mesh]| name.matches_in("mesh", meshes.iter().map(|mesh| &*mesh.name));
+    let method = |value: &Value| {
+        value.choice(&[("linear", Skinning::Linear), ("dual_quaternion", Skinning::DualQuaternion)])
+    };
+    match root.get("skinning").map(|value| (value, value.kind())) {
+        Some((_, Kind::Table(entries))) => {
+            for (name, value) in entries {
+                let skinning: Skinning = method(value)?;
+                find(name, meshes)?.into_iter().for_each(|mesh| meshes[mesh].skinning = skinning);
+            }
+        }
+        Some((value, _)) => {
+            method(value).map(|skinning| meshes.iter_mut().for_each(|mesh| mesh.skinning = skinning))?
+        }
+        None => {}
+    }
+    if let Some(names) = root.get("meshes").filter(|value| value.bool().is_err()) {
+        let kept: Vec<Vec<usize>> =
+            names.list().iter().map(|name| find(name, meshes)).collect::<Result<_>>()?;
+        let mut is_kept = (0..meshes.len()).map(|mesh| kept.iter().any(|found| found.contains(&mesh)));
+        meshes.retain(|_| is_kept.next() == Some(true));
+    }
+    Ok(())
+}
