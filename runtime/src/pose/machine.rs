@@ -5,12 +5,12 @@ use sinew_formats::{Pack, Row, Skeleton};
 
 use super::additive::{self, Side};
 use super::command::{Command, Op};
-use super::library::{Library, ReadyClip};
+use super::library::Library;
 use super::mask::Weights;
 use super::mirror::mirror;
 use super::sample::{Accumulate, CurvesOnly, Replace, Sink, Weigh};
 use super::{blend, channels};
-use crate::lanes::{Lanes, Quat};
+use crate::lanes::{Lanes, Quat, outlined};
 
 /// A stack of poses, which leaves its result at the start of its rows. With `CURVES`, a pose is only its curves.
 pub(crate) struct Machine<'a, const CURVES: bool = false> {
@@ -39,26 +39,46 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     pub(crate) fn run<L: Lanes>(pack: &'a Library<'a>, mut commands: &[Command], rows: &'a mut [Row]) -> u32 {
         let moving = pack.skeleton().layout().moving;
         let part = if CURVES { Part { curve_rows: moving.curve_rows, ..Part::default() } } else { moving };
-        let mut machine =
-            Self { pack, part, pose_rows: part.rows(), rows, height: 0, unnormalized: 0, samples: 0 };
-        while let Some(command) = commands.split_off_first() {
-            match command.op {
-                Op::SAMPLE => machine.push_sample::<L>(command, command.weight),
-                Op::ACCUMULATE => machine.accumulate::<L>(command),
-                _ => L::kernel(
-                    #[inline(always)]
-                    || machine.combine::<L>(command, &mut commands),
-                ),
+        let (mut samples, mut unnormalized) = (0, 0);
+        // Most lists start with a sum of clips, and many are nothing more. That needs no stack.
+        if let (Some(first), Some(pose)) =
+            (commands.first().filter(|first| first.op == Op::SAMPLE), rows.get_mut(..part.rows()))
+        {
+            Self::start::<L>(pack, first, first.weight, pose);
+            commands = &commands[1..];
+            (samples, unnormalized) = (1, u64::from(first.weight != 1.0));
+            while let [term @ Command { op: Op::ACCUMULATE, .. }, rest @ ..] = commands {
+                Self::sample(pack, term, Accumulate(pose, L::splat(term.weight)));
+                (commands, samples, unnormalized) = (rest, samples + 1, 1);
+            }
+            if commands.is_empty() {
+                if unnormalized != 0 {
+                    blend::normalize::<L>(part, pose);
+                }
+                return samples;
             }
         }
-        machine.normalize::<L>(0);
-        machine.samples
+        let height = samples.min(1) as usize;
+        outlined!(
+            Self { pack, part, pose_rows: part.rows(), rows, height, unnormalized, samples }
+                .run_rest::<L>(commands)
+        )
     }
 
-    /// Kept out of line, so that the loop over plain blends stays small.
     #[inline(always)]
-    fn combine<L: Lanes>(&mut self, command: &Command, following: &mut &[Command]) {
+    fn run_rest<L: Lanes>(mut self, mut commands: &[Command]) -> u32 {
+        while let Some(command) = commands.split_off_first() {
+            self.step::<L>(command, &mut commands);
+        }
+        self.normalize::<L>(0);
+        self.samples
+    }
+
+    #[inline(always)]
+    fn step<L: Lanes>(&mut self, command: &Command, following: &mut &[Command]) {
         match command.op {
+            Op::SAMPLE => self.push_sample::<L>(command, command.weight),
+            Op::ACCUMULATE => self.accumulate::<L>(command),
             Op::MASKED_AVERAGE => {
                 self.masked_average::<L>(following.split_off(..command.clip.into()).unwrap_or(&[]))
             }
@@ -75,23 +95,27 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
         }
     }
 
+    /// The first term of a sum.
     #[inline(always)]
-    fn push_sample<L: Lanes>(&mut self, command: &Command, weight: f32) {
-        let Some(clip) = self.pack.ready(command.clip) else { return };
-        self.samples += 1;
+    fn start<L: Lanes>(pack: &Library, command: &Command, weight: f32, pose: &mut [Row]) {
         if weight == 1.0 {
-            Self::sample::<L>(self.pack, clip, command.time, Replace(self.push(false)));
+            Self::sample::<L>(pack, command, Replace(pose));
         } else {
-            Self::sample(self.pack, clip, command.time, Weigh(self.push(true), L::splat(weight)));
+            Self::sample(pack, command, Weigh(pose, L::splat(weight)));
         }
     }
 
     #[inline(always)]
+    fn push_sample<L: Lanes>(&mut self, command: &Command, weight: f32) {
+        self.samples += 1;
+        Self::start::<L>(self.pack, command, weight, self.push(weight != 1.0));
+    }
+
+    #[inline(always)]
     fn accumulate<L: Lanes>(&mut self, command: &Command) {
-        let Some(clip) = self.pack.ready(command.clip) else { return };
         self.samples += 1;
         self.unnormalized |= 1;
-        Self::sample(self.pack, clip, command.time, Accumulate(self.pose(0), L::splat(command.weight)));
+        Self::sample(self.pack, command, Accumulate(self.pose(0), L::splat(command.weight)));
     }
 
     #[inline(always)]
@@ -223,11 +247,11 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     }
 
     #[inline(always)]
-    fn sample<L: Lanes>(pack: &Pack, clip: &ReadyClip, time: f64, sink: impl Sink<L>) {
-        if CURVES {
-            clip.sample(time, CurvesOnly(sink, Self::first_row(pack)))
-        } else {
-            clip.sample(time, sink)
+    fn sample<L: Lanes>(pack: &Library, command: &Command, sink: impl Sink<L>) {
+        match pack.ready(command.clip) {
+            Some(clip) if CURVES => clip.sample(command.time, CurvesOnly(sink, Self::first_row(pack))),
+            Some(clip) => clip.sample(command.time, sink),
+            None => {}
         }
     }
 }

@@ -47,8 +47,13 @@ impl Playback {
 
     #[inline]
     pub(crate) fn from_code(code: u8) -> Self {
-        let all = [Self::Clamp, Self::Loop, Self::PingPong, Self::ReverseClamp, Self::ReverseLoop];
-        all.get(usize::from(code)).copied().unwrap_or_default()
+        match code {
+            0 => Self::Clamp,
+            2 => Self::PingPong,
+            3 => Self::ReverseClamp,
+            4 => Self::ReverseLoop,
+            _ => Self::Loop,
+        }
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) struct RowClip<'a> {
     odd_scalar: List<'a, 1, 2>,
     float_scalars: &'a [RowTarget],
     frames: &'a [KeyRow],
-    rows_per_frame: usize,
+    rows_per_frame: u32,
 }
 
 /// Items that each have `T` targets and `C` constants.
@@ -42,10 +42,10 @@ impl<'a, const T: usize, const C: usize> List<'a, T, C> {
         Some(Self { targets: runs(&mut keys.targets, count)?, constants: runs(&mut keys.constants, count)? })
     }
 
+    /// Of one length, as the compiler can see, so that a loop over indices checks no bounds.
     #[inline(always)]
-    fn iter(&self) -> impl Iterator<Item = ([usize; T], &'a [Row; C])> {
-        let rows = self.targets.iter().map(|targets| targets.map(|target| target.0 as usize));
-        rows.zip(self.constants)
+    fn lists(&self) -> Option<(&'a [[RowTarget; T]], &'a [[Row; C]])> {
+        Some((self.targets, self.constants.get(..self.targets.len())?))
     }
 }
 
@@ -63,20 +63,22 @@ impl<'a> RowClip<'a> {
             odd_scalar: List::take(&mut keys, scalars.quantized % 2)?,
             float_scalars: keys.targets,
             frames: keys.frames,
-            rows_per_frame: keys.record.rows_per_frame(),
+            rows_per_frame: keys.record.rows_per_frame() as u32,
         })
     }
 
     #[inline(always)]
     pub(super) fn decode<L: Lanes>(&self, position: Position, mut sink: impl Sink<L>) -> Option<()> {
-        for ([row], value) in self.constant_rotations.iter() {
-            sink.rotation(row, Quat::load(value));
+        let (targets, values) = self.constant_rotations.lists()?;
+        for ([target], value) in targets.iter().zip(values) {
+            sink.rotation(target.0 as usize, Quat::load(value));
         }
-        for ([row], [value]) in self.constant_scalars.iter() {
-            sink.scalar(row, L::load(value));
+        let (targets, values) = self.constant_scalars.lists()?;
+        for ([target], [value]) in targets.iter().zip(values) {
+            sink.scalar(target.0 as usize, L::load(value));
         }
-        let frame =
-            |frame: u32| self.frames.get(frame as usize * self.rows_per_frame..)?.get(..self.rows_per_frame);
+        let size = self.rows_per_frame as usize;
+        let frame = |frame: u32| self.frames.get(frame as usize * size..frame as usize * size + size);
         let mut frames = Frames(frame(position.frame)?, frame(position.next)?);
         let fraction = L::splat(position.fraction);
         self.rotations(&mut frames, Slerp::new(fraction), &mut sink)?;
@@ -90,13 +92,17 @@ impl<'a> RowClip<'a> {
         slerp: Slerp<L>,
         sink: &mut impl Sink<L>,
     ) -> Option<()> {
-        let blocks = &self.quantized_rotations;
-        for (([row], ranges), (from, to)) in blocks.iter().zip(frames.take(blocks.targets.len())?) {
-            sink.rotation(row, slerp.between(dequantize(from, ranges), dequantize(to, ranges)));
+        let (targets, ranges) = self.quantized_rotations.lists()?;
+        let [from, to] = frames.take(targets.len())?;
+        for (block, [target]) in targets.iter().enumerate() {
+            let (from, to) =
+                (dequantize(&from[block], &ranges[block]), dequantize(&to[block], &ranges[block]));
+            sink.rotation(target.0 as usize, slerp.between(from, to));
         }
         for target in self.float_rotations {
-            let (from, to) = frames.take::<4>(1)?.next()?;
-            let (from, to) = (Quat::load(bytemuck::cast_ref(from)), Quat::load(bytemuck::cast_ref(to)));
+            let [from, to] = frames.take::<4>(1)?;
+            let (from, to) =
+                (Quat::load(bytemuck::cast_ref(&from[0])), Quat::load(bytemuck::cast_ref(&to[0])));
             sink.rotation(target.0 as usize, slerp.between(from, to));
         }
         Some(())
@@ -104,19 +110,25 @@ impl<'a> RowClip<'a> {
 
     #[inline(always)]
     fn scalars<L: Lanes>(&self, mut frames: Frames, fraction: L, sink: &mut impl Sink<L>) -> Option<()> {
-        let pairs = &self.scalar_pairs;
-        for ((rows, ranges), ([from], [to])) in pairs.iter().zip(frames.take(pairs.targets.len())?) {
-            let (from, to) = (L::load_quantized(from), L::load_quantized(to));
-            sink.scalar(rows[0], in_range(from[0].lerp(to[0], fraction), &ranges[0], &ranges[1]));
-            sink.scalar(rows[1], in_range(from[1].lerp(to[1], fraction), &ranges[2], &ranges[3]));
+        let (targets, ranges) = self.scalar_pairs.lists()?;
+        let [from, to] = frames.take::<1>(targets.len())?;
+        for (pair, [first, second]) in targets.iter().enumerate() {
+            let (from, to) = (L::load_quantized(&from[pair][0]), L::load_quantized(&to[pair][0]));
+            let [scale, offset, second_scale, second_offset] = &ranges[pair];
+            sink.scalar(first.0 as usize, in_range(from[0].lerp(to[0], fraction), scale, offset));
+            sink.scalar(
+                second.0 as usize,
+                in_range(from[1].lerp(to[1], fraction), second_scale, second_offset),
+            );
         }
-        if let Some(([row], [scale, offset])) = self.odd_scalar.iter().next() {
-            let ([from], [to]) = frames.take(1)?.next()?;
-            let value = L::load_quantized(from)[0].lerp(L::load_quantized(to)[0], fraction);
-            sink.scalar(row, in_range(value, scale, offset));
+        if let ([[target]], [[scale, offset]]) = (self.odd_scalar.targets, self.odd_scalar.constants) {
+            let [from, to] = frames.take::<1>(1)?;
+            let value = L::load_quantized(&from[0][0])[0].lerp(L::load_quantized(&to[0][0])[0], fraction);
+            sink.scalar(target.0 as usize, in_range(value, scale, offset));
         }
-        for (target, (from, to)) in self.float_scalars.iter().zip(frames.0.iter().zip(frames.1)) {
-            let (from, to) = (L::load(bytemuck::cast_ref(from)), L::load(bytemuck::cast_ref(to)));
+        for target in self.float_scalars {
+            let [from, to] = frames.take::<1>(1)?;
+            let (from, to) = (L::load(bytemuck::cast_ref(&from[0])), L::load(bytemuck::cast_ref(&to[0])));
             sink.scalar(target.0 as usize, from.lerp(to, fraction));
         }
         Some(())
@@ -128,18 +140,15 @@ struct Frames<'a>(&'a [KeyRow], &'a [KeyRow]);
 
 impl<'a> Frames<'a> {
     #[inline(always)]
-    fn take<const N: usize>(
-        &mut self,
-        count: usize,
-    ) -> Option<impl Iterator<Item = (&'a [KeyRow; N], &'a [KeyRow; N])> + use<'a, N>> {
-        Some(runs(&mut self.0, count)?.iter().zip(runs(&mut self.1, count)?))
+    fn take<const N: usize>(&mut self, count: usize) -> Option<[&'a [[KeyRow; N]]; 2]> {
+        Some([runs(&mut self.0, count)?, runs(&mut self.1, count)?])
     }
 }
 
 /// Takes `count` runs of `N` at once, so that the loop over them checks no bounds.
 #[inline(always)]
 fn runs<'a, T, const N: usize>(list: &mut &'a [T], count: usize) -> Option<&'a [[T; N]]> {
-    Some(list.split_off(..count * N)?.as_chunks().0)
+    list.split_off(..count * N)?.as_chunks().0.get(..count)
 }
 
 #[inline(always)]

@@ -100,10 +100,10 @@ pub(crate) fn sample<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
 /// Slerp as a polynomial in the cosine of the arc, after Eberly, "A Fast and Accurate Algorithm for
 /// Computing SLERP" (2011). The coefficients depend only on the fraction, so a pose shares them.
 ///
-/// It is exact at both ends, and its weights are within 1e-6 for keys up to 45° apart, 1e-4 up to
+/// It is exact at both ends, and its weights are within 1e-6 for keys up to 45° apart, 2e-5 up to
 /// 90°, and 2e-3 beyond.
 #[derive(Clone, Copy)]
-pub(crate) struct Slerp<L>([[L; 5]; 2]);
+pub(crate) struct Slerp<L>([[L; 3]; 2]);
 
 impl<L: Lanes> Slerp<L> {
     #[inline(always)]
@@ -111,32 +111,27 @@ impl<L: Lanes> Slerp<L> {
         Self([Self::series(L::one() - fraction), Self::series(fraction)])
     }
 
-    /// Of sin(tθ) / sin θ, in powers of cos θ - 1.
+    /// The first terms of sin(tθ) / sin θ, in powers of cos θ - 1.
     #[inline(always)]
-    fn series(t: L) -> [L; 5] {
-        // The last term is enlarged to stand for those that are left out.
-        const DIVISORS: [f32; 4] = [1.0 / 3.0, 1.0 / 10.0, 1.0 / 21.0, 1.74 / 36.0];
-        let mut terms = [t; 5];
-        for i in 1..5 {
-            terms[i] = terms[i - 1] * (t.mul_sub(t, L::splat((i * i) as f32)) * L::splat(DIVISORS[i - 1]));
-        }
-        terms
+    fn series(t: L) -> [L; 3] {
+        let linear = t.mul_sub(t, L::one()) * (t * L::splat(1.0 / 3.0));
+        [t, linear, linear * (t * t).mul_sub(L::splat(0.1), L::splat(0.4))]
+    }
+
+    /// Of the two ends of an arc whose cosine is `1 + x`, from 0 to 1.
+    #[inline(always)]
+    pub(crate) fn weights(&self, x: L) -> [L; 2] {
+        // The later terms hardly depend on the fraction, so one fitted factor stands for them all.
+        let tail = x.mul_add(L::splat(0.3675), L::splat(-0.371)).mul_add(x * x, x);
+        let [[a, b, c], [d, e, f]] = self.0;
+        [tail.mul_add(c, b).mul_add(x, a), tail.mul_add(f, e).mul_add(x, d)]
     }
 
     /// `from` and `to` are in the same hemisphere.
     #[inline(always)]
     pub(crate) fn between(&self, from: Quat<L>, to: Quat<L>) -> Quat<L> {
-        let [first, second] = self.weights(from.dot(to) - L::one());
-        to.mul_add(second, from.scaled(first))
-    }
-
-    /// Of the two ends, where `x` is the cosine of their arc less 1.
-    #[inline(always)]
-    pub(crate) fn weights(&self, x: L) -> [L; 2] {
-        #[inline(always)]
-        fn weight<L: Lanes>([a, b, c, d, e]: [L; 5], x: L) -> L {
-            e.mul_add(x, d).mul_add(x, c).mul_add(x, b).mul_add(x, a)
-        }
-        [weight(self.0[0], x), weight(self.0[1], x)]
+        let x = from.w.mul_add(to.w, from.z.mul_sub(to.z, L::one())) + from.x.mul_add(to.x, from.y * to.y);
+        let [from_weight, to_weight] = self.weights(x);
+        to.mul_add(to_weight, from.scaled(from_weight))
     }
 }

@@ -176,7 +176,10 @@ impl LayerState {
 
     #[inline]
     fn sample(&self, pack: &Pack, op: Op, weight: f32) -> Command {
-        let time = Playback::from_code(self.playback).clip_time_of_wrapped(self.time, self.duration(pack));
+        let time = match Playback::from_code(self.playback) {
+            Playback::Clamp | Playback::Loop => self.time,
+            playback => playback.clip_time_of_wrapped(self.time, self.duration(pack)),
+        };
         Command { time, weight, clip: self.clip, op, mask: self.mask }
     }
 }
@@ -185,7 +188,9 @@ impl LayerState {
 pub(super) fn advance(layers: &mut [LayerState], pack: &Pack, seconds: f64) {
     for layer in layers {
         let time = layer.time + f64::from(layer.speed) * seconds;
-        layer.time = Playback::from_code(layer.playback).wrap(time, layer.duration(pack));
+        let duration = layer.duration(pack);
+        let inside = time >= 0.0 && time < duration;
+        layer.time = if inside { time } else { Playback::from_code(layer.playback).wrap(time, duration) };
     }
 }
 
@@ -199,7 +204,7 @@ pub(super) fn depth_needed(layers: usize) -> usize {
     layers + 1
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn emit(layers: &[LayerState], pack: &Pack, commands: &mut CommandList) {
     let blended = || layers.iter().filter(|layer| layer.is_blend() && layer.weight > 0.0);
     // In f64, where no sum of f32 weights overflows.
