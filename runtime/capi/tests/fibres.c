@@ -45,24 +45,38 @@ static void suspend(void *user, uint32_t count, SinewTask new_task, void *new_co
     CHECK(swapcontext(&frame.self, &frame.caller) == 0);
 }
 
+// Every stage: a graph, the start of a transition, and foot placement.
+static void play(Scene *played, const SinewExecutor *executor) {
+    SinewGroundQueries rays;
+    played->crowd.graph = true;
+    played->crowd.max_grounded = 200;
+    played->def.max_workers = 4;
+    start(played), step(played, 0.1), step(played, 0.1);
+    for (size_t i = 0; i < played->count; i++) {
+        OK(sinew_world_set_floats, played->world, &played->ids[i], 1, 0, &(float){3});
+        OK(sinew_world_set_foot_placement, played->world, &played->ids[i], 1, (&(SinewFootPlacement){1, 1}));
+    }
+    OK(sinew_world_advance, played->world, 0.1, executor);
+    OK(sinew_world_query_ground, played->world, executor, &rays);
+    OK(sinew_world_evaluate, played->world, played->output, played->size, executor);
+}
+
 static void run_frame(void) {
     SinewExecutor executor;
     sinew_executor_init(&executor, sizeof executor);
     executor.run_tasks = suspend;
-    start(&scene), walk(&scene);
-    OK(sinew_world_update, scene.world, 0.1, scene.output, scene.size, &executor);
+    play(&scene, &executor);
 }
 
 static void run_task(void) { task(context); }
 
 int main(void) {
-    SinewPack *pack = map("layers.sinew");
+    SinewPack *pack = map("hero.sinew");
     Scene plain;
     prepare(&plain, pack, 200);
-    start(&plain), walk(&plain), step(&plain, 0.1);
+    play(&plain, NULL);
 
     prepare(&scene, pack, 200);
-    scene.def.max_workers = 4;
     begin(&frame, run_frame);
     resume(&frame);
     CHECK(tasks == 4);
