@@ -35,7 +35,9 @@ int main(int argc, char **argv) {
     check(sinew_world_info(world, &info, sizeof info, &error));
     SinewMatrix3x4 *matrices = malloc(info.output_size);
     check(sinew_world_update(world, 0.5, matrices, info.output_size, NULL, &error));
-    for (size_t joint = 0; joint < info.output_size / sizeof *matrices; joint++) {
+    uint32_t joints;
+    check(sinew_pack_count(pack, SINEW_NAME_JOINT, &joints, &error));
+    for (uint32_t joint = 0; joint < joints; joint++) {
         for (int i = 0; i < 12; i++) printf("%9.4f%c", matrices[joint].rows[i / 4][i % 4], i < 11 ? ' ' : '\n');
     }
 

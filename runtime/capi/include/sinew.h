@@ -463,6 +463,17 @@ typedef struct SinewMatrixLayout {
     size_t joint_count;
 } SinewMatrixLayout;
 
+// A cheaper way to pose a crowd's characters.
+typedef struct SinewLod {
+    // A mask of the pack, whose joints of weight 0 keep their rest transforms; or `SINEW_NONE`.
+    uint32_t mask;
+    // The joints to write in place of the layout's, and no more than it has; or NULL. Only these and
+    // their ancestors are computed. They are copied.
+    const uint16_t *joints;
+    // How many `joints` there are.
+    size_t joint_count;
+} SinewLod;
+
 // Characters that share a pack.
 typedef struct SinewCrowdDef {
     // Set by `sinew_crowd_def_init`.
@@ -475,7 +486,8 @@ typedef struct SinewCrowdDef {
     uint32_t max_layers;
     // How one character's matrices lie. Its `joints` are copied.
     SinewMatrixLayout layout;
-    // The bytes from one character to the next, or 0 for no gap. Gaps are never written.
+    // The bytes from one character to the next. Gaps are never written. With 0, the default, each starts on a
+    // multiple of 64, which is fastest: 3x4 matrices are padded to a multiple of four, and that may be zeroed.
     size_t character_stride;
     // Default `SINEW_OUTPUT_PALETTE`.
     SinewOutputKind output;
@@ -492,6 +504,14 @@ typedef struct SinewCrowdDef {
     uint32_t max_events;
     // The most that can have foot placement at once. Default 0.
     uint32_t max_grounded;
+    // The most that can have `SinewDetail.interpolate` at once. Default 0.
+    uint32_t max_interpolated;
+    // Up to 15 cheaper ways to pose them, and up to 1,024 in a world. Default none.
+    const SinewLod *lods;
+    // How many `lods` there are.
+    size_t lod_count;
+    // Whether each has a `SinewDetail`. `lods` and `max_interpolated` imply it. Default false.
+    bool detail;
     // Whether they run the pack's graph, in place of layers. Default false.
     bool graph;
     // Whether each advance works out their curves. Default false.
@@ -711,6 +731,8 @@ typedef struct SinewExecutor {
 typedef struct SinewFrameStats {
     // Characters whose output was written.
     uint64_t characters_posed;
+    // Their joints whose matrices were computed.
+    uint64_t joints_posed;
     // Clips decoded.
     uint64_t clips_sampled;
     // IK solvers that ran, counted once for each character. Foot placement isn't counted.
@@ -773,6 +795,40 @@ typedef struct SinewFootStatus {
     // Whether it is held in place.
     bool locked;
 } SinewFootStatus;
+
+// How much attention a character gets. Clocks, root motion and events advance in every frame whatever it says.
+typedef struct SinewDetail {
+    // Set by `sinew_detail_init`.
+    size_t size;
+    // Under a budget, its rate is proportional to this. Default 1.
+    float importance;
+    // It is posed every this many frames, from 1 to 255, and its output isn't written in between. Default 1.
+    uint8_t interval;
+    // 0 for all joints, or n for the crowd's `lods[n - 1]`. Default 0.
+    uint8_t lod;
+    // Off screen it isn't posed at all. Back on screen, it is posed at once. Default true.
+    bool on_screen;
+    // Whether its output is written in every frame all the same, from its last two poses. It then lags by
+    // `interval - 1` frames, and takes one of the crowd's `max_interpolated`. Default false.
+    bool interpolate;
+} SinewDetail;
+
+// What a frame may cost: a number of joints, or a time, or, with both at 0, anything. Only crowds with
+// `detail` give way to it, and it takes a few frames to settle.
+typedef struct SinewBudget {
+    // Set by `sinew_budget_init`.
+    size_t size;
+    // This many joints posed, on average. The same calls always choose the same characters.
+    uint64_t joints;
+    // This much wall time in the world's calls. It needs `clock`.
+    double milliseconds;
+    // Returns the seconds since any fixed moment. Workers call it from their own threads.
+    double (*clock)(void *user);
+    // Passed to `clock`.
+    void *user;
+    // A character on screen is posed at least every this many frames, even if that breaks the budget. Default 8.
+    uint8_t max_interval;
+} SinewBudget;
 
 // Hooks that bracket each stage of a frame. Workers call them from their own threads, at the same time.
 // A worker's zones never nest, and each ends within the task that began it. There are a few for every
@@ -1104,6 +1160,28 @@ SinewStatus sinew_world_query_ground(SinewWorld *world, const SinewExecutor *exe
 // Writes one foot of each character. `foot` is an index of `SINEW_NAME_FOOT`.
 SinewStatus sinew_world_feet(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t foot, SinewFootStatus *feet, SinewError *error);
+
+// Sets the defaults. `size` is `sizeof *detail`.
+SinewStatus sinew_detail_init(SinewDetail *detail, size_t size);
+
+// Sets how much attention each character gets. Its crowd needs `detail`.
+SinewStatus sinew_world_set_detail(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const SinewDetail *details, SinewError *error);
+
+// Gives how much attention a character gets.
+SinewStatus sinew_world_detail(const SinewWorld *world, SinewCharacterId id, SinewDetail *detail,
+        size_t detail_size, SinewError *error);
+
+// Writes the ids of the characters whose output the latest frame wrote, in order, and their `count`. A host
+// that rotates its buffers copies the others forward. Too small a `capacity` is treated as by `sinew_world_events`.
+SinewStatus sinew_world_written(const SinewWorld *world, SinewCharacterId *ids, size_t capacity,
+        size_t *count, SinewError *error);
+
+// Sets the defaults. `size` is `sizeof *budget`.
+SinewStatus sinew_budget_init(SinewBudget *budget, size_t size);
+
+// Holds later frames to `budget`, which is copied.
+SinewStatus sinew_world_set_budget(SinewWorld *world, const SinewBudget *budget, SinewError *error);
 
 // Writes a snapshot as plain versioned bytes, at any alignment, and their `size`.
 //

@@ -65,6 +65,8 @@ struct Defaults : T {
 using CrowdDef = Defaults<SinewCrowdDef, sinew_crowd_def_init>;
 using WorldDef = Defaults<SinewWorldDef, sinew_world_def_init>;
 using Layer = Defaults<SinewLayer, sinew_layer_init>;
+using Detail = Defaults<SinewDetail, sinew_detail_init>;
+using Budget = Defaults<SinewBudget, sinew_budget_init>;
 using Executor = Defaults<SinewExecutor, sinew_executor_init>;
 
 // Runs frames on `system.parallel_for(count, task)`, which must call `task()` that many times and then return.

@@ -4,9 +4,10 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use sinew_runtime::{Backend, CrowdDef, OutputKind, OutputSpace, RootMotionMode, WorldDef, Writes};
+use sinew_runtime::{Backend, CrowdDef, Lod, OutputKind, OutputSpace, RootMotionMode, WorldDef, Writes};
 
-use crate::boundary::{Result, Tagged, TaggedList, choice, handle, with_list};
+use crate::boundary::{Result, Tagged, TaggedList, choice, handle, items, with_list};
+use crate::detail::SinewLod;
 use crate::error::SinewStatus;
 use crate::host::SinewHost;
 use crate::maths::SinewMatrixLayout;
@@ -73,7 +74,8 @@ pub struct SinewCrowdDef {
     pub max_layers: u32,
     /// How one character's matrices lie. Its `joints` are copied.
     pub layout: SinewMatrixLayout,
-    /// The bytes from one character to the next, or 0 for no gap. Gaps are never written.
+    /// The bytes from one character to the next. Gaps are never written. With 0, the default, each starts on a
+    /// multiple of 64, which is fastest: 3x4 matrices are padded to a multiple of four, and that may be zeroed.
     pub character_stride: usize,
     /// Default `SINEW_OUTPUT_PALETTE`.
     pub output: MaybeUninit<SinewOutputKind>,
@@ -90,6 +92,14 @@ pub struct SinewCrowdDef {
     pub max_events: u32,
     /// The most that can have foot placement at once. Default 0.
     pub max_grounded: u32,
+    /// The most that can have `SinewDetail.interpolate` at once. Default 0.
+    pub max_interpolated: u32,
+    /// Up to 15 cheaper ways to pose them, and up to 1,024 in a world. Default none.
+    pub lods: *const SinewLod,
+    /// How many `lods` there are.
+    pub lod_count: usize,
+    /// Whether each has a `SinewDetail`. `lods` and `max_interpolated` imply it. Default false.
+    pub detail: bool,
     /// Whether they run the pack's graph, in place of layers. Default false.
     pub graph: bool,
     /// Whether each advance works out their curves. Default false.
@@ -112,6 +122,10 @@ impl Default for SinewCrowdDef {
             max_transitions: SINEW_AUTOMATIC,
             max_events: 0,
             max_grounded: 0,
+            max_interpolated: 0,
+            lods: core::ptr::null(),
+            lod_count: 0,
+            detail: false,
             graph: false,
             curves: false,
         }
@@ -122,7 +136,7 @@ impl Default for SinewCrowdDef {
 unsafe impl Tagged for SinewCrowdDef {}
 
 impl SinewCrowdDef {
-    unsafe fn convert<'d>(&self) -> Result<CrowdDef<'d, 'static>> {
+    unsafe fn convert<'d>(&self, lods: &'d [Lod<'d>]) -> Result<CrowdDef<'d, 'static>> {
         let pack = handle(self.pack, "crowds.pack")?.pack();
         let mut def = CrowdDef::new(pack, self.capacity);
         def.max_layers = self.max_layers;
@@ -133,6 +147,7 @@ impl SinewCrowdDef {
             def.max_transitions = self.max_transitions;
         }
         (def.max_events, def.max_grounded, def.curves) = (self.max_events, self.max_grounded, self.curves);
+        (def.detail, def.lods, def.max_interpolated) = (self.detail, lods, self.max_interpolated);
         def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
             SinewRootMotionMode::Off => RootMotionMode::Off,
             SinewRootMotionMode::Report => RootMotionMode::Report,
@@ -234,20 +249,39 @@ impl SinewWorldDef {
         &self,
         mut body: impl FnMut(&WorldDef<'_, 'static>) -> Result<R>,
     ) -> Result<R> {
-        let crowds = self.crowds()?;
-        let crowd = |index| crowds.get(index)?.convert();
-        with_list("crowds", self.crowd_count, crowd, |crowds| {
-            let mut def = WorldDef::new(crowds);
-            def.max_workers = self.max_workers;
-            def.max_attachments = self.max_attachments;
-            def.max_user_jobs = self.max_user_jobs;
-            def.max_user_edges = self.max_user_edges;
-            def.backend = match choice(self.backend, "backend")? {
-                SinewBackend::Fastest => Backend::detect(),
-                SinewBackend::Portable => Backend::PORTABLE,
+        let given = self.crowds()?;
+        self.with_lods(|mut lods| {
+            let crowd = |index| {
+                let crowd = given.get(index)?;
+                crowd.convert(lods.split_off(..crowd.lod_count).unwrap_or_default())
             };
-            body(&def)
+            with_list("crowds", self.crowd_count, crowd, |crowds| body(&self.settings(crowds)?))
         })
+    }
+
+    /// Lends `body` the levels of detail of all crowds, one after another.
+    unsafe fn with_lods<R>(&self, mut body: impl FnMut(&[Lod]) -> Result<R>) -> Result<R> {
+        let crowds = self.crowds()?;
+        let of_crowd =
+            |index| crowds.get(index).and_then(|crowd| items(crowd.lods, crowd.lod_count, "crowds.lods"));
+        let count = (0..self.crowd_count)
+            .try_fold(0, |sum: usize, index| of_crowd(index).map(|lods| sum.saturating_add(lods.len())))?;
+        let mut all = (0..self.crowd_count).flat_map(|index| of_crowd(index).unwrap_or_default());
+        let lod = |_| all.next().map_or(Ok(Lod::default()), |lod| lod.convert());
+        with_list("lods", count, lod, |lods| body(lods))
+    }
+
+    unsafe fn settings<'d>(&self, crowds: &'d [CrowdDef<'d, 'static>]) -> Result<WorldDef<'d, 'static>> {
+        let mut def = WorldDef::new(crowds);
+        def.max_workers = self.max_workers;
+        def.max_attachments = self.max_attachments;
+        def.max_user_jobs = self.max_user_jobs;
+        def.max_user_edges = self.max_user_edges;
+        def.backend = match choice(self.backend, "backend")? {
+            SinewBackend::Fastest => Backend::detect(),
+            SinewBackend::Portable => Backend::PORTABLE,
+        };
+        Ok(def)
     }
 }
 

@@ -98,6 +98,8 @@ pub unsafe extern "C" fn sinew_world_evaluate(
 pub struct SinewFrameStats {
     /// Characters whose output was written.
     pub characters_posed: u64,
+    /// Their joints whose matrices were computed.
+    pub joints_posed: u64,
     /// Clips decoded.
     pub clips_sampled: u64,
     /// IK solvers that ran, counted once for each character. Foot placement isn't counted.
@@ -122,6 +124,7 @@ pub unsafe extern "C" fn sinew_world_stats(
         let counts = world.stats();
         Out::sized(stats, stats_size, "stats")?.set(SinewFrameStats {
             characters_posed: counts.characters_posed,
+            joints_posed: counts.joints_posed,
             clips_sampled: counts.clips_sampled,
             ik_solves: counts.ik_solves,
             transitions_started: counts.transitions_started,

@@ -68,6 +68,8 @@ pub mod frame;
 
 pub mod feet;
 
+pub mod detail;
+
 pub mod snapshot;
 
 pub mod profiler;

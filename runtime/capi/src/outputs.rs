@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use sinew_runtime::{FiredEvent, RootMotion};
 
-use crate::boundary::{Out, call, fail, item, items, items_mut};
+use crate::boundary::{Out, Result, call, fail, items, items_mut, optional};
 use crate::characters::{SinewCharacterId, copy_each, get_each};
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::SinewMatrix3x4;
@@ -27,21 +27,28 @@ pub struct SinewEvent {
     pub mirrored: bool,
 }
 
-/// Returns how many there are, whether or not they fit.
-fn write_events(events: impl Iterator<Item = FiredEvent>, out: &mut [MaybeUninit<SinewEvent>]) -> usize {
-    events.fold(0, |count, FiredEvent { character, name, clip, time, weight, mirrored, .. }| {
-        if let Some(out) = out.get_mut(count) {
-            out.write(SinewEvent {
-                character: character.into(),
-                name,
-                clip: clip as u32,
-                time,
-                weight,
-                mirrored,
-            });
-        }
-        count + 1
-    })
+impl From<FiredEvent> for SinewEvent {
+    fn from(FiredEvent { character, name, clip, time, weight, mirrored, .. }: FiredEvent) -> Self {
+        Self { character: character.into(), name, clip: clip as u32, time, weight, mirrored }
+    }
+}
+
+/// Writes as many as fit, and how many there are.
+pub(crate) unsafe fn write_all<T>(
+    values: impl Iterator<Item = T>,
+    out: &mut [MaybeUninit<T>],
+    count: *mut usize,
+) -> Result {
+    let count = Out::new(count, "count")?;
+    let total = values.fold(0, |index, value| {
+        out.get_mut(index).map(|out| out.write(value));
+        index + 1
+    });
+    count.set(total)?;
+    if total > out.len() {
+        return fail!(ErrorShortBuffer, "the array has room for {} items but needs {total}", out.len());
+    }
+    Ok(())
 }
 
 /// Writes the events of the last advance, by character, then by clip, then as they were passed, and their
@@ -59,17 +66,11 @@ pub unsafe extern "C" fn sinew_world_events(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewWorld::read(world, error, |world| {
-        let (out, count) = (items_mut(events.cast(), capacity, "events")?, Out::new(count, "count")?);
-        let total = if character.is_null() {
-            write_events(world.events(), out)
-        } else {
-            write_events(world.events_of((*item(character, "character")?).into())?, out)
-        };
-        count.set(total)?;
-        if total > capacity {
-            return fail!(ErrorShortBuffer, "`events` has room for {capacity} items but needs {total}");
+        let out = items_mut(events.cast(), capacity, "events")?;
+        match optional(character, 1, "character")? {
+            Some(&[id]) => write_all(world.events_of(id.into())?.map(SinewEvent::from), out, count),
+            _ => write_all(world.events().map(SinewEvent::from), out, count),
         }
-        Ok(())
     })
 }
 

@@ -7,6 +7,7 @@ use sinew_runtime::{Error, World, WorldDef};
 
 use crate::boundary::{Gate, Handle, Out, Result, Tagged, call_logged, catching, fail, handle, items_mut};
 use crate::def::SinewWorldDef;
+use crate::detail::HostClock;
 use crate::error::{SinewError, SinewStatus};
 use crate::host::{BLOCK_ALIGNMENT, Block, SinewHost, destroy};
 use crate::maths::SinewString;
@@ -35,6 +36,7 @@ pub(crate) struct State {
     pub(crate) jobs: &'static [HostJob],
     pub(crate) job_count: usize,
     pub(crate) zones: &'static Zones,
+    pub(crate) clock: &'static HostClock,
     pub(crate) host: SinewHost,
     /// A panic may have left it half changed.
     poisoned: bool,
@@ -163,7 +165,8 @@ fn memory_size(def: &WorldDef) -> Result<usize> {
         + Carver::size::<Option<&SinewPack>>(def.crowds.len())
         + Carver::size::<HostJob>(def.max_user_jobs as usize)
         + Carver::size::<Cell<bool>>(def.max_workers as usize)
-        + Carver::size::<Zones>(1);
+        + Carver::size::<Zones>(1)
+        + Carver::size::<HostClock>(1);
     Ok(world.saturating_add(own + BLOCK_ALIGNMENT - 1))
 }
 
@@ -182,9 +185,10 @@ unsafe fn build(given: &SinewWorldDef, def: &WorldDef<'_, 'static>) -> Result<*m
     let (packs, jobs) = (carver.defaults(def.crowds.len()), carver.defaults(def.max_user_jobs as usize));
     let zones = Zones::new(carver.defaults(def.max_workers as usize));
     let zones = carver.take(1)[0].write(zones);
+    let clock = &carver.defaults(1)[0];
     let world = World::new(def, carver.0)?;
 
-    let state = State { world, packs, jobs, job_count: 0, zones, host: given.host, poisoned: false };
+    let state = State { world, packs, jobs, job_count: 0, zones, clock, host: given.host, poisoned: false };
     for (index, slot) in state.packs.iter_mut().enumerate() {
         slot.insert(handle(given.crowds()?.get(index)?.pack, "crowds.pack")?).retain();
     }

@@ -65,6 +65,9 @@ typedef struct Scene {
 static inline void prepare(Scene *scene, const SinewPack *pack, uint32_t count) {
     CHECK(sinew_crowd_def_init(&scene->crowd, sizeof scene->crowd) == SINEW_OK);
     CHECK(sinew_world_def_init(&scene->def, sizeof scene->def) == SINEW_OK);
+    uint32_t joints;
+    OK(sinew_pack_count, pack, SINEW_NAME_JOINT, &joints);
+    scene->crowd.character_stride = joints * sizeof(SinewMatrix3x4);
     scene->crowd.pack = pack;
     scene->count = scene->crowd.capacity = count;
     scene->def.crowds = &scene->crowd;
