@@ -5,6 +5,7 @@ mod blending;
 mod builtin;
 mod detail;
 mod edges;
+mod graph;
 mod ik;
 mod import;
 mod jobs;

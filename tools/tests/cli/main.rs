@@ -1,6 +1,7 @@
 //! The `sinew` command, as a user runs it. One binary, so that it links once.
 
 mod depfile;
+mod graphs;
 mod pictures;
 mod reports;
 mod saving;

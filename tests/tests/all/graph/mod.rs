@@ -1,0 +1,14 @@
+//! Animation graphs, from the rig file to the pose.
+
+mod clocks;
+mod errors;
+mod inertialization;
+mod machines;
+mod motion;
+mod rollback;
+mod scenes;
+mod spaces;
+mod trees;
+
+/// Poses are baked to a tenth of a millimetre.
+const CLOSE: f64 = 5e-4;
