@@ -29,7 +29,7 @@ struct Group<'g> {
 }
 
 impl Walk<'_> {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn run_clocks(&mut self) {
         for first in 0..self.len {
             let Some(cue) = self.cues.get_mut(first).filter(|cue| cue.waiting) else { continue };
@@ -66,15 +66,21 @@ impl Walk<'_> {
             (clock.position, clock.before, clock.stamp) = (run.to, from as f32, self.state.header.stamp());
             self.state.clocks[usize::from(index)] = clock;
         }
-        for cue in self.cues_from(first).iter_mut().filter(|cue| cue.waiting && cue.player.clock == index) {
-            let held = if cue.path.held_clock == index { cue.path.held.into() } else { run.to };
-            let run = if cue.path.frozen { Run::still(held) } else { run };
-            cue.place(
-                run,
-                record.steps,
-                points,
-                Travel { playback, fresh: fresh && !driven, ..Travel::STILL },
-            );
+        let travel = Travel { playback, fresh: fresh && !driven, ..Travel::STILL };
+        let is_simple = playback != Playback::PingPong;
+        for cue in self.cues_from(first) {
+            if !cue.waiting || cue.player.clock != index {
+                continue;
+            }
+            cue.waiting = false;
+            if is_simple && !cue.path.frozen && (cue.player.steps.len | cue.player.reverse) == 0 {
+                let period = cue.player.period;
+                cue.playing.travel =
+                    Travel { from: run.from * period, to: run.to * period, laps: run.laps, ..travel };
+                (cue.command.time, cue.playing.rate) = (run.to * period, (run.rate * period) as f32);
+            } else {
+                cue.place(&run, record.steps, points, travel);
+            }
         }
         Some(())
     }
@@ -95,25 +101,30 @@ impl Run {
 }
 
 impl Group<'_> {
-    /// The sum of `value` over the clips that run, each by its weight.
+    /// The sums of `values` over the clips that run, each by its weight.
     #[inline(always)]
-    fn sum(self, value: impl Fn(&Cue) -> f64) -> f64 {
-        let running = |cue: &&Cue| cue.waiting && cue.player.clock == self.index && !cue.path.frozen;
-        // A state that has yet to gain weight still moves its clock.
-        let weight = |cue: &Cue| f64::from(cue.path.pull) + 1e-20;
-        self.cues.iter().filter(running).fold(0.0, |sum, cue| sum + weight(cue) * value(cue))
+    fn sums<const N: usize>(self, values: impl Fn(&Cue) -> [f64; N]) -> [f64; N] {
+        let mut sums = [0.0; N];
+        for cue in self.cues {
+            if cue.waiting && cue.player.clock == self.index && !cue.path.frozen {
+                // A state that has yet to gain weight still moves its clock.
+                let weight = f64::from(cue.path.pull) + 1e-20;
+                sums.iter_mut().zip(values(cue)).for_each(|(sum, value)| *sum += weight * value);
+            }
+        }
+        sums
     }
 
     #[inline(always)]
     fn run(self, from: f64, seconds: f64, playback: Playback) -> Run {
-        let speed = self.sum(|cue| cue.path.speed.into());
+        let [speed, length] = self.sums(|cue| [cue.path.speed.into(), cue.player.period * cue.player.pace]);
         if speed == 0.0 {
             return Run::still(from);
         }
         if self.record.steps > 1 {
             return self.run_through_markers(from, speed, seconds, playback);
         }
-        let rate = speed / self.sum(|cue| cue.player.period * cue.player.pace);
+        let rate = speed / length;
         let (to, laps) = wrap(from + rate * seconds, 1.0, playback);
         Run { from, to, laps, rate }
     }
@@ -126,7 +137,7 @@ impl Group<'_> {
         let (mut step, mut run) = ((from as u32).min(steps - 1), Run::still(from));
         let mut fraction = from - f64::from(step);
         for crossed in 0..steps + 2 {
-            let length = self.sum(|cue| step_length(&cue.player, self.points, step) * cue.player.pace);
+            let [length] = self.sums(|cue| [step_length(&cue.player, self.points, step) * cue.player.pace]);
             let needed = length * if forward { 1.0 - fraction } else { fraction };
             run.rate = if length > 0.0 { speed / length } else { 0.0 };
             if left == 0.0 {
@@ -145,7 +156,7 @@ impl Group<'_> {
             let mut laps = i32::from(at_end);
             if crossed == 0 && looping {
                 let repeats = |cue: &Cue| f64::from(steps) / f64::from(step_count(&cue.player));
-                let cycle = self.sum(|cue| cue.player.period * cue.player.pace * repeats(cue));
+                let [cycle] = self.sums(|cue| [cue.player.period * cue.player.pace * repeats(cue)]);
                 let (rest, whole) = wrap(left, cycle, Playback::Loop);
                 (left, laps) = (rest, laps + whole);
             }
@@ -160,23 +171,28 @@ impl Group<'_> {
 
 impl Cue {
     /// Gives it the times that `run` means for its clip.
-    #[inline(always)]
-    fn place(&mut self, run: Run, steps: u16, points: &[SyncPoint], mut travel: Travel) {
+    #[inline(never)]
+    fn place(&mut self, run: &Run, steps: u16, points: &[SyncPoint], mut travel: Travel) {
+        let held = if self.path.held_clock == self.player.clock { self.path.held.into() } else { run.to };
+        let run = if self.path.frozen { Run::still(held) } else { *run };
         let (player, period) = (&self.player, self.player.period);
         let mut rate = run.rate * period;
         (travel.from, travel.to, travel.laps) = (run.from * period, run.to * period, run.laps);
         if player.steps.len > 0 {
-            let [from, to] = [run.from, run.to].map(|at| locate(player, points, at, steps, travel.playback));
-            let repeats = (u32::from(steps) / step_count(player)) as i32;
-            (travel.from, travel.to) = (from.time, to.time);
-            travel.laps = run.laps.saturating_mul(repeats).saturating_add(to.lap - from.lap);
+            let from = locate(player, points, run.from, steps, travel.playback);
+            let to = locate(player, points, run.to, steps, travel.playback);
+            (travel.from, travel.to, travel.laps) = (from.time, to.time, to.lap - from.lap);
+            if run.laps != 0 {
+                let repeats = (u32::from(steps) / step_count(player)) as i32;
+                travel.laps = run.laps.saturating_mul(repeats).saturating_add(travel.laps);
+            }
             rate = run.rate * to.step_length;
         }
         if player.reverse != 0 {
             (travel, rate) = (travel.reversed(period), -rate);
         }
         self.command.time = travel.clip_time(travel.to, period);
-        (self.playing.travel, self.playing.rate, self.waiting) = (travel, rate as f32, false);
+        (self.playing.travel, self.playing.rate) = (travel, rate as f32);
     }
 }
 
@@ -187,13 +203,18 @@ struct Located {
     step_length: f64,
 }
 
+#[inline(always)]
 fn locate(player: &PlayerRecord, points: &[SyncPoint], at: f64, steps: u16, playback: Playback) -> Located {
     let (step, count) = ((at as u32).min(u32::from(steps) - 1), step_count(player));
     let [start, end] = step_bounds(player, points, step);
     let fraction = at - f64::from(step);
     let time = if fraction < 1.0 { start + fraction * (end - start) } else { end };
     let (time, lap) = wrap(time, player.period, playback);
-    Located { time, lap: lap + (step / count) as i32, step_length: end - start }
+    Located {
+        time,
+        lap: lap + if step < count { 0 } else { (step / count) as i32 },
+        step_length: end - start,
+    }
 }
 
 #[inline(always)]

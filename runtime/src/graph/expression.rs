@@ -1,13 +1,13 @@
 //! Evaluating expressions.
 
-use sinew_formats::records::{MAX_EXPRESSION_STACK, Operator, Term};
+use sinew_formats::records::{GraphTables, MAX_EXPRESSION_STACK, Operator, Term};
 
 use super::state::Switch;
 
 /// What an expression can read.
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s> {
-    pub(super) terms: &'s [Term],
+    pub(super) graph: &'s GraphTables<'s>,
     pub(super) values: &'s [f32],
     /// The machine whose condition it is.
     pub(super) switch: Option<&'s Switch>,
@@ -18,11 +18,15 @@ pub(super) struct Scope<'s> {
 impl Scope<'_> {
     #[inline(always)]
     pub(super) fn evaluate(self, expression: &Term) -> f32 {
-        match Operator::from_code(expression.operator) {
-            Some(Operator::Parameter) => self.value(expression),
-            Some(Operator::Constant) => f32::from_bits(expression.argument),
-            Some(Operator::Trigger) => self.trigger(expression),
-            _ => self.run(expression.steps(self.terms)),
+        if expression.operator == Operator::Parameter as u16 {
+            return self.value(expression);
+        }
+        const CONSTANT: u16 = Operator::Constant as u16;
+        const TRIGGER: u16 = Operator::Trigger as u16;
+        match expression.operator {
+            CONSTANT => f32::from_bits(expression.argument),
+            TRIGGER => self.trigger(expression),
+            _ => Self::run(self.graph, self.values, self.switch, self.unspent_only, expression),
         }
     }
 
@@ -37,7 +41,16 @@ impl Scope<'_> {
         f32::from(if self.unspent_only { value > 0.0 } else { value != 0.0 })
     }
 
-    fn run(self, steps: &[Term]) -> f32 {
+    /// Takes the scope apart, so that callers that read a lone operand never build one in memory.
+    #[inline(never)]
+    fn run(
+        graph: &GraphTables,
+        values: &[f32],
+        switch: Option<&Switch>,
+        unspent_only: bool,
+        program: &Term,
+    ) -> f32 {
+        let (scope, steps) = (Scope { graph, values, switch, unspent_only }, program.steps(graph.terms));
         // The top value stays in a register, and the stack holds those below it.
         let (mut top, mut stack, mut height) = (0.0, [0.0; MAX_EXPRESSION_STACK], 0_usize);
         for step in steps {
@@ -46,7 +59,7 @@ impl Scope<'_> {
                 0 => {
                     stack[height % MAX_EXPRESSION_STACK] = top;
                     height = height.wrapping_add(1);
-                    self.operand(operator, step)
+                    scope.operand(operator, step)
                 }
                 1 => apply(operator, top, 0.0),
                 _ => {

@@ -32,9 +32,13 @@ fn widen(half: u16) -> f32 {
 /// Writes the commands of `cues`, and returns how many there are.
 #[inline(always)]
 pub(crate) fn commands(cues: &[Cue], commands: &mut [Command]) -> usize {
-    let mut list = CommandList::new(commands);
-    cues.iter().filter(|cue| !cue.hidden).for_each(|cue| list.push(cue.command));
-    list.finish().len()
+    let mut len = 0;
+    for cue in cues {
+        if let (false, Some(command)) = (cue.hidden, commands.get_mut(len)) {
+            (*command, len) = (cue.command, len + 1);
+        }
+    }
+    len
 }
 
 /// The same, over the `count` commands of the update before, noting what changed. Weights count as

@@ -27,6 +27,9 @@ impl Walk<'_> {
     fn layer(&mut self, layer: &LayerRecord, base: usize, path: &Path, weight: f32) {
         let (first, inner) = (self.len, path.nested(weight));
         let weight = weight * self.partial_pose(layer.node.into(), &inner);
+        if self.len == first {
+            return;
+        }
         for cue in self.cues_from(first) {
             cue.playing.motion_weight *= layer.root_motion;
         }

@@ -13,6 +13,7 @@ type Corners = [(u16, f32); 3];
 const LEAST_WEIGHT: f64 = 1e-6;
 
 impl Walk<'_> {
+    #[inline(never)]
     pub(super) fn line(&mut self, node: &NodeRecord, path: &Path, total: f32) -> f32 {
         let (inputs, x) = (node.items.of(self.graph.inputs), tame(self.evaluate(&node.value)));
         let above = inputs.partition_point(|input| input.position[0] <= x);
@@ -27,10 +28,11 @@ impl Walk<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn plane(&mut self, node: &NodeRecord, path: &Path, total: f32) -> f32 {
         let Some(space) = self.graph.spaces.get(usize::from(node.detail)) else { return total };
         let inputs = node.items.of(self.graph.inputs);
-        let point = [&node.value, &space.y].map(|coordinate| f64::from(tame(self.evaluate(coordinate))));
+        let point = [tame(self.evaluate(&node.value)), tame(self.evaluate(&space.y))].map(f64::from);
         let inside =
             space.triangles.of(self.graph.triangles).iter().find_map(|triangle| within(triangle, point));
         let corners =

@@ -24,8 +24,30 @@ pub(crate) struct Move {
 }
 
 impl Walk<'_> {
+    /// On most updates a switch just stays in its state, which is kept short.
     #[inline(never)]
     pub(super) fn switch(&mut self, node: &NodeRecord, path: &Path, total: f32) -> f32 {
+        let (index, header) = (usize::from(node.detail), *self.state.header);
+        if let (Some(switch), Some(seconds)) = (self.state.switches.get(index), self.seconds)
+            && switch.stamp == header.tick
+            && switch.previous == NO_INDEX
+            && !(path.restart | path.leaving)
+            && let Some(current) = node.items.of(self.graph.states).get(usize::from(switch.current))
+            && if node.kind == NodeKind::Select as u8 {
+                self.selected(node) == switch.current
+            } else {
+                self.open_transition(current, switch, false).is_none()
+            }
+        {
+            let switch = &mut self.state.switches[index];
+            (switch.time, switch.stamp) = (switch.time + seconds.abs() as f32, header.stamp());
+            return self.play_current(node, current, *path, total);
+        }
+        self.changing_switch(node, path, total)
+    }
+
+    #[inline(never)]
+    fn changing_switch(&mut self, node: &NodeRecord, path: &Path, total: f32) -> f32 {
         let (graph, index) = (self.graph, usize::from(node.detail));
         let Some(mut switch) = self.state.switches.get(index).copied() else { return total };
         let (states, mut restart) = (node.items.of(graph.states), path.restart);
@@ -65,13 +87,18 @@ impl Walk<'_> {
             total = self.visit(previous.node.into(), &leaving, total);
             inner = path.weighted(weight);
         }
-        let (Some(current), first) = (states.get(usize::from(switch.current)), self.len) else {
-            return total;
-        };
+        states
+            .get(usize::from(switch.current))
+            .map_or(total, |current| self.play_current(node, current, inner, total))
+    }
+
+    #[inline(always)]
+    fn play_current(&mut self, node: &NodeRecord, current: &StateRecord, mut path: Path, total: f32) -> f32 {
         if current.last == 0 {
-            inner.leads_from = inner.leads_from.max(node.depth);
+            path.leads_from = path.leads_from.max(node.depth);
         }
-        total = self.visit(current.node.into(), &inner, total);
+        let first = self.len;
+        let total = self.visit(current.node.into(), &path, total);
         if !path.leaving {
             self.watch(node, first);
         }
@@ -90,7 +117,7 @@ impl Walk<'_> {
             return (target != switch.current).then_some(Move { target, transition });
         }
         // The trigger that led into a machine mustn't also lead on within it.
-        let first = self.open_transition(states, switch, fresh)?;
+        let first = self.open_transition(states.get(usize::from(switch.current))?, switch, fresh)?;
         self.follow(states, switch.current, first)
     }
 
@@ -119,15 +146,15 @@ impl Walk<'_> {
             let blend_of = blended.map_or(index, |blended| blended.transition);
             chosen = Some(Move { target: transition.target, transition: blend_of });
             let entered = Switch { transition: blend_of, ..Switch::entering(transition.target) };
-            next = self.open_transition(states, &entered, true);
+            next = self.open_transition(&states[usize::from(transition.target)], &entered, true);
         }
         chosen
     }
 
     /// The first transition out of the current state that may be taken.
     #[inline(always)]
-    fn open_transition(&self, states: &[StateRecord], switch: &Switch, unspent_only: bool) -> Option<u16> {
-        let span = states.get(usize::from(switch.current))?.transitions;
+    fn open_transition(&self, current: &StateRecord, switch: &Switch, unspent_only: bool) -> Option<u16> {
+        let span = current.transitions;
         let guard = transition(self.graph, switch.transition)
             .filter(|running| running.guarded != 0 && switch.time < running.blend.duration);
         let scope = Scope { switch: Some(switch), unspent_only, ..self.scope() };

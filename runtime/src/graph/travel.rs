@@ -50,6 +50,11 @@ pub(crate) fn wrap(time: f64, period: f64, playback: Playback) -> (f64, i32) {
     if time >= 0.0 && time < period {
         return (time, 0);
     }
+    wrap_outside(time, period, playback)
+}
+
+#[inline(never)]
+fn wrap_outside(time: f64, period: f64, playback: Playback) -> (f64, i32) {
     if playback == Playback::Clamp {
         return (playback.wrap(time, period), 0);
     }

@@ -60,6 +60,7 @@ impl<'w> Walk<'w> {
     }
 
     /// Leaves one pose, unless it returns 0. Returns how much of the weight had a pose.
+    #[inline(always)]
     pub(super) fn partial_pose(&mut self, node: usize, path: &Path) -> f32 {
         let first = self.len;
         let total = self.visit(node, path, 0.0);
@@ -74,29 +75,43 @@ impl<'w> Walk<'w> {
         total
     }
 
+    #[inline(always)]
     pub(super) fn visit(&mut self, index: usize, path: &Path, total: f32) -> f32 {
         let Some(node) = self.graph.nodes.get(index) else { return total };
         match NodeKind::from_code(node.kind) {
-            Some(NodeKind::Clip) => self.clip(node.detail, path, 1.0, total),
+            Some(NodeKind::Clip) => self.lone_clip(node.detail, path, total),
             Some(NodeKind::Blend) => self.blend(node, path, total),
             Some(NodeKind::Line) => self.line(node, path, total),
             Some(NodeKind::Plane) => self.plane(node, path, total),
             Some(NodeKind::Select | NodeKind::Machine) => self.switch(node, path, total),
             Some(NodeKind::Layers) => self.layers(index, node, path, total),
             Some(NodeKind::Mirror) => self.mirror(index, node, path, total),
-            Some(NodeKind::Speed) => {
-                let speed = tame(path.speed * self.evaluate(&node.value));
-                self.visit(index + 1, &Path { speed, ..*path }, total)
-            }
+            Some(NodeKind::Speed) => self.speed(index, node, path, total),
             Some(NodeKind::Empty) | None => total,
         }
+    }
+
+    #[inline(never)]
+    fn speed(&mut self, index: usize, node: &NodeRecord, path: &Path, total: f32) -> f32 {
+        let speed = tame(path.speed * self.evaluate(&node.value));
+        self.visit(index + 1, &Path { speed, ..*path }, total)
+    }
+
+    #[inline(never)]
+    fn lone_clip(&mut self, player: u16, path: &Path, total: f32) -> f32 {
+        self.clip(player, path, 1.0, total)
+    }
+
+    #[inline(never)]
+    fn branch(&mut self, node: u16, path: &Path, weight: f32, total: f32) -> f32 {
+        self.visit(node.into(), &path.weighted(weight), total)
     }
 
     #[inline(always)]
     pub(super) fn input(&mut self, input: &InputRecord, path: &Path, weight: f32, total: f32) -> f32 {
         match input.player {
             _ if weight <= 0.0 => total,
-            NO_INDEX => self.visit(input.node.into(), &path.weighted(weight), total),
+            NO_INDEX => self.branch(input.node, path, weight, total),
             player => self.clip(player, path, weight, total),
         }
     }
@@ -120,7 +135,7 @@ impl<'w> Walk<'w> {
         if cue.hidden { total } else { total + share }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn blend(&mut self, node: &NodeRecord, path: &Path, mut total: f32) -> f32 {
         let inputs = node.items.of(self.graph.inputs);
         let weight = |walk: &Self, input: &InputRecord| up_to(walk.evaluate(&input.weight), 1e30);
@@ -134,6 +149,7 @@ impl<'w> Walk<'w> {
     }
 
     /// Makes the pose that the cues from `first` on leave a term of the sum below it.
+    #[inline(always)]
     pub(super) fn join(&mut self, first: usize, path: &Path, total: f32) -> f32 {
         if path.share < LEAST_SHARE {
             self.hide(first..self.len);
@@ -164,7 +180,7 @@ impl<'w> Walk<'w> {
 
     #[inline(always)]
     pub(super) fn scope(&self) -> Scope<'_> {
-        Scope { terms: self.graph.terms, values: self.state.values, switch: None, unspent_only: false }
+        Scope { graph: self.graph, values: self.state.values, switch: None, unspent_only: false }
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ use crate::lanes::{Backend, dispatch};
 use crate::pose::command::Command;
 
 impl ChunkJob<'_> {
+    #[inline(never)]
     pub(super) fn advance_animation(&mut self, seconds: f64, backend: Backend, worker: &mut Worker) {
         let (pack, cells) = (self.crowd.pack, &mut self.animation);
         for (index, slot) in self.slots.all().iter().enumerate().filter(|(_, slot)| slot.is_alive()) {

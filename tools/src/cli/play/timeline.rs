@@ -46,7 +46,7 @@ pub(super) fn run(pack: &Pack, script: &Script, mut see: impl FnMut(usize, &Mome
     let switches: Vec<usize> =
         (0..pack.graph().map_or(0, |graph| graph.node_names().len())).filter(has_states).collect();
 
-    let mut joints = vec![Matrix3x4::IDENTITY; pack.skeleton().joint_count()];
+    let mut joints = vec![Matrix3x4::IDENTITY; world.output_size().div_ceil(size_of::<Matrix3x4>())];
     let (mut steps, mut ramps, mut yaw) = (script.steps.iter().peekable(), Vec::new(), 0.0);
     for frame in 0..script.frames {
         let time: f64 = (frame + 1) as f64 / script.rate;
@@ -70,7 +70,7 @@ pub(super) fn run(pack: &Pack, script: &Script, mut see: impl FnMut(usize, &Mome
             position: world.transform(id)?.0.map(|row| row[3]),
             yaw,
             curves: world.curves(id)?,
-            joints: &joints,
+            joints: &joints[..pack.skeleton().joint_count()],
         };
         see(frame, &moment);
     }
