@@ -1,7 +1,7 @@
 //! Points a ray on the last joint at the target. From the first joint on, each takes its share of the
 //! turn that is left.
 
-use sinew_formats::records::SolverRecord;
+use sinew_formats::records::{EffectorRecord, SolverRecord};
 
 use super::Scratch;
 use super::chain::{Chain, Pole};
@@ -14,15 +14,15 @@ const BEHIND: f32 = 0.258_819;
 pub(super) struct Aim<'a, 'c, L> {
     pub(super) chain: &'a mut Chain<'c, L>,
     pub(super) solver: &'a SolverRecord,
-    /// Where the ray starts, in the last joint's space.
-    pub(super) eye: [f32; 3],
+    /// Where the ray starts.
+    pub(super) eye: &'a EffectorRecord,
 }
 
 impl<L: Lanes> Aim<'_, '_, L> {
     /// Its start and its direction, of any length, in the base space.
     #[inline(always)]
     pub(super) fn ray(&self) -> [Vec3<L>; 2] {
-        [self.chain.point(0, Vec3::splat(self.eye)), self.chain.vector(0, Vec3::splat(self.solver.forward))]
+        [self.chain.tip(0, self.eye), self.chain.vector(0, Vec3::splat(self.solver.forward))]
     }
 
     /// The distance between the unit directions of the ray and of the target, in model space.
@@ -82,7 +82,7 @@ impl<L: Lanes> Aim<'_, '_, L> {
     #[inline(always)]
     fn pass(&mut self, mut target: Vec3<L>, lanes: L, shared: bool, rays: &mut [[Vec3<L>; 2]]) {
         compact!({
-            let (mut eye, mut forward) = (Vec3::splat(self.eye), Vec3::splat(self.solver.forward));
+            let (mut eye, mut forward) = (Vec3::splat(self.eye.offset), Vec3::splat(self.solver.forward));
             for (ray, local) in rays.iter_mut().zip(self.chain.locals.iter()).rev() {
                 *ray = [local.vector(eye), local.vector(forward)];
                 (eye, forward) = (ray[0] + local.translation, ray[1]);
@@ -96,7 +96,7 @@ impl<L: Lanes> Aim<'_, '_, L> {
                 }
                 let (local, share) = (self.chain.locals[link], self.chain.links[link].share);
                 let to = target - local.translation;
-                let from = if link + 1 == rays.len() && self.eye == [0.0; 3] {
+                let from = if link + 1 == rays.len() && self.eye.offset == [0.0; 3] {
                     forward
                 } else {
                     as_far(eye, forward, to)

@@ -1,7 +1,7 @@
 //! A working copy of one solver's joints. Its base space is that of the first joint's parent.
 
 use sinew_formats::Ik;
-use sinew_formats::records::{LimitRecord, LinkRecord, Span};
+use sinew_formats::records::{EffectorRecord, LimitRecord, LinkRecord, Span};
 
 use super::{Poses, Scratch, limit};
 use crate::lanes::{Affine, Frame, Lanes, Quat, Vec3, compact, outlined};
@@ -68,11 +68,17 @@ impl<'c, L: Lanes> Chain<'c, L> {
         (0..self.len()).any(|link| self.links[link].share > 0.0 && self.limit(link).is_some())
     }
 
-    /// Where a point on the joint of the solver's `effector` is, in the base space.
+    /// Where the solver's `effector` is, in the base space.
     #[inline(always)]
-    pub(crate) fn point(&self, effector: usize, mut point: Vec3<L>) -> Vec3<L> {
+    pub(crate) fn tip(&self, effector: usize, record: &EffectorRecord) -> Vec3<L> {
         compact!({
-            for (local, link) in self.locals.iter().zip(self.links).rev() {
+            let (above, own) = self.locals.split_at(record.link as usize);
+            let mut point = if record.offset == [0.0; 3] {
+                own[0].translation
+            } else {
+                own[0].point(Vec3::splat(record.offset))
+            };
+            for (local, link) in above.iter().zip(self.links).rev() {
                 if link.effectors >> effector & 1 != 0 {
                     point = local.point(point);
                 }
@@ -81,7 +87,7 @@ impl<'c, L: Lanes> Chain<'c, L> {
         })
     }
 
-    /// The same for a vector.
+    /// A vector on that effector's joint, in the base space.
     #[inline(always)]
     pub(crate) fn vector(&self, effector: usize, mut vector: Vec3<L>) -> Vec3<L> {
         compact!({

@@ -166,7 +166,7 @@ impl<'s, 'c, L: Lanes> Search<'s, 'c, L> {
         outlined!({
             let (mut sum, mut worst) = (L::zero(), L::zero());
             for (index, effector) in self.effectors.iter().enumerate() {
-                self.tips[index] = self.chain.point(index, Vec3::splat(effector.offset));
+                self.tips[index] = self.chain.tip(index, effector);
                 let error = self.chain.base.vector(self.targets[index] - self.tips[index]);
                 let squared = error.dot(error) & L::zero().less(self.weights[index]);
                 (sum, worst) = (sum + squared, worst.max(squared));

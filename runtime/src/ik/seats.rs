@@ -23,6 +23,14 @@ impl Seats {
         Self(starts)
     }
 
+    /// For the first `count` of these characters.
+    #[inline(always)]
+    pub(crate) fn first(characters: [u16; LANES], count: usize, stride: usize) -> Self {
+        Self(core::array::from_fn(|lane| {
+            if lane < count { usize::from(characters[lane]) * stride } else { Self::NOBODY }
+        }))
+    }
+
     /// Value `index` of each run, or `empty`.
     #[inline(always)]
     pub(crate) fn get<'t, T>(&self, table: &'t [T], index: usize, empty: &'t T) -> [&'t T; LANES] {

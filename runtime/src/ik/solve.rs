@@ -200,7 +200,7 @@ impl<'s> Solve<'s> {
         scratch: &mut Scratch,
     ) -> Option<Outcome<L>> {
         let mut spaces = Spaces { to_base: chain.base.inverse(), world: &mut request.placement };
-        let mut aim = Aim { chain, solver: self.solver, eye: self.effectors.first()?.offset };
+        let mut aim = Aim { chain, solver: self.solver, eye: self.effectors.first()? };
         let (mut eye, mut ahead) = (Vec3::zero(), Vec3::zero());
         if goal.is_offset.any() {
             let [start, forward] = aim.ray();
@@ -232,8 +232,7 @@ impl<'s> Solve<'s> {
     ) -> Option<Outcome<L>> {
         let (to_base, wanted): (_, &mut [Vec3<L>]) = (chain.base.inverse(), scratch.take(targets.len())?);
         for (index, effector) in self.effectors.iter().enumerate() {
-            let (goal, animated) =
-                (request.goal(self.first + index), chain.point(index, Vec3::splat(effector.offset)));
+            let (goal, animated) = (request.goal(self.first + index), chain.tip(index, effector));
             targets[index] =
                 goal.position_in(&mut Spaces { to_base, world: &mut request.placement }, animated);
             let part = animated.lerp(targets[index], goal.weight / demand.weight);
@@ -274,8 +273,8 @@ impl<'s> Solve<'s> {
         let mut sum = L::zero();
         for (index, (effector, &target)) in self.effectors.iter().zip(targets).enumerate() {
             distances[index] = match self.solver.method() {
-                IkMethod::Aim => Aim { chain, solver: self.solver, eye: effector.offset }.error(target),
-                _ => chain.base.vector(target - chain.point(index, Vec3::splat(effector.offset))).length(),
+                IkMethod::Aim => Aim { chain, solver: self.solver, eye: effector }.error(target),
+                _ => chain.base.vector(target - chain.tip(index, effector)).length(),
             };
             sum = sum + distances[index] + target.dot(target);
         }

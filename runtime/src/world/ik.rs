@@ -16,7 +16,7 @@ use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index, check_size};
 use crate::ik::{IkResult, IkTarget, Poses, Request, Scratch, Seats, feet, solve};
 use crate::jobs::Arena;
-use crate::lanes::{Lanes, MatrixRows, outlined};
+use crate::lanes::{Lanes, MatrixRows, outlined, prefetch};
 use crate::pose::Matrix3x4;
 use crate::pose::batch::Batch;
 
@@ -116,6 +116,21 @@ impl SharedIk<'_> {
     }
 }
 
+impl IkCells<'_> {
+    /// Asks for the next batch's targets and results, which a large crowd has pushed out of the caches.
+    #[inline(always)]
+    fn prefetch_after(&self, members: &Members, effectors: usize) {
+        let next = (usize::from(members.indices[members.count.wrapping_sub(1) % LANES]) + 1) * effectors;
+        if let (Some(targets), Some(results)) = (
+            self.targets.all().get(next..next + LANES * effectors),
+            self.results.all().get(next..next + LANES * effectors),
+        ) {
+            targets.iter().for_each(prefetch);
+            results.iter().step_by(LANES).for_each(prefetch);
+        }
+    }
+}
+
 impl ChunkJob<'_> {
     /// Clamps, then places feet, then runs each solver in turn.
     #[inline(always)]
@@ -131,6 +146,7 @@ impl ChunkJob<'_> {
             return;
         }
         self.watch.switch(Stage::Ik);
+        self.ik.prefetch_after(members, ik.effector_records().len());
         outlined!({
             let mut scratch = Scratch(scratch);
             let mut poses = Poses::<L>::new(batch, &mut scratch)?;
@@ -138,7 +154,7 @@ impl ChunkJob<'_> {
             poses.clamp(ik.limit_records());
             self.ik.ground.place(ik, members, transforms, &mut poses, scratch.borrow());
 
-            let seats = Seats::new(members.iter().map(Some), ik.effector_records().len());
+            let seats = Seats::first(members.indices, members.count, ik.effector_records().len());
             let mut request =
                 Request::new(seats, self.ik.targets.all(), self.ik.results.all_mut(), transforms);
             for solver in ik.solver_records() {
@@ -154,7 +170,7 @@ impl ChunkJob<'_> {
 
 #[inline(always)]
 pub(super) fn transforms_of<'t>(transforms: &'t [Matrix3x4], members: &Members) -> [&'t MatrixRows; LANES] {
-    Seats::new(members.iter().map(Some), 1).get(transforms, 0, &Matrix3x4::IDENTITY).map(|matrix| &matrix.0)
+    members.indices.map(|index| &transforms.get(usize::from(index)).unwrap_or(&Matrix3x4::IDENTITY).0)
 }
 
 impl World<'_> {

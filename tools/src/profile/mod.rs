@@ -4,6 +4,7 @@ mod cast;
 mod director;
 mod scene;
 mod stages;
+mod targets;
 
 use std::time::Instant;
 
@@ -27,7 +28,8 @@ pub struct ProfileOptions {
     /// How many frames are timed.
     pub frames: usize,
     /// The clips that every character blends, at its own phase and weights. Additive ones are added.
-    /// With none, they run the pack's graph with changing parameters, or else share out its clips.
+    /// With none, they run the pack's graph with changing parameters, or else share out its clips,
+    /// and their IK targets move within the pack's ranges.
     pub clips: Vec<usize>,
     /// What is written.
     pub output: OutputDef<'static>,
@@ -90,13 +92,14 @@ pub fn run(pack: &Pack, options: &ProfileOptions) -> Result<Profile> {
 pub fn measure(scene: &mut Scene, frames: usize) -> Result<Profile> {
     (0..WARM_UP_FRAMES).try_for_each(|_| scene.frame())?;
     let characters: f64 = scene.characters.len().max(1) as f64;
-    let (mut times, mut clips) = (Vec::new(), 0);
+    let (mut times, mut clips, mut solves) = (Vec::new(), 0, 0);
     for _ in 0..frames {
         scene.direct()?;
         let start = Instant::now();
         scene.update()?;
         times.push(start.elapsed().as_nanos() as f64 / characters);
         clips += scene.world.stats().clips_sampled;
+        solves += scene.world.stats().ik_solves;
     }
     times.sort_by(f64::total_cmp);
     let mean = |total: u64| total as f64 / characters / frames.max(1) as f64;
@@ -104,7 +107,7 @@ pub fn measure(scene: &mut Scene, frames: usize) -> Result<Profile> {
         backend: scene.world.backend().name(),
         frames: times,
         clips_per_character: mean(clips),
-        ik_solves_per_character: 0.0,
+        ik_solves_per_character: mean(solves),
         state_bytes_per_character: scene.world.state_size(0),
         checksum: xxhash_rust::xxh3::xxh3_64(scene.output()),
         stages: stages::measure(scene, frames.clamp(1, 15))?,

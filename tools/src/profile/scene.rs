@@ -5,6 +5,7 @@ use sinew_runtime::{CharacterId, CrowdDef, Pack, PackBuffer, World, WorldDef};
 
 use super::director::Director;
 use super::stages::StageClock;
+use super::targets::Targets;
 use super::{ProfileOptions, cast};
 use crate::{Error, Result};
 
@@ -21,6 +22,7 @@ pub struct Scene<'a> {
     output: PackBuffer,
     pool: Pool,
     director: Option<Director>,
+    targets: Option<Targets>,
     pub(super) clock: &'a StageClock,
 }
 
@@ -55,7 +57,8 @@ pub fn with_scene<R>(
     // Asked for in a way that can fail, since the buffer's own allocation would abort.
     drop(Memory::new(world.output_size()).map_err(Error::new)?);
     let output = PackBuffer::zeroed(world.output_size());
-    work(&mut Scene { world, characters, output, pool, director, clock: &clock })
+    let targets: Option<Targets> = options.clips.is_empty().then(Targets::default);
+    work(&mut Scene { world, characters, output, pool, director, targets, clock: &clock })
 }
 
 impl Scene<'_> {
@@ -67,6 +70,7 @@ impl Scene<'_> {
 
     /// What the game would do before a frame, which isn't timed.
     pub fn direct(&mut self) -> Result<()> {
+        self.targets.as_mut().map_or(Ok(()), |targets| targets.direct(&mut self.world, &self.characters))?;
         self.director.as_mut().map_or(Ok(()), |director| director.direct(&mut self.world, &self.characters))
     }
 

@@ -11,7 +11,7 @@ const SIZE: Vec2 = vec2(1400.0, 760.0);
 const DISTANCE: f32 = 40.0;
 
 /// Draws one in `every` of `poses`, which are in world space and travel along Z, over the ground's
-/// profile under the lowest joints. The paths of those joints are drawn through all poses.
+/// profile under the lowest joints but the first, which is often a marker on the floor. The paths of those joints are drawn through all poses.
 pub fn trail(
     figure: &Figure,
     poses: &[Vec<Affine3A>],
@@ -36,7 +36,7 @@ pub fn trail(
         canvas.lines(points.array_windows().filter_map(|&line| camera.project_line(line)), width, color);
     };
     let height = |joint: usize| poses[0][joint].translation.y - ground(poses[0][joint].translation.into());
-    for joint in (0..poses[0].len()).filter(|&joint| height(joint) < 0.08 * figure.size) {
+    for joint in (1..poses[0].len()).filter(|&joint| height(joint) < 0.08 * figure.size) {
         let across: f32 = poses[0][joint].translation.x;
         let floor = (0..=2000).map(|step| Vec3::new(across, 0.0, low.z + size.z * step as f32 / 2000.0));
         draw_path(

@@ -151,8 +151,9 @@ impl<L: Lanes> Feet<'_, L> {
             let tilt = tilt_to(slope.scaled(step.weight));
             let (to_heel, to_tip) = (tilt.rotate(sole.heel - sole.pivot), tilt.rotate(sole.tip - sole.pivot));
             // Whatever the smoothing has made of it, neither end of the sole may be under the ground.
-            let lowest =
-                (heel.height_at(pivot + to_heel) - to_heel.y).max(tip.height_at(pivot + to_tip) - to_tip.y);
+            // The edge of a step down may lie anywhere between them, so the tip clears the heel's ground too.
+            let under_tip = tip.height_at(pivot + to_tip).max(heel.height(slope, pivot + to_tip));
+            let lowest = (heel.height_at(pivot + to_heel) - to_heel.y).max(under_tip - to_tip.y);
             level = level.max(lowest - (pivot.y - floor));
 
             let clearance =

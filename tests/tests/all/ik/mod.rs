@@ -1,6 +1,7 @@
 //! Inverse kinematics. Every pose is judged in `f64`, from its local transforms alone.
 
 mod aim;
+mod feet;
 mod iterative;
 mod limits;
 mod rig_file;

@@ -8,7 +8,8 @@ use sinew_runtime::{
 };
 use sinew_tests::fixture::{baked, matrices, matrix_error, random_vector, with_world};
 use sinew_tests::reference::{self, Pose};
-use sinew_tools::profile::Random;
+use sinew_tools::profile::{self, ProfileOptions, Random};
+use sinew_tools::rig::{self, RigOptions};
 
 use super::humanoid;
 
@@ -253,4 +254,26 @@ fn damaged_ik_records_are_refused_or_harmless() {
         }
     }
     assert!(opened > 100);
+}
+
+#[test]
+fn the_full_scene_samples_five_clips_and_solves_three_chains() {
+    let Some(corpus) = sinew_tests::corpus("the full scene") else { return };
+    let (mut rig_options, mut options) = (RigOptions::default(), ProfileOptions::default());
+    rig_options.source_dir = Some(corpus.join("data"));
+    let rig =
+        rig::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../benches/scenes/full.toml"), &rig_options).unwrap();
+    let bytes: PackBuffer = baked(&rig.character);
+    let pack = Pack::open(&bytes).unwrap();
+    options.characters = 50;
+    profile::with_scene(&pack, &options, |scene| {
+        let profile = profile::measure(scene, 30)?;
+        assert_eq!((profile.clips_per_character, profile.ik_solves_per_character), (5.0, 3.0));
+        for &id in &scene.characters {
+            assert!(scene.world.ik_results(id)?.iter().all(|result| result.distance < 0.005));
+            assert!((0.02..=0.12).contains(&scene.world.ik_targets(id)?[0].position[1]));
+        }
+        Ok(())
+    })
+    .unwrap();
 }

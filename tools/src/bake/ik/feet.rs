@@ -53,6 +53,8 @@ impl BakedIk<'_> {
         let (forward, instep) = ((toe - ankle).normalize_or(DVec3::Z), ankle.distance(toe));
         let [heel, tip] =
             if leg.toe.is_some() { [0.4 * instep, 0.5 * instep] } else { [0.06 * self.leg_length(leg); 2] };
+        let below = self.skeleton.subtree(leg.joints[2]).map(|joint| (self.place(joint) - toe).dot(forward));
+        let tip: f64 = below.map(|reach| 1.1 * reach).fold(tip, f64::max);
         [ankle - forward * leg.heel.unwrap_or(heel), toe + forward * leg.tip.unwrap_or(tip)]
     }
 
