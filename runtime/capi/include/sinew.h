@@ -842,6 +842,56 @@ typedef struct SinewProfiler {
     void *user;
 } SinewProfiler;
 
+// The seconds that one worker spent in each stage.
+typedef struct SinewStageTimes {
+    // Moving clocks and graphs on.
+    double advance;
+    // Sampling and blending.
+    double local_pose;
+    // Limits, feet and solvers.
+    double ik;
+    // Hierarchy, palette and writing the output.
+    double model_pose;
+    // Copying the output, for the layouts that can't be written directly.
+    double output;
+    // Your own jobs.
+    double user_job;
+} SinewStageTimes;
+
+// A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
+typedef struct SinewWorldMemory {
+    // What every slot keeps from frame to frame.
+    size_t state;
+    // What characters borrow for a while: for transitions, interpolation and foot placement.
+    size_t pools;
+    // The workers' room for one batch each.
+    size_t scratch;
+    // What each crowd works out once.
+    size_t plans;
+    // The job graph, attachments and your own jobs.
+    size_t schedule;
+    // Your output buffer.
+    size_t output;
+} SinewWorldMemory;
+
+// A pack's bytes by kind, which add up to its size.
+typedef struct SinewPackMemory {
+    // Joints, the rest pose, inverse bind matrices, masks and mirroring.
+    size_t skeleton;
+    // The clips' keys and tables.
+    size_t clips;
+    // Root motion, events, markers and foot contacts.
+    size_t motion;
+    // The animation graph.
+    size_t graph;
+    // Solvers, joint limits and feet.
+    size_t ik;
+    // Meshes, their skins, morph targets and vertex caches, and drivers.
+    size_t meshes;
+    // Names, the header and padding.
+    size_t other;
+} SinewPackMemory;
+
 // A job of the host's. No two jobs have the same `worker` at once, so it can choose scratch memory. It
 // must not wait for another job, and calls on its world fail with `SINEW_ERROR_BUSY`.
 typedef void (*SinewJob)(void *user, uint32_t worker, const SinewJobContext *context);
@@ -1207,6 +1257,29 @@ SinewStatus sinew_world_take_over(SinewWorld *world, const SinewWorld *old, Sine
 
 // Sets the hooks for later frames, or removes them if `profiler` is NULL. The struct is copied.
 SinewStatus sinew_world_set_profiler(SinewWorld *world, const SinewProfiler *profiler, SinewError *error);
+
+// Has later frames add up the time of each stage on each worker, or stops that if `clock` is NULL.
+// `clock` returns the seconds since any fixed moment. Workers call it from their own threads, with
+// `user`, a few times for every eight characters.
+SinewStatus sinew_world_set_stage_timer(SinewWorld *world, double (*clock)(void *user), void *user,
+        SinewError *error);
+
+// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
+SinewStatus sinew_world_take_stage_times(SinewWorld *world, uint32_t worker, SinewStageTimes *times,
+        size_t times_size, SinewError *error);
+
+// Adds to `counts`, which has a place for each clip of the crowd's pack, how many of the latest frame's
+// new poses sampled that clip. Call it before changing any character. The frame itself counts nothing.
+SinewStatus sinew_world_count_samples(const SinewWorld *world, uint32_t crowd, uint64_t *counts,
+        size_t count, SinewError *error);
+
+// Gives a world's bytes by kind, which never change.
+SinewStatus sinew_world_memory(const SinewWorld *world, SinewWorldMemory *memory, size_t memory_size,
+        SinewError *error);
+
+// Gives a pack's bytes by kind.
+SinewStatus sinew_pack_memory(const SinewPack *pack, SinewPackMemory *memory, size_t memory_size,
+        SinewError *error);
 
 // Adds a job that runs once in every later frame that writes output, and gives its index.
 SinewStatus sinew_world_add_job(SinewWorld *world, SinewJob job, void *user, uint32_t *index,

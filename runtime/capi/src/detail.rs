@@ -158,17 +158,19 @@ impl Default for SinewBudget {
 // SAFETY: it is `repr(C)` and starts with its size.
 unsafe impl Tagged for SinewBudget {}
 
+type ReadClock = unsafe extern "C" fn(user: *mut c_void) -> f64;
+
+/// The host's function, if there is one, and its argument.
 #[derive(Default)]
-pub(crate) struct HostClock(Cell<SinewBudget>);
+pub(crate) struct HostClock(pub(crate) Cell<Option<(ReadClock, *mut c_void)>>);
 
 // SAFETY: it changes only between frames, and the host knows that any worker reads its clock.
 unsafe impl Sync for HostClock {}
 
 impl Clock for HostClock {
     fn seconds(&self) -> f64 {
-        let SinewBudget { clock, user, .. } = self.0.get();
         // SAFETY: the host vouches for its hook.
-        clock.map_or(0.0, |clock| unsafe { clock(user) })
+        self.0.get().map_or(0.0, |(clock, user)| unsafe { clock(user) })
     }
 }
 
@@ -195,7 +197,7 @@ pub unsafe extern "C" fn sinew_world_set_budget(
             _ => return fail!(ErrorInvalid, "`budget` has both joints and milliseconds"),
         };
         state.world.set_budget(budget, given.max_interval)?;
-        state.clock.0.set(given);
+        state.clock.0.set(given.clock.map(|clock| (clock, given.user)));
         Ok(())
     })
 }

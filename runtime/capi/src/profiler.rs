@@ -1,13 +1,15 @@
-//! Profiler zones.
+//! Profiler zones, time per stage, memory by kind and samples per clip.
 
 use core::cell::Cell;
 use core::ffi::{c_char, c_void};
 
-use sinew_runtime::{Observer, Stage};
+use sinew_runtime::{Clock, Observer, PackMemory, Stage, StageTimer, WorkerTimer};
 
-use crate::boundary::{fail, optional};
+use crate::boundary::{Out, fail, items_mut, optional};
+use crate::detail::HostClock;
 use crate::error::{SinewError, SinewStatus};
-use crate::world::SinewWorld;
+use crate::pack::SinewPack;
+use crate::world::{SinewWorld, State};
 
 /// Hooks that bracket each stage of a frame. Workers call them from their own threads, at the same time.
 /// A worker's zones never nest, and each ends within the task that began it. There are a few for every
@@ -28,19 +30,42 @@ pub(crate) struct Zones {
     hooks: Cell<SinewProfiler>,
     /// For each worker.
     open: &'static [Cell<bool>],
+    clock: HostClock,
+    timers: &'static [WorkerTimer],
 }
 
-// SAFETY: `hooks` changes only between frames, and no two jobs have the same worker index at once.
+impl Clock for &Zones {
+    fn seconds(&self) -> f64 {
+        self.clock.seconds()
+    }
+}
+
+// SAFETY: `hooks` and `clock` change only between frames, and no two jobs have the same worker index at once.
 unsafe impl Sync for Zones {}
 
 impl Zones {
-    pub(crate) fn new(open: &'static [Cell<bool>]) -> Self {
-        Self { hooks: Cell::default(), open }
+    pub(crate) fn new(open: &'static [Cell<bool>], timers: &'static [WorkerTimer]) -> Self {
+        Self { hooks: Cell::default(), open, clock: HostClock::default(), timers }
+    }
+
+    fn timer(&self) -> StageTimer<&Self, &[WorkerTimer]> {
+        StageTimer::in_slots(self, self.timers)
+    }
+}
+
+impl State {
+    /// The world is observed only while there is someone to tell.
+    fn update_observer(&mut self) {
+        let wanted = self.zones.hooks.get().begin_zone.is_some() || self.zones.clock.0.get().is_some();
+        self.world.set_observer(wanted.then_some(self.zones as &dyn Observer));
     }
 }
 
 impl Observer for Zones {
     fn switch(&self, worker: usize, stage: Option<Stage>) {
+        if self.clock.0.get().is_some() {
+            self.timer().switch(worker, stage);
+        }
         let SinewProfiler { begin_zone: Some(begin), end_zone: Some(end), user } = self.hooks.get() else {
             return;
         };
@@ -68,7 +93,165 @@ pub unsafe extern "C" fn sinew_world_set_profiler(
             return fail!(ErrorNull, "`profiler` needs both `begin_zone` and `end_zone`");
         }
         state.zones.hooks.set(hooks.unwrap_or_default());
-        state.world.set_observer(hooks.map(|_| state.zones as &dyn Observer));
+        state.update_observer();
         Ok(())
+    })
+}
+
+/// Has later frames add up the time of each stage on each worker, or stops that if `clock` is NULL.
+/// `clock` returns the seconds since any fixed moment. Workers call it from their own threads, with
+/// `user`, a few times for every eight characters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_set_stage_timer(
+    world: *mut SinewWorld,
+    clock: Option<unsafe extern "C" fn(user: *mut c_void) -> f64>,
+    user: *mut c_void,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewWorld::write_state(world, error, |state| {
+        state.zones.clock.0.set(clock.map(|clock| (clock, user)));
+        state.update_observer();
+        Ok(())
+    })
+}
+
+/// The seconds that one worker spent in each stage.
+#[repr(C)]
+pub struct SinewStageTimes {
+    /// Moving clocks and graphs on.
+    pub advance: f64,
+    /// Sampling and blending.
+    pub local_pose: f64,
+    /// Limits, feet and solvers.
+    pub ik: f64,
+    /// Hierarchy, palette and writing the output.
+    pub model_pose: f64,
+    /// Copying the output, for the layouts that can't be written directly.
+    pub output: f64,
+    /// Your own jobs.
+    pub user_job: f64,
+}
+
+/// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_take_stage_times(
+    world: *mut SinewWorld,
+    worker: u32,
+    times: *mut SinewStageTimes,
+    times_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewWorld::write_state(world, error, |state| {
+        let out = Out::sized(times, times_size, "times")?;
+        let Some(taken) = state.zones.timer().take(worker as usize) else {
+            return fail!(
+                ErrorInvalid,
+                "there is no worker {worker}: `max_workers` is {}",
+                state.zones.timers.len()
+            );
+        };
+        out.set(SinewStageTimes {
+            advance: taken.seconds(Stage::Advance),
+            local_pose: taken.seconds(Stage::LocalPose),
+            ik: taken.seconds(Stage::Ik),
+            model_pose: taken.seconds(Stage::ModelPose),
+            output: taken.seconds(Stage::Output),
+            user_job: taken.seconds(Stage::UserJob),
+        })
+    })
+}
+
+/// Adds to `counts`, which has a place for each clip of the crowd's pack, how many of the latest frame's
+/// new poses sampled that clip. Call it before changing any character. The frame itself counts nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_count_samples(
+    world: *const SinewWorld,
+    crowd: u32,
+    counts: *mut u64,
+    count: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewWorld::read(world, error, |world| {
+        Ok(world.count_samples(crowd as usize, items_mut(counts, count, "counts")?)?)
+    })
+}
+
+/// A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
+#[repr(C)]
+pub struct SinewWorldMemory {
+    /// What every slot keeps from frame to frame.
+    pub state: usize,
+    /// What characters borrow for a while: for transitions, interpolation and foot placement.
+    pub pools: usize,
+    /// The workers' room for one batch each.
+    pub scratch: usize,
+    /// What each crowd works out once.
+    pub plans: usize,
+    /// The job graph, attachments and your own jobs.
+    pub schedule: usize,
+    /// Your output buffer.
+    pub output: usize,
+}
+
+/// Gives a world's bytes by kind, which never change.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_memory(
+    world: *const SinewWorld,
+    memory: *mut SinewWorldMemory,
+    memory_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewWorld::read(world, error, |world| {
+        let sinew_runtime::WorldMemory { state, pools, scratch, plans, schedule, output, .. } =
+            world.memory();
+        Out::sized(memory, memory_size, "memory")?.set(SinewWorldMemory {
+            state,
+            pools,
+            scratch,
+            plans,
+            schedule,
+            output,
+        })
+    })
+}
+
+/// A pack's bytes by kind, which add up to its size.
+#[repr(C)]
+pub struct SinewPackMemory {
+    /// Joints, the rest pose, inverse bind matrices, masks and mirroring.
+    pub skeleton: usize,
+    /// The clips' keys and tables.
+    pub clips: usize,
+    /// Root motion, events, markers and foot contacts.
+    pub motion: usize,
+    /// The animation graph.
+    pub graph: usize,
+    /// Solvers, joint limits and feet.
+    pub ik: usize,
+    /// Meshes, their skins, morph targets and vertex caches, and drivers.
+    pub meshes: usize,
+    /// Names, the header and padding.
+    pub other: usize,
+}
+
+/// Gives a pack's bytes by kind.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_pack_memory(
+    pack: *const SinewPack,
+    memory: *mut SinewPackMemory,
+    memory_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let PackMemory { skeleton, clips, motion, graph, ik, meshes, other, .. } = PackMemory::of(pack);
+        Out::sized(memory, memory_size, "memory")?.set(SinewPackMemory {
+            skeleton,
+            clips,
+            motion,
+            graph,
+            ik,
+            meshes,
+            other,
+        })
     })
 }

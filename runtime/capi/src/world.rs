@@ -3,7 +3,7 @@
 use core::cell::{Cell, UnsafeCell};
 use core::mem::MaybeUninit;
 
-use sinew_runtime::{Error, World, WorldDef};
+use sinew_runtime::{Error, WorkerTimer, World, WorldDef};
 
 use crate::boundary::{Gate, Handle, Out, Result, Tagged, call_logged, catching, fail, handle, items_mut};
 use crate::def::SinewWorldDef;
@@ -165,6 +165,7 @@ fn memory_size(def: &WorldDef) -> Result<usize> {
         + Carver::size::<Option<&SinewPack>>(def.crowds.len())
         + Carver::size::<HostJob>(def.max_user_jobs as usize)
         + Carver::size::<Cell<bool>>(def.max_workers as usize)
+        + Carver::size::<WorkerTimer>(def.max_workers as usize)
         + Carver::size::<Zones>(1)
         + Carver::size::<HostClock>(1);
     Ok(world.saturating_add(own + BLOCK_ALIGNMENT - 1))
@@ -183,7 +184,8 @@ unsafe fn build(given: &SinewWorldDef, def: &WorldDef<'_, 'static>) -> Result<*m
         Carver(items_mut(block.as_ref().map_or(given.memory.cast(), Block::start), needed, "memory")?);
     let object = &mut carver.take::<SinewWorld>(1)[0];
     let (packs, jobs) = (carver.defaults(def.crowds.len()), carver.defaults(def.max_user_jobs as usize));
-    let zones = Zones::new(carver.defaults(def.max_workers as usize));
+    let workers = def.max_workers as usize;
+    let zones = Zones::new(carver.defaults(workers), carver.defaults(workers));
     let zones = carver.take(1)[0].write(zones);
     let clock = &carver.defaults(1)[0];
     let world = World::new(def, carver.0)?;

@@ -3,6 +3,7 @@
 mod bake;
 mod blending;
 mod builtin;
+mod counters;
 mod detail;
 mod edges;
 mod graph;
