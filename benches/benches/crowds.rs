@@ -17,13 +17,16 @@ fn crowds(criterion: &mut Criterion) {
                 let mut options = subject.options(kind, characters);
                 options.threads = threads;
                 group.bench_function(BenchmarkId::new(label, characters), |bencher| {
-                    let run = with_scene(&subject.pack(), &options, |scene| {
-                        scene.update()?;
+                    let run = with_scene(&subject.pack_of(kind), &options, |scene| {
+                        scene.frame()?;
                         bencher.iter(|| scene.update());
                         Ok(())
                     });
                     run.expect("a scene");
                 });
+            }
+            if !SceneKind::WITH_BASELINE.contains(&(kind, name)) {
+                continue;
             }
             group.bench_function(BenchmarkId::new("baseline", characters), |bencher| {
                 let mut baseline = Baseline::new(&subject, kind, characters as usize);

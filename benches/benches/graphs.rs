@@ -3,26 +3,15 @@
 use std::path::Path;
 use std::time::Instant;
 
-use sinew_benches::corpus_data;
+use sinew_benches::{bake_scene, corpus_data};
 use sinew_runtime::{Pack, PackBuffer};
+use sinew_tools::Result;
 use sinew_tools::profile::{ProfileOptions, Random, Scene, with_scene};
-use sinew_tools::rig::{self, RigOptions};
-use sinew_tools::{Result, bake};
 
 const CHARACTERS: u32 = 10_000;
 const ROUNDS: usize = 12;
 /// 0.3 s at 60 Hz.
 const TRANSITION_FRAMES: usize = 18;
-
-/// Bakes a scene's text. Without the corpus, the built-in humanoid stands in for Crowd67.
-fn baked(text: &str) -> Result<PackBuffer> {
-    let mut options = RigOptions::default();
-    options.source_dir = corpus_data();
-    let stand_in: String =
-        text.replace("gltf/Crowd67.glb", "builtin:humanoid").replace("jog = {", "jog = { take = 'idle',");
-    let rig = rig::parse(if options.source_dir.is_some() { text } else { &stand_in }, &options)?;
-    Ok(bake::bake(&rig.character, &rig.options)?.bytes)
-}
 
 fn scene_text(name: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes").join(name)).expect("a scene")
@@ -43,7 +32,7 @@ fn time(scene: &mut Scene, best: &mut f64) -> Result<()> {
 }
 
 fn locomotion() -> Result<()> {
-    let (bytes, mut best) = (baked(&scene_text("locomotion.toml"))?, [f64::INFINITY; 2]);
+    let (bytes, mut best) = (bake_scene(&scene_text("locomotion.toml"))?, [f64::INFINITY; 2]);
     with_crowd(&bytes, &[], |graph| {
         with_crowd(&bytes, &[0, 1, 2], |direct| {
             (0..10 * ROUNDS).try_for_each(|_| {
@@ -64,7 +53,7 @@ fn locomotion() -> Result<()> {
 /// Two spaces of three clips each, half a cycle apart, and a transition between them.
 fn two_spaces(fade: &str) -> Result<PackBuffer> {
     let scene: String = scene_text("locomotion.toml");
-    baked(&format!(
+    bake_scene(&format!(
         "{}[graph]
          select = ['gaits', {{ play = 'gaits', start = 0.5 }}]
          by = 'other'
@@ -124,7 +113,7 @@ fn transitions() -> Result<()> {
 }
 
 fn knight() -> Result<()> {
-    with_crowd(&baked(&scene_text("knight.toml"))?, &[], |scene| {
+    with_crowd(&bake_scene(&scene_text("knight.toml"))?, &[], |scene| {
         (0..240).try_for_each(|_| scene.frame())?;
         let profile = sinew_tools::profile::measure(scene, 10 * ROUNDS)?;
         let (best, clips, bytes) =

@@ -1,43 +1,86 @@
 //! The headline ratios. Frames of the two sides alternate, so that a busy machine slows both alike.
+//!
+//! Words after `--` choose among them: `baseline`, `threads` or `scale`.
 
 use std::time::Instant;
 
 use sinew_benches::{Baseline, SceneKind, Subject};
 use sinew_tools::Result;
-use sinew_tools::profile::{FRAME_SECONDS, with_scene};
+use sinew_tools::profile::{FRAME_SECONDS, ProfileOptions, Scene, with_scene};
 
 const CHARACTERS: u32 = 10_000;
 const ROUNDS: usize = 60;
 
-/// The fastest frame of each side, in nanoseconds.
-fn race(mut sides: [&mut dyn FnMut() -> Result<()>; 2]) -> Result<[f64; 2]> {
+/// Runs a frame, and gives its nanoseconds per character.
+type Side<'a> = &'a mut dyn FnMut() -> Result<f64>;
+
+/// The fastest frame of each side.
+fn race(mut sides: [Side; 2]) -> Result<[f64; 2]> {
     let mut best = [f64::INFINITY; 2];
     for _ in 0..ROUNDS {
         for (side, best) in sides.iter_mut().zip(&mut best) {
-            let start = Instant::now();
-            side()?;
-            *best = best.min(start.elapsed().as_nanos() as f64);
+            *best = best.min(side()?);
         }
     }
     Ok(best)
 }
 
+fn frame(scene: &mut Scene) -> Result<f64> {
+    Ok(scene.timed_frame()? * 1e9 / scene.characters.len() as f64)
+}
+
+/// Races a scene against itself with one change.
+fn against(subject: &Subject, kind: SceneKind, change: fn(&mut ProfileOptions)) -> Result<[f64; 2]> {
+    let (pack, plain) = (subject.pack_of(kind), subject.options(kind, CHARACTERS));
+    let mut changed: ProfileOptions = plain.clone();
+    change(&mut changed);
+    with_scene(&pack, &plain, |plain| {
+        with_scene(&pack, &changed, |changed| race([&mut || frame(plain), &mut || frame(changed)]))
+    })
+}
+
+fn baseline(subject: &Subject, kind: SceneKind) -> Result<String> {
+    let mut baseline = Baseline::new(subject, kind, CHARACTERS as usize);
+    let mut plain = || {
+        let start = Instant::now();
+        baseline.update(FRAME_SECONDS as f32);
+        Ok(start.elapsed().as_nanos() as f64 / f64::from(CHARACTERS))
+    };
+    let options = subject.options(kind, CHARACTERS);
+    let [ours, plain] =
+        with_scene(&subject.pack_of(kind), &options, |scene| race([&mut || frame(scene), &mut plain]))?;
+    Ok(format!("{ours:.0} ns a character, baseline {plain:.0} ns: {:.2} times as fast", plain / ours))
+}
+
+fn threads(subject: &Subject, kind: SceneKind) -> Result<String> {
+    let [one, two] = against(subject, kind, |options| options.threads = 2)?;
+    Ok(format!("{two:.0} ns a character on two threads, {one:.0} ns on one: {:.2} times as fast", one / two))
+}
+
+fn scale(subject: &Subject, kind: SceneKind) -> Result<String> {
+    let [small, large] = against(subject, kind, |options| options.characters *= 10)?;
+    Ok(format!(
+        "{large:.0} ns a character at 100,000, {small:.0} ns at 10,000: {:.2} times as long",
+        large / small
+    ))
+}
+
 fn main() -> Result<()> {
+    type Ratio = fn(&Subject, SceneKind) -> Result<String>;
+    type Scenes = &'static [(SceneKind, &'static str)];
+    let ratios: [(&str, Ratio, Scenes); 3] = [
+        ("baseline", baseline, &SceneKind::WITH_BASELINE),
+        ("threads", threads, &SceneKind::ALL),
+        ("scale", scale, &SceneKind::ALL),
+    ];
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let subject = Subject::load();
-    for (kind, name) in SceneKind::ALL {
-        let mut baseline = Baseline::new(&subject, kind, CHARACTERS as usize);
-        let mut plain = || {
-            baseline.update(FRAME_SECONDS as f32);
-            Ok(())
-        };
-        let options = subject.options(kind, CHARACTERS);
-        let times =
-            with_scene(&subject.pack(), &options, |scene| race([&mut || scene.update(), &mut plain]))?;
-        let [ours, plain] = times.map(|time| time / f64::from(CHARACTERS));
-        println!(
-            "{name}: {ours:.0} ns a character, baseline {plain:.0} ns: {:.2} times as fast",
-            plain / ours
-        );
+    for (_, ratio, scenes) in
+        ratios.iter().filter(|(name, ..)| words.is_empty() || words.iter().any(|it| it == name))
+    {
+        for &(kind, name) in *scenes {
+            println!("{name}: {}", ratio(&subject, kind)?);
+        }
     }
     Ok(())
 }

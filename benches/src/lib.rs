@@ -1,7 +1,9 @@
-//! The baseline and the character that the benchmarks share.
+//! The baseline, the character and the scenes that the benchmarks share.
 
 mod baseline;
+mod mixed;
 mod subject;
 
 pub use baseline::Baseline;
-pub use subject::{SceneKind, Subject, corpus_data};
+pub use mixed::Mixed;
+pub use subject::{SceneKind, Subject, bake_scene, corpus_data};

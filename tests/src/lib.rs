@@ -10,4 +10,5 @@ pub use harness::{corpus, seeded};
 /// The examples in the manual are run as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/world.md")]
+#[doc = include_str!("../../docs/profiling.md")]
 struct Manual;

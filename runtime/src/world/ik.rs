@@ -10,7 +10,7 @@ use super::crowd::Chunk;
 use super::def::{CrowdDef, WorldDef};
 use super::frame::ChunkJob;
 use super::ground::{Ground, GroundCells, SharedGround};
-use super::observer::{FrameStats, Stage};
+use super::observer::{FrameStats, Stage, zone};
 use super::output::Members;
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index, check_size};
@@ -146,6 +146,7 @@ impl ChunkJob<'_> {
             return;
         }
         self.watch.switch(Stage::Ik);
+        zone!("ik");
         self.ik.prefetch_after(members, ik.effector_records().len());
         outlined!({
             let mut scratch = Scratch(scratch);

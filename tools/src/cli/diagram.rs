@@ -91,7 +91,7 @@ pub(super) fn draw(pack: &Pack, language: Language) -> Result<String> {
     Ok(if matches!(language, Language::Dot) { text + "\n}" } else { text })
 }
 
-fn describe(pack: &Pack, graph: &Graph, node: &NodeRecord) -> String {
+pub(super) fn describe(pack: &Pack, graph: &Graph, node: &NodeRecord) -> String {
     let (tables, value, detail) = (graph.tables(), expression(graph, &node.value), usize::from(node.detail));
     let what: String = match NodeKind::from_code(node.kind) {
         Some(NodeKind::Clip) => {

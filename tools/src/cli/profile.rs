@@ -1,20 +1,39 @@
 //! `sinew profile`.
 
-use std::path::PathBuf;
+mod json;
+mod sweep;
+mod text;
+
+use std::path::{Path, PathBuf};
 
 use clap::value_parser;
-use serde_json::{Map, Value, json};
-use sinew_runtime::{Backend, MatrixFormat, OutputKind};
+use sinew_runtime::{Backend, MatrixFormat, OutputKind, Pack};
 
-use super::open;
-use super::output::{self, Table, counted};
-use crate::Result;
-use crate::profile::{self, Profile, ProfileOptions};
+use self::sweep::Sweep;
+pub(super) use self::text::describe;
+use super::render::png_path;
+use super::{diagram, open, output};
+use crate::profile::{self, FrameBudget, ProfileOptions};
+use crate::{Error, Result, save};
+
+/// The key in JSON, the name in text, and the share of frames that are no slower.
+const PERCENTILES: [(&str, &str, f64); 5] = [
+    ("min", "fastest frame", 0.0),
+    ("median", "median frame", 0.5),
+    ("p95", "95th percentile", 0.95),
+    ("p99", "99th percentile", 0.99),
+    ("max", "slowest frame", 1.0),
+];
+
+/// A trace has ten frames, or fewer where those would hold more characters than this in all.
+const TRACED_CHARACTERS: usize = 500_000;
 
 /// Animate a crowd made from a pack, and time its frames
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  sinew profile hero.sinew --clips walk,run --characters 10000 --threads 2"
+    after_help = "Examples:\n  sinew profile hero.sinew --clips walk,run --characters 10000 --threads 2 --trace trace.json\n  \
+        sinew profile hero.sinew --characters 100000 --threads 2 --budget 8\n  \
+        sinew profile hero.sinew --sweep sweep.png --characters 100,1000,10000 --threads 1,2,4"
 )]
 pub(super) struct Args {
     /// The pack
@@ -28,18 +47,33 @@ pub(super) struct Args {
     /// Their size
     #[arg(long, value_enum, default_value = "3x4")]
     matrix: Matrix,
-    /// How many characters
-    #[arg(long, value_name = "N", default_value = "10000", value_parser = value_parser!(u32).range(1..=1 << 22))]
-    characters: u32,
-    /// How many threads
-    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=1024))]
-    threads: u32,
+    /// How many characters; a list for --sweep [default: 10000, or for --sweep 1,10,100,1000,10000,100000]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=1 << 22))]
+    characters: Vec<u32>,
+    /// How many threads; a list for --sweep [default: 1, or for --sweep 1,2,4 and so on up to the cores]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=1024))]
+    threads: Vec<u32>,
     /// How many frames to time
     #[arg(long, value_name = "N", default_value = "100", value_parser = value_parser!(u32).range(1..))]
     frames: u32,
     /// The instruction set [default: the fastest that this CPU has]
     #[arg(long, value_name = "NAME", value_parser = backend)]
     backend: Option<Backend>,
+    /// Hold each frame to this many milliseconds, by posing distant characters less often
+    #[arg(long, value_name = "MS", value_parser = milliseconds, group = "limit")]
+    budget: Option<f64>,
+    /// The same with a number of joints posed, which gives the same result on every run
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), group = "limit")]
+    budget_joints: Option<u64>,
+    /// Under a budget, the most frames from one pose of a character to its next
+    #[arg(long, value_name = "N", default_value = "30", value_parser = value_parser!(u8).range(1..), requires = "limit")]
+    max_interval: u8,
+    /// Write up to ten frames as a trace that Perfetto opens
+    #[arg(long, value_name = "OUT.json")]
+    trace: Option<PathBuf>,
+    /// Time every count of characters on every count of threads, and plot that
+    #[arg(long, value_name = "OUT.png", value_parser = png_path, conflicts_with = "trace")]
+    sweep: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -66,19 +100,38 @@ fn backend(name: &str) -> Result<Backend, String> {
         .ok_or_else(|| format!("this CPU has {}", names()))
 }
 
+fn milliseconds(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or("it must be a positive number of milliseconds, such as 8")
+}
+
 pub(super) fn run(args: Args) -> Result<()> {
+    if args.sweep.is_none() && args.characters.len().max(args.threads.len()) > 1 {
+        return Err(Error::new("--characters and --threads take a list only for a sweep")
+            .with_help("add --sweep OUT.png"));
+    }
+    args.trace.iter().chain(&args.sweep).try_for_each(|path| save::check_target(path, &[&args.pack]))?;
     let mapped = open::pack(&args.pack)?;
-    let pack = mapped.pack();
+    let (pack, options) = (mapped.pack(), options(&args, mapped.pack())?);
+    match &args.sweep {
+        Some(picture) => run_sweep(&args, pack, &options, picture),
+        None => run_once(&args, pack, &options),
+    }
+}
+
+fn options(args: &Args, pack: &Pack) -> Result<ProfileOptions> {
     let clips =
         args.clips.iter().map(|name| open::clip(pack, name).map_err(|error| error.in_file(&args.pack)));
     let mut options = ProfileOptions {
-        characters: args.characters,
-        threads: args.threads,
+        budget: args.budget.map(FrameBudget::Milliseconds).or(args.budget_joints.map(FrameBudget::Joints)),
+        max_interval: args.max_interval,
         frames: args.frames as usize,
         clips: clips.collect::<Result<_>>()?,
         backend: args.backend.unwrap_or_default(),
         ..ProfileOptions::default()
     };
+    options.characters = args.characters.first().copied().unwrap_or(options.characters);
+    options.threads = args.threads.first().copied().unwrap_or(options.threads);
     options.output.kind = match args.output {
         Output::Model => OutputKind::Model,
         Output::Palette => OutputKind::Palette,
@@ -87,52 +140,41 @@ pub(super) fn run(args: Args) -> Result<()> {
         Matrix::ThreeByFour => MatrixFormat::RowMajor3x4,
         Matrix::FourByFour => MatrixFormat::ColumnMajor4x4,
     };
-    let profile: Profile = profile::run(pack, &options).map_err(|error| error.in_file(&args.pack))?;
+    Ok(options)
+}
+
+fn run_once(args: &Args, pack: &Pack, options: &ProfileOptions) -> Result<()> {
+    let measured = profile::with_scene(pack, options, |scene| {
+        let profile = profile::measure(scene, options.frames)?;
+        let traced: usize = (TRACED_CHARACTERS / profile.characters).clamp(1, options.frames.min(10));
+        let title: String = args.pack.display().to_string();
+        let trace = args.trace.as_ref().map(|_| profile::trace(scene, traced, &title)).transpose()?;
+        Ok((profile, trace, profile::costs(scene, options, options.frames.min(30))?))
+    });
+    let (profile, trace, costs) = measured.map_err(|error| error.in_file(&args.pack))?;
     if args.json {
-        output::print_json(&to_json(&profile))
+        output::print_json(&json::report(pack, &profile, &costs))?;
     } else {
-        output::print(describe(&profile, &options))
+        output::print(text::report(pack, &profile, &costs, options))?;
     }
+    args.trace
+        .iter()
+        .zip(trace)
+        .try_for_each(|(path, trace)| crate::save(path, trace.as_bytes(), &[&args.pack]))
 }
 
-fn to_json(profile: &Profile) -> Value {
-    let rounded = |nanoseconds: f64| json!((nanoseconds * 10.0).round() / 10.0);
-    json!({
-        "backend": profile.backend,
-        "ns_per_character": {
-            "min": rounded(profile.percentile(0.0)),
-            "median": rounded(profile.percentile(0.5)),
-            "p99": rounded(profile.percentile(0.99)),
-        },
-        "clips_per_character": profile.clips_per_character,
-        "ik_solves_per_character": profile.ik_solves_per_character,
-        "state_bytes_per_character": profile.state_bytes_per_character,
-        "checksum": format!("{:016x}", profile.checksum),
-        "stages": profile.stages.iter().map(|&(name, time)| (name.into(), rounded(time))).collect::<Map<_, _>>(),
-    })
+fn run_sweep(args: &Args, pack: &Pack, options: &ProfileOptions, picture: &Path) -> Result<()> {
+    let sweep = Sweep::new(&args.characters, &args.threads);
+    let grid = sweep.measure(pack, options).map_err(|error| error.in_file(&args.pack))?;
+    sweep.print(&grid, args.json)?;
+    crate::save(picture, &sweep.plot(&grid, &args.pack)?.to_png()?, &[&args.pack])
 }
 
-pub(super) fn describe(profile: &Profile, options: &ProfileOptions) -> String {
-    let mut table = Table::new(&["", ">ns a character", ">ms a frame"]);
-    let frames = [("fastest frame", 0.0), ("median frame", 0.5), ("99th percentile", 0.99)];
-    let frames = frames.map(|(name, fraction)| (name.to_owned(), profile.percentile(fraction)));
-    let stages = profile.stages.iter().map(|&(name, time)| (format!("  {}", name.replace('_', " ")), time));
-    for (name, time) in frames.into_iter().chain(stages) {
-        table.row(&[
-            &name,
-            &format!("{time:.0}"),
-            &format!("{:.2}", time * f64::from(options.characters) / 1e6),
-        ]);
-    }
-    format!(
-        "{} on {}, back end {}\n{table}\nStages add up all threads.\n\
-         Per character: {:.2} clips, {:.2} IK solves, {} bytes of state. Checksum {:016x}.",
-        counted(options.characters as usize, "character"),
-        counted(options.threads as usize, "thread"),
-        profile.backend,
-        profile.clips_per_character,
-        profile.ik_solves_per_character,
-        profile.state_bytes_per_character,
-        profile.checksum,
-    )
+fn clip_name(pack: &Pack, clip: usize) -> String {
+    pack.clip(clip).map_or("", |clip| clip.name()).into()
+}
+
+/// As `inspect --graph` labels it.
+fn node_name(pack: &Pack, node: usize) -> String {
+    pack.graph().map_or(String::new(), |graph| diagram::describe(pack, graph, &graph.tables().nodes[node]))
 }

@@ -1,21 +1,29 @@
 //! Times a real [`World`](sinew_runtime::World) on a crowd made from one pack.
 
+mod budget;
 mod cast;
+mod costs;
 mod director;
 mod scene;
 mod stages;
 mod targets;
+mod trace;
+mod usage;
 
-use std::time::Instant;
-
+pub use budget::{Band, BudgetReport, FrameBudget};
 pub use cast::Random;
+pub use costs::{Cost, Costs, costs};
 pub use scene::{FRAME_SECONDS, Scene, with_scene};
-use sinew_runtime::{Backend, OutputDef, Pack};
+use sinew_runtime::{Backend, OutputDef, Pack, WorldMemory};
+pub use stages::Stages;
+pub use trace::trace;
 
 use crate::Result;
 
 /// Enough to touch every page of the output and to settle the caches.
 const WARM_UP_FRAMES: usize = 3;
+/// Enough for a budget to settle too, from a first frame that poses everyone.
+const SETTLING_FRAMES: usize = 40;
 
 /// The crowd to make, and how long to run it.
 #[derive(Clone, Debug)]
@@ -35,6 +43,10 @@ pub struct ProfileOptions {
     pub output: OutputDef<'static>,
     /// The instruction set.
     pub backend: Backend,
+    /// With one, the characters stand at seeded distances from a camera, and the nearer matter more.
+    pub budget: Option<FrameBudget>,
+    /// Under a budget, the most frames from one pose of a character to its next.
+    pub max_interval: u8,
 }
 
 impl Default for ProfileOptions {
@@ -46,21 +58,28 @@ impl Default for ProfileOptions {
             clips: Vec::new(),
             output: OutputDef::default(),
             backend: Backend::detect(),
+            budget: None,
+            max_interval: 30,
         }
     }
 }
 
-/// What was measured. Times are in nanoseconds per character.
+/// What was measured.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Profile {
     /// The instruction set that ran.
     pub backend: &'static str,
-    /// The wall time of whole frames, fastest first.
+    /// How many were alive.
+    pub characters: usize,
+    /// The wall time of whole frames in nanoseconds per character, fastest first.
     pub frames: Vec<f64>,
-    /// The time that all workers together spent in each stage, as the median of further frames.
-    /// Those are slowed a little by reading the clock.
-    pub stages: Vec<(&'static str, f64)>,
+    /// From further frames.
+    pub stages: Stages,
+    /// The world's bytes by kind.
+    pub memory: WorldMemory,
+    /// If there was a budget.
+    pub budget: Option<BudgetReport>,
     /// The mean over the timed frames.
     pub clips_per_character: f64,
     /// The mean over the timed frames.
@@ -76,9 +95,26 @@ impl Profile {
     pub fn percentile(&self, fraction: f64) -> f64 {
         percentile(&self.frames, fraction)
     }
+
+    /// The same, for the whole frame.
+    pub fn milliseconds(&self, fraction: f64) -> f64 {
+        self.percentile(fraction) * self.characters as f64 / 1e6
+    }
+
+    /// `seconds` of a frame, in nanoseconds per character.
+    pub fn per_character(&self, seconds: f64) -> f64 {
+        seconds * 1e9 / self.characters.max(1) as f64
+    }
 }
 
-fn percentile(sorted: &[f64], fraction: f64) -> f64 {
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    percentile(&values, 0.5)
+}
+
+/// The least of `sorted` that `fraction` of them don't exceed, or 0 if there are none.
+pub fn percentile(sorted: &[f64], fraction: f64) -> f64 {
     let rank: usize = (fraction * sorted.len() as f64).ceil() as usize;
     sorted.get(rank.clamp(1, sorted.len().max(1)) - 1).copied().unwrap_or(0.0)
 }
@@ -90,14 +126,13 @@ pub fn run(pack: &Pack, options: &ProfileOptions) -> Result<Profile> {
 
 /// Times `frames` more frames of a scene.
 pub fn measure(scene: &mut Scene, frames: usize) -> Result<Profile> {
-    (0..WARM_UP_FRAMES).try_for_each(|_| scene.frame())?;
+    let warm_up: usize = if scene.rates.is_some() { SETTLING_FRAMES } else { WARM_UP_FRAMES };
+    (0..warm_up).try_for_each(|_| scene.frame())?;
+    scene.rates.iter_mut().for_each(budget::Rates::restart);
     let characters: f64 = scene.characters.len().max(1) as f64;
     let (mut times, mut clips, mut solves) = (Vec::new(), 0, 0);
     for _ in 0..frames {
-        scene.direct()?;
-        let start = Instant::now();
-        scene.update()?;
-        times.push(start.elapsed().as_nanos() as f64 / characters);
+        times.push(scene.timed_frame()? * 1e9 / characters);
         clips += scene.world.stats().clips_sampled;
         solves += scene.world.stats().ik_solves;
     }
@@ -105,11 +140,14 @@ pub fn measure(scene: &mut Scene, frames: usize) -> Result<Profile> {
     let mean = |total: u64| total as f64 / characters / frames.max(1) as f64;
     Ok(Profile {
         backend: scene.world.backend().name(),
+        characters: scene.characters.len(),
         frames: times,
+        memory: scene.world.memory(),
+        budget: scene.rates.as_ref().map(budget::Rates::report),
         clips_per_character: mean(clips),
         ik_solves_per_character: mean(solves),
         state_bytes_per_character: scene.world.state_size(0),
         checksum: xxhash_rust::xxh3::xxh3_64(scene.output()),
-        stages: stages::measure(scene, frames.clamp(1, 15))?,
+        stages: Stages::measure(scene, frames.clamp(1, 15))?,
     })
 }

@@ -1,11 +1,14 @@
 //! A world with its characters, its output and its threads.
 
-use sinew_runtime::jobs::{Memory, Pool};
-use sinew_runtime::{CharacterId, CrowdDef, Pack, PackBuffer, World, WorldDef};
+use std::time::Instant;
 
+use sinew_runtime::jobs::{Memory, Pool};
+use sinew_runtime::{CharacterId, CrowdDef, Pack, PackBuffer, StageTimer, World, WorldDef};
+
+use super::budget::Rates;
 use super::director::Director;
-use super::stages::StageClock;
 use super::targets::Targets;
+use super::trace::Recorder;
 use super::{ProfileOptions, cast};
 use crate::{Error, Result};
 
@@ -23,7 +26,15 @@ pub struct Scene<'a> {
     pool: Pool,
     director: Option<Director>,
     targets: Option<Targets>,
-    pub(super) clock: &'a StageClock,
+    pub(super) rates: Option<Rates>,
+    pub(super) instruments: &'a Instruments,
+}
+
+/// What a world borrows to be measured, and which must therefore outlive it.
+pub(super) struct Instruments {
+    clock: Instant,
+    pub timer: StageTimer<Instant>,
+    pub recorder: Recorder,
 }
 
 /// Makes the crowd that `options` describe, and lends it to `work`.
@@ -38,13 +49,15 @@ pub fn with_scene<R>(
     if graph.is_some() {
         crowd = CrowdDef::with_graph(pack, options.characters);
     }
-    crowd.output = options.output;
+    (crowd.output, crowd.detail) = (options.output, options.budget.is_some());
     let crowds = [crowd];
     let mut def = WorldDef::new(&crowds);
     (def.max_workers, def.backend) = (options.threads, options.backend);
 
     let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
-    let clock = StageClock::new(options.threads as usize);
+    let (clock, workers) = (Instant::now(), options.threads as usize);
+    let instruments =
+        &Instruments { clock, timer: StageTimer::new(clock, workers), recorder: Recorder::new(workers) };
     let mut world = World::new(&def, &mut memory)?;
     let (director, characters) = match graph {
         Some(graph) => {
@@ -52,20 +65,35 @@ pub fn with_scene<R>(
         }
         None => (None, cast::populate(&mut world, pack, options)?),
     };
-    let pool = Pool::new(options.threads as usize)
-        .map_err(|cause| Error::new(format!("can't start threads: {cause}")))?;
+    let rates =
+        |budget| Rates::new(&mut world, &characters, (budget, options.max_interval), &instruments.clock);
+    let rates: Option<Rates> = options.budget.map(rates).transpose()?;
+    let pool = Pool::new(workers).map_err(|cause| Error::new(format!("can't start threads: {cause}")))?;
     // Asked for in a way that can fail, since the buffer's own allocation would abort.
     drop(Memory::new(world.output_size()).map_err(Error::new)?);
     let output = PackBuffer::zeroed(world.output_size());
     let targets: Option<Targets> = options.clips.is_empty().then(Targets::default);
-    work(&mut Scene { world, characters, output, pool, director, targets, clock: &clock })
+    work(&mut Scene { world, characters, output, pool, director, targets, rates, instruments })
 }
 
 impl Scene<'_> {
     /// One frame: what the game would do, then the update.
     pub fn frame(&mut self) -> Result<()> {
+        self.timed_frame().map(drop)
+    }
+
+    /// The same, giving the seconds that the update took.
+    pub fn timed_frame(&mut self) -> Result<f64> {
         self.direct()?;
-        self.update()
+        let start = Instant::now();
+        self.update()?;
+        let seconds: f64 = start.elapsed().as_secs_f64();
+        self.rates.iter_mut().for_each(|rates| rates.note(&self.world, seconds));
+        Ok(seconds)
+    }
+
+    pub(super) fn runs_graph(&self) -> bool {
+        self.director.is_some()
     }
 
     /// What the game would do before a frame, which isn't timed.

@@ -1,69 +1,56 @@
-//! Time per stage.
+//! Time per stage and per worker.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use sinew_runtime::{Stage, StageTimes};
 
-use sinew_runtime::{Observer, Stage};
-
-use super::{Scene, percentile};
+use super::{Scene, median};
 use crate::Result;
 
-/// Each worker locks only its own log, on cache lines of its own.
-#[derive(Default)]
-#[repr(align(128))]
-struct Log(Mutex<Vec<(Instant, Option<Stage>)>>);
-
-impl Log {
-    fn lock(&self) -> MutexGuard<'_, Vec<(Instant, Option<Stage>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// Frames that were run with a stage timer, which slows them a little.
+#[derive(Clone, Debug)]
+pub struct Stages {
+    /// Each frame's wall time in seconds, and each worker's part in it.
+    frames: Vec<(f64, Vec<StageTimes>)>,
 }
 
-/// Notes when each worker switches stage.
-pub(super) struct StageClock(Vec<Log>);
-
-impl Observer for StageClock {
-    fn switch(&self, worker: usize, stage: Option<Stage>) {
-        self.0[worker].lock().push((Instant::now(), stage));
-    }
-}
-
-impl StageClock {
-    pub(super) fn new(workers: usize) -> Self {
-        Self((0..workers).map(|_| Log::default()).collect())
+impl Stages {
+    pub(super) fn measure(scene: &mut Scene, frames: usize) -> Result<Self> {
+        let timer = &scene.instruments.timer;
+        scene.world.set_observer(Some(timer));
+        let frame = |_| Ok((scene.timed_frame()?, (0..).map_while(|worker| timer.take(worker)).collect()));
+        let frames: Result<Vec<_>> = (0..frames).map(frame).collect();
+        scene.world.set_observer(None);
+        Ok(Self { frames: frames? })
     }
 
-    /// Nanoseconds per stage since the last call.
-    fn take_totals(&self) -> BTreeMap<Stage, f64> {
-        let mut totals: BTreeMap<Stage, f64> = BTreeMap::new();
-        for log in &self.0 {
-            let mut log = log.lock();
-            for &[(start, stage), (end, _)] in log.array_windows() {
-                if let Some(stage) = stage {
-                    *totals.entry(stage).or_default() += (end - start).as_nanos() as f64;
-                }
-            }
-            log.clear();
-        }
-        totals
+    /// How many workers there were.
+    pub fn workers(&self) -> usize {
+        self.frames.first().map_or(0, |(_, workers)| workers.len())
     }
-}
 
-/// The median of `frames` frames, in nanoseconds per character.
-pub(super) fn measure(scene: &mut Scene, frames: usize) -> Result<Vec<(&'static str, f64)>> {
-    let mut times: BTreeMap<Stage, Vec<f64>> = BTreeMap::new();
-    scene.world.set_observer(Some(scene.clock));
-    for _ in 0..frames {
-        scene.frame()?;
-        for (stage, total) in scene.clock.take_totals() {
-            times.entry(stage).or_default().push(total / scene.characters.len() as f64);
-        }
+    /// The stages that ran, in order.
+    pub fn used(&self) -> impl Iterator<Item = Stage> {
+        Stage::ALL.iter().copied().filter(|&stage| self.totals(stage).any(|seconds| seconds > 0.0))
     }
-    scene.world.set_observer(None);
-    let median = |(stage, mut times): (Stage, Vec<f64>)| {
-        times.sort_by(f64::total_cmp);
-        (stage.name(), percentile(&times, 0.5))
-    };
-    Ok(times.into_iter().map(median).collect())
+
+    /// The seconds that all workers together spent in `stage`, in the median frame.
+    pub fn seconds(&self, stage: Stage) -> f64 {
+        median(self.totals(stage))
+    }
+
+    /// The same for one worker.
+    pub fn worker_seconds(&self, worker: usize, stage: Stage) -> f64 {
+        median(self.frames.iter().map(|(_, workers)| workers.get(worker).map_or(0.0, |it| it.seconds(stage))))
+    }
+
+    /// The share of the median frame in which `worker` was in some stage.
+    pub fn busy(&self, worker: usize) -> f64 {
+        median(
+            self.frames.iter().map(|(wall, workers)| workers.get(worker).map_or(0.0, |it| it.total() / wall)),
+        )
+    }
+
+    /// Frame by frame.
+    pub(super) fn totals(&self, stage: Stage) -> impl Iterator<Item = f64> {
+        self.frames.iter().map(move |(_, workers)| workers.iter().map(|times| times.seconds(stage)).sum())
+    }
 }

@@ -6,6 +6,7 @@ mod anatomy;
 mod bones;
 mod camera;
 mod canvas;
+mod chart;
 mod crowd;
 mod figure;
 mod font;
@@ -20,6 +21,7 @@ mod trail;
 
 pub use camera::View;
 pub use canvas::Canvas;
+pub(crate) use chart::{Chart, charts};
 pub use crowd::crowd;
 pub use figure::Figure;
 pub use gif::to_gif;

@@ -3,6 +3,7 @@
 mod depfile;
 mod graphs;
 mod pictures;
+mod profile;
 mod reports;
 mod saving;
 
