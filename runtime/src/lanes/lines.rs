@@ -3,6 +3,8 @@
 //! A streamed line skips the fetch that an ordinary store starts with, which halves the traffic. Only
 //! whole lines may be streamed: eight streams of partial ones were seven times slower.
 
+use core::marker::PhantomData;
+
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::Row;
 
@@ -15,6 +17,46 @@ pub(crate) const LINE: usize = 64;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Line(pub(crate) [Row; 2]);
+
+/// Eight runs of lines that are indexed together, with one check of the bounds in place of eight.
+pub(crate) struct LineRuns<'a> {
+    starts: [*mut Line; 8],
+    len: usize,
+    borrow: PhantomData<&'a mut [Line]>,
+}
+
+impl<'a> LineRuns<'a> {
+    /// Takes the runs only if each starts on a line and has `len` of them.
+    #[inline(always)]
+    pub(crate) fn new(runs: [&'a mut [u8]; 8], len: usize) -> Result<Self, [&'a mut [u8]; 8]> {
+        if !runs.iter().all(|run| run.as_ptr().addr().is_multiple_of(LINE) && run.len() / LINE >= len) {
+            return Err(runs);
+        }
+        let mut starts = [core::ptr::null_mut(); 8];
+        starts.iter_mut().zip(runs).for_each(|(start, run)| *start = run.as_mut_ptr().cast());
+        Ok(Self { starts, len, borrow: PhantomData })
+    }
+
+    /// Line number `index` of each run.
+    #[inline(always)]
+    pub(crate) fn lines<'s>(&'s mut self, index: usize) -> Option<LinesAt<'s>> {
+        (index < self.len).then_some(LinesAt { starts: &self.starts, index })
+    }
+}
+
+/// One line of each of the [`LineRuns`], which it holds exclusively.
+pub(crate) struct LinesAt<'s> {
+    starts: &'s [*mut Line; 8],
+    index: usize,
+}
+
+impl LinesAt<'_> {
+    #[inline(always)]
+    pub(crate) fn of(&mut self, run: usize) -> &mut Line {
+        // SAFETY: the runs are aligned and ours alone, `index` is within each, and any bytes are a `Line`.
+        unsafe { &mut *self.starts[run % 8].add(self.index) }
+    }
+}
 
 pub(crate) trait Lines: Sized {
     /// Call [`finish_streaming`](super::finish_streaming) before anything reads the line.

@@ -35,7 +35,7 @@ pub(crate) use avx2::Avx2;
 pub use backend::Backend;
 pub(crate) use backend::{Choice, dispatch};
 pub(crate) use frame::Frame;
-pub(crate) use lines::{LINE, Line, load_transposed_half};
+pub(crate) use lines::{LINE, Line, LineRuns, load_transposed_half};
 pub(crate) use memory::{finish_streaming, prefetch};
 pub(crate) use outline::{as_closure, compact, outlined};
 pub(crate) use portable::Portable;

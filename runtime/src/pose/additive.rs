@@ -9,6 +9,7 @@ use sinew_formats::records::{JointRecord, Part};
 
 use super::channels::{self, split, split_mut};
 use super::mask::Weights;
+use super::sample::{Sink, feed};
 use crate::lanes::{Lanes, Quat};
 
 /// Which side of a rotation its difference multiplies.
@@ -23,19 +24,36 @@ pub(crate) enum Side {
 /// Adds `weights` of `difference`, from 0 to 1. The rotations that result need normalizing.
 #[inline(always)]
 pub(crate) fn add<L: Lanes>(part: Part, pose: &mut [Row], difference: &[Row], weights: Weights, side: Side) {
-    let ((rotations, scalars), (turns, changes)) = (split_mut(part, pose), split(part, difference));
-    for (index, (block, turn)) in rotations.iter_mut().zip(turns).enumerate() {
-        let (rotation, turn) = (Quat::<L>::load(block), Quat::load(turn).partial(weights.of_row(4 * index)));
-        *block = if side == Side::Local { rotation * turn } else { turn * rotation }.rows();
+    feed::<L>(part, difference, Add { part, pose, weights, side });
+}
+
+/// [`add`], as the difference is decoded.
+pub(crate) struct Add<'a> {
+    pub(crate) part: Part,
+    pub(crate) pose: &'a mut [Row],
+    pub(crate) weights: Weights<'a>,
+    pub(crate) side: Side,
+}
+
+impl<L: Lanes> Sink<L> for Add<'_> {
+    #[inline(always)]
+    fn rotation(&mut self, row: usize, turn: Quat<L>) {
+        if let Some(block) = channels::block_mut(self.pose, row) {
+            let (rotation, turn) = (Quat::<L>::load(block), turn.partial(self.weights.of_row(row)));
+            *block = if self.side == Side::Local { rotation * turn } else { turn * rotation }.rows();
+        }
     }
-    for (index, (row, change)) in (part.translation_start()..).zip(scalars.iter_mut().zip(changes)) {
-        let (value, change, weight) = (L::load(row), L::load(change), weights.of_row::<L>(index));
-        *row = if is_scale(part, index) {
+
+    #[inline(always)]
+    fn scalar(&mut self, index: usize, change: L) {
+        let Some(row) = self.pose.get_mut(index) else { return };
+        let (value, weight) = (L::load(row), self.weights.of_row::<L>(index));
+        let sum = if is_scale(self.part, index) {
             value * L::one().lerp(change, weight)
         } else {
             change.mul_add(weight, value)
-        }
-        .row();
+        };
+        *row = sum.row();
     }
 }
 

@@ -7,8 +7,9 @@
 use sinew_formats::Row;
 use sinew_formats::records::Part;
 
-use super::channels::{block, split, split_mut};
+use super::channels::{block, block_mut, split, split_mut};
 use super::mask::Weights;
+use super::sample::{Sink, feed};
 use crate::lanes::{Lanes, Quat};
 
 /// Below this a total weight counts as none, so that its square can't underflow.
@@ -46,16 +47,28 @@ pub(crate) fn average<'a, L: Lanes>(
 /// Moves `pose` toward `layer` by `weights`, from 0 to 1. Both have unit rotations; the result hasn't.
 #[inline(always)]
 pub(crate) fn overlay<L: Lanes>(part: Part, pose: &mut [Row], layer: &[Row], weights: Weights) {
-    let ((rotations, scalars), (layer_rotations, layer_scalars)) =
-        (split_mut(part, pose), split(part, layer));
-    for (index, (block, layer)) in rotations.iter_mut().zip(layer_rotations).enumerate() {
-        let (under, over, weight) =
-            (Quat::<L>::load(block), Quat::load(layer), weights.of_row::<L>(4 * index));
-        *block = over.mul_add(weight ^ over.dot(under).sign(), under.scaled(L::one() - weight)).rows();
+    feed::<L>(part, layer, Overlay(pose, weights));
+}
+
+/// [`overlay`], as the layer is decoded.
+pub(crate) struct Overlay<'a>(pub(crate) &'a mut [Row], pub(crate) Weights<'a>);
+
+impl<L: Lanes> Sink<L> for Overlay<'_> {
+    #[inline(always)]
+    fn rotation(&mut self, row: usize, over: Quat<L>) {
+        let weight: L = self.1.of_row(row);
+        if let Some(block) = block_mut(self.0, row) {
+            let under = Quat::<L>::load(block);
+            *block = over.mul_add(weight ^ over.dot(under).sign(), under.scaled(L::one() - weight)).rows();
+        }
     }
-    for (index, (row, layer)) in (part.translation_start()..).zip(scalars.iter_mut().zip(layer_scalars)) {
-        let weight: L = weights.of_row(index);
-        *row = L::load(layer).mul_add(weight, L::load(row) * (L::one() - weight)).row();
+
+    #[inline(always)]
+    fn scalar(&mut self, row: usize, over: L) {
+        let weight: L = self.1.of_row(row);
+        if let Some(row) = self.0.get_mut(row) {
+            *row = over.mul_add(weight, L::load(row) * (L::one() - weight)).row();
+        }
     }
 }
 

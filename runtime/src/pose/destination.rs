@@ -3,7 +3,7 @@
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
 
-use crate::lanes::{LINE, Lanes, Line, load_transposed_half};
+use crate::lanes::{LINE, Lanes, Line, LineRuns, load_transposed_half};
 
 /// A row per float of a cache line.
 type LineRows = [Row; LINE / 4];
@@ -19,7 +19,7 @@ pub(crate) struct Destination<'a> {
 pub(super) enum LineWriter<'a> {
     /// All eight lanes are whole, aligned lines.
     Even {
-        lanes: [&'a mut [Line]; LANES],
+        lanes: LineRuns<'a>,
         streamed: bool,
     },
     Uneven(Destination<'a>),
@@ -29,49 +29,35 @@ impl<'a> LineWriter<'a> {
     /// For matrices that reach into this many `lines`.
     #[inline(always)]
     pub(super) fn new(to: Destination<'a>, lines: usize) -> Self {
-        let is_even =
-            |lane: &&mut [u8]| lane.as_ptr().addr().is_multiple_of(LINE) && lane.len() / LINE >= lines;
-        if !to.lanes.iter().all(is_even) {
-            return Self::Uneven(to);
+        match LineRuns::new(to.lanes, lines) {
+            Ok(lanes) => Self::Even { lanes, streamed: to.streamed },
+            Err(lanes) => Self::Uneven(Destination { lanes, ..to }),
         }
-        let lanes = to.lanes.map(|lane| bytemuck::pod_align_to_mut(lane).1);
-        Self::Even { lanes, streamed: to.streamed }
     }
 
-    /// Out of line, where its eight pointers don't crowd the caller's registers.
     #[inline(always)]
     pub(super) fn write<L: Lanes>(&mut self, rows: &LineRows, line: usize) {
-        L::kernel(
-            #[inline(always)]
-            move || self.write_inline::<L>(rows, line),
-        );
-    }
-
-    #[inline(always)]
-    fn write_inline<L: Lanes>(&mut self, rows: &LineRows, line: usize) {
         match self {
-            Self::Even { lanes, streamed: true } => transpose::<L>(
-                rows,
-                #[inline(always)]
-                |lane, values| {
-                    if let Some(to) = lanes[lane].get_mut(line) {
-                        L::stream_line(to, values);
-                    }
-                },
-            ),
-            Self::Even { lanes, streamed: false } => transpose::<L>(
-                rows,
-                #[inline(always)]
-                |lane, [first, second]| {
-                    if let Some(to) = lanes[lane].get_mut(line) {
-                        *to = Line([first.row(), second.row()]);
-                    }
-                },
-            ),
+            Self::Even { lanes, streamed } => {
+                let Some(mut lines) = lanes.lines(line) else { return };
+                if *streamed {
+                    transpose::<L>(
+                        rows,
+                        #[inline(always)]
+                        move |lane, values| L::stream_line(lines.of(lane), values),
+                    );
+                } else {
+                    transpose::<L>(
+                        rows,
+                        #[inline(always)]
+                        move |lane, [first, second]| *lines.of(lane) = Line([first.row(), second.row()]),
+                    );
+                }
+            }
             Self::Uneven(to) => transpose::<L>(
                 rows,
                 #[inline(always)]
-                |lane, [first, second]| {
+                move |lane, [first, second]| {
                     let Some(bytes) = to.lanes[lane].as_chunks_mut::<LINE>().0.get_mut(line) else { return };
                     match bytemuck::try_cast_mut(bytes) {
                         Ok(aligned) if to.streamed => L::stream_line(aligned, [first, second]),
@@ -102,14 +88,20 @@ impl<'a> LineWriter<'a> {
 }
 
 /// Four characters at a time, so that each line is written whole before the next is begun.
+/// Out of line, where its eight pointers don't crowd the caller's registers.
 #[inline(always)]
 fn transpose<L: Lanes>(rows: &LineRows, mut store: impl FnMut(usize, [L; 2])) {
-    let [first, second] = rows.as_chunks().0 else { return };
-    for half in 0..2 {
-        let (first, second) =
-            (load_transposed_half::<L>(first, half), load_transposed_half::<L>(second, half));
-        for lane in 0..4 {
-            store(4 * half + lane, [first[lane], second[lane]]);
-        }
-    }
+    L::kernel(
+        #[inline(always)]
+        move || {
+            let [first, second] = rows.as_chunks().0 else { return };
+            for half in 0..2 {
+                let (first, second) =
+                    (load_transposed_half::<L>(first, half), load_transposed_half::<L>(second, half));
+                for lane in 0..4 {
+                    store(4 * half + lane, [first[lane], second[lane]]);
+                }
+            }
+        },
+    );
 }

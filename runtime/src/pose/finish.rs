@@ -17,7 +17,11 @@ use super::channels;
 use super::destination::{Destination, LineWriter};
 use super::palette::MatrixFormat;
 use super::plan::{Motion, Plan, Step, Then};
-use crate::lanes::{Affine, LINE, Lanes, Vec3};
+use super::single::finish_lane;
+use crate::lanes::{Affine, LINE, Lanes, Vec3, outlined};
+
+/// Up to this many characters are quicker one by one.
+const FEW: usize = 2;
 
 const LINE_FLOATS: usize = LINE / 4;
 
@@ -33,6 +37,14 @@ pub(crate) fn finish<L: Lanes>(
     scratch: &mut [Row],
     to: Destination,
 ) {
+    if to.lanes[FEW].is_empty() {
+        return outlined!({
+            let members = roots.scatter().into_iter().zip(to.lanes).enumerate();
+            for (lane, (root, out)) in members.filter(|(_, (_, out))| !out.is_empty()) {
+                finish_lane::<L>(plan, batch, lane, &root, scratch, out);
+            }
+        });
+    }
     if let Some(rows) = scratch.get_mut(plan.window_rows()..).and_then(<[Row]>::first_chunk_mut::<12>) {
         *rows = bytemuck::cast(roots.rows());
     }

@@ -50,14 +50,23 @@ impl ReadyClip<'_> {
     /// As [`sample`].
     #[inline(always)]
     pub(crate) fn sample<L: Lanes>(&self, time: f64, sink: impl Sink<L>) {
-        match &self.rows {
-            Some(rows) => L::kernel(
-                #[inline(always)]
-                move || {
-                    rows.decode(self.clip.locate(time), sink);
-                },
-            ),
-            None => sample(self.clip, time, sink),
-        }
+        if self.has_rows() { self.sample_rows(time, sink) } else { sample(self.clip, time, sink) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_rows(&self) -> bool {
+        self.rows.is_some()
+    }
+
+    /// For sinks that aren't worth a copy of every decoder. Does nothing in other encodings.
+    #[inline(always)]
+    pub(crate) fn sample_rows<L: Lanes>(&self, time: f64, sink: impl Sink<L>) {
+        let Some(rows) = &self.rows else { return };
+        L::kernel(
+            #[inline(always)]
+            move || {
+                rows.decode(self.clip.locate(time), sink);
+            },
+        );
     }
 }

@@ -3,14 +3,15 @@
 use sinew_formats::records::Part;
 use sinew_formats::{Pack, Row, Skeleton};
 
-use super::additive::{self, Side};
+use super::additive::{self, Add, Side};
+use super::blend::{self, Overlay};
+use super::channels;
 use super::command::{Command, Op};
 use super::library::Library;
 use super::mask::Weights;
 use super::mirror::mirror;
-use super::sample::{Accumulate, CurvesOnly, Replace, Sink, Weigh};
-use super::{blend, channels};
-use crate::lanes::{Lanes, Quat, outlined};
+use super::sample::{Accumulate, CurvesOnly, Replace, Sink, Weigh, feed};
+use crate::lanes::{Lanes, outlined};
 
 /// A stack of poses, which leaves its result at the start of its rows. With `CURVES`, a pose is only its curves.
 pub(crate) struct Machine<'a, const CURVES: bool = false> {
@@ -77,6 +78,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     #[inline(always)]
     fn step<L: Lanes>(&mut self, command: &Command, following: &mut &[Command]) {
         match command.op {
+            Op::SAMPLE if self.layer_directly::<L>(command, following) => {}
             Op::SAMPLE => self.push_sample::<L>(command, command.weight),
             Op::ACCUMULATE => self.accumulate::<L>(command),
             Op::MASKED_AVERAGE => {
@@ -93,6 +95,24 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
                 channels::copy(self.push(false), rest);
             }
         }
+    }
+
+    /// Applies a clip that is a whole layer while decoding it, if that is what `following` goes on to do with it.
+    #[inline(always)]
+    fn layer_directly<L: Lanes>(&mut self, sample: &Command, following: &mut &[Command]) -> bool {
+        let [layer @ Command { op: Op::OVERLAY | Op::ADD, .. }, rest @ ..] = following else { return false };
+        let clip =
+            self.pack.ready(sample.clip).filter(|clip| !CURVES && sample.weight == 1.0 && clip.has_rows());
+        let Some(clip) = clip else { return false };
+        let (part, weights) = (self.part, Self::weights(self.pack, layer));
+        if layer.op == Op::OVERLAY {
+            self.normalize::<L>(0);
+            clip.sample_rows::<L>(sample.time, Overlay(self.pose(0), weights));
+        } else {
+            clip.sample_rows::<L>(sample.time, Add { part, pose: self.pose(0), weights, side: Side::Local });
+        }
+        (*following, self.samples, self.unnormalized) = (rest, self.samples + 1, self.unnormalized | 1);
+        true
     }
 
     /// The first term of a sum.
@@ -180,13 +200,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
             );
         } else {
             let (sum, term) = self.pop(1);
-            let ((rotations, scalars), mut sink) = (channels::split(part, term), Accumulate(sum, weight));
-            for (index, block) in rotations.iter().enumerate() {
-                sink.rotation(4 * index, Quat::load(block));
-            }
-            for (row, value) in (part.translation_start()..).zip(scalars) {
-                sink.scalar(row, L::load(value));
-            }
+            feed(part, term, Accumulate(sum, weight));
         }
         self.unnormalized |= 1;
     }

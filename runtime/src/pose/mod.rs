@@ -27,6 +27,7 @@ pub(crate) mod plan;
 mod playback;
 mod rows;
 mod sample;
+mod single;
 
 pub use inertialize_kernel::{Inertialization, MovingPose};
 pub use kernels::{BlendInput, Kernels};

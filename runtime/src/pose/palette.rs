@@ -47,15 +47,25 @@ impl MatrixFormat {
         columns.map(move |column| (self.index(3, column), if column == 3 { 1.0 } else { 0.0 }))
     }
 
-    /// The bytes of a matrix, of which [`size`](Self::size) count.
+    /// At the start of `out`, if it fits.
     #[inline(always)]
-    fn arrange(self, matrix: &MatrixRows) -> [u8; 64] {
-        let mut floats = [0.0; 16];
-        for (index, &value) in matrix.as_flattened().iter().enumerate() {
-            floats[self.index(index / 4, index % 4)] = value;
+    pub(super) fn write(self, &[x, y, z]: &MatrixRows, out: &mut [u8]) {
+        let (quads, last): (MatrixRows, _) = match self {
+            Self::RowMajor3x4 => ([x, y, z], None),
+            Self::RowMajor4x4 => ([x, y, z], Some([0.0, 0.0, 0.0, 1.0])),
+            Self::ColumnMajor3x4 => {
+                ([[x[0], y[0], z[0], x[1]], [y[1], z[1], x[2], y[2]], [z[2], x[3], y[3], z[3]]], None)
+            }
+            Self::ColumnMajor4x4 => (
+                [0, 1, 2].map(|column| [x[column], y[column], z[column], 0.0]),
+                Some([x[3], y[3], z[3], 1.0]),
+            ),
+        };
+        let Some((first, rest)) = out.split_first_chunk_mut::<48>() else { return };
+        *first = bytemuck::cast(quads);
+        if let (Some(rest), Some(last)) = (rest.first_chunk_mut::<16>(), last) {
+            *rest = bytemuck::cast::<[f32; 4], _>(last);
         }
-        self.constants().for_each(|(index, value)| floats[index] = value);
-        bytemuck::cast(floats)
     }
 }
 
@@ -151,19 +161,6 @@ pub(super) fn write_palette<L: Lanes>(
             continue;
         };
         let matrix = flip_row(flip_column(L::multiply_matrices(&model.0, &bind.0), layout.flip), layout.flip);
-        // An arm per format, in which the order of the floats is a constant.
-        match layout.format {
-            MatrixFormat::RowMajor3x4 => put::<48>(MatrixFormat::RowMajor3x4, &matrix, out),
-            MatrixFormat::ColumnMajor3x4 => put::<48>(MatrixFormat::ColumnMajor3x4, &matrix, out),
-            MatrixFormat::RowMajor4x4 => put::<64>(MatrixFormat::RowMajor4x4, &matrix, out),
-            MatrixFormat::ColumnMajor4x4 => put::<64>(MatrixFormat::ColumnMajor4x4, &matrix, out),
-        }
-    }
-}
-
-#[inline(always)]
-fn put<const SIZE: usize>(format: MatrixFormat, matrix: &MatrixRows, out: &mut [u8]) {
-    if let Some(out) = out.first_chunk_mut::<SIZE>() {
-        out.copy_from_slice(&format.arrange(matrix)[..SIZE]);
+        layout.format.write(&matrix, out);
     }
 }

@@ -48,6 +48,8 @@ pub(super) struct Step {
     pub(super) parent_at: u32,
     pub(super) model_at: u32,
     pub(super) output_at: u32,
+    /// The first output matrix that it has, or `NONE`.
+    pub(super) matrix: u32,
     /// How many cache lines of each character's output are complete after this step.
     pub(super) lines_done: u32,
     pub(super) motion: Motion,
@@ -58,8 +60,6 @@ pub(super) struct Step {
 /// What is found out about a joint on the way to its step.
 #[derive(Clone, Copy)]
 struct Notes {
-    /// The first output matrix that it has, or `NONE`.
-    matrix: u32,
     /// The last joint, itself or a descendant, that needs its model matrix, or `NONE` if none does.
     needed_until: u32,
     depth: u32,
@@ -91,11 +91,7 @@ impl<'a> Plan<'a> {
             steps: arena.slice(skeleton.joint_count(), |_| {
                 Step::new(skeleton, Zeroable::zeroed(), Zeroable::zeroed())
             }),
-            notes: arena.slice(skeleton.joint_count(), |_| Notes {
-                matrix: NONE,
-                needed_until: NONE,
-                depth: 0,
-            }),
+            notes: arena.slice(skeleton.joint_count(), |_| Notes { needed_until: NONE, depth: 0 }),
             step_count: 0,
             firsts: arena.slice(layout.matrix_count(skeleton), |_| NONE),
             window_rows: window_rows(skeleton, layout),
@@ -160,9 +156,8 @@ impl<'a> Plan<'a> {
 
     fn note_needs(&mut self, skeleton: &Skeleton, layout: &MatrixLayout) {
         for ((matrix, first), joint) in (0..).zip(self.firsts.iter_mut()).zip(layout.order(skeleton)) {
-            let notes = &mut self.notes[joint];
-            (notes.matrix, notes.needed_until) = (notes.matrix.min(matrix), joint as u32);
-            *first = notes.matrix;
+            *first = self.steps[joint].matrix.min(matrix);
+            (self.steps[joint].matrix, self.notes[joint].needed_until) = (*first, joint as u32);
         }
         for index in (0..self.steps.len()).rev() {
             let (child, until) = (self.steps[index], self.notes[index].needed_until);
@@ -192,10 +187,10 @@ impl<'a> Plan<'a> {
         if step.is_folded() {
             step.model_at = parent_at;
         }
-        if notes.matrix == NONE {
+        if step.matrix == NONE {
             return;
         }
-        step.output_at = notes.matrix % (stack / floats) * floats;
+        step.output_at = step.matrix % (stack / floats) * floats;
         // The window keeps a matrix while the next three are made.
         let short_lived = notes.needed_until < index as u32 + 4;
         if has_post || step.is_folded() {
@@ -220,7 +215,7 @@ impl<'a> Plan<'a> {
     fn drop_idle_steps(&mut self) {
         for (index, notes) in self.notes.iter().enumerate() {
             let step = self.steps[index];
-            if notes.matrix != NONE || (notes.needed_until != NONE && !step.is_folded()) {
+            if step.matrix != NONE || (notes.needed_until != NONE && !step.is_folded()) {
                 self.steps[self.step_count] = step;
                 self.step_count += 1;
             }
@@ -275,6 +270,7 @@ impl Step {
             parent_at: 0,
             model_at: 0,
             output_at: 0,
+            matrix: NONE,
             lines_done: 0,
             motion,
             travels,

@@ -1,9 +1,9 @@
 //! Sampling a clip: what every encoding's decoder shares.
 
-use sinew_formats::records::Keys;
+use sinew_formats::records::{Keys, Part};
 use sinew_formats::{Clip, Row};
 
-use super::channels::block_mut;
+use super::channels::{block_mut, split};
 use super::{packed, rows};
 use crate::lanes::{Lanes, Quat};
 
@@ -78,6 +78,18 @@ impl<L: Lanes, S: Sink<L>> Sink<L> for CurvesOnly<S> {
     #[inline(always)]
     fn scalar(&mut self, row: usize, value: L) {
         self.0.scalar(row.wrapping_sub(self.1), value);
+    }
+}
+
+/// Hands a pose that has been decoded already to a sink.
+#[inline(always)]
+pub(crate) fn feed<L: Lanes>(part: Part, pose: &[Row], mut sink: impl Sink<L>) {
+    let (rotations, scalars) = split(part, pose);
+    for (index, block) in rotations.iter().enumerate() {
+        sink.rotation(4 * index, Quat::load(block));
+    }
+    for (row, value) in (part.translation_start()..).zip(scalars) {
+        sink.scalar(row, L::load(value));
     }
 }
 
