@@ -59,6 +59,11 @@ macro(sinew_build_library)
     endif()
 
     if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+        # Another profile's or target's archive may be older than what was made from the last one.
+        if(NOT built STREQUAL SINEW_LAST_BUILT)
+            file(REMOVE "${sinew_static}")
+            set(SINEW_LAST_BUILT "${built}" CACHE INTERNAL "")
+        endif()
         set(hide COMMAND "${CMAKE_COMMAND}" "-DFROM=${built}/${static_name}" "-DTO=${sinew_static}"
             "-DHEADER=${CMAKE_CURRENT_SOURCE_DIR}/include/sinew.h"
             "-DLD=${CMAKE_LINKER}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DAR=${CMAKE_AR}"

@@ -14,7 +14,12 @@ set(object "${TO}.o")
 file(REMOVE "${TO}")
 # Groups are dissolved, or the final link could swap one of ours for another library's.
 execute_process(COMMAND "${LD}" -r --gc-sections --force-group-allocation ${roots} "${FROM}" -o "${object}"
-    COMMAND_ERROR_IS_FATAL ANY)
+    RESULT_VARIABLE failed)
+if(failed)
+    message(WARNING "${LD} can't relink Sinew's static library, so it also exports Rust's symbols. GNU ld can.")
+    file(COPY_FILE "${FROM}" "${TO}")
+    return()
+endif()
 execute_process(COMMAND "${OBJCOPY}" --wildcard --keep-global-symbol=sinew_* --strip-debug
     --remove-section=.llvmbc --remove-section=.llvmcmd "${object}" COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND "${AR}" rcs "${TO}" "${object}" COMMAND_ERROR_IS_FATAL ANY)

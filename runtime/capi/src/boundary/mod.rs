@@ -56,9 +56,16 @@ unsafe fn report(failure: &SinewError, error: *mut SinewError, host: &SinewHost)
     failure.status
 }
 
-/// Without `std` there is no unwinding to catch: the library's panic handler aborts.
 #[inline]
 pub(crate) fn catching(body: impl FnOnce() -> Result) -> Result {
+    let mut body = Some(body);
+    catch(&mut || body.take().map_or(Ok(()), |body| body()))
+}
+
+/// Not generic, so that the library holds it once. Without `std` there is no unwinding to catch: the
+/// library's panic handler aborts.
+#[inline(never)]
+fn catch(body: &mut dyn FnMut() -> Result) -> Result {
     #[cfg(not(feature = "std"))]
     return body();
     #[cfg(feature = "std")]

@@ -10,14 +10,23 @@ use super::{Result, fail};
 
 #[inline]
 pub(super) fn check<T>(pointer: *const T, count: usize, name: &str) -> Result {
-    if pointer.is_null() {
+    let fits = count <= isize::MAX as usize / size_of::<T>().max(1);
+    if !pointer.is_null() && pointer.is_aligned() && fits {
+        return Ok(());
+    }
+    refuse(pointer.addr(), align_of::<T>(), count, name)
+}
+
+/// Apart from `check`, so that the messages aren't copied into every caller.
+#[cold]
+#[inline(never)]
+fn refuse(address: usize, alignment: usize, count: usize, name: &str) -> Result {
+    if address == 0 {
         fail!(ErrorNull, "`{name}` is NULL")
-    } else if !pointer.is_aligned() {
-        fail!(ErrorMisaligned, "the address of `{name}` isn't a multiple of {}", align_of::<T>())
-    } else if count > isize::MAX as usize / size_of::<T>().max(1) {
-        fail!(ErrorInvalid, "`{name}` can't have {count} items")
+    } else if !address.is_multiple_of(alignment) {
+        fail!(ErrorMisaligned, "the address of `{name}` isn't a multiple of {alignment}")
     } else {
-        Ok(())
+        fail!(ErrorInvalid, "`{name}` can't have {count} items")
     }
 }
 
