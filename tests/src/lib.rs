@@ -11,4 +11,5 @@ pub use harness::{corpus, seeded};
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/world.md")]
 #[doc = include_str!("../../docs/profiling.md")]
+#[doc = include_str!("../../docs/deformation.md")]
 struct Manual;

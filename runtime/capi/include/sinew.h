@@ -133,6 +133,8 @@ SINEW_ENUM(SinewNameKind) {
     SINEW_NAME_EFFECTOR = 8,
     // The feet that are placed on the ground, named after their ankles.
     SINEW_NAME_FOOT = 9,
+    // Named after their nodes.
+    SINEW_NAME_MESH = 10,
 };
 
 // What a clip's keys mean.
@@ -143,6 +145,16 @@ SINEW_ENUM(SinewClipKind) {
     SINEW_CLIP_ADDITIVE = 1,
     // Differences from a reference pose, with rotations added in model space.
     SINEW_CLIP_MESH_ADDITIVE = 2,
+};
+
+// How a vertex mixes the joints that move it.
+SINEW_ENUM(SinewSkinning) {
+    // As each mesh was authored.
+    SINEW_SKINNING_AUTHORED = 0,
+    // A weighted sum of matrices.
+    SINEW_SKINNING_LINEAR = 1,
+    // Dual quaternions, which keep a twisted limb's volume.
+    SINEW_SKINNING_DUAL_QUATERNION = 2,
 };
 
 // The order of a matrix's floats. Points are columns; an engine whose points are rows wants the other order.
@@ -203,6 +215,18 @@ SINEW_ENUM(SinewRootMotionMode) {
     SINEW_ROOT_MOTION_REPORT = 1,
     // The same, and it moves the character's transform.
     SINEW_ROOT_MOTION_APPLY = 2,
+};
+
+// What is written for a mesh: its vertices, or an entry for each joint of its skin, for a GPU.
+SINEW_ENUM(SinewDeformOutput) {
+    // Its vertices.
+    SINEW_DEFORM_OUTPUT_VERTICES = 0,
+    // Row-major 3x4 matrices: 48 bytes each.
+    SINEW_DEFORM_OUTPUT_MATRICES = 1,
+    // Unit quaternions and their dual parts, `x y z w`: 32 bytes each. They leave out all scale.
+    SINEW_DEFORM_OUTPUT_DUAL_QUATERNIONS = 2,
+    // The same, each followed by a 3x4 matrix that is blended linearly and applied first: 80 bytes each.
+    SINEW_DEFORM_OUTPUT_SCALED_DUAL_QUATERNIONS = 3,
 };
 
 // Which instructions a world uses.
@@ -449,6 +473,98 @@ typedef struct SinewRootTransform {
     double yaw;
 } SinewRootTransform;
 
+// One vertex in the bind pose.
+typedef struct SinewVertex {
+    // In the skin's space.
+    float position[3];
+    // Of unit length.
+    float normal[3];
+    // From the top left of the texture.
+    float uv[2];
+} SinewVertex;
+
+// Four joints that move a vertex. A vertex with eight has two of these in a row.
+typedef struct SinewInfluences {
+    // Places in the mesh's skin.
+    uint16_t joints[4];
+    // A vertex's weights sum to 1.
+    float weights[4];
+} SinewInfluences;
+
+// One mesh. The arrays lie in the pack, and an absent one is NULL.
+typedef struct SinewMeshInfo {
+    // In the bind pose.
+    const SinewVertex *vertices;
+    // Four floats a vertex: a direction, and the sign of the bitangent.
+    const float *tangents;
+    // One for each four of `influences_per_vertex`, for each vertex.
+    const SinewInfluences *influences;
+    // Three for each triangle, anticlockwise from outside.
+    const uint32_t *indices;
+    // How many vertices there are.
+    uint32_t vertex_count;
+    // How many indices there are.
+    uint32_t index_count;
+    // 4 or 8, or 0 for a rigid part, which the skin's only joint carries.
+    uint32_t influences_per_vertex;
+    // For `sinew_mesh_skin`, and the entries in its palette.
+    uint32_t skin_joint_count;
+    // For `sinew_mesh_primitives`.
+    uint32_t primitive_count;
+    // For `sinew_mesh_morphs`.
+    uint32_t morph_count;
+    // The frames in its vertex cache, or 0.
+    uint32_t cache_frames;
+    // What it was authored for.
+    SinewSkinning skinning;
+    // Whether its inverse bind matrices are the skeleton's, so that the skeleton's palette skins it.
+    bool shares_binds;
+} SinewMeshInfo;
+
+// Triangles of one material.
+typedef struct SinewPrimitive {
+    // The material's name, which may be empty.
+    SinewString material;
+    // Linear RGBA.
+    float base_color[4];
+    // Among the mesh's indices, which count from the mesh's first vertex.
+    uint32_t first_index;
+    // Three for each triangle.
+    uint32_t index_count;
+} SinewPrimitive;
+
+// One joint of a mesh's skin.
+typedef struct SinewSkinJoint {
+    // From the skin's space to the joint's.
+    SinewMatrix3x4 inverse_bind;
+    // In the skeleton, or `SINEW_NONE` for what stays still in model space.
+    uint32_t joint;
+} SinewSkinJoint;
+
+// What one morph target adds to one vertex at weight 1.
+typedef struct SinewMorphDelta {
+    // Added to the position.
+    float position[3];
+    // Added to the normal.
+    float normal[3];
+    // Which vertex of the mesh, in rising order.
+    uint32_t vertex;
+    // Zero.
+    uint32_t reserved;
+} SinewMorphDelta;
+
+// One morph target, or one of its in-betweens.
+typedef struct SinewMorph {
+    // The vertices that it moves.
+    const SinewMorphDelta *deltas;
+    // Three floats for each delta, or NULL.
+    const float *tangent_deltas;
+    // How many deltas there are.
+    uint32_t delta_count;
+    // The curve that weighs it.
+    uint32_t curve;
+} SinewMorph;
+
 // How one character's matrices lie in a buffer. All zeros is row-major 3x4, with no gaps, in the skeleton's order.
 typedef struct SinewMatrixLayout {
     // The order of each matrix's floats.
@@ -462,6 +578,32 @@ typedef struct SinewMatrixLayout {
     // How many `joints` there are.
     size_t joint_count;
 } SinewMatrixLayout;
+
+// What is done with meshes. A world takes it in `SinewCrowdDef`, and `sinew_deform` ignores the last four fields.
+typedef struct SinewDeformDef {
+    // Set by `sinew_deform_def_init`.
+    size_t size;
+    // Default `SINEW_DEFORM_OUTPUT_VERTICES`.
+    SinewDeformOutput output;
+    // For vertices. Default `SINEW_SKINNING_AUTHORED`.
+    SinewSkinning skinning;
+    // The bytes from one vertex to the next, up to 65,535. Gaps are never written. Default 24.
+    uint32_t stride;
+    // Where a vertex's position lies, as three floats, or `SINEW_NONE`. Default 0.
+    uint32_t position;
+    // The same for its normal. Default 12.
+    uint32_t normal;
+    // The same for its tangent, as four floats, if the mesh has them. Default `SINEW_NONE`.
+    uint32_t tangent;
+    // Which of the pack's meshes, in rising order, or NULL, the default, for all. They are copied.
+    const uint16_t *meshes;
+    // How many `meshes` there are.
+    size_t mesh_count;
+    // The most characters that can be deformed at once. Default 0.
+    uint32_t max_characters;
+    // Whether every character, deformed or not, gets bounds. Default false.
+    bool bounds;
+} SinewDeformDef;
 
 // A cheaper way to pose a crowd's characters.
 typedef struct SinewLod {
@@ -504,6 +646,8 @@ typedef struct SinewCrowdDef {
     uint32_t max_events;
     // The most that can have foot placement at once. Default 0.
     uint32_t max_grounded;
+    // What a frame does with their meshes, or NULL, the default, for nothing. It is copied.
+    const SinewDeformDef *deform;
     // The most that can have `SinewDetail.interpolate` at once. Default 0.
     uint32_t max_interpolated;
     // Up to 15 cheaper ways to pose them, and up to 1,024 in a world. Default none.
@@ -743,6 +887,8 @@ typedef struct SinewFrameStats {
     uint64_t transitions_cut;
     // Events of the latest advance that were lost, because a character passed more than `max_events`.
     uint64_t events_dropped;
+    // Vertices written.
+    uint64_t vertices_deformed;
 } SinewFrameStats;
 
 // How much foot placement one character gets.
@@ -856,6 +1002,8 @@ typedef struct SinewStageTimes {
     double output;
     // Your own jobs.
     double user_job;
+    // Morph targets and skinning.
+    double deform;
 } SinewStageTimes;
 
 // A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
@@ -936,6 +1084,14 @@ typedef struct SinewMovingPose {
     float seconds;
 } SinewMovingPose;
 
+// A box along the axes.
+typedef struct SinewBounds {
+    // The lowest corner.
+    float min[3];
+    // The highest corner.
+    float max[3];
+} SinewBounds;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -987,6 +1143,27 @@ SinewStatus sinew_clip_info(const SinewPack *pack, uint32_t clip, SinewClipInfo 
 // apart, in either order.
 SinewStatus sinew_clip_root_delta(const SinewPack *pack, uint32_t clip, double from, double to,
         SinewRootTransform *delta, SinewError *error);
+
+// Describes a mesh. It reads all of the mesh's indices, and fails if one is out of range, so call it once.
+SinewStatus sinew_mesh_info(const SinewPack *pack, uint32_t mesh, SinewMeshInfo *info, size_t info_size,
+        SinewError *error);
+
+// Writes a mesh's primitives.
+SinewStatus sinew_mesh_primitives(const SinewPack *pack, uint32_t mesh, SinewPrimitive *primitives,
+        size_t capacity, SinewError *error);
+
+// Writes the joints of a mesh's skin, in the order in which its influences count them.
+SinewStatus sinew_mesh_skin(const SinewPack *pack, uint32_t mesh, SinewSkinJoint *joints, size_t capacity,
+        SinewError *error);
+
+// Writes a mesh's morph targets. It reads all their deltas, and fails if a vertex is out of range.
+SinewStatus sinew_mesh_morphs(const SinewPack *pack, uint32_t mesh, SinewMorph *morphs, size_t capacity,
+        SinewError *error);
+
+// Writes the weight of each of a mesh's morph targets, for a GPU, given each curve's value. That is the
+// value itself, unless the target has in-betweens.
+SinewStatus sinew_mesh_morph_weights(const SinewPack *pack, uint32_t mesh, const float *curves,
+        size_t curve_count, float *weights, size_t capacity, SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *def`.
 SinewStatus sinew_crowd_def_init(SinewCrowdDef *def, size_t size);
@@ -1405,6 +1582,43 @@ SinewStatus sinew_ik_solve(const SinewPack *pack, uint32_t solver, SinewPose *co
 // In `count` different poses, holds each joint whose limit is declared to clamp within that limit.
 SinewStatus sinew_ik_clamp(const SinewPack *pack, SinewPose *const *poses, size_t count, void *scratch,
         size_t scratch_size, SinewError *error);
+
+// Sets the defaults. `size` is `sizeof *def`.
+SinewStatus sinew_deform_def_init(SinewDeformDef *def, size_t size);
+
+// Starts or stops writing each character's meshes in every frame. Despawning stops it too, as does
+// restoring a snapshot.
+SinewStatus sinew_world_set_deformed(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const bool *deformed, SinewError *error);
+
+// Writes the byte of the output at which each deformed character's `mesh` starts, for as long as it is deformed.
+SinewStatus sinew_world_mesh_offsets(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t mesh, size_t *offsets, SinewError *error);
+
+// Writes the box around each character's meshes when it was last posed, in the space of its output.
+SinewStatus sinew_world_bounds(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        SinewBounds *bounds, SinewError *error);
+
+// As `sinew_world_curves`, but with the results of correctives, expressions and flipbooks, from when each
+// character was last posed.
+SinewStatus sinew_world_driven_curves(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        float *values, size_t values_each, SinewError *error);
+
+// Applies the pack's correctives, twist joints, expressions and flipbooks to a finished pose. Do so once, after IK.
+SinewStatus sinew_drive(const SinewPack *pack, SinewPose *pose, SinewError *error);
+
+// Gives the bytes of scratch that `sinew_deform` needs for a mesh, on a multiple of `SINEW_POSE_ALIGNMENT`.
+SinewStatus sinew_deform_scratch_size(const SinewPack *pack, uint32_t mesh, size_t *size, SinewError *error);
+
+// Writes `count` of a mesh's vertices from `first` on, which is a multiple of 8; or its whole palette. `model`
+// has a matrix for each joint of the skeleton, and `curves` a value for each curve.
+SinewStatus sinew_deform(const SinewPack *pack, uint32_t mesh, const SinewDeformDef *def,
+        const SinewMatrix3x4 *model, const float *curves, uint32_t first, uint32_t count, void *output,
+        size_t output_size, void *scratch, size_t scratch_size, SinewError *error);
+
+// Gives a box around a mesh from its joints alone. `model` has a matrix for each joint of the skeleton.
+SinewStatus sinew_mesh_bounds(const SinewPack *pack, uint32_t mesh, const SinewMatrix3x4 *model,
+        SinewBounds *bounds, SinewError *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -35,6 +35,8 @@ pub enum SinewNameKind {
     Effector = 8,
     /// The feet that are placed on the ground, named after their ankles.
     Foot = 9,
+    /// Named after their nodes.
+    Mesh = 10,
 }
 
 impl SinewNameKind {
@@ -49,6 +51,7 @@ impl SinewNameKind {
             Self::Curve => body("curve", &mut pack.skeleton().curves().map(|curve| curve.name)),
             Self::Clip => body("clip", &mut pack.clips().map(|clip| clip.name())),
             Self::Mask => body("mask", &mut pack.masks().map(|mask| mask.name())),
+            Self::Mesh => body("mesh", &mut pack.meshes().map(|mesh| mesh.name())),
             Self::Event => body("event", &mut pack.event_names()),
             Self::Parameter => match pack.graph() {
                 Some(graph) => body("parameter", &mut graph.parameters().map(|parameter| parameter.name)),

@@ -7,6 +7,7 @@ use bytemuck::CheckedBitPattern;
 use sinew_runtime::{Backend, CrowdDef, Lod, OutputKind, OutputSpace, RootMotionMode, WorldDef, Writes};
 
 use crate::boundary::{Result, Tagged, TaggedList, choice, handle, items, with_list};
+use crate::deform::SinewDeformDef;
 use crate::detail::SinewLod;
 use crate::error::SinewStatus;
 use crate::host::SinewHost;
@@ -92,6 +93,8 @@ pub struct SinewCrowdDef {
     pub max_events: u32,
     /// The most that can have foot placement at once. Default 0.
     pub max_grounded: u32,
+    /// What a frame does with their meshes, or NULL, the default, for nothing. It is copied.
+    pub deform: *const SinewDeformDef,
     /// The most that can have `SinewDetail.interpolate` at once. Default 0.
     pub max_interpolated: u32,
     /// Up to 15 cheaper ways to pose them, and up to 1,024 in a world. Default none.
@@ -122,6 +125,7 @@ impl Default for SinewCrowdDef {
             max_transitions: SINEW_AUTOMATIC,
             max_events: 0,
             max_grounded: 0,
+            deform: core::ptr::null(),
             max_interpolated: 0,
             lods: core::ptr::null(),
             lod_count: 0,
@@ -153,6 +157,9 @@ impl SinewCrowdDef {
             SinewRootMotionMode::Report => RootMotionMode::Report,
             SinewRootMotionMode::Apply => RootMotionMode::Apply,
         };
+        if !self.deform.is_null() {
+            def.deform = SinewDeformDef::convert(self.deform, "crowds.deform")?;
+        }
         def.output.layout = self.layout.convert()?;
         def.output.character_stride = self.character_stride;
         def.output.kind = match choice(self.output, "crowds.output")? {

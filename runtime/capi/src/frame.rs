@@ -110,6 +110,8 @@ pub struct SinewFrameStats {
     pub transitions_cut: u64,
     /// Events of the latest advance that were lost, because a character passed more than `max_events`.
     pub events_dropped: u64,
+    /// Vertices written.
+    pub vertices_deformed: u64,
 }
 
 /// Gives the latest frame's counters.
@@ -130,6 +132,7 @@ pub unsafe extern "C" fn sinew_world_stats(
             transitions_started: counts.transitions_started,
             transitions_cut: counts.transitions_cut,
             events_dropped: world.events_dropped(),
+            vertices_deformed: counts.vertices_deformed,
         })
     })
 }

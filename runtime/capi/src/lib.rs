@@ -44,6 +44,8 @@ pub mod contents;
 
 pub mod clips;
 
+pub mod meshes;
+
 pub mod def;
 
 pub mod world;
@@ -83,3 +85,5 @@ pub mod kernels;
 pub mod inertialization;
 
 pub mod ik_kernels;
+
+pub mod deform;

@@ -130,6 +130,8 @@ pub struct SinewStageTimes {
     pub output: f64,
     /// Your own jobs.
     pub user_job: f64,
+    /// Morph targets and skinning.
+    pub deform: f64,
 }
 
 /// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
@@ -157,6 +159,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
             model_pose: taken.seconds(Stage::ModelPose),
             output: taken.seconds(Stage::Output),
             user_job: taken.seconds(Stage::UserJob),
+            deform: taken.seconds(Stage::Deform),
         })
     })
 }

@@ -29,34 +29,45 @@ pub(super) fn split<L: Lanes>(
     duals: &mut [Row],
 ) -> Stretch {
     let (mut common, mut uniform) = (None, true);
-    for (matrices, duals) in matrices.chunks_mut(LANES).zip(duals.chunks_mut(LANES)) {
-        let mut sources = [matrix(&matrices[0]); LANES];
-        for (source, padded) in sources.iter_mut().zip(&*matrices) {
-            *source = matrix(padded);
-        }
-        let whole = Affine::<L>::gather(sources);
+    for (matrices, duals) in matrices.chunks(LANES).zip(duals.chunks_mut(LANES)) {
+        let whole: Affine<L> = gather(matrices);
         let rotation = nearest_rotation(&whole);
-        let mut stretch = Affine::new(rotation.conjugate(), Vec3::zero()).then(&whole);
-        for row in &mut stretch.0 {
-            row[3] = L::zero();
-        }
-        let factor: f32 = *common.get_or_insert(stretch.0[0][0].row().0[0]);
-        uniform &= is_uniform(&stretch, L::splat(factor));
-        let (Quat { x, y, z, w }, at) = (rotation, whole.column(3));
-        let motions = Affine([[x, y, z, w], [at.x, at.y, at.z, L::zero()], [L::zero(); 4]]).scatter();
-        for ((matrix, dual), (stretch, motion)) in
-            matrices.iter_mut().zip(duals).zip(stretch.scatter().into_iter().zip(motions))
-        {
-            (*matrix, *dual) = (pad(stretch), bytemuck::cast([motion[0], motion[1]]));
+        let stretch = stretch_of(&whole, rotation);
+        uniform &= is_uniform(&stretch, L::splat(*common.get_or_insert(stretch.0[0][0].row().0[0])));
+        let dual = Quat::from_parts(whole.column(3).scaled(L::splat(0.5)), L::zero()) * rotation;
+        let ([x, y, z, w], [a, b, c, d]) = (rotation.rows(), dual.rows());
+        for (dual, lanes) in duals.iter_mut().zip(L::load_transposed([&x, &y, &z, &w, &a, &b, &c, &d])) {
+            *dual = lanes.row();
         }
     }
-    if !uniform {
-        anchor(skin, matrices);
+    if let Some(factor) = common.filter(|_| uniform) {
+        matrices.fill(pad([[factor, 0.0, 0.0, 0.0], [0.0, factor, 0.0, 0.0], [0.0, 0.0, factor, 0.0]]));
+        return Stretch::Uniform(factor);
     }
-    for (dual, stretch) in duals.iter_mut().zip(&*matrices) {
-        *dual = dual_quaternion(dual.0, matrix(stretch).map(|row| row[3]));
+    for (matrices, duals) in matrices.chunks_mut(LANES).zip(duals.chunks(LANES)) {
+        let mut rows = [&duals[0]; LANES];
+        rows.iter_mut().zip(duals).for_each(|(row, dual)| *row = dual);
+        let stretches = stretch_of(&gather(matrices), DualSum::new(L::load_transposed(rows)).real).scatter();
+        matrices.iter_mut().zip(stretches).for_each(|(matrix, stretch)| *matrix = pad(stretch));
     }
-    common.filter(|_| uniform).map_or(Stretch::PerJoint, Stretch::Uniform)
+    anchor(skin, matrices);
+    duals.iter_mut().zip(&*matrices).for_each(|(dual, stretch)| undo_offset(dual, matrix(stretch)));
+    Stretch::PerJoint
+}
+
+/// Of one to eight. Spare lanes repeat the first.
+#[inline(always)]
+fn gather<L: Lanes>(matrices: &[Padded]) -> Affine<L> {
+    let mut sources = [matrix(&matrices[0]); LANES];
+    sources.iter_mut().zip(matrices).for_each(|(source, padded)| *source = matrix(padded));
+    Affine::gather(sources)
+}
+
+#[inline(always)]
+fn stretch_of<L: Lanes>(whole: &Affine<L>, rotation: Quat<L>) -> Affine<L> {
+    let mut stretch = Affine::new(rotation.conjugate(), Vec3::zero()).then(whole);
+    [stretch.0[0][3], stretch.0[1][3], stretch.0[2][3]] = [L::zero(); 3];
+    stretch
 }
 
 #[inline(always)]
@@ -113,14 +124,12 @@ fn anchor(skin: &[SkinJointRecord], stretches: &mut [Padded]) {
     }
 }
 
-/// From a rotation and a translation, less the `offset` that the stretch has already made.
-#[inline(always)]
-fn dual_quaternion([x, y, z, w, tx, ty, tz, _]: [f32; 8], [ox, oy, oz]: [f32; 3]) -> Row {
-    // Half of (translation * rotation - rotation * offset).
-    let ([a, b, c], [d, e, f]) = ([tx - ox, ty - oy, tz - oz], [tx + ox, ty + oy, tz + oz]);
-    let dual =
-        [a * w + e * z - f * y, b * w + f * x - d * z, c * w + d * y - e * x, -(a * x + b * y + c * z)];
-    bytemuck::cast([[x, y, z, w], dual.map(|part| 0.5 * part)])
+/// Takes out of a joint's motion the translation that its stretch has already made.
+fn undo_offset(Row([x, y, z, w, dual @ ..]): &mut Row, stretch: &MatrixRows) {
+    let ([a, b, c], [x, y, z, w]) = (stretch.map(|row| 0.5 * row[3]), [*x, *y, *z, *w]);
+    let turned =
+        [w * a + y * c - z * b, w * b + z * a - x * c, w * c + x * b - y * a, -(x * a + y * b + z * c)];
+    dual.iter_mut().zip(turned).for_each(|(part, turned)| *part -= turned);
 }
 
 /// A weighted sum of dual quaternions, for eight vertices.
@@ -149,26 +158,45 @@ impl<L: Lanes> DualSum<L> {
     /// Takes `other` on the side of each vertex's sum so far, which is the short way round.
     #[inline(always)]
     pub(super) fn plus(self, other: Self, weight: L) -> Self {
-        let (a, b) = (self.real, other.real);
-        let weight = weight ^ a.w.mul_add(b.w, a.xyz().dot(b.xyz())).sign();
+        let weight = weight ^ self.real.dot(other.real).sign();
         Self { real: other.real.mul_add(weight, self.real), dual: other.dual.mul_add(weight, self.dual) }
     }
 
     /// The rigid motion that it stands for, whatever its length.
     #[inline(always)]
-    pub(super) fn motion(self) -> Affine<L> {
-        let Self { real, dual } = self;
-        let Quat { x, y, z, w } = real;
-        let twice = real.scaled(L::splat(2.0) / real.dot(real));
-        let Quat { x: x2, y: y2, z: z2, .. } = twice;
-        let at = (twice.xyz().mul_add(-dual.w, twice.xyz().cross(dual.xyz())), twice.w);
-        let at = dual.xyz().mul_add(at.1, at.0);
-        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-        let (without_x, without_y) = (x.neg_mul_add(x2, L::one()), y.neg_mul_add(y2, L::one()));
-        Affine([
-            [z.neg_mul_add(z2, without_y), x.mul_sub(y2, wz), x.mul_add(z2, wy), at.x],
-            [x.mul_add(y2, wz), z.neg_mul_add(z2, without_x), y.mul_sub(z2, wx), at.y],
-            [x.mul_sub(z2, wy), y.mul_add(z2, wx), y.neg_mul_add(y2, without_x), at.z],
-        ])
+    pub(super) fn motion(self) -> Motion<L> {
+        Motion { sum: self, factor: L::splat(2.0) / self.real.dot(self.real) }
+    }
+}
+
+/// The division comes into each result last, so that nothing else waits for it.
+pub(super) struct Motion<L> {
+    sum: DualSum<L>,
+    factor: L,
+}
+
+impl<L: Lanes> Motion<L> {
+    #[inline(always)]
+    pub(super) fn point(&self, point: Vec3<L>) -> Vec3<L> {
+        let DualSum { real, dual } = self.sum;
+        let inner = plus_cross(point.mul_add(real.w, dual.xyz()), real.xyz(), point);
+        let travel = real.xyz().mul_add(-dual.w, dual.xyz().scaled(real.w));
+        plus_cross(travel, real.xyz(), inner).mul_add(self.factor, point)
+    }
+
+    #[inline(always)]
+    pub(super) fn vector(&self, vector: Vec3<L>) -> Vec3<L> {
+        let real = self.sum.real;
+        real.xyz().cross(plus_cross(vector.scaled(real.w), real.xyz(), vector)).mul_add(self.factor, vector)
+    }
+}
+
+/// `sum + a x b`.
+#[inline(always)]
+pub(super) fn plus_cross<L: Lanes>(sum: Vec3<L>, a: Vec3<L>, b: Vec3<L>) -> Vec3<L> {
+    Vec3 {
+        x: a.y.mul_add(b.z, a.z.neg_mul_add(b.y, sum.x)),
+        y: a.z.mul_add(b.x, a.x.neg_mul_add(b.z, sum.y)),
+        z: a.x.mul_add(b.y, a.y.neg_mul_add(b.x, sum.z)),
     }
 }

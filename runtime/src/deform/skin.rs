@@ -8,12 +8,12 @@ use sinew_formats::records::LANES;
 use sinew_formats::records::mesh::{SharedJoint, SharedWeights, SkinBlock};
 use sinew_formats::{Influences, Mesh, Row, Tangent, Vertex};
 
-use super::dual::{DualSum, Stretch};
+use super::dual::{DualSum, Motion, Stretch, plus_cross};
 use super::palette::{Padded, matrix};
 use super::posed::{Method, PosedMesh};
 use crate::lanes::{Affine, Lanes, Vec3};
 
-/// Eight deformed vertices. Their directions aren't of unit length yet.
+/// Eight vertices, which are deformed in place. That leaves their directions at any length.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Skinned {
     pub(super) position: [Row; 3],
@@ -39,27 +39,33 @@ enum Weights<'a> {
     Own(&'a [Influences]),
 }
 
+/// The blocks of a run.
+#[derive(Clone, Copy)]
 struct Blocks<'a> {
-    shared: (&'a [SkinBlock], &'a [SharedJoint], &'a [SharedWeights]),
+    /// Empty for a rigid part.
+    blocks: &'a [SkinBlock],
+    joints: &'a [SharedJoint],
+    weights: &'a [SharedWeights],
     influences: &'a [Influences],
     per_block: usize,
 }
 
 impl<'a> Blocks<'a> {
-    #[inline(always)]
-    fn of(mesh: &Mesh<'a>) -> Self {
-        let per_block = LANES * mesh.influences_per_vertex() / 4;
-        Self { shared: mesh.skin_blocks(), influences: mesh.padded_influences(), per_block }
+    fn from(mesh: &Mesh<'a>, first: usize) -> Option<Self> {
+        let ((blocks, joints, weights), per_block) =
+            (mesh.skin_blocks(), LANES * mesh.influences_per_vertex() / 4);
+        let (blocks, influences) =
+            (blocks.get(first..).unwrap_or_default(), mesh.padded_influences().get(first * per_block..)?);
+        Some(Self { blocks, joints, weights, influences, per_block })
     }
 
     #[inline(always)]
     fn weights(&self, block: usize) -> Option<Weights<'a>> {
-        let (blocks, joints, weights) = self.shared;
-        Some(match blocks.get(block) {
+        Some(match self.blocks.get(block) {
             None => Weights::Rigid,
             Some(SkinBlock(span)) if span.len > 0 => {
                 let range = span.start as usize..(span.start as usize).wrapping_add(span.len as usize);
-                Weights::Shared(joints.get(range.clone())?, weights.get(range)?)
+                Weights::Shared(self.joints.get(range.clone())?, self.weights.get(range)?)
             }
             Some(_) => Weights::Own(self.influences.get(block * self.per_block..)?.get(..self.per_block)?),
         })
@@ -69,16 +75,21 @@ impl<'a> Blocks<'a> {
 /// `None` if the pack has an index out of range.
 #[inline(always)]
 pub(super) fn skin<L: Lanes>(posed: &PosedMesh, run: Run, out: &mut [Skinned]) -> Option<()> {
-    // A loop for each method, so that each keeps its sums in registers.
+    let (blocks, out) =
+        (Blocks::from(&posed.mesh, run.first_block)?, out.get_mut(..run.vertices.len() / LANES)?);
+    // In a pass of its own, since a blended matrix leaves no registers for it.
+    transpose::<L>(run, out);
+    let tangents = !run.tangents.is_empty();
+    // A loop for each step, so that each keeps its sums in registers.
     macro_rules! for_blocks {
-        (|$weights:ident| $matrix:expr, $scale:expr) => {
+        (|$weights:ident, $block:ident| $work:expr) => {
             L::kernel(
                 #[inline(always)]
-                move || {
-                    let (blocks, tangents) = (Blocks::of(&posed.mesh), run.tangents.as_chunks().0);
-                    for (index, (vertices, out)) in run.vertices.as_chunks().0.iter().zip(out).enumerate() {
-                        let $weights = blocks.weights(run.first_block + index)?;
-                        transform::<L>(&$matrix, $scale, vertices, tangents.get(index), out);
+                || {
+                    let (blocks, out) = (blocks, &mut *out);
+                    for (index, $block) in out.iter_mut().enumerate() {
+                        let $weights = blocks.weights(index)?;
+                        $work;
                     }
                     Some(())
                 },
@@ -87,51 +98,60 @@ pub(super) fn skin<L: Lanes>(posed: &PosedMesh, run: Run, out: &mut [Skinned]) -
     }
     let (matrices, duals) = (posed.matrices, posed.duals);
     match posed.method {
-        Method::Linear => for_blocks!(|weights| linear(weights, matrices)?, None),
+        Method::Dual(Stretch::Uniform(scale)) if (scale - 1.0).abs() < 1e-6 => {}
         Method::Dual(Stretch::Uniform(scale)) => {
-            for_blocks!(|weights| dual(weights, duals)?.motion(), Some(scale))
+            for block in &mut *out {
+                block.position = Vec3::load(&block.position).scaled(L::splat(scale)).rows();
+            }
+            if scale < 0.0 {
+                let rows = out.iter_mut().flat_map(|block| block.normal.iter_mut().chain(&mut block.tangent));
+                rows.for_each(|row| row.0 = row.0.map(|value| -value));
+            }
         }
-        Method::Dual(Stretch::PerJoint) => {
-            for_blocks!(|weights| dual(weights, duals)?.motion().then(&linear(weights, matrices)?), None)
-        }
+        _ => for_blocks!(|weights, block| transform::<L>(&linear(weights, matrices)?, tangents, block))?,
+    }
+    if posed.method != Method::Linear {
+        for_blocks!(|weights, block| move_rigidly::<L>(&dual(weights, duals)?.motion(), tangents, block))?;
+    }
+    Some(())
+}
+
+#[inline(always)]
+fn transpose<L: Lanes>(run: Run, out: &mut [Skinned]) {
+    for (vertices, out) in run.vertices.as_chunks::<LANES>().0.iter().zip(&mut *out) {
+        let [a, b, c, d, e, f, g, h]: &[Row; LANES] = bytemuck::cast_ref(vertices);
+        let [x, y, z, nx, ny, nz, ..] = L::load_transposed([a, b, c, d, e, f, g, h]);
+        (out.position, out.normal) = (Vec3 { x, y, z }.rows(), Vec3 { x: nx, y: ny, z: nz }.rows());
+    }
+    for ([a, b, c, d, e, f, g, h], out) in run.tangents.as_chunks().0.iter().zip(out) {
+        out.tangent = bytemuck::cast(L::gather([&a.0, &b.0, &c.0, &d.0, &e.0, &f.0, &g.0, &h.0]));
     }
 }
 
-/// With a `scale`, which comes first, the matrix is known to be rigid.
 #[inline(always)]
-fn transform<L: Lanes>(
-    matrix: &Affine<L>,
-    scale: Option<f32>,
-    vertices: &[Vertex; LANES],
-    tangents: Option<&[Tangent; LANES]>,
-    out: &mut Skinned,
-) {
-    let [a, b, c, d, e, f, g, h]: &[Row; LANES] = bytemuck::cast_ref(vertices);
-    let [x, y, z, nx, ny, nz, ..] = L::load_transposed([a, b, c, d, e, f, g, h]);
-    let (position, normal) = (Vec3 { x, y, z }, Vec3 { x: nx, y: ny, z: nz });
-    let (normal, handedness) = if let Some(scale) = scale {
-        out.position = matrix.point(position.scaled(L::splat(scale))).rows();
-        (matrix.vector(normal), L::splat(scale).sign())
-    } else {
-        out.position = matrix.point(position).rows();
-        // The cofactors times the normal: the inverse transpose, but for the determinant.
-        let (a, b, c) = (matrix.column(0), matrix.column(1), matrix.column(2));
-        let across = b.cross(c);
-        let inner =
-            Vec3 { x: b.x.mul_sub(nz, c.x * ny), y: b.y.mul_sub(nz, c.y * ny), z: b.z.mul_sub(nz, c.z * ny) };
-        let normal = Vec3 {
-            x: a.y.mul_add(inner.z, a.z.neg_mul_add(inner.y, across.x * nx)),
-            y: a.z.mul_add(inner.x, a.x.neg_mul_add(inner.z, across.y * nx)),
-            z: a.x.mul_add(inner.y, a.y.neg_mul_add(inner.x, across.z * nx)),
-        };
-        (normal, a.dot(across).sign())
-    };
-    out.normal = Vec3 { x: normal.x ^ handedness, y: normal.y ^ handedness, z: normal.z ^ handedness }.rows();
-    if let Some([a, b, c, d, e, f, g, h]) = tangents {
-        let [x, y, z, w] = L::gather([&a.0, &b.0, &c.0, &d.0, &e.0, &f.0, &g.0, &h.0]);
-        let [x, y, z] =
-            matrix.vector(Vec3 { x, y, z }.scaled(L::splat(scale.map_or(1.0, f32::signum)))).rows();
-        out.tangent = [x, y, z, (w ^ handedness).row()];
+fn transform<L: Lanes>(matrix: &Affine<L>, tangents: bool, block: &mut Skinned) {
+    block.position = matrix.point(Vec3::load(&block.position)).rows();
+    // The cofactors times the normal: the inverse transpose, but for the determinant.
+    let (Vec3 { x, y, z }, a, b, c) =
+        (Vec3::load(&block.normal), matrix.column(0), matrix.column(1), matrix.column(2));
+    let inner = Vec3 { x: b.x.mul_sub(z, c.x * y), y: b.y.mul_sub(z, c.y * y), z: b.z.mul_sub(z, c.z * y) };
+    let across = b.cross(c);
+    let (Vec3 { x, y, z }, handedness) = (plus_cross(across.scaled(x), a, inner), a.dot(across).sign());
+    block.normal = Vec3 { x: x ^ handedness, y: y ^ handedness, z: z ^ handedness }.rows();
+    if tangents {
+        let [direction @ .., sign] = &mut block.tangent;
+        (*direction, *sign) =
+            (matrix.vector(Vec3::load(direction)).rows(), (L::load(sign) ^ handedness).row());
+    }
+}
+
+#[inline(always)]
+fn move_rigidly<L: Lanes>(motion: &Motion<L>, tangents: bool, block: &mut Skinned) {
+    block.position = motion.point(Vec3::load(&block.position)).rows();
+    block.normal = motion.vector(Vec3::load(&block.normal)).rows();
+    if tangents {
+        let [direction @ .., _] = &mut block.tangent;
+        *direction = motion.vector(Vec3::load(direction)).rows();
     }
 }
 
@@ -140,8 +160,13 @@ fn linear<L: Lanes>(weights: Weights, palette: &[Padded]) -> Option<Affine<L>> {
     match weights {
         Weights::Rigid => Some(Affine::splat(matrix(palette.first()?))),
         Weights::Shared(joints, weights) => {
-            let mut sum = Affine([[L::zero(); 4]; 3]);
-            for (joint, weight) in joints.iter().zip(weights) {
+            let (first, weight) = (joints.first()?, weights.first()?);
+            let mut sum = Affine::<L>::splat(matrix(palette.get(usize::from(first.0))?));
+            for value in sum.0.as_flattened_mut() {
+                *value = *value * L::load(&weight.0);
+            }
+            for (index, joint) in (1..).zip(&joints[1..]) {
+                let weight = weights.get(index)?;
                 let (rows, weight) = (matrix(palette.get(usize::from(joint.0))?), L::load(&weight.0));
                 for (sum, &value) in sum.0.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
                     *sum = L::splat(value).mul_add(weight, *sum);
@@ -150,11 +175,16 @@ fn linear<L: Lanes>(weights: Weights, palette: &[Padded]) -> Option<Affine<L>> {
             Some(sum)
         }
         Weights::Own(influences) => {
-            let sums = match influences.as_array::<LANES>() {
-                Some(fours) => own_matrices::<L, 1>(fours, palette)?,
-                None => own_matrices::<L, 2>(influences, palette)?,
-            };
-            let [a, b, c, d, e, f, g, h] = &sums;
+            // Out of line, or its many pointers would push those of the common case out of their registers.
+            let sums = L::kernel(
+                #[inline(always)]
+                move || match influences.as_array::<LANES>() {
+                    Some(fours) => own_matrices::<L, 1>(fours, palette),
+                    None => own_matrices::<L, 2>(influences, palette),
+                },
+            );
+            let sums: &[Padded; LANES] = sums.as_ref()?;
+            let [a, b, c, d, e, f, g, h] = sums;
             let upper = L::load_transposed([&a[0], &b[0], &c[0], &d[0], &e[0], &f[0], &g[0], &h[0]]);
             let lower = L::load_transposed([&a[1], &b[1], &c[1], &d[1], &e[1], &f[1], &g[1], &h[1]]);
             let [[x, y], [z, _]]: [[[L; 4]; 2]; 2] = bytemuck::cast([upper, lower]);
@@ -190,34 +220,40 @@ fn dual<L: Lanes>(weights: Weights, palette: &[Row]) -> Option<DualSum<L>> {
     match weights {
         Weights::Rigid => Some(DualSum::splat(palette.first()?)),
         Weights::Shared(joints, weights) => {
-            let ((first, joints), (weight, weights)) = (joints.split_first()?, weights.split_first()?);
+            let (first, weight) = (joints.first()?, weights.first()?);
             let mut sum = DualSum::splat(palette.get(usize::from(first.0))?).scaled(L::load(&weight.0));
-            for (joint, weight) in joints.iter().zip(weights) {
+            for (index, joint) in (1..).zip(&joints[1..]) {
+                let weight = weights.get(index)?;
                 sum = sum.plus(DualSum::splat(palette.get(usize::from(joint.0))?), L::load(&weight.0));
             }
             Some(sum)
         }
-        Weights::Own(influences) => {
-            let (fours, mut sum) = (influences.len() / LANES, DualSum::new([L::zero(); 8]));
-            for four in 0..fours {
-                let mut own = [influences.first()?; LANES];
-                for (lane, own) in own.iter_mut().enumerate() {
-                    *own = influences.get(lane * fours + four)?;
-                }
-                let [a, b, c, d, e, f, g, h] = own;
-                let weights = L::gather([
-                    &a.weights, &b.weights, &c.weights, &d.weights, &e.weights, &f.weights, &g.weights,
-                    &h.weights,
-                ]);
-                for (index, weight) in weights.into_iter().enumerate() {
-                    let mut rows = [palette.first()?; LANES];
-                    for (row, own) in rows.iter_mut().zip(own) {
-                        *row = palette.get(usize::from(own.joints[index]))?;
-                    }
-                    sum = sum.plus(DualSum::new(L::load_transposed(rows)), weight);
-                }
+        Weights::Own(influences) => L::kernel(
+            #[inline(always)]
+            move || own_duals(influences, palette),
+        ),
+    }
+}
+
+#[inline(always)]
+fn own_duals<L: Lanes>(influences: &[Influences], palette: &[Row]) -> Option<DualSum<L>> {
+    let (fours, mut sum) = (influences.len() / LANES, DualSum::new([L::zero(); 8]));
+    for four in 0..fours {
+        let mut own = [influences.first()?; LANES];
+        for (lane, own) in own.iter_mut().enumerate() {
+            *own = influences.get(lane * fours + four)?;
+        }
+        let [a, b, c, d, e, f, g, h] = own;
+        let weights = L::gather([
+            &a.weights, &b.weights, &c.weights, &d.weights, &e.weights, &f.weights, &g.weights, &h.weights,
+        ]);
+        for (index, weight) in weights.into_iter().enumerate() {
+            let mut rows = [palette.first()?; LANES];
+            for (row, own) in rows.iter_mut().zip(own) {
+                *row = palette.get(usize::from(own.joints[index]))?;
             }
-            Some(sum)
+            sum = sum.plus(DualSum::new(L::load_transposed(rows)), weight);
         }
     }
+    Some(sum)
 }

@@ -156,10 +156,28 @@ impl Strided<'_> {
         L::kernel(
             #[inline(always)]
             move || {
-                for (index, block) in blocks.iter().take(count / LANES).enumerate() {
-                    let Some(out) = bytes.get_mut(index * LANES * stride..) else { return };
-                    let Some(out) = out.get_mut(..(LANES - 1) * stride + SIZE) else { return };
-                    put::<L, SIZE>(out, stride, floats(block));
+                let whole = blocks.get(..count / LANES).unwrap_or_default();
+                if stride == SIZE {
+                    // With a constant stride, no vertex needs a check of its own.
+                    for (block, out) in whole.iter().zip(bytes.chunks_exact_mut(LANES * SIZE)) {
+                        match floats(block) {
+                            [[a, b, c, d], [e, f, ..]] if SIZE == 24 => {
+                                for (out, row) in out
+                                    .as_chunks_mut::<32>()
+                                    .0
+                                    .iter_mut()
+                                    .zip(L::interleave_six([a, b, c, d, e, f]))
+                                {
+                                    *out = bytemuck::cast(row);
+                                }
+                            }
+                            floats => put::<L, SIZE>(out, SIZE, floats),
+                        }
+                    }
+                } else {
+                    for (block, out) in whole.iter().zip(bytes.chunks_mut(LANES * stride.max(1))) {
+                        put::<L, SIZE>(out, stride, floats(block));
+                    }
                 }
                 if let Some(block) = blocks.get(count / LANES) {
                     let mut last = [[0; SIZE]; LANES];

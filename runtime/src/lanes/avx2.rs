@@ -163,6 +163,39 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn interleave_six([a, b, c, d, e, f]: [Self; 6]) -> [Row; 6] {
+        /// In each half, the twelve floats of two lanes.
+        #[inline(always)]
+        fn quads(ab: __m256, cd: __m256, ef: __m256) -> [__m256; 3] {
+            avx2!([
+                _mm256_shuffle_ps::<0x44>(ab, cd),
+                _mm256_blend_ps::<0xcc>(ef, ab),
+                _mm256_shuffle_ps::<0xee>(cd, ef)
+            ])
+        }
+        cast(avx2!({
+            let [p, q, r] = quads(
+                _mm256_unpacklo_ps(a.0, b.0),
+                _mm256_unpacklo_ps(c.0, d.0),
+                _mm256_unpacklo_ps(e.0, f.0),
+            );
+            let [s, t, u] = quads(
+                _mm256_unpackhi_ps(a.0, b.0),
+                _mm256_unpackhi_ps(c.0, d.0),
+                _mm256_unpackhi_ps(e.0, f.0),
+            );
+            [
+                _mm256_permute2f128_ps::<0x20>(p, q),
+                _mm256_permute2f128_ps::<0x20>(r, s),
+                _mm256_permute2f128_ps::<0x20>(t, u),
+                _mm256_permute2f128_ps::<0x31>(p, q),
+                _mm256_permute2f128_ps::<0x31>(r, s),
+                _mm256_permute2f128_ps::<0x31>(t, u),
+            ]
+        }))
+    }
+
+    #[inline(always)]
     fn multiply_matrices(left: &MatrixRows, right: &MatrixRows) -> MatrixRows {
         #[inline(always)]
         fn row([a, b, c, d]: [f32; 4], right: &MatrixRows) -> [f32; 4] {

@@ -100,6 +100,19 @@ pub(crate) trait Lanes:
     /// before anything reads `to`.
     fn stream(to: &mut [u8], from: &[u8]);
 
+    /// Lane 0 of each of six rows, then lane 1 of each, and so on.
+    #[inline(always)]
+    fn interleave_six([a, b, c, d, e, f]: [Self; 6]) -> [Row; 6] {
+        let [heads, tails]: [[[[u64; 2]; 2]; 4]; 2] =
+            bytemuck::cast([Self::transpose_halves([a, b, c, d]), Self::transpose_halves([e, f, e, f])]);
+        let mut lanes = [[0; 3]; 8];
+        for (lane, out) in lanes.iter_mut().enumerate() {
+            let ([first, second], [third, _]) = (heads[lane % 4][lane / 4], tails[lane % 4][lane / 4]);
+            *out = [first, second, third];
+        }
+        bytemuck::cast(lanes)
+    }
+
     #[inline(always)]
     fn zero() -> Self {
         Self::splat(0.0)

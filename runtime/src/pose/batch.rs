@@ -60,6 +60,11 @@ impl<'a> Batch<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn rows_mut(&mut self) -> &mut [Row] {
+        self.rows
+    }
+
     /// The rotation whose channel is `at`.
     #[inline(always)]
     pub(crate) fn rotation<L: Lanes>(&self, at: u32) -> Quat<L> {

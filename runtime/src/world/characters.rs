@@ -163,6 +163,7 @@ impl<'a> World<'a> {
         self.animation.reset(place);
         self.details.reset(place);
         self.ik.reset(place);
+        self.release_seat(place);
         let slot = self.slot_mut(place);
         *slot = Slot { generation: slot.generation.wrapping_add(1), ..Slot::EMPTY };
         slot.generation

@@ -3,6 +3,7 @@
 use sinew_formats::Pack;
 
 use super::characters::{MAX_CAPACITY, MAX_CROWDS};
+use super::deform::DeformDef;
 use super::detail::Lod;
 use super::output::automatic_stride;
 use super::root_motion::RootMotionMode;
@@ -60,6 +61,8 @@ pub struct CrowdDef<'d, 'a> {
     pub max_interpolated: u32,
     /// What a frame writes for each.
     pub output: OutputDef<'d>,
+    /// What a frame does with their meshes. Default: nothing.
+    pub deform: DeformDef<'d>,
 }
 
 /// What a frame writes for each character of a crowd.
@@ -130,7 +133,7 @@ impl<'d, 'a> WorldDef<'d, 'a> {
         require(most <= 1 << 24, "a world can have at most 16,777,216 attachments, user jobs or user edges")?;
         let mut output: usize = 0;
         for crowd in self.crowds {
-            crowd.check()?;
+            crowd.check().and_then(|()| crowd.check_deform())?;
             output = output.saturating_add(crowd.character_stride().saturating_mul(crowd.capacity as usize));
         }
         require(output <= usize::MAX / 4, "the output is larger than the address space")
@@ -149,6 +152,7 @@ impl<'a> CrowdDef<'_, 'a> {
             root_motion: RootMotionMode::Off,
             max_events: 0,
             curves: false,
+            deform: DeformDef::default(),
             max_grounded: 0,
             detail: false,
             lods: &[],

@@ -6,7 +6,7 @@ use super::crowd::Level;
 use super::def::OutputSpace;
 use super::frame::ChunkJob;
 use super::layers;
-use super::observer::Stage;
+use super::observer::{Stage, zone};
 use super::output::Members;
 use super::worker::Worker;
 use crate::lanes::{Affine, Lanes, MatrixRows, finish_streaming};
@@ -52,17 +52,20 @@ impl ChunkJob<'_> {
             worker.stats.joints_posed += (members.count * plan.step_count()) as u64;
 
             self.watch.switch(Stage::ModelPose);
+            zone!("model_pose");
             let mut batch =
                 Batch::transpose::<L>(crowd.pack.skeleton(), worker.poses, members.count, worker.batch);
             if level > 0 {
                 self.follow_parents(&members);
             }
             self.solve_ik::<L>(&members, &mut batch, worker.ik, &mut worker.stats);
+            self.deform::<L>(&members, &mut batch, plan.flip, worker.deform);
             self.place_children::<L>(&members, &batch);
             let to = if staged { shape.staged(worker.staging) } else { shape.direct(&members, output) };
             finish::<L>(plan, &batch, self.output_roots(&members, plan.flip), worker.matrices, to);
             if staged {
                 self.watch.switch(Stage::Output);
+                zone!("output");
                 shape.copy_staged::<L>(plan.firsts(), worker.staging, &members, output);
             }
         }
@@ -83,6 +86,7 @@ impl ChunkJob<'_> {
 
     #[inline(always)]
     pub(super) fn local_poses<L: Lanes>(&mut self, members: &Members, worker: &mut Worker) {
+        zone!("local_pose");
         let pack = self.crowd.pack;
         let pose_rows = pack.skeleton().layout().moving.rows();
         for (lane, index) in members.iter().enumerate() {
@@ -165,7 +169,7 @@ impl ChunkJob<'_> {
 
     /// What goes before each character's root joints in its output.
     #[inline(always)]
-    fn output_roots<L: Lanes>(&self, members: &Members, flip: Option<Axis>) -> Affine<L> {
+    pub(super) fn output_roots<L: Lanes>(&self, members: &Members, flip: Option<Axis>) -> Affine<L> {
         let mut roots = match self.crowd.output.space {
             OutputSpace::World => self.gather_transforms(members),
             OutputSpace::Character => Affine::splat(&Matrix3x4::IDENTITY.0),

@@ -7,6 +7,7 @@ use super::budget::{Deadline, Rates};
 use super::characters::Slot;
 use super::column::{Cells, SharedColumn};
 use super::crowd::{Chunk, Crowd};
+use super::deform::{DeformCells, SharedDeformation};
 use super::detail::{DetailCells, SharedDetails};
 use super::ik::{IkCells, SharedIk};
 use super::layers::{self, LayerState};
@@ -57,6 +58,8 @@ impl World<'_> {
         }
 
         let deadline = self.budgeter.begin_call();
+        let meshes_start = self.deformation.output_range(self.matrices_size()).start;
+        let (output, meshes) = output.map(|output| output.split_at_mut(meshes_start)).unzip();
         let (crowds, chunks) = (&*self.crowds, &*self.chunks);
         let ranges = chunks.iter().map(|chunk| crowds[chunk.crowd].output.range(chunk.slots()));
         let output = output
@@ -75,6 +78,7 @@ impl World<'_> {
             details: self.details.share(chunks)?,
             rates: self.budgeter.rates,
             deadline,
+            deformation: self.deformation.share(chunks, meshes.unwrap_or_default())?,
             attachments: &self.attachments,
             user_jobs: &self.user_jobs,
             workers: self.workers,
@@ -113,6 +117,7 @@ struct Frame<'f, 'a> {
     details: SharedDetails<'f>,
     rates: Rates,
     deadline: Option<Deadline<'f>>,
+    deformation: SharedDeformation<'f>,
     attachments: &'f Attachments<'f>,
     user_jobs: &'f UserJobs<'a>,
     workers: &'f [Claim<Worker<'a>>],
@@ -128,6 +133,7 @@ pub(super) struct ChunkJob<'j> {
     pub(super) animation: AnimationCells<'j>,
     pub(super) ik: IkCells<'j>,
     pub(super) detail: DetailCells<'j>,
+    pub(super) deformation: DeformCells<'j>,
     pub(super) attachments: &'j Attachments<'j>,
     pub(super) watch: Watch<'j>,
 }
@@ -150,6 +156,15 @@ impl Frame<'_, '_> {
                     .inspect(|job| job.run(&JobContext { worker, crowds: self.crowds, output }));
                 watch.switch(None);
             }
+            (Task::DEFORM, Some(_)) => {
+                if let Some(mut worker) = self.workers.get(worker).and_then(Claim::try_claim) {
+                    watch.switch(Stage::Deform);
+                    zone!("deform");
+                    let written = self.deformation.run(task.level.into(), index, self.backend, worker.deform);
+                    worker.stats.vertices_deformed += written.unwrap_or(0) as u64;
+                    watch.switch(None);
+                }
+            }
             _ => {}
         }
     }
@@ -165,6 +180,7 @@ impl Frame<'_, '_> {
             animation: self.animation.claim(index, chunk)?,
             ik: self.ik.claim(index, chunk),
             detail: self.details.claim(index, chunk)?,
+            deformation: self.deformation.claim(index, chunk)?,
             attachments: self.attachments,
             watch,
         };

@@ -12,6 +12,7 @@ mod column;
 mod crowd;
 mod curves;
 mod def;
+mod deform;
 mod detail;
 mod evaluate;
 mod events;
@@ -47,6 +48,8 @@ use characters::Slot;
 use column::Column;
 use crowd::{Chunk, Crowd};
 pub use def::{CrowdDef, OutputDef, OutputKind, OutputSpace, WorldDef, Writes};
+use deform::Deformation;
+pub use deform::{DeformDef, DeformOutput};
 use detail::Details;
 pub use detail::{Detail, Lod};
 pub use events::FiredEvent;
@@ -85,6 +88,7 @@ pub struct World<'a> {
     ik: IkState<'a>,
     details: Details<'a>,
     budgeter: Budgeter<'a>,
+    deformation: Deformation<'a>,
     attachments: Attachments<'a>,
     user_jobs: UserJobs<'a>,
     schedule: Schedule<'a>,
@@ -126,6 +130,7 @@ impl<'a> World<'a> {
             ik: IkState::carve(arena, def),
             details: Details::carve(arena, def),
             budgeter: Budgeter::new(),
+            deformation: arena.charge(Account::Pools, |arena| Deformation::carve(arena, def)),
             attachments: arena
                 .charge(Account::Schedule, |arena| Attachments::carve(arena, def.max_attachments as usize)),
             user_jobs: arena.charge(Account::Schedule, |arena| UserJobs::carve(arena, def)),
@@ -154,6 +159,7 @@ impl<'a> World<'a> {
             + self.details.state_size(crowd)
             + self.animation.state_size(crowd)
             + self.ik.row_size(crowd)
+            + self.deformation.state_size(crowd)
     }
 }
 

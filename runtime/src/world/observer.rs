@@ -18,14 +18,23 @@ pub enum Stage {
     ModelPose,
     /// Copying the output, for the layouts that can't be written directly.
     Output,
+    /// Morph targets and skinning, with vertices in the lanes.
+    Deform,
     /// A job of the caller's.
     UserJob,
 }
 
 impl Stage {
     /// Every stage, in order.
-    pub const ALL: &[Self] =
-        &[Self::Advance, Self::LocalPose, Self::Ik, Self::ModelPose, Self::Output, Self::UserJob];
+    pub const ALL: &[Self] = &[
+        Self::Advance,
+        Self::LocalPose,
+        Self::Ik,
+        Self::ModelPose,
+        Self::Output,
+        Self::Deform,
+        Self::UserJob,
+    ];
 
     /// Its name in reports.
     pub fn name(self) -> &'static str {
@@ -40,6 +49,7 @@ impl Stage {
             Self::Ik => c"ik",
             Self::ModelPose => c"model_pose",
             Self::Output => c"output",
+            Self::Deform => c"deform",
             Self::UserJob => c"user_job",
         }
     }
@@ -74,6 +84,8 @@ pub struct FrameStats {
     pub clips_sampled: u64,
     /// Solvers that ran, counted once for each character. Foot placement isn't counted.
     pub ik_solves: u64,
+    /// Vertices written.
+    pub vertices_deformed: u64,
     /// Inertialized transitions that began.
     pub transitions_started: u64,
     /// Those that were cuts instead, for want of room: see [`max_transitions`](super::CrowdDef::max_transitions).
@@ -86,6 +98,7 @@ impl FrameStats {
             characters_posed: self.characters_posed + other.characters_posed,
             joints_posed: self.joints_posed + other.joints_posed,
             clips_sampled: self.clips_sampled + other.clips_sampled,
+            vertices_deformed: self.vertices_deformed + other.vertices_deformed,
             ik_solves: self.ik_solves + other.ik_solves,
             transitions_started: self.transitions_started + other.transitions_started,
             transitions_cut: self.transitions_cut + other.transitions_cut,

@@ -156,7 +156,12 @@ impl Output {
 impl World<'_> {
     /// The bytes that a frame's output buffer needs. Crowds follow one another, each starting on a
     /// multiple of 64, with a place for every slot. A buffer aligned to 64 is written fastest.
+    /// The deformed meshes come last.
     pub fn output_size(&self) -> usize {
+        self.deformation.output_range(self.matrices_size()).end
+    }
+
+    pub(super) fn matrices_size(&self) -> usize {
         self.crowds.last().map_or(0, |crowd| crowd.output.range(0..crowd.capacity).end)
     }
 

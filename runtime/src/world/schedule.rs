@@ -28,6 +28,8 @@ impl Task {
     /// The same, for the chunk's last level.
     pub(super) const CHUNK_END: u16 = 1;
     pub(super) const USER: u16 = 2;
+    /// A stretch of one character's meshes. Its `level` is the crowd.
+    pub(super) const DEFORM: u16 = 4;
     /// Does nothing, but stands for a crowd's start or end.
     const MARK: u16 = 3;
 }
@@ -59,8 +61,9 @@ impl<'a> Schedule<'a> {
     pub(super) fn carve(arena: &mut Arena<'a>, def: &WorldDef, chunk_count: usize) -> Self {
         let (chunks, crowds) = (chunk_count as u32, def.crowds.len() as u32);
         let (marks, mark_edges) = if def.max_user_edges > 0 { (2 * crowds, 2 * chunks) } else { (0, 0) };
-        let jobs = def.max_user_jobs + chunks + def.max_attachments + marks;
-        let edges = def.max_user_edges + 2 * def.max_attachments + mark_edges;
+        let deforms = super::deform::job_count(def) as u32;
+        let jobs = def.max_user_jobs + chunks + def.max_attachments + marks + deforms;
+        let edges = def.max_user_edges + 2 * def.max_attachments + mark_edges + deforms;
         let graph = JobGraph::carve(arena, jobs, edges);
         Self { graph, chunks: arena.slice(chunk_count, |_| ChunkJobs::default()), stale: true }
     }
@@ -98,6 +101,7 @@ impl World<'_> {
                 self.schedule.add(Task::USER, index, 0)?;
             }
             self.add_chunk_jobs()?;
+            self.add_deform_jobs()?;
             if self.user_jobs.edges().next().is_some() {
                 self.add_user_edges()?;
             }
@@ -119,6 +123,14 @@ impl World<'_> {
             if previous.replace(edge) != Some(edge) {
                 self.schedule.graph.add_edge(edge.0, edge.1)?;
             }
+        }
+        Ok(())
+    }
+
+    fn add_deform_jobs(&mut self) -> Result {
+        for (index, place) in self.deformation.jobs() {
+            let job = self.schedule.add(Task::DEFORM, index, place.crowd as u16)?;
+            self.schedule.graph.add_edge(self.job_of(place), job)?;
         }
         Ok(())
     }

@@ -24,6 +24,7 @@ pub(super) struct Worker<'a> {
     pub(super) staging: &'a mut [u8],
     pub(super) graph: Scratch<'a>,
     pub(super) ik: &'a mut [Row],
+    pub(super) deform: &'a mut [Row],
     pub(super) stats: FrameStats,
     pub(super) load: Load,
 }
@@ -50,6 +51,7 @@ impl<'a> Worker<'a> {
             staging: arena.slice(staging, |_| 0),
             graph: animation::carve_scratch(arena, def),
             ik: arena.slice(most(|crowd| crate::ik::rows_needed(crowd.pack)), |_| Row::default()),
+            deform: arena.slice(most(|crowd| crowd.deform_rows()), |_| Row::default()),
             stats: FrameStats::default(),
             load: Load::default(),
         }

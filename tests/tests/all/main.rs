@@ -4,6 +4,7 @@ mod bake;
 mod blending;
 mod builtin;
 mod counters;
+mod deform;
 mod detail;
 mod edges;
 mod graph;

@@ -10,7 +10,7 @@ use super::output::{self, counted, printable};
 use super::render::{figure, png_path};
 use super::{open, profile::describe};
 use crate::bake::{self, BakeOptions};
-use crate::profile::{self, Profile, ProfileOptions};
+use crate::profile::{self, Profile, ProfileOptions, Scene};
 use crate::render::{self, Canvas, Caption};
 use crate::rig::{self, RigOptions};
 use crate::{Error, Result, builtin, save};
@@ -91,7 +91,7 @@ fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
             counted(options.threads as usize, "thread"),
             profile.backend,
         );
-        let poses: Vec<Affine3A> = model_matrices(scene.output(), pack.skeleton());
+        let poses: Vec<Affine3A> = model_matrices(scene, pack.skeleton())?;
         render::crowd(
             &figure(pack, pack.meshes().collect())?,
             &poses,
@@ -101,12 +101,15 @@ fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
 }
 
 /// Takes the inverse bind matrices back out of the palettes, for as many characters as can be seen.
-fn model_matrices(palettes: &[u8], skeleton: &Skeleton) -> Vec<Affine3A> {
+fn model_matrices(scene: &Scene, skeleton: &Skeleton) -> Result<Vec<Affine3A>> {
     const VISIBLE: usize = 12_000;
     let binds: Vec<Affine3A> =
         skeleton.joints().map(|joint| Affine3A::from(Matrix3x4(*joint.inverse_bind)).inverse()).collect();
-    let palettes =
-        palettes.chunks_exact(size_of::<Matrix3x4>()).map(bytemuck::pod_read_unaligned::<Matrix3x4>);
-    let models = palettes.zip(binds.iter().cycle()).map(|(palette, &bind)| Affine3A::from(palette) * bind);
-    models.take(VISIBLE * binds.len()).collect()
+    let mut models: Vec<Affine3A> = Vec::new();
+    for &id in scene.characters.iter().take(VISIBLE) {
+        let palette = scene.output()[scene.world.output_range(id)?].chunks_exact(size_of::<Matrix3x4>());
+        let palette = palette.map(bytemuck::pod_read_unaligned::<Matrix3x4>);
+        models.extend(palette.zip(&binds).map(|(matrix, &bind)| Affine3A::from(matrix) * bind));
+    }
+    Ok(models)
 }

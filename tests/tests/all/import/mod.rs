@@ -9,6 +9,7 @@ mod fbx_file;
 mod gltf;
 mod gltf_data;
 mod gltf_file;
+mod gltf_meshes;
 mod join;
 
 use glam::{DAffine3, DQuat, DVec3};

@@ -13,7 +13,7 @@ use crate::source::{Character, Influence, Mesh};
 /// Weights that are stored as bytes may miss 1 by this much.
 const SUM_TOLERANCE: f64 = 0.01;
 /// With more joints than this for each four influences, a block is quicker a vertex at a time.
-const MOST_SHARED: usize = 9;
+const MOST_SHARED: usize = 10;
 /// The error of a cut is measured on about this many poses.
 const POSES: usize = 256;
 
@@ -107,7 +107,7 @@ fn cut(mesh: &mut Mesh, character: &Character, limit: usize) -> Option<Warning> 
     }
     let warning = Warning::new(format!(
         "{} vertices have more than {limit} influences, and lose up to {:.1}% of their weight; \
-         that moves vertex {worst} by {error:.6} in the clips",
+         that moves vertex {worst} by {error:.6} at rest and in the clips",
         whole.len(),
         100.0 * most_lost
     ));
