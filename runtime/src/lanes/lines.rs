@@ -26,15 +26,18 @@ pub(crate) struct LineRuns<'a> {
 }
 
 impl<'a> LineRuns<'a> {
-    /// Takes the runs only if each starts on a line and has `len` of them.
+    /// Takes the runs, leaving them empty, only if each starts on a line and has `len` of them.
     #[inline(always)]
-    pub(crate) fn new(runs: [&'a mut [u8]; 8], len: usize) -> Result<Self, [&'a mut [u8]; 8]> {
+    pub(crate) fn new(runs: &mut [&'a mut [u8]; 8], len: usize) -> Option<Self> {
         if !runs.iter().all(|run| run.as_ptr().addr().is_multiple_of(LINE) && run.len() / LINE >= len) {
-            return Err(runs);
+            return None;
         }
         let mut starts = [core::ptr::null_mut(); 8];
-        starts.iter_mut().zip(runs).for_each(|(start, run)| *start = run.as_mut_ptr().cast());
-        Ok(Self { starts, len, borrow: PhantomData })
+        starts
+            .iter_mut()
+            .zip(runs)
+            .for_each(|(start, run)| *start = core::mem::take(run).as_mut_ptr().cast());
+        Some(Self { starts, len, borrow: PhantomData })
     }
 
     /// Line number `index` of each run.

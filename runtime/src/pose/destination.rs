@@ -28,10 +28,10 @@ pub(super) enum LineWriter<'a> {
 impl<'a> LineWriter<'a> {
     /// For matrices that reach into this many `lines`.
     #[inline(always)]
-    pub(super) fn new(to: Destination<'a>, lines: usize) -> Self {
-        match LineRuns::new(to.lanes, lines) {
-            Ok(lanes) => Self::Even { lanes, streamed: to.streamed },
-            Err(lanes) => Self::Uneven(Destination { lanes, ..to }),
+    pub(super) fn new(mut to: Destination<'a>, lines: usize) -> Self {
+        match LineRuns::new(&mut to.lanes, lines) {
+            Some(lanes) => Self::Even { lanes, streamed: to.streamed },
+            None => Self::Uneven(to),
         }
     }
 

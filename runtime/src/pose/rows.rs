@@ -44,8 +44,8 @@ impl<'a, const T: usize, const C: usize> List<'a, T, C> {
 
     /// Of one length, as the compiler can see, so that a loop over indices checks no bounds.
     #[inline(always)]
-    fn lists(&self) -> Option<(&'a [[RowTarget; T]], &'a [[Row; C]])> {
-        Some((self.targets, self.constants.get(..self.targets.len())?))
+    fn trimmed(&self) -> Option<Self> {
+        Some(Self { constants: self.constants.get(..self.targets.len())?, ..*self })
     }
 }
 
@@ -69,11 +69,11 @@ impl<'a> RowClip<'a> {
 
     #[inline(always)]
     pub(super) fn decode<L: Lanes>(&self, position: Position, mut sink: impl Sink<L>) -> Option<()> {
-        let (targets, values) = self.constant_rotations.lists()?;
+        let List { targets, constants: values } = self.constant_rotations.trimmed()?;
         for ([target], value) in targets.iter().zip(values) {
             sink.rotation(target.0 as usize, Quat::load(value));
         }
-        let (targets, values) = self.constant_scalars.lists()?;
+        let List { targets, constants: values } = self.constant_scalars.trimmed()?;
         for ([target], [value]) in targets.iter().zip(values) {
             sink.scalar(target.0 as usize, L::load(value));
         }
@@ -92,7 +92,7 @@ impl<'a> RowClip<'a> {
         slerp: Slerp<L>,
         sink: &mut impl Sink<L>,
     ) -> Option<()> {
-        let (targets, ranges) = self.quantized_rotations.lists()?;
+        let List { targets, constants: ranges } = self.quantized_rotations.trimmed()?;
         let [from, to] = frames.take(targets.len())?;
         for (block, [target]) in targets.iter().enumerate() {
             let (from, to) =
@@ -110,7 +110,7 @@ impl<'a> RowClip<'a> {
 
     #[inline(always)]
     fn scalars<L: Lanes>(&self, mut frames: Frames, fraction: L, sink: &mut impl Sink<L>) -> Option<()> {
-        let (targets, ranges) = self.scalar_pairs.lists()?;
+        let List { targets, constants: ranges } = self.scalar_pairs.trimmed()?;
         let [from, to] = frames.take::<1>(targets.len())?;
         for (pair, [first, second]) in targets.iter().enumerate() {
             let (from, to) = (L::load_quantized(&from[pair][0]), L::load_quantized(&to[pair][0]));
