@@ -43,16 +43,13 @@ impl<'a> BakedDrivers<'a> {
     /// Those that the drivers write, which must lie in the moving part of a pose.
     pub fn channels(&self) -> Vec<Channel> {
         let mut channels: Vec<Channel> = Vec::new();
-        for (kind, index, terms) in self.drivers.iter().flat_map(|driver| driver.outputs.iter()) {
+        for (kind, index, _) in self.drivers.iter().flat_map(|driver| driver.outputs.iter()) {
             if kind == OutputRecord::ROLL {
-                for (child, joint) in
-                    self.skeleton.joints.iter().enumerate().filter(|(_, it)| it.parent == Some(index))
-                {
-                    let off_axis =
-                        joint.rest.translation.normalize_or_zero().cross(terms[0].1).length() > 1e-6;
-                    channels.push(Channel { kind: Kind::Rotation, index: child });
-                    channels.extend(off_axis.then_some(Channel { kind: Kind::Translation, index: child }));
-                }
+                let children = (0..self.skeleton.joints.len())
+                    .filter(|&it| self.skeleton.joints[it].parent == Some(index));
+                channels.extend(children.flat_map(|index| {
+                    [Kind::Rotation, Kind::Translation].map(|kind| Channel { kind, index })
+                }));
             }
             let kind = match kind {
                 OutputRecord::CURVE | OutputRecord::SET_CURVE => Kind::Curve,
