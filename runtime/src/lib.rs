@@ -1,4 +1,9 @@
 //! Skeletal animation for crowds.
+//!
+//! Open a [`Pack`], then either run whole crowds in a [`World`] or call the [`Kernels`] on poses in
+//! your own memory. Neither allocates, takes a lock or starts a thread while animating.
+//!
+//! Coordinates are right-handed with Y up, in metres and seconds. Quaternions are `x y z w`.
 
 #![no_std]
 
@@ -11,7 +16,6 @@ mod error;
 mod graph;
 mod ik;
 pub mod jobs;
-#[allow(dead_code, unused_imports)]
 mod lanes;
 mod pose;
 mod world;

@@ -9,6 +9,7 @@ pub use harness::{corpus, seeded};
 
 /// The examples in the manual are run as tests.
 #[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/world.md")]
 #[doc = include_str!("../../docs/profiling.md")]
 #[doc = include_str!("../../docs/deformation.md")]

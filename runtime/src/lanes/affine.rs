@@ -20,15 +20,6 @@ impl<L: Lanes> Affine<L> {
     }
 
     #[inline(always)]
-    pub(crate) fn load([x, y, z]: &[[Row; 4]; 3]) -> Self {
-        #[inline(always)]
-        fn row<L: Lanes>([a, b, c, d]: &[Row; 4]) -> [L; 4] {
-            [L::load(a), L::load(b), L::load(c), L::load(d)]
-        }
-        Self([row(x), row(y), row(z)])
-    }
-
-    #[inline(always)]
     pub(crate) fn rows(self) -> [[Row; 4]; 3] {
         #[inline(always)]
         fn row<L: Lanes>([a, b, c, d]: [L; 4]) -> [Row; 4] {

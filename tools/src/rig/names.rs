@@ -44,14 +44,8 @@ impl Value {
         self.index_in("joint", joint_names(skeleton))
     }
 
-    #[allow(dead_code)]
     pub(crate) fn clip(&self, character: &Character) -> Result<usize> {
         self.index_in("clip", character.clips.iter().map(|clip| clip.name.as_str()))
-    }
-
-    #[allow(dead_code)]
-    pub(crate) fn mask(&self, character: &Character) -> Result<usize> {
-        self.index_in("mask", character.masks.iter().map(|mask| mask.name.as_str()))
     }
 
     pub(super) fn pattern(&self, pattern: &str) -> Result<Pattern> {
