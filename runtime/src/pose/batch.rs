@@ -1,7 +1,7 @@
 //! The local poses of eight characters that share a skeleton, with characters in the lanes.
 
 use sinew_formats::records::{JointRecord, LANES};
-use sinew_formats::{Row, Skeleton};
+use sinew_formats::{Mask, Row, Skeleton};
 
 use super::channels;
 use crate::lanes::{Affine, Lanes, Quat, Vec3};
@@ -63,6 +63,18 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub(crate) fn rows_mut(&mut self) -> &mut [Row] {
         self.rows
+    }
+
+    /// Puts the joints that `mask` leaves out at rest.
+    pub(crate) fn rest_outside(&mut self, mask: Mask) {
+        let (rest, splat) = (self.skeleton.rest_rows(), |value: f32| Row([value; LANES]));
+        for joint in self.skeleton.joint_records() {
+            if channels::read(mask.rows(), joint.rotation) == [0.0] {
+                self.set(joint.rotation, channels::read::<4>(rest, joint.rotation).map(splat));
+                self.set(joint.translation, channels::read::<3>(rest, joint.translation).map(splat));
+                self.set(joint.scale, channels::read::<3>(rest, joint.scale).map(splat));
+            }
+        }
     }
 
     /// The rotation whose channel is `at`.

@@ -36,6 +36,10 @@ impl Attachment {
         self.news.store(true, Relaxed);
     }
 
+    pub(super) fn has_news(&self) -> bool {
+        self.news.load(Relaxed)
+    }
+
     pub(super) fn take_news(&self) -> bool {
         self.news.swap(false, Relaxed)
     }

@@ -41,7 +41,7 @@ pub enum Budget<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Rates {
     /// Credit a frame per unit of importance.
-    pub(super) factor: f32,
+    factor: f32,
     floor: u32,
 }
 
@@ -84,6 +84,8 @@ impl Rates {
     }
 }
 
+pub(super) type SavedBudget = [u128; 5];
+
 pub(super) struct Budgeter<'a> {
     budget: Budget<'a>,
     pub(super) rates: Rates,
@@ -122,6 +124,17 @@ impl<'a> Budgeter<'a> {
             estimates: [None; 3],
             affordable: 0.0,
         }
+    }
+
+    /// What a snapshot holds. The budget itself is the caller's setting.
+    pub(super) fn saved(&self) -> SavedBudget {
+        let Load { steady, flexible, can_rise, can_fall } = self.load;
+        [self.rates.factor.to_bits().into(), steady, flexible, can_rise.into(), can_fall.into()]
+    }
+
+    pub(super) fn restore(&mut self, [factor, steady, flexible, can_rise, can_fall]: SavedBudget) {
+        self.rates.factor = f32::from_bits(factor as u32);
+        self.load = Load { steady, flexible, can_rise: can_rise != 0, can_fall: can_fall != 0 };
     }
 
     pub(super) fn begin_call(&self) -> Option<Deadline<'a>> {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use sinew_formats::Pack;
 use sinew_formats::records::NONE;
 
-use super::World;
+use super::{Node, World};
 use crate::error::{Error, Result, check_index};
 use crate::pose::Matrix3x4;
 
@@ -91,6 +91,9 @@ impl<'a> World<'a> {
     pub fn despawn(&mut self, id: CharacterId) -> Result {
         let place = self.place(id)?;
         self.release_attachments(place);
+        if self.user_jobs.edges().flatten().any(|node| node == Node::Character(id)) {
+            self.schedule.invalidate();
+        }
         self.renew(place);
         let crowd = &mut self.crowds[place.crowd];
         crowd.first_free = crowd.first_free.min(place.slot);
@@ -161,6 +164,7 @@ impl<'a> World<'a> {
     /// Clears a slot and moves it on, from free to alive or back. Returns its new generation.
     fn renew(&mut self, place: Place) -> u32 {
         self.animation.reset(place);
+        self.deformation.kept_mut(place).into_iter().for_each(|row| row.fill(0));
         self.details.reset(place);
         self.ik.reset(place);
         self.release_seat(place);

@@ -35,6 +35,8 @@ pub(super) struct Crowd<'a> {
 pub(super) struct Level<'a> {
     pub(super) plan: Plan<'a>,
     pub(super) output: Output,
+    /// The index of the mask whose left-out joints rest.
+    pub(super) mask: Option<usize>,
 }
 
 /// Consecutive slots of one crowd.
@@ -102,7 +104,7 @@ impl<'a> Level<'a> {
             (def.lod(lod).mask.and_then(|mask| def.pack.mask(mask)), def.output.kind == OutputKind::Palette);
         let plan = dispatch!(backend, L => Plan::carve::<L>(arena, skeleton, &layout, mask, skinning));
         output.note_repeats(plan.firsts());
-        Self { plan, output }
+        Self { plan, output, mask: def.lod(lod).mask }
     }
 }
 

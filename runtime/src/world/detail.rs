@@ -81,6 +81,8 @@ const CHOSEN: u8 = 8;
 const PUT_OFF: u8 = 16;
 /// It can't be put off: it already was, or its output holds nothing usable.
 const URGENT: u8 = 32;
+/// It was hurried after it had been chosen, so that pose doesn't settle what it is owed.
+const AGAIN: u8 = 64;
 
 impl Pace {
     #[inline(always)]
@@ -100,8 +102,9 @@ impl Pace {
 
     #[inline(always)]
     fn begin_frame(&mut self) {
-        let kept = if self.has(CHOSEN) { OFF_SCREEN | INTERPOLATED } else { !PUT_OFF };
-        self.flags = self.flags & kept | if self.has(PUT_OFF) { URGENT } else { 0 };
+        let kept = if self.has(CHOSEN) { OFF_SCREEN | INTERPOLATED } else { !(PUT_OFF | AGAIN) };
+        let again = if self.has(AGAIN) { OWED | URGENT } else { 0 };
+        self.flags = self.flags & kept | again | if self.has(PUT_OFF) { URGENT } else { 0 };
         self.progress.pass_frame();
     }
 
@@ -210,7 +213,9 @@ impl<'a> Details<'a> {
 
     /// Has the next frame pose the character, if it is on screen.
     pub(super) fn hurry(&mut self, place: Place) {
-        self.paces.row_mut(place).iter_mut().for_each(|pace| pace.flags |= OWED | URGENT);
+        for pace in self.paces.row_mut(place) {
+            pace.flags |= OWED | URGENT | if pace.has(CHOSEN) { AGAIN } else { 0 };
+        }
     }
 
     /// Whether this frame will pose the character, which it then can't put off.

@@ -39,7 +39,7 @@ impl ChunkJob<'_> {
         worker: &mut Worker,
         output: &mut [u8],
     ) {
-        let (crowd, Level { plan, output: shape }) = (self.crowd, detail);
+        let (crowd, Level { plan, output: shape, mask }) = (self.crowd, detail);
         let (mut next, staged) = (0, shape.needs_staging(output));
         loop {
             let members = self.next_members(level, lod, &mut next);
@@ -59,7 +59,14 @@ impl ChunkJob<'_> {
                 self.follow_parents(&members);
             }
             self.solve_ik::<L>(&members, &mut batch, worker.ik, &mut worker.stats);
-            self.deform::<L>(&members, &mut batch, plan.flip, worker.deform);
+            self.drive::<L>(&members, &mut batch);
+            // The plan rests the masked joints by itself. Whatever else reads the batch must agree with it.
+            if let Some(mask) = mask.and_then(|mask| crowd.pack.mask(mask))
+                && (self.keeps_models(&members) || self.has_children(&members))
+            {
+                batch.rest_outside(mask);
+            }
+            self.keep_models::<L>(&members, &mut batch, plan.flip, worker.deform);
             self.place_children::<L>(&members, &batch);
             let to = if staged { shape.staged(worker.staging) } else { shape.direct(&members, output) };
             finish::<L>(plan, &batch, self.output_roots(&members, plan.flip), worker.matrices, to);
@@ -141,11 +148,20 @@ impl ChunkJob<'_> {
         }
     }
 
+    #[inline(always)]
+    fn first_child(&self, index: usize) -> u32 {
+        self.slots.all().get(index).map_or(NONE, |slot| slot.first_child)
+    }
+
+    #[inline(always)]
+    fn has_children(&self, members: &Members) -> bool {
+        members.iter().any(|index| self.first_child(index) != NONE)
+    }
+
     /// Leaves each attached character's transform for its job.
     #[inline(always)]
     fn place_children<L: Lanes>(&self, members: &Members, batch: &Batch) {
-        let first_child = |index: usize| self.slots.all().get(index).map_or(NONE, |slot| slot.first_child);
-        if members.iter().all(|index| first_child(index) == NONE) {
+        if !self.has_children(members) {
             return;
         }
         L::kernel(
@@ -154,7 +170,7 @@ impl ChunkJob<'_> {
                 // Neighbours mostly carry things on the same joint, which is then worked out once.
                 let (mut joint, mut models) = (NONE, [Matrix3x4::IDENTITY.0; LANES]);
                 for (lane, index) in members.iter().enumerate() {
-                    for attachment in self.attachments.children(first_child(index)) {
+                    for attachment in self.attachments.children(self.first_child(index)) {
                         if attachment.joint != joint {
                             (joint, models) =
                                 (attachment.joint, batch.model::<L>(attachment.joint).scatter());

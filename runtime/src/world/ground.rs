@@ -357,7 +357,17 @@ impl World<'_> {
                 let mut granted = 0;
                 for place in chunk.slots().map(|slot| Place { crowd: index, slot }) {
                     let Some(control) = feet::control_mut(ground.feet.row_mut(place)) else { break };
-                    let wants = control.placement.weight > 0.0 && self.details.commit(place);
+                    let parent = |at: &Place| {
+                        Some(self.attachments.get(self.slots.row(*at).first()?.attachment)?.parent)
+                    };
+                    let has_feet = control.placement.weight > 0.0;
+                    // An attached character learns only later that it is posed with its carrier.
+                    let carrier =
+                        core::iter::successors(has_feet.then(|| parent(&place)).flatten(), parent).last();
+                    if carrier.is_some_and(|carrier| self.details.commit(carrier)) {
+                        self.details.hurry(place);
+                    }
+                    let wants = has_feet && self.details.commit(place);
                     let gets = wants && granted < free;
                     ground.ranks.row_mut(place).fill(gets.then_some(granted as u8));
                     (granted, left_out) =

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use sinew_formats::Row;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::budget::SavedBudget;
 use super::characters::Place;
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index, check_size};
@@ -34,6 +35,8 @@ struct Header {
 #[repr(C)]
 struct Counts {
     layers: u32,
+    /// 1 if it holds a transition's slot, which it can before that has any offsets.
+    leased: u32,
     offset_rows: u32,
     /// Of an interpolated character's poses, which come last.
     retained_bytes: u32,
@@ -46,6 +49,9 @@ struct Link {
     parent: CharacterId,
     joint: u32,
     offset: Matrix3x4,
+    /// Where the parent last left the child, and 1 if the child has yet to follow.
+    socket: Matrix3x4,
+    news: u32,
 }
 
 /// A character's plain columns, through `row` or `row_mut`.
@@ -59,6 +65,7 @@ macro_rules! columns {
         .into_iter()
         .chain($world.animation.$kept($place))
         .chain($world.ik.$kept($place))
+        .chain($world.deformation.$kept($place))
     };
 }
 
@@ -94,13 +101,16 @@ impl World<'_> {
                 + pools.iter().map(|pool| pool.capacity() * pool.slot_size()).sum::<usize>()
         };
         let links = self.attachments.capacity() * size_of::<Link>();
-        size_of::<Header>() + size_of::<f32>() + (0..self.crowds.len()).map(of_crowd).sum::<usize>() + links
+        size_of::<Header>()
+            + size_of::<SavedBudget>()
+            + (0..self.crowds.len()).map(of_crowd).sum::<usize>()
+            + links
     }
 
     /// Writes every character, handle and attachment. The caller's jobs aren't included. Returns the bytes written.
     pub fn snapshot(&self, out: &mut [u8]) -> Result<usize> {
         write(self.header(WORLD, 0..self.crowds.len()), out, |writer| {
-            writer.put(bytemuck::bytes_of(&self.budgeter.rates.factor));
+            writer.put(bytemuck::bytes_of(&self.budgeter.saved()));
             for place in self.crowds.iter().enumerate().flat_map(|(crowd, of)| places(crowd, of.capacity)) {
                 writer.put(bytemuck::bytes_of(&self.slot(place).generation));
                 if self.slot(place).is_alive() {
@@ -115,6 +125,8 @@ impl World<'_> {
                     parent,
                     joint: link.joint,
                     offset: link.offset,
+                    socket: link.transform(),
+                    news: link.has_news().into(),
                 }));
             }
         })
@@ -124,8 +136,9 @@ impl World<'_> {
     /// same calls then give the same handles and the same bits as they did the first time.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result {
         let mut body = open(self.header(WORLD, 0..self.crowds.len()), snapshot)?;
-        self.budgeter.rates.factor = take(&mut body)?;
+        self.budgeter.restore(take(&mut body)?);
         self.clear();
+        self.schedule.invalidate();
         for crowd in 0..self.crowds.len() {
             for place in places(crowd, self.crowds[crowd].capacity) {
                 self.set_generation(place, take(&mut body)?);
@@ -137,6 +150,12 @@ impl World<'_> {
         while !body.is_empty() {
             let link: Link = take(&mut body)?;
             self.link(self.place(link.child)?, self.place(link.parent)?, link.joint as usize, link.offset)?;
+            if let Some(made) = self.attachments.get(self.slot(link.child.place()).attachment) {
+                made.publish(link.socket);
+                if link.news == 0 {
+                    made.take_news();
+                }
+            }
         }
         Ok(())
     }
@@ -175,6 +194,7 @@ impl World<'_> {
         let retained = self.details.retained(place);
         let counts = Counts {
             layers: self.slot(place).layer_count.into(),
+            leased: animation.leases.row(place).iter().any(Option::is_some).into(),
             offset_rows: offsets.len() as u32,
             retained_bytes: retained.len() as u32,
         };
@@ -194,7 +214,7 @@ impl World<'_> {
         if counts.layers as usize > self.layers.row(place).len() || offsets.len() > pool.slot_size() {
             return Err(DAMAGED);
         }
-        if !offsets.is_empty()
+        if counts.leased != 0
             && pool.free() == 0
             && self.animation.leases.row(place).iter().all(Option::is_none)
         {
@@ -207,7 +227,7 @@ impl World<'_> {
             row.copy_from_slice(rows.split_off(..row.len()).ok_or(DAMAGED)?);
         }
         self.animation.release(place);
-        if let ([lease], false) = (self.animation.leases.row_mut(place), offsets.is_empty()) {
+        if let ([lease], true) = (self.animation.leases.row_mut(place), counts.leased != 0) {
             let pool = &mut self.animation.crowds[place.crowd].pool;
             *lease = pool.take();
             let slot = lease.as_mut().map_or(&mut [][..], |lease| pool.slots().get_mut(lease));

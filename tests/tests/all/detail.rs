@@ -10,7 +10,7 @@ use sinew_runtime::{
     RootMotionMode, Stage, World, WorldDef,
 };
 use sinew_tests::fixture::{baked, matrices, matrix_error, random_character, with_world};
-use sinew_tests::reference::Pose;
+use sinew_tests::reference::{self, Pose};
 
 use crate::world::{crowd, expected_pose, spawn};
 
@@ -103,6 +103,60 @@ fn what_is_written_is_up_to_date_and_the_rest_is_left_alone() {
                 assert_eq!(written.contains(&ids[0]), frame == 30);
             }
         }
+    });
+}
+
+#[test]
+fn a_change_just_after_a_pose_is_shown_at_once() {
+    with_crowd(8, |world, output, ids, _| {
+        world.set_detail(ids[0], detail(|d| d.interval = 200)).unwrap();
+        run(world, output, 1, &mut CallingThread);
+        world.attach(ids[1], ids[0], 3, Affine3A::IDENTITY).unwrap();
+        let written = run(world, output, 3, &mut CallingThread);
+        assert_eq!([&written[&ids[0]], &written[&ids[1]]], [&[0]; 2]);
+    });
+}
+
+#[test]
+fn a_snapshot_keeps_where_an_off_screen_character_is_carried() {
+    with_crowd(8, |world, output, ids, _| {
+        world.set_layers(ids[0], &[Layer::blend(0, 1.0)]).unwrap();
+        world.attach(ids[1], ids[0], 3, Affine3A::IDENTITY).unwrap();
+        world.set_detail(ids[0], detail(|d| d.interval = 200)).unwrap();
+        world.set_detail(ids[1], detail(|d| d.on_screen = false)).unwrap();
+        run(world, output, 3, &mut CallingThread);
+        let mut snapshot = vec![0; world.snapshot_size()];
+        world.snapshot(&mut snapshot).unwrap();
+        let mut show = |world: &mut World| {
+            world.set_detail(ids[1], Detail::default()).unwrap();
+            run(world, output, 1, &mut CallingThread);
+            world.transform(ids[1]).unwrap()
+        };
+        let first = show(world);
+        world.restore(&snapshot).unwrap();
+        assert_eq!(show(world), first);
+    });
+}
+
+#[test]
+fn what_is_attached_follows_the_joints_that_a_level_of_detail_rests() {
+    let bytes = baked(&random_character(9, 30));
+    let pack = Pack::open(&bytes).unwrap();
+    let mut lods = [Lod::default()];
+    lods[0].mask = Some(1);
+    let mut crowds = [crowd(&pack, 31)];
+    (crowds[0].lods, crowds[0].output.kind) = (&lods, OutputKind::Model);
+    let mut def = WorldDef::new(&crowds);
+    def.max_attachments = 30;
+    with_world(&def, |world, output| {
+        let ids: Vec<CharacterId> = (0..31).map(|n| spawn(world, 0, n)).collect();
+        world.set_layers(ids[30], &[Layer::blend(0, 1.0)]).unwrap();
+        world.set_detail(ids[30], detail(|d| d.lod = 1)).unwrap();
+        (0..30).for_each(|joint| world.attach(ids[joint], ids[30], joint, Affine3A::IDENTITY).unwrap());
+        world.update(STEP, output, &mut CallingThread).unwrap();
+        let places: Vec<_> =
+            ids[..30].iter().map(|&id| reference::matrix(&world.transform(id).unwrap())).collect();
+        assert!(matrix_error(&places, &matrices(world, output, ids[30])) < 1e-5);
     });
 }
 

@@ -111,25 +111,35 @@ impl SharedDeformation<'_> {
 }
 
 impl ChunkJob<'_> {
-    /// Runs the drivers on a finished batch, and keeps what is wanted of it.
+    /// Runs the drivers on a finished batch.
     #[inline(always)]
-    pub(in crate::world) fn deform<L: Lanes>(
-        &mut self,
-        members: &Members,
-        batch: &mut Batch,
-        flip: Option<Axis>,
-        scratch: &mut [Row],
-    ) {
+    pub(in crate::world) fn drive<L: Lanes>(&mut self, members: &Members, batch: &mut Batch) {
         if self.crowd.pack.has_drivers() {
             drive::<L>(self.crowd.pack, Poses::Eight(batch.rows_mut()));
             for (lane, index) in members.iter().enumerate() {
                 copy_curves(batch, lane, self.deformation.curves.row_mut(index));
             }
         }
+    }
+
+    /// Whether bounds or meshes need these characters' model matrices.
+    #[inline(always)]
+    pub(in crate::world) fn keeps_models(&self, members: &Members) -> bool {
         let cells = &self.deformation;
-        if cells.pool.shape.bounds
+        cells.pool.shape.bounds
             || (!cells.seat_of.is_empty() && members.iter().any(|it| cells.seat(it).is_some()))
-        {
+    }
+
+    /// Keeps what is wanted of a driven batch.
+    #[inline(always)]
+    pub(in crate::world) fn keep_models<L: Lanes>(
+        &mut self,
+        members: &Members,
+        batch: &mut Batch,
+        flip: Option<Axis>,
+        scratch: &mut [Row],
+    ) {
+        if self.keeps_models(members) {
             L::kernel(
                 #[inline(always)]
                 || {

@@ -168,6 +168,18 @@ impl<'a> Deformation<'a> {
         usize::from(seated) * size_of::<u32>() + self.bounds.row_size(crowd) + self.curves.row_size(crowd)
     }
 
+    /// What a character keeps here from its last pose.
+    pub(super) fn kept(&self, place: Place) -> [&[u8]; 2] {
+        [bytemuck::cast_slice(self.bounds.row(place)), bytemuck::cast_slice(self.curves.row(place))]
+    }
+
+    pub(super) fn kept_mut(&mut self, place: Place) -> [&mut [u8]; 2] {
+        [
+            bytemuck::cast_slice_mut(self.bounds.row_mut(place)),
+            bytemuck::cast_slice_mut(self.curves.row_mut(place)),
+        ]
+    }
+
     /// Each job's number and its character.
     pub(super) fn jobs(&self) -> impl Iterator<Item = (usize, Place)> {
         self.pools.iter().flat_map(|pool| {
