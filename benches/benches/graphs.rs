@@ -118,10 +118,7 @@ fn knight() -> Result<()> {
         let profile = sinew_tools::profile::measure(scene, 10 * ROUNDS)?;
         let (best, clips, bytes) =
             (profile.percentile(0.0), profile.clips_per_character, profile.state_bytes_per_character);
-        println!(
-            "knight: {best:.0} ns a character, {clips:.2} clips, {bytes} bytes of state; {:.0?}",
-            profile.stages
-        );
+        println!("knight: {best:.0} ns a character, {clips:.2} clips, {bytes} bytes of state");
         Ok(())
     })
 }

@@ -49,7 +49,20 @@ impl MatrixFormat {
 
     /// At the start of `out`, if it fits.
     #[inline(always)]
-    pub(super) fn write(self, &[x, y, z]: &MatrixRows, out: &mut [u8]) {
+    pub(super) fn write(self, matrix: &MatrixRows, out: &mut [u8]) {
+        match (self, out.as_chunks_mut::<16>().0) {
+            // Row by row, since a wider load would have to wait for the rows' stores.
+            (Self::RowMajor3x4, [x, y, z, ..]) => {
+                (*x, *y, *z) =
+                    (bytemuck::cast(matrix[0]), bytemuck::cast(matrix[1]), bytemuck::cast(matrix[2]));
+            }
+            _ => self.write_rearranged(matrix, out),
+        }
+    }
+
+    /// Out of line, which keeps the plain copy from being split into single floats with it.
+    #[inline(never)]
+    fn write_rearranged(self, &[x, y, z]: &MatrixRows, out: &mut [u8]) {
         let (quads, last): (MatrixRows, _) = match self {
             Self::RowMajor3x4 => ([x, y, z], None),
             Self::RowMajor4x4 => ([x, y, z], Some([0.0, 0.0, 0.0, 1.0])),

@@ -1,6 +1,8 @@
 //! Follows a plan for one character of a batch, which is quicker than filling eight lanes when there
 //! are only one or two. The bits are those of [`finish`](super::finish::finish).
 
+use core::hint::black_box;
+
 use sinew_formats::Row;
 
 use super::batch::Batch;
@@ -21,16 +23,18 @@ pub(super) fn finish_lane<L: Lanes>(
     *matrix_mut(scratch, plan.window_rows() as u32)? = *root;
     let size = plan.format.size();
     for step in plan.steps() {
-        let mut matrix = *matrix(scratch, step.parent_at)?;
         if step.motion != Motion::Folded {
-            matrix = L::multiply_matrices(&matrix, &local::<L>(step, batch, lane));
-            *matrix_mut(scratch, step.model_at)? = matrix;
+            let local = local::<L>(step, batch, lane);
+            *matrix_mut(scratch, step.model_at)? =
+                L::multiply_matrices(matrix(scratch, step.parent_at)?, &local);
         }
+        let Some(out) = out.get_mut((step.matrix as usize).saturating_mul(size)..) else { continue };
+        // Through memory: followed from one to the next, the rows would be split into single floats.
+        let model = black_box(matrix(scratch, step.model_at)?);
         if step.then == Then::Multiply {
-            matrix = L::multiply_matrices(&matrix, &step.post);
-        }
-        if let Some(out) = out.get_mut((step.matrix as usize).saturating_mul(size)..) {
-            plan.format.write(&matrix, out);
+            plan.format.write(&L::multiply_matrices(model, &step.post), out);
+        } else {
+            plan.format.write(model, out);
         }
     }
     let end = plan.firsts().len() * size;

@@ -96,12 +96,14 @@ impl ChunkJob<'_> {
         zone!("local_pose");
         let pack = self.crowd.pack;
         let pose_rows = pack.skeleton().layout().moving.rows();
+        let (retains, may_interpolate) =
+            (pack.ik().feet_record().is_some(), !self.detail.leases.all().is_empty());
         for (lane, index) in members.iter().enumerate() {
-            if let Some(pose) = self.ik.ground.retained(index, pack) {
+            if let Some(pose) = retains.then(|| self.ik.ground.retained(index, pack)).flatten() {
                 channels::copy(worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(), pose);
                 continue;
             }
-            let interpolates = self.detail.interpolates(index);
+            let interpolates = may_interpolate && self.detail.interpolates(index);
             let sampled = !interpolates || self.detail.needs_sample(index);
             if sampled {
                 self.sample_pose::<L>(index, lane * pose_rows, worker);

@@ -206,6 +206,11 @@ pub(super) fn depth_needed(layers: usize) -> usize {
 
 #[inline(always)]
 pub(super) fn emit(layers: &[LayerState], pack: &Pack, commands: &mut CommandList) {
+    if let [only @ LayerState { op: Op::ACCUMULATE, mask: NO_MASK, .. }] = layers
+        && only.weight > 0.0
+    {
+        return commands.push(only.sample(pack, Op::SAMPLE, 1.0));
+    }
     let blended = || layers.iter().filter(|layer| layer.is_blend() && layer.weight > 0.0);
     // In f64, where no sum of f32 weights overflows.
     let (total, masked) = blended().fold((0.0, false), |(total, masked), layer| {
