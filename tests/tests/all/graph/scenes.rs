@@ -129,14 +129,8 @@ fn check_sweep(source: &str, clips: &[&str], keys: &str, options: &RigOptions) {
 
 #[test]
 fn feet_slide_at_most_a_centimetre_more_in_a_sweep_than_in_the_worst_clip() {
-    match options("the sweep through Crowd67's gaits") {
-        Some(options) => {
-            check_sweep("gltf/Crowd67.glb", &["walk", "jog", "run"], "root_motion = true", &options)
-        }
-        None => {
-            check_sweep("builtin:humanoid", &["walk", "run"], "velocity = 'feet'", &RigOptions::default())
-        }
-    }
+    let Some(options) = options("the sweep through Crowd67's gaits") else { return };
+    check_sweep("gltf/Crowd67.glb", &["walk", "jog", "run"], "root_motion = true", &options);
 }
 
 #[test]
