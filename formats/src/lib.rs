@@ -27,6 +27,7 @@ mod motion;
 mod names;
 mod pack;
 mod packed;
+mod retarget;
 mod rows;
 mod section;
 mod skeleton;
@@ -68,6 +69,11 @@ pub mod records {
     /// The records of the packed encoding, whose key data is described in `docs/compression.md`.
     pub mod packed {
         pub use crate::packed::*;
+    }
+
+    /// The records of live retargeting.
+    pub mod retarget {
+        pub use crate::retarget::*;
     }
 
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};

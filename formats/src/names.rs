@@ -28,8 +28,12 @@ impl<'a> Names<'a> {
         self.0.get(name.range()).unwrap_or_default()
     }
 
+    pub(crate) fn has(self, name: Span) -> bool {
+        self.0.get(name.range()).is_some()
+    }
+
     /// Checks the name of record `index` of `T`'s section.
     pub(crate) fn check<T: Record>(self, name: Span, index: usize) -> Result<(), PackError> {
-        require::<T>(self.0.get(name.range()).is_some(), index, "its name lies outside the names")
+        require::<T>(self.has(name), index, "its name lies outside the names")
     }
 }

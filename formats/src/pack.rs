@@ -13,6 +13,7 @@ use crate::mesh::MeshSections;
 use crate::motion::MotionSections;
 use crate::names::Names;
 use crate::packed::PackedSections;
+use crate::retarget::RetargetTables;
 use crate::rows::RowSections;
 use crate::section::{Header, SectionEntry, Sections, content_hash};
 use crate::skeleton::Skeleton;
@@ -28,6 +29,7 @@ pub struct Pack<'a> {
     masks: &'a [MaskRecord],
     clips: &'a [ClipRecord],
     graph: Option<Graph<'a>>,
+    retarget: Option<RetargetTables<'a>>,
     pub(crate) names: Names<'a>,
     pub(crate) rows: &'a [Row],
     pub(crate) frame_times: &'a [FrameTime],
@@ -62,6 +64,7 @@ impl<'a> Pack<'a> {
             ik: Ik::read(&mut sections, names)?,
             clips: sections.read()?,
             graph: Graph::read(&mut sections, names, rows)?,
+            retarget: RetargetTables::read(&mut sections, names)?,
             names,
             rows,
             frame_times: sections.read()?,
@@ -89,6 +92,7 @@ impl<'a> Pack<'a> {
             "there are too many clips",
         )?;
         self.graph.iter().try_for_each(|graph| graph.check(self))?;
+        self.retarget.iter().try_for_each(|tables| tables.check(&self.skeleton))?;
         self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(self, index))?;
         self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
         self.drivers.check(&self.skeleton)?;
@@ -153,6 +157,17 @@ impl<'a> Pack<'a> {
     #[inline]
     pub fn graph(&self) -> Option<&Graph<'a>> {
         self.graph.as_ref()
+    }
+
+    /// Whether it was baked to play another pack's clips, retargeted live.
+    pub fn retargets(&self) -> bool {
+        self.retarget.is_some()
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn retarget_tables(&self) -> Option<&RetargetTables<'a>> {
+        self.retarget.as_ref()
     }
 
     /// The masks.

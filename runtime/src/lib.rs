@@ -18,6 +18,7 @@ mod ik;
 pub mod jobs;
 mod lanes;
 mod pose;
+mod retarget;
 mod world;
 
 pub use deform::{Bounds, Deformer, PaletteFormat, PosedMesh, VertexLayout, VertexStream};

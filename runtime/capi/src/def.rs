@@ -69,6 +69,9 @@ pub struct SinewCrowdDef {
     pub size: usize,
     /// It can't be closed while the world uses it.
     pub pack: *const SinewPack,
+    /// The pack whose clips and graph they play, retargeted live, or NULL, the default, for `pack`'s own. Clips,
+    /// layers' masks, parameters, states, events and curves are then numbered as there. It can't be closed either.
+    pub source: *const SinewPack,
     /// The most that can be alive at once, up to 4,194,304. Default 1.
     pub capacity: u32,
     /// The most layers that one can have, up to 32. Default 4. With `graph` they have none.
@@ -114,6 +117,7 @@ impl Default for SinewCrowdDef {
         Self {
             size: size_of::<Self>(),
             pack: core::ptr::null(),
+            source: core::ptr::null(),
             capacity: 1,
             max_layers: 4,
             layout: SinewMatrixLayout::default(),
@@ -140,12 +144,21 @@ impl Default for SinewCrowdDef {
 unsafe impl Tagged for SinewCrowdDef {}
 
 impl SinewCrowdDef {
+    /// Where the clips come from.
+    pub(crate) unsafe fn source(&self) -> Result<&'static SinewPack> {
+        handle(if self.source.is_null() { self.pack } else { self.source }, "crowds.source")
+    }
+
     unsafe fn convert<'d>(&self, lods: &'d [Lod<'d>]) -> Result<CrowdDef<'d, 'static>> {
         let pack = handle(self.pack, "crowds.pack")?.pack();
-        let mut def = CrowdDef::new(pack, self.capacity);
+        let source = self.source()?.pack();
+        let mut def = CrowdDef::new(source, self.capacity);
         def.max_layers = self.max_layers;
         if self.graph {
-            def = CrowdDef::with_graph(pack, self.capacity);
+            def = CrowdDef::with_graph(source, self.capacity);
+        }
+        if !self.source.is_null() {
+            def = def.retargeted_to(pack);
         }
         if self.max_transitions != SINEW_AUTOMATIC {
             def.max_transitions = self.max_transitions;

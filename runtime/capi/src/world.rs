@@ -162,7 +162,7 @@ impl Carver {
 fn memory_size(def: &WorldDef) -> Result<usize> {
     let world = World::memory_size(def)?;
     let own = Carver::size::<SinewWorld>(1)
-        + Carver::size::<Option<&SinewPack>>(def.crowds.len())
+        + Carver::size::<Option<&SinewPack>>(2 * def.crowds.len())
         + Carver::size::<HostJob>(def.max_user_jobs as usize)
         + Carver::size::<Cell<bool>>(def.max_workers as usize)
         + Carver::size::<WorkerTimer>(def.max_workers as usize)
@@ -183,7 +183,7 @@ unsafe fn build(given: &SinewWorldDef, def: &WorldDef<'_, 'static>) -> Result<*m
     let mut carver =
         Carver(items_mut(block.as_ref().map_or(given.memory.cast(), Block::start), needed, "memory")?);
     let object = &mut carver.take::<SinewWorld>(1)[0];
-    let (packs, jobs) = (carver.defaults(def.crowds.len()), carver.defaults(def.max_user_jobs as usize));
+    let (packs, jobs) = (carver.defaults(2 * def.crowds.len()), carver.defaults(def.max_user_jobs as usize));
     let workers = def.max_workers as usize;
     let zones = Zones::new(carver.defaults(workers), carver.defaults(workers));
     let zones = carver.take(1)[0].write(zones);
@@ -191,8 +191,10 @@ unsafe fn build(given: &SinewWorldDef, def: &WorldDef<'_, 'static>) -> Result<*m
     let world = World::new(def, carver.0)?;
 
     let state = State { world, packs, jobs, job_count: 0, zones, clock, host: given.host, poisoned: false };
-    for (index, slot) in state.packs.iter_mut().enumerate() {
-        slot.insert(handle(given.crowds()?.get(index)?.pack, "crowds.pack")?).retain();
+    for (index, [pack, source]) in state.packs.as_chunks_mut().0.iter_mut().enumerate() {
+        let crowd = given.crowds()?.get(index)?;
+        pack.insert(handle(crowd.pack, "crowds.pack")?).retain();
+        source.insert(crowd.source()?).retain();
     }
     let (mark, gate, state) = (SinewWorld::MARK, Gate::default(), UnsafeCell::new(state));
     Ok(object.write(SinewWorld(WorldObject { mark, gate, host: given.host, state, block })))

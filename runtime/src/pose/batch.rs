@@ -61,6 +61,11 @@ impl<'a> Batch<'a> {
     }
 
     #[inline(always)]
+    pub(crate) fn rows(&self) -> &[Row] {
+        self.rows
+    }
+
+    #[inline(always)]
     pub(crate) fn rows_mut(&mut self) -> &mut [Row] {
         self.rows
     }

@@ -12,7 +12,7 @@ use crate::pose::command::Command;
 impl ChunkJob<'_> {
     #[inline(never)]
     pub(super) fn advance_animation(&mut self, seconds: f64, backend: Backend, worker: &mut Worker) {
-        let (pack, cells) = (self.crowd.pack, &mut self.animation);
+        let (pack, cells) = (self.crowd.source, &mut self.animation);
         for (index, slot) in self.slots.all().iter().enumerate().filter(|(_, slot)| slot.is_alive()) {
             let (cues, mut request) = if let Some(graph) = cells.graph {
                 let Some(state) = State::new(graph, cells.states.row_mut(index)) else { continue };
@@ -36,9 +36,9 @@ impl ChunkJob<'_> {
             }
 
             if cells.reports {
-                cells.report_root_motion(index, pack, cues, self.transforms.row_mut(index));
+                cells.report_root_motion(index, self.crowd, cues, self.transforms.row_mut(index));
                 cells.report_events(index, pack, cues);
-                self.ik.ground.advance(index, pack, cues, seconds);
+                self.ik.ground.advance(index, self.crowd, cues, seconds);
                 if !cells.curves.all().is_empty() {
                     let (commands, rows) = (&mut *worker.commands, &mut *worker.poses);
                     let step = super::curves::Step {

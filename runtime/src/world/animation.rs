@@ -76,7 +76,7 @@ pub(super) struct AnimationCells<'j> {
 
 impl<'a> CrowdDef<'_, 'a> {
     pub(super) fn graph_tables(&self) -> Option<&'a GraphTables<'a>> {
-        self.pack.graph().filter(|_| self.graph).map(|graph| graph.tables())
+        self.source().graph().filter(|_| self.graph).map(|graph| graph.tables())
     }
 
     /// The most commands that one of its characters has.
@@ -175,7 +175,7 @@ kept!(states, commands, changes, transitions, root_motions, event_counts, events
 
 impl<'a> Features<'a> {
     fn carve(arena: &mut Arena<'a>, def: &CrowdDef<'_, 'a>) -> Self {
-        let rows = inertialize::rows_needed(def.pack.skeleton().layout().moving);
+        let rows = inertialize::rows_needed(def.source().skeleton().layout().moving);
         let slots = def.max_transitions.min(def.capacity) as usize;
         Self {
             graph: def.graph_tables(),

@@ -127,6 +127,12 @@ impl<'a> World<'a> {
         Ok(self.crowds[crowd].pack)
     }
 
+    /// The pack whose clips and graph `crowd` plays: its [`source`](super::CrowdDef::source), or else its own.
+    pub fn source(&self, crowd: usize) -> Result<&'a Pack<'a>> {
+        check_index("crowd", crowd, self.crowds.len())?;
+        Ok(self.crowds[crowd].source)
+    }
+
     /// From the character's model space to the world. An attached character's is set by each frame.
     pub fn transform(&self, id: CharacterId) -> Result<Matrix3x4> {
         Ok(self.transforms.row(self.place(id)?)[0])

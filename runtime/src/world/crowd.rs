@@ -2,15 +2,17 @@
 
 use core::ops::Range;
 
-use sinew_formats::Pack;
 use sinew_formats::records::LANES;
+use sinew_formats::{Pack, Row};
 
 use super::def::{CrowdDef, OutputKind, WorldDef};
 use super::output::Output;
 use crate::jobs::Arena;
-use crate::lanes::{Backend, dispatch};
+use crate::lanes::{Backend, Lanes, dispatch};
+use crate::pose::batch::Batch;
 use crate::pose::library::Library;
 use crate::pose::plan::Plan;
+use crate::retarget::Retarget;
 
 /// A job for this many characters takes some tens of microseconds: long enough to hide the cost of
 /// starting it, and short enough for workers to finish together.
@@ -18,6 +20,9 @@ pub(super) const MAX_CHUNK: usize = 256;
 
 pub(super) struct Crowd<'a> {
     pub(super) pack: &'a Pack<'a>,
+    /// Where the clips and the graph are: `pack` itself, unless the crowd is retargeted.
+    pub(super) source: &'a Pack<'a>,
+    pub(super) retarget: Option<Retarget<'a>>,
     pub(super) capacity: usize,
     pub(super) library: Library<'a>,
     /// Where the characters' places are.
@@ -69,9 +74,38 @@ impl<'a> Crowd<'a> {
             };
             let levels = arena.nested(1 + crowd.lods.len(), level);
             (next_chunk, next_byte) = (chunks.end, output.range(0..capacity).end);
-            let library = Library::carve(arena, crowd.pack);
-            Self { pack: crowd.pack, capacity, library, output, levels, chunks, chunk_size, first_free: 0 }
+            let (pack, source) = (crowd.pack, crowd.source());
+            let library = Library::carve(arena, source);
+            let retarget = crowd.source.and_then(|_| Retarget::carve(arena, pack));
+            Self {
+                pack,
+                source,
+                retarget,
+                capacity,
+                library,
+                output,
+                levels,
+                chunks,
+                chunk_size,
+                first_free: 0,
+            }
         })
+    }
+
+    /// The first `count` of a worker's local `poses` as a batch of the body's. Those are used up.
+    #[inline(always)]
+    pub(super) fn batch<'w, L: Lanes>(
+        &'w self,
+        count: usize,
+        poses: &'w mut [Row],
+        rows: &'w mut [Row],
+        scratch: &mut [Row],
+    ) -> Batch<'w> {
+        let batch = Batch::transpose::<L>(self.source.skeleton(), poses, count, rows);
+        match &self.retarget {
+            Some(retarget) => retarget.apply::<L>(&batch, poses, scratch),
+            None => batch,
+        }
     }
 
     /// The work of posing one character at level of detail `lod`.

@@ -36,7 +36,7 @@ fn curve_part(pack: &Pack) -> Part {
 }
 
 pub(super) fn rows_needed(def: &CrowdDef) -> usize {
-    let part = curve_part(def.pack);
+    let part = curve_part(def.source());
     match (def.curves && part.rows() > 0, def.max_transitions) {
         (false, _) => 0,
         (true, 0) => part.rows(),
@@ -46,11 +46,11 @@ pub(super) fn rows_needed(def: &CrowdDef) -> usize {
 
 impl World<'_> {
     /// The value of each of the skeleton's curves as of the last advance, morph weights included.
-    /// The character's crowd needs [`curves`](CrowdDef::curves).
+    /// The character's crowd needs [`curves`](CrowdDef::curves). If it is retargeted, they are its source's.
     pub fn curves(&self, id: CharacterId) -> Result<&[f32]> {
         let place = self.place(id)?;
         let values: &[f32] = bytemuck::cast_slice(self.animation.curves.row(place));
-        let count = self.crowds[place.crowd].pack.skeleton().curves().len();
+        let count = self.crowds[place.crowd].source.skeleton().curves().len();
         values.get(..count).ok_or(Error::Invalid("the crowd was made with curves off"))
     }
 }

@@ -10,6 +10,7 @@ use super::root_motion::RootMotionMode;
 use crate::error::{Error, Result};
 use crate::lanes::Backend;
 use crate::pose::MatrixLayout;
+use crate::retarget::check_source;
 
 /// All that decides a world's size. It is needed only while the world is made; its packs, `'a`, for longer.
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +34,11 @@ pub struct WorldDef<'d, 'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct CrowdDef<'d, 'a> {
-    /// Their skeleton, clips and masks.
+    /// Their skeleton, IK and meshes, and unless they have a `source`, their clips and graph too.
     pub pack: &'a Pack<'a>,
+    /// The pack whose clips and graph they play, retargeted live. Clips, layers' masks, parameters,
+    /// events and curves are then numbered as there. `pack` must have been baked for it. Default none.
+    pub source: Option<&'a Pack<'a>>,
     /// The most that can be alive at once, up to 4,194,304.
     pub capacity: u32,
     /// The most [`Layer`](super::Layer)s that one can have, up to 32. Default 4.
@@ -145,6 +149,7 @@ impl<'a> CrowdDef<'_, 'a> {
     pub fn new(pack: &'a Pack<'a>, capacity: u32) -> Self {
         Self {
             pack,
+            source: None,
             capacity,
             max_layers: 4,
             graph: false,
@@ -168,6 +173,17 @@ impl<'a> CrowdDef<'_, 'a> {
         Self { graph: true, max_layers: 0, max_transitions, ..Self::new(pack, capacity) }
     }
 
+    /// These settings for `body`, which plays the clips and the graph of the present pack, retargeted live.
+    #[must_use]
+    pub fn retargeted_to(self, body: &'a Pack<'a>) -> Self {
+        Self { pack: body, source: Some(self.source()), ..self }
+    }
+
+    /// The pack that the clips come from, and whose skeleton local poses are made for.
+    pub(super) fn source(&self) -> &'a Pack<'a> {
+        self.source.unwrap_or(self.pack)
+    }
+
     /// From the start of a character's first matrix to the end of its last.
     pub(super) fn character_size(&self) -> usize {
         self.output.layout.size(self.pack.skeleton())
@@ -186,7 +202,8 @@ impl<'a> CrowdDef<'_, 'a> {
     fn check(&self) -> Result {
         require(self.capacity as usize <= MAX_CAPACITY, "a crowd can have at most 4,194,304 characters")?;
         require(self.max_layers <= 32, "a character can have at most 32 layers")?;
-        require(!self.graph || self.pack.graph().is_some(), "the pack has no graph")?;
+        self.source.map_or(Ok(()), |source| check_source(self.pack, source))?;
+        require(!self.graph || self.source().graph().is_some(), "the pack has no graph")?;
         require(!self.graph || self.max_layers == 0, "a crowd that runs a graph must have max_layers at 0")?;
         require(self.max_events <= 4096, "max_events can be at most 4,096")?;
         self.output.layout.check(self.pack.skeleton())?;

@@ -181,7 +181,7 @@ impl<'a> Details<'a> {
                 LeasePool::carve(
                     arena,
                     slots,
-                    interpolation::rows_needed(crowd.pack.skeleton()),
+                    interpolation::rows_needed(crowd.source().skeleton()),
                     Row::default(),
                 )
             }),

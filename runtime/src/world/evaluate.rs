@@ -53,8 +53,7 @@ impl ChunkJob<'_> {
 
             self.watch.switch(Stage::ModelPose);
             zone!("model_pose");
-            let mut batch =
-                Batch::transpose::<L>(crowd.pack.skeleton(), worker.poses, members.count, worker.batch);
+            let mut batch = crowd.batch::<L>(members.count, worker.poses, worker.batch, worker.ik);
             if level > 0 {
                 self.follow_parents(&members);
             }
@@ -94,10 +93,10 @@ impl ChunkJob<'_> {
     #[inline(always)]
     pub(super) fn local_poses<L: Lanes>(&mut self, members: &Members, worker: &mut Worker) {
         zone!("local_pose");
-        let pack = self.crowd.pack;
+        let pack = self.crowd.source;
         let pose_rows = pack.skeleton().layout().moving.rows();
         let (retains, may_interpolate) =
-            (pack.ik().feet_record().is_some(), !self.detail.leases.all().is_empty());
+            (self.crowd.pack.ik().feet_record().is_some(), !self.detail.leases.all().is_empty());
         for (lane, index) in members.iter().enumerate() {
             if let Some(pose) = retains.then(|| self.ik.ground.retained(index, pack)).flatten() {
                 channels::copy(worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(), pose);
@@ -131,7 +130,7 @@ impl ChunkJob<'_> {
         let mut commands = CommandList::new(worker.commands);
         layers::emit(
             self.layers.row(index).get(..layer_count).unwrap_or_default(),
-            self.crowd.pack,
+            self.crowd.source,
             &mut commands,
         );
         let rows = worker.poses.get_mut(first..).unwrap_or_default();

@@ -209,7 +209,7 @@ impl ChunkJob<'_> {
         }
         for (index, slot) in self.slots.all().iter().enumerate() {
             let states = self.layers.row_mut(index).get_mut(..slot.layer_count.into()).unwrap_or_default();
-            layers::advance(states, self.crowd.pack, seconds);
+            layers::advance(states, self.crowd.source, seconds);
         }
     }
 }

@@ -7,7 +7,7 @@ use sinew_formats::{Ik, Pack, Row};
 
 use super::characters::Place;
 use super::column::{Cells, Column, SharedColumn};
-use super::crowd::{self, Chunk};
+use super::crowd::{self, Chunk, Crowd};
 use super::def::{CrowdDef, WorldDef};
 use super::frame::ChunkJob;
 use super::ik::transforms_of;
@@ -21,7 +21,6 @@ use crate::ik::feet::{self, Feet, PROBES, Stride};
 use crate::ik::{FootPlacement, FootStatus, GroundHit, GroundQuery, Poses, Scratch, Seats};
 use crate::jobs::{Arena, Exclusive, Executor, Lent, Partition};
 use crate::lanes::{Lanes, MatrixRows, outlined};
-use crate::pose::batch::Batch;
 use crate::pose::{Playback, channels};
 
 /// The rays that foot placement wants cast before the next [`World::evaluate`].
@@ -110,11 +109,11 @@ fn rays(ik: &Ik) -> usize {
 }
 
 impl<'a, T: Copy + Default> Store<'a, T> {
-    fn carve(arena: &mut Arena<'a>, def: &WorldDef, chunks: usize, run: fn(&Pack) -> usize) -> Self {
+    fn carve(arena: &mut Arena<'a>, def: &WorldDef, chunks: usize, run: fn(&CrowdDef) -> usize) -> Self {
         let len = def
             .crowds
             .iter()
-            .map(|crowd| crowd.ground_slots().saturating_mul(run(crowd.pack)))
+            .map(|crowd| crowd.ground_slots().saturating_mul(run(crowd)))
             .fold(0, usize::saturating_add);
         let values = arena.charge(crate::jobs::Account::Pools, |arena| arena.slice(len, |_| T::default()));
         Self { values, partition: Partition::carve(arena, chunks) }
@@ -137,9 +136,9 @@ impl<'a> Ground<'a> {
             ranks: Column::carve(arena, def, |crowd| crowd.ground_slots().min(1), None),
             slots: arena.slice(def.crowds.len(), |crowd| def.crowds[crowd].ground_slots()),
             grants: arena.slice(chunks, |_| Grant::default()),
-            poses: Store::carve(arena, def, chunks, pose_rows),
-            queries: Store::carve(arena, def, chunks, |pack| rays(pack.ik())),
-            hits: Store::carve(arena, def, chunks, |pack| rays(pack.ik())),
+            poses: Store::carve(arena, def, chunks, |crowd| pose_rows(crowd.source())),
+            queries: Store::carve(arena, def, chunks, |crowd| rays(crowd.pack.ik())),
+            hits: Store::carve(arena, def, chunks, |crowd| rays(crowd.pack.ik())),
             phase: Phase::Idle,
         }
     }
@@ -220,13 +219,13 @@ impl GroundCells<'_> {
 
     /// Notes the time that the next queries must cover, and what the clips say about each foot.
     #[inline]
-    pub(super) fn advance(&mut self, index: usize, pack: &Pack, cues: &[Cue], seconds: f64) {
+    pub(super) fn advance(&mut self, index: usize, crowd: &Crowd, cues: &[Cue], seconds: f64) {
         let state = self.feet.row_mut(index);
         let Some(control) = feet::control_mut(state) else { return };
         control.seconds = (control.seconds + seconds.abs() as f32).min(f32::MAX);
         if control.placement.weight > 0.0 {
             let playing = cues.iter().filter(|cue| cue.is_clip() && cue.playing.motion_weight > 0.0);
-            feet::note_gait(state, pack.ik(), playing.filter_map(|cue| stride(&cue.playing, pack)));
+            feet::note_gait(state, crowd.pack.ik(), playing.filter_map(|cue| stride(&cue.playing, crowd)));
         }
     }
 
@@ -252,7 +251,8 @@ impl GroundCells<'_> {
     }
 }
 
-fn stride<'p>(playing: &Playing, pack: &'p Pack) -> Option<Stride<'p>> {
+fn stride<'p>(playing: &Playing, crowd: &Crowd<'p>) -> Option<Stride<'p>> {
+    let pack = crowd.source;
     let (clip, travel) = (pack.clip(playing.clip.into())?, playing.travel);
     let time = travel.clip_time(travel.to, travel.period(clip.duration()));
     let mirror = pack.graph().filter(|_| playing.mirrored);
@@ -263,6 +263,7 @@ fn stride<'p>(playing: &Playing, pack: &'p Pack) -> Option<Stride<'p>> {
         rate: if time == travel.to { playing.rate } else { -playing.rate },
         weight: playing.motion_weight,
         loops: travel.playback == Playback::Loop,
+        counterparts: crowd.retarget.as_ref().map_or(&[], |it| bytemuck::cast_slice(it.tables.counterparts)),
         partners: mirror.map_or(&[], |graph| bytemuck::cast_slice(graph.tables().mirror_joints)),
     })
 }
@@ -271,12 +272,12 @@ impl ChunkJob<'_> {
     /// The first phase, for the chunk's characters that have a slot.
     #[inline(always)]
     pub(super) fn query_ground<L: Lanes>(&mut self, first_slot: usize, worker: &mut Worker) -> Option<()> {
-        let (pack, mut next) = (self.crowd.pack, 0);
+        let (crowd, pack, mut next) = (self.crowd, self.crowd.pack, 0);
         let mut pool = self.ik.ground.pool.take()?;
         pool.hits.fill(GroundHit::MISS);
         for (poses, queries) in pool
             .poses
-            .chunks_mut(LANES * pose_rows(pack).max(1))
+            .chunks_mut(LANES * pose_rows(crowd.source).max(1))
             .zip(pool.queries.chunks_mut(LANES * rays(pack.ik())))
         {
             let mut members = Members::default();
@@ -291,7 +292,7 @@ impl ChunkJob<'_> {
             channels::copy(poses, worker.poses);
 
             self.watch.switch(Stage::Ik);
-            let mut batch = Batch::transpose::<L>(pack.skeleton(), worker.poses, members.count, worker.batch);
+            let mut batch = crowd.batch::<L>(members.count, worker.poses, worker.batch, worker.ik);
             let mut poses = Poses::<L>::new(&mut batch, &mut Scratch(worker.ik))?;
             poses.clamp(pack.ik().limit_records());
             let seats = Seats::new(members.iter().map(Some), feet::state_rows(pack.ik()));
@@ -377,7 +378,7 @@ impl World<'_> {
                     }
                 }
                 free -= granted;
-                end.poses = end.poses.end..end.poses.end + granted * pose_rows(crowd.pack);
+                end.poses = end.poses.end..end.poses.end + granted * pose_rows(crowd.source);
                 end.rays = end.rays.end..end.rays.end + granted * rays(crowd.pack.ik());
                 grant.clone_from(&end);
             }

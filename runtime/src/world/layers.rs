@@ -28,7 +28,7 @@ pub enum LayerMode {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Layer {
-    /// Its index in the crowd's pack.
+    /// Its index in the crowd's pack, or in its source if it has one.
     pub clip: usize,
     /// See [`LayerMode`].
     pub weight: f32,
@@ -310,7 +310,7 @@ impl World<'_> {
     /// Replaces all of a character's layers.
     pub fn set_layers(&mut self, id: CharacterId, layers: &[Layer]) -> Result {
         let place = self.place(id)?;
-        let (pack, states) = (self.crowds[place.crowd].pack, self.layers.row_mut(place));
+        let (pack, states) = (self.crowds[place.crowd].source, self.layers.row_mut(place));
         if layers.len() > states.len() {
             return Err(Error::Full { what: "layers on a character", capacity: states.len() });
         }
@@ -335,7 +335,7 @@ impl World<'_> {
 
     /// Replaces one layer, and leaves the others' clocks alone.
     pub fn set_layer(&mut self, id: CharacterId, index: usize, layer: &Layer) -> Result {
-        let pack = self.crowds[self.place(id)?.crowd].pack;
+        let pack = self.crowds[self.place(id)?.crowd].source;
         *self.layer_state(id, index)? = LayerState::new(layer, pack)?;
         Ok(())
     }

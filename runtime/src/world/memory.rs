@@ -50,7 +50,7 @@ impl World<'_> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PackMemory {
-    /// Joints, the rest pose, inverse bind matrices, masks and mirroring.
+    /// Joints, the rest pose, inverse bind matrices, masks, mirroring and live retargeting.
     pub skeleton: usize,
     /// The clips' keys and tables.
     pub clips: usize,
@@ -73,7 +73,7 @@ impl PackMemory {
         for section in pack.sections() {
             let kind = match &section.tag.0 {
                 b"SKEL" | b"JNTS" | b"IBND" | b"CURV" | b"ROWS" | b"MASK" => &mut memory.skeleton,
-                b"MIRR" | b"MSRC" | b"MJNT" => &mut memory.skeleton,
+                b"MIRR" | b"MSRC" | b"MJNT" | [b'L', b'V', ..] => &mut memory.skeleton,
                 b"CLIP" | b"TIME" | b"RCLP" | b"RTGT" | b"RKEY" => &mut memory.clips,
                 b"PCLP" | b"PROW" | b"PKEY" => &mut memory.clips,
                 b"MOTN" | b"ROOT" | b"EVNT" | b"EVNM" | b"FOOT" => &mut memory.motion,

@@ -1,9 +1,9 @@
 //! How far each character's clips carry it.
 
 use bytemuck::{Pod, Zeroable};
-use sinew_formats::Pack;
 
 use super::animation::AnimationCells;
+use super::crowd::Crowd;
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index};
 use crate::graph::Cue;
@@ -69,14 +69,15 @@ impl AnimationCells<'_> {
     pub(super) fn report_root_motion(
         &mut self,
         index: usize,
-        pack: &Pack,
+        crowd: &Crowd,
         cues: &[Cue],
         transform: &mut [Matrix3x4],
     ) {
         let [report] = self.root_motions.row_mut(index) else { return };
         let mut sum = [0.0; 4];
         for playing in cues.iter().filter(|cue| cue.is_clip()).map(|cue| &cue.playing) {
-            let Some(clip) = pack.clip(playing.clip.into()).filter(|_| playing.motion_weight > 0.0) else {
+            let Some(clip) = crowd.source.clip(playing.clip.into()).filter(|_| playing.motion_weight > 0.0)
+            else {
                 continue;
             };
             let delta = playing.travel.root_delta(clip);
@@ -90,6 +91,14 @@ impl AnimationCells<'_> {
                     .for_each(|(_, value)| *value = -*value);
             }
             sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += f64::from(playing.motion_weight) * step);
+        }
+        if let Some(retarget) = &crowd.retarget {
+            let [x, y, z] = retarget
+                .tables
+                .record
+                .travel
+                .map(|row| row.iter().zip(sum).map(|(&factor, part)| f64::from(factor) * part).sum());
+            sum = [x, y, z, sum[3]];
         }
         *report = bytemuck::cast(sum.map(|value| value as f32));
         if let ([transform], RootMotionMode::Apply) = (transform, self.root_motion) {

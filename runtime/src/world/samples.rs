@@ -10,13 +10,13 @@ use crate::pose::command::{Command, CommandList, Op};
 const MAX_COMMANDS: usize = 2 * 32 + 1;
 
 impl World<'_> {
-    /// Adds to `counts`, which has a place for each clip of the crowd's pack, how many of the latest
+    /// Adds to `counts`, which has a place for each clip of the crowd's source, how many of the latest
     /// frame's new poses sampled that clip. Call it before changing any character.
     ///
     /// A pose counts once, although the frame in which an inertialized transition starts makes three
     /// more, which [`FrameStats::clips_sampled`](super::FrameStats::clips_sampled) includes.
     pub fn count_samples(&self, crowd: usize, counts: &mut [u64]) -> Result {
-        check_size("list of counts", self.pack(crowd)?.clips().len(), counts.len())?;
+        check_size("list of counts", self.source(crowd)?.clips().len(), counts.len())?;
         let mut storage = [Command::new(Op::REST); MAX_COMMANDS];
         for place in self.written().filter(|id| id.crowd() == crowd).map(|id| id.place()) {
             if self.details.paces.row(place).iter().any(|pace| !pace.is_owed()) {
@@ -40,7 +40,7 @@ impl World<'_> {
         }
         let states = self.layers.row(place).get(..self.slot(place).layer_count.into()).unwrap_or_default();
         let mut commands = CommandList::new(storage);
-        layers::emit(states, self.crowds[place.crowd].pack, &mut commands);
+        layers::emit(states, self.crowds[place.crowd].source, &mut commands);
         commands.finish()
     }
 }

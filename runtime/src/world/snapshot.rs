@@ -169,7 +169,7 @@ impl World<'_> {
         let mix = |hash: u64, value: u64| xxh3_64_with_seed(&value.to_le_bytes(), hash);
         let (mut packs, mut shape) = (0, 0);
         for crowd in crowds {
-            packs = mix(packs, self.crowds[crowd].pack.hash());
+            packs = mix(mix(packs, self.crowds[crowd].pack.hash()), self.crowds[crowd].source.hash());
             let columns = columns!(self, Place { crowd, slot: 0 }, row, cast_slice, kept).map(<[u8]>::len);
             let capacities = [
                 self.crowds[crowd].capacity,

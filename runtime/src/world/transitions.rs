@@ -96,7 +96,7 @@ impl World<'_> {
     pub fn inertialize(&mut self, id: CharacterId, seconds: f32, durations: Option<usize>) -> Result {
         let place = self.place(id)?;
         check_seconds(seconds)?;
-        let masks = self.crowds[place.crowd].pack.masks().len();
+        let masks = self.crowds[place.crowd].source.masks().len();
         durations.map_or(Ok(()), |mask| check_index("mask", mask, masks))?;
         if self.animation.transitions.row(place).is_empty() {
             return Err(Error::Invalid("the crowd was made with max_transitions at 0"));
@@ -158,7 +158,7 @@ impl ChunkJob<'_> {
     /// Leaves a character's local pose at row `first` of the worker's poses, in a crowd that keeps commands.
     #[inline(always)]
     pub(super) fn kept_pose<L: Lanes>(&mut self, index: usize, first: usize, worker: &mut Worker) {
-        let pack = self.crowd.pack;
+        let pack = self.crowd.source;
         let transition = self.animation.transitions.row(index).first().copied().unwrap_or_default();
         let is_new = self.animation.command_count(index) == 0;
         if transition.is_pending() {
@@ -193,7 +193,7 @@ impl ChunkJob<'_> {
         let Some(graph) = self.animation.graph else {
             let count = self.slots.all().get(index).map_or(0, |slot| slot.layer_count.into());
             let states = self.layers.row(index).get(..count).unwrap_or_default();
-            return layers::cues_behind(states, self.crowd.pack, step.into(), commands, scratch.cues);
+            return layers::cues_behind(states, self.crowd.source, step.into(), commands, scratch.cues);
         };
         State::new(graph, self.animation.states.row_mut(index))
             .map_or(&[], |state| graph::replay(graph, state, scratch))
@@ -208,7 +208,7 @@ impl ChunkJob<'_> {
         old: Transition,
         worker: &mut Worker,
     ) {
-        let (pack, part) = (self.crowd.pack, self.crowd.pack.skeleton().layout().moving);
+        let (pack, part) = (self.crowd.source, self.crowd.source.skeleton().layout().moving);
         let cues = self.replay(index, old.pending_step, worker.commands, &mut worker.graph);
         let (cells, size) = (&mut self.animation, part.rows());
         let rows = worker.poses.get_mut(first..).unwrap_or_default();

@@ -14,6 +14,8 @@ pub(crate) struct Stride<'a> {
     pub(crate) rate: f32,
     pub(crate) weight: f32,
     pub(crate) loops: bool,
+    /// Each joint's in the clip's skeleton if it is retargeted, and empty if not.
+    pub(crate) counterparts: &'a [u32],
     /// Each joint's partner if the clip is mirrored, and empty if not.
     pub(crate) partners: &'a [u32],
 }
@@ -46,9 +48,9 @@ impl Stride<'_> {
     /// In seconds, and 0 while the foot is planted. The first of `joints` that has contacts counts.
     fn until_footfall(&self, joints: [usize; 2]) -> Option<f64> {
         let (motion, duration) = (self.clip.motion(), self.clip.duration());
-        let mut joints = joints
-            .into_iter()
-            .map(|joint| self.partners.get(joint).map_or(joint, |&partner| partner as usize));
+        let through = |table: &[u32], joint: usize| table.get(joint).map_or(joint, |&other| other as usize);
+        let mut joints =
+            joints.into_iter().map(|joint| through(self.partners, through(self.counterparts, joint)));
         let (joint, contacts) = joints
             .find_map(|joint| Some((joint, motion.contacts_of(joint))).filter(|(_, all)| !all.is_empty()))?;
         if motion.is_planted(joint, self.time) {

@@ -116,6 +116,8 @@ impl ChunkJob<'_> {
     pub(in crate::world) fn drive<L: Lanes>(&mut self, members: &Members, batch: &mut Batch) {
         if self.crowd.pack.has_drivers() {
             drive::<L>(self.crowd.pack, Poses::Eight(batch.rows_mut()));
+        }
+        if !self.deformation.curves.all().is_empty() {
             for (lane, index) in members.iter().enumerate() {
                 copy_curves(batch, lane, self.deformation.curves.row_mut(index));
             }

@@ -140,7 +140,9 @@ impl<'a> Deformation<'a> {
             (floats, bytes) = (floats + shape.seats * shape.floats, bytes + shape.seats * shape.bytes());
             pool
         });
-        let driven = |crowd: &CrowdDef| usize::from(crowd.curves && crowd.pack.has_drivers());
+        let driven = |crowd: &CrowdDef| {
+            usize::from(crowd.curves && (crowd.pack.has_drivers() || crowd.source.is_some()))
+        };
         Self {
             pools,
             retained: arena.slice(floats, |_| 0.0),
@@ -229,10 +231,14 @@ impl World<'_> {
     }
 
     /// As [`curves`](Self::curves), but from when the character was last posed if its pack has
-    /// correctives, expressions or flipbooks, so with their results.
+    /// correctives, expressions or flipbooks, so with their results. If it is retargeted, these are its body's.
     pub fn driven_curves(&self, id: CharacterId) -> Result<&[f32]> {
         let driven = self.deformation.curves.row(self.place(id)?);
-        if driven.is_empty() { self.curves(id) } else { Ok(driven) }
+        if driven.is_empty() && self.crowds[id.crowd()].retarget.is_none() {
+            self.curves(id)
+        } else {
+            Ok(driven)
+        }
     }
 
     pub(super) fn release_seat(&mut self, place: Place) {
