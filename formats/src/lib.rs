@@ -15,6 +15,7 @@ extern crate std;
 mod buffer;
 mod clip;
 mod drivers;
+mod dynamics;
 mod error;
 mod graph;
 mod ik;
@@ -35,6 +36,7 @@ mod writer;
 
 pub use buffer::PackBuffer;
 pub use clip::{Clip, ClipKind};
+pub use dynamics::{Collider, ColliderShape, Integrator};
 pub use error::PackError;
 pub use graph::{Graph, Parameter, ParameterKind};
 pub use ik::{Ik, IkEffector, IkMethod, IkSolver};
@@ -59,6 +61,11 @@ pub mod records {
     /// The records of correctives, twist joints, expressions and flipbooks.
     pub mod drivers {
         pub use crate::drivers::*;
+    }
+
+    /// The records of colliders, spring bones, mass-spring systems and cloth.
+    pub mod dynamics {
+        pub use crate::dynamics::records::*;
     }
 
     /// The records of meshes.

@@ -4,6 +4,7 @@ use core::fmt;
 
 use crate::clip::{Clip, ClipRecord, FrameTime};
 use crate::drivers::DriverTables;
+use crate::dynamics::DynamicsSections;
 use crate::error::{PackError, require};
 use crate::graph::Graph;
 use crate::ik::Ik;
@@ -34,6 +35,7 @@ pub struct Pack<'a> {
     pub(crate) rows: &'a [Row],
     pub(crate) frame_times: &'a [FrameTime],
     pub(crate) drivers: DriverTables<'a>,
+    pub(crate) dynamics: DynamicsSections<'a>,
     pub(crate) meshes: MeshSections<'a>,
     pub(crate) motions: MotionSections<'a>,
     pub(crate) row_keys: RowSections<'a>,
@@ -69,6 +71,7 @@ impl<'a> Pack<'a> {
             rows,
             frame_times: sections.read()?,
             drivers: DriverTables::read(&mut sections)?,
+            dynamics: DynamicsSections::read(&mut sections)?,
             meshes: MeshSections::read(&mut sections)?,
             motions: MotionSections::read(&mut sections)?,
             row_keys: RowSections::read(&mut sections)?,
@@ -97,6 +100,7 @@ impl<'a> Pack<'a> {
         self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
         self.drivers.check(&self.skeleton)?;
         self.meshes.check(self)?;
+        self.dynamics.check(self)?;
         self.motions.check(self)
     }
 

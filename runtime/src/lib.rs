@@ -12,6 +12,7 @@ extern crate alloc;
 extern crate std;
 
 mod deform;
+mod dynamics;
 mod error;
 mod graph;
 mod ik;
@@ -34,9 +35,10 @@ pub use pose::{
     MovingPose, Playback, Transform,
 };
 pub use sinew_formats::{
-    Clip, ClipKind, Contact, Curve, Event, Graph, Ik, IkEffector, IkMethod, IkSolver, Influences, Joint,
-    Mask, Mesh, Morph, MorphDelta, Motion, Pack, PackBuffer, PackError, Parameter, ParameterKind, Primitive,
-    RootTransform, Row, Skeleton, SkinJoint, Skinning, Tangent, TangentDelta, Vertex,
+    Clip, ClipKind, Collider, ColliderShape, Contact, Curve, Event, Graph, Ik, IkEffector, IkMethod,
+    IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion, Pack, PackBuffer,
+    PackError, Parameter, ParameterKind, Primitive, RootTransform, Row, Skeleton, SkinJoint, Skinning,
+    Tangent, TangentDelta, Vertex,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};

@@ -17,6 +17,7 @@
 
 mod clips;
 mod deform;
+mod dynamics;
 mod graph;
 mod ik;
 mod masks;
@@ -52,6 +53,7 @@ const KEYS: &[&str] = &[
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf",
     "skeleton", "mirror", "clips", "masks", "graph",
     "ik", "limits", "feet",
+    "colliders",
 ];
 
 /// A character that is ready to be baked.
@@ -134,5 +136,6 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions) -> Result<Rig> {
     masks::read(&root, &mut rig)?;
     graph::read(&root, &mut rig)?;
     ik::read(&root, &roles.feet, &mut rig)?;
+    dynamics::read(&root, &mut rig)?;
     Ok(rig)
 }

@@ -2,6 +2,7 @@
 
 mod clip;
 mod drivers;
+pub mod dynamics;
 pub mod graph;
 pub mod ik;
 mod mesh;
@@ -42,6 +43,8 @@ pub struct Character {
     pub meshes: Vec<Mesh>,
     /// Correctives, twist joints, expressions and flipbooks, in the order in which they run.
     pub drivers: Vec<Driver>,
+    /// Colliders, spring bones, mass-spring systems and cloth.
+    pub dynamics: dynamics::Dynamics,
 }
 
 impl Character {
