@@ -1,16 +1,14 @@
 //! `sinew bake`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::input::InputArgs;
 use super::output::{self, Table};
-use super::{depfile, values};
-use crate::bake::{self, BakeOptions, Baked, ClipReport, Optimize, Progress};
+use super::{depfile, destination, progress, values};
+use crate::bake::{BakeOptions, Baked, ClipReport, Optimize};
 use crate::source::Character;
 use crate::{Error, Result, save};
 
@@ -59,8 +57,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build();
-    pool.map_err(|cause| Error::new(format!("can't start threads: {cause}")))?.install(|| args.bake())
+    destination::on_threads(args.threads, || args.bake())
 }
 
 impl Args {
@@ -69,7 +66,8 @@ impl Args {
         self.check_outputs()?;
         let rig = self.input.load()?;
         output::warn(&rig.warnings);
-        let baked: Baked = self.bake_with_progress(&rig.character, self.override_options(rig.options))?;
+        let baked = progress::bake(&rig.character, self.override_options(rig.options), self.quiet);
+        let baked: Baked = baked.map_err(|error| error.in_file(&self.input.paths[0]))?;
         output::warn(&baked.warnings);
 
         save::check_target(&self.output, &rig.files_read)?;
@@ -120,21 +118,6 @@ impl Args {
             influences: self.influences.as_ref().and_then(|it| it.parse().ok()).unwrap_or(options.influences),
             ..options
         }
-    }
-
-    /// The bar is drawn only where stderr is a terminal.
-    fn bake_with_progress(&self, character: &Character, mut options: BakeOptions) -> Result<Baked> {
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(1) };
-        let style = ProgressStyle::with_template("baking {wide_bar} {percent:>3}%, {eta} left");
-        bar.set_style(style.map_err(Error::new)?);
-        let shown: ProgressBar = bar.clone();
-        options.progress = Some(Arc::new(move |progress: Progress| {
-            shown.set_length(progress.total);
-            shown.set_position(progress.done);
-        }));
-        let baked = bake::bake(character, &options);
-        bar.finish_and_clear();
-        baked.map_err(|error| error.in_file(&self.input.paths[0]))
     }
 }
 

@@ -1,0 +1,46 @@
+//! Progress bars.
+
+use std::sync::Arc;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::Result;
+use crate::bake::{self, BakeOptions, Baked, Progress};
+use crate::source::Character;
+
+const STEPS: u64 = 1000;
+
+/// Drawn only where stderr is a terminal, and cleared when it is dropped.
+pub(super) struct Bar(ProgressBar);
+
+impl Bar {
+    pub(super) fn new(quiet: bool) -> Self {
+        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(STEPS) };
+        if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left") {
+            bar.set_style(style);
+        }
+        Self(bar)
+    }
+
+    /// `done` is the share of `stage` that is finished.
+    pub(super) fn show(&self, stage: &'static str, done: f64) {
+        if self.0.message() != stage {
+            self.0.reset();
+            self.0.set_message(stage);
+        }
+        self.0.set_position((done * STEPS as f64) as u64);
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+pub(super) fn bake(character: &Character, mut options: BakeOptions, quiet: bool) -> Result<Baked> {
+    let bar = Bar::new(quiet);
+    options.progress =
+        Some(Arc::new(move |it: Progress| bar.show("baking", it.done as f64 / it.total as f64)));
+    bake::bake(character, &options)
+}
