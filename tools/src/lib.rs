@@ -14,6 +14,7 @@ pub mod import;
 pub mod profile;
 pub mod render;
 pub mod rig;
+pub mod rigging;
 mod save;
 pub mod source;
 

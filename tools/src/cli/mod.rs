@@ -3,6 +3,7 @@
 mod bake;
 mod demo;
 mod depfile;
+mod destination;
 mod diagram;
 mod export;
 mod init;
@@ -12,6 +13,7 @@ mod open;
 mod output;
 mod play;
 mod profile;
+mod progress;
 mod render;
 mod sample;
 mod values;
