@@ -1,5 +1,5 @@
-//! Drivers: rules that change a finished pose by what it holds. Correctives, twist joints,
-//! expressions and flipbooks are all of this one shape: some weights, and outputs that sum them.
+//! Drivers: rules that change a finished pose by what it holds. Correctives, twist joints, expressions,
+//! flipbooks and learned networks are all of this one shape: some weights, and outputs that sum them.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -12,6 +12,8 @@ use crate::skeleton::Skeleton;
 pub const MAX_WEIGHTS: usize = 64;
 /// The most joints that one driver can read.
 pub const MAX_INPUTS: usize = 8;
+/// The hidden units of a learned driver are stored in groups of this many.
+pub const UNIT_GROUP: usize = 8;
 
 /// One driver. They run in order.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -42,6 +44,10 @@ impl DriverRecord {
     /// A weight per pose. Numbers: the squared radius; each pose's four floats per input; then for
     /// each weight a constant and a factor per pose.
     pub const RBF: u32 = 4;
+    /// A network whose hidden units square what is above 0. Numbers: each weight's bias; then for each
+    /// [`UNIT_GROUP`] of units, their biases, their factors for each of the four floats of each input,
+    /// and their factors in each weight.
+    pub const LEARNED: u32 = 5;
 }
 
 /// What a driver reads of one joint's turn from its rest pose.
@@ -131,7 +137,7 @@ pub struct DriverTables<'a> {
 }
 
 impl<'a> Pack<'a> {
-    /// Whether it has correctives, twist joints, expressions or flipbooks.
+    /// Whether it has correctives, twist joints, expressions, flipbooks or a learned deformer.
     #[inline]
     pub fn has_drivers(&self) -> bool {
         !self.drivers.drivers.is_empty()
@@ -202,6 +208,9 @@ impl DriverRecord {
                 Self::ANGLE => weights == 1 && inputs == 1 && numbers % 3 == 1,
                 Self::TWIST => inputs == 1 && numbers == weights,
                 Self::RBF => inputs > 0 && numbers == 1 + weights * (4 * inputs + 1 + weights),
+                Self::LEARNED => numbers
+                    .checked_sub(weights)
+                    .is_some_and(|rest| rest.is_multiple_of(UNIT_GROUP * (1 + 4 * inputs + weights))),
                 _ => false,
             }
     }

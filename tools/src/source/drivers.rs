@@ -1,6 +1,7 @@
 //! Rules that change a finished pose by what it holds: correctives, twist joints and faces.
 
 use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::{Character, ClipKind, Curve, Transform};
 
@@ -43,6 +44,27 @@ pub enum Driver {
         /// Each cell's own curve, and its value for each output.
         cells: Vec<(usize, Vec<f64>)>,
     },
+    /// A small network turns the rotations of some joints into the weights of corrective morphs.
+    Learned {
+        /// Up to 8.
+        joints: Vec<usize>,
+        /// It reads four numbers for each joint.
+        network: Network,
+        /// For each of its outputs, the curves that gain it.
+        curves: Vec<Vec<usize>>,
+    },
+}
+
+/// One hidden layer, whose units square what is above 0. Its inputs are the `x y z w` of each
+/// joint's turn from its rest pose, in its own space, with `w` not negative.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Network {
+    /// Each unit's bias, and then its factor for each input.
+    pub hidden: Vec<Vec<f32>>,
+    /// Up to 64: each output's bias, and then its factor for each hidden unit.
+    pub outputs: Vec<Vec<f32>>,
+    /// The lowest and the highest that each output may be.
+    pub ranges: Vec<[f32; 2]>,
 }
 
 /// What a driver reads of one joint's turn from its rest pose.

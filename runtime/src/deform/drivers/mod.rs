@@ -1,5 +1,6 @@
 //! Runs a pack's drivers on finished local poses, with characters in the lanes.
 
+mod learned;
 mod measure;
 mod outputs;
 mod rbf;
@@ -20,8 +21,8 @@ pub(crate) enum Poses<'p> {
 }
 
 impl Kernels<'_> {
-    /// Applies the correctives, twist joints, expressions and flipbooks of `pack` to a finished pose.
-    /// Do so once, after IK: most of them add to what is there.
+    /// Applies the correctives, twist joints, expressions, flipbooks and learned deformers of `pack` to a
+    /// finished pose. Do so once, after IK: most of them add to what is there.
     pub fn drive(&self, pack: &Pack, pose: &mut LocalPose<impl AsRef<[Row]> + AsMut<[Row]>>) -> Result {
         if pack.skeleton().id() != self.skeleton.id() {
             return Err(Error::OtherSkeleton("pack"));
@@ -64,6 +65,7 @@ pub(crate) fn drive<L: Lanes>(pack: &Pack, poses: Poses) {
                         measure::shares(measure::angle(&pose, input), numbers, weights)
                     }
                     (DriverRecord::RBF, _) => rbf::weigh(&pose, inputs, numbers, weights),
+                    (DriverRecord::LEARNED, _) => learned::weigh(&pose, inputs, numbers, weights),
                     _ => {}
                 }
                 for output in driver.outputs.of(tables.outputs) {

@@ -1,5 +1,6 @@
 //! Brings every kind of driver to the one shape that the runtime knows.
 
+mod learned;
 mod outputs;
 mod rbf;
 
@@ -26,8 +27,17 @@ struct Baked {
     inputs: Vec<DriverInput>,
     numbers: Vec<f64>,
     outputs: Outputs,
-    /// Whether the sums stay within their furthest term.
-    limited: bool,
+    limits: Limits,
+}
+
+/// How far the sums may go.
+#[derive(Default)]
+enum Limits {
+    #[default]
+    None,
+    FurthestTerm,
+    /// Those of the weight in their first term.
+    OfWeights(Vec<[f32; 2]>),
 }
 
 impl<'a> BakedDrivers<'a> {
@@ -73,7 +83,7 @@ impl Baked {
             Driver::Expressions(expressions) => Self {
                 kind: DriverRecord::CURVES,
                 outputs: Outputs::of(expressions.iter().map(|(curve, effect)| (*curve, effect))),
-                limited: true,
+                limits: Limits::FurthestTerm,
                 ..Self::default()
             },
             Driver::Corrective { input, keys, effect } => Self {
@@ -82,7 +92,7 @@ impl Baked {
                 inputs: vec![*input],
                 numbers: ramps(keys)?,
                 outputs: Outputs::of([(0, effect)]),
-                limited: false,
+                limits: Limits::None,
             },
             Driver::Twist { joint, axis, shares } => Self::twist(*joint, *axis, shares, skeleton)?,
             Driver::Rbf { inputs, poses } => Self {
@@ -91,7 +101,7 @@ impl Baked {
                 inputs: inputs.clone(),
                 numbers: rbf::solve(inputs, poses)?,
                 outputs: Outputs::of(poses.iter().map(|pose| &pose.effect).enumerate()),
-                limited: false,
+                limits: Limits::None,
             },
             Driver::Flipbook { outputs, cells } => {
                 let mut baked = Self { kind: DriverRecord::STRONGEST, ..Self::default() };
@@ -103,6 +113,7 @@ impl Baked {
                 }
                 baked
             }
+            Driver::Learned { joints, network, curves } => learned::bake(joints, network, curves)?,
         })
     }
 
@@ -127,7 +138,7 @@ impl Baked {
             inputs: vec![DriverInput { joint, measure: Measure::Twist, axis }],
             numbers: shares.iter().map(|share| share.1).collect(),
             outputs,
-            limited: false,
+            limits: Limits::None,
         })
     }
 
@@ -167,10 +178,10 @@ impl Baked {
             let furthest = |outer: fn(DVec3, DVec3) -> DVec3| {
                 floats(terms.iter().map(|term| term.1).fold(DVec3::ZERO, outer))
             };
-            let limits = if self.limited {
-                [furthest(DVec3::min), furthest(DVec3::max)]
-            } else {
-                [[f32::MIN; 3], [f32::MAX; 3]]
+            let limits = match &self.limits {
+                Limits::None => [[f32::MIN; 3], [f32::MAX; 3]],
+                Limits::FurthestTerm => [furthest(DVec3::min), furthest(DVec3::max)],
+                Limits::OfWeights(ranges) => ranges[terms[0].0].map(|end| [end; 3]),
             };
             let terms = terms
                 .iter()
