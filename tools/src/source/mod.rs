@@ -14,7 +14,7 @@ mod track;
 mod transform;
 
 pub use clip::{Clip, ClipKind, JointTracks, Pose};
-pub use drivers::{Driver, DriverInput, Effect, ExamplePose, Measure};
+pub use drivers::{Driver, DriverInput, Effect, ExamplePose, Measure, Network};
 pub use mesh::{
     CacheFrame, Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint, Skinning, VertexCache,
 };
