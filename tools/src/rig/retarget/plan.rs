@@ -1,0 +1,79 @@
+//! The keys that override how two skeletons are matched.
+
+use crate::Result;
+use crate::retarget::{PlanOptions, bind_pose, standing_pose};
+use crate::rig::moments::{self, Clock};
+use crate::rig::{Kind, Table, Value};
+use crate::source::{Character, Clip, Skeleton, Transform};
+
+/// The keys that [`plan_options`] reads.
+#[rustfmt::skip]
+pub(crate) const PLAN_KEYS: &[&str] = &[
+    "map", "curves", "source_pose", "target_pose", "align", "pelvis", "legs", "translate", "turn", "ratio", "floor",
+];
+
+/// The characters' clips are the takes that a pose may be named from.
+pub(crate) fn plan_options(table: &Table, source: &Character, target: &Character) -> Result<PlanOptions> {
+    let (from, to) = (&source.skeleton, &target.skeleton);
+    let joints = |skeleton: &Skeleton| Vec::from_iter(skeleton.joints.iter().map(|it| it.name.clone()));
+    let curves = |skeleton: &Skeleton| Vec::from_iter(skeleton.curves.iter().map(|it| it.name.clone()));
+    Ok(PlanOptions {
+        map: pairs(table.entries("map")?, "joint", &joints(from), &joints(to))?,
+        curves: pairs(table.entries("curves")?, "curve", &curves(from), &curves(to))?,
+        source_pose: table.read("source_pose", |it| pose(it, source))?.or_else(|| standing_pose(source)),
+        target_pose: table.read("target_pose", |it| pose(it, target))?.or_else(|| standing_pose(target)),
+        align: table.read("align", Value::bool)?.unwrap_or(true),
+        pelvis: table.read("pelvis", |name| name.joint(to))?,
+        legs: table.read("legs", |legs| legs.list().iter().map(|it| leg(it, to)).collect())?,
+        translate: table.read("translate", |names| names.joints(to))?.unwrap_or_default(),
+        turn: table.read("turn", Value::degrees)?,
+        ratio: table.read("ratio", Value::positive)?,
+        floor: table.read("floor", Value::number)?,
+    })
+}
+
+/// Each key names something of the target, and its value something of the source, or is `false`.
+fn pairs(
+    entries: &[(Value, Value)],
+    what: &str,
+    sources: &[String],
+    targets: &[String],
+) -> Result<Vec<(usize, Option<usize>)>> {
+    let mut pairs: Vec<(usize, Option<usize>)> = Vec::new();
+    for (key, value) in entries {
+        let source: Option<usize> = match value.kind() {
+            Kind::Bool(false) => None,
+            Kind::String(name) if !name.is_empty() => {
+                Some(value.index_in(&format!("{what} of the source"), sources.iter().map(String::as_str))?)
+            }
+            Kind::Table(_) => return Err(key.error("a name that has a dot needs quotes, as in \"hand.l\"")),
+            _ => {
+                return Err(
+                    value.expected(format!("a {what} of the source, or false to leave this one at rest"))
+                );
+            }
+        };
+        let found = key.matches_in(&format!("{what} of the target"), targets.iter().map(String::as_str))?;
+        pairs.extend(found.into_iter().map(|target| (target, source)));
+    }
+    Ok(pairs)
+}
+
+fn pose(value: &Value, character: &Character) -> Result<Vec<Transform>> {
+    let (skeleton, takes) = (&character.skeleton, &character.clips);
+    if !matches!(value.kind(), Kind::Table(_)) {
+        let is_bind: bool = value.choice(&[("bind", true), ("rest", false)])?;
+        return Ok(if is_bind { bind_pose(skeleton) } else { skeleton.rest_pose().joints });
+    }
+    let table: Table = value.table(&["take", "frame", "time"])?;
+    let named = table.read("take", |name| name.index_in("take", takes.iter().map(|it| it.name.as_str())))?;
+    let take: &Clip = takes.get(named.unwrap_or(0)).ok_or_else(|| value.error("there is no take"))?;
+    Ok(take.sample(skeleton, moments::time_or_start(&table, &Clock::of(take, None))?).joints)
+}
+
+fn leg(value: &Value, skeleton: &Skeleton) -> Result<[usize; 3]> {
+    let [hip, knee, ankle] = value.list() else {
+        return Err(value.expected("three joints, as in [\"hip\", \"knee\", \"ankle\"]"));
+    };
+    Ok([hip.joint(skeleton)?, knee.joint(skeleton)?, ankle.joint(skeleton)?])
+}
