@@ -13,6 +13,7 @@ pub mod export;
 pub mod import;
 pub mod profile;
 pub mod render;
+pub mod retarget;
 pub mod rig;
 pub mod rigging;
 mod save;

@@ -24,6 +24,7 @@ mod masks;
 mod mirror;
 mod moments;
 mod names;
+pub(crate) mod retarget;
 mod settings;
 mod skeleton;
 mod sources;

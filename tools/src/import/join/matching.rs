@@ -6,7 +6,7 @@ use std::collections::HashMap;
 ///
 /// Equal names match first. The rest match if they differ only in namespace, letter case,
 /// punctuation, or a prefix that most names of their file share. An ambiguous name matches nothing.
-pub(super) fn match_names(ours: &[&str], theirs: &[&str]) -> Vec<Option<usize>> {
+pub(crate) fn match_names(ours: &[&str], theirs: &[&str]) -> Vec<Option<usize>> {
     let mut exact: Vec<Option<usize>> = vec![None; ours.len()];
     extend(&mut exact, ours, theirs);
     let [ours, theirs] =

@@ -11,7 +11,7 @@ use crate::source::{Character, Clip, ClipKind, Skeleton};
 use crate::{Error, Result, Warning};
 pub(crate) use files::join_all;
 pub use files::load_all;
-use matching::match_names;
+pub(crate) use matching::match_names;
 use route::{Route, or_rest};
 
 /// What didn't fit when clips were joined to a skeleton.
