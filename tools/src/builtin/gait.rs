@@ -16,7 +16,7 @@ pub(super) struct Gait {
     pub(super) frames: u32,
     pub(super) speed: f64,
     /// The part of the cycle that each foot spends on the ground. Under a half, there is flight.
-    stance: f64,
+    pub(super) stance: f64,
     /// Where the ankle would be if the foot landed flat.
     landing: DVec3,
     landing_pitch: f64,
@@ -81,6 +81,24 @@ pub(super) const RUN: Gait = Gait {
 };
 
 impl Gait {
+    /// With `stride` times as long a stride. At 0 it steps on the spot.
+    pub(super) fn paced(&self, stride: f64) -> Self {
+        let vigour: f64 = 0.15 + 0.85 * stride;
+        Self {
+            speed: self.speed * stride,
+            landing: dvec3(self.landing.x + 0.03 * (1.0 - stride), self.landing.y, self.landing.z * stride),
+            landing_pitch: self.landing_pitch * stride,
+            leaving_pitch: self.leaving_pitch * vigour,
+            lift: self.lift + 0.03 * (1.0 - stride),
+            crouch: (self.crouch.0, self.crouch.1 * vigour),
+            hip_turn: self.hip_turn * stride,
+            chest_turn: self.chest_turn * stride,
+            arm_swing: (self.arm_swing.0, self.arm_swing.1 * vigour),
+            elbow: (self.elbow.0, self.elbow.1 * vigour),
+            ..*self
+        }
+    }
+
     pub(super) fn body(&self, phase: f64) -> Body {
         let dip: f64 = cosine(2.0 * (phase - self.lowest));
         // 1 while the weight is on the left foot, and 1 while the left leg is ahead.

@@ -5,6 +5,7 @@
 mod body;
 mod gait;
 mod maths;
+mod pedestrian;
 mod skeleton;
 mod skin;
 mod standing;
@@ -24,6 +25,9 @@ pub const RUN_SPEED: f64 = gait::RUN.speed;
 /// A rig file that puts the humanoid on a graph, with the float `speed` and the trigger `greet`.
 pub const RIG: &str = include_str!("humanoid.toml");
 
+/// The rig file of `sinew demo`, which puts the [`pedestrian`] in a flock.
+pub const FLOCK_RIG: &str = include_str!("pedestrian.toml");
+
 /// A humanoid of 67 joints, 1.78 m tall, Y up and facing +Z, whose rest pose is a T.
 ///
 /// It has the looping, in-place clips `idle`, `walk`, `run` and `wave`, the mask `upper_body` and
@@ -39,6 +43,15 @@ pub fn character() -> Character {
     let masks = vec![upper_body(&skeleton)];
     let meshes = vec![skin::mesh(&skeleton)];
     Character { clips, masks, meshes, ..Character::new(skeleton) }
+}
+
+/// The same humanoid with `idle`, `wave` and nine walks that have root motion and contacts: `step`,
+/// which is on the spot, `stroll` and `walk`, each also turning `_left` and `_right` at 60° a second.
+pub fn pedestrian() -> Character {
+    let mut character: Character = character();
+    character.clips.retain(|clip| clip.name == "idle" || clip.name == "wave");
+    character.clips.splice(1..1, pedestrian::clips(&character.skeleton));
+    character
 }
 
 /// Keys `body`, a function of the phase from 0 to 1, on every frame. The last key repeats the first.

@@ -3,21 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use clap::value_parser;
-use glam::Affine3A;
-use sinew_runtime::{Matrix3x4, Pack, Skeleton};
+use glam::{Affine3A, Vec3};
+use sinew_runtime::{CharacterId, Matrix3x4, Pack, Skeleton};
 
 use super::output::{self, counted, printable};
 use super::render::{figure, png_path};
 use super::{open, profile::describe};
 use crate::bake::{self, BakeOptions};
 use crate::profile::{self, Profile, ProfileOptions, Scene};
-use crate::render::{self, Canvas, Caption};
+use crate::render::{self, Canvas, Caption, Figure};
 use crate::rig::{self, RigOptions};
 use crate::{Error, Result, builtin, save};
 
 const NO_INPUTS: &[&Path] = &[];
 
-/// Bake a generated humanoid, animate a crowd of it, and draw that. Needs no files
+/// Bake a generated humanoid, walk a flock of it, and draw that. Needs no files
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sinew demo --characters 50000 --pack humanoid.sinew")]
 pub(super) struct Args {
@@ -58,15 +58,14 @@ pub(super) fn run(args: Args) -> Result<()> {
 }
 
 fn bake_humanoid(path: &Path) -> Result<()> {
-    let character = rig::parse(builtin::RIG, &RigOptions::default())?.character;
+    let character = rig::parse(builtin::FLOCK_RIG, &RigOptions::default())?.character;
     let baked = bake::bake(&character, &BakeOptions::default())?;
     output::warn(&baked.warnings);
     crate::save(path, &baked.bytes, NO_INPUTS)?;
-    let names: Vec<&str> = character.clips.iter().map(|clip| clip.name.as_str()).collect();
     let (joints, kilobytes) = (character.skeleton.joints.len(), baked.bytes.len() as f64 / 1e3);
     output::print(format!(
-        "Baked a humanoid of {joints} joints ({}) and its graph into {kilobytes:.0} kB\n",
-        names.join(", ")
+        "Baked a humanoid of {joints} joints, its {} and its graph into {kilobytes:.0} kB\n",
+        counted(character.clips.len(), "clip")
     ))
 }
 
@@ -91,22 +90,32 @@ fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
             counted(options.threads as usize, "thread"),
             profile.backend,
         );
-        let poses: Vec<Affine3A> = model_matrices(scene, pack.skeleton())?;
-        render::crowd(
-            &figure(pack, pack.meshes().collect())?,
-            &poses,
-            Caption { title: "Sinew", detail: &detail },
-        )
+        let figure: Figure = figure(pack, pack.meshes().collect())?;
+        let (front, visible) = view(scene, &figure)?;
+        let poses: Vec<Affine3A> = world_matrices(scene, pack.skeleton(), &visible)?;
+        render::crowd(&figure, &poses, front, Caption { title: "Sinew", detail: &detail })
     })
 }
 
-/// Takes the inverse bind matrices back out of the palettes, for as many characters as can be seen.
-fn model_matrices(scene: &Scene, skeleton: &Skeleton) -> Result<Vec<Affine3A>> {
+/// A point just inside the crowd's edge, and the nearest characters that can be seen over it.
+fn view(scene: &Scene, figure: &Figure) -> Result<(Vec3, Vec<CharacterId>)> {
     const VISIBLE: usize = 12_000;
+    let place =
+        |&id: &CharacterId| Ok((Vec3::from(Affine3A::from(scene.world.transform(id)?).translation), id));
+    let mut places: Vec<(Vec3, CharacterId)> = scene.characters.iter().map(place).collect::<Result<_>>()?;
+    places.sort_by(|a, b| b.0.z.total_cmp(&a.0.z));
+    let middle: f32 = places.iter().map(|place| place.0.x).sum::<f32>() / places.len() as f32;
+    let front = Vec3::new(middle, 0.0, places[places.len() / 10].0.z);
+    let visible = places.into_iter().filter(|place| render::in_view(figure, front, place.0));
+    Ok((front, visible.map(|place| place.1).take(VISIBLE).collect()))
+}
+
+/// Takes the inverse bind matrices back out of the palettes.
+fn world_matrices(scene: &Scene, skeleton: &Skeleton, characters: &[CharacterId]) -> Result<Vec<Affine3A>> {
     let binds: Vec<Affine3A> =
         skeleton.joints().map(|joint| Affine3A::from(Matrix3x4(*joint.inverse_bind)).inverse()).collect();
     let mut models: Vec<Affine3A> = Vec::new();
-    for &id in scene.characters.iter().take(VISIBLE) {
+    for &id in characters {
         let palette = scene.output()[scene.world.output_range(id)?].chunks_exact(size_of::<Matrix3x4>());
         let palette = palette.map(bytemuck::pod_read_unaligned::<Matrix3x4>);
         models.extend(palette.zip(&binds).map(|(matrix, &bind)| Affine3A::from(matrix) * bind));

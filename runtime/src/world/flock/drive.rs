@@ -1,0 +1,99 @@
+//! From the velocity that a character wants to the parameters of its graph.
+
+use glam::Vec2;
+use sinew_formats::records::FlockRecord;
+
+use super::step::{axis, position, unit};
+use super::{Member, SharedFlock};
+use crate::dynamics::flock::length;
+use crate::graph::state::State;
+use crate::lanes::prefetch;
+use crate::world::RootMotion;
+use crate::world::crowd::Chunk;
+use crate::world::frame::ChunkJob;
+use crate::world::observer::{Stage, zone};
+
+/// The seconds of walking over which a character slows down for its goal.
+const SLOWING: f32 = 1.0;
+/// The seconds in which the flock would turn it all the way, but for its `turn_rate`.
+const TURNING: f32 = 0.25;
+/// How many characters ahead the surroundings are fetched, which lie in another order.
+const FETCH_AHEAD: usize = 8;
+
+impl SharedFlock<'_> {
+    /// Runs just before the characters of chunk number `index` advance.
+    #[inline(never)]
+    pub(in crate::world) fn drive(
+        &self,
+        index: usize,
+        chunk: &Chunk,
+        job: &mut ChunkJob,
+        seconds: f64,
+    ) -> Option<()> {
+        let (record, graph) = ((*self.records.get(chunk.crowd)?)?, job.animation.graph?);
+        job.watch.switch(Stage::Flock);
+        zone!("flock");
+        let mut members = self.members.claim(index, chunk);
+        let (members, seconds) = (members.all_mut(), seconds.clamp(0.0, 1e6) as f32);
+        let goals = [record.speed_parameter, record.direction_parameter].map(|parameter| {
+            graph.parameters.get(parameter as usize).map_or(usize::MAX, |it| it.goal.into())
+        });
+        for (index, (slot, transform)) in job.slots.all().iter().zip(job.transforms.all_mut()).enumerate() {
+            let later = members.get(index + FETCH_AHEAD);
+            later.and_then(|later| self.surroundings.get(later.seat as usize)).map(prefetch);
+            let member = members.get_mut(index)?;
+            let surroundings = self.surroundings.get(core::mem::replace(&mut member.seat, u32::MAX) as usize);
+            if !slot.is_alive() || slot.level > 0 || member.goal >= Member::MANUAL {
+                member.wanted = [0.0; 2];
+                continue;
+            }
+            let (left, front) = (axis(job.crowd, transform, 0), axis(job.crowd, transform, 2));
+            if let Some(surroundings) = surroundings {
+                let (heading, urge) = member.heading(record, position(transform), front);
+                let goal = heading * (record.speed * member.pace * urge);
+                member.wanted = surroundings.steer(record, goal, urge).into();
+                member.speed_limit = surroundings.speed_limit;
+            }
+            let (speed, direction) = member.controls(left, front);
+            let state = State::new(graph, job.animation.states.row_mut(index))?;
+            for (goal, value) in goals.into_iter().zip([speed, direction.to_degrees()]) {
+                state.values.get_mut(goal).into_iter().for_each(|goal| *goal = value);
+            }
+            let most = record.turn_rate * seconds;
+            let yaw = (direction * (seconds / TURNING).min(1.0)).min(most).max(-most);
+            if yaw != 0.0 {
+                *transform = RootMotion { translation: [0.0; 3], yaw }.applied_to(*transform);
+            }
+        }
+        Some(())
+    }
+}
+
+impl Member {
+    /// The way to its goal, and how much it still wants to go there, from 0 to 1.
+    #[inline]
+    fn heading(&self, record: &FlockRecord, position: Vec2, front: Vec2) -> (Vec2, f32) {
+        let (target, urge) = (Vec2::from(self.target), f32::from(self.pace > 0.0));
+        match self.goal {
+            Self::POINT => {
+                let way = target - position;
+                let left = (length(way) - record.arrival) / (SLOWING * record.speed);
+                (unit(way), left.max(0.0).min(urge))
+            }
+            Self::DIRECTION => (unit(target), urge),
+            _ => (unit(front), urge),
+        }
+    }
+
+    /// Its speed in its clips' units, which is the part of what it wants that lies ahead, and the radians
+    /// that it wants to turn to its left.
+    #[inline]
+    fn controls(&self, left: Vec2, front: Vec2) -> (f32, f32) {
+        let wanted = Vec2::from(self.wanted);
+        let (left, ahead) = (wanted.dot(left), wanted.dot(front));
+        let per_length = 1.0 / length(front);
+        let speed = (ahead * per_length).min(self.speed_limit).max(0.0) * per_length;
+        let direction = if wanted == Vec2::ZERO { 0.0 } else { libm::atan2f(left, ahead) };
+        if (speed + direction).is_finite() { (speed, direction) } else { (0.0, 0.0) }
+    }
+}
