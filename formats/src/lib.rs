@@ -17,6 +17,7 @@ mod clip;
 mod drivers;
 mod dynamics;
 mod error;
+mod flock;
 mod graph;
 mod ik;
 mod layout;
@@ -84,6 +85,7 @@ pub mod records {
     }
 
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};
+    pub use crate::flock::FlockRecord;
     pub use crate::graph::{
         Blend, BlendMode, ClockMode, ClockRecord, Easing, EdgeRecord, GateRecord, GraphRecord, GraphTables,
         InputRecord, LayerMode, LayerRecord, MAX_EXPRESSION_STACK, MAX_EXPRESSION_TERMS, MAX_GRAPH_DEPTH,

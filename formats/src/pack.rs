@@ -6,6 +6,7 @@ use crate::clip::{Clip, ClipRecord, FrameTime};
 use crate::drivers::DriverTables;
 use crate::dynamics::DynamicsSections;
 use crate::error::{PackError, require};
+use crate::flock::FlockRecord;
 use crate::graph::Graph;
 use crate::ik::Ik;
 use crate::layout::Row;
@@ -36,6 +37,7 @@ pub struct Pack<'a> {
     pub(crate) frame_times: &'a [FrameTime],
     pub(crate) drivers: DriverTables<'a>,
     pub(crate) dynamics: DynamicsSections<'a>,
+    pub(crate) flock: &'a [FlockRecord],
     pub(crate) meshes: MeshSections<'a>,
     pub(crate) motions: MotionSections<'a>,
     pub(crate) row_keys: RowSections<'a>,
@@ -72,6 +74,7 @@ impl<'a> Pack<'a> {
             frame_times: sections.read()?,
             drivers: DriverTables::read(&mut sections)?,
             dynamics: DynamicsSections::read(&mut sections)?,
+            flock: sections.read()?,
             meshes: MeshSections::read(&mut sections)?,
             motions: MotionSections::read(&mut sections)?,
             row_keys: RowSections::read(&mut sections)?,
@@ -96,6 +99,7 @@ impl<'a> Pack<'a> {
         )?;
         self.graph.iter().try_for_each(|graph| graph.check(self))?;
         self.retarget.iter().try_for_each(|tables| tables.check(&self.skeleton))?;
+        self.flock.iter().enumerate().try_for_each(|(index, flock)| flock.check(self, index))?;
         self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(self, index))?;
         self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
         self.drivers.check(&self.skeleton)?;

@@ -316,6 +316,20 @@ SINEW_ENUM(SinewIkStatus) {
     SINEW_IK_INVALID = 5,
 };
 
+// Where a character of the flock is going.
+SINEW_ENUM(SinewGoal) {
+    // Straight on, or wherever its group goes.
+    SINEW_GOAL_ROAM = 0,
+    // To the point `target`, where it stops.
+    SINEW_GOAL_POINT = 1,
+    // In the direction `target`, for ever. Any length but 0 will do.
+    SINEW_GOAL_DIRECTION = 2,
+    // You move it, as you do a player or an obstacle. The others avoid it, and its group follows it.
+    SINEW_GOAL_MANUAL = 3,
+    // You move it, and the others don't see it.
+    SINEW_GOAL_ABSENT = 4,
+};
+
 // What one end of an edge is.
 SINEW_ENUM(SinewEdgeEndKind) {
     // The job numbered `index`.
@@ -622,6 +636,9 @@ typedef struct SinewCrowdDef {
     size_t size;
     // It can't be closed while the world uses it.
     const SinewPack *pack;
+    // The pack whose clips and graph they play, retargeted live, or NULL, the default, for `pack`'s own. Clips,
+    // layers' masks, parameters, states, events and curves are then numbered as there. It can't be closed either.
+    const SinewPack *source;
     // The most that can be alive at once, up to 4,194,304. Default 1.
     uint32_t capacity;
     // The most layers that one can have, up to 32. Default 4. With `graph` they have none.
@@ -660,6 +677,9 @@ typedef struct SinewCrowdDef {
     bool graph;
     // Whether each advance works out their curves. Default false.
     bool curves;
+    // Whether they walk in the world's flock, by their pack's `[flock]`. It needs `graph` and
+    // `SINEW_ROOT_MOTION_APPLY`. Default false.
+    bool flock;
 } SinewCrowdDef;
 
 // All that decides a world's size, and where it lives.
@@ -942,6 +962,20 @@ typedef struct SinewFootStatus {
     bool locked;
 } SinewFootStatus;
 
+// One character's part in the flock.
+typedef struct SinewAgent {
+    // Set by `sinew_agent_init`.
+    size_t size;
+    // Default `SINEW_GOAL_ROAM`.
+    SinewGoal goal;
+    // The world's x and z of the goal's point or direction.
+    float target[2];
+    // Multiplies the `speed` of its rig file. Default 1.
+    float pace;
+    // It keeps to those of its group and in step with them, but clear of everyone. Default 0.
+    uint16_t group;
+} SinewAgent;
+
 // How much attention a character gets. Clocks, root motion and events advance in every frame whatever it says.
 typedef struct SinewDetail {
     // Set by `sinew_detail_init`.
@@ -1004,6 +1038,8 @@ typedef struct SinewStageTimes {
     double user_job;
     // Morph targets and skinning.
     double deform;
+    // Sorting the flock, looking about and steering.
+    double flock;
 } SinewStageTimes;
 
 // A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
@@ -1387,6 +1423,17 @@ SinewStatus sinew_world_query_ground(SinewWorld *world, const SinewExecutor *exe
 // Writes one foot of each character. `foot` is an index of `SINEW_NAME_FOOT`.
 SinewStatus sinew_world_feet(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t foot, SinewFootStatus *feet, SinewError *error);
+
+// Sets the defaults. `size` is `sizeof *agent`.
+SinewStatus sinew_agent_init(SinewAgent *agent, size_t size);
+
+// Tells each character where to go, from the flock's next step on. Its crowd needs `flock`.
+SinewStatus sinew_world_set_agents(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const SinewAgent *agents, SinewError *error);
+
+// Gives what `sinew_world_set_agents` last set.
+SinewStatus sinew_world_agent(const SinewWorld *world, SinewCharacterId id, SinewAgent *agent,
+        size_t agent_size, SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *detail`.
 SinewStatus sinew_detail_init(SinewDetail *detail, size_t size);

@@ -110,6 +110,9 @@ pub struct SinewCrowdDef {
     pub graph: bool,
     /// Whether each advance works out their curves. Default false.
     pub curves: bool,
+    /// Whether they walk in the world's flock, by their pack's `[flock]`. It needs `graph` and
+    /// `SINEW_ROOT_MOTION_APPLY`. Default false.
+    pub flock: bool,
 }
 
 impl Default for SinewCrowdDef {
@@ -136,6 +139,7 @@ impl Default for SinewCrowdDef {
             detail: false,
             graph: false,
             curves: false,
+            flock: false,
         }
     }
 }
@@ -165,6 +169,7 @@ impl SinewCrowdDef {
         }
         (def.max_events, def.max_grounded, def.curves) = (self.max_events, self.max_grounded, self.curves);
         (def.detail, def.lods, def.max_interpolated) = (self.detail, lods, self.max_interpolated);
+        def.flock = self.flock;
         def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
             SinewRootMotionMode::Off => RootMotionMode::Off,
             SinewRootMotionMode::Report => RootMotionMode::Report,

@@ -70,6 +70,8 @@ pub mod frame;
 
 pub mod feet;
 
+pub mod flock;
+
 pub mod detail;
 
 pub mod snapshot;

@@ -132,6 +132,8 @@ pub struct SinewStageTimes {
     pub user_job: f64,
     /// Morph targets and skinning.
     pub deform: f64,
+    /// Sorting the flock, looking about and steering.
+    pub flock: f64,
 }
 
 /// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
@@ -160,6 +162,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
             output: taken.seconds(Stage::Output),
             user_job: taken.seconds(Stage::UserJob),
             deform: taken.seconds(Stage::Deform),
+            flock: taken.seconds(Stage::Flock),
         })
     })
 }

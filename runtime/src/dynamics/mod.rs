@@ -6,6 +6,8 @@
 #![allow(dead_code, unused_imports)]
 
 mod clock;
+pub(crate) mod flock;
+pub(crate) mod grid;
 mod implicit;
 mod integrate;
 mod runge_kutta;

@@ -171,6 +171,7 @@ impl<'a> World<'a> {
     fn renew(&mut self, place: Place) -> u32 {
         self.animation.reset(place);
         self.deformation.kept_mut(place).into_iter().for_each(|row| row.fill(0));
+        self.flock.reset(place);
         self.details.reset(place);
         self.ik.reset(place);
         self.release_seat(place);

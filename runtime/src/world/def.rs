@@ -50,6 +50,9 @@ pub struct CrowdDef<'d, 'a> {
     pub max_transitions: u32,
     /// What becomes of their clips' root motion. Default: nothing.
     pub root_motion: RootMotionMode,
+    /// Whether they walk in the world's flock, by their pack's `[flock]`. They must run its graph and
+    /// apply their root motion. Default false.
+    pub flock: bool,
     /// The most events that one can report from one advance. Default 0, which looks for none.
     pub max_events: u32,
     /// Whether each advance works out their curves. Default false.
@@ -155,6 +158,7 @@ impl<'a> CrowdDef<'_, 'a> {
             graph: false,
             max_transitions: 0,
             root_motion: RootMotionMode::Off,
+            flock: false,
             max_events: 0,
             curves: false,
             deform: DeformDef::default(),
@@ -207,6 +211,7 @@ impl<'a> CrowdDef<'_, 'a> {
         require(!self.graph || self.max_layers == 0, "a crowd that runs a graph must have max_layers at 0")?;
         require(self.max_events <= 4096, "max_events can be at most 4,096")?;
         self.output.layout.check(self.pack.skeleton())?;
+        self.check_flock()?;
         self.check_lods()?;
         require(
             self.output.layout.matrix_count(self.pack.skeleton()) <= 1 << 20,

@@ -9,6 +9,7 @@ use super::column::{Cells, SharedColumn};
 use super::crowd::{Chunk, Crowd};
 use super::deform::{DeformCells, SharedDeformation};
 use super::detail::{DetailCells, SharedDetails};
+use super::flock::SharedFlock;
 use super::ik::{IkCells, SharedIk};
 use super::layers::{self, LayerState};
 use super::observer::{Observer, Stage, Watch, zone};
@@ -58,6 +59,7 @@ impl World<'_> {
         }
 
         let deadline = self.budgeter.begin_call();
+        seconds.map_or(Ok(()), |seconds| self.step_flock(seconds, executor))?;
         let meshes_start = self.deformation.output_range(self.matrices_size()).start;
         let (output, meshes) = output.map(|output| output.split_at_mut(meshes_start)).unzip();
         let (crowds, chunks) = (&*self.crowds, &*self.chunks);
@@ -75,6 +77,7 @@ impl World<'_> {
             transforms: self.transforms.share(chunks)?,
             layers: self.layers.share(chunks)?,
             animation: self.animation.share(chunks)?,
+            flock: self.flock.share(chunks)?,
             details: self.details.share(chunks)?,
             rates: self.budgeter.rates,
             deadline,
@@ -114,6 +117,7 @@ struct Frame<'f, 'a> {
     layers: SharedColumn<'f, LayerState>,
     animation: SharedAnimation<'f>,
     ik: SharedIk<'f>,
+    flock: SharedFlock<'f>,
     details: SharedDetails<'f>,
     rates: Rates,
     deadline: Option<Deadline<'f>>,
@@ -185,6 +189,7 @@ impl Frame<'_, '_> {
             watch,
         };
         if let (Some(seconds), 0) = (self.seconds, level) {
+            self.flock.drive(index, chunk, &mut job, seconds);
             job.advance(seconds, self.backend, &mut worker);
             job.earn_poses(chunk.alive, self.rates, &mut worker.load);
         }

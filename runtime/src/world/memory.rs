@@ -77,7 +77,7 @@ impl PackMemory {
                 b"CLIP" | b"TIME" | b"RCLP" | b"RTGT" | b"RKEY" => &mut memory.clips,
                 b"PCLP" | b"PROW" | b"PKEY" => &mut memory.clips,
                 b"MOTN" | b"ROOT" | b"EVNT" | b"EVNM" | b"FOOT" => &mut memory.motion,
-                [b'G', ..] => &mut memory.graph,
+                [b'G', ..] | b"FLOK" => &mut memory.graph,
                 [b'I', b'K', ..] => &mut memory.ik,
                 b"MESH"
                 | b"PRIM"

@@ -16,6 +16,7 @@ mod deform;
 mod detail;
 mod evaluate;
 mod events;
+mod flock;
 mod frame;
 mod ground;
 mod ik;
@@ -53,6 +54,8 @@ pub use deform::{DeformDef, DeformOutput};
 use detail::Details;
 pub use detail::{Detail, Lod};
 pub use events::FiredEvent;
+use flock::Flock;
+pub use flock::{Agent, Goal};
 pub use ground::GroundQueries;
 use ik::IkState;
 use layers::LayerState;
@@ -86,6 +89,7 @@ pub struct World<'a> {
     layers: Column<'a, LayerState>,
     animation: Animation<'a>,
     ik: IkState<'a>,
+    flock: Flock<'a>,
     details: Details<'a>,
     budgeter: Budgeter<'a>,
     deformation: Deformation<'a>,
@@ -128,6 +132,7 @@ impl<'a> World<'a> {
             ),
             animation: Animation::carve(arena, def),
             ik: IkState::carve(arena, def),
+            flock: Flock::carve(arena, def),
             details: Details::carve(arena, def),
             budgeter: Budgeter::new(),
             deformation: arena.charge(Account::Pools, |arena| Deformation::carve(arena, def)),
@@ -156,6 +161,7 @@ impl<'a> World<'a> {
         self.slots.row_size(crowd)
             + self.transforms.row_size(crowd)
             + self.layers.row_size(crowd)
+            + self.flock.members.row_size(crowd)
             + self.details.state_size(crowd)
             + self.animation.state_size(crowd)
             + self.ik.row_size(crowd)

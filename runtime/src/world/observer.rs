@@ -8,6 +8,8 @@ use super::World;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Stage {
+    /// Sorting the flock, looking about and steering.
+    Flock,
     /// Moving clocks on.
     Advance,
     /// Sampling and blending, with joints in the lanes.
@@ -27,6 +29,7 @@ pub enum Stage {
 impl Stage {
     /// Every stage, in order.
     pub const ALL: &[Self] = &[
+        Self::Flock,
         Self::Advance,
         Self::LocalPose,
         Self::Ik,
@@ -44,6 +47,7 @@ impl Stage {
     /// The same, for profilers that take C strings.
     pub fn c_name(self) -> &'static CStr {
         match self {
+            Self::Flock => c"flock",
             Self::Advance => c"advance",
             Self::LocalPose => c"local_pose",
             Self::Ik => c"ik",

@@ -60,6 +60,7 @@ macro_rules! columns {
         [
             bytemuck::$cast::<_, u8>($world.transforms.$row($place)),
             bytemuck::$cast($world.layers.$row($place)),
+            bytemuck::$cast($world.flock.members.$row($place)),
             bytemuck::$cast($world.details.paces.$row($place)),
         ]
         .into_iter()
@@ -103,6 +104,7 @@ impl World<'_> {
         let links = self.attachments.capacity() * size_of::<Link>();
         size_of::<Header>()
             + size_of::<SavedBudget>()
+            + size_of_val(&self.flock.clock)
             + (0..self.crowds.len()).map(of_crowd).sum::<usize>()
             + links
     }
@@ -111,6 +113,7 @@ impl World<'_> {
     pub fn snapshot(&self, out: &mut [u8]) -> Result<usize> {
         write(self.header(WORLD, 0..self.crowds.len()), out, |writer| {
             writer.put(bytemuck::bytes_of(&self.budgeter.saved()));
+            writer.put(bytemuck::bytes_of(&self.flock.clock));
             for place in self.crowds.iter().enumerate().flat_map(|(crowd, of)| places(crowd, of.capacity)) {
                 writer.put(bytemuck::bytes_of(&self.slot(place).generation));
                 if self.slot(place).is_alive() {
@@ -137,6 +140,7 @@ impl World<'_> {
     pub fn restore(&mut self, snapshot: &[u8]) -> Result {
         let mut body = open(self.header(WORLD, 0..self.crowds.len()), snapshot)?;
         self.budgeter.restore(take(&mut body)?);
+        self.flock.clock = take(&mut body)?;
         self.clear();
         self.schedule.invalidate();
         for crowd in 0..self.crowds.len() {

@@ -47,6 +47,7 @@ impl World<'_> {
     fn take_character(&mut self, old: &World, id: CharacterId) -> Result {
         let place = id.place();
         let (old_pack, pack) = (old.crowds[place.crowd].pack, self.crowds[place.crowd].pack);
+        self.flock.take_over(place, &old.flock);
         self.transforms.row_mut(place).copy_from_slice(old.transforms.row(place));
         self.ik.take_over(place, pack, &old.ik, old_pack);
         let (old_pack, pack) = (old.crowds[place.crowd].source, self.crowds[place.crowd].source);

@@ -7,6 +7,7 @@ mod counters;
 mod deform;
 mod detail;
 mod edges;
+mod flock;
 mod graph;
 mod ik;
 mod import;

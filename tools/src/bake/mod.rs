@@ -7,6 +7,7 @@ mod check;
 mod clip;
 mod drivers;
 mod dynamics;
+mod flock;
 mod frames;
 mod graph;
 mod ik;
@@ -77,6 +78,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     skeleton.write_masks(&character.masks, &mut writer);
     ik.write(&mut writer)?;
     graph.iter().for_each(|graph| graph.write(&skeleton.layout, &mut writer));
+    flock::write(character, &mut writer)?;
     drivers.write(&mut writer);
     dynamics.write(&mut writer);
     let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;

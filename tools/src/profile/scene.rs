@@ -48,6 +48,9 @@ pub fn with_scene<R>(
     crowd.max_layers = options.clips.len().max(1) as u32;
     if graph.is_some() {
         crowd = CrowdDef::with_graph(pack, options.characters);
+        if pack.has_flock() {
+            (crowd.flock, crowd.root_motion) = (true, sinew_runtime::RootMotionMode::Apply);
+        }
     }
     (crowd.output, crowd.detail) = (options.output, options.budget.is_some());
     let crowds = [crowd];
@@ -68,7 +71,8 @@ pub fn with_scene<R>(
     let rates =
         |budget| Rates::new(&mut world, &characters, (budget, options.max_interval), &instruments.clock);
     let rates: Option<Rates> = options.budget.map(rates).transpose()?;
-    let pool = Pool::new(workers).map_err(|cause| Error::new(format!("can't start threads: {cause}")))?;
+    let mut pool = Pool::new(workers).map_err(|cause| Error::new(format!("can't start threads: {cause}")))?;
+    super::set_out_flock(&mut world, &characters, &mut pool)?;
     // Asked for in a way that can fail, since the buffer's own allocation would abort.
     drop(Memory::new(world.output_size()).map_err(Error::new)?);
     let output = PackBuffer::zeroed(world.output_size());

@@ -23,6 +23,7 @@ pub use camera::View;
 pub use canvas::Canvas;
 pub(crate) use chart::{Chart, charts};
 pub use crowd::crowd;
+pub(crate) use crowd::in_view;
 pub use figure::Figure;
 pub use gif::to_gif;
 pub use sheet::{Frame, animation, contact_sheet};

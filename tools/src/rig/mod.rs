@@ -18,6 +18,7 @@
 mod clips;
 mod deform;
 mod dynamics;
+mod flock;
 mod graph;
 mod ik;
 mod masks;
@@ -52,7 +53,7 @@ const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf",
-    "skeleton", "mirror", "clips", "masks", "graph",
+    "skeleton", "mirror", "clips", "masks", "graph", "flock",
     "ik", "limits", "feet",
     "colliders",
 ];
@@ -136,6 +137,7 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions) -> Result<Rig> {
     deform::finish_clips(&root, &mut rig)?;
     masks::read(&root, &mut rig)?;
     graph::read(&root, &mut rig)?;
+    flock::read(&root, &mut rig)?;
     ik::read(&root, &roles.feet, &mut rig)?;
     dynamics::read(&root, &mut rig)?;
     Ok(rig)

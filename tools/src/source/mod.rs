@@ -3,6 +3,7 @@
 mod clip;
 mod drivers;
 pub mod dynamics;
+mod flock;
 pub mod graph;
 pub mod ik;
 mod mesh;
@@ -15,6 +16,7 @@ mod transform;
 
 pub use clip::{Clip, ClipKind, JointTracks, Pose};
 pub use drivers::{Driver, DriverInput, Effect, ExamplePose, Measure, Network};
+pub use flock::Flock;
 pub use mesh::{
     CacheFrame, Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint, Skinning, VertexCache,
 };
@@ -37,6 +39,8 @@ pub struct Character {
     pub masks: Vec<Mask>,
     /// What chooses and blends the clips, if the pack is to hold that.
     pub graph: Option<graph::Graph>,
+    /// How it walks in a flock, which drives its graph.
+    pub flock: Option<Flock>,
     /// Solvers, joint limits and feet.
     pub ik: ik::Ik,
     /// What the skeleton deforms.

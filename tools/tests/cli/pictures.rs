@@ -32,14 +32,14 @@ fn render_draws_what_is_asked_for_and_explains_what_it_refuses() {
         Pixmap::load_png(folder.join("out.png")).unwrap()
     };
     let walk = draw("--clip walk --frames 2");
-    assert!(walk == draw("--clip-index 1 --frames 2"));
+    assert!(walk == draw("--clip-index 7 --frames 2"));
     for other in ["--frames 2", "--rest", "--clip walk --frames 1", "--clip walk --frames 2 --view -20,30"] {
         assert!(walk != draw(other), "{other}");
     }
 
     for (arguments, status, message) in [
         ("man -o new.png --clip wlak", 1, "did you mean \"walk\""),
-        ("man -o new.png --clip-index 4", 1, "no clip 4"),
+        ("man -o new.png --clip-index 11", 1, "no clip 11"),
         ("man -o man --rest", 1, "it is an input"),
         ("man -o nowhere/new.png --rest", 1, "folder doesn't exist"),
         ("out.png -o new.png", 1, "out.png"),
