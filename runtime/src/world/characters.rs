@@ -127,7 +127,7 @@ impl<'a> World<'a> {
         Ok(self.crowds[crowd].pack)
     }
 
-    /// The pack whose clips and graph `crowd` plays: its [`source`](super::CrowdDef::source), or else its own.
+    /// The pack whose clips and graph `crowd` plays: its [`source`](field@super::CrowdDef::source), or else its own.
     pub fn source(&self, crowd: usize) -> Result<&'a Pack<'a>> {
         check_index("crowd", crowd, self.crowds.len())?;
         Ok(self.crowds[crowd].source)
