@@ -1,8 +1,8 @@
 //! How a body takes over the poses of another skeleton, its *source*, while a frame runs.
 //!
 //! The tables are run in the order in which they stand here. Some fill *frames*: model-space
-//! rotations and positions. Frame 0 is the identity, then comes one per [`ReadRecord`] and then one
-//! per [`PlaceRecord`]. A record refers only to frames before its own.
+//! rotations and positions. All are in the body's space. Frame 0 is above the body's roots and frame 1
+//! above the source's; then comes one per [`ReadRecord`] and one per [`PlaceRecord`]. A record refers only to frames before its own.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -11,12 +11,19 @@ use crate::names::Names;
 use crate::section::{NONE, Record, Sections, Span, Tag};
 use crate::skeleton::{MAX_JOINTS, Skeleton};
 
+/// The frame above the source's roots.
+pub const SOURCE_ROOT: u32 = 1;
+/// The frame of the first [`ReadRecord`].
+pub const FIRST_READ: u32 = 2;
+
 /// There is one if the pack is retargeted live.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct RetargetRecord {
-    /// The rows of the matrix that takes the source's positions and root motion to the body's.
-    pub travel: [[f32; 3]; 3],
+    /// The quaternion from the way that the source faces to the way that the body does.
+    pub turn: [f32; 4],
+    /// Scales root motion.
+    pub ratio: f32,
 }
 
 /// A joint of the source as it was at bake time, to tell whether a pack is that source.
@@ -50,16 +57,18 @@ pub struct TurnRecord {
     pub map: [[f32; 4]; 4],
 }
 
-/// A joint whose local scale follows from that of one source joint.
+/// A joint whose local translation or scale follows from that of one source joint.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct ScaleRecord {
+pub struct VectorRecord {
     /// Of the body.
     pub joint: u32,
     /// Of the source.
     pub source: u32,
-    /// The rows of the linear map from one scale to the other.
-    pub map: [[f32; 3]; 3],
+    /// 1 for the scale, and 0 for the translation.
+    pub is_scale: u32,
+    /// The rows of the affine map from one to the other.
+    pub map: [[f32; 4]; 3],
 }
 
 /// A curve that takes the value of one of the source's.
@@ -82,7 +91,7 @@ pub struct ReadRecord {
     pub source: u32,
     /// The frame of its parent.
     pub parent: u32,
-    /// Its parent's scale in model space, or 0 if the frame's position isn't needed.
+    /// Its parent's scale in model space, times the ratio; or 0 if the frame's position isn't needed.
     pub scale: f32,
 }
 
@@ -102,10 +111,12 @@ pub struct PlaceRecord {
     pub offsets: [[f32; 4]; 2],
     /// How much of the second counts.
     pub blend: f32,
-    /// The frame whose position it takes through [`RetargetRecord::travel`], or [`NONE`] to keep its bone.
+    /// The frame whose position it takes, or [`NONE`] to keep its bone.
     pub follows: u32,
     /// Added to that position.
     pub shift: [f32; 3],
+    /// The frame along whose axes the shift lies.
+    pub shift_axes: u32,
 }
 
 /// Bends a leg so that its foot moves as one piece with the source's.
@@ -114,12 +125,14 @@ pub struct PlaceRecord {
 pub struct LegRecord {
     /// The [`PlaceRecord`]s of the hip, the knee and the ankle.
     pub places: [u32; 3],
-    /// The frame of the source's ankle.
+    /// The frame of the source's ankle; or of the body's own, if that doesn't hang from the knee.
     pub follows: u32,
-    /// From that position, through [`RetargetRecord::travel`], to the ankle, along the ankle's axes.
+    /// From that position to the ankle, along the ankle's axes.
     pub shift: [f32; 3],
-    /// The unit axis, in the knee's frame, about which the knee bends further.
+    /// The unit axis, along the hip's axes, about which the knee bends further.
     pub hinge: [f32; 3],
+    /// From the knee to an ankle that doesn't hang from it, along the knee's axes.
+    pub calf: [f32; 3],
 }
 
 macro_rules! tags {
@@ -131,7 +144,7 @@ macro_rules! tags {
 }
 
 tags!(
-    RetargetRecord b"LVRT", SourceJoint b"LVSJ", Counterpart b"LVCP", TurnRecord b"LVTN", ScaleRecord b"LVSC",
+    RetargetRecord b"LVRT", SourceJoint b"LVSJ", Counterpart b"LVCP", TurnRecord b"LVTN", VectorRecord b"LVVC",
     CurveCopy b"LVCV", ReadRecord b"LVRD", PlaceRecord b"LVPL", LegRecord b"LVLG"
 );
 
@@ -143,7 +156,7 @@ pub struct RetargetTables<'a> {
     pub source_joints: &'a [SourceJoint],
     pub counterparts: &'a [Counterpart],
     pub turns: &'a [TurnRecord],
-    pub scales: &'a [ScaleRecord],
+    pub vectors: &'a [VectorRecord],
     pub curves: &'a [CurveCopy],
     pub reads: &'a [ReadRecord],
     pub places: &'a [PlaceRecord],
@@ -161,7 +174,7 @@ impl<'a> RetargetTables<'a> {
             source_joints: sections.read()?,
             counterparts: sections.read()?,
             turns: sections.read()?,
-            scales: sections.read()?,
+            vectors: sections.read()?,
             curves: sections.read()?,
             reads: sections.read()?,
             places: sections.read()?,
@@ -177,33 +190,35 @@ impl<'a> RetargetTables<'a> {
 
     /// How many frames there are.
     pub fn frame_count(&self) -> usize {
-        1 + self.reads.len() + self.places.len()
+        FIRST_READ as usize + self.reads.len() + self.places.len()
     }
 
     pub(crate) fn check(&self, body: &Skeleton) -> Result<(), PackError> {
         let (joints, sources) = (body.joint_count(), self.source_joints.len());
         let below = |index: u32, count: usize| (index as usize) < count;
         let finite = |values: &[f32]| values.iter().all(|value| value.is_finite());
-        require::<RetargetRecord>(finite(self.record.travel.as_flattened()), 0, UNUSABLE)?;
+        require::<RetargetRecord>(finite(&self.record.turn) && self.record.ratio.is_finite(), 0, UNUSABLE)?;
         require::<Counterpart>(self.counterparts.len() == joints, 0, "there isn't one per joint")?;
         each(self.source_joints, MAX_JOINTS, |_, joint| self.names.has(joint.name))?;
         each(self.counterparts, joints, |_, source| source.0 == NONE || below(source.0, sources))?;
         each(self.turns, joints, |_, turn| {
             below(turn.joint, joints) && below(turn.source, sources) && finite(turn.map.as_flattened())
         })?;
-        each(self.scales, joints, |_, scale| {
-            below(scale.joint, joints) && below(scale.source, sources) && finite(scale.map.as_flattened())
+        each(self.vectors, 2 * joints, |_, vector| {
+            below(vector.joint, joints) && below(vector.source, sources) && finite(vector.map.as_flattened())
         })?;
         let curves = body.curves().len();
         each(self.curves, curves, |_, copy| below(copy.curve, curves) && self.names.has(copy.source_name))?;
         each(self.reads, sources, |index, read| {
-            below(read.source, sources) && below(read.parent, 1 + index) && read.scale.is_finite()
+            below(read.source, sources)
+                && below(read.parent, FIRST_READ as usize + index)
+                && read.scale.is_finite()
         })?;
         each(self.places, joints, |index, place| {
-            let made = |frame: u32| below(frame, 1 + self.reads.len() + index);
+            let made = |frame: u32| below(frame, FIRST_READ as usize + self.reads.len() + index);
             let [first, second] = place.between;
             below(place.joint, joints)
-                && (made(place.parent) && made(first) && made(second))
+                && (made(place.parent) && made(first) && made(second) && made(place.shift_axes))
                 && (place.follows == NONE || (made(place.follows) && place.scale != 0.0))
                 && (0.0..=1.0).contains(&place.blend)
                 && (place.scale.is_finite() && finite(place.offsets.as_flattened()) && finite(&place.shift))
@@ -211,7 +226,7 @@ impl<'a> RetargetTables<'a> {
         each(self.legs, joints, |_, leg| {
             leg.places.iter().all(|&place| below(place, self.places.len()))
                 && below(leg.follows, self.frame_count())
-                && (finite(&leg.shift) && finite(&leg.hinge))
+                && (finite(&leg.shift) && finite(&leg.hinge) && finite(&leg.calf))
         })
     }
 }

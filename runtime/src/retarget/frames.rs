@@ -1,7 +1,7 @@
 //! The joints that are retargeted in model space.
 
 use sinew_formats::Row;
-use sinew_formats::records::retarget::RetargetTables;
+use sinew_formats::records::retarget::{FIRST_READ, RetargetTables};
 
 use crate::lanes::{Lanes, Quat, Vec3};
 use crate::pose::batch::Batch;
@@ -25,7 +25,8 @@ impl<'f, L: Lanes> Frames<'f, L> {
             rotations: bytemuck::try_cast_slice_mut(rotations).ok()?,
             positions: bytemuck::try_cast_slice_mut(positions).ok()?,
         };
-        (*frames.rotations.first_mut()?, *frames.positions.first_mut()?) = (Quat::identity(), Vec3::zero());
+        *frames.rotations.first_chunk_mut()? = [Quat::identity(), Quat::splat(tables.record.turn)];
+        *frames.positions.first_chunk_mut()? = [Vec3::zero(); FIRST_READ as usize];
         Some(frames)
     }
 
@@ -39,21 +40,15 @@ impl<'f, L: Lanes> Frames<'f, L> {
         self.positions.get(frame as usize).copied()
     }
 
-    /// A position of the source's, as the body travels.
-    #[inline(always)]
-    pub(super) fn travelled(&self, frame: u32) -> Option<Vec3<L>> {
-        Some(through(&self.tables.record.travel, self.position(frame)?))
-    }
-
     /// The frame that a place makes.
     #[inline(always)]
     pub(super) fn of_place(&self, place: u32) -> u32 {
-        1 + self.tables.reads.len() as u32 + place
+        FIRST_READ + self.tables.reads.len() as u32 + place
     }
 
     #[inline(always)]
     pub(super) fn read(&mut self, source: &Batch) -> Option<()> {
-        for (frame, read) in (1..).zip(self.tables.reads) {
+        for (frame, read) in (FIRST_READ as usize..).zip(self.tables.reads) {
             let joint = source.skeleton.joint_records().get(read.source as usize)?;
             let parent = self.rotation(read.parent)?;
             *self.rotations.get_mut(frame)? = parent * source.rotation(joint.rotation);
@@ -83,8 +78,8 @@ impl<'f, L: Lanes> Frames<'f, L> {
             body.set(joint.rotation, (parent.conjugate() * model).rows());
 
             let (origin, mut position) = (self.position(place.parent)?, Vec3::zero());
-            if let Some(followed) = self.travelled(place.follows) {
-                position = followed + Vec3::splat(place.shift);
+            if let Some(followed) = self.position(place.follows) {
+                position = followed + self.rotation(place.shift_axes)?.rotate(Vec3::splat(place.shift));
                 let local = parent.unrotate(position - origin).scaled(L::splat(1.0 / place.scale));
                 body.set(joint.translation, local.rows());
             } else if place.scale != 0.0 {
@@ -95,10 +90,4 @@ impl<'f, L: Lanes> Frames<'f, L> {
         }
         Some(())
     }
-}
-
-/// `vector` through the matrix with these rows.
-#[inline(always)]
-pub(super) fn through<L: Lanes>([x, y, z]: &[[f32; 3]; 3], vector: Vec3<L>) -> Vec3<L> {
-    Vec3 { x: Vec3::splat(*x).dot(vector), y: Vec3::splat(*y).dot(vector), z: Vec3::splat(*z).dot(vector) }
 }

@@ -13,15 +13,21 @@ use crate::pose::batch::Batch;
 pub(super) fn bend<L: Lanes>(leg: &LegRecord, frames: &Frames<L>, body: &mut Batch) -> Option<()> {
     let [hip, knee, ankle] = leg.places.map(|place| frames.of_place(place));
     let (root, middle, foot) = (frames.position(hip)?, frames.position(knee)?, frames.rotation(ankle)?);
-    let goal = frames.travelled(leg.follows)? + foot.rotate(Vec3::splat(leg.shift)) - root;
-    let (thigh, calf) = (middle - root, frames.position(ankle)? - middle);
+    let goal = frames.position(leg.follows)? + foot.rotate(Vec3::splat(leg.shift)) - root;
+    let (thigh, hangs) = (middle - root, leg.follows != ankle);
+    let calf = if hangs {
+        frames.position(ankle)? - middle
+    } else {
+        frames.rotation(knee)?.rotate(Vec3::splat(leg.calf))
+    };
 
-    let flex = flexion(frames.rotation(knee)?.rotate(Vec3::splat(leg.hinge)), thigh, calf, goal.dot(goal));
+    let flex = flexion(frames.rotation(hip)?.rotate(Vec3::splat(leg.hinge)), thigh, calf, goal.dot(goal));
     let swing = Quat::between((thigh + flex.rotate(calf)).unit(), goal.unit());
     let swing = Quat { w: swing.w + L::splat(1e-15), ..swing }.normalized();
 
     // Each is a turn in model space. The ankle takes both back, so the foot keeps its direction.
-    for (place, turn) in leg.places.into_iter().zip([swing, flex, (swing * flex).conjugate()]) {
+    let turns = [swing, flex, (swing * flex).conjugate()];
+    for (&place, &turn) in leg.places.iter().zip(&turns).take(2 + usize::from(hangs)) {
         let record = frames.tables.places.get(place as usize)?;
         let model = turn * frames.rotation(frames.of_place(place))?;
         let joint = body.skeleton.joint_records().get(record.joint as usize)?;

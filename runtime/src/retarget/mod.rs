@@ -10,11 +10,11 @@ mod leg;
 pub(crate) use fit::check_source;
 use frames::Frames;
 use sinew_formats::records::retarget::RetargetTables;
-use sinew_formats::records::{LANES, NONE};
+use sinew_formats::records::{JointRecord, LANES, NONE};
 use sinew_formats::{Pack, Row, Skeleton};
 
 use crate::jobs::Arena;
-use crate::lanes::{Lanes, outlined};
+use crate::lanes::{Affine, Lanes, outlined};
 use crate::pose::batch::Batch;
 
 /// What a crowd works out once.
@@ -47,6 +47,13 @@ impl<'a> Retarget<'a> {
     /// The scratch rows that [`apply`](Self::apply) needs.
     pub(crate) fn rows_needed(pack: &Pack) -> usize {
         pack.retarget_tables().map_or(0, |tables| frames::ROWS * tables.frame_count())
+    }
+
+    /// A step of the source's root, as the body takes it.
+    pub(crate) fn travel(&self, step: [f32; 3]) -> [f32; 3] {
+        let ([x, y, z, w], step) = (self.tables.record.turn, glam::Vec3::from_array(step));
+        let (axis, across) = (glam::Vec3::new(x, y, z), glam::Vec3::new(x, y, z).cross(step + step));
+        ((step + across * w + axis.cross(across)) * self.tables.record.ratio).to_array()
     }
 
     /// The body's poses, in `rows`.
@@ -98,9 +105,11 @@ impl<'a> Retarget<'a> {
             }
             body.set(to.get(turn.joint as usize)?.rotation, turned);
         }
-        for scale in self.tables.scales {
-            let given = source.vector::<L>(from.get(scale.source as usize)?.scale);
-            body.set(to.get(scale.joint as usize)?.scale, frames::through(&scale.map, given).rows());
+        for vector in self.tables.vectors {
+            let channel =
+                |joint: &JointRecord| if vector.is_scale == 0 { joint.translation } else { joint.scale };
+            let given = source.vector::<L>(channel(from.get(vector.source as usize)?));
+            body.set(channel(to.get(vector.joint as usize)?), Affine::splat(&vector.map).point(given).rows());
         }
         let first_curve = |skeleton: &Skeleton| LANES * skeleton.layout().moving.curve_start();
         for copy in self.tables.curves {

@@ -92,15 +92,10 @@ impl AnimationCells<'_> {
             }
             sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += f64::from(playing.motion_weight) * step);
         }
-        if let Some(retarget) = &crowd.retarget {
-            let [x, y, z] = retarget
-                .tables
-                .record
-                .travel
-                .map(|row| row.iter().zip(sum).map(|(&factor, part)| f64::from(factor) * part).sum());
-            sum = [x, y, z, sum[3]];
-        }
         *report = bytemuck::cast(sum.map(|value| value as f32));
+        if let Some(retarget) = &crowd.retarget {
+            report.translation = retarget.travel(report.translation);
+        }
         if let ([transform], RootMotionMode::Apply) = (transform, self.root_motion) {
             *transform = report.applied_to(*transform);
         }

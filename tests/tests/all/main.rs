@@ -13,6 +13,7 @@ mod ik;
 mod import;
 mod jobs;
 mod kernels;
+mod live_retarget;
 mod packs;
 mod render;
 mod rig;

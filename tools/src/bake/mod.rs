@@ -12,6 +12,7 @@ mod frames;
 mod graph;
 mod ik;
 mod layout;
+mod live;
 mod measure;
 mod mesh;
 mod metric;
@@ -66,7 +67,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let rest = snap::rest_pose(character, options);
     let plan = |clip| Plan::new(&character.skeleton, clip, &rest, options);
     let plans: Vec<Plan> = character.clips.par_iter().map(plan).collect();
-    let written = [ik.channels()?, drivers.channels()].concat();
+    let written = [ik.channels()?, drivers.channels(), live::channels(character)].concat();
     let skeleton =
         BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &written, mirror));
     let clips: Vec<Result<BakedClip>> =
@@ -80,6 +81,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     graph.iter().for_each(|graph| graph.write(&skeleton.layout, &mut writer));
     flock::write(character, &mut writer)?;
     drivers.write(&mut writer);
+    live::write(character, &mut writer);
     dynamics.write(&mut writer);
     let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
     let mut motions = MotionWriter::new(&character.skeleton, options);

@@ -2,6 +2,7 @@
 //!
 //! Only arithmetic, square roots and `libm` are used, so it is the same to the bit on every platform.
 
+mod bodies;
 mod body;
 mod gait;
 mod maths;
@@ -13,6 +14,7 @@ mod standing;
 use std::sync::Arc;
 
 use crate::source::{Character, Clip, JointTracks, Key, Mask, Skeleton, Track, Transform};
+pub use bodies::{BODIES, body};
 use body::Body;
 
 const KEYS_PER_SECOND: f64 = 30.0;

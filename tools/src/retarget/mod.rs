@@ -2,6 +2,7 @@
 
 mod body;
 mod figure;
+mod live;
 mod map;
 mod options;
 mod plan;

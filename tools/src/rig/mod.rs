@@ -21,6 +21,7 @@ mod dynamics;
 mod flock;
 mod graph;
 mod ik;
+mod live;
 mod masks;
 mod mirror;
 mod moments;
@@ -54,7 +55,7 @@ const KEYS: &[&str] = &[
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf",
     "skeleton", "mirror", "clips", "masks", "graph", "flock",
-    "ik", "limits", "feet",
+    "ik", "limits", "feet", "live_retarget",
     "colliders",
 ];
 
@@ -85,10 +86,21 @@ impl Rig {
 /// # Errors
 /// The first mistake in it, with its line; or what is wrong with a source.
 pub fn load(path: impl AsRef<Path>, options: &RigOptions) -> Result<Rig> {
-    let path: &Path = path.as_ref();
+    load_as(path.as_ref(), options, Purpose::Bake)
+}
+
+/// Why a rig file is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Bake,
+    /// Another retargets from it live. Its own source is of no interest, and might lead back there.
+    LiveSource,
+}
+
+fn load_as(path: &Path, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
     let bytes = import::read_plain_file(path)
         .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
-    let mut rig: Rig = read(&import::text::decode(&bytes), Some(path), options)?;
+    let mut rig: Rig = read(&import::text::decode(&bytes), Some(path), options, purpose)?;
     rig.files_read.insert(0, path.into());
     Ok(rig)
 }
@@ -99,7 +111,7 @@ pub fn load(path: impl AsRef<Path>, options: &RigOptions) -> Result<Rig> {
 /// # Errors
 /// As [`load`].
 pub fn parse(text: &str, options: &RigOptions) -> Result<Rig> {
-    read(text, None, options)
+    read(text, None, options, Purpose::Bake)
 }
 
 /// Reads what `sinew bake` takes: one rig file, which ends in `.toml`, or source files as they are.
@@ -120,7 +132,7 @@ pub(crate) fn is_rig_file(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
 }
 
-fn read(text: &str, path: Option<&Path>, options: &RigOptions) -> Result<Rig> {
+fn read(text: &str, path: Option<&Path>, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
     // TOML takes LF and CRLF, but not the lone CR of old Macs.
     let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
     let file = Value::parse(Text { path: path.map(PathBuf::from), text })?;
@@ -132,6 +144,9 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions) -> Result<Rig> {
 
     let roles: skeleton::Roles = skeleton::read(&root, &mut rig)?;
     deform::read(&root, &mut rig)?;
+    if purpose == Purpose::Bake {
+        live::read(&root, folder, options, &mut rig)?;
+    }
     mirror::read(&root, &mut rig)?;
     clips::read(&root, &roles, &mut rig)?;
     deform::finish_clips(&root, &mut rig)?;

@@ -13,8 +13,7 @@ use crate::import::{self, ImportOptions, Imported};
 use crate::save::folder_of;
 use crate::{Error, Result, builtin};
 
-const HUMANOID: &str = "builtin:humanoid";
-const PEDESTRIAN: &str = "builtin:pedestrian";
+const BUILTIN: [&str; 5] = ["builtin:humanoid", "builtin:pedestrian", "builtin:child", "builtin:giant", "builtin:stout"];
 
 pub(super) fn is_builtin(path: &Path) -> bool {
     path.to_string_lossy().starts_with("builtin:")
@@ -58,15 +57,17 @@ fn load(sources: &[(PathBuf, ImportOptions)]) -> Result<Imported> {
     let load_one = |(path, options): &(PathBuf, ImportOptions)| {
         if !is_builtin(path) {
             import::load(path, options)
-        } else if path != Path::new(HUMANOID) && path != Path::new(PEDESTRIAN) {
+        } else if !BUILTIN.map(Path::new).contains(&path.as_path()) {
             Err(Error::new("there is no such built-in source")
                 .in_file(path)
-                .with_help(format!("did you mean {HUMANOID:?}?")))
+                .with_help(format!("there are {}", BUILTIN.join(", "))))
         } else if options.scale != 1.0 {
             Err(Error::new("a built-in source can't be scaled").in_file(path))
         } else {
-            let mut character =
-                if path == Path::new(HUMANOID) { builtin::character() } else { builtin::pedestrian() };
+            let mut character = match path.to_string_lossy().trim_start_matches("builtin:") {
+                "pedestrian" => builtin::pedestrian(),
+                name => builtin::body(name).unwrap_or_else(builtin::character),
+            };
             character.meshes.retain(|_| options.meshes);
             Ok(Imported { character, warnings: Vec::new(), files_read: Vec::new() })
         }
@@ -81,7 +82,7 @@ fn load(sources: &[(PathBuf, ImportOptions)]) -> Result<Imported> {
 fn find(name: &Value, folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>> {
     let written: String = name.str()?.replace('\\', "/");
     if is_builtin(Path::new(&written)) {
-        return Ok(vec![name.choice(&[(HUMANOID, HUMANOID), (PEDESTRIAN, PEDESTRIAN)])?.into()]);
+        return Ok(vec![name.choice(&BUILTIN.map(|it| (it, it)))?.into()]);
     }
     let path: PathBuf = folder.join(&written);
     if path.is_file() || !import::obj::frames_in(&path).is_empty() {

@@ -6,6 +6,7 @@ pub mod dynamics;
 mod flock;
 pub mod graph;
 pub mod ik;
+mod live;
 mod mesh;
 mod mesh_check;
 mod mesh_normals;
@@ -17,6 +18,7 @@ mod transform;
 pub use clip::{Clip, ClipKind, JointTracks, Pose};
 pub use drivers::{Driver, DriverInput, Effect, ExamplePose, Measure, Network};
 pub use flock::Flock;
+pub use live::LiveRetarget;
 pub use mesh::{
     CacheFrame, Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint, Skinning, VertexCache,
 };
@@ -47,6 +49,8 @@ pub struct Character {
     pub meshes: Vec<Mesh>,
     /// Correctives, twist joints, expressions and flipbooks, in the order in which they run.
     pub drivers: Vec<Driver>,
+    /// How it plays another pack's clips while a frame runs, if it is to.
+    pub live_retarget: Option<LiveRetarget>,
     /// Colliders, spring bones, mass-spring systems and cloth.
     pub dynamics: dynamics::Dynamics,
 }
