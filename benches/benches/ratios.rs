@@ -1,12 +1,15 @@
 //! The headline ratios. Frames of the two sides alternate, so that a busy machine slows both alike.
 //!
-//! Words after `--` choose among them: `baseline`, `threads` or `scale`.
+//! Words after `--` choose among them: `baseline`, `threads`, `scale` or `retarget`.
 
 use std::time::Instant;
 
 use sinew_benches::{Baseline, SceneKind, Subject};
-use sinew_tools::Result;
+use sinew_runtime::Pack;
+use sinew_tools::bake::{BakeOptions, bake};
 use sinew_tools::profile::{FRAME_SECONDS, ProfileOptions, Scene, with_scene};
+use sinew_tools::retarget::{Plan, PlanOptions};
+use sinew_tools::{Result, builtin};
 
 const CHARACTERS: u32 = 10_000;
 const ROUNDS: usize = 60;
@@ -65,13 +68,32 @@ fn scale(subject: &Subject, kind: SceneKind) -> Result<String> {
     ))
 }
 
+/// On a body with another hierarchy, other axes and longer calves, whose feet are locked.
+fn retarget(subject: &Subject, kind: SceneKind) -> Result<String> {
+    let (source, plain) = (subject.pack_of(kind), subject.options(kind, CHARACTERS));
+    let mut body = builtin::body("giant").expect("a built-in body");
+    let plan = Plan::new(&subject.source.skeleton, &body.skeleton, &PlanOptions::default())?;
+    body.live_retarget = Some(plan.live(&subject.source, &body.skeleton, true)?);
+    let (body, mut live) = (bake(&body, &BakeOptions::default())?.bytes, plain.clone());
+    live.source = Some(source.bytes().into());
+    let [plain, live] = with_scene(&source, &plain, |plain| {
+        let body = Pack::open(&body).expect("a pack");
+        with_scene(&body, &live, |live| race([&mut || frame(plain), &mut || frame(live)]))
+    })?;
+    Ok(format!(
+        "{live:.0} ns a character retargeted live, {plain:.0} ns as it is: {:.2} times as long",
+        live / plain
+    ))
+}
+
 fn main() -> Result<()> {
     type Ratio = fn(&Subject, SceneKind) -> Result<String>;
     type Scenes = &'static [(SceneKind, &'static str)];
-    let ratios: [(&str, Ratio, Scenes); 3] = [
+    let ratios: [(&str, Ratio, Scenes); 4] = [
         ("baseline", baseline, &SceneKind::WITH_BASELINE),
         ("threads", threads, &SceneKind::ALL),
         ("scale", scale, &SceneKind::ALL),
+        ("retarget", retarget, &SceneKind::WITH_BASELINE),
     ];
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let subject = Subject::load();

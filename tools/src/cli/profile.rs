@@ -41,6 +41,9 @@ pub(super) struct Args {
     /// The clips that each character blends, at its own phase and weights [default: the pack's graph, or else one clip each]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     clips: Vec<String>,
+    /// The pack whose clips and graph they play, retargeted live
+    #[arg(long, value_name = "PACK")]
+    source: Option<PathBuf>,
     /// The matrices to write
     #[arg(long, value_enum, default_value = "palette")]
     output: Output,
@@ -110,22 +113,26 @@ pub(super) fn run(args: Args) -> Result<()> {
         return Err(Error::new("--characters and --threads take a list only for a sweep")
             .with_help("add --sweep OUT.png"));
     }
-    args.trace.iter().chain(&args.sweep).try_for_each(|path| save::check_target(path, &[&args.pack]))?;
+    let inputs: Vec<&PathBuf> = args.source.iter().chain([&args.pack]).collect();
+    args.trace.iter().chain(&args.sweep).try_for_each(|path| save::check_target(path, &inputs))?;
     let mapped = open::pack(&args.pack)?;
-    let (pack, options) = (mapped.pack(), options(&args, mapped.pack())?);
+    let source = args.source.as_deref().map(open::pack).transpose()?;
+    let (pack, source) = (mapped.pack(), source.as_ref().unwrap_or(&mapped).pack());
+    let options: ProfileOptions = options(&args, source)?;
     match &args.sweep {
         Some(picture) => run_sweep(&args, pack, &options, picture),
-        None => run_once(&args, pack, &options),
+        None => run_once(&args, [pack, source], &options),
     }
 }
 
-fn options(args: &Args, pack: &Pack) -> Result<ProfileOptions> {
-    let clips =
-        args.clips.iter().map(|name| open::clip(pack, name).map_err(|error| error.in_file(&args.pack)));
+fn options(args: &Args, source: &Pack) -> Result<ProfileOptions> {
+    let file: &Path = args.source.as_ref().unwrap_or(&args.pack);
+    let clips = args.clips.iter().map(|name| open::clip(source, name).map_err(|error| error.in_file(file)));
     let mut options = ProfileOptions {
         budget: args.budget.map(FrameBudget::Milliseconds).or(args.budget_joints.map(FrameBudget::Joints)),
         max_interval: args.max_interval,
         frames: args.frames as usize,
+        source: args.source.as_ref().map(|_| source.bytes().into()),
         clips: clips.collect::<Result<_>>()?,
         backend: args.backend.unwrap_or_default(),
         ..ProfileOptions::default()
@@ -143,7 +150,7 @@ fn options(args: &Args, pack: &Pack) -> Result<ProfileOptions> {
     Ok(options)
 }
 
-fn run_once(args: &Args, pack: &Pack, options: &ProfileOptions) -> Result<()> {
+fn run_once(args: &Args, [pack, source]: [&Pack; 2], options: &ProfileOptions) -> Result<()> {
     let measured = profile::with_scene(pack, options, |scene| {
         let profile = profile::measure(scene, options.frames)?;
         let traced: usize = (TRACED_CHARACTERS / profile.characters).clamp(1, options.frames.min(10));
@@ -153,9 +160,9 @@ fn run_once(args: &Args, pack: &Pack, options: &ProfileOptions) -> Result<()> {
     });
     let (profile, trace, costs) = measured.map_err(|error| error.in_file(&args.pack))?;
     if args.json {
-        output::print_json(&json::report(pack, &profile, &costs))?;
+        output::print_json(&json::report(source, &profile, &costs))?;
     } else {
-        output::print(text::report(pack, &profile, &costs, options))?;
+        output::print(text::report(source, &profile, &costs, options))?;
     }
     args.trace
         .iter()

@@ -40,14 +40,14 @@ pub struct Costs {
 
 /// Runs `frames` more frames of a scene that was made with `options`, and prices what they used.
 pub fn costs(scene: &mut Scene, options: &ProfileOptions, frames: usize) -> Result<Costs> {
-    let (pack, usage) = (scene.world.pack(0)?, Usage::measure(scene, frames)?);
+    let (pack, usage) = (scene.world.source(0)?, Usage::measure(scene, frames)?);
     let mut small =
         ProfileOptions { characters: PRICING_CHARACTERS, backend: options.backend, ..Default::default() };
     small.clips = usage.clips.iter().position(|&samples| samples > 0.0).into_iter().cycle().take(2).collect();
     if small.clips.is_empty() {
         return Ok(Costs { clips: Vec::new(), nodes: Vec::new() });
     }
-    with_scene(pack, &small, |small| {
+    with_scene(scene.world.pack(0)?, &small, |small| {
         let mut shop = Shop { scene: small, pack, clips: vec![0.0; usage.clips.len()] };
         let mut clips: Vec<Cost> = Vec::new();
         for (index, &samples) in usage.clips.iter().enumerate().filter(|(_, samples)| **samples > 0.0) {

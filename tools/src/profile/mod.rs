@@ -16,7 +16,7 @@ pub use cast::Random;
 pub use costs::{Cost, Costs, costs};
 pub use flock::set_out_flock;
 pub use scene::{FRAME_SECONDS, Scene, with_scene};
-use sinew_runtime::{Backend, OutputDef, Pack, WorldMemory};
+use sinew_runtime::{Backend, OutputDef, Pack, PackBuffer, WorldMemory};
 pub use stages::Stages;
 pub use trace::trace;
 
@@ -41,6 +41,8 @@ pub struct ProfileOptions {
     /// With none, they run the pack's graph with changing parameters, or else share out its clips,
     /// and their IK targets move within the pack's ranges.
     pub clips: Vec<usize>,
+    /// The pack whose clips and graph they play, retargeted live.
+    pub source: Option<PackBuffer>,
     /// What is written.
     pub output: OutputDef<'static>,
     /// The instruction set.
@@ -58,6 +60,7 @@ impl Default for ProfileOptions {
             threads: 1,
             frames: 100,
             clips: Vec::new(),
+            source: None,
             output: OutputDef::default(),
             backend: Backend::detect(),
             budget: None,

@@ -43,6 +43,8 @@ pub fn with_scene<R>(
     options: &ProfileOptions,
     work: impl FnOnce(&mut Scene) -> Result<R>,
 ) -> Result<R> {
+    let source: Option<Pack> = options.source.as_deref().map(Pack::open).transpose().map_err(Error::new)?;
+    let (body, pack) = (pack, source.as_ref().unwrap_or(pack));
     let graph = pack.graph().filter(|_| options.clips.is_empty());
     let mut crowd = CrowdDef::new(pack, options.characters);
     crowd.max_layers = options.clips.len().max(1) as u32;
@@ -53,7 +55,7 @@ pub fn with_scene<R>(
         }
     }
     (crowd.output, crowd.detail) = (options.output, options.budget.is_some());
-    let crowds = [crowd];
+    let crowds = [if source.is_some() { crowd.retargeted_to(body) } else { crowd }];
     let mut def = WorldDef::new(&crowds);
     (def.max_workers, def.backend) = (options.threads, options.backend);
 

@@ -29,7 +29,7 @@ pub(super) struct NodeUsage {
 
 impl Usage {
     pub(super) fn measure(scene: &mut Scene, frames: usize) -> Result<Self> {
-        let pack = scene.world.pack(0)?;
+        let pack = scene.world.source(0)?;
         let graph = pack.graph().filter(|_| scene.runs_graph()).map(|graph| graph.tables());
         let mut samples: Vec<u64> = vec![0; pack.clips().len()];
         let mut active: Vec<f64> = vec![0.0; graph.map_or(0, |graph| graph.nodes.len())];
