@@ -5,7 +5,6 @@
 use std::time::Instant;
 
 use sinew_benches::{Baseline, SceneKind, Subject};
-use sinew_runtime::Pack;
 use sinew_tools::bake::{BakeOptions, bake};
 use sinew_tools::profile::{FRAME_SECONDS, ProfileOptions, Scene, with_scene};
 use sinew_tools::retarget::{Plan, PlanOptions};
@@ -74,11 +73,10 @@ fn retarget(subject: &Subject, kind: SceneKind) -> Result<String> {
     let mut body = builtin::body("giant").expect("a built-in body");
     let plan = Plan::new(&subject.source.skeleton, &body.skeleton, &PlanOptions::default())?;
     body.live_retarget = Some(plan.live(&subject.source, &body.skeleton, true)?);
-    let (body, mut live) = (bake(&body, &BakeOptions::default())?.bytes, plain.clone());
-    live.source = Some(source.bytes().into());
+    let mut live: ProfileOptions = plain.clone();
+    live.bodies.push(bake(&body, &BakeOptions::default())?.bytes);
     let [plain, live] = with_scene(&source, &plain, |plain| {
-        let body = Pack::open(&body).expect("a pack");
-        with_scene(&body, &live, |live| race([&mut || frame(plain), &mut || frame(live)]))
+        with_scene(&source, &live, |live| race([&mut || frame(plain), &mut || frame(live)]))
     })?;
     Ok(format!(
         "{live:.0} ns a character retargeted live, {plain:.0} ns as it is: {:.2} times as long",

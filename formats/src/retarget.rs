@@ -24,6 +24,8 @@ pub struct RetargetRecord {
     pub turn: [f32; 4],
     /// Scales root motion.
     pub ratio: f32,
+    /// The unit vector away from the body's floor.
+    pub up: [f32; 3],
 }
 
 /// A joint of the source as it was at bake time, to tell whether a pack is that source.
@@ -133,6 +135,10 @@ pub struct LegRecord {
     pub hinge: [f32; 3],
     /// From the knee to an ankle that doesn't hang from it, along the knee's axes.
     pub calf: [f32; 3],
+    /// The unit way that the flat foot points, along the ankle's axes.
+    pub toes: [f32; 3],
+    /// How much further its ball is that way than the source's.
+    pub overhang: f32,
 }
 
 macro_rules! tags {
@@ -197,7 +203,11 @@ impl<'a> RetargetTables<'a> {
         let (joints, sources) = (body.joint_count(), self.source_joints.len());
         let below = |index: u32, count: usize| (index as usize) < count;
         let finite = |values: &[f32]| values.iter().all(|value| value.is_finite());
-        require::<RetargetRecord>(finite(&self.record.turn) && self.record.ratio.is_finite(), 0, UNUSABLE)?;
+        require::<RetargetRecord>(
+            finite(&self.record.turn) && finite(&self.record.up) && self.record.ratio.is_finite(),
+            0,
+            UNUSABLE,
+        )?;
         require::<Counterpart>(self.counterparts.len() == joints, 0, "there isn't one per joint")?;
         each(self.source_joints, MAX_JOINTS, |_, joint| self.names.has(joint.name))?;
         each(self.counterparts, joints, |_, source| source.0 == NONE || below(source.0, sources))?;
@@ -227,6 +237,7 @@ impl<'a> RetargetTables<'a> {
             leg.places.iter().all(|&place| below(place, self.places.len()))
                 && below(leg.follows, self.frame_count())
                 && (finite(&leg.shift) && finite(&leg.hinge) && finite(&leg.calf))
+                && (finite(&leg.toes) && leg.overhang.is_finite())
         })
     }
 }

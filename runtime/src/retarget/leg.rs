@@ -14,6 +14,10 @@ pub(super) fn bend<L: Lanes>(leg: &LegRecord, frames: &Frames<L>, body: &mut Bat
     let [hip, knee, ankle] = leg.places.map(|place| frames.of_place(place));
     let (root, middle, foot) = (frames.position(hip)?, frames.position(knee)?, frames.rotation(ankle)?);
     let goal = frames.position(leg.follows)? + foot.rotate(Vec3::splat(leg.shift)) - root;
+    // As the heel lifts, a longer foot must carry its ankle higher, or its ball would sink.
+    let up = Vec3::splat(frames.tables.record.up);
+    let dip = foot.rotate(Vec3::splat(leg.toes)).dot(up).min(L::zero());
+    let goal = up.mul_add(dip * L::splat(-leg.overhang), goal);
     let (thigh, hangs) = (middle - root, leg.follows != ankle);
     let calf = if hangs {
         frames.position(ankle)? - middle

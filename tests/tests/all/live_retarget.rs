@@ -133,6 +133,7 @@ proptest! {
 #[test]
 fn scales_and_curves_carry_over_by_name() {
     let (mut source, mut body) = (builtin::character(), builtin::body("child").unwrap());
+    source.masks.clear();
     source.skeleton.curves = vec![Curve::new("unused", 0.0), Curve::new("smile", 0.0)];
     body.skeleton.curves = vec![Curve::new("smile", 0.0), Curve::new("own", 0.25)];
     let head: usize = source.skeleton.find_joint("Head").unwrap();

@@ -77,7 +77,7 @@ fn broken_poses_still_give_a_picture() {
     let mut stray = rest.clone();
     stray[20].translation.x = 1e30;
     for pose in [Vec::new(), all(0.0), all(f32::NAN), all(f32::INFINITY), all(f32::MAX), stray] {
-        assert!(crowd(&figure, &pose, Vec3::ZERO, CAPTION).is_ok());
+        assert!(crowd(&[(&figure, &pose)], Vec3::ZERO, CAPTION).is_ok());
         assert!(sheet(&figure, &[pose], "top").to_png().unwrap().starts_with(b"\x89PNG"));
     }
     assert!(contact_sheet(&figure, &[], View::default(), CAPTION).is_err());
@@ -90,7 +90,7 @@ fn a_crowd_fills_the_width() {
         Affine3A::from_translation(Vec3::new(f32::from(nth % 10) - 4.5, 0.0, -f32::from(nth / 10)) * 120.0)
     };
     let poses = Vec::from_iter((0..60).flat_map(|nth| pose.iter().map(move |&model| place(nth) * model)));
-    let [left, _] = limbs(&crowd(&figure, &poses, Vec3::ZERO, CAPTION).unwrap());
+    let [left, _] = limbs(&crowd(&[(&figure, &poses)], Vec3::ZERO, CAPTION).unwrap());
     assert!((0..10).all(|tenth| left.iter().any(|x| (x * 10.0) as u32 == tenth)));
 }
 

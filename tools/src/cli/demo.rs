@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::value_parser;
 use glam::{Affine3A, Vec3};
-use sinew_runtime::{CharacterId, Matrix3x4, Pack, Skeleton};
+use sinew_runtime::{CharacterId, Matrix3x4, Pack, PackBuffer, Skeleton};
 
 use super::output::{self, counted, printable};
 use super::render::{figure, png_path};
@@ -12,12 +12,14 @@ use super::{open, profile::describe};
 use crate::bake::{self, BakeOptions};
 use crate::profile::{self, Profile, ProfileOptions, Scene};
 use crate::render::{self, Canvas, Caption, Figure};
+use crate::retarget::{Plan, PlanOptions};
 use crate::rig::{self, RigOptions};
+use crate::source::Character;
 use crate::{Error, Result, builtin, save};
 
 const NO_INPUTS: &[&Path] = &[];
 
-/// Bake a generated humanoid, walk a flock of it, and draw that. Needs no files
+/// Bake a generated humanoid, walk a flock of it in four body shapes, and draw that. Needs no files
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sinew demo --characters 50000 --pack humanoid.sinew")]
 pub(super) struct Args {
@@ -50,31 +52,47 @@ pub(super) fn run(args: Args) -> Result<()> {
         })?;
         folder.path().join("humanoid.sinew")
     };
-    bake_humanoid(&path)?;
+    let others: Vec<PackBuffer> = bake_bodies(&bake_humanoid(&path)?)?;
     let mapped = open::pack(&path)?;
-    let picture: Canvas = animate(mapped.pack(), &args)?;
+    let picture: Canvas = animate(mapped.pack(), others, &args)?;
     crate::save(&args.output, &picture.to_png()?, &[&path])?;
     output::print(format!("\nDrew the last frame to {}", printable(&args.output.display().to_string())))
 }
 
-fn bake_humanoid(path: &Path) -> Result<()> {
+fn bake_humanoid(path: &Path) -> Result<Character> {
     let character = rig::parse(builtin::FLOCK_RIG, &RigOptions::default())?.character;
     let baked = bake::bake(&character, &BakeOptions::default())?;
     output::warn(&baked.warnings);
     crate::save(path, &baked.bytes, NO_INPUTS)?;
     let (joints, kilobytes) = (character.skeleton.joints.len(), baked.bytes.len() as f64 / 1e3);
     output::print(format!(
-        "Baked a humanoid of {joints} joints, its {} and its graph into {kilobytes:.0} kB\n",
+        "Baked a humanoid of {joints} joints, its {} and its graph into {kilobytes:.0} kB",
         counted(character.clips.len(), "clip")
-    ))
+    ))?;
+    Ok(character)
+}
+
+/// The other body shapes, which have no clips of their own.
+fn bake_bodies(humanoid: &Character) -> Result<Vec<PackBuffer>> {
+    let bake_one = |mut body: Character| {
+        let plan = Plan::new(&humanoid.skeleton, &body.skeleton, &PlanOptions::default())?;
+        body.live_retarget = Some(plan.live(humanoid, &body.skeleton, true)?);
+        Ok(bake::bake(&body, &BakeOptions::default())?.bytes)
+    };
+    output::print(format!(
+        "Baked {} more bodies, which play its clips retargeted live\n",
+        builtin::BODIES.len()
+    ))?;
+    builtin::BODIES.into_iter().filter_map(builtin::body).map(bake_one).collect()
 }
 
 /// Times the crowd, prints what was measured, and draws its last frame.
-fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
+fn animate(pack: &Pack, others: Vec<PackBuffer>, args: &Args) -> Result<Canvas> {
     let cores: usize = std::thread::available_parallelism().map_or(1, usize::from);
     let options = ProfileOptions {
         characters: args.characters,
         threads: args.threads.unwrap_or(cores.min(1024) as u32),
+        bodies: [pack.bytes().into()].into_iter().chain(others).collect(),
         ..ProfileOptions::default()
     };
     profile::with_scene(pack, &options, |scene| {
@@ -90,10 +108,14 @@ fn animate(pack: &Pack, args: &Args) -> Result<Canvas> {
             counted(options.threads as usize, "thread"),
             profile.backend,
         );
-        let figure: Figure = figure(pack, pack.meshes().collect())?;
-        let (front, visible) = view(scene, &figure)?;
-        let poses: Vec<Affine3A> = world_matrices(scene, pack.skeleton(), &visible)?;
-        render::crowd(&figure, &poses, front, Caption { title: "Sinew", detail: &detail })
+        let packs = (0..).map_while(|crowd| scene.world.pack(crowd).ok());
+        let figures: Vec<Figure> =
+            packs.map(|pack| figure(pack, pack.meshes().collect())).collect::<Result<_>>()?;
+        let (front, visible) = view(scene, &figures[0])?;
+        let poses = (0..figures.len()).map(|crowd| world_matrices(scene, crowd, &visible));
+        let poses: Vec<Vec<Affine3A>> = poses.collect::<Result<_>>()?;
+        let bodies = Vec::from_iter(figures.iter().zip(poses.iter().map(Vec::as_slice)));
+        render::crowd(&bodies, front, Caption { title: "Sinew", detail: &detail })
     })
 }
 
@@ -110,12 +132,13 @@ fn view(scene: &Scene, figure: &Figure) -> Result<(Vec3, Vec<CharacterId>)> {
     Ok((front, visible.map(|place| place.1).take(VISIBLE).collect()))
 }
 
-/// Takes the inverse bind matrices back out of the palettes.
-fn world_matrices(scene: &Scene, skeleton: &Skeleton, characters: &[CharacterId]) -> Result<Vec<Affine3A>> {
+/// Takes the inverse bind matrices back out of the palettes of those that are in `crowd`.
+fn world_matrices(scene: &Scene, crowd: usize, characters: &[CharacterId]) -> Result<Vec<Affine3A>> {
+    let skeleton: &Skeleton = scene.world.pack(crowd)?.skeleton();
     let binds: Vec<Affine3A> =
         skeleton.joints().map(|joint| Affine3A::from(Matrix3x4(*joint.inverse_bind)).inverse()).collect();
     let mut models: Vec<Affine3A> = Vec::new();
-    for &id in characters {
+    for &id in characters.iter().filter(|id| id.crowd() == crowd) {
         let palette = scene.output()[scene.world.output_range(id)?].chunks_exact(size_of::<Matrix3x4>());
         let palette = palette.map(bytemuck::pod_read_unaligned::<Matrix3x4>);
         models.extend(palette.zip(&binds).map(|(matrix, &bind)| Affine3A::from(matrix) * bind));

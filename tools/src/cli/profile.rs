@@ -117,11 +117,12 @@ pub(super) fn run(args: Args) -> Result<()> {
     args.trace.iter().chain(&args.sweep).try_for_each(|path| save::check_target(path, &inputs))?;
     let mapped = open::pack(&args.pack)?;
     let source = args.source.as_deref().map(open::pack).transpose()?;
-    let (pack, source) = (mapped.pack(), source.as_ref().unwrap_or(&mapped).pack());
-    let options: ProfileOptions = options(&args, source)?;
+    let pack: &Pack = source.as_ref().unwrap_or(&mapped).pack();
+    let mut options: ProfileOptions = options(&args, pack)?;
+    options.bodies.extend(source.as_ref().map(|_| mapped.pack().bytes().into()));
     match &args.sweep {
         Some(picture) => run_sweep(&args, pack, &options, picture),
-        None => run_once(&args, [pack, source], &options),
+        None => run_once(&args, pack, &options),
     }
 }
 
@@ -132,7 +133,6 @@ fn options(args: &Args, source: &Pack) -> Result<ProfileOptions> {
         budget: args.budget.map(FrameBudget::Milliseconds).or(args.budget_joints.map(FrameBudget::Joints)),
         max_interval: args.max_interval,
         frames: args.frames as usize,
-        source: args.source.as_ref().map(|_| source.bytes().into()),
         clips: clips.collect::<Result<_>>()?,
         backend: args.backend.unwrap_or_default(),
         ..ProfileOptions::default()
@@ -150,7 +150,7 @@ fn options(args: &Args, source: &Pack) -> Result<ProfileOptions> {
     Ok(options)
 }
 
-fn run_once(args: &Args, [pack, source]: [&Pack; 2], options: &ProfileOptions) -> Result<()> {
+fn run_once(args: &Args, pack: &Pack, options: &ProfileOptions) -> Result<()> {
     let measured = profile::with_scene(pack, options, |scene| {
         let profile = profile::measure(scene, options.frames)?;
         let traced: usize = (TRACED_CHARACTERS / profile.characters).clamp(1, options.frames.min(10));
@@ -160,9 +160,9 @@ fn run_once(args: &Args, [pack, source]: [&Pack; 2], options: &ProfileOptions) -
     });
     let (profile, trace, costs) = measured.map_err(|error| error.in_file(&args.pack))?;
     if args.json {
-        output::print_json(&json::report(source, &profile, &costs))?;
+        output::print_json(&json::report(pack, &profile, &costs))?;
     } else {
-        output::print(text::report(source, &profile, &costs, options))?;
+        output::print(text::report(pack, &profile, &costs, options))?;
     }
     args.trace
         .iter()

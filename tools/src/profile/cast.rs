@@ -19,18 +19,21 @@ impl Random {
     }
 }
 
-pub(super) fn populate(world: &mut World, pack: &Pack, options: &ProfileOptions) -> Result<Vec<CharacterId>> {
+pub(super) fn give_layers(
+    world: &mut World,
+    pack: &Pack,
+    characters: &[CharacterId],
+    options: &ProfileOptions,
+) -> Result<()> {
     let poses = pack.clips().enumerate().filter(|(_, clip)| clip.kind() == ClipKind::Pose);
     let poses: Vec<usize> = poses.map(|(index, _)| index).collect();
     let mut random = Random(0);
-    let spawn = |index: usize| {
+    for (index, &id) in characters.iter().enumerate() {
         let own: &[usize] = poses.chunks(1).nth(index % poses.len().max(1)).unwrap_or_default();
         let clips: &[usize] = if options.clips.is_empty() { own } else { &options.clips };
-        let id: CharacterId = world.spawn(0)?;
         world.set_layers(id, &layers(pack, clips, &mut random)?)?;
-        Ok(id)
-    };
-    (0..options.characters as usize).map(spawn).collect()
+    }
+    Ok(())
 }
 
 /// The clips stay at one phase, with a cycle whose length follows the weights.

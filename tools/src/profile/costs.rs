@@ -47,7 +47,7 @@ pub fn costs(scene: &mut Scene, options: &ProfileOptions, frames: usize) -> Resu
     if small.clips.is_empty() {
         return Ok(Costs { clips: Vec::new(), nodes: Vec::new() });
     }
-    with_scene(scene.world.pack(0)?, &small, |small| {
+    with_scene(pack, &small, |small| {
         let mut shop = Shop { scene: small, pack, clips: vec![0.0; usage.clips.len()] };
         let mut clips: Vec<Cost> = Vec::new();
         for (index, &samples) in usage.clips.iter().enumerate().filter(|(_, samples)| **samples > 0.0) {

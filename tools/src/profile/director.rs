@@ -19,17 +19,14 @@ pub(super) struct Director {
 }
 
 impl Director {
-    /// Spawns the characters, each at its own phase.
-    pub fn populate(world: &mut World, graph: &Graph, count: u32) -> Result<(Self, Vec<CharacterId>)> {
+    /// Puts each character at its own phase.
+    pub fn new(world: &mut World, graph: &Graph, characters: &[CharacterId]) -> Result<Self> {
         let parameters = graph.parameters().map(|parameter| (parameter.kind, parameter.range.map(f64::from)));
         let mut director = Self { parameters: parameters.collect(), frame: 0, random: Random(0) };
-        let spawn = |_| {
-            let id: CharacterId = world.spawn(0)?;
+        for &id in characters {
             world.set_phase(id, 0, director.random.between(0.0, 1.0))?;
-            Ok(id)
-        };
-        let characters: Vec<CharacterId> = (0..count).map(spawn).collect::<Result<_>>()?;
-        Ok((director, characters))
+        }
+        Ok(director)
     }
 
     pub fn direct(&mut self, world: &mut World, characters: &[CharacterId]) -> Result<()> {

@@ -23,7 +23,10 @@ pub fn set_out_flock(
 ) -> Result<()> {
     let (columns, mut random) = (characters.len().isqrt().max(1), Random(2));
     let mut flocks: bool = false;
-    for (index, &id) in characters.iter().enumerate() {
+    // The crowds take turns, in an order that makes no stripes.
+    let mut mixed: Vec<CharacterId> = characters.to_vec();
+    mixed.sort_by_key(|id| (id.slot(), (id.crowd() + id.slot() * id.slot() / 3) % 7));
+    for (index, id) in mixed.into_iter().enumerate() {
         let (Some(record), Ok(_)) = (world.source(id.crowd())?.flock_record(), world.agent(id)) else {
             continue;
         };

@@ -41,8 +41,9 @@ pub struct ProfileOptions {
     /// With none, they run the pack's graph with changing parameters, or else share out its clips,
     /// and their IK targets move within the pack's ranges.
     pub clips: Vec<usize>,
-    /// The pack whose clips and graph they play, retargeted live.
-    pub source: Option<PackBuffer>,
+    /// Packs that share out the characters, each as a crowd. All but the scene's own play its clips
+    /// and graph, retargeted live. With none, that pack alone is used.
+    pub bodies: Vec<PackBuffer>,
     /// What is written.
     pub output: OutputDef<'static>,
     /// The instruction set.
@@ -60,7 +61,7 @@ impl Default for ProfileOptions {
             threads: 1,
             frames: 100,
             clips: Vec::new(),
-            source: None,
+            bodies: Vec::new(),
             output: OutputDef::default(),
             backend: Backend::detect(),
             budget: None,

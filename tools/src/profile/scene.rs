@@ -17,9 +17,9 @@ pub const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
 /// A crowd that is ready to run.
 pub struct Scene<'a> {
-    /// It has one crowd.
+    /// It has a crowd for each body.
     pub world: World<'a>,
-    /// In slot order.
+    /// In the order of their ids.
     pub characters: Vec<CharacterId>,
     /// Aligned to a cache line, as a pack is.
     output: PackBuffer,
@@ -43,19 +43,22 @@ pub fn with_scene<R>(
     options: &ProfileOptions,
     work: impl FnOnce(&mut Scene) -> Result<R>,
 ) -> Result<R> {
-    let source: Option<Pack> = options.source.as_deref().map(Pack::open).transpose().map_err(Error::new)?;
-    let (body, pack) = (pack, source.as_ref().unwrap_or(pack));
+    let bodies = options.bodies.iter().map(|bytes| Pack::open(bytes).map_err(Error::new));
+    let bodies: Vec<Pack> = bodies.collect::<Result<_>>()?;
+    let capacity: u32 = options.characters.div_ceil(bodies.len().max(1) as u32);
     let graph = pack.graph().filter(|_| options.clips.is_empty());
-    let mut crowd = CrowdDef::new(pack, options.characters);
+    let mut crowd = CrowdDef::new(pack, capacity);
     crowd.max_layers = options.clips.len().max(1) as u32;
     if graph.is_some() {
-        crowd = CrowdDef::with_graph(pack, options.characters);
+        crowd = CrowdDef::with_graph(pack, capacity);
         if pack.has_flock() {
             (crowd.flock, crowd.root_motion) = (true, sinew_runtime::RootMotionMode::Apply);
         }
     }
     (crowd.output, crowd.detail) = (options.output, options.budget.is_some());
-    let crowds = [if source.is_some() { crowd.retargeted_to(body) } else { crowd }];
+    let of_body = |body| if Pack::hash(body) == pack.hash() { crowd } else { crowd.retargeted_to(body) };
+    let crowds: Vec<CrowdDef> =
+        if bodies.is_empty() { vec![crowd] } else { bodies.iter().map(of_body).collect() };
     let mut def = WorldDef::new(&crowds);
     (def.max_workers, def.backend) = (options.threads, options.backend);
 
@@ -64,12 +67,14 @@ pub fn with_scene<R>(
     let instruments =
         &Instruments { clock, timer: StageTimer::new(clock, workers), recorder: Recorder::new(workers) };
     let mut world = World::new(&def, &mut memory)?;
-    let (director, characters) = match graph {
-        Some(graph) => {
-            Director::populate(&mut world, graph, options.characters).map(|(it, ids)| (Some(it), ids))?
-        }
-        None => (None, cast::populate(&mut world, pack, options)?),
-    };
+    let spawn = |index: u32| world.spawn((index / capacity) as usize);
+    let characters: Vec<CharacterId> =
+        (0..options.characters).map(spawn).collect::<std::result::Result<_, _>>()?;
+    let director: Option<Director> =
+        graph.map(|graph| Director::new(&mut world, graph, &characters)).transpose()?;
+    if director.is_none() {
+        cast::give_layers(&mut world, pack, &characters, options)?;
+    }
     let rates =
         |budget| Rates::new(&mut world, &characters, (budget, options.max_interval), &instruments.clock);
     let rates: Option<Rates> = options.budget.map(rates).transpose()?;

@@ -1,7 +1,7 @@
 //! Moves IK targets as a game might, the same on every run.
 
 use sinew_runtime::glam::Vec3;
-use sinew_runtime::{CharacterId, IkSpace, IkTarget, World};
+use sinew_runtime::{CharacterId, IkSpace, IkTarget, Pack, World};
 
 use super::{FRAME_SECONDS, Random};
 use crate::Result;
@@ -16,9 +16,9 @@ pub(super) struct Targets {
 impl Targets {
     pub fn direct(&mut self, world: &mut World, characters: &[CharacterId]) -> Result<()> {
         let (time, mut habits) = (self.frame as f64 * FRAME_SECONDS, Random(2));
-        let effectors = world.pack(0)?.ik().effector_records();
+        let packs: Vec<&Pack> = (0..).map_while(|crowd| world.pack(crowd).ok()).collect();
         self.all.clear();
-        for effector in characters.iter().flat_map(|_| effectors) {
+        for effector in characters.iter().flat_map(|id| packs[id.crowd()].ik().effector_records()) {
             // A triangle wave, since a platform's sine would change the checksum.
             let mut sweep = || {
                 (2.0 * (habits.between(0.0, 1.0) + time * habits.between(0.2, 0.6)).fract() - 1.0).abs()

@@ -35,7 +35,8 @@ impl Usage {
         let mut active: Vec<f64> = vec![0.0; graph.map_or(0, |graph| graph.nodes.len())];
         for _ in 0..frames {
             scene.frame()?;
-            scene.world.count_samples(0, &mut samples)?;
+            let crowds = 0..scene.characters.last().map_or(0, |id| id.crowd() + 1);
+            crowds.into_iter().try_for_each(|crowd| scene.world.count_samples(crowd, &mut samples))?;
             let Some(graph) = graph else { continue };
             let step: usize = scene.world.stats().characters_posed as usize / POLLED + 1;
             for id in scene.world.written().step_by(step) {

@@ -13,7 +13,8 @@ use crate::import::{self, ImportOptions, Imported};
 use crate::save::folder_of;
 use crate::{Error, Result, builtin};
 
-const BUILTIN: [&str; 5] = ["builtin:humanoid", "builtin:pedestrian", "builtin:child", "builtin:giant", "builtin:stout"];
+const BUILTIN: [&str; 5] =
+    ["builtin:humanoid", "builtin:pedestrian", "builtin:child", "builtin:giant", "builtin:stout"];
 
 pub(super) fn is_builtin(path: &Path) -> bool {
     path.to_string_lossy().starts_with("builtin:")

@@ -121,8 +121,8 @@ pub(super) fn position(transform: &Matrix3x4) -> Vec2 {
 pub(super) fn axis(crowd: &Crowd, transform: &Matrix3x4, index: usize) -> Vec2 {
     let column = |index: usize| Vec2::new(transform.0[0][index], transform.0[2][index]);
     crowd.retarget.as_ref().map_or(column(index), |retarget| {
-        let [x, y, z] = &retarget.tables.record.travel;
-        column(0) * x[index] + column(1) * y[index] + column(2) * z[index]
+        let [x, y, z] = retarget.travel([0, 1, 2].map(|axis| u8::from(axis == index).into()));
+        column(0) * x + column(1) * y + column(2) * z
     })
 }
 

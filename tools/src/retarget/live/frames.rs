@@ -196,10 +196,17 @@ impl<'a> Frames<'a> {
     fn leg(&self, leg: &Leg) -> LegRecord {
         let [_, knee, ankle] = leg.target;
         let hangs: bool = is_under(self.target.rest.skeleton, ankle, knee);
+        let level =
+            |side: usize| leg.balls[side].reject_from_normalized(self.plan.stances[side].facing * DVec3::Y);
+        let toes: DVec3 = self.plan.stances[1].rotations[ankle].conjugate() * level(1).normalize_or_zero();
+        let shift: DVec3 = self.foot_shift(leg);
+        let overhang: f64 = level(1).length() - self.plan.ratio * level(0).length() + shift.dot(toes);
         LegRecord {
+            toes: floats(toes),
+            overhang: if hangs { overhang as f32 } else { 0.0 },
             places: leg.target.map(|joint| self.target.index(joint)),
             follows: if hangs { self.of_source(leg.source[2]) } else { self.of_target(ankle) },
-            shift: floats(if hangs { self.foot_shift(leg) } else { DVec3::ZERO }),
+            shift: floats(if hangs { shift } else { DVec3::ZERO }),
             hinge: floats(leg.hinge),
             calf: floats(self.rest_way(knee, ankle)),
         }

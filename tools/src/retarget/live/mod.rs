@@ -43,7 +43,11 @@ impl Plan {
         let counterpart = |joint: usize| Counterpart(self.source_of(joint).map_or(NONE, |it| it as u32));
         Ok(LiveRetarget {
             source: source.skeleton.clone(),
-            record: RetargetRecord { turn: self.turn.as_quat().to_array(), ratio: self.ratio as f32 },
+            record: RetargetRecord {
+                turn: self.turn.as_quat().to_array(),
+                ratio: self.ratio as f32,
+                up: self.up().as_vec3().to_array(),
+            },
             counterparts: (0..target.joints.len()).map(counterpart).collect(),
             curves: self.curves.clone(),
             turns: turns.into_iter().flatten().filter(|turn| !is_placed(turn.joint)).collect(),
@@ -52,6 +56,10 @@ impl Plan {
             places: tables.places,
             legs: tables.legs,
         })
+    }
+
+    fn up(&self) -> DVec3 {
+        self.stances[1].facing * DVec3::Y
     }
 
     fn refuse_mirrors(&self, source: &Skeleton, target: &Skeleton) -> Result<()> {
