@@ -6,7 +6,7 @@ use core::ffi::c_char;
 pub const SINEW_MESSAGE_SIZE: usize = 496;
 
 /// How a call went. Later releases may add codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::CheckedBitPattern)]
 #[repr(u32)]
 pub enum SinewStatus {
     /// It was done.
@@ -39,7 +39,8 @@ pub enum SinewStatus {
     ErrorBadPack = 13,
     /// A pack or a struct needs a newer release, or this build has no threads or files.
     ErrorUnsupported = 14,
-    /// A bug in Sinew was stopped at the boundary. A world that it struck can only be destroyed.
+    /// A bug in Sinew was stopped at the boundary. A world that it struck can only be destroyed. A library
+    /// built without Rust's `std`, as on Linux by default, aborts instead.
     ErrorInternal = 15,
 }
 

@@ -4,7 +4,7 @@ use alloc::alloc::{Layout, alloc, dealloc};
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 
-use crate::boundary::{Failure, Handle, Result, fail};
+use crate::boundary::{Handle, Result, describe, fail};
 use crate::error::SinewStatus;
 
 /// How serious a message is.
@@ -53,9 +53,9 @@ impl SinewHost {
     /// Tells the log that `count` things fell back, if any did. It is counted only if there is a log.
     pub(crate) fn warn(&self, count: impl FnOnce() -> u64, what: &str) {
         if let Some(count @ 1..) = self.log.map(|_| count()) {
-            let warning = Failure::new(SinewStatus::ErrorFull, &format_args!("{count} {what}"));
+            let warning = describe(SinewStatus::ErrorFull, &format_args!("{count} {what}"));
             // SAFETY: the message ends in NUL.
-            unsafe { self.log(SinewLogLevel::Warning, warning.message()) };
+            unsafe { self.log(SinewLogLevel::Warning, warning.message.as_ptr()) };
         }
     }
 

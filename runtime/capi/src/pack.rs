@@ -1,11 +1,12 @@
 //! Opening and closing packs.
 
+mod mapping;
+
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-#[cfg(feature = "std")]
-use sinew_runtime::MappedPack;
+use mapping::{MappedPack, map};
 use sinew_runtime::Pack;
 
 use crate::boundary::{Handle, Out, Result, call_logged, fail, handle, items, optional, text};
@@ -33,7 +34,6 @@ struct PackObject {
 
 enum Bytes {
     Borrowed(Pack<'static>),
-    #[cfg(feature = "std")]
     Mapped(MappedPack),
 }
 
@@ -50,17 +50,19 @@ impl SinewPack {
         error: *mut SinewError,
         body: impl FnOnce(&Pack) -> Result,
     ) -> SinewStatus {
-        call_logged(error, |host| {
-            let pack = handle(pack, "pack")?;
-            *host = pack.0.host;
-            body(pack.pack())
-        })
+        call_logged(error, |host| body(Self::enter(pack, host)?))
+    }
+
+    #[inline(never)]
+    unsafe fn enter<'a>(pack: *const Self, host: &mut SinewHost) -> Result<&'a Pack<'a>> {
+        let pack = handle(pack, "pack")?;
+        *host = pack.0.host;
+        Ok(pack.pack())
     }
 
     pub(crate) fn pack(&self) -> &Pack<'_> {
         match &self.0.bytes {
             Bytes::Borrowed(pack) => pack,
-            #[cfg(feature = "std")]
             Bytes::Mapped(mapped) => mapped.pack(),
         }
     }
@@ -116,21 +118,7 @@ pub unsafe extern "C" fn sinew_pack_map(
     pack: *mut *mut SinewPack,
     error: *mut SinewError,
 ) -> SinewStatus {
-    SinewPack::open(host, pack, error, || map(text(path, "path")?.to_bytes()))
-}
-
-#[cfg(feature = "std")]
-fn map(path: &[u8]) -> Result<Bytes> {
-    #[cfg(unix)]
-    let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path);
-    #[cfg(not(unix))]
-    let Ok(path) = str::from_utf8(path) else { return fail!(ErrorInvalid, "`path` isn't UTF-8") };
-    Ok(Bytes::Mapped(MappedPack::open(path)?))
-}
-
-#[cfg(not(feature = "std"))]
-fn map(_: &[u8]) -> Result<Bytes> {
-    fail!(ErrorUnsupported, "this build has no files: use sinew_pack_open")
+    SinewPack::open(host, pack, error, || map(text(path, "path")?).map(Bytes::Mapped))
 }
 
 /// Reads every byte and compares them with the stored hash. Opening checks only the structure, after

@@ -2,11 +2,11 @@
 
 use core::cell::UnsafeCell;
 
-#[cfg(not(feature = "std"))]
+#[cfg(not(any(feature = "std", feature = "libc")))]
 use sinew_runtime::jobs::CallingThread as Pool;
 use sinew_runtime::jobs::Executor;
-#[cfg(feature = "std")]
-use sinew_runtime::jobs::Pool;
+#[cfg(any(feature = "std", feature = "libc"))]
+use sinew_runtime::jobs::{Pool, PoolError};
 
 use crate::boundary::{Gate, Handle, Out, Result, call, fail, handle};
 use crate::error::{SinewError, SinewStatus};
@@ -39,16 +39,16 @@ impl SinewPool {
     }
 }
 
-#[cfg(feature = "std")]
+#[cfg(any(feature = "std", feature = "libc"))]
 fn start(workers: u32) -> Result<Pool> {
     match Pool::new(workers as usize) {
         Ok(pool) => Ok(pool),
-        Err(cause) if cause.kind() == std::io::ErrorKind::InvalidInput => fail!(ErrorInvalid, "{cause}"),
-        Err(cause) => fail!(ErrorOutOfMemory, "can't start a thread: {cause}"),
+        Err(cause @ PoolError::Workers { .. }) => fail!(ErrorInvalid, "{cause}"),
+        Err(cause) => fail!(ErrorOutOfMemory, "{cause}"),
     }
 }
 
-#[cfg(not(feature = "std"))]
+#[cfg(not(any(feature = "std", feature = "libc")))]
 fn start(_: u32) -> Result<Pool> {
     fail!(ErrorUnsupported, "this build has no threads of its own: use `run_tasks`")
 }

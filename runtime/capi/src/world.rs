@@ -5,7 +5,9 @@ use core::mem::MaybeUninit;
 
 use sinew_runtime::{Error, WorkerTimer, World, WorldDef};
 
-use crate::boundary::{Gate, Handle, Out, Result, Tagged, call_logged, catching, fail, handle, items_mut};
+use crate::boundary::{
+    Exclusive, Gate, Handle, Out, Result, Shared, Tagged, call_logged, catching, fail, handle, items_mut,
+};
 use crate::def::SinewWorldDef;
 use crate::detail::HostClock;
 use crate::error::{SinewError, SinewStatus};
@@ -62,7 +64,10 @@ impl SinewWorld {
         error: *mut SinewError,
         body: impl FnOnce(&World<'static>) -> Result,
     ) -> SinewStatus {
-        call_logged(error, |host| Self::object(world, host)?.look(body))
+        call_logged(error, |host| {
+            let (_inside, world) = Self::enter_shared(world, host)?;
+            body(world)
+        })
     }
 
     /// As `read`, for a second world within a call.
@@ -71,7 +76,8 @@ impl SinewWorld {
         name: &str,
         body: impl FnOnce(&World<'static>) -> Result,
     ) -> Result {
-        handle(world, name)?.0.look(body)
+        let (_inside, world) = handle(world, name)?.0.look()?;
+        body(world)
     }
 
     /// Runs the body of a function that changes a world.
@@ -92,14 +98,35 @@ impl SinewWorld {
         body: impl FnOnce(&mut State) -> Result,
     ) -> SinewStatus {
         call_logged(error, |host| {
-            let object = Self::object(world, host)?;
-            let _inside = object.gate.exclusive("world")?;
-            // SAFETY: the gate keeps everyone else out.
-            let state = unsafe { &mut *object.state.get() };
-            state.check_sound()?;
-            catching(|| body(state))
-                .inspect_err(|failure| state.poisoned = failure.status() == SinewStatus::ErrorInternal)
+            let (_inside, state) = Self::enter_alone(world, host)?;
+            let result = catching(|| body(state));
+            if let (Err(failure), true) = (&result, cfg!(feature = "std")) {
+                state.poisoned = failure.status() == SinewStatus::ErrorInternal;
+            }
+            result
         })
+    }
+
+    #[inline(never)]
+    unsafe fn enter_shared<'a>(
+        world: *const Self,
+        host: &mut SinewHost,
+    ) -> Result<(Shared<'a>, &'a World<'static>)> {
+        Self::object(world, host)?.look()
+    }
+
+    /// The state may be used for as long as the guard lives.
+    #[inline(never)]
+    unsafe fn enter_alone<'a>(
+        world: *mut Self,
+        host: &mut SinewHost,
+    ) -> Result<(Exclusive<'a>, &'a mut State)> {
+        let object = Self::object(world, host)?;
+        let inside = object.gate.exclusive("world")?;
+        // SAFETY: the gate keeps everyone else out.
+        let state = unsafe { &mut *object.state.get() };
+        state.check_sound()?;
+        Ok((inside, state))
     }
 
     #[inline]
@@ -111,13 +138,13 @@ impl SinewWorld {
 }
 
 impl WorldObject {
-    #[inline]
-    fn look(&self, body: impl FnOnce(&World<'static>) -> Result) -> Result {
-        let _inside = self.gate.shared("world")?;
+    /// The world may be used for as long as the guard lives.
+    unsafe fn look(&self) -> Result<(Shared<'_>, &World<'static>)> {
+        let inside = self.gate.shared("world")?;
         // SAFETY: the gate keeps writers out.
         let state = unsafe { &*self.state.get() };
         state.check_sound()?;
-        body(&state.world)
+        Ok((inside, &state.world))
     }
 }
 

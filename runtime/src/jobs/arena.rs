@@ -110,26 +110,36 @@ impl<'a> Arena<'a> {
             assert!(align_of::<T>() <= CACHE_LINE);
             assert!(cfg!(loom) || !mem::needs_drop::<T>(), "nothing in an arena is ever dropped");
         }
-        let bytes =
-            size_of::<T>().saturating_mul(len).checked_next_multiple_of(CACHE_LINE).unwrap_or(usize::MAX);
-        self.needed = self.needed.saturating_add(bytes);
-        self.ledger.0[self.account as usize] = self.ledger.of(self.account).saturating_add(bytes);
-        let Some((taken, rest)) = self.free.take().and_then(|free| free.split_at_mut_checked(bytes)) else {
-            return &mut [];
-        };
-        self.free = Some(rest);
+        let Some(taken) = self.take(size_of::<T>(), len) else { return &mut [] };
         // SAFETY: `taken` is ours alone for `'a`, starts on a cache line, which aligns `T`, and
         // has room for `len` values, which may be uninitialized.
         unsafe { core::slice::from_raw_parts_mut(taken.as_mut_ptr().cast(), len) }
     }
+
+    /// Not generic, so that the library holds it once.
+    #[inline(never)]
+    fn take(&mut self, size: usize, len: usize) -> Option<&'a mut [MaybeUninit<u8>]> {
+        let bytes = size.saturating_mul(len).checked_next_multiple_of(CACHE_LINE).unwrap_or(usize::MAX);
+        self.needed = self.needed.saturating_add(bytes);
+        self.ledger.0[self.account as usize] = self.ledger.of(self.account).saturating_add(bytes);
+        let (taken, rest) = self.free.take()?.split_at_mut_checked(bytes)?;
+        self.free = Some(rest);
+        Some(taken)
+    }
 }
 
 fn initialize<T>(slots: &mut [MaybeUninit<T>], mut value: impl FnMut(usize) -> T) -> &mut [T] {
-    for (index, slot) in slots.iter_mut().enumerate() {
-        slot.write(value(index));
-    }
+    let start = slots.as_mut_ptr().cast::<T>();
+    // SAFETY: the index is below the length of `slots`.
+    count_to(slots.len(), &mut |index| unsafe { start.add(index).write(value(index)) });
     // SAFETY: every slot has just been written.
     unsafe { slots.assume_init_mut() }
+}
+
+/// One loop for all types. A copy for each, unrolled and vectorized, would be tens of kilobytes of set-up.
+#[inline(never)]
+fn count_to(len: usize, visit: &mut dyn FnMut(usize)) {
+    (0..len).for_each(visit);
 }
 
 #[cfg(test)]

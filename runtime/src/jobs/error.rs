@@ -1,4 +1,4 @@
-//! What can go wrong with a block of memory or a graph.
+//! What can go wrong with a block of memory, a graph or a pool.
 
 use core::fmt;
 
@@ -81,3 +81,32 @@ impl fmt::Display for JobError {
 }
 
 impl core::error::Error for JobError {}
+
+/// The built-in pool can't be started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PoolError {
+    /// There are no workers, or too many.
+    Workers {
+        /// How many were asked for.
+        given: usize,
+        /// The most that a pool can have.
+        most: usize,
+    },
+    /// The system refused a thread.
+    Refused {
+        /// The system's number for the cause.
+        code: i32,
+    },
+}
+
+impl fmt::Display for PoolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Workers { given, most } => write!(f, "a pool has 1 to {most} workers, not {given}"),
+            Self::Refused { code } => write!(f, "the system refused a thread (os error {code})"),
+        }
+    }
+}
+
+impl core::error::Error for PoolError {}

@@ -24,7 +24,7 @@
 #![allow(unsafe_code)]
 
 mod arena;
-#[cfg(feature = "std")]
+#[cfg(any(feature = "std", feature = "libc"))]
 mod bell;
 mod claim;
 mod error;
@@ -36,19 +36,22 @@ mod memory;
 #[cfg(all(test, loom))]
 mod model;
 mod partition;
-#[cfg(feature = "std")]
+#[cfg(any(feature = "std", feature = "libc"))]
 mod pool;
 mod schedule;
 mod sync;
+#[cfg(any(feature = "std", feature = "libc"))]
+#[cfg_attr(not(feature = "std"), path = "threads_libc.rs")]
+mod threads;
 
 pub(crate) use arena::{Account, Arena, Ledger};
 pub(crate) use claim::{Claim, Exclusive};
-pub use error::{JobError, MemoryError};
+pub use error::{JobError, MemoryError, PoolError};
 pub use executor::{CallingThread, Executor, JobFn};
 pub use graph::{JobGraph, JobId};
 pub use host::JobSystem;
 pub(crate) use lease::{Lease, LeasePool, Slots};
 pub use memory::Memory;
 pub(crate) use partition::{Lent, Partition};
-#[cfg(feature = "std")]
+#[cfg(any(feature = "std", feature = "libc"))]
 pub use pool::Pool;

@@ -19,6 +19,7 @@ pub(crate) struct Partition<'a> {
 
 impl<'a> Partition<'a> {
     /// Room for `capacity` ranges.
+    #[inline(never)]
     pub(crate) fn carve(arena: &mut Arena<'a>, capacity: usize) -> Self {
         let part = |_| Part { flag: Flag::new(), range: 0..0 };
         Self { parts: arena.charge(super::Account::Schedule, |arena| arena.slice(capacity, part)) }

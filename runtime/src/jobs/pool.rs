@@ -5,18 +5,17 @@
 //! has run out of jobs and nobody is inside, the graph is done and the gate closes. The caller
 //! therefore never waits for a thread that is slow to wake.
 
-use alloc::{boxed::Box, format, sync::Arc, vec::Vec};
-use std::io;
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
 use crossbeam_utils::CachePadded;
 
-use super::Executor;
 use super::bell::Bell;
 use super::executor::Run;
 use super::schedule::{Dispatch, Schedule};
 use super::sync::ArrayQueue;
 use super::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering};
-use super::sync::thread::{self, JoinHandle, Thread};
+use super::threads::{self, Sleeper, Thread};
+use super::{Executor, PoolError};
 
 /// Ready jobs beyond this many overflow to the graph's own stack.
 const QUEUE_CAPACITY: usize = 1024;
@@ -30,7 +29,7 @@ const OPEN: usize = 1;
 /// Threads that sleep between frames, and help the calling thread during one.
 pub struct Pool {
     shared: Arc<Shared>,
-    threads: Vec<JoinHandle<()>>,
+    threads: Vec<Thread>,
 }
 
 struct Shared {
@@ -50,13 +49,12 @@ impl Pool {
     /// A pool of `workers`, of which the calling thread is one: it starts `workers - 1` threads.
     ///
     /// Fails if `workers` is 0 or above [`Self::MAX_WORKERS`], or if the system refuses a thread.
-    pub fn new(workers: usize) -> io::Result<Self> {
+    pub fn new(workers: usize) -> Result<Self, PoolError> {
         if !(1..=Self::MAX_WORKERS).contains(&workers) {
-            let message = format!("a pool has 1 to {} workers, not {workers}", Self::MAX_WORKERS);
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+            return Err(PoolError::Workers { given: workers, most: Self::MAX_WORKERS });
         }
         // A thread's handle is allocated when it is first asked for, which shouldn't be in a frame.
-        drop(thread::current());
+        let creator = threads::current();
         let shared = Arc::new(Shared {
             gate: CachePadded::new(AtomicUsize::new(CLOSED)),
             frame: AtomicPtr::new(core::ptr::null_mut()),
@@ -66,8 +64,8 @@ impl Pool {
         });
         let mut pool = Self { shared, threads: Vec::with_capacity(workers - 1) };
         for worker in 1..workers {
-            let (shared, creator) = (Arc::clone(&pool.shared), thread::current());
-            pool.threads.push(thread::Builder::new().name(format!("sinew-{worker}")).spawn(move || {
+            let (shared, creator) = (Arc::clone(&pool.shared), creator.clone());
+            pool.threads.push(Thread::spawn(worker, move || {
                 shared.bells[CALLER].ring(&creator);
                 shared.serve(worker);
             })?);
@@ -85,8 +83,12 @@ impl Executor for Pool {
 
     fn execute(&mut self, run: Run<'_>) {
         let (shared, roots) = (&*self.shared, run.graph.roots.len());
-        let frame =
-            Frame { schedule: Schedule::new(run), shared, caller: thread::current(), threads: &self.threads };
+        let frame = Frame {
+            schedule: Schedule::new(run),
+            shared,
+            caller: threads::current(),
+            threads: &self.threads,
+        };
         // Nothing from here until the gate closes can unwind: `drain` catches the jobs' panics.
         shared.frame.store((&raw const frame).cast_mut().cast(), Ordering::Relaxed);
         shared.gate.store(OPEN, Ordering::Release);
@@ -109,8 +111,8 @@ impl Drop for Pool {
     fn drop(&mut self) {
         self.shared.quit.store(true, Ordering::Relaxed);
         for (thread, bell) in self.threads.drain(..).zip(&self.shared.bells[1..]) {
-            bell.ring(thread.thread());
-            let _never_panics = thread.join();
+            bell.ring(thread.sleeper());
+            thread.join();
         }
     }
 }
@@ -151,8 +153,8 @@ impl Shared {
 struct Frame<'a> {
     schedule: Schedule<'a>,
     shared: &'a Shared,
-    caller: Thread,
-    threads: &'a [JoinHandle<()>],
+    caller: Sleeper,
+    threads: &'a [Thread],
 }
 
 impl Frame<'_> {
@@ -165,7 +167,7 @@ impl Frame<'_> {
 
     /// Wakes up to `count` workers. Busy ones are rung too, as they may be about to wait.
     fn wake(&self, waker: usize, count: usize) {
-        let threads = core::iter::once(&self.caller).chain(self.threads.iter().map(JoinHandle::thread));
+        let threads = core::iter::once(&self.caller).chain(self.threads.iter().map(Thread::sleeper));
         let workers = self.shared.bells.iter().zip(threads).take(self.schedule.run.workers).enumerate();
         workers
             .filter(|&(index, (bell, thread))| index != waker && bell.ring(thread))

@@ -3,7 +3,10 @@
 #[cfg(not(loom))]
 pub(super) use core::sync::atomic;
 #[cfg(all(feature = "std", not(loom)))]
-pub(super) use {crossbeam_queue::ArrayQueue, std::thread};
+pub(super) use std::thread;
+
+#[cfg(all(any(feature = "std", feature = "libc"), not(loom)))]
+pub(super) use crossbeam_queue::ArrayQueue;
 #[cfg(loom)]
 pub(super) use {loom::sync::atomic, loom::thread, modelled::ArrayQueue};
 

@@ -2,7 +2,7 @@
 
 use sinew_formats::Row;
 
-use super::{Lanes, MatrixRows, Quat, Vec3, compact};
+use super::{Lanes, MatrixRows, Quat, Vec3, compact, operation};
 
 /// Indexed by row, then column.
 #[derive(Clone, Copy)]
@@ -16,54 +16,56 @@ impl<L: Lanes> Affine<L> {
         fn row<L: Lanes>(&[a, b, c, d]: &[f32; 4]) -> [L; 4] {
             [L::splat(a), L::splat(b), L::splat(c), L::splat(d)]
         }
-        Self([row(x), row(y), row(z)])
+        compact!(Self([row(x), row(y), row(z)]))
     }
 
     #[inline(always)]
     pub(crate) fn rows(self) -> [[Row; 4]; 3] {
-        #[inline(always)]
-        fn row<L: Lanes>([a, b, c, d]: [L; 4]) -> [Row; 4] {
-            [a.row(), b.row(), c.row(), d.row()]
-        }
-        [row(self.0[0]), row(self.0[1]), row(self.0[2])]
+        bytemuck::cast(self)
     }
 
     /// One matrix in each lane.
     #[inline(always)]
     pub(crate) fn gather(matrices: [&MatrixRows; 8]) -> Self {
-        #[inline(always)]
-        fn row<L: Lanes>(matrices: [&MatrixRows; 8], row: usize) -> [L; 4] {
-            let [a, b, c, d, e, f, g, h] = matrices;
-            L::gather([&a[row], &b[row], &c[row], &d[row], &e[row], &f[row], &g[row], &h[row]])
-        }
-        Self([row(matrices, 0), row(matrices, 1), row(matrices, 2)])
+        compact!({
+            #[inline(always)]
+            fn row<L: Lanes>(matrices: [&MatrixRows; 8], row: usize) -> [L; 4] {
+                let [a, b, c, d, e, f, g, h] = matrices;
+                L::gather([&a[row], &b[row], &c[row], &d[row], &e[row], &f[row], &g[row], &h[row]])
+            }
+            Self([row(matrices, 0), row(matrices, 1), row(matrices, 2)])
+        })
     }
 
     /// The matrix of each lane.
     #[inline(always)]
     pub(crate) fn scatter(self) -> [MatrixRows; 8] {
-        let mut matrices = [[[0.0; 4]; 3]; 8];
-        for (row, lanes) in self.0.into_iter().enumerate() {
-            let pairs = L::transpose_halves(lanes);
-            for lane in 0..4 {
-                [matrices[lane][row], matrices[lane + 4][row]] = bytemuck::cast(pairs[lane].row());
+        compact!({
+            let mut matrices = [[[0.0; 4]; 3]; 8];
+            for (row, lanes) in self.0.into_iter().enumerate() {
+                let pairs = L::transpose_halves(lanes);
+                for lane in 0..4 {
+                    [matrices[lane][row], matrices[lane + 4][row]] = bytemuck::cast(pairs[lane].row());
+                }
             }
-        }
-        matrices
+            matrices
+        })
     }
 
     /// `rotation` has unit length.
     #[inline(always)]
     pub(crate) fn new(rotation: Quat<L>, translation: Vec3<L>) -> Self {
-        let Quat { x, y, z, w } = rotation;
-        let (x2, y2, z2) = (x + x, y + y, z + z);
-        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-        let (without_x, without_y) = (x.neg_mul_add(x2, L::one()), y.neg_mul_add(y2, L::one()));
-        Self([
-            [z.neg_mul_add(z2, without_y), x.mul_sub(y2, wz), x.mul_add(z2, wy), translation.x],
-            [x.mul_add(y2, wz), z.neg_mul_add(z2, without_x), y.mul_sub(z2, wx), translation.y],
-            [x.mul_sub(z2, wy), y.mul_add(z2, wx), y.neg_mul_add(y2, without_x), translation.z],
-        ])
+        operation!(rotation = rotation, translation = translation => {
+            let Quat { x, y, z, w } = rotation;
+            let (x2, y2, z2) = (x + x, y + y, z + z);
+            let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+            let (without_x, without_y) = (x.neg_mul_add(x2, L::one()), y.neg_mul_add(y2, L::one()));
+            Self([
+                [z.neg_mul_add(z2, without_y), x.mul_sub(y2, wz), x.mul_add(z2, wy), translation.x],
+                [x.mul_add(y2, wz), z.neg_mul_add(z2, without_x), y.mul_sub(z2, wx), translation.y],
+                [x.mul_sub(z2, wy), y.mul_add(z2, wx), y.neg_mul_add(y2, without_x), translation.z],
+            ])
+        })
     }
 
     /// The matrix that scales first.
@@ -73,13 +75,13 @@ impl<L: Lanes> Affine<L> {
         fn row<L: Lanes>([a, b, c, d]: [L; 4], scale: Vec3<L>) -> [L; 4] {
             [a * scale.x, b * scale.y, c * scale.z, d]
         }
-        Self([row(self.0[0], scale), row(self.0[1], scale), row(self.0[2], scale)])
+        operation!(m = self, scale = scale => Self([row(m.0[0], scale), row(m.0[1], scale), row(m.0[2], scale)]))
     }
 
     /// `self * child`: a parent's model matrix, then down to a child.
     #[inline(always)]
     pub(crate) fn then(&self, child: &Self) -> Self {
-        Self([child.after_row(self.0[0]), child.after_row(self.0[1]), child.after_row(self.0[2])])
+        compact!(Self([child.after_row(self.0[0]), child.after_row(self.0[1]), child.after_row(self.0[2])]))
     }
 
     /// One row of `parent * self`, which depends on that row of the parent alone.
@@ -102,28 +104,30 @@ impl<L: Lanes> Affine<L> {
     /// The first three are its axes, the fourth its translation.
     #[inline(always)]
     pub(crate) fn column(&self, index: usize) -> Vec3<L> {
-        Vec3 { x: self.0[0][index], y: self.0[1][index], z: self.0[2][index] }
+        operation!(m = self, index = index => Vec3 { x: m.0[0][index], y: m.0[1][index], z: m.0[2][index] })
     }
 
     #[inline(always)]
-    pub(crate) fn vector(&self, Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
-        compact!(self.column(2).mul_add(z, self.column(1).mul_add(y, self.column(0).scaled(x))))
+    pub(crate) fn vector(&self, v: Vec3<L>) -> Vec3<L> {
+        operation!(m = self, v = v => {
+            m.column(2).mul_add(v.z, m.column(1).mul_add(v.y, m.column(0).scaled(v.x)))
+        })
     }
 
     #[inline(always)]
-    pub(crate) fn point(&self, Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
-        compact!(
-            self.column(2).mul_add(z, self.column(1).mul_add(y, self.column(0).mul_add(x, self.column(3))))
-        )
+    pub(crate) fn point(&self, v: Vec3<L>) -> Vec3<L> {
+        operation!(m = self, v = v => {
+            m.column(2).mul_add(v.z, m.column(1).mul_add(v.y, m.column(0).mul_add(v.x, m.column(3))))
+        })
     }
 
     /// The transpose times `vector`. With the inverse of a matrix, this is how that matrix moves a normal.
     #[inline(always)]
     pub(crate) fn transposed_vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        compact!(Vec3 {
-            x: self.column(0).dot(vector),
-            y: self.column(1).dot(vector),
-            z: self.column(2).dot(vector)
+        operation!(m = self, vector = vector => Vec3 {
+            x: m.column(0).dot(vector),
+            y: m.column(1).dot(vector),
+            z: m.column(2).dot(vector)
         })
     }
 

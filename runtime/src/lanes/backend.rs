@@ -72,7 +72,7 @@ macro_rules! dispatch {
         match $backend.choice() {
             $crate::lanes::Choice::Portable => {
                 type $lanes = $crate::lanes::Portable;
-                $body
+                $crate::lanes::compact!($lanes => $body)
             }
             #[cfg(target_arch = "x86_64")]
             $crate::lanes::Choice::Avx2 => {

@@ -1,6 +1,6 @@
 //! Eight transforms that keep their rotation apart from their scale.
 
-use super::{Affine, Lanes, Quat, Vec3, compact};
+use super::{Affine, Lanes, Quat, Vec3, compact, operation};
 
 /// Scale, then rotation, then translation.
 #[derive(Clone, Copy)]
@@ -24,28 +24,30 @@ impl<L: Lanes> Frame<L> {
 
     #[inline(always)]
     pub(crate) fn vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        compact!(self.rotation.rotate(vector * self.scale))
+        operation!(frame = self, vector = vector => frame.rotation.rotate(vector * frame.scale))
     }
 
     #[inline(always)]
     pub(crate) fn point(&self, point: Vec3<L>) -> Vec3<L> {
-        compact!(self.vector(point) + self.translation)
+        operation!(frame = self, point = point => frame.vector(point) + frame.translation)
     }
 
     /// As [`vector`](Self::vector), but keeping the length.
     #[inline(always)]
     pub(crate) fn direction(&self, direction: Vec3<L>) -> Vec3<L> {
-        self.rotation.rotate(direction.mirrored(self.scale))
+        operation!(frame = self, direction = direction => {
+            frame.rotation.rotate(direction.mirrored(frame.scale))
+        })
     }
 
     #[inline(always)]
     pub(crate) fn inverse_vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        compact!(self.rotation.unrotate(vector) / self.scale)
+        operation!(frame = self, vector = vector => frame.rotation.unrotate(vector) / frame.scale)
     }
 
     #[inline(always)]
     pub(crate) fn inverse_point(&self, point: Vec3<L>) -> Vec3<L> {
-        compact!(self.inverse_vector(point - self.translation))
+        operation!(frame = self, point = point => frame.inverse_vector(point - frame.translation))
     }
 
     /// A turn in the outer space, as a turn in this frame's own.

@@ -37,7 +37,7 @@ pub(crate) use backend::{Choice, dispatch};
 pub(crate) use frame::Frame;
 pub(crate) use lines::{LINE, Line, LineRuns, load_transposed_half};
 pub(crate) use memory::{finish_streaming, prefetch};
-pub(crate) use outline::{as_closure, compact, outlined};
+pub(crate) use outline::{as_closure, compact, operate, operation, outlined};
 pub(crate) use portable::Portable;
 pub(crate) use quat::Quat;
 pub(crate) use vec3::Vec3;

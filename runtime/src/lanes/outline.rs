@@ -1,4 +1,6 @@
-//! Keeping large kernels quick to compile. Neither macro changes a result, and both expect `L` in scope.
+//! Keeping large kernels small and quick to compile. No macro changes a result, and all expect `L` in scope.
+
+use super::Lanes;
 
 /// Evaluates the expression in a function of its own: see [`Lanes::kernel`](super::Lanes::kernel).
 macro_rules! outlined {
@@ -11,18 +13,60 @@ macro_rules! outlined {
 }
 
 /// For a body that is used in many places. Inlined where speed counts, and compiled only once for
-/// debug builds and for the SSE2 fallback, where inlining it everywhere would take minutes.
+/// debug builds and for the SSE2 fallback, which is made to be small.
 macro_rules! compact {
-    ($body:expr) => {{
+    ($body:expr) => {
+        $crate::lanes::compact!(L => $body)
+    };
+    ($lanes:ident => $body:expr) => {{
         let body = $crate::lanes::as_closure(
             #[inline(always)]
             || $body,
         );
-        if const { cfg!(debug_assertions) || L::IS_FALLBACK } { L::kernel(body) } else { body() }
+        if const { cfg!(debug_assertions) || <$lanes as $crate::lanes::Lanes>::IS_FALLBACK } {
+            <$lanes as $crate::lanes::Lanes>::kernel(body)
+        } else {
+            body()
+        }
     }};
 }
 
-pub(crate) use {compact, outlined};
+/// `operation!(a = self, b = other => expression)`, for the arithmetic of vectors and quaternions. The
+/// fallback calls a function with their addresses, which is a third the size of doing it in place.
+/// [`compact!`] would first copy them, since a closure hides that they are only read.
+macro_rules! operation {
+    ($a:ident = $x:expr => $body:expr) => {
+        $crate::lanes::operation!($a = $x, _b = (), _c = () => $body)
+    };
+    ($a:ident = $x:expr, $b:ident = $y:expr => $body:expr) => {
+        $crate::lanes::operation!($a = $x, $b = $y, _c = () => $body)
+    };
+    ($a:ident = $x:expr, $b:ident = $y:expr, $c:ident = $z:expr => $body:expr) => {
+        $crate::lanes::operate::<L, _, _, _, _>(
+            &$x,
+            &$y,
+            &$z,
+            #[inline(always)]
+            |$a, $b, $c| $body,
+        )
+    };
+}
+
+pub(crate) use {compact, operation, outlined};
+
+#[inline(always)]
+pub(crate) fn operate<L: Lanes, A: Copy, B: Copy, C: Copy, R>(
+    a: &A,
+    b: &B,
+    c: &C,
+    body: impl FnOnce(A, B, C) -> R,
+) -> R {
+    #[inline(never)]
+    fn apart<A: Copy, B: Copy, C: Copy, R>(a: &A, b: &B, c: &C, body: impl FnOnce(A, B, C) -> R) -> R {
+        body(*a, *b, *c)
+    }
+    if const { L::IS_FALLBACK } { apart(a, b, c, body) } else { body(*a, *b, *c) }
+}
 
 /// An attribute on a closure is allowed only in an argument.
 #[inline(always)]

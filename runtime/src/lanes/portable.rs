@@ -7,7 +7,7 @@ use sinew_formats::Row;
 use sinew_formats::records::KeyRow;
 use wide::{f32x4, f32x8, i32x8};
 
-use super::{Lanes, MatrixRows};
+use super::{Lanes, MatrixRows, compact};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -114,9 +114,11 @@ impl Lanes for Portable {
 
     #[inline(always)]
     fn load_transposed(rows: [&Row; 8]) -> [Self; 8] {
-        let [a, b, c, d, e, f, g, h] = rows.map(Self::load);
-        let (upper, lower) = (quarters([a, b, c, d]), quarters([e, f, g, h]));
-        core::array::from_fn(|lane| Self(cast([upper[lane / 4][lane % 4], lower[lane / 4][lane % 4]])))
+        compact!(Self => {
+            let [a, b, c, d, e, f, g, h] = rows.map(Self::load);
+            let (upper, lower) = (quarters([a, b, c, d]), quarters([e, f, g, h]));
+            core::array::from_fn(|lane| Self(cast([upper[lane / 4][lane % 4], lower[lane / 4][lane % 4]])))
+        })
     }
 
     #[inline(always)]
@@ -127,27 +129,31 @@ impl Lanes for Portable {
 
     #[inline(always)]
     fn multiply_matrices(left: &MatrixRows, right: &MatrixRows) -> MatrixRows {
-        let [x, y, z] = right.map(f32x4::from_array);
-        left.map(|[a, b, c, d]| {
-            // Adding -0 changes no product, not even a zero's sign.
-            let sum = f32x4::splat(a).mul_add(x, f32x4::from_array([-0.0, -0.0, -0.0, d]));
-            f32x4::splat(c).mul_add(z, f32x4::splat(b).mul_add(y, sum)).to_array()
+        compact!(Self => {
+            let [x, y, z] = right.map(f32x4::from_array);
+            left.map(|[a, b, c, d]| {
+                // Adding -0 changes no product, not even a zero's sign.
+                let sum = f32x4::splat(a).mul_add(x, f32x4::from_array([-0.0, -0.0, -0.0, d]));
+                f32x4::splat(c).mul_add(z, f32x4::splat(b).mul_add(y, sum)).to_array()
+            })
         })
     }
 
     #[inline(always)]
     fn stream(to: &mut [u8], from: &[u8]) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: `to` is a reference, so it is aligned and writable; SSE2 is part of x86-64.
-        super::memory::stream_with(to, from, |to, value| unsafe {
-            core::arch::x86_64::_mm_stream_si128(to, value)
-        });
-        // ARM cores notice whole-line writes and skip the fetch by themselves.
-        #[cfg(not(target_arch = "x86_64"))]
-        {
-            let len = to.len().min(from.len());
-            to[..len].copy_from_slice(&from[..len]);
-        }
+        compact!(Self => {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `to` is a reference, so it is aligned and writable; SSE2 is part of x86-64.
+            super::memory::stream_with(to, from, |to, value| unsafe {
+                core::arch::x86_64::_mm_stream_si128(to, value)
+            });
+            // ARM cores notice whole-line writes and skip the fetch by themselves.
+            #[cfg(not(target_arch = "x86_64"))]
+            {
+                let len = to.len().min(from.len());
+                to[..len].copy_from_slice(&from[..len]);
+            }
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use core::ops::Mul;
 
 use sinew_formats::Row;
 
-use super::Lanes;
+use super::{Lanes, operation};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -17,8 +17,10 @@ pub(crate) struct Quat<L> {
 
 impl<L: Lanes> Quat<L> {
     #[inline(always)]
-    pub(crate) fn splat([x, y, z, w]: [f32; 4]) -> Self {
-        Self { x: L::splat(x), y: L::splat(y), z: L::splat(z), w: L::splat(w) }
+    pub(crate) fn splat(q: [f32; 4]) -> Self {
+        operation!(q = q => {
+            Self { x: L::splat(q[0]), y: L::splat(q[1]), z: L::splat(q[2]), w: L::splat(q[3]) }
+        })
     }
 
     #[inline(always)]
@@ -34,57 +36,63 @@ impl<L: Lanes> Quat<L> {
     /// In two halves, for a shorter chain of dependent instructions.
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> L {
-        self.x.mul_add(other.x, self.y * other.y) + self.z.mul_add(other.z, self.w * other.w)
+        operation!(q = self, other = other => {
+            q.x.mul_add(other.x, q.y * other.y) + q.z.mul_add(other.z, q.w * other.w)
+        })
     }
 
     #[inline(always)]
     pub(crate) fn scaled(self, factor: L) -> Self {
-        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor, w: self.w * factor }
+        operation!(q = self, factor = factor => {
+            Self { x: q.x * factor, y: q.y * factor, z: q.z * factor, w: q.w * factor }
+        })
     }
 
     /// `self * factor + addend`.
     #[inline(always)]
     pub(crate) fn mul_add(self, factor: L, addend: Self) -> Self {
-        Self {
-            x: self.x.mul_add(factor, addend.x),
-            y: self.y.mul_add(factor, addend.y),
-            z: self.z.mul_add(factor, addend.z),
-            w: self.w.mul_add(factor, addend.w),
-        }
+        operation!(q = self, factor = factor, addend = addend => Self {
+            x: q.x.mul_add(factor, addend.x),
+            y: q.y.mul_add(factor, addend.y),
+            z: q.z.mul_add(factor, addend.z),
+            w: q.w.mul_add(factor, addend.w),
+        })
     }
 
     /// `sum + self * weight`, with `self` negated where that brings it to the side of `sum`.
     #[inline(always)]
     pub(crate) fn added_to(self, sum: Self, weight: L) -> Self {
-        self.mul_add(weight ^ self.dot(sum).sign(), sum)
+        operation!(q = self, sum = sum, weight = weight => q.mul_add(weight ^ q.dot(sum).sign(), sum))
     }
 
     /// The rotation `fraction` of the way from the identity along the shorter arc, not normalized.
     #[inline(always)]
     pub(crate) fn partial(self, fraction: L) -> Self {
-        let scaled = self.scaled(fraction ^ self.w.sign());
-        Self { w: scaled.w + (L::one() - fraction), ..scaled }
+        operation!(q = self, fraction = fraction => {
+            let scaled = q.scaled(fraction ^ q.w.sign());
+            Self { w: scaled.w + (L::one() - fraction), ..scaled }
+        })
     }
 
     #[inline(always)]
     pub(crate) fn normalized(self) -> Self {
-        self.scaled(L::one() / self.dot(self).sqrt())
+        operation!(q = self => q.scaled(L::one() / q.dot(q).sqrt()))
     }
 
     #[inline(always)]
     pub(crate) fn conjugate(self) -> Self {
-        Self { x: -self.x, y: -self.y, z: -self.z, w: self.w }
+        operation!(q = self => Self { x: -q.x, y: -q.y, z: -q.z, w: q.w })
     }
 
     /// `yes` where the comparison holds, else `no`.
     #[inline(always)]
     pub(crate) fn select(comparison: L, yes: Self, no: Self) -> Self {
-        Self {
+        operation!(comparison = comparison, yes = yes, no = no => Self {
             x: comparison.select(yes.x, no.x),
             y: comparison.select(yes.y, no.y),
             z: comparison.select(yes.z, no.z),
             w: comparison.select(yes.w, no.w),
-        }
+        })
     }
 }
 
@@ -93,12 +101,13 @@ impl<L: Lanes> Mul for Quat<L> {
 
     #[inline(always)]
     fn mul(self, b: Self) -> Self {
-        let a = self;
-        Self {
-            x: a.w.mul_add(b.x, a.x.mul_add(b.w, a.y.mul_sub(b.z, a.z * b.y))),
-            y: a.w.mul_add(b.y, a.y.mul_add(b.w, a.z.mul_sub(b.x, a.x * b.z))),
-            z: a.w.mul_add(b.z, a.z.mul_add(b.w, a.x.mul_sub(b.y, a.y * b.x))),
-            w: a.w.mul_sub(b.w, a.x.mul_add(b.x, a.y.mul_add(b.y, a.z * b.z))),
-        }
+        operation!(a = self, b = b => {
+            Self {
+                x: a.w.mul_add(b.x, a.x.mul_add(b.w, a.y.mul_sub(b.z, a.z * b.y))),
+                y: a.w.mul_add(b.y, a.y.mul_add(b.w, a.z.mul_sub(b.x, a.x * b.z))),
+                z: a.w.mul_add(b.z, a.z.mul_add(b.w, a.x.mul_sub(b.y, a.y * b.x))),
+                w: a.w.mul_sub(b.w, a.x.mul_add(b.x, a.y.mul_add(b.y, a.z * b.z))),
+            }
+        })
     }
 }

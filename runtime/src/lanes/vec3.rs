@@ -4,7 +4,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use sinew_formats::Row;
 
-use super::{Lanes, compact};
+use super::{Lanes, operation};
 
 /// A vector whose squared length is below this has no direction.
 const NO_LENGTH: f32 = 1e-30;
@@ -19,8 +19,8 @@ pub(crate) struct Vec3<L> {
 
 impl<L: Lanes> Vec3<L> {
     #[inline(always)]
-    pub(crate) fn splat([x, y, z]: [f32; 3]) -> Self {
-        Self { x: L::splat(x), y: L::splat(y), z: L::splat(z) }
+    pub(crate) fn splat(v: [f32; 3]) -> Self {
+        operation!(v = v => Self { x: L::splat(v[0]), y: L::splat(v[1]), z: L::splat(v[2]) })
     }
 
     #[inline(always)]
@@ -40,79 +40,81 @@ impl<L: Lanes> Vec3<L> {
 
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> L {
-        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
+        operation!(v = self, other = other => v.z.mul_add(other.z, v.y.mul_add(other.y, v.x * other.x)))
     }
 
     #[inline(always)]
     pub(crate) fn cross(self, other: Self) -> Self {
-        compact!(Self {
-            x: self.y.mul_sub(other.z, self.z * other.y),
-            y: self.z.mul_sub(other.x, self.x * other.z),
-            z: self.x.mul_sub(other.y, self.y * other.x),
+        operation!(v = self, other = other => Self {
+            x: v.y.mul_sub(other.z, v.z * other.y),
+            y: v.z.mul_sub(other.x, v.x * other.z),
+            z: v.x.mul_sub(other.y, v.y * other.x),
         })
     }
 
     #[inline(always)]
     pub(crate) fn length(self) -> L {
-        self.dot(self).sqrt()
+        operation!(v = self => v.dot(v).sqrt())
     }
 
     #[inline(always)]
     pub(crate) fn scaled(self, factor: L) -> Self {
-        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
+        operation!(v = self, factor = factor => Self { x: v.x * factor, y: v.y * factor, z: v.z * factor })
     }
 
     /// `self * factor + addend`.
     #[inline(always)]
     pub(crate) fn mul_add(self, factor: L, addend: Self) -> Self {
-        Self {
-            x: self.x.mul_add(factor, addend.x),
-            y: self.y.mul_add(factor, addend.y),
-            z: self.z.mul_add(factor, addend.z),
-        }
+        operation!(v = self, factor = factor, addend = addend => Self {
+            x: v.x.mul_add(factor, addend.x),
+            y: v.y.mul_add(factor, addend.y),
+            z: v.z.mul_add(factor, addend.z),
+        })
     }
 
     #[inline(always)]
     pub(crate) fn lerp(self, to: Self, fraction: L) -> Self {
-        compact!((to - self).mul_add(fraction, self))
+        operation!(v = self, to = to, fraction = fraction => (to - v).mul_add(fraction, v))
     }
 
     /// Its direction, which is zero if it has none, and its length.
     #[inline(always)]
     pub(crate) fn split(self) -> (Self, L) {
-        compact!({
-            let squared = self.dot(self);
+        operation!(v = self => {
+            let squared = v.dot(v);
             let length = squared.sqrt();
-            (self.scaled((L::one() / length) & L::splat(NO_LENGTH).less(squared)), length)
+            (v.scaled((L::one() / length) & L::splat(NO_LENGTH).less(squared)), length)
         })
     }
 
     /// Its direction, which is zero if it has none.
     #[inline(always)]
     pub(crate) fn unit(self) -> Self {
-        self.split().0
+        operation!(v = self => v.split().0)
     }
 
     /// Its part across the unit vector `axis`.
     #[inline(always)]
     pub(crate) fn across(self, axis: Self) -> Self {
-        compact!(axis.mul_add(-self.dot(axis), self))
+        operation!(v = self, axis = axis => axis.mul_add(-v.dot(axis), v))
     }
 
     /// Some vector at right angles to this one, at least half as long.
     #[inline(always)]
     pub(crate) fn perpendicular(self) -> Self {
-        let (about_z, about_x) =
-            (Self { x: -self.y, y: self.x, z: L::zero() }, Self { x: L::zero(), y: -self.z, z: self.y });
-        Self::select(self.z.abs().less(self.x.abs()), about_z, about_x)
+        operation!(v = self => {
+            let (about_z, about_x) =
+                (Self { x: -v.y, y: v.x, z: L::zero() }, Self { x: L::zero(), y: -v.z, z: v.y });
+            Self::select(v.z.abs().less(v.x.abs()), about_z, about_x)
+        })
     }
 
     /// The direction across the unit vector `axis` in which this one, of about unit length, leans.
     /// Any such direction where it doesn't lean.
     #[inline(always)]
     pub(crate) fn lean_from(self, axis: Self) -> Self {
-        compact!({
-            let mut across = self.across(axis);
+        operation!(v = self, axis = axis => {
+            let mut across = v.across(axis);
             let upright = across.dot(across).less(L::splat(1e-8));
             if upright.any() {
                 across = Self::select(upright, axis.perpendicular(), across);
@@ -124,7 +126,9 @@ impl<L: Lanes> Vec3<L> {
     /// Negated in the components where `scale` is negative.
     #[inline(always)]
     pub(crate) fn mirrored(self, scale: Self) -> Self {
-        Self { x: self.x ^ scale.x.sign(), y: self.y ^ scale.y.sign(), z: self.z ^ scale.z.sign() }
+        operation!(v = self, scale = scale => {
+            Self { x: v.x ^ scale.x.sign(), y: v.y ^ scale.y.sign(), z: v.z ^ scale.z.sign() }
+        })
     }
 
     /// As [`mirrored`](Self::mirrored), for an axis of rotation, which a mirror also turns round.
@@ -136,11 +140,11 @@ impl<L: Lanes> Vec3<L> {
     /// `yes` where the comparison holds, else `no`.
     #[inline(always)]
     pub(crate) fn select(comparison: L, yes: Self, no: Self) -> Self {
-        Self {
+        operation!(comparison = comparison, yes = yes, no = no => Self {
             x: comparison.select(yes.x, no.x),
             y: comparison.select(yes.y, no.y),
             z: comparison.select(yes.z, no.z),
-        }
+        })
     }
 }
 
@@ -151,7 +155,9 @@ macro_rules! by_component {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self { x: self.x.$method(other.x), y: self.y.$method(other.y), z: self.z.$method(other.z) }
+                operation!(v = self, other = other => {
+                    Self { x: v.x.$method(other.x), y: v.y.$method(other.y), z: v.z.$method(other.z) }
+                })
             }
         }
     )*};
@@ -164,6 +170,6 @@ impl<L: Lanes> Neg for Vec3<L> {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self { x: -self.x, y: -self.y, z: -self.z }
+        operation!(v = self => Self { x: -v.x, y: -v.y, z: -v.z })
     }
 }

@@ -12,20 +12,23 @@ const EXCLUSIVE: u32 = 1 << 31;
 pub(crate) struct Gate(AtomicU32);
 
 /// Leaves the gate when it is dropped.
-pub(crate) struct Inside<'a>(&'a AtomicU32, u32);
+pub(crate) struct Inside<'a, const STEP: u32>(&'a AtomicU32);
+
+pub(crate) type Shared<'a> = Inside<'a, 1>;
+pub(crate) type Exclusive<'a> = Inside<'a, EXCLUSIVE>;
 
 impl Gate {
     #[inline]
-    pub(crate) fn shared(&self, what: &str) -> Result<Inside<'_>> {
+    pub(crate) fn shared(&self, what: &str) -> Result<Shared<'_>> {
         let entered =
             self.0.fetch_update(Acquire, Relaxed, |state| (state < EXCLUSIVE - 1).then(|| state + 1));
-        if entered.is_ok() { Ok(Inside(&self.0, 1)) } else { busy(what) }
+        if entered.is_ok() { Ok(Inside(&self.0)) } else { busy(what) }
     }
 
     #[inline]
-    pub(crate) fn exclusive(&self, what: &str) -> Result<Inside<'_>> {
+    pub(crate) fn exclusive(&self, what: &str) -> Result<Exclusive<'_>> {
         let entered = self.0.compare_exchange(0, EXCLUSIVE, Acquire, Relaxed);
-        if entered.is_ok() { Ok(Inside(&self.0, EXCLUSIVE)) } else { busy(what) }
+        if entered.is_ok() { Ok(Inside(&self.0)) } else { busy(what) }
     }
 
     /// Shuts it for good, before its owner is destroyed.
@@ -38,9 +41,9 @@ fn busy<T>(what: &str) -> Result<T> {
     fail!(ErrorBusy, "the {what} is in use by another call, such as an update")
 }
 
-impl Drop for Inside<'_> {
+impl<const STEP: u32> Drop for Inside<'_, STEP> {
     #[inline]
     fn drop(&mut self) {
-        self.0.fetch_sub(self.1, Release);
+        self.0.fetch_sub(STEP, Release);
     }
 }

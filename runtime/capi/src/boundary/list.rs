@@ -2,7 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-use super::{Result, fail};
+use super::{Failure, Result};
+use crate::error::SinewStatus;
 
 const LONGEST: usize = 1024;
 
@@ -14,24 +15,33 @@ pub(crate) fn with_list<T, R>(
     mut make: impl FnMut(usize) -> Result<T>,
     mut body: impl FnMut(&mut [T]) -> Result<R>,
 ) -> Result<R> {
+    let mut run = |slots: &mut [MaybeUninit<T>]| {
+        for (index, slot) in slots.iter_mut().enumerate() {
+            slot.write(make(index)?);
+        }
+        // SAFETY: these slots have just been written.
+        body(unsafe { slots.assume_init_mut() })
+    };
     match count {
-        0..=8 => on_stack::<8, T, R>(count, &mut make, &mut body),
-        9..=64 => on_stack::<64, T, R>(count, &mut make, &mut body),
-        65..=LONGEST => on_stack::<LONGEST, T, R>(count, &mut make, &mut body),
-        _ => fail!(ErrorInvalid, "`{name}` can have at most {LONGEST} items, not {count}"),
+        0..=8 => on_stack::<8, T, R>(count, &mut run),
+        9..=64 => on_stack::<64, T, R>(count, &mut run),
+        65..=LONGEST => on_stack::<LONGEST, T, R>(count, &mut run),
+        _ => Err(too_long(name, count)),
     }
 }
 
 #[inline(never)]
 fn on_stack<const N: usize, T, R>(
     count: usize,
-    make: &mut dyn FnMut(usize) -> Result<T>,
-    body: &mut dyn FnMut(&mut [T]) -> Result<R>,
+    run: &mut dyn FnMut(&mut [MaybeUninit<T>]) -> Result<R>,
 ) -> Result<R> {
-    let mut slots = [const { MaybeUninit::uninit() }; N];
-    for (index, slot) in slots[..count].iter_mut().enumerate() {
-        slot.write(make(index)?);
-    }
-    // SAFETY: these slots have just been written.
-    body(unsafe { slots[..count].assume_init_mut() })
+    run(&mut [const { MaybeUninit::uninit() }; N][..count])
+}
+
+#[inline(never)]
+fn too_long(name: &str, count: usize) -> Failure {
+    Failure::new(
+        SinewStatus::ErrorInvalid,
+        &format_args!("`{name}` can have at most {LONGEST} items, not {count}"),
+    )
 }

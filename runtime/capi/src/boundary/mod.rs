@@ -6,9 +6,10 @@ mod list;
 mod pointers;
 mod rows;
 mod tagged;
+mod transit;
 
-pub(crate) use failure::{Failure, Result, each, fail};
-pub(crate) use gate::Gate;
+pub(crate) use failure::{Failure, Result, describe, each, fail, pack_status};
+pub(crate) use gate::{Exclusive, Gate, Shared};
 pub(crate) use list::with_list;
 pub(crate) use pointers::{Handle, Out, choice, handle, item, items, items_mut, optional, text};
 pub(crate) use rows::{Header, Rows};
@@ -29,12 +30,13 @@ macro_rules! same_layout {
 pub(crate) use same_layout;
 
 /// Runs the body of an exported function that has no object to take a log hook from.
+#[inline(always)]
 pub(crate) unsafe fn call(error: *mut SinewError, body: impl FnOnce() -> Result) -> SinewStatus {
     call_logged(error, |_| body())
 }
 
 /// Runs the body of an exported function. The body stores the hooks as soon as it has found them.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn call_logged(
     error: *mut SinewError,
     body: impl FnOnce(&mut SinewHost) -> Result,
@@ -42,33 +44,40 @@ pub(crate) unsafe fn call_logged(
     let mut host = SinewHost::default();
     match catching(|| body(&mut host)) {
         Ok(()) => SinewStatus::Ok,
-        Err(failure) => report(&failure.0, error, &host),
+        Err(failure) => report(failure, error, &host),
     }
 }
 
 #[cold]
-unsafe fn report(failure: &SinewError, error: *mut SinewError, host: &SinewHost) -> SinewStatus {
+#[inline(never)]
+unsafe fn report(failure: Failure, error: *mut SinewError, host: &SinewHost) -> SinewStatus {
+    let failure = failure.into_error();
     if !error.is_null() {
         // SAFETY: the caller's pointer is valid if it isn't null.
-        unsafe { error.write_unaligned(*failure) };
+        unsafe { error.write_unaligned(failure) };
     }
     host.log(SinewLogLevel::Error, failure.message.as_ptr());
     failure.status
 }
 
+/// Without `std` there is no unwinding to catch: the library's panic handler aborts.
+#[cfg(not(feature = "std"))]
+#[inline(always)]
+pub(crate) fn catching(body: impl FnOnce() -> Result) -> Result {
+    body()
+}
+
+#[cfg(feature = "std")]
 #[inline]
 pub(crate) fn catching(body: impl FnOnce() -> Result) -> Result {
     let mut body = Some(body);
     catch(&mut || body.take().map_or(Ok(()), |body| body()))
 }
 
-/// Not generic, so that the library holds it once. Without `std` there is no unwinding to catch: the
-/// library's panic handler aborts.
+/// Not generic, so that the library holds it once.
+#[cfg(feature = "std")]
 #[inline(never)]
 fn catch(body: &mut dyn FnMut() -> Result) -> Result {
-    #[cfg(not(feature = "std"))]
-    return body();
-    #[cfg(feature = "std")]
     std::panic::catch_unwind(core::panic::AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let owned = panic.downcast_ref::<alloc::string::String>().map(|text| text.as_str());
         let cause = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause given");

@@ -1,6 +1,7 @@
 //! The caller's pointers. Each is null or valid for its length; the rest is checked here. `name` is
 //! what the header calls the argument.
 
+use core::alloc::Layout;
 use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 
@@ -10,23 +11,21 @@ use super::{Result, fail};
 
 #[inline]
 pub(super) fn check<T>(pointer: *const T, count: usize, name: &str) -> Result {
-    let fits = count <= isize::MAX as usize / size_of::<T>().max(1);
-    if !pointer.is_null() && pointer.is_aligned() && fits {
-        return Ok(());
-    }
-    refuse(pointer.addr(), align_of::<T>(), count, name)
+    check_address(pointer.addr(), count, name, const { &Layout::new::<T>() })
 }
 
-/// Apart from `check`, so that the messages aren't copied into every caller.
-#[cold]
+/// Not generic, so that the library holds it once.
 #[inline(never)]
-fn refuse(address: usize, alignment: usize, count: usize, name: &str) -> Result {
+fn check_address(address: usize, count: usize, name: &str, item: &Layout) -> Result {
+    let alignment = item.align();
     if address == 0 {
         fail!(ErrorNull, "`{name}` is NULL")
-    } else if !address.is_multiple_of(alignment) {
+    } else if address & (alignment - 1) != 0 {
         fail!(ErrorMisaligned, "the address of `{name}` isn't a multiple of {alignment}")
-    } else {
+    } else if count.saturating_mul(item.size()) > isize::MAX as usize {
         fail!(ErrorInvalid, "`{name}` can't have {count} items")
+    } else {
+        Ok(())
     }
 }
 
