@@ -153,16 +153,23 @@ impl<'a> Sections<'a> {
 
     /// The records of `T`'s section.
     pub(crate) fn read<T: Record>(&mut self) -> Result<&'a [T], PackError> {
-        let Ok(index) = self.entries.binary_search_by_key(&T::TAG, |entry| entry.tag) else {
-            return Ok(&[]);
-        };
+        self.bytes_of(T::TAG, T::VERSION, size_of::<T>())
+            .map(|bytes| bytemuck::try_cast_slice(bytes).unwrap_or_default())
+    }
+
+    /// Not generic, so that the C library holds it once.
+    #[inline(never)]
+    fn bytes_of(&mut self, tag: Tag, version: u16, record_size: usize) -> Result<&'a [u8], PackError> {
+        let Ok(index) = self.entries.binary_search_by_key(&tag, |entry| entry.tag) else { return Ok(&[]) };
         let entry = &self.entries[index];
-        if entry.version != T::VERSION {
+        if entry.version != version {
             return Err(entry.too_new());
         }
+        if !entry.size.is_multiple_of(record_size as u64) {
+            return Err(in_table(index, "the section's size isn't a whole number of records"));
+        }
         self.read[index / 64] |= 1 << (index % 64);
-        bytemuck::try_cast_slice(&self.bytes[entry.offset as usize..][..entry.size as usize])
-            .map_err(|_| in_table(index, "the section's size isn't a whole number of records"))
+        Ok(&self.bytes[entry.offset as usize..][..entry.size as usize])
     }
 
     /// Fails if a section that must be understood was never asked for.

@@ -79,9 +79,10 @@ impl fmt::Display for Error {
             }
             Self::OtherSkeleton(what) => write!(f, "the {what} belongs to another skeleton"),
             Self::NotFinite(what) => write!(f, "the {what} is NaN or infinite"),
-            Self::BadWeight(weight) => {
-                write!(f, "the weight {weight} is negative, not finite, or above 1 where it is a fraction")
-            }
+            // Without the number, whose formatting would add 20 KB to the C library.
+            Self::BadWeight(weight) if !weight.is_finite() => f.write_str("the weight is NaN or infinite"),
+            Self::BadWeight(..0.0) => f.write_str("the weight is negative"),
+            Self::BadWeight(_) => f.write_str("the weight is above 1, but must be a fraction"),
             Self::OutOfRange { what, index, count } => {
                 write!(f, "there is no {what} {index}: there are {count}")
             }

@@ -15,7 +15,7 @@
 //
 // Ownership  Sinew keeps no pointer after a call returns, except to a pack's bytes, a world's block, and
 //            hooks with their `user`. What you open or create, you close or destroy. Only those calls
-//            allocate, and there is no global state.
+//            allocate, and nothing global outlasts a call.
 //
 // Threads    Any thread or fibre may call anything. Calls that take a `const` pack or world can run at
 //            the same time. One that changes a world runs alone: any call that would overlap it fails at
@@ -99,7 +99,8 @@ SINEW_ENUM(SinewStatus) {
     SINEW_ERROR_BAD_PACK = 13,
     // A pack or a struct needs a newer release, or this build has no threads or files.
     SINEW_ERROR_UNSUPPORTED = 14,
-    // A bug in Sinew was stopped at the boundary. A world that it struck can only be destroyed.
+    // A bug in Sinew was stopped at the boundary. A world that it struck can only be destroyed. A library
+    // built without Rust's `std`, as on Linux by default, aborts instead.
     SINEW_ERROR_INTERNAL = 15,
 };
 

@@ -20,8 +20,6 @@
 // Every exported function is unsafe for one reason, stated once at the top of the header: its
 // pointers are null or valid. It passes that promise on to `boundary`, which does the accesses.
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
-// An error carries its message, as it can be kept neither on the heap nor in a thread-local.
-#![allow(clippy::result_large_err)]
 
 extern crate alloc;
 #[cfg(feature = "std")]

@@ -7,7 +7,7 @@ use sinew_formats::records::LANES;
 use sinew_formats::records::mesh::SkinJointRecord;
 
 use super::palette::{Padded, matrix, pad};
-use crate::lanes::{Affine, Lanes, MatrixRows, Quat, Vec3};
+use crate::lanes::{Affine, Lanes, MatrixRows, Quat, Vec3, compact, outlined};
 
 /// Stretches that differ by less than this share are the same. Exporters leave such noise in bind matrices.
 const SAME: f32 = 2e-5;
@@ -58,16 +58,20 @@ pub(super) fn split<L: Lanes>(
 /// Of one to eight. Spare lanes repeat the first.
 #[inline(always)]
 fn gather<L: Lanes>(matrices: &[Padded]) -> Affine<L> {
-    let mut sources = [matrix(&matrices[0]); LANES];
-    sources.iter_mut().zip(matrices).for_each(|(source, padded)| *source = matrix(padded));
-    Affine::gather(sources)
+    compact!({
+        let mut sources = [matrix(&matrices[0]); LANES];
+        sources.iter_mut().zip(matrices).for_each(|(source, padded)| *source = matrix(padded));
+        Affine::gather(sources)
+    })
 }
 
 #[inline(always)]
 fn stretch_of<L: Lanes>(whole: &Affine<L>, rotation: Quat<L>) -> Affine<L> {
-    let mut stretch = Affine::new(rotation.conjugate(), Vec3::zero()).then(whole);
-    [stretch.0[0][3], stretch.0[1][3], stretch.0[2][3]] = [L::zero(); 3];
-    stretch
+    outlined!({
+        let mut stretch = Affine::new(rotation.conjugate(), Vec3::zero()).then(whole);
+        [stretch.0[0][3], stretch.0[1][3], stretch.0[2][3]] = [L::zero(); 3];
+        stretch
+    })
 }
 
 #[inline(always)]

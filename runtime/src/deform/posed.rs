@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use bytemuck::Zeroable;
 use sinew_formats::records::LANES;
 use sinew_formats::{Mesh, Row, Tangent, Vertex};
 
@@ -81,7 +82,7 @@ impl PosedMesh<'_> {
         let cached = self.mesh.cache().is_some();
         let mut copies = None;
         if cached || !self.morphs.is_empty() {
-            copies = Some(([Vertex::default(); RUN * LANES], [Tangent::default(); RUN * LANES]));
+            copies = Some((<[Vertex; RUN * LANES]>::zeroed(), <[Tangent; RUN * LANES]>::zeroed()));
         }
         let mut skinned = [Skinned::default(); RUN];
         for first in vertices.clone().step_by(RUN * LANES) {

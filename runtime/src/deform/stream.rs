@@ -4,7 +4,7 @@ use sinew_formats::records::LANES;
 
 use super::skin::Skinned;
 use crate::error::{Error, Result, check_size};
-use crate::lanes::{Lanes, Vec3};
+use crate::lanes::{Lanes, Vec3, compact};
 
 /// Where each deformed attribute lies in a vertex, in bytes. All are 32-bit floats, at any
 /// alignment. Other bytes are never touched. The default is a position and then a normal.
@@ -131,8 +131,10 @@ fn four<L: Lanes>(Vec3 { x, y, z }: Vec3<L>, w: L) -> [[L; 4]; 2] {
 /// Zero stays zero.
 #[inline(always)]
 fn unit<L: Lanes>(vector: Vec3<L>) -> Vec3<L> {
-    let Vec3 { x, y, z } = vector;
-    vector.scaled(L::one() / z.mul_add(z, y.mul_add(y, x.mul_add(x, L::splat(f32::MIN_POSITIVE)))).sqrt())
+    compact!({
+        let Vec3 { x, y, z } = vector;
+        vector.scaled(L::one() / z.mul_add(z, y.mul_add(y, x.mul_add(x, L::splat(f32::MIN_POSITIVE)))).sqrt())
+    })
 }
 
 struct Strided<'b> {
@@ -157,7 +159,7 @@ impl Strided<'_> {
             #[inline(always)]
             move || {
                 let whole = blocks.get(..count / LANES).unwrap_or_default();
-                if stride == SIZE {
+                if stride == SIZE && !L::IS_FALLBACK {
                     // With a constant stride, no vertex needs a check of its own.
                     for (block, out) in whole.iter().zip(bytes.chunks_exact_mut(LANES * SIZE)) {
                         match floats(block) {
@@ -182,10 +184,7 @@ impl Strided<'_> {
                 if let Some(block) = blocks.get(count / LANES) {
                     let mut last = [[0; SIZE]; LANES];
                     put::<L, SIZE>(last.as_flattened_mut(), SIZE, floats(block));
-                    for (vertex, from) in (count - count % LANES..count).zip(last) {
-                        let to = bytes.get_mut(vertex * stride..).and_then(<[u8]>::first_chunk_mut);
-                        to.into_iter().for_each(|to| *to = from);
-                    }
+                    put_last(bytes, stride, count, last.as_flattened());
                 }
             },
         );
@@ -194,13 +193,27 @@ impl Strided<'_> {
 
 #[inline(always)]
 fn put<L: Lanes, const SIZE: usize>(out: &mut [u8], stride: usize, [head, tail]: [[L; 4]; 2]) {
-    let [head, tail]: [[[[u64; 2]; 2]; 4]; 2] =
-        bytemuck::cast([L::transpose_halves(head), L::transpose_halves(tail)]);
-    for lane in 0..LANES {
-        let Some(to) = out.get_mut(lane * stride..).and_then(<[u8]>::first_chunk_mut::<SIZE>) else { return };
-        let (head, tail) = (head[lane % 4][lane / 4], tail[lane % 4][lane / 4]);
-        let (first, second) = to.split_at_mut(SIZE.min(16));
-        first.copy_from_slice(&bytemuck::bytes_of(&head)[..first.len()]);
-        second.copy_from_slice(&tail[0].to_ne_bytes()[..second.len()]);
+    compact!({
+        let [head, tail]: [[[[u64; 2]; 2]; 4]; 2] =
+            bytemuck::cast([L::transpose_halves(head), L::transpose_halves(tail)]);
+        for lane in 0..LANES {
+            let Some(to) = out.get_mut(lane * stride..).and_then(<[u8]>::first_chunk_mut::<SIZE>) else {
+                return;
+            };
+            let (head, tail) = (head[lane % 4][lane / 4], tail[lane % 4][lane / 4]);
+            let (first, second) = to.split_at_mut(SIZE.min(16));
+            first.copy_from_slice(&bytemuck::bytes_of(&head)[..first.len()]);
+            second.copy_from_slice(&tail[0].to_ne_bytes()[..second.len()]);
+        }
+    })
+}
+
+/// Those of eight vertices that are left of `count` after the whole blocks.
+#[inline(never)]
+fn put_last(out: &mut [u8], stride: usize, count: usize, vertices: &[u8]) {
+    for (vertex, from) in (count - count % LANES..count).zip(vertices.chunks(vertices.len() / LANES)) {
+        if let Some(to) = out.get_mut(vertex * stride..).and_then(|rest| rest.get_mut(..from.len())) {
+            to.copy_from_slice(from);
+        }
     }
 }

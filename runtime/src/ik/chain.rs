@@ -26,13 +26,15 @@ impl<'c, L: Lanes> Chain<'c, L> {
         poses: &mut Poses<L>,
         scratch: &mut Scratch<'c>,
     ) -> Option<Self> {
-        let links = links.of(ik.link_records());
-        let locals: &mut [Frame<L>] = scratch.take(links.len())?;
-        for (local, link) in locals.iter_mut().zip(links) {
-            *local = poses.local(link.joint);
-        }
-        let base = poses.model(poses.parent(links.first()?.joint));
-        Some(Self { links, limits: ik.limit_records(), locals, base })
+        compact!({
+            let links = links.of(ik.link_records());
+            let locals: &mut [Frame<L>] = scratch.take(links.len())?;
+            for (local, link) in locals.iter_mut().zip(links) {
+                *local = poses.local(link.joint);
+            }
+            let base = poses.model(poses.parent(links.first()?.joint));
+            Some(Self { links, limits: ik.limit_records(), locals, base })
+        })
     }
 
     #[inline(always)]

@@ -135,13 +135,16 @@ impl<'w, L: Lanes> Placement<'w, L> {
     /// From the world to model space, and back.
     #[inline(always)]
     pub(super) fn inverse(&mut self) -> &[Affine<L>; 2] {
-        let transforms = self.transforms;
-        self.inverse.get_or_insert_with(|| {
+        loop {
+            if let Some(ref inverse) = self.inverse {
+                return inverse;
+            }
+            core::hint::cold_path();
             outlined!({
-                let to_world = Affine::<L>::gather(transforms);
-                [to_world.inverse(), to_world]
-            },)
-        })
+                let to_world = Affine::<L>::gather(self.transforms);
+                self.inverse = Some([to_world.inverse(), to_world]);
+            });
+        }
     }
 
     /// Subtracts first, which keeps the precision that a point far from the world's origin has.

@@ -49,13 +49,15 @@ impl<'p, 'b, L: Lanes> Poses<'p, 'b, L> {
     /// The identity for `NONE`.
     #[inline(always)]
     pub(crate) fn model(&mut self, joint: u32) -> Affine<L> {
-        if self.last() != joint {
-            outlined!(self.walk_to(joint),);
-        }
-        match self.models.get(self.depth.wrapping_sub(1)) {
-            Some(model) => *model,
-            None => Affine::identity(),
-        }
+        compact!({
+            if self.last() != joint {
+                outlined!(self.walk_to(joint),);
+            }
+            match self.models.get(self.depth.wrapping_sub(1)) {
+                Some(model) => *model,
+                None => Affine::identity(),
+            }
+        })
     }
 
     /// Changes the lanes where `comparison` holds.
@@ -86,15 +88,17 @@ impl<'p, 'b, L: Lanes> Poses<'p, 'b, L> {
     /// Holds the joints to those of `limits` that are declared to clamp the animation.
     #[inline(always)]
     pub(crate) fn clamp(&mut self, limits: &[LimitRecord]) {
-        for record in limits.iter().filter(|record| record.clamp != 0) {
-            let mut local = self.local(record.joint);
-            let outside = limit::clamp(record, &mut local);
-            if record.kind == LimitRecord::PRISMATIC {
-                self.set_translation(record.joint, outside, local.translation);
-            } else {
-                self.set_rotation(record.joint, outside, local.rotation);
+        outlined!({
+            for record in limits.iter().filter(|record| record.clamp != 0) {
+                let mut local = self.local(record.joint);
+                let outside = limit::clamp(record, &mut local);
+                if record.kind == LimitRecord::PRISMATIC {
+                    self.set_translation(record.joint, outside, local.translation);
+                } else {
+                    self.set_rotation(record.joint, outside, local.rotation);
+                }
             }
-        }
+        })
     }
 
     #[inline(always)]

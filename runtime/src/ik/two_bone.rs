@@ -5,7 +5,7 @@ use sinew_formats::records::LimbRecord;
 
 use super::chain::{Chain, Pole};
 use super::solve::Outcome;
-use crate::lanes::{Lanes, Quat, Vec3, compact};
+use crate::lanes::{Lanes, Quat, Vec3, compact, outlined};
 
 /// A limb that is bent by less than the angle with this sine leans to the side that the rig declares.
 const NEARLY_STRAIGHT: f32 = 0.2;
@@ -50,7 +50,7 @@ impl<'l, 'c, L: Lanes> Limb<'l, 'c, L> {
     /// the animated length, so that a target on the animated end changes nothing.
     #[inline(always)]
     pub(crate) fn solve(mut self, target: Vec3<L>, pole: Option<Pole<L>>, from_animation: L) -> Outcome<L> {
-        compact!({
+        outlined!({
             let (all, root, middle) = (L::zero().not(), self.chain.locals[0], self.record.middle as usize);
             let ((toward, distance), (upper, upper_length), (lower, lower_length)) =
                 ((target - root.translation).split(), self.bones.upper.split(), self.bones.lower.split());
@@ -75,7 +75,7 @@ impl<'l, 'c, L: Lanes> Limb<'l, 'c, L> {
             self.chain.set_rotation(middle, all, bend * self.chain.locals[middle].rotation);
             let mut end = bent.mul_add(lower_length, self.bones.upper);
             if self.chain.limit(middle).is_some()
-                && let Some(limited) = Bones::of(self.chain, self.record)
+                && let Some(limited) = outlined!(Bones::of(self.chain, self.record))
             {
                 end = limited.upper + limited.lower;
             }

@@ -4,7 +4,7 @@ use sinew_formats::records::{JointRecord, LANES};
 use sinew_formats::{Mask, Row, Skeleton};
 
 use super::channels;
-use crate::lanes::{Affine, Lanes, Quat, Vec3};
+use crate::lanes::{Affine, Lanes, Quat, Vec3, compact};
 
 /// Holds the moving channels. Fixed ones are read from the rest pose.
 pub(crate) struct Batch<'a> {
@@ -27,22 +27,24 @@ impl<'a> Batch<'a> {
         count: usize,
         rows: &'a mut [Row],
     ) -> Self {
-        let height = skeleton.layout().moving.rows();
-        let rows = rows.get_mut(..LANES * height).unwrap_or_default();
-        let pose = |lane: usize| poses.get(lane.min(count.saturating_sub(1)) * height..)?.get(..height);
-        if let [Some(a), Some(b), Some(c), Some(d), Some(e), Some(f), Some(g), Some(h)] =
-            [pose(0), pose(1), pose(2), pose(3), pose(4), pose(5), pose(6), pose(7)]
-        {
-            for (row, out) in (0..height).zip(rows.as_chunks_mut::<LANES>().0) {
-                let lanes = L::load_transposed([
-                    &a[row], &b[row], &c[row], &d[row], &e[row], &f[row], &g[row], &h[row],
-                ]);
-                for (out, lanes) in out.iter_mut().zip(lanes) {
-                    *out = lanes.row();
+        compact!({
+            let height = skeleton.layout().moving.rows();
+            let rows = rows.get_mut(..LANES * height).unwrap_or_default();
+            let pose = |lane: usize| poses.get(lane.min(count.saturating_sub(1)) * height..)?.get(..height);
+            if let [Some(a), Some(b), Some(c), Some(d), Some(e), Some(f), Some(g), Some(h)] =
+                [pose(0), pose(1), pose(2), pose(3), pose(4), pose(5), pose(6), pose(7)]
+            {
+                for (row, out) in (0..height).zip(rows.as_chunks_mut::<LANES>().0) {
+                    let lanes = L::load_transposed([
+                        &a[row], &b[row], &c[row], &d[row], &e[row], &f[row], &g[row], &h[row],
+                    ]);
+                    for (out, lanes) in out.iter_mut().zip(lanes) {
+                        *out = lanes.row();
+                    }
                 }
             }
-        }
-        Self { skeleton, rows }
+            Self { skeleton, rows }
+        })
     }
 
     /// Rows that are transposed already. If they cover the fixed part too, that is read from them.
@@ -85,7 +87,7 @@ impl<'a> Batch<'a> {
     /// The rotation whose channel is `at`.
     #[inline(always)]
     pub(crate) fn rotation<L: Lanes>(&self, at: u32) -> Quat<L> {
-        match channels::block::<{ 3 * LANES + 1 }>(self.rows, at as usize) {
+        compact!(match channels::block::<{ 3 * LANES + 1 }>(self.rows, at as usize) {
             Some(rows) => Quat {
                 x: L::load(&rows[0]),
                 y: L::load(&rows[LANES]),
@@ -93,24 +95,26 @@ impl<'a> Batch<'a> {
                 w: L::load(&rows[3 * LANES]),
             },
             None => Quat::splat(channels::read(self.skeleton.rest_rows(), at)),
-        }
+        })
     }
 
     /// The translation or scale whose channel is `at`.
     #[inline(always)]
     pub(crate) fn vector<L: Lanes>(&self, at: u32) -> Vec3<L> {
-        match channels::block::<{ 2 * LANES + 1 }>(self.rows, at as usize) {
+        compact!(match channels::block::<{ 2 * LANES + 1 }>(self.rows, at as usize) {
             Some(rows) => {
                 Vec3 { x: L::load(&rows[0]), y: L::load(&rows[LANES]), z: L::load(&rows[2 * LANES]) }
             }
             None => Vec3::splat(channels::read(self.skeleton.rest_rows(), at)),
-        }
+        })
     }
 
     #[inline(always)]
     pub(crate) fn local<L: Lanes>(&self, joint: &JointRecord) -> Affine<L> {
-        Affine::new(self.rotation(joint.rotation), self.vector(joint.translation))
-            .scaled(self.vector(joint.scale))
+        compact!(
+            Affine::new(self.rotation(joint.rotation), self.vector(joint.translation))
+                .scaled(self.vector(joint.scale))
+        )
     }
 
     /// One joint's model matrix, worked out from its ancestors alone.

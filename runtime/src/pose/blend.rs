@@ -10,7 +10,7 @@ use sinew_formats::records::Part;
 use super::channels::{block, block_mut, split, split_mut};
 use super::mask::Weights;
 use super::sample::{Sink, feed};
-use crate::lanes::{Lanes, Quat};
+use crate::lanes::{Lanes, Quat, compact, outlined};
 
 /// Below this a total weight counts as none, so that its square can't underflow.
 pub(crate) const LEAST_WEIGHT: f32 = 1e-12;
@@ -23,25 +23,29 @@ pub(crate) fn average<'a, L: Lanes>(
     rest: &[Row],
     out: &mut [Row],
 ) {
-    let ((rotations, scalars), (rest_rotations, rest_scalars)) = (split_mut(part, out), split(part, rest));
-    for (index, (out, rest)) in rotations.iter_mut().zip(rest_rotations).enumerate() {
-        let (mut sum, mut total) = (Quat::splat([0.0; 4]), L::zero());
-        for (pose, weights) in inputs.clone() {
-            let (Some(input), weight) = (block(pose, 4 * index), weights.of_row::<L>(4 * index)) else {
-                continue;
-            };
-            (sum, total) = (Quat::load(input).added_to(sum, weight), total + weight);
+    outlined!({
+        let ((rotations, scalars), (rest_rotations, rest_scalars)) =
+            (split_mut(part, out), split(part, rest));
+        for (index, (out, rest)) in rotations.iter_mut().zip(rest_rotations).enumerate() {
+            let (mut sum, mut total) = (Quat::splat([0.0; 4]), L::zero());
+            for (pose, weights) in inputs.clone() {
+                let (Some(input), weight) = (block(pose, 4 * index), weights.of_row::<L>(4 * index)) else {
+                    continue;
+                };
+                (sum, total) = (Quat::load(input).added_to(sum, weight), total + weight);
+            }
+            *out =
+                Quat::select(L::splat(LEAST_WEIGHT).less(total), sum.normalized(), Quat::load(rest)).rows();
         }
-        *out = Quat::select(L::splat(LEAST_WEIGHT).less(total), sum.normalized(), Quat::load(rest)).rows();
-    }
-    for (row, (out, rest)) in (part.translation_start()..).zip(scalars.iter_mut().zip(rest_scalars)) {
-        let (mut sum, mut total) = (L::zero(), L::zero());
-        for (pose, weights) in inputs.clone() {
-            let (Some(input), weight) = (pose.get(row), weights.of_row::<L>(row)) else { continue };
-            (sum, total) = (L::load(input).mul_add(weight, sum), total + weight);
+        for (row, (out, rest)) in (part.translation_start()..).zip(scalars.iter_mut().zip(rest_scalars)) {
+            let (mut sum, mut total) = (L::zero(), L::zero());
+            for (pose, weights) in inputs.clone() {
+                let (Some(input), weight) = (pose.get(row), weights.of_row::<L>(row)) else { continue };
+                (sum, total) = (L::load(input).mul_add(weight, sum), total + weight);
+            }
+            *out = L::splat(LEAST_WEIGHT).less(total).select(sum / total, L::load(rest)).row();
         }
-        *out = L::splat(LEAST_WEIGHT).less(total).select(sum / total, L::load(rest)).row();
-    }
+    })
 }
 
 /// Moves `pose` toward `layer` by `weights`, from 0 to 1. Both have unit rotations; the result hasn't.
@@ -75,7 +79,9 @@ impl<L: Lanes> Sink<L> for Overlay<'_> {
 /// Brings the rotations back to unit length.
 #[inline(always)]
 pub(crate) fn normalize<L: Lanes>(part: Part, pose: &mut [Row]) {
-    for block in split_mut(part, pose).0 {
-        *block = Quat::<L>::load(block).normalized().rows();
-    }
+    compact!({
+        for block in split_mut(part, pose).0 {
+            *block = Quat::<L>::load(block).normalized().rows();
+        }
+    })
 }

@@ -3,7 +3,7 @@
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
 
-use crate::lanes::{LINE, Lanes, Line, LineRuns, load_transposed_half};
+use crate::lanes::{LINE, Lanes, Line, LineRuns, compact, load_transposed_half, outlined};
 
 /// A row per float of a cache line.
 type LineRows = [Row; LINE / 4];
@@ -37,53 +37,60 @@ impl<'a> LineWriter<'a> {
 
     #[inline(always)]
     pub(super) fn write<L: Lanes>(&mut self, rows: &LineRows, line: usize) {
-        match self {
-            Self::Even { lanes, streamed } => {
-                let Some(mut lines) = lanes.lines(line) else { return };
-                if *streamed {
-                    transpose::<L>(
-                        rows,
-                        #[inline(always)]
-                        move |lane, values| L::stream_line(lines.of(lane), values),
-                    );
-                } else {
-                    transpose::<L>(
-                        rows,
-                        #[inline(always)]
-                        move |lane, [first, second]| *lines.of(lane) = Line([first.row(), second.row()]),
-                    );
-                }
-            }
-            Self::Uneven(to) => transpose::<L>(
-                rows,
-                #[inline(always)]
-                move |lane, [first, second]| {
-                    let Some(bytes) = to.lanes[lane].as_chunks_mut::<LINE>().0.get_mut(line) else { return };
-                    match bytemuck::try_cast_mut(bytes) {
-                        Ok(aligned) if to.streamed => L::stream_line(aligned, [first, second]),
-                        _ => *bytes = bytemuck::cast([first.row(), second.row()]),
+        compact!({
+            match self {
+                Self::Even { lanes, streamed } => {
+                    let Some(mut lines) = lanes.lines(line) else { return };
+                    if *streamed {
+                        transpose::<L>(
+                            rows,
+                            #[inline(always)]
+                            move |lane, values| L::stream_line(lines.of(lane), values),
+                        );
+                    } else {
+                        transpose::<L>(
+                            rows,
+                            #[inline(always)]
+                            move |lane, [first, second]| *lines.of(lane) = Line([first.row(), second.row()]),
+                        );
                     }
-                },
-            ),
-        }
+                }
+                Self::Uneven(to) => transpose::<L>(
+                    rows,
+                    #[inline(always)]
+                    move |lane, [first, second]| {
+                        let Some(bytes) = to.lanes[lane].as_chunks_mut::<LINE>().0.get_mut(line) else {
+                            return;
+                        };
+                        match bytemuck::try_cast_mut(bytes) {
+                            Ok(aligned) if to.streamed => L::stream_line(aligned, [first, second]),
+                            _ => *bytes = bytemuck::cast([first.row(), second.row()]),
+                        }
+                    },
+                ),
+            }
+        })
     }
 
     /// Writes the line that matrices of this many `floats` fill only in part, if there is one.
     #[inline(always)]
     pub(super) fn write_last<L: Lanes>(mut self, rows: &mut LineRows, floats: usize) {
-        let (line, filled) = (floats / rows.len(), floats % rows.len());
-        if filled == 0 {
-            return;
-        }
-        rows[filled..].fill(Row::default());
-        self.write::<L>(rows, line);
-        let Self::Uneven(to) = self else { return };
-        for (lane, bytes) in to.lanes.into_iter().enumerate().filter(|(_, bytes)| bytes.len() / LINE == line)
-        {
-            for (bytes, row) in bytes[line * LINE..].as_chunks_mut().0.iter_mut().zip(&*rows) {
-                *bytes = row.0[lane].to_ne_bytes();
+        outlined!({
+            let (line, filled) = (floats / rows.len(), floats % rows.len());
+            if filled == 0 {
+                return;
             }
-        }
+            rows[filled..].fill(Row::default());
+            self.write::<L>(rows, line);
+            let Self::Uneven(to) = self else { return };
+            for (lane, bytes) in
+                to.lanes.into_iter().enumerate().filter(|(_, bytes)| bytes.len() / LINE == line)
+            {
+                for (bytes, row) in bytes[line * LINE..].as_chunks_mut().0.iter_mut().zip(&*rows) {
+                    *bytes = row.0[lane].to_ne_bytes();
+                }
+            }
+        })
     }
 }
 

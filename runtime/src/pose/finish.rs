@@ -18,7 +18,7 @@ use super::destination::{Destination, LineWriter};
 use super::palette::MatrixFormat;
 use super::plan::{Motion, Plan, Step, Then};
 use super::single::finish_lane;
-use crate::lanes::{Affine, LINE, Lanes, Vec3, outlined};
+use crate::lanes::{Affine, LINE, Lanes, Vec3, compact, outlined};
 
 /// Up to this many characters are quicker one by one.
 const FEW: usize = 2;
@@ -37,7 +37,7 @@ pub(crate) fn finish<L: Lanes>(
     scratch: &mut [Row],
     to: Destination,
 ) {
-    if to.lanes[FEW].is_empty() {
+    if !L::IS_FALLBACK && to.lanes[FEW].is_empty() {
         return outlined!({
             let members = roots.scatter().into_iter().zip(to.lanes).enumerate();
             for (lane, (root, out)) in members.filter(|(_, (_, out))| !out.is_empty()) {
@@ -47,6 +47,13 @@ pub(crate) fn finish<L: Lanes>(
     }
     if let Some(rows) = scratch.get_mut(plan.window_rows()..).and_then(<[Row]>::first_chunk_mut::<12>) {
         *rows = bytemuck::cast(roots.rows());
+    }
+    if const { L::IS_FALLBACK } {
+        match plan.format.size() {
+            48 => run::<L, 12>(plan, plan.format, batch, scratch, to),
+            _ => run::<L, 16>(plan, plan.format, batch, scratch, to),
+        };
+        return;
     }
     // A copy of the loop per format, in which the order of the floats is a constant.
     macro_rules! for_formats {
@@ -71,8 +78,8 @@ fn run<L: Lanes, const FLOATS: usize>(
     to: Destination,
 ) -> Option<()> {
     let (window_rows, floats) = (plan.window_rows(), plan.firsts().len() * FLOATS);
-    for matrix in scratch.get_mut(..window_rows)?.as_chunks_mut::<FLOATS>().0 {
-        format.constants().for_each(|(index, value)| matrix[index] = Row([value; LANES]));
+    if FLOATS == 16 {
+        fill_constants(format, scratch.get_mut(..window_rows)?);
     }
     let mut writer = LineWriter::new(to, floats.div_ceil(LINE_FLOATS));
     let (mut lines_done, mut line_at) = (0, 0);
@@ -97,6 +104,13 @@ fn run<L: Lanes, const FLOATS: usize>(
     Some(())
 }
 
+#[inline(never)]
+fn fill_constants(format: MatrixFormat, window: &mut [Row]) {
+    for matrix in window.as_chunks_mut::<16>().0 {
+        format.constants().for_each(|(index, value)| matrix[index] = Row([value; LANES]));
+    }
+}
+
 #[inline(always)]
 fn rows_at<const N: usize>(scratch: &[Cell<Row>], first: u32) -> Option<&[Cell<Row>; N]> {
     scratch.get(first as usize..first as usize + N)?.as_array()
@@ -110,46 +124,53 @@ fn load<L: Lanes>(row: &Cell<Row>) -> L {
 /// `model = parent * local`, rounded as [`Affine::then`] rounds it.
 #[inline(always)]
 fn descend<L: Lanes>(step: &Step, batch: &Batch, parent: &Matrices, model: &Matrices) {
-    let (joint, [x, y, z]) = (&step.joint, &step.local);
-    let offset = if step.travels { batch.vector(joint.translation) } else { Vec3::splat([x[3], y[3], z[3]]) };
-    for (model, [a, b, c, d]) in model.as_chunks::<4>().0.iter().zip(parent.as_chunks().0) {
-        let sum = load::<L>(a).mul_add(offset.x, load(d));
-        model[3].set(load::<L>(c).mul_add(offset.z, load::<L>(b).mul_add(offset.y, sum)).row());
-    }
-    let Affine([x, y, z]) = match step.motion {
-        Motion::Turns => Affine::new(batch.rotation(joint.rotation), offset),
-        Motion::Scales => {
-            Affine::new(batch.rotation(joint.rotation), offset).scaled(batch.vector(joint.scale))
+    compact!({
+        let (joint, [x, y, z]) = (&step.joint, &step.local);
+        let offset =
+            if step.travels { batch.vector(joint.translation) } else { Vec3::splat([x[3], y[3], z[3]]) };
+        for (model, [a, b, c, d]) in model.as_chunks::<4>().0.iter().zip(parent.as_chunks().0) {
+            let sum = load::<L>(a).mul_add(offset.x, load(d));
+            model[3].set(load::<L>(c).mul_add(offset.z, load::<L>(b).mul_add(offset.y, sum)).row());
         }
-        Motion::Rigid | Motion::Folded => Affine::splat(&step.local),
-    };
-    for (model, [a, b, c, _]) in model.as_chunks::<4>().0.iter().zip(parent.as_chunks().0) {
-        let (a, b, c): (L, L, L) = (load(a), load(b), load(c));
-        for column in 0..3 {
-            model[column].set(c.mul_add(z[column], b.mul_add(y[column], a * x[column])).row());
+        let Affine([x, y, z]) = match step.motion {
+            Motion::Turns => Affine::new(batch.rotation(joint.rotation), offset),
+            Motion::Scales => {
+                Affine::new(batch.rotation(joint.rotation), offset).scaled(batch.vector(joint.scale))
+            }
+            Motion::Rigid | Motion::Folded => Affine::splat(&step.local),
+        };
+        for (model, [a, b, c, _]) in model.as_chunks::<4>().0.iter().zip(parent.as_chunks().0) {
+            let (a, b, c): (L, L, L) = (load(a), load(b), load(c));
+            for column in 0..3 {
+                model[column].set(c.mul_add(z[column], b.mul_add(y[column], a * x[column])).row());
+            }
         }
-    }
+    })
 }
 
 #[inline(always)]
 fn copy<L: Lanes>(model: &Matrices, format: MatrixFormat, out: &[Cell<Row>]) {
-    for (index, value) in model.iter().enumerate() {
-        out[format.index(index / 4, index % 4)].set(load::<L>(value).row());
-    }
+    compact!({
+        for (index, value) in model.iter().enumerate() {
+            out[format.index(index / 4, index % 4)].set(load::<L>(value).row());
+        }
+    })
 }
 
 /// `out = model * step.post`, a column at a time, so that each constant is broadcast once.
 #[inline(always)]
 fn multiply<L: Lanes>(model: &Matrices, step: &Step, format: MatrixFormat, out: &[Cell<Row>]) {
-    let (mut rows, [x, y, z]) = ([[L::zero(); 4]; 3], &step.post);
-    for (value, row) in rows.as_flattened_mut().iter_mut().zip(model) {
-        *value = load(row);
-    }
-    for column in [3, 0, 1, 2] {
-        let (x, y, z) = (L::splat(x[column]), L::splat(y[column]), L::splat(z[column]));
-        for (row, [a, b, c, d]) in rows.into_iter().enumerate() {
-            let first = if column == 3 { a.mul_add(x, d) } else { a * x };
-            out[format.index(row, column)].set(c.mul_add(z, b.mul_add(y, first)).row());
+    compact!({
+        let (mut rows, [x, y, z]) = ([[L::zero(); 4]; 3], &step.post);
+        for (value, row) in rows.as_flattened_mut().iter_mut().zip(model) {
+            *value = load(row);
         }
-    }
+        for column in [3, 0, 1, 2] {
+            let (x, y, z) = (L::splat(x[column]), L::splat(y[column]), L::splat(z[column]));
+            for (row, [a, b, c, d]) in rows.into_iter().enumerate() {
+                let first = if column == 3 { a.mul_add(x, d) } else { a * x };
+                out[format.index(row, column)].set(c.mul_add(z, b.mul_add(y, first)).row());
+            }
+        }
+    })
 }

@@ -5,7 +5,7 @@ use sinew_formats::records::{JointRecord, LANES};
 
 use super::channels;
 use super::matrix::Matrix3x4;
-use crate::lanes::{Affine, Lanes, MatrixRows, Quat, Vec3};
+use crate::lanes::{Affine, Lanes, MatrixRows, Quat, Vec3, compact};
 
 #[inline(always)]
 pub(super) fn local_to_model<L: Lanes>(joints: &[JointRecord], pose: &[Row], model: &mut [Matrix3x4]) {
@@ -25,16 +25,18 @@ pub(super) fn local_to_model<L: Lanes>(joints: &[JointRecord], pose: &[Row], mod
 /// Of up to eight joints.
 #[inline(always)]
 pub(super) fn local_matrices<L: Lanes>(joints: &[JointRecord], pose: &[Row]) -> [MatrixRows; LANES] {
-    let mut rows = [Row::default(); 10];
-    for (lane, joint) in (0..).zip(joints) {
-        channels::write::<4>(&mut rows, lane, channels::read(pose, joint.rotation));
-        channels::write::<3>(&mut rows[4..], lane, channels::read(pose, joint.translation));
-        channels::write::<3>(&mut rows[7..], lane, channels::read(pose, joint.scale));
-    }
-    let [x, y, z, w, tx, ty, tz, sx, sy, sz] = &rows;
-    let rotation = Quat { x: L::load(x), y: L::load(y), z: L::load(z), w: L::load(w) };
-    let translation = Vec3 { x: L::load(tx), y: L::load(ty), z: L::load(tz) };
-    Affine::new(rotation, translation)
-        .scaled(Vec3 { x: L::load(sx), y: L::load(sy), z: L::load(sz) })
-        .scatter()
+    compact!({
+        let mut rows = [Row::default(); 10];
+        for (lane, joint) in (0..).zip(joints) {
+            channels::write::<4>(&mut rows, lane, channels::read(pose, joint.rotation));
+            channels::write::<3>(&mut rows[4..], lane, channels::read(pose, joint.translation));
+            channels::write::<3>(&mut rows[7..], lane, channels::read(pose, joint.scale));
+        }
+        let [x, y, z, w, tx, ty, tz, sx, sy, sz] = &rows;
+        let rotation = Quat { x: L::load(x), y: L::load(y), z: L::load(z), w: L::load(w) };
+        let translation = Vec3 { x: L::load(tx), y: L::load(ty), z: L::load(tz) };
+        Affine::new(rotation, translation)
+            .scaled(Vec3 { x: L::load(sx), y: L::load(sy), z: L::load(sz) })
+            .scatter()
+    })
 }

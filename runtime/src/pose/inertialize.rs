@@ -8,7 +8,7 @@ use sinew_formats::Row;
 use sinew_formats::records::{LANES, Part};
 
 use super::channels::{block, block_mut};
-use crate::lanes::{Lanes, Quat, Vec3};
+use crate::lanes::{Lanes, Quat, Vec3, outlined};
 
 /// A smaller offset is rounding: the sine of half an angle, or a length beside values near 1.
 const LEAST_OFFSET: f32 = 2e-6;
@@ -53,31 +53,33 @@ pub(crate) fn rows_needed(part: Part) -> usize {
 /// Writes the offsets, and returns how many rows they take.
 #[inline(always)]
 pub(crate) fn start<L: Lanes>(part: Part, start: &Start, offsets: &mut [Row]) -> usize {
-    let capacity = offsets.len();
-    let Some((header, rows)) = offsets.split_at_mut_checked(header_rows(part)) else { return 0 };
-    header.fill(Row::default());
-    let mut writer =
-        Writer { header: bytemuck::cast_slice_mut(header), rows, durations: start.durations, block: 0 };
-    writer.mark(start.durations.is_some());
-    let per_duration =
-        |seconds: f32| L::splat(if seconds.abs() > 1e-9 { start.duration / seconds } else { 0.0 });
-    let paces = [per_duration(start.source.seconds), per_duration(start.target.seconds)];
-    for row in (0..part.translation_start()).step_by(4) {
-        let offset = start.blocks(row).and_then(
-            #[inline(always)]
-            |[a, b, c, d]| {
-                rotation_offset([Quat::load(a), Quat::load(b), Quat::load(c), Quat::load(d)], paces)
-            },
-        );
-        writer.put::<L, 3>(row, offset);
-    }
-    for row in (part.translation_start()..part.curve_start()).step_by(3) {
-        writer.put::<L, 3>(row, linear_offset(start.blocks(row), paces));
-    }
-    for row in part.curve_start()..part.rows() {
-        writer.put::<L, 1>(row, linear_offset(start.blocks(row), paces));
-    }
-    capacity - writer.rows.len()
+    outlined!({
+        let capacity = offsets.len();
+        let Some((header, rows)) = offsets.split_at_mut_checked(header_rows(part)) else { return 0 };
+        header.fill(Row::default());
+        let mut writer =
+            Writer { header: bytemuck::cast_slice_mut(header), rows, durations: start.durations, block: 0 };
+        writer.mark(start.durations.is_some());
+        let per_duration =
+            |seconds: f32| L::splat(if seconds.abs() > 1e-9 { start.duration / seconds } else { 0.0 });
+        let paces = [per_duration(start.source.seconds), per_duration(start.target.seconds)];
+        for row in (0..part.translation_start()).step_by(4) {
+            let offset = start.blocks(row).and_then(
+                #[inline(always)]
+                |[a, b, c, d]| {
+                    rotation_offset([Quat::load(a), Quat::load(b), Quat::load(c), Quat::load(d)], paces)
+                },
+            );
+            writer.put::<L, 3>(row, offset);
+        }
+        for row in (part.translation_start()..part.curve_start()).step_by(3) {
+            writer.put::<L, 3>(row, linear_offset(start.blocks(row), paces));
+        }
+        for row in part.curve_start()..part.rows() {
+            writer.put::<L, 1>(row, linear_offset(start.blocks(row), paces));
+        }
+        capacity - writer.rows.len()
+    })
 }
 
 impl<'a> Start<'a> {
@@ -190,21 +192,23 @@ impl Writer<'_> {
 /// Adds what is left of the offsets when `fraction` of the duration has passed.
 #[inline(always)]
 pub(crate) fn apply<L: Lanes>(part: Part, offsets: &[Row], fraction: f32, pose: &mut [Row]) {
-    let Some((header, rows)) = offsets.split_at_checked(header_rows(part)) else { return };
-    let header: &[u32] = bytemuck::cast_slice(header);
-    let masked = is_marked(header, MASKED);
-    let mut reader = Reader { header, rows, masked, block: MASKED, fraction: L::splat(fraction) };
-    for row in (0..part.translation_start()).step_by(4) {
-        if let (Some((offset, left)), Some(block)) = (reader.take::<3>(), block_mut(pose, row)) {
-            *block = (Quat::load(block) * exponential(Vec3::load(offset).scaled(left))).rows();
+    outlined!({
+        let Some((header, rows)) = offsets.split_at_checked(header_rows(part)) else { return };
+        let header: &[u32] = bytemuck::cast_slice(header);
+        let masked = is_marked(header, MASKED);
+        let mut reader = Reader { header, rows, masked, block: MASKED, fraction: L::splat(fraction) };
+        for row in (0..part.translation_start()).step_by(4) {
+            if let (Some((offset, left)), Some(block)) = (reader.take::<3>(), block_mut(pose, row)) {
+                *block = (Quat::load(block) * exponential(Vec3::load(offset).scaled(left))).rows();
+            }
         }
-    }
-    for row in (part.translation_start()..part.curve_start()).step_by(3) {
-        add::<L, 3>(reader.take(), block_mut(pose, row));
-    }
-    for row in part.curve_start()..part.rows() {
-        add::<L, 1>(reader.take(), block_mut(pose, row));
-    }
+        for row in (part.translation_start()..part.curve_start()).step_by(3) {
+            add::<L, 3>(reader.take(), block_mut(pose, row));
+        }
+        for row in part.curve_start()..part.rows() {
+            add::<L, 1>(reader.take(), block_mut(pose, row));
+        }
+    })
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use sinew_formats::records::Keys;
 use sinew_formats::{Clip, Pack};
 
 use super::rows::RowClip;
-use super::sample::{Sink, sample};
+use super::sample::{Sink, sample_packed};
 use crate::jobs::Arena;
 use crate::lanes::Lanes;
 
@@ -47,10 +47,10 @@ impl<'a> Deref for Library<'a> {
 }
 
 impl ReadyClip<'_> {
-    /// As [`sample`].
+    /// As [`sample`](super::sample::sample).
     #[inline(always)]
     pub(crate) fn sample<L: Lanes>(&self, time: f64, sink: impl Sink<L>) {
-        if self.has_rows() { self.sample_rows(time, sink) } else { sample(self.clip, time, sink) }
+        if self.has_rows() { self.sample_rows(time, sink) } else { sample_packed(self.clip, time, sink) }
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Runs a list of commands. Only the moving part of the pose is touched.
 
+use core::slice::Chunks;
+
 use sinew_formats::records::Part;
 use sinew_formats::{Pack, Row, Skeleton};
 
@@ -10,7 +12,7 @@ use super::command::{Command, Op};
 use super::library::Library;
 use super::mask::Weights;
 use super::mirror::mirror;
-use super::sample::{Accumulate, CurvesOnly, Replace, Sink, Weigh, feed};
+use super::sample::{Accumulate, CurvesOnly, Replace, Term, Weigh, feed};
 use crate::lanes::{Lanes, outlined};
 
 /// A stack of poses, which leaves its result at the start of its rows. With `CURVES`, a pose is only its curves.
@@ -49,7 +51,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
             commands = &commands[1..];
             (samples, unnormalized) = (1, u64::from(first.weight != 1.0));
             while let [term @ Command { op: Op::ACCUMULATE, .. }, rest @ ..] = commands {
-                Self::sample(pack, term, Accumulate(pose, L::splat(term.weight)));
+                Self::sample(pack, term, Term::Later(Accumulate(pose, L::splat(term.weight))));
                 (commands, samples, unnormalized) = (rest, samples + 1, 1);
             }
             if commands.is_empty() {
@@ -78,7 +80,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     #[inline(always)]
     fn step<L: Lanes>(&mut self, command: &Command, following: &mut &[Command]) {
         match command.op {
-            Op::SAMPLE if self.layer_directly::<L>(command, following) => {}
+            Op::SAMPLE if !L::IS_FALLBACK && self.layer_directly::<L>(command, following) => {}
             Op::SAMPLE => self.push_sample::<L>(command, command.weight),
             Op::ACCUMULATE => self.accumulate::<L>(command),
             Op::MASKED_AVERAGE => {
@@ -119,9 +121,9 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     #[inline(always)]
     fn start<L: Lanes>(pack: &Library, command: &Command, weight: f32, pose: &mut [Row]) {
         if weight == 1.0 {
-            Self::sample::<L>(pack, command, Replace(pose));
+            Self::sample::<L>(pack, command, Term::Only(Replace(pose)));
         } else {
-            Self::sample(pack, command, Weigh(pose, L::splat(weight)));
+            Self::sample(pack, command, Term::First(Weigh(pose, L::splat(weight))));
         }
     }
 
@@ -135,7 +137,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     fn accumulate<L: Lanes>(&mut self, command: &Command) {
         self.samples += 1;
         self.unnormalized |= 1;
-        Self::sample(self.pack, command, Accumulate(self.pose(0), L::splat(command.weight)));
+        Self::sample(self.pack, command, Term::Later(Accumulate(self.pose(0), L::splat(command.weight))));
     }
 
     #[inline(always)]
@@ -146,10 +148,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
         }
         let (pack, part, pose_rows) = (self.pack, self.part, self.pose_rows);
         let (out, above) = self.pop(operands.len());
-        let inputs = above
-            .chunks(pose_rows.max(1))
-            .zip(operands)
-            .map(|(pose, operand)| (pose, Self::weights(pack, operand)));
+        let inputs = weighted(pack, Self::first_row(pack), above.chunks(pose_rows.max(1)), operands);
         blend::average::<L>(part, inputs, Self::rest(pack), out);
     }
 
@@ -261,11 +260,26 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     }
 
     #[inline(always)]
-    fn sample<L: Lanes>(pack: &Library, command: &Command, sink: impl Sink<L>) {
-        match pack.ready(command.clip) {
-            Some(clip) if CURVES => clip.sample(command.time, CurvesOnly(sink, Self::first_row(pack))),
-            Some(clip) => clip.sample(command.time, sink),
-            None => {}
+    fn sample<L: Lanes>(pack: &Library, command: &Command, term: Term<L>) {
+        let Some(clip) = pack.ready(command.clip) else { return };
+        match term {
+            term if CURVES => clip.sample(command.time, CurvesOnly(term, Self::first_row(pack))),
+            Term::Only(sink) => clip.sample::<L>(command.time, sink),
+            Term::First(sink) => clip.sample(command.time, sink),
+            Term::Later(sink) => clip.sample(command.time, sink),
         }
     }
+}
+
+/// Of one type for both kinds of machine, so that they share the average.
+#[inline(always)]
+fn weighted<'a>(
+    pack: &'a Pack<'a>,
+    first_row: usize,
+    poses: Chunks<'a, Row>,
+    operands: &'a [Command],
+) -> impl Iterator<Item = (&'a [Row], Weights<'a>)> + Clone {
+    let weights =
+        move |operand: &Command| Weights::new(operand.weight, pack.mask(operand.mask.into()), first_row);
+    poses.zip(operands).map(move |(pose, operand)| (pose, weights(operand)))
 }

@@ -4,7 +4,7 @@ use sinew_formats::Row;
 use sinew_formats::records::{GraphTables, LANES, MirrorRecord, Part};
 
 use super::channels::split_mut;
-use crate::lanes::{Lanes, Quat, Vec3};
+use crate::lanes::{Lanes, Quat, Vec3, outlined};
 
 /// Mirrors `pose`, which is `part`: the moving rows from `first` on. `spare` is as long.
 #[inline(always)]
@@ -15,35 +15,39 @@ pub(crate) fn mirror<L: Lanes>(
     pose: &mut [Row],
     spare: &mut [Row],
 ) {
-    let floats: &[f32] = bytemuck::cast_slice(pose);
-    for (row, sources) in spare.iter_mut().zip(graph.mirror_sources.iter().skip(first)) {
-        for (value, &source) in row.0.iter_mut().zip(&sources.0) {
-            *value = floats.get((source as usize).wrapping_sub(LANES * first)).copied().unwrap_or(0.0);
+    outlined!({
+        let floats: &[f32] = bytemuck::cast_slice(pose);
+        for (row, sources) in spare.iter_mut().zip(graph.mirror_sources.iter().skip(first)) {
+            for (value, &source) in row.0.iter_mut().zip(&sources.0) {
+                *value = floats.get((source as usize).wrapping_sub(LANES * first)).copied().unwrap_or(0.0);
+            }
         }
-    }
-    let skipped = graph.mirror_rows.len().saturating_sub(MirrorRecord::constant_rows(part));
-    let mut constants = graph.mirror_rows.get(skipped..).unwrap_or_default();
-    let ((rotations, scalars), (from_rotations, from_scalars)) =
-        (split_mut(part, pose), split_mut(part, spare));
+        let skipped = graph.mirror_rows.len().saturating_sub(MirrorRecord::constant_rows(part));
+        let mut constants = graph.mirror_rows.get(skipped..).unwrap_or_default();
+        let ((rotations, scalars), (from_rotations, from_scalars)) =
+            (split_mut(part, pose), split_mut(part, spare));
 
-    let sides = constants.split_off(..8 * rotations.len()).unwrap_or_default().as_chunks().0.as_chunks().0;
-    for ((block, from), [before, after]) in rotations.iter_mut().zip(from_rotations).zip(sides) {
-        *block = (Quat::<L>::load(before) * Quat::load(from) * Quat::load(after)).rows();
-    }
-    let count = 3 * usize::from(part.translation_blocks);
-    let (Some((translations, others)), Some((from_translations, from_others))) =
-        (scalars.split_at_mut_checked(count), from_scalars.split_at_checked(count))
-    else {
-        return;
-    };
-    let matrices = constants.split_off(..4 * count).unwrap_or_default().as_chunks().0;
-    for (index, (row, [x, y, z, offset])) in translations.iter_mut().zip(matrices).enumerate() {
-        if let Some(from) = from_translations.as_chunks().0.get(index / 3) {
-            let factors = Vec3 { x: L::load(x), y: L::load(y), z: L::load(z) };
-            *row = (factors.dot(Vec3::load(from)) + L::load(offset)).row();
+        let sides =
+            constants.split_off(..8 * rotations.len()).unwrap_or_default().as_chunks().0.as_chunks().0;
+        for ((block, from), [before, after]) in rotations.iter_mut().zip(from_rotations).zip(sides) {
+            *block = (Quat::<L>::load(before) * Quat::load(from) * Quat::load(after)).rows();
         }
-    }
-    for ((row, from), [factor, addend]) in others.iter_mut().zip(from_others).zip(constants.as_chunks().0) {
-        *row = L::load(from).mul_add(L::load(factor), L::load(addend)).row();
-    }
+        let count = 3 * usize::from(part.translation_blocks);
+        let (Some((translations, others)), Some((from_translations, from_others))) =
+            (scalars.split_at_mut_checked(count), from_scalars.split_at_checked(count))
+        else {
+            return;
+        };
+        let matrices = constants.split_off(..4 * count).unwrap_or_default().as_chunks().0;
+        for (index, (row, [x, y, z, offset])) in translations.iter_mut().zip(matrices).enumerate() {
+            if let Some(from) = from_translations.as_chunks().0.get(index / 3) {
+                let factors = Vec3 { x: L::load(x), y: L::load(y), z: L::load(z) };
+                *row = (factors.dot(Vec3::load(from)) + L::load(offset)).row();
+            }
+        }
+        for ((row, from), [factor, addend]) in others.iter_mut().zip(from_others).zip(constants.as_chunks().0)
+        {
+            *row = L::load(from).mul_add(L::load(factor), L::load(addend)).row();
+        }
+    })
 }

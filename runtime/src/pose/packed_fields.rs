@@ -29,7 +29,7 @@ impl<'a> Numbers<'a> {
         let crosses = next > frame && frame.checked_rem(length)? + 1 == length;
         Some(Self {
             cursor: Cursor::new(keys, frame_count, frame, next > frame && !crosses)?,
-            beyond: if crosses { Some(Cursor::new(keys, frame_count, next, false)?) } else { None },
+            beyond: if crosses { Some(Cursor::at_start(keys, frame_count, next)?) } else { None },
         })
     }
 
@@ -101,6 +101,12 @@ impl<'a> Cursor<'a> {
             format_byte: 0,
             frame_bit: 0,
         })
+    }
+
+    /// Few samples cross into another segment.
+    #[inline(never)]
+    fn at_start(keys: &PackedKeys<'a>, frame_count: u32, frame: u32) -> Option<Self> {
+        Self::new(keys, frame_count, frame, false)
     }
 
     /// A function of its own, so that every sink shares it.

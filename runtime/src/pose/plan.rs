@@ -11,7 +11,7 @@ use super::matrix::Matrix3x4;
 use super::palette::{Axis, MatrixFormat, MatrixLayout, flip_column};
 use super::{channels, hierarchy};
 use crate::jobs::Arena;
-use crate::lanes::{LINE, Lanes, MatrixRows};
+use crate::lanes::{Backend, LINE, Lanes, MatrixRows, dispatch};
 
 const MATRIX_ROWS: u32 = 12;
 
@@ -79,9 +79,9 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// `layout` has been checked against the skeleton. Joints that `mask` leaves out stay at rest.
     /// With `skinning` the output is the palette.
-    #[inline(always)]
-    pub(crate) fn carve<L: Lanes>(
+    pub(crate) fn carve(
         arena: &mut Arena<'a>,
+        backend: Backend,
         skeleton: &Skeleton,
         layout: &MatrixLayout,
         mask: Option<Mask>,
@@ -100,7 +100,7 @@ impl<'a> Plan<'a> {
         };
         // The slices are empty while the arena only measures.
         if plan.notes.len() == skeleton.joint_count() && plan.firsts.len() == layout.matrix_count(skeleton) {
-            plan.build::<L>(skeleton, layout, mask, skinning);
+            plan.build(backend, skeleton, layout, mask, skinning);
         }
         plan
     }
@@ -120,16 +120,16 @@ impl<'a> Plan<'a> {
         window_rows(skeleton, layout) + (deepest + 1) * MATRIX_ROWS as usize
     }
 
-    #[inline(always)]
-    fn build<L: Lanes>(
+    fn build(
         &mut self,
+        backend: Backend,
         skeleton: &Skeleton,
         layout: &MatrixLayout,
         mask: Option<Mask>,
         skinning: bool,
     ) {
         for (steps, group) in self.steps.chunks_mut(LANES).zip(skeleton.joint_records().chunks(LANES)) {
-            let locals = hierarchy::local_matrices::<L>(group, skeleton.rest_rows());
+            let locals = dispatch!(backend, L => hierarchy::local_matrices::<L>(group, skeleton.rest_rows()));
             for ((step, &joint), local) in steps.iter_mut().zip(group).zip(locals) {
                 *step = Step::new(skeleton, joint, local);
                 if mask.is_some_and(|mask| channels::read(mask.rows(), joint.rotation) == [0.0]) {
@@ -138,14 +138,15 @@ impl<'a> Plan<'a> {
             }
         }
         self.note_needs(skeleton, layout);
+        let multiply = |left: &MatrixRows, right: &MatrixRows| dispatch!(backend, L => L::multiply_matrices(left, right));
         for (index, bind) in skeleton.inverse_binds().iter().enumerate() {
             let mut step = self.steps[index];
             step.post = flip_column(if skinning { bind.0 } else { Matrix3x4::IDENTITY.0 }, layout.flip);
             if let Some(parent) = self.steps.get(step.joint.parent as usize).filter(|step| step.is_folded()) {
-                step.local = L::multiply_matrices(&parent.local, &step.local);
+                step.local = multiply(&parent.local, &step.local);
             }
             if step.is_folded() {
-                step.post = L::multiply_matrices(&step.local, &step.post);
+                step.post = multiply(&step.local, &step.post);
             }
             self.steps[index] = step;
             self.place(index, skinning || layout.flip.is_some());

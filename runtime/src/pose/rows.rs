@@ -3,8 +3,8 @@
 use sinew_formats::Row;
 use sinew_formats::records::{KeyRow, Position, RowKeys, RowTarget};
 
-use super::sample::{Sink, Slerp};
-use crate::lanes::{Lanes, Quat};
+use super::sample::{Sink, Slerp, with_sink};
+use crate::lanes::{Lanes, Quat, compact};
 
 #[inline(always)]
 pub(super) fn decode<L: Lanes>(keys: RowKeys, position: Position, sink: impl Sink<L>) {
@@ -68,21 +68,28 @@ impl<'a> RowClip<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn decode<L: Lanes>(&self, position: Position, mut sink: impl Sink<L>) -> Option<()> {
-        let List { targets, constants: values } = self.constant_rotations.trimmed()?;
-        for ([target], value) in targets.iter().zip(values) {
-            sink.rotation(target.0 as usize, Quat::load(value));
-        }
-        let List { targets, constants: values } = self.constant_scalars.trimmed()?;
-        for ([target], [value]) in targets.iter().zip(values) {
-            sink.scalar(target.0 as usize, L::load(value));
-        }
-        let size = self.rows_per_frame as usize;
-        let frame = |frame: u32| self.frames.get(frame as usize * size..frame as usize * size + size);
-        let mut frames = Frames(frame(position.frame)?, frame(position.next)?);
-        let fraction = L::splat(position.fraction);
-        self.rotations(&mut frames, Slerp::new(fraction), &mut sink)?;
-        self.scalars(frames, fraction, &mut sink)
+    pub(super) fn decode<L: Lanes>(&self, position: Position, sink: impl Sink<L>) {
+        with_sink!(sink => self.all(position, sink));
+    }
+
+    #[inline(always)]
+    fn all<L: Lanes>(&self, position: Position, mut sink: impl Sink<L>) -> Option<()> {
+        compact!({
+            let List { targets, constants: values } = self.constant_rotations.trimmed()?;
+            for ([target], value) in targets.iter().zip(values) {
+                sink.rotation(target.0 as usize, Quat::load(value));
+            }
+            let List { targets, constants: values } = self.constant_scalars.trimmed()?;
+            for ([target], [value]) in targets.iter().zip(values) {
+                sink.scalar(target.0 as usize, L::load(value));
+            }
+            let size = self.rows_per_frame as usize;
+            let frame = |frame: u32| self.frames.get(frame as usize * size..frame as usize * size + size);
+            let mut frames = Frames(frame(position.frame)?, frame(position.next)?);
+            let fraction = L::splat(position.fraction);
+            self.rotations(&mut frames, Slerp::new(fraction), &mut sink)?;
+            self.scalars(frames, fraction, &mut sink)
+        })
     }
 
     #[inline(always)]

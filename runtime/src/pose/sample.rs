@@ -5,7 +5,7 @@ use sinew_formats::{Clip, Row};
 
 use super::channels::{block_mut, split};
 use super::{packed, rows};
-use crate::lanes::{Lanes, Quat};
+use crate::lanes::{Lanes, Quat, compact};
 
 /// Where a decoder puts each block and row of the moving part, once. Blending as the values arrive
 /// saves a pass over the pose for every clip.
@@ -68,45 +68,99 @@ impl<L: Lanes> Sink<L> for Accumulate<'_, L> {
     }
 }
 
-/// Passes on only the curves, which start at this row, so that the decoder's other work is dropped.
-pub(crate) struct CurvesOnly<S>(pub(crate) S, pub(crate) usize);
+/// The fallback has one copy of each decoder, for all sinks.
+impl<L: Lanes> Sink<L> for &mut dyn Sink<L> {
+    #[inline(always)]
+    fn rotation(&mut self, row: usize, value: Quat<L>) {
+        (**self).rotation(row, value);
+    }
 
-impl<L: Lanes, S: Sink<L>> Sink<L> for CurvesOnly<S> {
+    #[inline(always)]
+    fn scalar(&mut self, row: usize, value: L) {
+        (**self).scalar(row, value);
+    }
+}
+
+/// `with_sink!(sink => expression)` evaluates the expression, in the fallback with the type of `sink` erased.
+macro_rules! with_sink {
+    ($sink:ident => $body:expr) => {
+        if const { L::IS_FALLBACK } {
+            let $sink: &mut dyn Sink<L> = &mut { $sink };
+            $body
+        } else {
+            $body
+        }
+    };
+}
+pub(super) use with_sink;
+
+/// One term of a sum of poses.
+pub(crate) enum Term<'a, L> {
+    Only(Replace<'a>),
+    First(Weigh<'a, L>),
+    Later(Accumulate<'a, L>),
+}
+
+/// Passes on only the curves, which start at this row, so that the decoder's other work is dropped.
+pub(crate) struct CurvesOnly<'a, L>(pub(crate) Term<'a, L>, pub(crate) usize);
+
+impl<L: Lanes> Sink<L> for CurvesOnly<'_, L> {
     #[inline(always)]
     fn rotation(&mut self, _: usize, _: Quat<L>) {}
 
     #[inline(always)]
     fn scalar(&mut self, row: usize, value: L) {
-        self.0.scalar(row.wrapping_sub(self.1), value);
+        let row = row.wrapping_sub(self.1);
+        match &mut self.0 {
+            Term::Only(sink) => sink.scalar(row, value),
+            Term::First(sink) => sink.scalar(row, value),
+            Term::Later(sink) => sink.scalar(row, value),
+        }
     }
 }
 
 /// Hands a pose that has been decoded already to a sink.
 #[inline(always)]
-pub(crate) fn feed<L: Lanes>(part: Part, pose: &[Row], mut sink: impl Sink<L>) {
-    let (rotations, scalars) = split(part, pose);
-    for (index, block) in rotations.iter().enumerate() {
-        sink.rotation(4 * index, Quat::load(block));
+pub(crate) fn feed<L: Lanes>(part: Part, pose: &[Row], sink: impl Sink<L>) {
+    #[inline(always)]
+    fn each<L: Lanes>(part: Part, pose: &[Row], mut sink: impl Sink<L>) {
+        compact!({
+            let (rotations, scalars) = split(part, pose);
+            for (index, block) in rotations.iter().enumerate() {
+                sink.rotation(4 * index, Quat::load(block));
+            }
+            for (row, value) in (part.translation_start()..).zip(scalars) {
+                sink.scalar(row, L::load(value));
+            }
+        })
     }
-    for (row, value) in (part.translation_start()..).zip(scalars) {
-        sink.scalar(row, L::load(value));
-    }
+    with_sink!(sink => each(part, pose, sink))
 }
 
 /// Decodes the moving part of `clip` at `time`, which is clamped to it.
 #[inline(always)]
 pub(crate) fn sample<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
-    L::kernel(
-        #[inline(always)]
-        move || {
-            let position = clip.locate(time);
-            match clip.keys() {
-                Some(Keys::Rows(keys)) => rows::decode(keys, position, sink),
-                Some(Keys::Packed(keys)) => packed::decode(clip, keys, position, sink),
-                None => {}
-            }
-        },
-    );
+    match clip.keys() {
+        Some(Keys::Rows(keys)) => rows::decode(keys, clip.locate(time), sink),
+        _ => sample_packed(clip, time, sink),
+    }
+}
+
+/// As [`sample`]. Does nothing in other encodings.
+#[inline(always)]
+pub(super) fn sample_packed<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
+    #[inline(always)]
+    fn decode<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
+        L::kernel(
+            #[inline(always)]
+            move || {
+                if let Some(Keys::Packed(keys)) = clip.keys() {
+                    packed::decode(clip, keys, clip.locate(time), sink);
+                }
+            },
+        );
+    }
+    with_sink!(sink => decode(clip, time, sink))
 }
 
 /// Slerp as a polynomial in the cosine of the arc, after Eberly, "A Fast and Accurate Algorithm for

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use sinew_formats::Pack;
 use sinew_formats::records::NONE;
 
+use super::crowd::Chunk;
 use super::{Node, World};
 use crate::error::{Error, Result, check_index};
 use crate::pose::Matrix3x4;
@@ -113,12 +114,25 @@ impl<'a> World<'a> {
 
     /// Every living character, in order.
     pub fn characters(&self) -> impl Iterator<Item = CharacterId> {
-        let chunks = self.chunks.iter().filter(|chunk| chunk.alive > 0);
-        let places = chunks.flat_map(|chunk| chunk.slots().map(|slot| Place { crowd: chunk.crowd, slot }));
-        places.filter_map(|place| {
-            let slot = self.slot(place);
-            slot.is_alive().then(|| CharacterId::new(place, slot.generation))
-        })
+        let mut next = (0, 0);
+        core::iter::from_fn(move || self.next_character(&mut next))
+    }
+
+    /// The first from this chunk and this index in it on, which it moves past that one.
+    #[inline(never)]
+    fn next_character(&self, (chunk, index): &mut (usize, usize)) -> Option<CharacterId> {
+        loop {
+            let Chunk { crowd, first_slot, len, alive } = *self.chunks.get(*chunk)?;
+            if alive == 0 || *index >= len {
+                (*chunk, *index) = (*chunk + 1, 0);
+                continue;
+            }
+            let place = Place { crowd, slot: first_slot + *index };
+            *index += 1;
+            if self.slot(place).is_alive() {
+                return Some(CharacterId::new(place, self.slot(place).generation));
+            }
+        }
     }
 
     /// The pack of `crowd`.

@@ -47,15 +47,7 @@ impl<'a, T> Column<'a, T> {
         stride: impl Fn(&CrowdDef) -> usize,
         initial: impl Fn() -> T,
     ) -> Self {
-        let len = |crowd: &CrowdDef| stride(crowd).saturating_mul(crowd.capacity as usize);
-        let mut end: usize = 0;
-        let crowds = arena.slice(def.crowds.len(), |index| {
-            let extent = Extent { start: end, stride: stride(&def.crowds[index]) };
-            end = end.saturating_add(len(&def.crowds[index]));
-            extent
-        });
-        let total = def.crowds.iter().map(len).fold(0, usize::saturating_add);
-        let chunks = if total == 0 { 0 } else { crowd::chunks(def).count() };
+        let (crowds, total, chunks) = extents(arena, def, &stride);
         Self { values: arena.slice(total, |_| initial()), crowds, partition: Partition::carve(arena, chunks) }
     }
 
@@ -91,6 +83,7 @@ impl<'a, T> Column<'a, T> {
     }
 
     /// Lends the values to a frame's jobs, chunk by chunk.
+    #[inline(never)]
     pub(super) fn share(&mut self, chunks: &[Chunk]) -> Result<SharedColumn<'_, T>> {
         let crowds = self.crowds;
         let chunks = if self.values.is_empty() { &[] } else { chunks };
@@ -106,6 +99,24 @@ impl<'a, T> Column<'a, T> {
     }
 }
 
+/// Each crowd's, then how many values and chunks there are. Not generic, so that the library holds it once.
+#[inline(never)]
+fn extents<'a>(
+    arena: &mut Arena<'a>,
+    def: &WorldDef,
+    stride: &dyn Fn(&CrowdDef) -> usize,
+) -> (&'a [Extent], usize, usize) {
+    let len = |crowd: &CrowdDef| stride(crowd).saturating_mul(crowd.capacity as usize);
+    let mut end: usize = 0;
+    let crowds = arena.slice(def.crowds.len(), |index| {
+        let extent = Extent { start: end, stride: stride(&def.crowds[index]) };
+        end = end.saturating_add(len(&def.crowds[index]));
+        extent
+    });
+    let total = def.crowds.iter().map(len).fold(0, usize::saturating_add);
+    (crowds, total, if total == 0 { 0 } else { crowd::chunk_count(def) })
+}
+
 #[inline]
 fn extent(crowds: &[Extent], crowd: usize) -> Extent {
     crowds.get(crowd).copied().unwrap_or_default()
@@ -119,6 +130,7 @@ pub(super) struct SharedColumn<'f, T> {
 
 impl<T> SharedColumn<'_, T> {
     /// The values of chunk number `index`. The edges keep two jobs from asking for one chunk at once.
+    #[inline(never)]
     pub(super) fn claim(&self, index: usize, chunk: &Chunk) -> Cells<'_, T> {
         let stride = extent(self.crowds, chunk.crowd).stride;
         Cells { values: if stride == 0 { None } else { self.lent.try_claim(index) }, stride }

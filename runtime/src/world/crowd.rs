@@ -8,7 +8,7 @@ use sinew_formats::{Pack, Row};
 use super::def::{CrowdDef, OutputKind, WorldDef};
 use super::output::Output;
 use crate::jobs::Arena;
-use crate::lanes::{Backend, Lanes, dispatch};
+use crate::lanes::{Backend, Lanes};
 use crate::pose::batch::Batch;
 use crate::pose::library::Library;
 use crate::pose::plan::Plan;
@@ -136,7 +136,7 @@ impl<'a> Level<'a> {
         let (skeleton, layout) = (def.pack.skeleton(), def.layout_at(lod));
         let (mask, skinning) =
             (def.lod(lod).mask.and_then(|mask| def.pack.mask(mask)), def.output.kind == OutputKind::Palette);
-        let plan = dispatch!(backend, L => Plan::carve::<L>(arena, skeleton, &layout, mask, skinning));
+        let plan = Plan::carve(arena, backend, skeleton, &layout, mask, skinning);
         output.note_repeats(plan.firsts());
         Self { plan, output, mask: def.lod(lod).mask }
     }
@@ -145,7 +145,7 @@ impl<'a> Level<'a> {
 impl Chunk {
     pub(super) fn carve_all<'a>(arena: &mut Arena<'a>, def: &WorldDef) -> &'a mut [Self] {
         let mut all = chunks(def);
-        arena.slice(chunks(def).count(), |_| all.next().unwrap_or_default())
+        arena.slice(chunk_count(def), |_| all.next().unwrap_or_default())
     }
 
     pub(super) fn slots(&self) -> Range<usize> {
@@ -154,7 +154,7 @@ impl Chunk {
 }
 
 /// Every chunk of a world, in order.
-pub(super) fn chunks(def: &WorldDef) -> impl Iterator<Item = Chunk> {
+fn chunks(def: &WorldDef) -> impl Iterator<Item = Chunk> {
     def.crowds.iter().enumerate().flat_map(|(index, crowd)| {
         let (capacity, size) = (crowd.capacity as usize, chunk_size(def, crowd));
         (0..capacity).step_by(size).map(move |first_slot| Chunk {
@@ -164,6 +164,11 @@ pub(super) fn chunks(def: &WorldDef) -> impl Iterator<Item = Chunk> {
             alive: 0,
         })
     })
+}
+
+#[inline(never)]
+pub(super) fn chunk_count(def: &WorldDef) -> usize {
+    def.crowds.iter().map(|crowd| (crowd.capacity as usize).div_ceil(chunk_size(def, crowd))).sum()
 }
 
 /// Smaller for small crowds, so that every worker gets several.

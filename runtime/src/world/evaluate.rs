@@ -9,7 +9,7 @@ use super::layers;
 use super::observer::{Stage, zone};
 use super::output::Members;
 use super::worker::Worker;
-use crate::lanes::{Affine, Lanes, MatrixRows, finish_streaming};
+use crate::lanes::{Affine, Lanes, MatrixRows, finish_streaming, outlined};
 use crate::pose::batch::Batch;
 use crate::pose::channels;
 use crate::pose::command::CommandList;
@@ -92,32 +92,34 @@ impl ChunkJob<'_> {
 
     #[inline(always)]
     pub(super) fn local_poses<L: Lanes>(&mut self, members: &Members, worker: &mut Worker) {
-        zone!("local_pose");
-        let pack = self.crowd.source;
-        let pose_rows = pack.skeleton().layout().moving.rows();
-        let (retains, may_interpolate) =
-            (self.crowd.pack.ik().feet_record().is_some(), !self.detail.leases.all().is_empty());
-        for (lane, index) in members.iter().enumerate() {
-            if let Some(pose) = retains.then(|| self.ik.ground.retained(index, pack)).flatten() {
-                channels::copy(worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(), pose);
-                continue;
+        outlined!({
+            zone!("local_pose");
+            let pack = self.crowd.source;
+            let pose_rows = pack.skeleton().layout().moving.rows();
+            let (retains, may_interpolate) =
+                (self.crowd.pack.ik().feet_record().is_some(), !self.detail.leases.all().is_empty());
+            for (lane, index) in members.iter().enumerate() {
+                if let Some(pose) = retains.then(|| self.ik.ground.retained(index, pack)).flatten() {
+                    channels::copy(worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(), pose);
+                    continue;
+                }
+                let interpolates = may_interpolate && self.detail.interpolates(index);
+                let sampled = !interpolates || self.detail.needs_sample(index);
+                if sampled {
+                    self.sample_pose::<L>(index, lane * pose_rows, worker);
+                }
+                if interpolates {
+                    let (part, pose) = (
+                        pack.skeleton().layout().moving,
+                        worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(),
+                    );
+                    L::kernel(
+                        #[inline(always)]
+                        || self.detail.interpolate::<L>(index, part, sampled, pose),
+                    );
+                }
             }
-            let interpolates = may_interpolate && self.detail.interpolates(index);
-            let sampled = !interpolates || self.detail.needs_sample(index);
-            if sampled {
-                self.sample_pose::<L>(index, lane * pose_rows, worker);
-            }
-            if interpolates {
-                let (part, pose) = (
-                    pack.skeleton().layout().moving,
-                    worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(),
-                );
-                L::kernel(
-                    #[inline(always)]
-                    || self.detail.interpolate::<L>(index, part, sampled, pose),
-                );
-            }
-        }
+        })
     }
 
     /// Leaves the character's pose among the worker's, from row `first` on.
@@ -187,15 +189,17 @@ impl ChunkJob<'_> {
     /// What goes before each character's root joints in its output.
     #[inline(always)]
     pub(super) fn output_roots<L: Lanes>(&self, members: &Members, flip: Option<Axis>) -> Affine<L> {
-        let mut roots = match self.crowd.output.space {
-            OutputSpace::World => self.gather_transforms(members),
-            OutputSpace::Character => Affine::splat(&Matrix3x4::IDENTITY.0),
-        };
-        if let Some(axis) = flip {
-            let [a, b, c, d]: [L; 4] = roots.0[axis as usize];
-            roots.0[axis as usize] = [-a, -b, -c, -d];
-        }
-        roots
+        outlined!({
+            let mut roots = match self.crowd.output.space {
+                OutputSpace::World => self.gather_transforms(members),
+                OutputSpace::Character => Affine::splat(&Matrix3x4::IDENTITY.0),
+            };
+            if let Some(axis) = flip {
+                let [a, b, c, d]: [L; 4] = roots.0[axis as usize];
+                roots.0[axis as usize] = [-a, -b, -c, -d];
+            }
+            roots
+        })
     }
 
     #[inline(always)]

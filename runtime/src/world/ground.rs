@@ -128,7 +128,7 @@ impl<'a, T: Copy + Default> Store<'a, T> {
 impl<'a> Ground<'a> {
     pub(super) fn carve(arena: &mut Arena<'a>, def: &WorldDef) -> Self {
         let used = def.crowds.iter().any(|crowd| crowd.ground_slots() > 0);
-        let chunks = if used { crowd::chunks(def).count() } else { 0 };
+        let chunks = if used { crowd::chunk_count(def) } else { 0 };
         let state =
             |crowd: &CrowdDef| if crowd.ground_slots() > 0 { feet::state_rows(crowd.pack.ik()) } else { 0 };
         Self {

@@ -117,7 +117,7 @@ impl<'a> World<'a> {
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
-        let chunk_count = crowd::chunks(def).count();
+        let chunk_count = crowd::chunk_count(def);
         Self {
             backend: def.backend,
             crowds: arena.charge(Account::Plans, |arena| Crowd::carve_all(arena, def)),

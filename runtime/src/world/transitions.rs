@@ -278,7 +278,7 @@ impl AnimationCells<'_> {
     }
 }
 
-/// Out of line, like [`apply`], since there are many callers.
+/// Out of line, since there are many callers.
 #[inline(always)]
 fn run<L: Lanes>(library: &Library, commands: &[Command], rows: &mut [Row]) -> u64 {
     L::kernel(
@@ -289,8 +289,5 @@ fn run<L: Lanes>(library: &Library, commands: &[Command], rows: &mut [Row]) -> u
 
 #[inline(always)]
 fn apply<L: Lanes>(pack: &Pack, offsets: &[Row], fraction: f32, pose: &mut [Row]) {
-    L::kernel(
-        #[inline(always)]
-        || inertialize::apply::<L>(pack.skeleton().layout().moving, offsets, fraction, pose),
-    );
+    inertialize::apply::<L>(pack.skeleton().layout().moving, offsets, fraction, pose);
 }

@@ -214,7 +214,7 @@ fn a_short_block_and_an_absurd_pool_are_errors() {
     let error = JobGraph::new(&mut Memory::new(needed - 1).unwrap(), 100, 100).unwrap_err();
     assert_eq!(error, MemoryError::TooSmall { needed, given: needed - 1 });
     for workers in [0, usize::MAX] {
-        assert_eq!(Pool::new(workers).unwrap_err().kind(), std::io::ErrorKind::InvalidInput);
+        assert!(Pool::new(workers).unwrap_err().to_string().starts_with("a pool has 1 to 1024 workers"));
     }
 }
 

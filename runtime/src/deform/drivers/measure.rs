@@ -3,16 +3,18 @@
 use sinew_formats::records::drivers::InputRecord;
 
 use super::Driven;
-use crate::lanes::{Lanes, Quat, Vec3};
+use crate::lanes::{Lanes, Quat, Vec3, outlined};
 
 /// The joint's turn from its rest pose, in its own space, the short way round.
 #[inline(always)]
 fn turn<L: Lanes>(pose: &Driven, input: &InputRecord) -> Quat<L> {
-    let Some(joint) = pose.skeleton.joint_records().get(input.joint as usize) else {
-        return Quat::identity();
-    };
-    let turn: Quat<L> = pose.rest_rotation(joint.rotation).conjugate() * pose.rotation(joint.rotation);
-    turn.scaled(L::one() ^ turn.w.sign())
+    outlined!({
+        let Some(joint) = pose.skeleton.joint_records().get(input.joint as usize) else {
+            return Quat::identity();
+        };
+        let turn: Quat<L> = pose.rest_rotation(joint.rotation).conjugate() * pose.rotation(joint.rotation);
+        turn.scaled(L::one() ^ turn.w.sign())
+    })
 }
 
 /// A swing of half a turn has no twist to tell, and gives none.
@@ -40,19 +42,21 @@ pub(super) fn feature<L: Lanes>(pose: &Driven, input: &InputRecord) -> Quat<L> {
 /// From -π to π for a twist, else from 0 to π.
 #[inline(always)]
 pub(super) fn angle<L: Lanes>(pose: &Driven, input: &InputRecord) -> L {
-    let (turn, axis) = (turn::<L>(pose, input), Vec3::splat(input.axis));
-    let [sine, cosine] = match input.measure {
-        InputRecord::SWING => {
-            let along = turn.xyz().dot(axis);
-            [turn.xyz().across(axis).length(), along.mul_add(along, turn.w * turn.w).sqrt()]
-        }
-        InputRecord::TWIST => twist(turn, axis),
-        _ => [turn.xyz().length(), turn.w],
-    };
-    // Those are of half the angle. Halving twice more leaves a tangent under 0.42, where the series is quick.
-    let quarter = sine / (L::one() + cosine);
-    let eighth = quarter / (L::one() + quarter.mul_add(quarter, L::one()).sqrt());
-    eighth * series(eighth, &[8.0, -8.0 / 3.0, 8.0 / 5.0, -8.0 / 7.0, 8.0 / 9.0, -8.0 / 11.0, 8.0 / 13.0])
+    outlined!({
+        let (turn, axis) = (turn::<L>(pose, input), Vec3::splat(input.axis));
+        let [sine, cosine] = match input.measure {
+            InputRecord::SWING => {
+                let along = turn.xyz().dot(axis);
+                [turn.xyz().across(axis).length(), along.mul_add(along, turn.w * turn.w).sqrt()]
+            }
+            InputRecord::TWIST => twist(turn, axis),
+            _ => [turn.xyz().length(), turn.w],
+        };
+        // Those are of half the angle. Halving twice more leaves a tangent under 0.42, where the series is quick.
+        let quarter = sine / (L::one() + cosine);
+        let eighth = quarter / (L::one() + quarter.mul_add(quarter, L::one()).sqrt());
+        eighth * series(eighth, &[8.0, -8.0 / 3.0, 8.0 / 5.0, -8.0 / 7.0, 8.0 / 9.0, -8.0 / 11.0, 8.0 / 13.0])
+    })
 }
 
 /// A polynomial in the square of `x`.

@@ -10,7 +10,7 @@ use sinew_formats::records::drivers::{DriverRecord, MAX_WEIGHTS, TermRecord};
 use sinew_formats::{Pack, Row, Skeleton};
 
 use crate::error::{Error, Result};
-use crate::lanes::{Lanes, Quat, Vec3, dispatch};
+use crate::lanes::{Lanes, Quat, Vec3, compact, dispatch};
 use crate::pose::{Kernels, LocalPose, channels};
 
 /// The floats of one pose in every lane, or of eight.
@@ -121,22 +121,27 @@ impl Driven<'_> {
     /// Sets a channel's components. Eight poses can't change a fixed one, and the baker leaves none fixed that would.
     #[inline(always)]
     fn set<const N: usize>(&mut self, at: u32, components: [Row; N]) {
-        for (at, row) in (at..).step_by(LANES).zip(components) {
-            match &mut self.poses {
-                Poses::Eight(rows) => rows.get_mut(at as usize).into_iter().for_each(|place| *place = row),
-                Poses::One(rows) => channels::write(rows, at, [row.0[0]]),
-            }
+        let Poses::Eight(rows) = &mut self.poses else { return self.set_lone(at, &components) };
+        if let Some(rows) = rows.get_mut(at as usize..at as usize + (N - 1) * LANES + 1) {
+            (0..N).for_each(|component| rows[component * LANES] = components[component]);
+        }
+    }
+
+    #[inline(never)]
+    fn set_lone(&mut self, at: u32, components: &[Row]) {
+        if let Poses::One(rows) = &mut self.poses {
+            (at..).step_by(LANES).zip(components).for_each(|(at, row)| channels::write(rows, at, [row.0[0]]));
         }
     }
 
     #[inline(always)]
     fn vector<L: Lanes>(&self, at: u32) -> Vec3<L> {
-        Vec3 { x: self.get(at), y: self.get(at + LANES as u32), z: self.get(at + 2 * LANES as u32) }
+        compact!(Vec3 { x: self.get(at), y: self.get(at + LANES as u32), z: self.get(at + 2 * LANES as u32) })
     }
 
     #[inline(always)]
     fn rotation<L: Lanes>(&self, at: u32) -> Quat<L> {
-        Quat::from_parts(self.vector(at), self.get(at + 3 * LANES as u32))
+        compact!(Quat::from_parts(self.vector(at), self.get(at + 3 * LANES as u32)))
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use sinew_formats::records::drivers::OutputRecord;
 
 use super::Driven;
-use crate::lanes::{Lanes, Quat, Vec3};
+use crate::lanes::{Lanes, Quat, Vec3, compact};
 
 #[inline(always)]
 pub(super) fn apply<L: Lanes>(pose: &mut Driven, output: &OutputRecord, sum: Vec3<L>) {
@@ -38,8 +38,10 @@ pub(super) fn apply<L: Lanes>(pose: &mut Driven, output: &OutputRecord, sum: Vec
 /// From modified Rodrigues parameters, which add in any order and need no trigonometry.
 #[inline(always)]
 fn turn<L: Lanes>(parameters: Vec3<L>) -> Quat<L> {
-    let factor = L::splat(2.0) / (L::one() + parameters.dot(parameters));
-    Quat::from_parts(parameters.scaled(factor), factor - L::one())
+    compact!({
+        let factor = L::splat(2.0) / (L::one() + parameters.dot(parameters));
+        Quat::from_parts(parameters.scaled(factor), factor - L::one())
+    })
 }
 
 #[inline(always)]

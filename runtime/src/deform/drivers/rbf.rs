@@ -3,6 +3,7 @@
 //! The basis is Hardy's multiquadric, which needs no reach to be tuned. The baker has solved for
 //! the mix of it that is 1 at one pose and 0 at the others.
 
+use bytemuck::Zeroable;
 use sinew_formats::records::drivers::{InputRecord, MAX_INPUTS};
 
 use super::{Driven, measure};
@@ -12,7 +13,7 @@ use crate::lanes::{Lanes, Quat};
 pub(super) fn weigh<L: Lanes>(pose: &Driven, inputs: &[InputRecord], numbers: &[f32], weights: &mut [L]) {
     let Some(([squared_radius], numbers)) = numbers.split_first_chunk() else { return };
     let Some((examples, mixes)) = numbers.split_at_checked(4 * inputs.len() * weights.len()) else { return };
-    let mut features = [Quat::identity(); MAX_INPUTS];
+    let mut features = <[Quat<L>; MAX_INPUTS]>::zeroed();
     for (feature, input) in features.iter_mut().zip(inputs) {
         *feature = measure::feature::<L>(pose, input);
     }

@@ -154,6 +154,7 @@ impl ChunkJob<'_> {
     }
 }
 
+#[inline(never)]
 fn copy_curves(batch: &mut Batch, lane: usize, to: &mut [f32]) {
     let first = LANES * batch.skeleton.layout().moving.curve_start();
     for (to, row) in to.iter_mut().zip(batch.rows_mut().get(first..).unwrap_or_default()) {
@@ -177,6 +178,8 @@ fn models<'s, L: Lanes>(batch: &Batch, roots: Affine<L>, scratch: &'s mut [Row])
     }
     models
 }
+
+type SeatClaims<'c> = [Option<crate::jobs::Exclusive<'c, [f32]>>; LANES];
 
 impl DeformCells<'_> {
     #[inline]
@@ -206,10 +209,7 @@ impl DeformCells<'_> {
 
     #[inline(always)]
     fn retain<L: Lanes>(&self, members: &Members, models: &[Affine<L>], batch: &mut Batch) {
-        let mut claims = [const { None }; LANES];
-        for (claim, index) in claims.iter_mut().zip(members.iter()) {
-            *claim = self.seat(index).and_then(|seat| self.seats.try_claim(seat));
-        }
+        let mut claims = self.claim_seats(members);
         let wanted = if claims.iter().any(Option::is_some) { models } else { &[] };
         for (joint, model) in wanted.iter().enumerate() {
             for (claim, matrix) in claims.iter_mut().zip(model.scatter()) {
@@ -220,9 +220,24 @@ impl DeformCells<'_> {
                 }
             }
         }
-        for (lane, claim) in claims.into_iter().enumerate() {
-            if let Some(mut floats) = claim {
-                copy_curves(batch, lane, floats.get_mut(12 * models.len()..).unwrap_or_default());
+        self.seal_seats(members, &mut claims, batch, 12 * models.len());
+    }
+
+    #[inline(never)]
+    fn claim_seats(&self, members: &Members) -> SeatClaims<'_> {
+        let mut claims = [const { None }; LANES];
+        for (claim, index) in claims.iter_mut().zip(members.iter()) {
+            *claim = self.seat(index).and_then(|seat| self.seats.try_claim(seat));
+        }
+        claims
+    }
+
+    /// Adds the curves, at float number `first`, and lets go.
+    #[inline(never)]
+    fn seal_seats(&self, members: &Members, claims: &mut SeatClaims, batch: &mut Batch, first: usize) {
+        for (lane, claim) in claims.iter_mut().enumerate() {
+            if let Some(mut floats) = claim.take() {
+                copy_curves(batch, lane, floats.get_mut(first..).unwrap_or_default());
             }
         }
         members.iter().filter_map(|index| self.seat(index)).for_each(|seat| self.seats.seal(seat));
