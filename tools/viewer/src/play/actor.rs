@@ -1,0 +1,68 @@
+//! One character alone in a world, and its latest pose.
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+use sinew_runtime::jobs::CallingThread;
+use sinew_runtime::{CharacterId, CrowdDef, IkResult, IkTarget, Matrix3x4, OutputKind, RootMotionMode};
+use sinew_tools::Result;
+
+use super::stage::Stage;
+use crate::asset::Asset;
+
+pub struct Actor {
+    pub stage: Stage,
+    pub id: CharacterId,
+    /// From its model space to the world.
+    pub transform: Affine3A,
+    /// Each joint's matrix in the world.
+    pub joints: Vec<Matrix3x4>,
+    pub curves: Vec<f32>,
+}
+
+impl Actor {
+    /// It goes on where `old` was, as far as names still match.
+    pub fn new(asset: &Arc<Asset>, graph: bool, old: Option<&Self>) -> Result<Self> {
+        let mut stage = Stage::new(asset, 1, |pack| {
+            let mut crowd = if graph { CrowdDef::with_graph(pack, 1) } else { CrowdDef::new(pack, 1) };
+            if graph {
+                (crowd.root_motion, crowd.max_events) = (RootMotionMode::Apply, 32);
+            }
+            (crowd.output.kind, crowd.curves) = (OutputKind::Model, true);
+            crowd
+        })?;
+        let id: CharacterId = stage.change(|world| match old {
+            Some(old) => old.stage.read(|from| world.take_over(from)).map(|()| old.id),
+            None => world.spawn(0),
+        })?;
+        Ok(Self { stage, id, transform: Affine3A::IDENTITY, joints: asset.rest.clone(), curves: Vec::new() })
+    }
+
+    pub fn asset(&self) -> &Arc<Asset> {
+        self.stage.asset()
+    }
+
+    /// See [`Stage::run`].
+    pub fn run(&mut self, seconds: Option<f64>) -> Result<()> {
+        self.stage.run(seconds, &mut CallingThread)?;
+        self.stage.read(|world| {
+            let matrices: &[u8] = &self.stage.output[world.output_range(self.id)?];
+            self.joints = bytemuck::cast_slice(&matrices[..size_of_val(self.joints.as_slice())]).to_vec();
+            self.transform = world.transform(self.id)?.into();
+            self.curves = world.driven_curves(self.id)?.to_vec();
+            Ok(())
+        })
+    }
+
+    /// One for each effector of the pack.
+    pub fn ik(&self) -> Result<Vec<(IkTarget, IkResult)>> {
+        self.stage.read(|world| {
+            let targets = world.ik_targets(self.id)?.iter().copied();
+            Ok(targets.zip(world.ik_results(self.id)?.iter().copied()).collect())
+        })
+    }
+
+    pub fn set_ik_target(&mut self, effector: usize, target: IkTarget) -> Result<()> {
+        Ok(self.stage.change(|world| world.set_ik_target(self.id, effector, target))?)
+    }
+}

@@ -1,0 +1,145 @@
+//! One clip, on a clock that can be stepped and scrubbed.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DVec3, Quat, Vec3};
+use sinew_runtime::{Clip, ClipKind, Layer, Playback, RootTransform};
+use sinew_tools::Result;
+
+use super::{Actor, Sample, track};
+use crate::asset::Asset;
+
+/// Times that differ by less are the same frame.
+const SAME_TIME: f64 = 1e-6;
+
+pub struct ClipPlayer {
+    pub actor: Actor,
+    /// `None` is the rest pose.
+    index: Option<usize>,
+    /// Within the clip.
+    pub time: f64,
+    /// The cycles that a loop has travelled.
+    laps: i64,
+    pub root_motion: bool,
+    /// The root's path through one cycle, or that of the hips if the clip has no root motion.
+    path: Vec<Vec3>,
+    /// The joint that was plotted last.
+    track: Option<(usize, Vec<Sample>)>,
+}
+
+impl ClipPlayer {
+    pub fn new(asset: &Arc<Asset>, old: Option<&Self>) -> Result<Self> {
+        let actor = Actor::new(asset, false, old.map(|old| &old.actor))?;
+        let root_motion: bool = old.is_none_or(|old| old.root_motion);
+        let mut player =
+            Self { actor, index: None, time: 0.0, laps: 0, root_motion, path: Vec::new(), track: None };
+        let same = old.and_then(|old| asset.pack().find_clip(old.clip()?.name()));
+        let idle = || asset.pack().clips().position(|clip| clip.name().eq_ignore_ascii_case("idle"));
+        let was_at_rest =
+            old.is_some_and(|old| old.index.is_none() && old.actor.asset().pack().clips().len() > 0);
+        player.select(same.or_else(idle).or(asset.pack().clip(0).map(|_| 0)).filter(|_| !was_at_rest))?;
+        if let Some(old) = old.filter(|_| same.is_some()) {
+            (player.time, player.laps) = (old.time.min(player.duration()), old.laps);
+        }
+        player.advance(0.0)?;
+        Ok(player)
+    }
+
+    pub fn index(&self) -> Option<usize> {
+        self.index
+    }
+
+    pub fn clip(&self) -> Option<Clip<'_>> {
+        self.actor.asset().pack().clip(self.index?)
+    }
+
+    pub fn duration(&self) -> f64 {
+        self.clip().map_or(0.0, |clip| clip.duration())
+    }
+
+    pub fn select(&mut self, index: Option<usize>) -> Result<()> {
+        (self.index, self.time, self.laps, self.track) = (index, 0.0, 0, None);
+        let hips = self.sample(self.actor.asset().hips())?.into_iter();
+        self.path = match self.clip().map(|clip| clip.motion()).filter(|motion| motion.has_root_motion()) {
+            Some(motion) => {
+                hips.map(|it| affine(motion.root_transform(it.time)).translation.into()).collect()
+            }
+            None => hips.map(|it| it.position.with_y(0.0)).collect(),
+        };
+        Ok(())
+    }
+
+    /// The number of the frame at or before the clock.
+    pub fn frame(&self) -> usize {
+        let passed =
+            |clip: Clip| clip.frame_times().take_while(|&time| time <= self.time + SAME_TIME).count();
+        self.clip().map_or(0, passed).saturating_sub(1)
+    }
+
+    /// To the next frame or the one before, and round at the ends.
+    pub fn step(&mut self, forward: bool) {
+        let times = self.clip().into_iter().flat_map(|clip| clip.frame_times());
+        self.time = if forward {
+            times.into_iter().find(|&time| time > self.time + SAME_TIME).unwrap_or(0.0)
+        } else {
+            times.take_while(|&time| time < self.time - SAME_TIME).last().unwrap_or(self.duration())
+        };
+    }
+
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        let (duration, is_loop) = (self.duration(), self.clip().is_some_and(|clip| clip.is_looping()));
+        self.time = if duration > 0.0 { self.time + seconds } else { 0.0 };
+        if self.time > duration {
+            self.laps += if is_loop { (self.time / duration) as i64 } else { 0 };
+            self.time %= duration;
+        }
+        let layer = self.index.zip(self.clip()).map(|(index, clip)| {
+            let layer = if clip.kind() == ClipKind::Pose { Layer::blend } else { Layer::add };
+            layer(index, 1.0).with_playback(Playback::Clamp).at_time(self.time).at_speed(0.0)
+        });
+        let (id, transform) = (self.actor.id, self.place(self.time));
+        self.actor
+            .stage
+            .change(|world| world.set_layers(id, layer.as_slice()).and(world.set_transform(id, transform)))?;
+        self.actor.run(Some(seconds))
+    }
+
+    /// Where root motion has the character at `time` of this cycle.
+    fn place(&self, time: f64) -> Affine3A {
+        let Some(motion) = self.clip().filter(|_| self.root_motion).map(|clip| clip.motion()) else {
+            return Affine3A::IDENTITY;
+        };
+        affine(motion.root_transform(self.duration()).repeated(self.laps).then(motion.root_transform(time)))
+    }
+
+    pub fn root_path(&self) -> Vec<Vec3> {
+        let start: Affine3A = self.place(0.0);
+        self.path.iter().map(|&point| start.transform_point3(point)).collect()
+    }
+
+    /// Each foot of the clip, with 1 while it is planted and otherwise 0.
+    pub fn contacts(&self) -> Vec<(usize, f32)> {
+        let Some(motion) = self.clip().map(|clip| clip.motion()) else { return Vec::new() };
+        let feet = motion.contacts().chunk_by(|a, b| a.joint == b.joint).map(|foot| foot[0].joint as usize);
+        feet.map(|foot| (foot, motion.is_planted(foot, self.time).into())).collect()
+    }
+
+    pub fn track(&mut self, joint: usize) -> Result<Vec<Sample>> {
+        if self.track.as_ref().is_none_or(|track| track.0 != joint) {
+            self.track = Some((joint, self.sample(joint)?));
+        }
+        Ok(self.track.iter().flat_map(|track| &track.1).copied().collect())
+    }
+
+    fn sample(&self, joint: usize) -> Result<Vec<Sample>> {
+        let Some(clip) = self.clip().filter(|_| joint < self.actor.joints.len()) else {
+            return Ok(Vec::new());
+        };
+        track::of_clip(self.actor.asset(), clip, joint, |time| affine(clip.motion().root_transform(time)))
+    }
+}
+
+fn affine(root: RootTransform) -> Affine3A {
+    let turn = Quat::from_rotation_y((root.yaw % std::f64::consts::TAU) as f32);
+    Affine3A::from_rotation_translation(turn, DVec3::from(root.translation).as_vec3())
+}

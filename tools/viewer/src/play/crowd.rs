@@ -1,0 +1,205 @@
+//! Many characters, each with a mind of its own, whose frames are timed.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::{Affine3A, Quat, Vec3};
+use sinew_runtime::jobs::Pool;
+use sinew_runtime::{Budget, CharacterId, ClipKind, CrowdDef, Detail, FrameStats, Layer, World};
+use sinew_tools::profile::Random;
+use sinew_tools::{Error, Result};
+
+use super::graph::value_of;
+use super::stage::Stage;
+use super::{FrameTimes, STAGES};
+use crate::asset::Asset;
+
+/// How long a character keeps its parameters.
+const SECONDS_BETWEEN_CHANGES: f64 = 4.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum BudgetKind {
+    Unlimited,
+    Milliseconds,
+    Joints,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct CrowdSettings {
+    pub count: usize,
+    pub workers: usize,
+    pub budget: BudgetKind,
+    pub milliseconds: f64,
+    pub joints: u64,
+    pub max_interval: u8,
+    /// Whether those outside the view go without a pose.
+    pub cull: bool,
+    /// How many of the nearest are drawn in full. The others are lines.
+    pub solid: usize,
+}
+
+impl Default for CrowdSettings {
+    fn default() -> Self {
+        Self {
+            count: 1000,
+            workers: Self::max_workers(),
+            budget: BudgetKind::Unlimited,
+            milliseconds: 2.0,
+            joints: 100_000,
+            max_interval: 8,
+            cull: false,
+            solid: 200,
+        }
+    }
+}
+
+impl CrowdSettings {
+    pub fn max_workers() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    /// Up to 400 MB of palettes, all of which are uploaded for each frame.
+    pub fn max_count(asset: &Asset) -> usize {
+        (400_000_000 / (48 * (asset.rest.len() + 4))).clamp(1, 100_000)
+    }
+}
+
+pub struct Crowd {
+    pub stage: Stage,
+    pool: Pool,
+    settings: CrowdSettings,
+    pub members: Vec<(CharacterId, Affine3A)>,
+    /// The members in view, by their index, the nearest first.
+    pub in_view: Vec<usize>,
+    pub radius: f32,
+    random: Random,
+    /// How many have had their parameters changed.
+    changed: f64,
+    pub stats: FrameStats,
+    pub times: FrameTimes,
+    /// Smoothed, so that they can be read: the seconds of a frame, and those of each stage.
+    pub mean: (f64, [f64; STAGES]),
+}
+
+impl Crowd {
+    /// `size` is that of one character.
+    pub fn new(asset: &Arc<Asset>, settings: CrowdSettings, size: f32) -> Result<Self> {
+        let count: usize = settings.count.clamp(1, CrowdSettings::max_count(asset));
+        let mut stage = Stage::new(asset, settings.workers, |pack| {
+            let define = if pack.graph().is_some() { CrowdDef::with_graph } else { CrowdDef::new };
+            let mut crowd = define(pack, count as u32);
+            crowd.detail = true;
+            crowd
+        })?;
+        stage.world.with_dependent_mut(|borrowed, world| world.set_observer(Some(&borrowed.recorder)));
+        let mut random = Random(0);
+        // A sunflower's spiral, in which nobody moves when more join.
+        let reach = |index: usize| 0.6 * size * (index as f32).sqrt();
+        let members = stage.change(|world| {
+            let spawn = |index: usize| {
+                let around = Quat::from_rotation_y(TAU * (index as f64 * 0.381_966_011_25).fract() as f32);
+                let facing = Quat::from_rotation_y(random.between(-1.0, 1.0) as f32);
+                let transform = Affine3A::from_rotation_translation(facing, around * Vec3::X * reach(index));
+                Ok((join(world, index, transform, &mut random)?, transform))
+            };
+            (0..count).map(spawn).collect::<Result<_>>()
+        })?;
+        let mut crowd = Self {
+            stage,
+            pool: Pool::new(settings.workers).map_err(Error::new)?,
+            settings: CrowdSettings { budget: BudgetKind::Unlimited, ..settings },
+            members,
+            in_view: Vec::new(),
+            radius: reach(count),
+            random,
+            changed: 0.0,
+            stats: FrameStats::default(),
+            times: FrameTimes::default(),
+            mean: Default::default(),
+        };
+        // The first frame touches all memory, and would spoil the means.
+        crowd.advance(0.0)?;
+        crowd.mean = Default::default();
+        crowd.advance(0.0)?;
+        Ok(crowd)
+    }
+
+    /// Whether these settings need no new world.
+    pub fn suits(&self, settings: &CrowdSettings) -> bool {
+        (settings.count, settings.workers) == (self.settings.count, self.settings.workers)
+    }
+
+    /// Sets the budget, and each member's detail by `distance`, which is `None` for a place out of view.
+    pub fn direct(&mut self, settings: CrowdSettings, distance: impl Fn(Vec3) -> Option<f32>) -> Result<()> {
+        let distances: Vec<Option<f32>> =
+            self.members.iter().map(|it| distance(it.1.translation.into())).collect();
+        self.in_view = (0..distances.len()).filter(|&index| distances[index].is_some()).collect();
+        self.in_view.sort_unstable_by_key(|&index| distances[index].map(f32::to_bits));
+        let limits = |it: CrowdSettings| (it.budget, it.milliseconds, it.joints, it.max_interval);
+        let is_new: bool = limits(std::mem::replace(&mut self.settings, settings)) != limits(settings);
+        self.stage.world.with_dependent_mut(|borrowed, world| {
+            let budget = match settings.budget {
+                BudgetKind::Unlimited => Budget::Unlimited,
+                BudgetKind::Milliseconds => Budget::Milliseconds(settings.milliseconds, &borrowed.clock),
+                BudgetKind::Joints => Budget::Joints(settings.joints),
+            };
+            if is_new {
+                world.set_budget(budget, settings.max_interval)?;
+            }
+            for (&(id, _), distance) in self.members.iter().zip(distances) {
+                let mut detail = Detail::default();
+                detail.on_screen = distance.is_some() || !settings.cull;
+                detail.importance =
+                    distance.map_or(0.01, |distance| (self.radius / distance).clamp(0.01, 100.0));
+                world.set_detail(id, detail)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        let first = self.changed as usize;
+        self.changed += seconds / SECONDS_BETWEEN_CHANGES * self.members.len() as f64;
+        let mut due = (first..self.changed as usize).map(|turn| self.members[turn % self.members.len()].0);
+        self.stage.change(|world| due.try_for_each(|id| change_mind(world, id, &mut self.random)))?;
+
+        let start = Instant::now();
+        self.stage.run(Some(seconds), &mut self.pool)?;
+        self.times = self.stage.world.borrow_owner().recorder.take(start);
+        self.stats = self.stage.read(|world| world.stats());
+        let share: f64 = if self.mean.0 > 0.0 { 0.1 } else { 1.0 };
+        self.mean.0 += share * (self.times.seconds - self.mean.0);
+        for (stage, mean) in self.mean.1.iter_mut().enumerate() {
+            *mean += share * (self.times.stage(stage) - *mean);
+        }
+        Ok(())
+    }
+}
+
+/// On the graph if the pack has one, and else on one of its clips. Either way, at a phase of its own.
+fn join(world: &mut World, index: usize, transform: Affine3A, random: &mut Random) -> Result<CharacterId> {
+    let (id, pack, phase) = (world.spawn(0)?, world.pack(0)?, random.between(0.0, 1.0));
+    world.set_transform(id, transform)?;
+    if pack.graph().is_some() {
+        world.set_phase(id, 0, phase)?;
+        change_mind(world, id, random)?;
+    } else {
+        let clips = (0..pack.clips().len()).map(|step| (index + step) % pack.clips().len());
+        let mut poses =
+            clips.filter_map(|it| Some((it, pack.clip(it).filter(|clip| clip.kind() == ClipKind::Pose)?)));
+        let layer =
+            poses.next().map(|(index, clip)| Layer::blend(index, 1.0).at_time(phase * clip.duration()));
+        world.set_layers(id, layer.as_slice())?;
+    }
+    Ok(id)
+}
+
+/// Gives each parameter a new value within its range.
+fn change_mind(world: &mut World, id: CharacterId, random: &mut Random) -> Result<()> {
+    for (index, parameter) in world.pack(0)?.graph().iter().flat_map(|graph| graph.parameters()).enumerate() {
+        let [low, high] = parameter.range.map(f64::from);
+        world.set_parameter(id, index, value_of(parameter.kind, random.between(low, high) as f32))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! The players, without a window.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::Vec3;
+use sinew_runtime::{IkTarget, Observer, Stage};
+use sinew_tools::rig;
+
+use super::recorder::Recorder;
+use super::*;
+use crate::asset::Asset;
+
+const BUILTIN: &str = include_str!("../builtin.toml");
+const FRAME: f64 = 1.0 / 60.0;
+
+fn baked(text: &str) -> Arc<Asset> {
+    Arc::new(Asset::bake(rig::parse(text, &Default::default()).unwrap()).unwrap())
+}
+
+fn set(player: &mut GraphPlayer, name: &str, value: f32) {
+    player.set(player.graph().find_parameter(name).unwrap(), value).unwrap();
+}
+
+#[test]
+fn rewinding_gives_each_pose_again_and_playing_on_repeats_the_future() {
+    let asset: Arc<Asset> = baked(BUILTIN);
+    assert_eq!(asset.warnings, []);
+    let mut player = GraphPlayer::new(&asset, None).unwrap().unwrap();
+    set(&mut player, "speed", 0.0);
+    let mut seen = Vec::new();
+    for _ in 0..60 {
+        player.advance(FRAME).unwrap();
+        seen.push((player.time, player.actor.joints.clone()));
+    }
+    set(&mut player, "speed", 3.0);
+    for (time, joints) in seen.iter().rev() {
+        player.rewind_to(*time).unwrap();
+        assert_eq!(&player.actor.joints, joints, "at {time}");
+    }
+    assert_eq!(player.controls[0], 0.0);
+    player.advance(FRAME).unwrap();
+    assert_eq!((&player.actor.joints, player.history.len()), (&seen[1].1, 3));
+}
+
+#[test]
+fn the_history_is_bounded_however_short_the_frames() {
+    let mut player = GraphPlayer::new(&baked(BUILTIN), None).unwrap().unwrap();
+    (0..1000).for_each(|_| player.advance(1e-4).unwrap());
+    assert!((20..30).contains(&player.history.len()), "{}", player.history.len());
+    (0..300).for_each(|_| player.advance(0.1).unwrap());
+    assert!((100..=101).contains(&player.history.len()));
+}
+
+#[test]
+fn a_new_bake_keeps_controls_targets_and_the_place_but_takes_a_new_default() {
+    let mut old = GraphPlayer::new(&baked(BUILTIN), None).unwrap().unwrap();
+    set(&mut old, "cheer", 0.25);
+    old.actor.set_ik_target(0, IkTarget::model(Vec3::ONE)).unwrap();
+    old.advance(0.5).unwrap();
+    let edited: String = BUILTIN
+        .replace("default = 1.4", "default = 2")
+        .replace("[graph.parameters]", "[graph.parameters]\nnew = 'bool'");
+    let new = GraphPlayer::new(&baked(&edited), Some(&old)).unwrap().unwrap();
+    assert_eq!(new.controls, [0.0, 2.0, 0.25, 0.0]);
+    assert_eq!((new.actor.transform, new.actor.ik().unwrap()[0].0.position), (old.actor.transform, [1.0; 3]));
+}
+
+#[test]
+fn a_loop_travels_on_and_its_planted_foot_stands_still() {
+    let asset: Arc<Asset> = baked(BUILTIN);
+    let mut player = ClipPlayer::new(&asset, None).unwrap();
+    player.select(asset.pack().find_clip("walk")).unwrap();
+    (0..30).for_each(|_| player.advance(0.1).unwrap());
+    let speed = f64::from(player.actor.transform.translation.z) / 3.0;
+    assert!((speed - sinew_tools::builtin::WALK_SPEED).abs() < 0.05, "{speed}");
+
+    let track: Vec<Sample> = player.track(asset.pack().skeleton().find_joint("LeftFoot").unwrap()).unwrap();
+    let [early, late] = [0.2, 0.3].map(|time| *track.iter().find(|it| it.time >= time).unwrap());
+    assert!(
+        early.world_position.distance(late.world_position) < 0.01
+            && early.position.distance(late.position) > 0.08
+    );
+
+    player.time = 0.0;
+    player.step(false);
+    player.advance(0.0).unwrap();
+    assert_eq!(player.frame() + 1, player.clip().unwrap().frame_count());
+}
+
+#[test]
+fn a_frames_slices_add_up_to_its_stages() {
+    let (recorder, start) = (Recorder::new(2), Instant::now());
+    recorder.switch(1, Some(Stage::ALL[1]));
+    let (inner, ()) = (Instant::now(), std::thread::sleep(std::time::Duration::from_millis(5)));
+    let least: f64 = inner.elapsed().as_secs_f64();
+    recorder.switch(1, None);
+    let times: FrameTimes = recorder.take(start);
+    assert!((0.999 * least..=1.001 * times.seconds).contains(&times.stage(1)) && times.stage(0) == 0.0);
+    assert!(times.workers[0].iter().flatten().all(|&share| share == 0.0));
+}

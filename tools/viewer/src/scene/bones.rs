@@ -1,0 +1,60 @@
+//! The skeleton as two meshes that the world's palettes skin like any other: one solid, and one of lines.
+
+use std::f32::consts::{FRAC_PI_4, TAU};
+
+use glam::{Affine3A, Vec3};
+use sinew_runtime::{Matrix3x4, Vertex};
+
+use super::geometry::{Binding, Geometry, mask_color};
+use crate::asset::Asset;
+
+const SIDES: u32 = 8;
+/// From one tip of a bone to the other: the end that each ring is at, and its latitude in eighths of a turn.
+const RINGS: [(usize, f32); 6] = [(0, -2.0), (0, -1.0), (0, 0.0), (1, 0.0), (1, 1.0), (1, 2.0)];
+
+pub(super) fn solid_and_lines(asset: &Asset, mask: Option<&[f32]>) -> [Geometry; 2] {
+    let joints = asset.pack().skeleton().joints().zip(&asset.rest);
+    let rest_to_skin: Vec<Affine3A> = joints
+        .map(|(joint, &rest)| {
+            (Affine3A::from(rest) * Affine3A::from(Matrix3x4(*joint.inverse_bind))).inverse()
+        })
+        .collect();
+    let [mut solid, mut lines] = [(); 2].map(|()| Geometry::default());
+    for (ends, color) in &asset.bones {
+        let points = ends.map(|(joint, point, _)| Affine3A::from(asset.rest[joint]).transform_point3(point));
+        let Some(along) = (points[1] - points[0]).try_normalize() else { continue };
+        let color: Vec3 = mask.map_or(color.powf(2.2), |mask| mask_color(mask[ends[0].0]));
+        let add = |to: &mut Geometry, joint: usize, position: Vec3, normal: Vec3| {
+            let position = rest_to_skin[joint].transform_point3(position).into();
+            let normal = rest_to_skin[joint].transform_vector3(normal).normalize_or_zero().into();
+            to.vertices.push(Vertex { position, normal, uv: [0.0; 2] });
+            to.bindings.push(Binding::rigid(joint, color));
+        };
+        for (end, point) in ends.iter().zip(points) {
+            lines.indices.push(lines.vertices.len() as u32);
+            add(&mut lines, end.0, point, along);
+        }
+
+        let (first, (right, up)) = (solid.vertices.len() as u32, along.any_orthonormal_pair());
+        for (ring, (end, latitude)) in RINGS.into_iter().enumerate() {
+            for side in 0..SIDES {
+                let ((rise, spread), (sine, cosine)) =
+                    ((latitude * FRAC_PI_4).sin_cos(), (TAU * side as f32 / SIDES as f32).sin_cos());
+                let normal: Vec3 = along * rise + (right * cosine + up * sine) * spread;
+                // Only the far tip goes with the child, whose turning would otherwise pinch the bone.
+                if ring + 1 == RINGS.len() && ends[1].0 != ends[0].0 {
+                    add(&mut solid, ends[1].0, points[1], normal);
+                } else {
+                    add(&mut solid, ends[0].0, points[end] + normal * ends[end].2, normal);
+                }
+            }
+        }
+        for corner in 0..SIDES * (RINGS.len() as u32 - 1) {
+            let next: u32 = corner / SIDES * SIDES + (corner + 1) % SIDES;
+            solid.indices.extend(
+                [corner, next, next + SIDES, corner, next + SIDES, corner + SIDES].map(|it| first + it),
+            );
+        }
+    }
+    [solid, lines]
+}

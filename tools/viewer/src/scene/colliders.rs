@@ -1,0 +1,52 @@
+//! The shapes that springs and cloth stay out of, as wire frames.
+
+use std::f32::consts::PI;
+
+use glam::{Affine3A, Vec3};
+use sinew_runtime::ColliderShape;
+
+use super::overlays::Overlay;
+use crate::play::Actor;
+use crate::theme;
+
+const WIDTH: f32 = 1.5;
+
+impl Overlay {
+    pub fn colliders(&self, actor: &Actor) {
+        for collider in actor.asset().pack().colliders() {
+            let place: Affine3A = collider.joint.map_or(actor.transform, |joint| actor.joints[joint].into());
+            let ends: [Vec3; 2] = collider.ends.map(|end| place.transform_point3(end.into()));
+            let along: Vec3 = (ends[1] - ends[0]).normalize_or(Vec3::Y);
+            if collider.shape == ColliderShape::Plane {
+                self.plane(ends[0], along);
+            } else {
+                let mean_square: f32 = place.matrix3.to_cols_array().iter().map(|it| it * it / 3.0).sum();
+                self.capsule(ends, along, collider.radius * mean_square.sqrt());
+            }
+        }
+    }
+
+    /// A ring at each end, and two outlines at a right angle.
+    fn capsule(&self, ends: [Vec3; 2], along: Vec3, radius: f32) {
+        let sides = <[Vec3; 2]>::from(along.any_orthonormal_pair()).map(|side| side * radius);
+        for (end, side) in ends.into_iter().zip(sides) {
+            self.ring(end, sides, WIDTH, theme::CYAN);
+            let cap = |end: Vec3, sign: f32| {
+                let turns = (0..=12u8).map(|step| (PI * f32::from(step) / 12.0).sin_cos());
+                turns.map(move |(sine, cosine)| end + sign * (side * cosine + along * radius * sine))
+            };
+            self.line(
+                cap(ends[1], 1.0).chain(cap(ends[0], -1.0)).chain([ends[1] + side]),
+                WIDTH,
+                theme::CYAN,
+            );
+        }
+    }
+
+    /// A disc of it, and its normal.
+    fn plane(&self, centre: Vec3, normal: Vec3) {
+        let sides = <[Vec3; 2]>::from(normal.any_orthonormal_pair()).map(|side| side * 0.35 * self.size);
+        self.ring(centre, sides, WIDTH, theme::CYAN);
+        self.line([centre, centre + normal * 0.1 * self.size], WIDTH, theme::CYAN);
+    }
+}

@@ -1,0 +1,215 @@
+//! A pack on the GPU, and the draws that show one character or a crowd of them.
+
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use glam::Affine3A;
+use sinew_runtime::{
+    Deformer, Kernels, Matrix3x4, MatrixLayout, Mesh, PaletteFormat, Row, Skinning, Vertex, VertexLayout,
+    VertexStream,
+};
+use sinew_tools::Result;
+
+use super::geometry::morphed;
+use super::{Geometry, Palettes, Style, View, bones};
+use crate::asset::Asset;
+use crate::gpu::{Draw, Gpu, Look, Pass};
+use crate::play::{Actor, Crowd};
+
+const SOLID_BONES: usize = 0;
+const LINE_BONES: usize = 1;
+const FIRST_MESH: usize = 2;
+
+pub struct Model {
+    asset: Arc<Asset>,
+    style: Style,
+    is_crowd: bool,
+    parts: Vec<Part>,
+}
+
+struct Part {
+    palettes: Palettes,
+    skinning: Skinning,
+    /// The morph weights that its vertex buffer holds.
+    weights: Vec<f32>,
+}
+
+/// A character that is drawn in full.
+struct Posed<'p> {
+    /// Where its skeleton's palette lies, in bytes.
+    palette: usize,
+    transform: Affine3A,
+    /// In the world. They are needed only by meshes that the skeleton's palette can't skin.
+    joints: Vec<Matrix3x4>,
+    curves: &'p [f32],
+}
+
+impl Model {
+    /// The one in `slot`, after making it afresh if it doesn't suit.
+    pub fn suiting<'m>(
+        slot: &'m mut Option<Self>,
+        gpu: &mut Gpu,
+        asset: &Arc<Asset>,
+        style: &Style,
+        is_crowd: bool,
+    ) -> Result<&'m mut Self> {
+        let kept = slot
+            .take()
+            .filter(|it| Arc::ptr_eq(&it.asset, asset) && (&it.style, it.is_crowd) == (style, is_crowd));
+        Ok(slot.insert(kept.map_or_else(|| Self::new(gpu, asset, style, is_crowd), Ok)?))
+    }
+
+    fn new(gpu: &mut Gpu, asset: &Arc<Asset>, style: &Style, is_crowd: bool) -> Result<Self> {
+        let pack = asset.pack();
+        let mask: Option<Vec<f32>> =
+            pack.masks().find(|mask| Some(mask.name()) == style.mask.as_deref()).map(|mask| {
+                (0..asset.rest.len())
+                    .map(|joint| mask.joint_weight(pack.skeleton(), joint).unwrap_or(0.0))
+                    .collect()
+            });
+        let (mut meshes, mut parts) = (Vec::from(bones::solid_and_lines(asset, mask.as_deref())), Vec::new());
+        for mesh in pack.meshes() {
+            let skinning: Skinning = style.skinning.unwrap_or(mesh.skinning());
+            let palettes = match skinning {
+                _ if !is_crowd && (style.on_cpu || mesh.cache_frames() > 0) => Palettes::Identity,
+                Skinning::DualQuaternion => Palettes::DualQuaternions,
+                _ if mesh.shares_binds() => Palettes::Skeleton,
+                _ => Palettes::Matrices,
+            };
+            meshes.push(Geometry::of_mesh(&mesh, palettes, mask.as_deref())?);
+            parts.push(Part { palettes, skinning, weights: vec![0.0; mesh.morphs().len()] });
+        }
+        gpu.set_meshes(meshes.iter())?;
+        Ok(Self { asset: Arc::clone(asset), style: style.clone(), is_crowd, parts })
+    }
+
+    pub fn draw_actor(&mut self, gpu: &mut Gpu, actor: &Actor, view: &View) -> Result<Vec<Draw>> {
+        let (pack, layout) = (self.asset.pack(), MatrixLayout::default());
+        let curves = pack.skeleton().curves().zip(&actor.curves);
+        let curves: Vec<f32> =
+            curves.map(|(curve, value)| *view.curves.get(curve.name).unwrap_or(value)).collect();
+        for (index, (mesh, part)) in pack.meshes().zip(&mut self.parts).enumerate() {
+            let weights: Vec<f32> = mesh.morphs().map(|morph| morph.weight(curves[morph.curve()])).collect();
+            if weights != part.weights && part.palettes != Palettes::Identity {
+                gpu.set_vertices(FIRST_MESH + index, &morphed(&mesh, &weights)?);
+                part.weights = weights;
+            }
+        }
+        let mut palette = vec![0; layout.size(pack.skeleton())];
+        Kernels::new(pack.skeleton()).palette(&actor.joints, &layout, &mut palette)?;
+        let posed =
+            Posed { palette: 0, transform: actor.transform, joints: actor.joints.clone(), curves: &curves };
+        self.draw(gpu, &palette, &[posed], view)
+    }
+
+    /// The nearest `solid` in full, and the others in view as lines.
+    pub fn draw_crowd(&self, gpu: &mut Gpu, crowd: &Crowd, solid: usize, view: &View) -> Result<Vec<Draw>> {
+        let (skeleton, output) = (self.asset.pack().skeleton(), &crowd.stage.output);
+        let mut offsets: Vec<usize> = crowd.stage.read(|world| {
+            let offset = |&member: &usize| Ok(world.output_range(crowd.members[member].0)?.start);
+            crowd.in_view.iter().map(offset).collect::<Result<_>>()
+        })?;
+        let far: Vec<usize> = offsets.split_off(solid.min(offsets.len()));
+        let needs_joints: bool = self.parts.iter().any(|part| part.palettes != Palettes::Skeleton);
+        let joints = skeleton.joints().filter(|_| needs_joints);
+        let binds: Vec<Affine3A> =
+            joints.map(|joint| Affine3A::from(Matrix3x4(*joint.inverse_bind)).inverse()).collect();
+        let curves = vec![0.0; skeleton.curves().len()];
+        let posed = |(&member, palette): (&usize, usize)| {
+            let matrices: &[Matrix3x4] = bytemuck::cast_slice(&output[palette..][..48 * binds.len()]);
+            let joints =
+                matrices.iter().zip(&binds).map(|(&matrix, &bind)| (Affine3A::from(matrix) * bind).into());
+            Posed { palette, transform: crowd.members[member].1, joints: joints.collect(), curves: &curves }
+        };
+        let near: Vec<Posed> = crowd.in_view.iter().zip(offsets).map(posed).collect();
+        let mut draws: Vec<Draw> = self.draw(gpu, output, &near, view)?;
+        draws.push(Draw {
+            mesh: LINE_BONES,
+            palettes: Palettes::Skeleton,
+            look: Look::Lines,
+            pass: Pass::Body,
+            instances: far,
+        });
+        Ok(draws)
+    }
+
+    fn draw(
+        &self,
+        gpu: &mut Gpu,
+        of_skeletons: &[u8],
+        characters: &[Posed],
+        view: &View,
+    ) -> Result<Vec<Draw>> {
+        let mut of_skins: Vec<u8> = bytemuck::bytes_of(&Matrix3x4::IDENTITY).to_vec();
+        let mut draws: Vec<Draw> = Vec::new();
+        let mut add = |mesh: usize, palettes: Palettes, passes: &[Pass], instances: Vec<usize>| {
+            let look = if view.skeleton && mesh != SOLID_BONES { Look::Dimmed } else { Look::Solid };
+            draws.extend(passes.iter().map(|&pass| Draw {
+                mesh,
+                palettes,
+                look,
+                pass,
+                instances: instances.clone(),
+            }));
+        };
+        let mut has_body = false;
+        for (index, (mesh, part)) in self.asset.pack().meshes().zip(&self.parts).enumerate() {
+            if view.meshes && mesh.triangle_count() > 0 && !view.hidden_meshes.contains(mesh.name()) {
+                let instances = characters
+                    .iter()
+                    .map(|it| part.palette(mesh, it, &mut of_skins, gpu, FIRST_MESH + index));
+                add(
+                    FIRST_MESH + index,
+                    part.palettes,
+                    &[Pass::Shadow, Pass::Body],
+                    instances.collect::<Result<_>>()?,
+                );
+                has_body = true;
+            }
+        }
+        if view.skeleton || !has_body {
+            let passes: &[Pass] = if has_body { &[Pass::Above] } else { &[Pass::Shadow, Pass::Body] };
+            add(SOLID_BONES, Palettes::Skeleton, passes, characters.iter().map(|it| it.palette).collect());
+        }
+        gpu.set_palettes(of_skeletons, &of_skins)?;
+        Ok(draws)
+    }
+}
+
+impl Part {
+    /// Where the palette lies that skins `mesh` for `character`, after adding it to `of_skins` if need be.
+    fn palette(
+        &self,
+        mesh: Mesh,
+        character: &Posed,
+        of_skins: &mut Vec<u8>,
+        gpu: &mut Gpu,
+        buffer: usize,
+    ) -> Result<usize> {
+        let format = match self.palettes {
+            Palettes::Skeleton => return Ok(character.palette),
+            Palettes::Matrices => Some(PaletteFormat::Matrix),
+            Palettes::DualQuaternions => Some(PaletteFormat::ScaledDualQuaternion),
+            Palettes::Identity => None,
+        };
+        let deformer = Deformer::new(mesh).skinning(self.skinning).placed(character.transform.into());
+        let mut scratch = vec![Row::default(); deformer.scratch_rows()];
+        let posed = deformer.pose(&character.joints, character.curves, &mut scratch)?;
+        let Some(format) = format else {
+            let mut vertices: Vec<Vertex> = mesh.vertices().to_vec();
+            let layout = VertexLayout {
+                stride: size_of::<Vertex>() as u16,
+                position: Some(offset_of!(Vertex, position) as u16),
+                normal: Some(offset_of!(Vertex, normal) as u16),
+                tangent: None,
+            };
+            posed.write(&mut [VertexStream { bytes: bytemuck::cast_slice_mut(&mut vertices), layout }])?;
+            gpu.set_vertices(buffer, &vertices);
+            return Ok(0);
+        };
+        let start: usize = of_skins.len();
+        of_skins.resize(start + mesh.skin().len() * format.size(), 0);
+        posed.write_palette(format, &mut of_skins[start..])?;
+        Ok(start)
+    }
+}
