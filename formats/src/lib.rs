@@ -39,7 +39,7 @@ pub use buffer::PackBuffer;
 pub use clip::{Clip, ClipKind};
 pub use dynamics::{Collider, ColliderShape, Integrator};
 pub use error::PackError;
-pub use graph::{Graph, Parameter, ParameterKind};
+pub use graph::{BlendSpace, Graph, Parameter, ParameterKind, SpaceSample};
 pub use ik::{Ik, IkEffector, IkMethod, IkSolver};
 pub use layout::Row;
 #[cfg(feature = "std")]

@@ -47,6 +47,12 @@ impl<'a> Mask<'a> {
         self.skeleton_id
     }
 
+    /// One joint's weight, or `None` if there is no such joint or the mask is another skeleton's.
+    pub fn joint_weight(&self, skeleton: &crate::Skeleton, joint: usize) -> Option<f32> {
+        let record = skeleton.joint_records().get(joint).filter(|_| skeleton.id() == self.skeleton_id)?;
+        bytemuck::cast_slice(self.weights).get(record.rotation as usize).copied()
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn rows(&self) -> &'a [Row] {

@@ -34,6 +34,7 @@ pub use pose::{
     Axis, BlendInput, Inertialization, Kernels, LocalPose, MaskBuffer, Matrix3x4, MatrixFormat, MatrixLayout,
     MovingPose, Playback, Transform,
 };
+pub use sinew_formats::{BlendSpace, SpaceSample};
 pub use sinew_formats::{
     Clip, ClipKind, Collider, ColliderShape, Contact, Curve, Event, Graph, Ik, IkEffector, IkMethod,
     IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion, Pack, PackBuffer,

@@ -6,6 +6,7 @@ mod machine;
 mod mirror;
 mod node;
 mod parameter;
+mod space;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -17,6 +18,7 @@ pub use self::node::{
     NodeRecord, PlayerRecord, SpaceRecord, SyncPoint, TriangleRecord,
 };
 pub use self::parameter::{Parameter, ParameterKind, ParameterRecord, UpkeepRecord};
+pub use self::space::{BlendSpace, SpaceSample};
 use crate::error::{PackError, corrupt};
 use crate::layout::Row;
 use crate::names::Names;

@@ -62,6 +62,13 @@ impl<'m> Figure<'m> {
         self.joint_count
     }
 
+    /// Its bones, for another renderer: both ends of each, as a joint, a point in that joint's space and a
+    /// radius; and its colour, in sRGB from 0 to 1.
+    pub fn bones(&self) -> impl Iterator<Item = ([(usize, Vec3, f32); 2], Vec3)> {
+        let ends = |bone: &Bone| [0, 1].map(|end| (bone.ends[end].0, bone.ends[end].1, bone.radii[end]));
+        self.bones.iter().map(move |bone| (ends(bone), bone.color().truncate()))
+    }
+
     /// Draws `meshes` in place of the bones, if they have any triangles. `rest` is a pose to size them by.
     ///
     /// # Errors
