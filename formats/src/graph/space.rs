@@ -42,7 +42,7 @@ impl<'a> BlendSpace<'a> {
         terms.map(|term| (term.operator == Operator::Parameter as u16).then_some(term.argument as usize))
     }
 
-    /// What it blends.
+    /// What it blends, in the order of their positions.
     pub fn samples(&self) -> impl ExactSizeIterator<Item = SpaceSample> + use<'a> {
         let players = self.tables.players;
         self.node.items.of(self.tables.inputs).iter().map(move |input| SpaceSample {
