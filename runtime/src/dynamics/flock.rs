@@ -1,6 +1,6 @@
 //! Steering on the ground, whose two axes are the world's x and z.
 //!
-//! Cohesion, separation and alignment are Reynolds' rules ("Flocks, herds, and schools", 1987).
+//! Cohesion, separation and alignment are Reynolds' rules.
 //! Separation acts where two walkers will be nearest, and nobody walks faster than the way ahead allows.
 
 use bytemuck::{Pod, Zeroable};

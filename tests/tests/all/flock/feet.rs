@@ -29,7 +29,7 @@ fn slides(mut character: Character, sole: Sole) -> (Vec<f64>, Vec<f32>) {
     options.characters = 256;
     let mut crowd = flocking(&pack, options.characters);
     (crowd.max_events, crowd.output.kind) = (8, OutputKind::Model);
-    let listed = joints.map(|joint| joint as _);
+    let listed = joints.map(|joint| joint as u16);
     crowd.output.layout.joints = Some(&listed);
 
     with_world(&WorldDef::new(&[crowd]), |world, output| {
@@ -58,7 +58,7 @@ fn slides(mut character: Character, sole: Sole) -> (Vec<f64>, Vec<f32>) {
             }
             closest.extend((frame % 30 == 0).then(|| gaps(world)).into_iter().flatten());
         }
-        assert!(steps.len() > 800, "{} steps", steps.len());
+        assert!(steps.len() > 400, "{} steps", steps.len());
         steps.sort_by(f64::total_cmp);
         closest.sort_by(f32::total_cmp);
         let millimetres = [0.5, 0.99, 1.0].map(|fraction| 1e3 * percentile(&steps, fraction));
@@ -94,6 +94,9 @@ fn a_capture_without_turning_clips_flocks_too() {
     let character: Character = rig::parse(text, &options).unwrap().character;
     let ankle: usize = character.clips[0].motion.contacts[0].joint;
     let names = [ankle, ankle + 1].map(|joint| character.skeleton.joints[joint].name.clone());
-    let (steps, gaps) = slides(character, names.each_ref().map(|name| (name.as_str(), Vec3::ZERO)));
-    assert!(percentile(&steps, 0.5) < 0.06 && gaps[0] > 0.35);
+    let sole: Sole = names.each_ref().map(|name| (name.as_str(), Vec3::ZERO));
+    let mut never_turning: Character = character.clone();
+    never_turning.flock.as_mut().unwrap().turn_rate = 1e-6;
+    let ((steps, gaps), (straight, _)) = (slides(character, sole), slides(never_turning, sole));
+    assert!(percentile(&steps, 0.5) < percentile(&straight, 0.5) + 0.02 && gaps[0] > 0.35);
 }

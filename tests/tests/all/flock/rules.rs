@@ -67,7 +67,7 @@ proptest! {
 
 #[test]
 fn a_goal_is_reached_alike_at_any_frame_rate_and_scale_by_clips_or_by_turning() {
-    for bytes in [&*PEDESTRIAN, &TWO_KINDS[0].1] {
+    for (bytes, turns_by_clips) in [(&*PEDESTRIAN, true), (&TWO_KINDS[0].1, false)] {
         let path = |rate: u32, scale: Vec3| {
             with_flock(bytes, 1, |world, _| {
                 let id = join(world, 0, Affine3A::from_scale(scale), Goal::Point([6.0, -3.0]));
@@ -79,13 +79,14 @@ fn a_goal_is_reached_alike_at_any_frame_rate_and_scale_by_clips_or_by_turning() 
             })
         };
         let usual: Vec<Vec2> = path(60, Vec3::ONE);
-        assert!(usual[13].distance(vec2(6.0, -3.0)) < 0.7 && usual[13] == usual[12], "{usual:?}");
         for (rate, scale) in
             [(30, Vec3::ONE), (165, Vec3::ONE), (60, Vec3::splat(2.0)), (60, vec3(-1.0, 1.0, 1.0))]
         {
-            let apart =
-                path(rate, scale).into_iter().zip(&usual).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
-            assert!(apart < 0.15, "{rate} Hz at {scale}: {apart}");
+            let path: Vec<Vec2> = path(rate, scale);
+            assert!(path[13].distance(vec2(6.0, -3.0)) < 0.7 && path[13] == path[12], "{path:?}");
+            let apart: f32 = path.iter().zip(&usual).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+            // The circles that a giant's clips walk are as much larger as it is.
+            assert_eq!(apart > 0.15, turns_by_clips && scale.y > 1.0, "{rate} Hz at {scale}: {apart}");
         }
     }
 }

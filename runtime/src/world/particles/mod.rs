@@ -1,0 +1,176 @@
+//! Particles in a world: a pool for each system of each crowd.
+//!
+//! Advancing notes the events that fire emitters. Posing leaves each character's emitters, attractors
+//! and colliders as anchors in world space. When all are posed the pools take their steps, and then new
+//! particles go in, in the order of their characters' ids.
+
+mod emitters;
+mod scenery;
+mod snapshot;
+mod step;
+
+use core::ops::Range;
+
+use bytemuck::Zeroable;
+pub(super) use emitters::ParticleCells;
+use emitters::{Burst, Trigger};
+use scenery::Scenery;
+pub use scenery::{Attractor, ParticleCollider};
+use sinew_formats::records::particles::{ParticleTables, SystemRecord};
+use sinew_formats::records::{LANES, NONE};
+
+use super::World;
+use super::column::{Column, SharedColumn};
+use super::crowd::Chunk;
+use super::def::{CrowdDef, WorldDef};
+use crate::dynamics::particles::{Anchor, Block};
+pub use crate::dynamics::particles_pool::Particle;
+use crate::dynamics::particles_pool::Population;
+use crate::error::{Error, Result, check_index};
+use crate::jobs::{Account, Arena, JobGraph, Partition};
+
+/// The blocks of one job, which then takes some tens of microseconds.
+const JOB_SIZE: usize = 1024;
+
+pub(super) struct Particles<'a> {
+    /// One for each emitter.
+    pub(super) bursts: Column<'a, Burst>,
+    /// Of the emitters, then the attractors, then the colliders. They stay when their character is
+    /// despawned, for the sake of its particles.
+    anchors: Column<'a, Anchor>,
+    /// Per crowd, unless there are no pools.
+    triggers: &'a [&'a mut [Trigger]],
+    /// By crowd, then by system.
+    pools: &'a mut [Pool<'a>],
+    blocks: &'a mut [Block],
+    /// One, unless there are no pools.
+    scenery: &'a mut [Scenery],
+    partition: Partition<'a>,
+    jobs: JobGraph<'a>,
+}
+
+struct Pool<'a> {
+    crowd: usize,
+    /// Among the crowd's.
+    index: usize,
+    system: &'a SystemRecord,
+    capacity: u32,
+    blocks: Range<usize>,
+    population: Population,
+    /// Those of the frame that is under way.
+    steps: u32,
+}
+
+/// [`Particles`] during a frame.
+pub(super) struct SharedParticles<'f> {
+    bursts: SharedColumn<'f, Burst>,
+    anchors: SharedColumn<'f, Anchor>,
+    triggers: &'f [&'f mut [Trigger]],
+}
+
+impl<'a> CrowdDef<'_, 'a> {
+    /// Empty if the crowd has no room for particles.
+    fn particle_tables(&self) -> ParticleTables<'a> {
+        if self.max_particles > 0 { *self.pack.particle_tables() } else { ParticleTables::default() }
+    }
+
+    pub(super) fn has_emitters(&self) -> bool {
+        !self.particle_tables().emitters.is_empty()
+    }
+}
+
+fn anchor_count(tables: &ParticleTables) -> usize {
+    tables.emitters.len() + tables.attractors.len() + tables.colliders.len()
+}
+
+impl<'a> Particles<'a> {
+    pub(super) fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
+        let blocks_of = |crowd: &CrowdDef| (crowd.max_particles as usize).div_ceil(LANES);
+        let (mut pools, mut blocks, mut jobs) = (0, 0_usize, 0_usize);
+        for crowd in def.crowds {
+            let systems = crowd.particle_tables().systems.len();
+            pools += systems;
+            blocks = blocks.saturating_add(systems.saturating_mul(blocks_of(crowd)));
+            jobs = jobs.saturating_add(systems * blocks_of(crowd).div_ceil(JOB_SIZE));
+        }
+        let (mut crowd, mut index, mut end) = (0, 0, 0_usize);
+        let next_pool = |_| loop {
+            let of = &def.crowds[crowd];
+            if let Some(system) = of.particle_tables().systems.get(index) {
+                let (blocks, population) = (end..end.saturating_add(blocks_of(of)), Population::zeroed());
+                let pool =
+                    Pool { crowd, index, system, capacity: of.max_particles, blocks, population, steps: 0 };
+                (index, end) = (index + 1, pool.blocks.end);
+                return pool;
+            }
+            (crowd, index) = (crowd + 1, 0);
+        };
+        let triggers = |arena: &mut Arena<'a>, crowd: usize| {
+            let (crowd, emitters) = (&def.crowds[crowd], def.crowds[crowd].particle_tables().emitters);
+            arena.slice(emitters.len(), |index| {
+                let emitter = &emitters[index];
+                let event = crowd.pack.emitter_event(emitter, crowd.source()).unwrap_or(NONE);
+                Trigger { event, mirrored: emitter.mirrored, count: emitter.count }
+            })
+        };
+        let bursts =
+            Column::carve(arena, def, |crowd| crowd.particle_tables().emitters.len(), Burst::zeroed());
+        arena.charge(Account::Pools, |arena| Self {
+            bursts,
+            anchors: Column::carve(
+                arena,
+                def,
+                |crowd| anchor_count(&crowd.particle_tables()),
+                Anchor::zeroed(),
+            ),
+            triggers: arena.nested(if pools > 0 { def.crowds.len() } else { 0 }, triggers),
+            pools: arena.slice(pools, next_pool),
+            blocks: arena.slice(blocks, |_| Block::zeroed()),
+            scenery: arena.slice(pools.min(1), |_| Scenery::zeroed()),
+            partition: Partition::carve(arena, jobs),
+            jobs: arena.charge(Account::Schedule, |arena| JobGraph::carve(arena, jobs as u32, 0)),
+        })
+    }
+
+    /// Notes the seconds that the clocks are about to move by, if they are.
+    pub(super) fn share(&mut self, chunks: &[Chunk], seconds: Option<f64>) -> Result<SharedParticles<'_>> {
+        for pool in &mut *self.pools {
+            pool.population.owed = (pool.population.owed + seconds.unwrap_or(0.0).abs() as f32).min(f32::MAX);
+        }
+        let (bursts, anchors) = (self.bursts.share(chunks)?, self.anchors.share(chunks)?);
+        Ok(SharedParticles { bursts, anchors, triggers: self.triggers })
+    }
+
+    /// The pools of one crowd.
+    fn pools_of(&self, crowd: usize) -> &[Pool<'a>] {
+        let [start, end] =
+            [crowd, crowd + 1].map(|crowd| self.pools.partition_point(|pool| pool.crowd < crowd));
+        self.pools.get(start..end).unwrap_or_default()
+    }
+
+    /// The blocks of `pool` that are in use.
+    fn living(&self, pool: &Pool) -> &[Block] {
+        self.blocks.get(pool.blocks.start..pool.blocks.start + pool.population.blocks()).unwrap_or_default()
+    }
+}
+
+impl<'a> World<'a> {
+    /// Writes as many of a system's living particles as fit in `out`, as of the latest frame that wrote
+    /// output, and tells how many there are. Their order changes from frame to frame.
+    ///
+    /// `system` comes from [`Pack::find_particle_system`](crate::Pack::find_particle_system), and the
+    /// crowd needs [`max_particles`](CrowdDef::max_particles).
+    pub fn particles(&self, crowd: usize, system: usize, out: &mut [Particle]) -> Result<usize> {
+        let pool = self.particle_pool(crowd, system)?;
+        pool.population.read(self.particles.living(pool), out);
+        Ok(pool.population.count as usize)
+    }
+
+    fn particle_pool(&self, crowd: usize, system: usize) -> Result<&Pool<'a>> {
+        check_index("particle system", system, self.pack(crowd)?.particle_systems().len())?;
+        self.particles
+            .pools_of(crowd)
+            .get(system)
+            .ok_or(Error::Invalid("the crowd was made with max_particles at 0"))
+    }
+}

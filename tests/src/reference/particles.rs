@@ -1,0 +1,53 @@
+//! One particle's steps, by semi-implicit Euler.
+
+use glam::DVec3;
+use sinew_tools::source::ParticleSystem;
+
+/// Something in world space that acts on a particle.
+#[derive(Clone, Copy, Debug)]
+pub enum Influence {
+    /// A place, a strength and a radius.
+    Attractor(DVec3, f64, f64),
+    /// A point and a unit normal.
+    Plane(DVec3, DVec3),
+    /// Two ends and a radius.
+    Capsule([DVec3; 2], f64),
+}
+
+/// A particle's position and velocity after one step, and whether it met a collider.
+pub fn step(
+    system: &ParticleSystem,
+    influences: &[Influence],
+    [position, velocity]: [DVec3; 2],
+) -> ([DVec3; 2], bool) {
+    let mut acceleration: DVec3 = system.gravity - system.drag * velocity;
+    for influence in influences {
+        if let Influence::Attractor(centre, strength, radius) = *influence {
+            let offset: DVec3 = centre - position;
+            let fade: f64 = (1.0 - offset.length_squared() / (radius * radius)).max(0.0);
+            acceleration += strength * fade * offset / offset.length().hypot(0.05 * radius);
+        }
+    }
+    let mut velocity: DVec3 = velocity + acceleration / system.rate;
+    let (mut position, mut met) = (position + velocity / system.rate, false);
+
+    for influence in influences {
+        let (normal, clearance) = match *influence {
+            Influence::Attractor(..) => continue,
+            Influence::Plane(point, normal) => (normal, (position - point).dot(normal)),
+            Influence::Capsule([start, end], radius) => {
+                let along: f64 = (position - start).dot(end - start) / start.distance_squared(end).max(1e-30);
+                let away: DVec3 = position - start.lerp(end, along.clamp(0.0, 1.0));
+                (away.normalize(), away.length() - radius)
+            }
+        };
+        if clearance < system.radius {
+            met = true;
+            position += normal * (system.radius - clearance);
+            let impulse: f64 = (1.0 + system.bounce) * (-velocity.dot(normal)).max(0.0);
+            let sliding: DVec3 = velocity.reject_from_normalized(normal);
+            velocity += normal * impulse - sliding.clamp_length_max(system.friction * impulse);
+        }
+    }
+    ([position, velocity], met)
+}
