@@ -29,6 +29,7 @@ mod motion;
 mod names;
 mod pack;
 mod packed;
+mod particles;
 mod retarget;
 mod rows;
 mod section;
@@ -82,6 +83,11 @@ pub mod records {
     /// The records of live retargeting.
     pub mod retarget {
         pub use crate::retarget::*;
+    }
+
+    /// The records of particle systems.
+    pub mod particles {
+        pub use crate::particles::*;
     }
 
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};

@@ -15,6 +15,7 @@ use crate::mesh::MeshSections;
 use crate::motion::MotionSections;
 use crate::names::Names;
 use crate::packed::PackedSections;
+use crate::particles::ParticleTables;
 use crate::retarget::RetargetTables;
 use crate::rows::RowSections;
 use crate::section::{Header, SectionEntry, Sections, content_hash};
@@ -40,6 +41,7 @@ pub struct Pack<'a> {
     pub(crate) flock: &'a [FlockRecord],
     pub(crate) meshes: MeshSections<'a>,
     pub(crate) motions: MotionSections<'a>,
+    pub(crate) particles: ParticleTables<'a>,
     pub(crate) row_keys: RowSections<'a>,
     pub(crate) packed_keys: PackedSections<'a>,
 }
@@ -77,6 +79,7 @@ impl<'a> Pack<'a> {
             flock: sections.read()?,
             meshes: MeshSections::read(&mut sections)?,
             motions: MotionSections::read(&mut sections)?,
+            particles: ParticleTables::read(&mut sections)?,
             row_keys: RowSections::read(&mut sections)?,
             packed_keys: PackedSections::read(&mut sections)?,
         };
@@ -104,6 +107,7 @@ impl<'a> Pack<'a> {
         self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
         self.drivers.check(&self.skeleton)?;
         self.meshes.check(self)?;
+        self.particles.check(self)?;
         self.dynamics.check(self)?;
         self.motions.check(self)
     }

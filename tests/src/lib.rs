@@ -11,6 +11,7 @@ pub use harness::{corpus, seeded};
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/world.md")]
+#[doc = include_str!("../../docs/crowds.md")]
 #[doc = include_str!("../../docs/profiling.md")]
 #[doc = include_str!("../../docs/deformation.md")]
 struct Manual;

@@ -136,6 +136,8 @@ SINEW_ENUM(SinewNameKind) {
     SINEW_NAME_FOOT = 9,
     // Named after their nodes.
     SINEW_NAME_MESH = 10,
+    // In the rig file's order.
+    SINEW_NAME_PARTICLE_SYSTEM = 11,
 };
 
 // What a clip's keys mean.
@@ -329,6 +331,14 @@ SINEW_ENUM(SinewGoal) {
     SINEW_GOAL_MANUAL = 3,
     // You move it, and the others don't see it.
     SINEW_GOAL_ABSENT = 4,
+};
+
+// The form of a `SinewParticleCollider`.
+SINEW_ENUM(SinewParticleColliderKind) {
+    // All behind `point`. `other` is its normal, toward the free side, of any length but 0.
+    SINEW_PARTICLE_COLLIDER_PLANE = 0,
+    // All within `radius` of the line from `point` to `other`. If those are the same, it is a sphere.
+    SINEW_PARTICLE_COLLIDER_CAPSULE = 1,
 };
 
 // What one end of an edge is.
@@ -668,6 +678,8 @@ typedef struct SinewCrowdDef {
     const SinewDeformDef *deform;
     // The most that can have `SinewDetail.interpolate` at once. Default 0.
     uint32_t max_interpolated;
+    // The most living particles of each of their pack's systems. Default 0, which emits none.
+    uint32_t max_particles;
     // Up to 15 cheaper ways to pose them, and up to 1,024 in a world. Default none.
     const SinewLod *lods;
     // How many `lods` there are.
@@ -910,6 +922,10 @@ typedef struct SinewFrameStats {
     uint64_t events_dropped;
     // Vertices written.
     uint64_t vertices_deformed;
+    // Living particles, of all systems.
+    uint64_t particles;
+    // New ones that were dropped, because `max_particles` were alive.
+    uint64_t particles_dropped;
 } SinewFrameStats;
 
 // How much foot placement one character gets.
@@ -977,6 +993,40 @@ typedef struct SinewAgent {
     uint16_t group;
 } SinewAgent;
 
+// One particle, in world space.
+typedef struct SinewParticle {
+    // Between where its last two steps left it, so that it moves evenly at any frame rate.
+    float position[3];
+    // In seconds.
+    float age;
+    // After its last step.
+    float velocity[3];
+    // The age at which it ends. It never changes, so it can seed a size or a colour.
+    float lifetime;
+} SinewParticle;
+
+// Something in the world that particles stay out of.
+typedef struct SinewParticleCollider {
+    // Says what the rest means.
+    SinewParticleColliderKind kind;
+    // A point of a plane, or one end of a capsule.
+    float point[3];
+    // A plane's normal, or a capsule's other end.
+    float other[3];
+    // Of a capsule.
+    float radius;
+} SinewParticleCollider;
+
+// A point in the world that pulls or pushes particles.
+typedef struct SinewAttractor {
+    // Where it is.
+    float position[3];
+    // The acceleration near it. A negative one repels.
+    float strength;
+    // The distance at which that has faded to nothing.
+    float radius;
+} SinewAttractor;
+
 // How much attention a character gets. Clocks, root motion and events advance in every frame whatever it says.
 typedef struct SinewDetail {
     // Set by `sinew_detail_init`.
@@ -1041,6 +1091,8 @@ typedef struct SinewStageTimes {
     double deform;
     // Sorting the flock, looking about and steering.
     double flock;
+    // Placing emitters, and the births, steps and deaths of particles.
+    double particles;
 } SinewStageTimes;
 
 // A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
@@ -1435,6 +1487,26 @@ SinewStatus sinew_world_set_agents(SinewWorld *world, const SinewCharacterId *id
 // Gives what `sinew_world_set_agents` last set.
 SinewStatus sinew_world_agent(const SinewWorld *world, SinewCharacterId id, SinewAgent *agent,
         size_t agent_size, SinewError *error);
+
+// Writes as many of a system's living particles as fit in `capacity`, as of the latest frame that wrote
+// output, and gives how many there are in `count`. Their order changes from frame to frame.
+//
+// `system` is an index of `SINEW_NAME_PARTICLE_SYSTEM`, and the crowd needs `max_particles`.
+SinewStatus sinew_world_particles(const SinewWorld *world, uint32_t crowd, uint32_t system,
+        SinewParticle *particles, size_t capacity, size_t *count, SinewError *error);
+
+// Fires one of a system's emitters, numbered as in the rig file, without an event. Each character's item of
+// `amounts` is how many particles start when it is next posed.
+SinewStatus sinew_world_emit_particles(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t system, uint32_t emitter, const uint32_t *amounts, SinewError *error);
+
+// Replaces the colliders, up to 32, that all particles meet besides their own character's. They are copied.
+SinewStatus sinew_world_set_particle_colliders(SinewWorld *world, const SinewParticleCollider *colliders,
+        size_t count, SinewError *error);
+
+// Replaces the attractors, up to 32, that act on all particles besides their own character's. They are copied.
+SinewStatus sinew_world_set_attractors(SinewWorld *world, const SinewAttractor *attractors, size_t count,
+        SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *detail`.
 SinewStatus sinew_detail_init(SinewDetail *detail, size_t size);

@@ -37,6 +37,8 @@ pub enum SinewNameKind {
     Foot = 9,
     /// Named after their nodes.
     Mesh = 10,
+    /// In the rig file's order.
+    ParticleSystem = 11,
 }
 
 impl SinewNameKind {
@@ -52,6 +54,7 @@ impl SinewNameKind {
             Self::Clip => body("clip", &mut pack.clips().map(|clip| clip.name())),
             Self::Mask => body("mask", &mut pack.masks().map(|mask| mask.name())),
             Self::Mesh => body("mesh", &mut pack.meshes().map(|mesh| mesh.name())),
+            Self::ParticleSystem => body("particle system", &mut pack.particle_systems()),
             Self::Event => body("event", &mut pack.event_names()),
             Self::Parameter => match pack.graph() {
                 Some(graph) => body("parameter", &mut graph.parameters().map(|parameter| parameter.name)),

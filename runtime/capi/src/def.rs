@@ -100,6 +100,8 @@ pub struct SinewCrowdDef {
     pub deform: *const SinewDeformDef,
     /// The most that can have `SinewDetail.interpolate` at once. Default 0.
     pub max_interpolated: u32,
+    /// The most living particles of each of their pack's systems. Default 0, which emits none.
+    pub max_particles: u32,
     /// Up to 15 cheaper ways to pose them, and up to 1,024 in a world. Default none.
     pub lods: *const SinewLod,
     /// How many `lods` there are.
@@ -134,6 +136,7 @@ impl Default for SinewCrowdDef {
             max_grounded: 0,
             deform: core::ptr::null(),
             max_interpolated: 0,
+            max_particles: 0,
             lods: core::ptr::null(),
             lod_count: 0,
             detail: false,
@@ -169,7 +172,7 @@ impl SinewCrowdDef {
         }
         (def.max_events, def.max_grounded, def.curves) = (self.max_events, self.max_grounded, self.curves);
         (def.detail, def.lods, def.max_interpolated) = (self.detail, lods, self.max_interpolated);
-        def.flock = self.flock;
+        (def.flock, def.max_particles) = (self.flock, self.max_particles);
         def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
             SinewRootMotionMode::Off => RootMotionMode::Off,
             SinewRootMotionMode::Report => RootMotionMode::Report,

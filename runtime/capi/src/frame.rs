@@ -25,6 +25,8 @@ impl State {
     }
 
     fn warn_after_posing(&self) {
+        self.host
+            .warn(|| self.world.stats().particles_dropped, "particle(s) were dropped: raise `max_particles`");
         self.host.warn(
             || self.world.stats().transitions_cut,
             "transition(s) became cuts: raise `max_transitions`",
@@ -112,6 +114,10 @@ pub struct SinewFrameStats {
     pub events_dropped: u64,
     /// Vertices written.
     pub vertices_deformed: u64,
+    /// Living particles, of all systems.
+    pub particles: u64,
+    /// New ones that were dropped, because `max_particles` were alive.
+    pub particles_dropped: u64,
 }
 
 /// Gives the latest frame's counters.
@@ -133,6 +139,8 @@ pub unsafe extern "C" fn sinew_world_stats(
             transitions_cut: counts.transitions_cut,
             events_dropped: world.events_dropped(),
             vertices_deformed: counts.vertices_deformed,
+            particles: counts.particles,
+            particles_dropped: counts.particles_dropped,
         })
     })
 }

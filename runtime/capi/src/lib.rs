@@ -70,6 +70,8 @@ pub mod feet;
 
 pub mod flock;
 
+pub mod particles;
+
 pub mod detail;
 
 pub mod snapshot;

@@ -134,6 +134,8 @@ pub struct SinewStageTimes {
     pub deform: f64,
     /// Sorting the flock, looking about and steering.
     pub flock: f64,
+    /// Placing emitters, and the births, steps and deaths of particles.
+    pub particles: f64,
 }
 
 /// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
@@ -163,6 +165,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
             user_job: taken.seconds(Stage::UserJob),
             deform: taken.seconds(Stage::Deform),
             flock: taken.seconds(Stage::Flock),
+            particles: taken.seconds(Stage::Particles),
         })
     })
 }

@@ -10,6 +10,8 @@ pub(crate) mod flock;
 pub(crate) mod grid;
 mod implicit;
 mod integrate;
+pub(crate) mod particles;
+pub(crate) mod particles_pool;
 mod runge_kutta;
 mod solid;
 

@@ -38,6 +38,7 @@ impl ChunkJob<'_> {
             if cells.reports {
                 cells.report_root_motion(index, self.crowd, cues, self.transforms.row_mut(index));
                 cells.report_events(index, pack, cues);
+                self.particles.notice(index, pack, cues, seconds);
                 self.ik.ground.advance(index, self.crowd, cues, seconds);
                 if !cells.curves.all().is_empty() {
                     let (commands, rows) = (&mut *worker.commands, &mut *worker.poses);

@@ -182,6 +182,7 @@ impl<'a> Features<'a> {
             root_motion: def.root_motion,
             reports: def.root_motion != RootMotionMode::Off
                 || def.max_events > 0
+                || def.has_emitters()
                 || def.ground_slots() > 0
                 || curves::rows_needed(def) > 0,
             // An even number of rows keeps each slot on cache lines of its own.

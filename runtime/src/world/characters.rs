@@ -186,6 +186,7 @@ impl<'a> World<'a> {
         self.animation.reset(place);
         self.deformation.kept_mut(place).into_iter().for_each(|row| row.fill(0));
         self.flock.reset(place);
+        bytemuck::fill_zeroes(self.particles.bursts.row_mut(place));
         self.details.reset(place);
         self.ik.reset(place);
         self.release_seat(place);

@@ -55,6 +55,9 @@ pub struct CrowdDef<'d, 'a> {
     pub flock: bool,
     /// The most events that one can report from one advance. Default 0, which looks for none.
     pub max_events: u32,
+    /// The most living particles of each of their pack's systems. Those that find no room are dropped,
+    /// which [`FrameStats`](super::FrameStats) counts. Default 0, which emits none.
+    pub max_particles: u32,
     /// Whether each advance works out their curves. Default false.
     pub curves: bool,
     /// The most that can have foot placement at once, each with a slot for its pose and its rays. The
@@ -160,6 +163,7 @@ impl<'a> CrowdDef<'_, 'a> {
             root_motion: RootMotionMode::Off,
             flock: false,
             max_events: 0,
+            max_particles: 0,
             curves: false,
             deform: DeformDef::default(),
             max_grounded: 0,
@@ -209,6 +213,7 @@ impl<'a> CrowdDef<'_, 'a> {
         self.source.map_or(Ok(()), |source| check_source(self.pack, source))?;
         require(!self.graph || self.source().graph().is_some(), "the pack has no graph")?;
         require(!self.graph || self.max_layers == 0, "a crowd that runs a graph must have max_layers at 0")?;
+        require(self.max_particles <= 1 << 26, "max_particles can be at most 67,108,864")?;
         require(self.max_events <= 4096, "max_events can be at most 4,096")?;
         self.output.layout.check(self.pack.skeleton())?;
         self.check_flock()?;

@@ -67,6 +67,7 @@ impl ChunkJob<'_> {
             }
             self.keep_models::<L>(&members, &mut batch, plan.flip, worker.deform);
             self.place_children::<L>(&members, &batch);
+            self.place_anchors::<L>(&members, &batch);
             let to = if staged { shape.staged(worker.staging) } else { shape.direct(&members, output) };
             finish::<L>(plan, &batch, self.output_roots(&members, plan.flip), worker.matrices, to);
             if staged {

@@ -13,6 +13,7 @@ use super::flock::SharedFlock;
 use super::ik::{IkCells, SharedIk};
 use super::layers::{self, LayerState};
 use super::observer::{Observer, Stage, Watch, zone};
+use super::particles::{ParticleCells, SharedParticles};
 use super::schedule::Task;
 use super::user_jobs::{JobContext, UserJobs};
 use super::worker::Worker;
@@ -78,6 +79,7 @@ impl World<'_> {
             layers: self.layers.share(chunks)?,
             animation: self.animation.share(chunks)?,
             flock: self.flock.share(chunks)?,
+            particles: self.particles.share(chunks, seconds)?,
             details: self.details.share(chunks)?,
             rates: self.budgeter.rates,
             deadline,
@@ -90,6 +92,9 @@ impl World<'_> {
         let job = |task: u64, worker: usize| frame.run_job(bytemuck::cast(task), worker);
         self.schedule.graph.run_capped(executor, frame.workers.len(), &job)?;
         let evaluated = frame.output.is_some();
+        if evaluated {
+            self.step_particles(executor)?;
+        }
         self.budgeter.end_call(deadline);
         if seconds.is_some() {
             self.budgeter
@@ -118,6 +123,7 @@ struct Frame<'f, 'a> {
     animation: SharedAnimation<'f>,
     ik: SharedIk<'f>,
     flock: SharedFlock<'f>,
+    particles: SharedParticles<'f>,
     details: SharedDetails<'f>,
     rates: Rates,
     deadline: Option<Deadline<'f>>,
@@ -137,6 +143,7 @@ pub(super) struct ChunkJob<'j> {
     pub(super) animation: AnimationCells<'j>,
     pub(super) ik: IkCells<'j>,
     pub(super) detail: DetailCells<'j>,
+    pub(super) particles: ParticleCells<'j>,
     pub(super) deformation: DeformCells<'j>,
     pub(super) attachments: &'j Attachments<'j>,
     pub(super) watch: Watch<'j>,
@@ -184,6 +191,7 @@ impl Frame<'_, '_> {
             animation: self.animation.claim(index, chunk)?,
             ik: self.ik.claim(index, chunk),
             detail: self.details.claim(index, chunk)?,
+            particles: self.particles.claim(index, chunk),
             deformation: self.deformation.claim(index, chunk)?,
             attachments: self.attachments,
             watch,

@@ -26,6 +26,7 @@ mod memory;
 mod observer;
 mod output;
 mod parameters;
+mod particles;
 mod playing;
 mod root_motion;
 mod samples;
@@ -64,6 +65,8 @@ pub use layers::{Layer, LayerMode};
 pub use memory::{PackMemory, WorldMemory};
 pub use observer::{FrameStats, Observer, Stage};
 pub use parameters::{ControlField, Value};
+use particles::Particles;
+pub use particles::{Attractor, Particle, ParticleCollider};
 pub use playing::PlayingClip;
 pub use root_motion::{RootMotion, RootMotionMode};
 use schedule::Schedule;
@@ -92,6 +95,7 @@ pub struct World<'a> {
     animation: Animation<'a>,
     ik: IkState<'a>,
     flock: Flock<'a>,
+    particles: Particles<'a>,
     details: Details<'a>,
     budgeter: Budgeter<'a>,
     deformation: Deformation<'a>,
@@ -135,6 +139,7 @@ impl<'a> World<'a> {
             animation: Animation::carve(arena, def),
             ik: IkState::carve(arena, def),
             flock: Flock::carve(arena, def),
+            particles: Particles::carve(arena, def),
             details: Details::carve(arena, def),
             budgeter: Budgeter::new(),
             deformation: arena.charge(Account::Pools, |arena| Deformation::carve(arena, def)),
@@ -164,6 +169,7 @@ impl<'a> World<'a> {
             + self.transforms.row_size(crowd)
             + self.layers.row_size(crowd)
             + self.flock.members.row_size(crowd)
+            + self.particles.bursts.row_size(crowd)
             + self.details.state_size(crowd)
             + self.animation.state_size(crowd)
             + self.ik.row_size(crowd)

@@ -22,6 +22,8 @@ pub enum Stage {
     Output,
     /// Morph targets and skinning, with vertices in the lanes.
     Deform,
+    /// Placing emitters, and the births, steps and deaths of particles.
+    Particles,
     /// A job of the caller's.
     UserJob,
 }
@@ -36,6 +38,7 @@ impl Stage {
         Self::ModelPose,
         Self::Output,
         Self::Deform,
+        Self::Particles,
         Self::UserJob,
     ];
 
@@ -54,6 +57,7 @@ impl Stage {
             Self::ModelPose => c"model_pose",
             Self::Output => c"output",
             Self::Deform => c"deform",
+            Self::Particles => c"particles",
             Self::UserJob => c"user_job",
         }
     }
@@ -94,6 +98,10 @@ pub struct FrameStats {
     pub transitions_started: u64,
     /// Those that were cuts instead, for want of room: see [`max_transitions`](super::CrowdDef::max_transitions).
     pub transitions_cut: u64,
+    /// Living particles, of all systems.
+    pub particles: u64,
+    /// New ones that found no room: see [`max_particles`](super::CrowdDef::max_particles).
+    pub particles_dropped: u64,
 }
 
 impl FrameStats {
@@ -106,6 +114,8 @@ impl FrameStats {
             ik_solves: self.ik_solves + other.ik_solves,
             transitions_started: self.transitions_started + other.transitions_started,
             transitions_cut: self.transitions_cut + other.transitions_cut,
+            particles: self.particles + other.particles,
+            particles_dropped: self.particles_dropped + other.particles_dropped,
         }
     }
 }

@@ -61,6 +61,7 @@ macro_rules! columns {
             bytemuck::$cast::<_, u8>($world.transforms.$row($place)),
             bytemuck::$cast($world.layers.$row($place)),
             bytemuck::$cast($world.flock.members.$row($place)),
+            bytemuck::$cast($world.particles.bursts.$row($place)),
             bytemuck::$cast($world.details.paces.$row($place)),
         ]
         .into_iter()
@@ -105,6 +106,7 @@ impl World<'_> {
         size_of::<Header>()
             + size_of::<SavedBudget>()
             + size_of_val(&self.flock.clock)
+            + self.particles.snapshot_size()
             + (0..self.crowds.len()).map(of_crowd).sum::<usize>()
             + links
     }
@@ -114,6 +116,7 @@ impl World<'_> {
         write(self.header(WORLD, 0..self.crowds.len()), out, |writer| {
             writer.put(bytemuck::bytes_of(&self.budgeter.saved()));
             writer.put(bytemuck::bytes_of(&self.flock.clock));
+            self.particles.save(&mut |bytes| writer.put(bytes));
             for place in self.crowds.iter().enumerate().flat_map(|(crowd, of)| places(crowd, of.capacity)) {
                 writer.put(bytemuck::bytes_of(&self.slot(place).generation));
                 if self.slot(place).is_alive() {
@@ -141,6 +144,7 @@ impl World<'_> {
         let mut body = open(self.header(WORLD, 0..self.crowds.len()), snapshot)?;
         self.budgeter.restore(take(&mut body)?);
         self.flock.clock = take(&mut body)?;
+        self.particles.restore(&mut body).ok_or(DAMAGED)?;
         self.clear();
         self.schedule.invalidate();
         for crowd in 0..self.crowds.len() {
@@ -179,6 +183,7 @@ impl World<'_> {
                 self.crowds[crowd].capacity,
                 self.animation.crowds[crowd].pool.capacity(),
                 self.details.pools[crowd].capacity(),
+                self.particles.capacity(crowd),
                 self.attachments.capacity(),
             ];
             let sizes = columns.chain(capacities.into_iter().filter(|_| magic == WORLD));

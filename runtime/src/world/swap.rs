@@ -31,6 +31,7 @@ impl World<'_> {
                 self.set_generation(place, old.slot(place).generation);
             }
         }
+        self.take_over_particles(old);
         old.characters().try_for_each(|id| self.take_character(old, id))?;
         for link in old.attachments.in_use() {
             let [child, parent] =

@@ -2,6 +2,7 @@
 
 pub mod flock;
 pub mod mesh;
+pub mod particles;
 mod pose;
 
 pub use pose::{Pose, matrix};

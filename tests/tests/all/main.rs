@@ -15,6 +15,7 @@ mod jobs;
 mod kernels;
 mod live_retarget;
 mod packs;
+mod particles;
 mod render;
 mod rig;
 mod world;

@@ -20,6 +20,7 @@ mod motion;
 mod motion_data;
 mod options;
 mod packed;
+mod particles;
 mod plan;
 mod progress;
 mod report;
@@ -80,6 +81,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     ik.write(&mut writer)?;
     graph.iter().for_each(|graph| graph.write(&skeleton.layout, &mut writer));
     flock::write(character, &mut writer)?;
+    particles::write(character, &mut writer)?;
     drivers.write(&mut writer);
     live::write(character, &mut writer);
     dynamics.write(&mut writer);

@@ -26,6 +26,7 @@ mod masks;
 mod mirror;
 mod moments;
 mod names;
+mod particles;
 pub(crate) mod retarget;
 mod settings;
 mod skeleton;
@@ -54,7 +55,7 @@ const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf",
-    "skeleton", "mirror", "clips", "masks", "graph", "flock",
+    "skeleton", "mirror", "clips", "masks", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
     "colliders",
 ];
@@ -155,5 +156,6 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions, purpose: Purpose)
     flock::read(&root, &mut rig)?;
     ik::read(&root, &roles.feet, &mut rig)?;
     dynamics::read(&root, &mut rig)?;
+    particles::read(&root, &mut rig)?;
     Ok(rig)
 }

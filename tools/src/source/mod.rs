@@ -11,6 +11,7 @@ mod mesh;
 mod mesh_check;
 mod mesh_normals;
 mod motion;
+mod particles;
 mod skeleton;
 mod track;
 mod transform;
@@ -25,6 +26,7 @@ pub use mesh::{
 pub(crate) use mesh_normals::Smoothing;
 pub(crate) use motion::root_matrix;
 pub use motion::{Contact, Event, Motion};
+pub use particles::{Attractor, Emitter, ParticleSystem};
 pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton};
 pub use track::{Interpolation, Key, Track};
 pub use transform::Transform;
@@ -45,6 +47,8 @@ pub struct Character {
     pub flock: Option<Flock>,
     /// Solvers, joint limits and feet.
     pub ik: ik::Ik,
+    /// What its events emit.
+    pub particles: Vec<ParticleSystem>,
     /// What the skeleton deforms.
     pub meshes: Vec<Mesh>,
     /// Correctives, twist joints, expressions and flipbooks, in the order in which they run.
