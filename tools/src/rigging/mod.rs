@@ -2,11 +2,14 @@
 //!
 //! They work on the vertices of all a character's meshes as one list, mesh after mesh, in model space.
 
+pub mod decompose;
 mod frames;
+mod measure;
 mod point_cache;
 mod poser;
 
 pub use frames::{Take, VertexAnimation};
+pub use measure::Deviation;
 pub use poser::Poser;
 
 /// Told the stage that a tool is in, such as "fitting", and the share of it that is done, from 0 to 1.

@@ -31,6 +31,19 @@ impl VertexAnimation {
     pub fn read_point_cache(path: &Path, rest: &[DVec3], scale: f64, rate: f64) -> Result<Self> {
         read(path, rest, scale, rate).map_err(|error| error.in_file(path))
     }
+
+    /// These frames for the mesh whose vertices are `rest`, where seams have split the two differently.
+    pub(crate) fn for_vertices(mut self, rest: &[DVec3]) -> Result<Self> {
+        let Some(first) = self.frames.first().filter(|first| first.len() != rest.len()) else {
+            return Ok(self);
+        };
+        let only_adds_copies: bool = originals(first, rest.len()).is_some();
+        let sources = if only_adds_copies { (0..rest.len()).collect() } else { match_points(rest, first)? };
+        for frame in &mut self.frames {
+            *frame = sources.iter().map(|&source| frame[source]).collect();
+        }
+        Ok(self)
+    }
 }
 
 fn read(path: &Path, rest: &[DVec3], scale: f64, rate: f64) -> Result<VertexAnimation> {
@@ -75,12 +88,7 @@ fn read(path: &Path, rest: &[DVec3], scale: f64, rate: f64) -> Result<VertexAnim
 fn match_points(rest: &[DVec3], first_frame: &[DVec3]) -> Result<Vec<usize>> {
     let points: usize = first_frame.len();
     let reach: f64 = 1e-4 * diagonal(rest);
-    let by_copy = || {
-        let key = |point: &DVec3| (*point + 0.0).to_array().map(f64::to_bits);
-        let originals: HashMap<[u64; 3], usize> = rest.get(..points)?.iter().map(key).zip(0..).collect();
-        let copies = rest[points..].iter().map(|copy| originals.get(&key(copy)).copied());
-        (0..points).map(Some).chain(copies).collect::<Option<Vec<usize>>>()
-    };
+    let by_copy = || originals(rest, points);
     let by_place = || {
         let mut by_x: Vec<usize> = (0..points).collect();
         by_x.sort_by(|&a, &b| first_frame[a].x.total_cmp(&first_frame[b].x));
@@ -90,13 +98,21 @@ fn match_points(rest: &[DVec3], first_frame: &[DVec3]) -> Result<Vec<usize>> {
             let near = slab.map(|&it| (first_frame[it].distance(*vertex), it)).filter(|it| it.0 <= reach);
             near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
         };
-        rest.iter().map(nearest).collect::<Option<Vec<usize>>>().filter(|_| points <= rest.len())
+        rest.iter().map(nearest).collect::<Option<Vec<usize>>>()
     };
     // An importer may have put the vertices in another order, which only their places can tell.
     let in_order: bool = rest.iter().zip(first_frame).all(|(a, b)| a.distance(*b) <= reach);
     let found = if in_order { by_copy().or_else(by_place) } else { by_place().or_else(by_copy) };
     found.ok_or_else(|| {
-        Error::new(format!("it has {points} points, but the mesh has {} vertices", rest.len()))
-            .with_help("export the mesh as OBJ in the cache's vertex order, or start the cache at rest")
+        Error::new(format!("it has {points} vertices, but the mesh has {}", rest.len())).with_help(
+            "export both with the same vertices in the same order, or start the frames in the rest shape",
+        )
     })
+}
+
+/// For each vertex, which of the first `count` it is or copies, if all the others are copies.
+fn originals(vertices: &[DVec3], count: usize) -> Option<Vec<usize>> {
+    let key = |point: &DVec3| (*point + 0.0).to_array().map(f64::to_bits);
+    let places: HashMap<[u64; 3], usize> = vertices.get(..count)?.iter().map(key).zip(0..).collect();
+    (0..count).map(Some).chain(vertices[count..].iter().map(|copy| places.get(&key(copy)).copied())).collect()
 }
