@@ -4,6 +4,7 @@ mod bake;
 mod blending;
 mod builtin;
 mod counters;
+mod decompose;
 mod deform;
 mod detail;
 mod edges;

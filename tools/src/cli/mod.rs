@@ -1,6 +1,7 @@
 //! The `sinew` command. Each subcommand is a file with its `Args` and its `run`.
 
 mod bake;
+mod decompose;
 mod demo;
 mod depfile;
 mod destination;
@@ -52,6 +53,7 @@ commands! {
     Play => play,
     Verify => verify,
     Export => export,
+    Decompose => decompose,
     Profile => profile,
 }
 

@@ -1,5 +1,6 @@
 //! The `sinew` command, as a user runs it. One binary, so that it links once.
 
+mod decompose;
 mod depfile;
 mod graphs;
 mod pictures;
