@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::source::{Clip, Interpolation, JointTracks, Key, Motion, Track};
+use glam::{DQuat, DVec4};
+
+use crate::source::{Clip, Contact, Event, Interpolation, JointTracks, Key, Motion, Track};
 
 /// Keys this close to a cut are taken to be on it: their times were probably stored as `f32`.
 fn slack(time: f64) -> f64 {
@@ -11,7 +13,7 @@ fn slack(time: f64) -> f64 {
 
 /// The part of `clip` from `start` to `end`, in seconds, which plays as it did within the whole.
 ///
-/// Cut first: root motion, events and contacts aren't carried over.
+/// It keeps the events, markers and contacts that fall within it, and its root starts from zero.
 pub fn cut(clip: &Clip, start: f64, end: f64) -> Clip {
     let mut shared: Arc<[f64]> = Arc::new([]);
     let joints = clip.joints.iter().map(|tracks| JointTracks {
@@ -26,8 +28,38 @@ pub fn cut(clip: &Clip, start: f64, end: f64) -> Clip {
         kind: clip.kind.clone(),
         joints: joints.collect(),
         curves: clip.curves.iter().map(|track| part(track, [start, end], &mut shared)).collect(),
-        motion: Motion::default(),
+        motion: cut_motion(clip, start, end),
         ..*clip
+    }
+}
+
+fn cut_motion(clip: &Clip, start: f64, end: f64) -> Motion {
+    let motion: &Motion = &clip.motion;
+    let mut root: Option<Track<DVec4>> = motion.root.as_ref().map(|track| cut_track(track, start, end));
+    let first: DVec4 = root.as_ref().map_or(DVec4::ZERO, |track| track.values[0]);
+    let unturn = DQuat::from_rotation_y(-first.w);
+    for key in root.iter_mut().flat_map(|track| &mut track.values) {
+        *key = (unturn * (*key - first).truncate()).extend(key.w - first.w);
+    }
+    let within = |events: &[Event]| {
+        let kept =
+            events.iter().filter(|event| (start - slack(start)..=end + slack(end)).contains(&event.time));
+        kept.map(|event| Event { time: event.time.clamp(start, end) - start, ..event.clone() }).collect()
+    };
+    // A contact that spans a loop's seam has a part at either end.
+    let parts = motion.contacts.iter().flat_map(|&contact| {
+        [0.0, clip.duration].map(|cycle| {
+            let [from, to] =
+                [contact.start, contact.end].map(|time| (time - cycle).clamp(start, end) - start);
+            Contact { start: from, end: to, ..contact }
+        })
+    });
+    Motion {
+        root,
+        velocity: motion.velocity.map(|velocity| unturn * velocity),
+        events: within(&motion.events),
+        markers: within(&motion.markers),
+        contacts: parts.filter(|contact| contact.start < contact.end).collect(),
     }
 }
 

@@ -84,6 +84,10 @@ impl<'a> Figure<'a> {
         &self.local
     }
 
+    pub fn into_local(self) -> Vec<Transform> {
+        self.local
+    }
+
     pub fn model(&self) -> &[DAffine3] {
         &self.model
     }

@@ -3,6 +3,29 @@
 use crate::source::{Skeleton, Transform};
 use crate::{Error, Result};
 
+/// How [`retarget`](super::retarget) works. By default it locks feet, and does nothing else.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RetargetOptions {
+    /// How the skeletons are matched.
+    pub plan: PlanOptions,
+    /// Holds each foot in place while the source's is planted.
+    pub lock_feet: bool,
+    /// Keeps the hands together, or on the body, where the source's are.
+    pub keep_contacts: bool,
+    /// Pushes the limbs out of capsules that are fitted to the target's meshes.
+    pub avoid_body: bool,
+    /// Keeps the centre of mass over the feet where the source's is.
+    pub keep_balance: bool,
+}
+
+impl Default for RetargetOptions {
+    fn default() -> Self {
+        let plan = PlanOptions::default();
+        Self { plan, lock_feet: true, keep_contacts: false, avoid_body: false, keep_balance: false }
+    }
+}
+
 /// Overrides for a [`Plan`](super::Plan). The default finds everything from the two skeletons.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -19,6 +42,9 @@ pub struct PlanOptions {
     pub align: bool,
     /// The target's joint that carries the body.
     pub pelvis: Option<usize>,
+    /// Joints above the pelvis that travel with it if they have no source, beside those that lie by it.
+    /// [`retarget`](super::retarget) defaults to those that have weight in the skin.
+    pub carriers: Option<Vec<usize>>,
     /// The hip, knee and ankle of each of the target's legs.
     pub legs: Option<Vec<[usize; 3]>>,
     /// More joints of the target that shift as their source does, such as a jaw or a prop.
@@ -40,6 +66,7 @@ impl Default for PlanOptions {
             target_pose: None,
             align: true,
             pelvis: None,
+            carriers: None,
             legs: None,
             translate: Vec::new(),
             turn: None,

@@ -164,8 +164,9 @@ impl Turns<'_> {
         for (index, place) in (1..5).flat_map(|index| (0..3).map(move |place| (index, place))) {
             let Some(joint) = finger(index, place) else { continue };
             let bone: DVec3 = self.of(joint) * self.bone(joint, finger(index, place + 1));
-            let uncurled: DVec3 = DVec3::new(out.x * bone.x.hypot(bone.y), 0.0, bone.z);
-            self.own[joint] = Some(arc(bone, uncurled) * self.of(joint));
+            let curl: f64 = angle_about(DVec3::Z, bone, out);
+            let is_known: bool = bone != DVec3::ZERO;
+            self.own[joint] = is_known.then(|| DQuat::from_rotation_z(curl) * self.of(joint));
         }
     }
 

@@ -16,6 +16,9 @@ use crate::{Error, Result, builtin};
 const BUILTIN: [&str; 5] =
     ["builtin:humanoid", "builtin:pedestrian", "builtin:child", "builtin:giant", "builtin:stout"];
 
+/// A file, and how it is read.
+pub(super) type Source = (PathBuf, ImportOptions);
+
 pub(super) fn is_builtin(path: &Path) -> bool {
     path.to_string_lossy().starts_with("builtin:")
 }
@@ -29,6 +32,14 @@ pub(super) fn as_they_are(paths: &[PathBuf], options: &RigOptions) -> Result<Imp
 }
 
 pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions) -> Result<Imported> {
+    let (sources, searched) = list(root, folder, options)?;
+    let mut imported: Imported = load(&sources)?;
+    imported.files_read.extend(searched);
+    Ok(imported)
+}
+
+/// The files that `sources` stands for, and the folders whose contents decide that.
+pub(super) fn list(root: &Table, folder: &Path, options: &RigOptions) -> Result<(Vec<Source>, Vec<PathBuf>)> {
     let shared: ImportOptions = options.over(import_options(root, &ImportOptions::default())?);
     let list =
         root.require("sources").map_err(|error| error.with_help("start with: sources = [\"hero.glb\"]"))?;
@@ -47,32 +58,31 @@ pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions) -> Result<
     }
     let mut seen: HashSet<PathBuf> = HashSet::new();
     sources.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-    let mut imported: Imported = load(&sources)?;
     searched.sort();
     searched.dedup();
-    imported.files_read.extend(searched);
-    Ok(imported)
+    Ok((sources, searched))
 }
 
-fn load(sources: &[(PathBuf, ImportOptions)]) -> Result<Imported> {
-    let load_one = |(path, options): &(PathBuf, ImportOptions)| {
-        if !is_builtin(path) {
-            import::load(path, options)
-        } else if !BUILTIN.map(Path::new).contains(&path.as_path()) {
-            Err(Error::new("there is no such built-in source")
-                .in_file(path)
-                .with_help(format!("there are {}", BUILTIN.join(", "))))
-        } else if options.scale != 1.0 {
-            Err(Error::new("a built-in source can't be scaled").in_file(path))
-        } else {
-            let mut character = match path.to_string_lossy().trim_start_matches("builtin:") {
-                "pedestrian" => builtin::pedestrian(),
-                name => builtin::body(name).unwrap_or_else(builtin::character),
-            };
-            character.meshes.retain(|_| options.meshes);
-            Ok(Imported { character, warnings: Vec::new(), files_read: Vec::new() })
-        }
-    };
+pub(super) fn load_one((path, options): &Source) -> Result<Imported> {
+    if !is_builtin(path) {
+        import::load(path, options)
+    } else if !BUILTIN.map(Path::new).contains(&path.as_path()) {
+        Err(Error::new("there is no such built-in source")
+            .in_file(path)
+            .with_help(format!("there are {}", BUILTIN.join(", "))))
+    } else if options.scale != 1.0 {
+        Err(Error::new("a built-in source can't be scaled").in_file(path))
+    } else {
+        let mut character = match path.to_string_lossy().trim_start_matches("builtin:") {
+            "pedestrian" => builtin::pedestrian(),
+            name => builtin::body(name).unwrap_or_else(builtin::character),
+        };
+        character.meshes.retain(|_| options.meshes);
+        Ok(Imported { character, warnings: Vec::new(), files_read: Vec::new() })
+    }
+}
+
+fn load(sources: &[Source]) -> Result<Imported> {
     // In order, so that the error is the same on any number of threads.
     let files: Vec<Result<Imported>> = sources.par_iter().map(load_one).collect();
     let paths: Vec<&Path> = sources.iter().map(|(path, _)| path.as_path()).collect();
@@ -80,7 +90,7 @@ fn load(sources: &[(PathBuf, ImportOptions)]) -> Result<Imported> {
 }
 
 /// The files that `name` stands for, by name. Adds the folders whose contents decide that to `searched`.
-fn find(name: &Value, folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+pub(super) fn find(name: &Value, folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>> {
     let written: String = name.str()?.replace('\\', "/");
     if is_builtin(Path::new(&written)) {
         return Ok(vec![name.choice(&BUILTIN.map(|it| (it, it)))?.into()]);

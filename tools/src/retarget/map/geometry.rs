@@ -84,13 +84,17 @@ fn foot_tips(figure: &Figure) -> Option<[usize; 2]> {
 fn limb(figure: &Figure, joints: &[usize], is_leg: bool) -> Option<[usize; 3]> {
     let joints: &[usize] = &joints[..joints.len().min(LONGEST_LIMB)];
     let wrist = joints.iter().rposition(|&it| !is_leg && children(figure.skeleton, it).count() >= 3);
+    let fork = |first: usize| figure.position(first) - figure.bone(first);
     let merit = |&[top, middle, end]: &[usize; 3]| {
         let (upper, lower) =
             (figure.distance(joints[top], joints[middle]), figure.distance(joints[middle], joints[end]));
         let steepness: f64 =
             if is_leg { figure.bone(joints[end]).normalize_or_zero().y.powi(4) } else { 1.0 };
         let evenness: f64 = upper.min(lower) / upper.max(lower).max(f64::MIN_POSITIVE);
-        (upper + lower) * evenness.sqrt() * steepness * 0.75_f64.powi((end - top - 2) as i32)
+        // An arm starts well off the spine, where a clavicle doesn't.
+        let aside: f64 = (figure.position(joints[top]) - fork(joints[0])).with_y(0.0).length();
+        let start: f64 = if is_leg || aside > 0.2 * upper { 1.0 } else { 0.5 };
+        (upper + lower) * evenness.sqrt() * steepness * start * 0.75_f64.powi((end - top - 2) as i32)
     };
     let ends = (2..joints.len()).filter(|&end| wrist.is_none_or(|wrist| wrist < 2 || end == wrist));
     let triples =
@@ -126,10 +130,13 @@ pub(super) fn head(figure: &Figure, body: &Body) -> Option<usize> {
     let arms = [LEFT, RIGHT].map(|side| body.get(Part::Clavicle, side).or(body.get(Part::UpperArm, side)));
     let is_free = |&joint: &usize| !arms.iter().flatten().any(|&arm| is_under(skeleton, joint, arm));
     let top: usize = furthest(figure, skeleton.subtree(chest).skip(1).filter(is_free), DVec3::Y)?;
-    let neck: Vec<usize> = path(figure, chest, top);
+    let mut neck: Vec<usize> = path(figure, chest, top);
+    neck.retain(|&joint| figure.bone(joint) != DVec3::ZERO);
     let face = neck.iter().copied().find(|&it| children(skeleton, it).filter(is_free).count() > 1);
     let name = Name::read(figure.name(top));
-    // A top joint that is known as a part of the spine is no mere tip.
-    let is_tip: bool = name.word.is_none() && neck.len() > if name.is_helper { 1 } else { 2 };
+    // Of two joints, the upper is a tip if its bone is too long for a neck.
+    let thigh = body.get(Part::Shin, LEFT).map_or(f64::MAX, |knee| figure.bone(knee).length());
+    let is_long: bool = name.is_helper || figure.bone(top).length() > thigh / 3.0;
+    let is_tip: bool = name.word.is_none() && neck.len() > if is_long { 1 } else { 2 };
     face.or(neck.iter().rev().nth(usize::from(is_tip)).copied())
 }

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::Mapping;
+use super::words::Name;
 use crate::retarget::Found;
 use crate::retarget::figure::{Figure, children};
 
@@ -67,9 +68,10 @@ impl Mapping {
     /// Pairs the joints that hang from matched ones, by name or else by where they are.
     pub(super) fn match_branches(&mut self, source: &Figure, target: &Figure, named: &[Option<usize>]) {
         let Fit { angle, scale, .. } = self.fit(source, target);
+        let word = |figure: &Figure, joint: usize| Name::read(figure.name(joint)).word;
         let mut is_taken: Vec<bool> = vec![false; source.local().len()];
         self.pairs().for_each(|(_, from)| is_taken[from] = true);
-        for joint in 0..named.len() {
+        for (joint, namesake) in named.iter().enumerate() {
             let mut branch = target.skeleton.subtree(joint);
             let size: usize = branch.len();
             if self.is_left_out[joint] || branch.any(|it| self.source(it).is_some()) {
@@ -78,12 +80,13 @@ impl Mapping {
             let is_free = |&other: &usize| !source.skeleton.subtree(other).any(|it| is_taken[it]);
             let top: Option<usize> = target.skeleton.chain(joint).find_map(|it| self.source(it));
             let hangs_alike = |&other: &usize| source.skeleton.chain(other).find(|&it| is_taken[it]) == top;
-            let by_name = named[joint].filter(is_free).filter(hangs_alike).map(|it| (it, Found::Name));
+            let by_name = namesake.filter(is_free).filter(hangs_alike).map(|it| (it, Found::Name));
             let by_shape = || {
                 let parent: usize = self.source(target.skeleton.joints[joint].parent?)?;
                 let bone: DVec3 = DQuat::from_rotation_y(-angle) * target.bone(joint) / scale;
                 let is_alike = |&other: &usize| {
-                    source.skeleton.subtree(other).len() == size
+                    word(source, other) == word(target, joint)
+                        && source.skeleton.subtree(other).len() == size
                         && source.bone(other).distance(bone) <= 0.15 * bone.length()
                 };
                 Some((children(source.skeleton, parent).filter(is_free).find(is_alike)?, Found::Shape))

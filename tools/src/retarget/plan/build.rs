@@ -64,6 +64,8 @@ impl Plan {
         Ok(Self {
             joints: joints.collect(),
             curves: curves::match_curves(source, target, &options.curves),
+            lacks_floor: !(draft.stances[0].is_on_floor || draft.same_build || options.floor.is_some()),
+            given_floor: draft.ratio * options.floor.unwrap_or(0.0),
             attachments: draft.attachments(),
             turn: draft.turn,
             ratio: draft.ratio,
@@ -72,6 +74,27 @@ impl Plan {
             legs: draft.legs,
             stances: draft.stances,
         })
+    }
+
+    /// A plan that drives no joint.
+    pub(in crate::retarget) fn of_curves(
+        source: &Skeleton,
+        target: &Skeleton,
+        options: &PlanOptions,
+    ) -> Self {
+        Self {
+            joints: vec![JointPlan::default(); target.joints.len()],
+            curves: curves::match_curves(source, target, &options.curves),
+            turn: DQuat::IDENTITY,
+            ratio: 1.0,
+            pelvis: 0,
+            legs: Vec::new(),
+            same_build: false,
+            lacks_floor: false,
+            given_floor: 0.0,
+            stances: [source, target].map(|it| Stance::plain(&Figure::new(it, it.rest_pose().joints))),
+            attachments: Vec::new(),
+        }
     }
 }
 

@@ -33,6 +33,10 @@ pub struct Plan {
     pub legs: Vec<Leg>,
     /// Whether the target has the source's hierarchy and proportions, so that its feet need no locking.
     pub same_build: bool,
+    /// Whether nothing says how high the floor is in the source's clips.
+    pub(super) lacks_floor: bool,
+    /// The height that the options give it, in the target's units.
+    pub(super) given_floor: f64,
     /// Of the source and of the target.
     pub(super) stances: [Stance; 2],
     /// Joints that don't hang from what carries them, each after its carrier.
@@ -186,6 +190,22 @@ impl Plan {
             pose.push(local);
         }
         pose
+    }
+
+    /// Puts each joint that doesn't hang from its carrier where that would hold it.
+    pub(super) fn attach(&self, target: &mut Figure) {
+        for &Attachment { joint, carrier, offset } in &self.attachments {
+            target.set_position(joint, target.model()[carrier].transform_point3(offset));
+        }
+    }
+
+    /// Moves the target's pelvis, with any joints above it that travel with it.
+    pub(super) fn shift_body(&self, target: &mut Figure, by: DVec3) {
+        let source: Option<usize> = self.source_of(self.pelvis);
+        let carriers = target.skeleton.chain(self.pelvis).take_while(|&it| self.source_of(it) == source);
+        let top: usize = carriers.last().unwrap_or(self.pelvis);
+        target.set_position(top, target.position(top) + by);
+        self.attach(target);
     }
 
     /// A point or a step of the source's world, in the target's.

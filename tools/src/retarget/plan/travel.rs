@@ -39,6 +39,10 @@ impl Draft<'_> {
 
     /// How much larger the target is, if below the pelvis it has the source's hierarchy and proportions.
     pub(super) fn common_scale(&self) -> Option<f64> {
+        let fit = self.mapping.fit(self.source, self.target);
+        if fit.miss < 1e-5 && self.mapping.pairs().count() == self.source.local().len() {
+            return Some(fit.scale);
+        }
         let below = self.target.skeleton.subtree(self.pelvis).skip(1);
         let pairs: Vec<(usize, usize)> =
             below.filter_map(|it| Some((it, self.mapping.source(it)?))).collect();
@@ -60,13 +64,15 @@ impl Draft<'_> {
             .is_some_and(|it| self.source.skeleton.joints[source].parent == Some(it))
     }
 
-    /// Unmatched joints above the pelvis that lie by it, from the nearest. A skin may be bound to them.
+    /// Unmatched joints above the pelvis that lie by it or are listed, from the nearest.
     pub(super) fn carriers(&self) -> Vec<usize> {
         let near: f64 = self.stances[1].body.as_ref().map_or(0.0, |body| 0.5 * body.leg_length(self.target));
+        let is_listed = |joint: usize| self.options.carriers.iter().flatten().any(|&it| it == joint);
         let is_carrier = |&joint: &usize| {
             self.mapping.source(joint).is_none()
                 && !self.mapping.is_left_out[joint]
-                && self.target.distance(joint, self.pelvis) < near
+                && (self.target.distance(joint, self.pelvis) < near
+                    || self.target.skeleton.chain(joint).any(is_listed))
         };
         self.target.skeleton.chain(self.pelvis).skip(1).take_while(is_carrier).collect()
     }

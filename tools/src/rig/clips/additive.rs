@@ -24,7 +24,8 @@ pub(super) fn kind(scope: &Scope, entries: &[Entry], clips: &[Clip], index: usiz
         (None, Some(unused)) => {
             Err(unused.error("only an additive clip has a reference").with_help("add additive = \"local\""))
         }
-        _ => Ok(ClipKind::Pose),
+        (Some(None), _) => Ok(ClipKind::Pose),
+        (None, None) => Ok(clips[index].kind.clone()),
     }
 }
 

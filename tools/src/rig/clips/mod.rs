@@ -60,7 +60,7 @@ impl Scope<'_> {
         let Origin::Take(take) = entry.origin else { return Ok((Clip::default(), warnings)) };
         let mut make = || {
             let (mut clip, clock) = poses::make(self, entry, &self.takes[take], &mut warnings)?;
-            clip.tolerance = entry.table.read("tolerance", Value::positive)?;
+            clip.tolerance = entry.table.read("tolerance", Value::positive)?.or(clip.tolerance);
             motion::read(self, &entry.table, &clock, &mut clip)?;
             Ok(clip)
         };

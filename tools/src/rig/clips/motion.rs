@@ -29,11 +29,15 @@ pub(super) fn read(scope: &Scope, table: &Table, clock: &Clock, clip: &mut Clip)
         clip.motion.velocity =
             Some(found.ok_or_else(|| user.error("no foot is ever planted").with_help(help))?);
     }
-    clip.motion.events = events(table.get("events"), clock)?;
-    clip.motion.markers = match markers_from_feet {
-        Some(_) => edit::markers_from_contacts(scope.skeleton, clip),
-        None => events(markers, clock)?,
-    };
+    // A take that was retargeted from a rig file has these already.
+    if let Some(list) = table.get("events") {
+        clip.motion.events = events(list, clock)?;
+    }
+    if markers_from_feet.is_some() {
+        clip.motion.markers = edit::markers_from_contacts(scope.skeleton, clip);
+    } else if let Some(list) = markers {
+        clip.motion.markers = events(list, clock)?;
+    }
     if unwanted {
         clip.motion.contacts.clear();
     }
@@ -46,12 +50,12 @@ fn from_feet(value: Option<&Value>) -> Result<Option<&Value>> {
     word.map(|word| word.choice(&[("feet", word)])).transpose()
 }
 
-fn events(list: Option<&Value>, clock: &Clock) -> Result<Vec<Event>> {
+fn events(list: &Value, clock: &Clock) -> Result<Vec<Event>> {
     let event = |value: &Value| {
         let table: Table = value.table(&["name", "frame", "time"])?;
         Ok(Event { name: table.require("name")?.str()?.into(), time: moments::time(&table, clock)? })
     };
-    list.map_or(&[][..], Value::list).iter().map(event).collect()
+    list.list().iter().map(event).collect()
 }
 
 fn contacts(scope: &Scope, value: &Value, clock: &Clock, clip: &Clip) -> Result<Vec<Contact>> {

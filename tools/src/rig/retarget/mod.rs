@@ -1,5 +1,142 @@
 //! `[retarget.NAME]`: takes that were made for other skeletons.
 
+mod library;
+mod morphs;
 mod plan;
 
+use std::path::{Path, PathBuf};
+
+use super::text::Text;
+use super::{Rig, RigOptions, Table, Value, sources};
+use crate::import::names::make_unique;
+use crate::import::{self, ImportOptions};
+use crate::retarget::{Plan, RetargetOptions, retarget};
+use crate::source::{Character, Skeleton};
+use crate::{Error, Result};
+use library::Library;
 pub(crate) use plan::{PLAN_KEYS, plan_options};
+
+/// The keys that a file for `--map` has too, beside [`PLAN_KEYS`].
+const BAKE_KEYS: &[&str] = &["takes", "morphs", "lock_feet", "keep_contacts", "avoid_body", "keep_balance"];
+const SOURCE_KEYS: &[&str] = &["sources", "skeleton", "trim_lead_in", "bvh_positions"];
+
+/// How the takes of one source were carried over.
+pub(crate) struct Carried {
+    pub path: PathBuf,
+    pub skeleton: Skeleton,
+    pub plan: Plan,
+    /// As the source names them.
+    pub takes: Vec<String>,
+}
+
+/// What `sinew retarget` asks for. What is set takes the place of the keys in the `map` file.
+pub(crate) struct Request<'a> {
+    pub sources: &'a [PathBuf],
+    pub skeleton: Option<&'a Path>,
+    pub map: Option<&'a Path>,
+    pub takes: &'a [String],
+    pub keeps_own_clips: bool,
+    pub change: &'a dyn Fn(&mut RetargetOptions),
+}
+
+/// Runs while the character's clips are still the takes, and adds to them.
+pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut Rig) -> Result<()> {
+    for (name, value) in root.entries("retarget")? {
+        if [SOURCE_KEYS, BAKE_KEYS].concat().contains(&name.str()?) && value.entries().is_err() {
+            return Err(name
+                .error("this belongs in a table with a name")
+                .with_help("as in [retarget.captures]"));
+        }
+        let table: Table = value.table(&[SOURCE_KEYS, BAKE_KEYS, PLAN_KEYS].concat())?;
+        let (files, mut searched) = sources::list(&table, folder, options)?;
+        let skeleton = table.read("skeleton", |name| sources::find(name, folder, &mut searched))?;
+        let mut library = Library::load(&files, skeleton.as_ref().map(|found| &*found[0]), options)?;
+        rig.files_read.extend(searched);
+        library.select(&table, &[])?;
+        let own: usize = rig.character.clips.len();
+        let carried: Vec<Carried> = carry(&table, library, rig, &|_| {}, &|error| name.blame(error))?;
+        warn_of_renaming(rig, own, &carried);
+    }
+    Ok(())
+}
+
+/// Adds the takes that `request` asks for to the clips of `rig`.
+pub(crate) fn run(request: &Request, options: &RigOptions, rig: &mut Rig) -> Result<Vec<Carried>> {
+    let keys: Value =
+        request.map.map_or_else(|| Value::parse(Text { path: None, text: String::new() }), parse_file)?;
+    let table: Table = keys.table(&[BAKE_KEYS, PLAN_KEYS].concat())?;
+    let files = request.sources.iter().map(|path| (path.clone(), options.over(ImportOptions::default())));
+    let mut library = Library::load(&Vec::from_iter(files), request.skeleton, options)?;
+    library.select(&table, request.takes)?;
+    rig.files_read.extend(request.map.map(PathBuf::from));
+    let own: usize = rig.character.clips.len();
+    let carried: Vec<Carried> = carry(&table, library, rig, request.change, &|error| error)?;
+    if request.keeps_own_clips {
+        warn_of_renaming(rig, own, &carried);
+    } else {
+        let character: &mut Character = &mut rig.character;
+        character.clips.drain(..own);
+        character.graph = None;
+        let names = carried.iter().flat_map(|it| &it.takes);
+        character.clips.iter_mut().zip(names).for_each(|(clip, name)| clip.name.clone_from(name));
+        make_unique(character.clips.iter_mut().map(|clip| &mut clip.name));
+    }
+    Ok(carried)
+}
+
+fn parse_file(path: &Path) -> Result<Value> {
+    let bytes = import::read_plain_file(path)
+        .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
+    let text: String = import::text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    Value::parse(Text { path: Some(path.into()), text })
+}
+
+fn carry(
+    table: &Table,
+    library: Library,
+    rig: &mut Rig,
+    change: &dyn Fn(&mut RetargetOptions),
+    blame: &dyn Fn(Error) -> Error,
+) -> Result<Vec<Carried>> {
+    morphs::read(table, &library, &mut rig.character)?;
+    let mut carried: Vec<Carried> = Vec::new();
+    for mut file in library.files {
+        rig.warnings.append(&mut file.imported.warnings);
+        rig.files_read.append(&mut file.imported.files_read);
+        let mut source: Character = file.imported.character;
+        if !file.wanted.contains(&true) {
+            continue;
+        }
+        let switch =
+            |key: &str, default: bool| Ok::<_, Error>(table.read(key, Value::bool)?.unwrap_or(default));
+        let mut options = RetargetOptions {
+            plan: plan_options(table, &source, &rig.character)?,
+            lock_feet: switch("lock_feet", true)?,
+            keep_contacts: switch("keep_contacts", false)?,
+            avoid_body: switch("avoid_body", false)?,
+            keep_balance: switch("keep_balance", false)?,
+        };
+        change(&mut options);
+        let mut wanted = file.wanted.into_iter();
+        source.clips.retain(|_| wanted.next() == Some(true));
+        let from_file = |error: Error| blame(error.at(format!("from {}", file.path.display())));
+        let result = retarget(&source, &mut rig.character, &options).map_err(from_file)?;
+        rig.warnings.extend(result.warnings.into_iter().map(from_file));
+        let takes: Vec<String> = source.clips.into_iter().map(|clip| clip.name).collect();
+        carried.push(Carried { path: file.path, skeleton: source.skeleton, plan: result.plan, takes });
+    }
+    Ok(carried)
+}
+
+/// The carried takes follow the `own` first of the character's clips.
+fn warn_of_renaming(rig: &mut Rig, own: usize, carried: &[Carried]) {
+    let takes = carried.iter().flat_map(|it| it.takes.iter().map(move |take| (take, &it.path)));
+    for (clip, (take, path)) in
+        rig.character.clips[own..].iter().zip(takes).filter(|(clip, it)| clip.name != *it.0)
+    {
+        rig.warnings.push(
+            Error::new(format!("there is a take {take:?} already, so this one is {:?}", clip.name))
+                .in_file(path),
+        );
+    }
+}

@@ -9,7 +9,8 @@ use crate::source::{Character, Clip, Skeleton, Transform};
 /// The keys that [`plan_options`] reads.
 #[rustfmt::skip]
 pub(crate) const PLAN_KEYS: &[&str] = &[
-    "map", "curves", "source_pose", "target_pose", "align", "pelvis", "legs", "translate", "turn", "ratio", "floor",
+    "map", "curves", "source_pose", "target_pose", "align",
+    "pelvis", "carriers", "legs", "translate", "turn", "ratio", "floor",
 ];
 
 /// The characters' clips are the takes that a pose may be named from.
@@ -24,6 +25,7 @@ pub(crate) fn plan_options(table: &Table, source: &Character, target: &Character
         target_pose: table.read("target_pose", |it| pose(it, target))?.or_else(|| standing_pose(target)),
         align: table.read("align", Value::bool)?.unwrap_or(true),
         pelvis: table.read("pelvis", |name| name.joint(to))?,
+        carriers: table.read("carriers", |names| names.joints(to))?,
         legs: table.read("legs", |legs| legs.list().iter().map(|it| leg(it, to)).collect())?,
         translate: table.read("translate", |names| names.joints(to))?.unwrap_or_default(),
         turn: table.read("turn", Value::degrees)?,

@@ -1,0 +1,113 @@
+//! Real clips on real characters, with no map. `--nocapture` prints the figures.
+
+use sinew_tests::corpus;
+use sinew_tools::edit::{self, ContactOptions};
+use sinew_tools::retarget::RetargetOptions;
+use sinew_tools::source::Character;
+
+use super::measure::{Footing, MIXAMO, Names, Subject, footing, limb_error};
+use super::{carried, from_corpus, options};
+
+type File = (&'static str, &'static Names);
+
+const KNIGHT: File = (
+    "gltf/Knight.glb",
+    &Names {
+        sides: ["l", "r"],
+        joints: &["upperarm.*", "lowerarm.*", "wrist.*", "upperleg.*", "lowerleg.*", "foot.*", "toes.*"],
+    },
+);
+const QUATERNIUS: File = (
+    "gltf/AnimationLibrary_Godot_Standard.gltf",
+    &Names {
+        sides: ["L", "R"],
+        joints: &[
+            "DEF-upper_arm.*",
+            "DEF-forearm.*",
+            "DEF-hand.*",
+            "DEF-thigh.*",
+            "DEF-shin.*",
+            "DEF-foot.*",
+            "DEF-toe.*",
+        ],
+    },
+);
+const SINTEL: File = (
+    "gltf/Sintel.glb",
+    &Names {
+        sides: ["l", "r"],
+        joints: &["upperarm_*", "lowerarm_*", "hand_*", "thigh_*", "calf_*", "foot_*", "ball_*"],
+    },
+);
+const ARNAUD: File = (
+    "fbx/pab_arnaud.fbx",
+    &Names {
+        sides: ["Left", "Right"],
+        joints: &["*Arm", "*ForeArm", "*Hand", "*UpLeg", "*Leg", "*Foot", "*FootThumb1"],
+    },
+);
+const WALK: File = ("bvh/02_01.bvh", &MIXAMO);
+const RUN: File = (
+    "bvh/02_03.bvh",
+    &Names { sides: ["l", "r"], joints: &["*Shldr", "*ForeArm", "*Hand", "*Thigh", "*Shin", "*Foot"] },
+);
+
+/// Gives clips that were made in place the velocity that their feet show.
+fn travelling(mut character: Character) -> Character {
+    let feet: Vec<usize> = edit::find_feet(&character.skeleton);
+    for clip in &mut character.clips {
+        let contacts = edit::find_contacts(&character.skeleton, clip, &feet, &ContactOptions::default());
+        clip.motion.velocity = edit::velocity_from_feet(&character.skeleton, clip, &contacts);
+    }
+    character
+}
+
+fn check(from: File, onto: &[File]) {
+    let Some(corpus) = corpus("retargeting real clips") else { return };
+    let original: Character = travelling(from_corpus(&corpus, from.0));
+    let source = Subject { character: &original, names: from.1 };
+    for &(file, names) in onto {
+        let character: Character = from_corpus(&corpus, file);
+        let free: Character = carried(&original, &character, &options(|it| it.lock_feet = false));
+        let locked: Character = carried(&original, &character, &RetargetOptions::default());
+        let (free, locked) = (Subject { character: &free, names }, Subject { character: &locked, names });
+        let clips = || 0..original.clips.len();
+        let errors: Vec<f64> = clips().map(|clip| limb_error(source, free, clip)).collect();
+        let (mean, worst) =
+            (errors.iter().sum::<f64>() / errors.len() as f64, errors.iter().copied().fold(0.0, f64::max));
+        let [before, after] = [free, locked]
+            .map(|it| clips().map(|clip| footing(source, it, clip)).fold(Footing::default(), Footing::and));
+        let percent = |it: Footing| format!("slide {:.2}%, sink {:.2}%", 100.0 * it.slide, 100.0 * it.sink);
+        println!(
+            "{} on {file}: limbs {mean:.2}° (worst clip {worst:.2}°); {} contacts, unlocked {}, locked {}",
+            from.0,
+            after.contacts,
+            percent(before),
+            percent(after),
+        );
+        assert!(
+            worst < 5.0 && after.contacts > 1 && after.slide < 0.01 && after.sink < 0.01,
+            "{file}: {after:?}"
+        );
+    }
+}
+
+#[test]
+fn a_captured_walk_goes_onto_three_characters() {
+    check(WALK, &[KNIGHT, QUATERNIUS, SINTEL]);
+}
+
+#[test]
+fn a_captured_run_goes_onto_three_characters() {
+    check(RUN, &[KNIGHT, QUATERNIUS, SINTEL]);
+}
+
+#[test]
+fn short_limbs_go_onto_long_ones() {
+    check(KNIGHT, &[ARNAUD]);
+}
+
+#[test]
+fn long_limbs_go_onto_short_ones() {
+    check(QUATERNIUS, &[KNIGHT]);
+}

@@ -1,0 +1,121 @@
+//! How well limbs and feet follow, from joints' positions alone.
+
+use glam::DVec3;
+use sinew_tools::edit::{self, ContactOptions};
+use sinew_tools::source::Character;
+
+use super::{joint, matrix, times, world};
+
+/// A character, and how it names its joints. `*` in a name stands for the side.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub character: &'a Character,
+    pub names: &'a Names,
+}
+
+pub struct Names {
+    pub sides: [&'static str; 2],
+    /// The shoulder, elbow and wrist; the hip, knee and ankle; and the ball if there is one.
+    pub joints: &'static [&'static str],
+}
+
+pub const MIXAMO: Names = Names {
+    sides: ["Left", "Right"],
+    joints: &["*Arm", "*ForeArm", "*Hand", "*UpLeg", "*Leg", "*Foot", "*ToeBase"],
+};
+
+/// The worst of all contacts, as shares of the leg's length beyond the source's.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Footing {
+    pub slide: f64,
+    pub sink: f64,
+    /// How much higher a planted foot is.
+    pub float: f64,
+    pub contacts: usize,
+}
+
+impl Footing {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            slide: self.slide.max(other.slide),
+            sink: self.sink.max(other.sink),
+            float: self.float.max(other.float),
+            contacts: self.contacts + other.contacts,
+        }
+    }
+}
+
+impl Subject<'_> {
+    fn joints(&self, side: usize) -> Vec<usize> {
+        let skeleton = &self.character.skeleton;
+        let find = |name: &&str| {
+            let name: String = name.replace('*', self.names.sides[side]);
+            skeleton
+                .joints
+                .iter()
+                .position(|it| it.name.eq_ignore_ascii_case(&name))
+                .unwrap_or_else(|| joint(skeleton, &name))
+        };
+        self.names.joints.iter().map(find).collect()
+    }
+
+    /// For one contact, at 240 Hz: how far the foot gets from where it came down, and how far it is
+    /// below and above the floor. It rolls, and so rests on whichever of its ankle and ball moves less.
+    fn contact(&self, clip: usize, side: usize, [start, end]: [f64; 2]) -> [f64; 3] {
+        let (character, joints) = (self.character, self.joints(side));
+        let rest: Vec<DVec3> = character.skeleton.rest_model().iter().map(|it| it.translation).collect();
+        let length: f64 =
+            rest[joints[3]].distance(rest[joints[4]]) + rest[joints[4]].distance(rest[joints[5]]);
+        let at = |time: f64| -> Vec<DVec3> {
+            let point = |&it: &usize| {
+                matrix(character, clip, &character.skeleton.joints[it].name, start + time).translation
+            };
+            // A capture's rest pose hangs from the origin, so its lowest joint stands for the sole.
+            let floor: f64 = rest[joints[joints.len() - 1]].y.min(0.0);
+            joints[5..].iter().map(|it| point(it) - DVec3::Y * (rest[*it].y - floor)).collect()
+        };
+        let path: Vec<Vec<DVec3>> =
+            times(end - start, (240.0 * (end - start)).ceil().max(1.0) as usize).map(at).collect();
+        let (mut slid, mut slide) = (DVec3::ZERO, 0.0_f64);
+        for pair in path.windows(2) {
+            let steps = pair[0].iter().zip(&pair[1]).map(|(from, to)| to - from);
+            slid += steps.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap().with_y(0.0);
+            slide = slide.max(slid.length());
+        }
+        let lifts = || path.iter().map(|points| points.iter().map(|point| point.y).fold(f64::MAX, f64::min));
+        [slide, -lifts().fold(0.0, f64::min), lifts().fold(0.0, f64::max)].map(|it| it / length)
+    }
+}
+
+/// The mean angle between the two's upper arms, forearms, thighs and shins in one clip, in degrees.
+pub fn limb_error(source: Subject, target: Subject, clip: usize) -> f64 {
+    let bones = |subject: Subject, time: f64| {
+        let model = world(subject.character, clip, time);
+        let of_side = |joints: Vec<usize>| {
+            [0, 1, 3, 4].map(|it| model[joints[it + 1]].translation - model[joints[it]].translation)
+        };
+        [0, 1].map(|side| of_side(subject.joints(side))).concat()
+    };
+    let angles = times(source.character.clips[clip].duration, 15).flat_map(|time| {
+        bones(source, time).into_iter().zip(bones(target, time)).map(|(a, b)| a.angle_between(b))
+    });
+    angles.sum::<f64>().to_degrees() / (16.0 * 8.0)
+}
+
+pub fn footing(source: Subject, target: Subject, clip: usize) -> Footing {
+    let (skeleton, original) = (&source.character.skeleton, &source.character.clips[clip]);
+    let feet: [usize; 2] = [0, 1].map(|side| source.joints(side)[5]);
+    let contacts = edit::find_contacts(skeleton, original, &feet, &ContactOptions::default());
+    let of_contact = |contact: &sinew_tools::source::Contact| {
+        let (side, span) =
+            (usize::from(contact.joint == feet[1]), [contact.start, contact.end.min(original.duration)]);
+        let (theirs, ours) = (source.contact(clip, side, span), target.contact(clip, side, span));
+        Footing {
+            slide: ours[0] - theirs[0],
+            sink: ours[1] - theirs[1],
+            float: ours[2] - theirs[2],
+            contacts: 1,
+        }
+    };
+    contacts.iter().map(of_contact).fold(Footing::default(), Footing::and)
+}

@@ -1,0 +1,105 @@
+//! The files whose takes are retargeted. Each keeps its own skeleton, unless one is given for all.
+
+use std::path::{Path, PathBuf};
+
+use glob::Pattern;
+use rayon::prelude::*;
+
+use crate::import::join::name_clips;
+use crate::import::{self, ImportOptions, Imported};
+use crate::rig::sources::{self, Source};
+use crate::rig::{self, RigOptions, Table};
+use crate::{Error, Result};
+
+pub(super) struct Library {
+    pub files: Vec<File>,
+}
+
+pub(super) struct File {
+    pub path: PathBuf,
+    pub imported: Imported,
+    /// For each of its takes, whether it is retargeted. The others may still give a pose.
+    pub wanted: Vec<bool>,
+}
+
+impl Library {
+    /// With a `skeleton`, the files' takes first join the rig in that file, which has their bind pose.
+    pub fn load(sources: &[Source], skeleton: Option<&Path>, options: &RigOptions) -> Result<Self> {
+        let first = skeleton.map(|path| (path.into(), sources[0].1.clone()));
+        let sources: Vec<Source> = first.into_iter().chain(sources.iter().cloned()).collect();
+        // In order, so that the error is the same on any number of threads.
+        let loaded: Vec<Result<Imported>> =
+            sources.par_iter().map(|source| load_one(source, options)).collect();
+        let mut loaded: Vec<Imported> = loaded.into_iter().collect::<Result<_>>()?;
+        let paths: Vec<&Path> = sources.iter().map(|(path, _)| path.as_path()).collect();
+        if skeleton.is_some() {
+            loaded[0].character.clips.clear();
+            loaded = vec![import::join_all(loaded, &paths)?];
+        } else {
+            name_clips(&mut loaded, &paths);
+        }
+        let file = |(imported, path): (Imported, &Path)| File {
+            path: path.into(),
+            wanted: vec![true; imported.character.clips.len()],
+            imported,
+        };
+        Ok(Self { files: loaded.into_iter().zip(paths).map(file).collect() })
+    }
+
+    /// Keeps the takes that match `asked`, or else the table's `takes`.
+    pub fn select(&mut self, table: &Table, asked: &[String]) -> Result<()> {
+        let names: Vec<&str> =
+            self.files.iter().flat_map(|it| &it.imported.character.clips).map(|it| &*it.name).collect();
+        if names.is_empty() && table.get("morphs").is_none() {
+            return Err(Error::new("it has no animation to retarget").in_file(&self.files[0].path));
+        }
+        let found: Vec<Vec<usize>> = match table.get("takes") {
+            _ if !asked.is_empty() => {
+                asked.iter().map(|wanted| find(wanted, &names)).collect::<Result<_>>()?
+            }
+            Some(list) => list
+                .list()
+                .iter()
+                .map(|it| it.matches_in("take", names.iter().copied()))
+                .collect::<Result<_>>()?,
+            None => return Ok(()),
+        };
+        let flags = self.files.iter_mut().flat_map(|file| &mut file.wanted);
+        flags
+            .enumerate()
+            .for_each(|(take, is_wanted)| *is_wanted = found.iter().any(|it| it.contains(&take)));
+        Ok(())
+    }
+}
+
+fn find(wanted: &str, names: &[&str]) -> Result<Vec<usize>> {
+    let pattern: Option<Pattern> = Pattern::new(wanted).ok();
+    let matches =
+        |&take: &usize| names[take] == wanted || pattern.as_ref().is_some_and(|it| it.matches(names[take]));
+    let found: Vec<usize> = (0..names.len()).filter(matches).collect();
+    let error =
+        || Error::new(format!("no clip matches {wanted:?}")).with_suggestion(wanted, names.iter().copied());
+    if found.is_empty() { Err(error()) } else { Ok(found) }
+}
+
+fn load_one((path, reading): &Source, options: &RigOptions) -> Result<Imported> {
+    if !rig::is_rig_file(path) {
+        // A source's unit doesn't matter, and this spares a BVH file the warning about it.
+        let is_bvh: bool = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bvh"));
+        let source_space: bool = reading.source_space || is_bvh;
+        return sources::load_one(&(
+            path.clone(),
+            ImportOptions { source_space, scale: 1.0, ..reading.clone() },
+        ));
+    }
+    // Which also keeps two rig files from naming each other.
+    if let Some((key, _)) =
+        super::parse_file(path)?.entries()?.iter().find(|(key, _)| key.str() == Ok("retarget"))
+    {
+        return Err(key
+            .error("a rig file that is retargeted from can't retarget anything itself")
+            .with_help("name its sources instead"));
+    }
+    let rig::Rig { character, warnings, files_read, .. } = rig::load(path, options)?;
+    Ok(Imported { character, warnings, files_read })
+}
