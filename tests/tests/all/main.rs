@@ -18,5 +18,6 @@ mod live_retarget;
 mod packs;
 mod particles;
 mod render;
+mod retarget;
 mod rig;
 mod world;

@@ -16,6 +16,7 @@ mod play;
 mod profile;
 mod progress;
 mod render;
+mod retarget;
 mod sample;
 mod values;
 mod verify;
@@ -47,6 +48,7 @@ commands! {
     Demo => demo,
     Init => init,
     Bake => bake,
+    Retarget => retarget,
     Inspect => inspect,
     Sample => sample,
     Render => render,

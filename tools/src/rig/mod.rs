@@ -55,7 +55,7 @@ const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf",
-    "skeleton", "mirror", "clips", "masks", "graph", "flock", "particles",
+    "skeleton", "retarget", "mirror", "clips", "masks", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
     "colliders",
 ];
@@ -144,6 +144,7 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions, purpose: Purpose)
     let mut rig = Rig { options: bake_options, ..Rig::new(sources::read(&root, folder, options)?) };
 
     let roles: skeleton::Roles = skeleton::read(&root, &mut rig)?;
+    retarget::read(&root, folder, options, &mut rig)?;
     deform::read(&root, &mut rig)?;
     if purpose == Purpose::Bake {
         live::read(&root, folder, options, &mut rig)?;

@@ -6,6 +6,7 @@ mod graphs;
 mod pictures;
 mod profile;
 mod reports;
+mod retarget;
 mod saving;
 
 use std::fs;

@@ -53,7 +53,7 @@ pub(crate) fn join_all(mut files: Vec<Imported>, paths: &[&Path]) -> Result<Impo
     Ok(Imported { character, warnings, files_read })
 }
 
-fn name_clips(files: &mut [Imported], paths: &[&Path]) {
+pub(crate) fn name_clips(files: &mut [Imported], paths: &[&Path]) {
     const DEFAULTS: [&str; 5] = ["Take 001", "mixamo.com", "Unreal Take", "Animation", "Scene"];
     let mut uses: HashMap<String, usize> = HashMap::new();
     for clip in files.iter().flat_map(|file| &file.character.clips) {

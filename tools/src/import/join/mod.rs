@@ -9,8 +9,8 @@ use super::limits::{Budget, MAX_CURVES, check_count};
 use super::names::make_unique;
 use crate::source::{Character, Clip, ClipKind, Skeleton};
 use crate::{Error, Result, Warning};
-pub(crate) use files::join_all;
 pub use files::load_all;
+pub(crate) use files::{join_all, name_clips};
 pub(crate) use matching::match_names;
 use route::{Route, or_rest};
 
