@@ -98,9 +98,10 @@ impl Costs {
             let too_light = |place: &usize| weight(*place).is_nan() || weight(*place) < LIGHTEST;
             let lightest = (0..mix.count).filter(too_light).min_by(|&a, &b| weight(a).total_cmp(&weight(b)));
             let loss = |place: usize| {
-                let mut unit: Vector = [0.0; MOST_CHOICES];
-                unit[place] = 1.0;
-                (weight(place).powi(2) / (factors.solve(unit)[place] - shares[place] * weight(place)), place)
+                (
+                    weight(place).powi(2) / (factors.inverse_diagonal(place) - shares[place] * weight(place)),
+                    place,
+                )
             };
             let cheapest = || (0..mix.count).map(loss).min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1);
             match lightest.or_else(|| (mix.count > limit).then(cheapest)?) {
@@ -145,6 +146,17 @@ struct Factors {
 impl Factors {
     fn at(&self, row: usize, column: usize) -> f64 {
         self.lower[row * (row + 1) / 2 + column]
+    }
+
+    /// One entry of the diagonal of the factored matrix's inverse.
+    fn inverse_diagonal(&self, place: usize) -> f64 {
+        let mut column: Vector = [0.0; MOST_CHOICES];
+        column[place] = self.at(place, place);
+        for row in place + 1..self.size {
+            column[row] =
+                -(place..row).map(|it| self.at(row, it) * column[it]).sum::<f64>() * self.at(row, row);
+        }
+        column[place..self.size].iter().map(|it| it * it).sum()
     }
 
     fn solve(&self, mut values: Vector) -> Vector {
