@@ -38,7 +38,7 @@ mod writer;
 
 pub use buffer::PackBuffer;
 pub use clip::{Clip, ClipKind};
-pub use dynamics::{Collider, ColliderShape, Integrator};
+pub use dynamics::{ClothVertex, Collider, ColliderShape, Integrator, Simulation, SimulationKind};
 pub use error::PackError;
 pub use graph::{BlendSpace, Graph, Parameter, ParameterKind, SpaceSample};
 pub use ik::{Ik, IkEffector, IkMethod, IkSolver};

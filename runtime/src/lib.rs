@@ -23,6 +23,7 @@ mod retarget;
 mod world;
 
 pub use deform::{Bounds, Deformer, PaletteFormat, PosedMesh, VertexLayout, VertexStream};
+pub use dynamics::{Dynamics, DynamicsCharacter, DynamicsKernels};
 pub use error::Error;
 pub use glam;
 pub use ik::{
@@ -36,10 +37,10 @@ pub use pose::{
 };
 pub use sinew_formats::{BlendSpace, SpaceSample};
 pub use sinew_formats::{
-    Clip, ClipKind, Collider, ColliderShape, Contact, Curve, Event, Graph, Ik, IkEffector, IkMethod,
-    IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion, Pack, PackBuffer,
-    PackError, Parameter, ParameterKind, Primitive, RootTransform, Row, Skeleton, SkinJoint, Skinning,
-    Tangent, TangentDelta, Vertex,
+    Clip, ClipKind, ClothVertex, Collider, ColliderShape, Contact, Curve, Event, Graph, Ik, IkEffector,
+    IkMethod, IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion, Pack,
+    PackBuffer, PackError, Parameter, ParameterKind, Primitive, RootTransform, Row, Simulation,
+    SimulationKind, Skeleton, SkinJoint, Skinning, Tangent, TangentDelta, Vertex,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};

@@ -1,6 +1,6 @@
 //! Implicit Euler: one Newton step from where the bodies would coast to, solved by conjugate gradients.
 
-use super::integrate::{Bodies, Forces, arrays};
+use super::integrate::{Bodies, Forces, add_scaled, arrays};
 use crate::lanes::{Lanes, Vec3, outlined};
 
 const MOST_ITERATIONS: usize = 48;
@@ -17,9 +17,8 @@ pub(super) fn step<L: Lanes>(
         let (count, step) = (bodies.positions.len(), L::splat(seconds));
         let (positions, velocities) = (&mut *bodies.positions, bodies.velocities.get_mut(..count)?);
         let [coasted, residual, direction, response] = arrays(scratch, count)?;
-        for body in 0..count {
-            coasted[body] = velocities[body].mul_add(step, positions[body]);
-        }
+        coasted.copy_from_slice(positions);
+        add_scaled(coasted, velocities, step);
         forces.accelerate(coasted, velocities, true, residual);
         for residual in &mut *residual {
             *residual = residual.scaled(step);
@@ -46,9 +45,7 @@ pub(super) fn step<L: Lanes>(
                 direction[body] = direction[body].mul_add(size / before, residual[body]);
             }
         }
-        for (position, velocity) in positions.iter_mut().zip(velocities) {
-            *position = velocity.mul_add(step, *position);
-        }
+        add_scaled(positions, velocities, step);
         Some(())
     })
 }

@@ -3,7 +3,7 @@
 use sinew_formats::Integrator;
 
 use super::{implicit, runge_kutta};
-use crate::lanes::{Lanes, Vec3};
+use crate::lanes::{Lanes, Vec3, compact};
 
 /// Point masses. Each lane is a system of its own, and both slices have one length.
 pub(crate) struct Bodies<'b, L> {
@@ -20,8 +20,9 @@ pub(crate) trait Forces<L: Lanes> {
     /// must be symmetric by [`mass`](Self::mass) and never positive. A force that it leaves out is explicit.
     fn resist(&self, _positions: &[Vec3<L>], _change: &[Vec3<L>], _seconds: f32, _out: &mut [Vec3<L>]) {}
 
-    /// For XPBD: moves the bodies, which began the step at `previous`, as their springs would.
-    fn project(&self, _positions: &mut [Vec3<L>], _previous: &[Vec3<L>], _seconds: f32) {}
+    /// For XPBD: corrects the velocities for where they would take the springs in this step. That is the
+    /// usual correction of positions divided by the step, but a small one isn't lost to rounding.
+    fn project(&self, _positions: &[Vec3<L>], _velocities: &mut [Vec3<L>], _seconds: f32) {}
 
     fn mass(&self, _body: usize) -> f32 {
         1.0
@@ -54,22 +55,22 @@ pub(crate) fn integrate<L: Lanes>(
         _ => return runge_kutta::step(integrator, forces, bodies, seconds, scratch),
     };
     let (Bodies { positions, velocities }, step) = (bodies, L::splat(seconds));
-    let spare = scratch.get_mut(..positions.len())?;
-    forces.accelerate(positions, velocities, !is_xpbd, spare);
-    for ((position, velocity), spare) in positions.iter_mut().zip(&mut **velocities).zip(&mut *spare) {
-        *velocity = spare.mul_add(step, *velocity);
-        (*spare, *position) = (*position, velocity.mul_add(step, *position));
-    }
+    let accelerations = scratch.get_mut(..positions.len())?;
+    forces.accelerate(positions, velocities, !is_xpbd, accelerations);
+    add_scaled(velocities, accelerations, step);
     if is_xpbd {
         // One pass over the springs in each small step, which needs no multipliers (Macklin et al., 2019).
-        forces.project(positions, spare, seconds);
-        let rate = L::splat(1.0 / seconds);
-        for ((position, velocity), previous) in positions.iter().zip(&mut **velocities).zip(&*spare) {
-            // Only the correction is divided by the step, so a body that no spring moved loses no precision.
-            *velocity = (*position - velocity.mul_add(step, *previous)).mul_add(rate, *velocity);
-        }
+        forces.project(positions, velocities, seconds);
     }
+    add_scaled(positions, velocities, step);
     Some(())
+}
+
+#[inline(always)]
+pub(super) fn add_scaled<L: Lanes>(sums: &mut [Vec3<L>], terms: &[Vec3<L>], factor: L) {
+    compact!(for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum = term.mul_add(factor, *sum);
+    })
 }
 
 /// `N` arrays of `len` vectors.

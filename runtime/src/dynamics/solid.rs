@@ -33,14 +33,8 @@ pub(crate) struct Touch<L> {
 }
 
 impl<L: Lanes> Solid<L> {
-    /// The collider on a joint that has the matrix `joint`.
-    #[inline(always)]
-    pub(crate) fn place(record: &ColliderRecord, joint: &Affine<L>) -> Self {
-        let (ends, radius) = Self::outline(record, joint);
-        Self::new(record, ends, radius)
-    }
-
-    /// Its ends and its radius there. A plane's second end lies along its normal from the first.
+    /// A collider's ends and its radius, on a joint that has the matrix `joint`. A plane's second end
+    /// lies along its normal from the first.
     #[inline(always)]
     pub(crate) fn outline(record: &ColliderRecord, joint: &Affine<L>) -> ([Vec3<L>; 2], L) {
         compact!({

@@ -27,7 +27,7 @@ mod two_bone;
 pub use feet::{FootPlacement, FootStatus, GroundHit, GroundQuery};
 pub use kernels::{IkCharacter, IkKernels};
 pub(crate) use poses::Poses;
-pub(crate) use scratch::{Scratch, rows_needed};
+pub(crate) use scratch::{Scratch, pose_rows, rows_needed};
 pub(crate) use seats::Seats;
 pub(crate) use solve::{Request, solve};
 pub use target::{IkResult, IkSpace, IkStatus, IkTarget};

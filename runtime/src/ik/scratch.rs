@@ -1,7 +1,7 @@
 //! Temporary arrays, cut from rows that a worker or the caller owns.
 
 use bytemuck::Pod;
-use sinew_formats::{Ik, IkMethod, Pack, Row};
+use sinew_formats::{Ik, IkMethod, Pack, Row, Skeleton};
 
 /// Rows that nothing uses yet.
 pub(crate) struct Scratch<'s>(pub(crate) &'s mut [Row]);
@@ -29,6 +29,11 @@ const PER_LINK: usize = 44;
 const PER_EFFECTOR: usize = 16;
 const PER_FOOT: usize = 16;
 
+/// The scratch that [`Poses`](super::Poses) takes.
+pub(crate) fn pose_rows(skeleton: &Skeleton) -> usize {
+    PER_JOINT * skeleton.joint_count()
+}
+
 /// The scratch that any solver of `pack`, or its feet, needs at most. 0 if it has no IK.
 pub(crate) fn rows_needed(pack: &Pack) -> usize {
     let ik: &Ik = pack.ik();
@@ -42,5 +47,5 @@ pub(crate) fn rows_needed(pack: &Pack) -> usize {
     });
     let feet = PER_FOOT * ik.foot_records().len();
     let legs = ik.foot_records().iter().map(|leg| PER_LINK * leg.links.len as usize + feet);
-    PER_JOINT * pack.skeleton().joint_count() + solvers.chain(legs).max().unwrap_or(0)
+    pose_rows(pack.skeleton()) + solvers.chain(legs).max().unwrap_or(0)
 }

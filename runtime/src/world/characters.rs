@@ -189,6 +189,7 @@ impl<'a> World<'a> {
         bytemuck::fill_zeroes(self.particles.bursts.row_mut(place));
         self.details.reset(place);
         self.ik.reset(place);
+        self.dynamics.row_mut(place).fill(Default::default());
         self.release_seat(place);
         let slot = self.slot_mut(place);
         *slot = Slot { generation: slot.generation.wrapping_add(1), ..Slot::EMPTY };

@@ -42,6 +42,7 @@ pub(super) struct Level<'a> {
     pub(super) output: Output,
     /// The index of the mask whose left-out joints rest.
     pub(super) mask: Option<usize>,
+    pub(super) skips_dynamics: bool,
 }
 
 /// Consecutive slots of one crowd.
@@ -138,7 +139,7 @@ impl<'a> Level<'a> {
             (def.lod(lod).mask.and_then(|mask| def.pack.mask(mask)), def.output.kind == OutputKind::Palette);
         let plan = Plan::carve(arena, backend, skeleton, &layout, mask, skinning);
         output.note_repeats(plan.firsts());
-        Self { plan, output, mask: def.lod(lod).mask }
+        Self { plan, output, mask: def.lod(lod).mask, skips_dynamics: def.lod(lod).skips_dynamics }
     }
 }
 

@@ -63,6 +63,8 @@ pub struct CrowdDef<'d, 'a> {
     /// The most that can have foot placement at once, each with a slot for its pose and its rays. The
     /// rest keep their animated feet, which [`GroundQueries`](super::GroundQueries) counts. Default 0.
     pub max_grounded: u32,
+    /// Whether the pack's spring bones, mass-spring systems and cloth are simulated. Default true.
+    pub dynamics: bool,
     /// Whether each has a [`Detail`](super::Detail). `lods` and `max_interpolated` imply it. Default false.
     pub detail: bool,
     /// Up to 15 cheaper ways to pose them, numbered from 1. Default none.
@@ -167,6 +169,7 @@ impl<'a> CrowdDef<'_, 'a> {
             curves: false,
             deform: DeformDef::default(),
             max_grounded: 0,
+            dynamics: true,
             detail: false,
             lods: &[],
             max_interpolated: 0,

@@ -55,6 +55,8 @@ pub struct Lod<'d> {
     /// The joints to write in place of the output layout's, and no more than it has, for a mesh that
     /// is skinned to fewer. Only these and their ancestors are computed.
     pub joints: Option<&'d [u16]>,
+    /// Whether spring bones and cloth only follow the animation. They start afresh at another level.
+    pub skips_dynamics: bool,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -39,7 +39,7 @@ impl ChunkJob<'_> {
         worker: &mut Worker,
         output: &mut [u8],
     ) {
-        let (crowd, Level { plan, output: shape, mask }) = (self.crowd, detail);
+        let (crowd, Level { plan, output: shape, mask, .. }) = (self.crowd, detail);
         let (mut next, staged) = (0, shape.needs_staging(output));
         loop {
             let members = self.next_members(level, lod, &mut next);
@@ -59,6 +59,7 @@ impl ChunkJob<'_> {
             }
             self.solve_ik::<L>(&members, &mut batch, worker.ik, &mut worker.stats);
             self.drive::<L>(&members, &mut batch);
+            self.simulate::<L>(&members, detail, &mut batch, worker.ik, &mut worker.stats);
             // The plan rests the masked joints by itself. Whatever else reads the batch must agree with it.
             if let Some(mask) = mask.and_then(|mask| crowd.pack.mask(mask))
                 && (self.keeps_models(&members) || self.has_children(&members))

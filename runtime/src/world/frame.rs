@@ -1,5 +1,7 @@
 //! Running a frame: lending the world's state to its jobs.
 
+use sinew_formats::Row;
+
 use super::World;
 use super::animation::{AnimationCells, SharedAnimation};
 use super::attachments::Attachments;
@@ -80,6 +82,7 @@ impl World<'_> {
             animation: self.animation.share(chunks)?,
             flock: self.flock.share(chunks)?,
             particles: self.particles.share(chunks, seconds)?,
+            dynamics: self.dynamics.share(chunks)?,
             details: self.details.share(chunks)?,
             rates: self.budgeter.rates,
             deadline,
@@ -124,6 +127,7 @@ struct Frame<'f, 'a> {
     ik: SharedIk<'f>,
     flock: SharedFlock<'f>,
     particles: SharedParticles<'f>,
+    dynamics: SharedColumn<'f, Row>,
     details: SharedDetails<'f>,
     rates: Rates,
     deadline: Option<Deadline<'f>>,
@@ -142,6 +146,7 @@ pub(super) struct ChunkJob<'j> {
     pub(super) layers: Cells<'j, LayerState>,
     pub(super) animation: AnimationCells<'j>,
     pub(super) ik: IkCells<'j>,
+    pub(super) dynamics: Cells<'j, Row>,
     pub(super) detail: DetailCells<'j>,
     pub(super) particles: ParticleCells<'j>,
     pub(super) deformation: DeformCells<'j>,
@@ -190,6 +195,7 @@ impl Frame<'_, '_> {
             layers: self.layers.claim(index, chunk),
             animation: self.animation.claim(index, chunk)?,
             ik: self.ik.claim(index, chunk),
+            dynamics: self.dynamics.claim(index, chunk),
             detail: self.details.claim(index, chunk)?,
             particles: self.particles.claim(index, chunk),
             deformation: self.deformation.claim(index, chunk)?,
@@ -199,6 +205,7 @@ impl Frame<'_, '_> {
         if let (Some(seconds), 0) = (self.seconds, level) {
             self.flock.drive(index, chunk, &mut job, seconds);
             job.advance(seconds, self.backend, &mut worker);
+            job.advance_dynamics(seconds);
             job.earn_poses(chunk.alive, self.rates, &mut worker.load);
         }
         if self.ik.ground.querying && level == 0 {

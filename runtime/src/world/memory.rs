@@ -60,6 +60,8 @@ pub struct PackMemory {
     pub graph: usize,
     /// Solvers, joint limits and feet.
     pub ik: usize,
+    /// Colliders, spring bones, mass-spring systems and cloth.
+    pub dynamics: usize,
     /// Meshes, their skins, morph targets and vertex caches, and drivers.
     pub meshes: usize,
     /// Names, the header, padding, and sections of a newer release.
@@ -79,6 +81,7 @@ impl PackMemory {
                 b"MOTN" | b"ROOT" | b"EVNT" | b"EVNM" | b"FOOT" => &mut memory.motion,
                 [b'G', ..] | b"FLOK" => &mut memory.graph,
                 [b'I', b'K', ..] => &mut memory.ik,
+                [b'D', b'Y', ..] => &mut memory.dynamics,
                 b"MESH"
                 | b"PRIM"
                 | b"VERT"
@@ -105,8 +108,8 @@ impl PackMemory {
 
     /// Each kind with its name in reports.
     pub fn kinds(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
-        let Self { skeleton, clips, motion, graph, ik, meshes, other } = *self;
-        let names = ["skeleton", "clips", "motion", "graph", "ik", "meshes", "other"];
-        names.into_iter().zip([skeleton, clips, motion, graph, ik, meshes, other])
+        let Self { skeleton, clips, motion, graph, ik, dynamics, meshes, other } = *self;
+        let names = ["skeleton", "clips", "motion", "graph", "ik", "dynamics", "meshes", "other"];
+        names.into_iter().zip([skeleton, clips, motion, graph, ik, dynamics, meshes, other])
     }
 }

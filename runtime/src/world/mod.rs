@@ -14,6 +14,7 @@ mod curves;
 mod def;
 mod deform;
 mod detail;
+mod dynamics;
 mod evaluate;
 mod events;
 mod flock;
@@ -70,6 +71,7 @@ pub use particles::{Attractor, Particle, ParticleCollider};
 pub use playing::PlayingClip;
 pub use root_motion::{RootMotion, RootMotionMode};
 use schedule::Schedule;
+use sinew_formats::Row;
 pub use states::CurrentState;
 pub use timer::{StageTimer, StageTimes, WorkerTimer};
 use user_jobs::UserJobs;
@@ -96,6 +98,7 @@ pub struct World<'a> {
     ik: IkState<'a>,
     flock: Flock<'a>,
     particles: Particles<'a>,
+    dynamics: Column<'a, Row>,
     details: Details<'a>,
     budgeter: Budgeter<'a>,
     deformation: Deformation<'a>,
@@ -140,6 +143,7 @@ impl<'a> World<'a> {
             ik: IkState::carve(arena, def),
             flock: Flock::carve(arena, def),
             particles: Particles::carve(arena, def),
+            dynamics: Column::carve(arena, def, |crowd| crowd.dynamics_rows(), Row::default()),
             details: Details::carve(arena, def),
             budgeter: Budgeter::new(),
             deformation: arena.charge(Account::Pools, |arena| Deformation::carve(arena, def)),
@@ -173,6 +177,7 @@ impl<'a> World<'a> {
             + self.details.state_size(crowd)
             + self.animation.state_size(crowd)
             + self.ik.row_size(crowd)
+            + self.dynamics.row_size(crowd)
             + self.deformation.state_size(crowd)
     }
 }

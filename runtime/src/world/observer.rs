@@ -16,6 +16,8 @@ pub enum Stage {
     LocalPose,
     /// Limits, feet and solvers, with characters in the lanes.
     Ik,
+    /// Spring bones, mass-spring systems and cloth, with characters in the lanes.
+    Dynamics,
     /// Hierarchy, palette and writing the output, with characters in the lanes.
     ModelPose,
     /// Copying the output, for the layouts that can't be written directly.
@@ -35,6 +37,7 @@ impl Stage {
         Self::Advance,
         Self::LocalPose,
         Self::Ik,
+        Self::Dynamics,
         Self::ModelPose,
         Self::Output,
         Self::Deform,
@@ -54,6 +57,7 @@ impl Stage {
             Self::Advance => c"advance",
             Self::LocalPose => c"local_pose",
             Self::Ik => c"ik",
+            Self::Dynamics => c"dynamics",
             Self::ModelPose => c"model_pose",
             Self::Output => c"output",
             Self::Deform => c"deform",
@@ -102,6 +106,10 @@ pub struct FrameStats {
     pub particles: u64,
     /// New ones that found no room: see [`max_particles`](super::CrowdDef::max_particles).
     pub particles_dropped: u64,
+    /// Fixed steps that simulations took, counted once for each character.
+    pub dynamics_steps: u64,
+    /// Simulations that blew up and were started afresh, as one that is too stiff for its integrator does.
+    pub dynamics_resets: u64,
 }
 
 impl FrameStats {
@@ -116,6 +124,8 @@ impl FrameStats {
             transitions_cut: self.transitions_cut + other.transitions_cut,
             particles: self.particles + other.particles,
             particles_dropped: self.particles_dropped + other.particles_dropped,
+            dynamics_steps: self.dynamics_steps + other.dynamics_steps,
+            dynamics_resets: self.dynamics_resets + other.dynamics_resets,
         }
     }
 }

@@ -63,6 +63,7 @@ macro_rules! columns {
             bytemuck::$cast($world.flock.members.$row($place)),
             bytemuck::$cast($world.particles.bursts.$row($place)),
             bytemuck::$cast($world.details.paces.$row($place)),
+            bytemuck::$cast($world.dynamics.$row($place)),
         ]
         .into_iter()
         .chain($world.animation.$kept($place))

@@ -52,6 +52,7 @@ impl World<'_> {
         self.transforms.row_mut(place).copy_from_slice(old.transforms.row(place));
         self.ik.take_over(place, pack, &old.ik, old_pack);
         let (old_pack, pack) = (old.crowds[place.crowd].source, self.crowds[place.crowd].source);
+        self.take_dynamics(old, place);
         if let (Some(old_graph), Ok((_, from)), Some(graph), Ok((_, to))) =
             (old_pack.graph(), old.graph_state(place), pack.graph(), self.graph_state_mut(place))
         {

@@ -25,7 +25,7 @@ pub(super) struct Worker<'a> {
     pub(super) matrices: &'a mut [Row],
     pub(super) staging: &'a mut [u8],
     pub(super) graph: Scratch<'a>,
-    /// Also for retargeting, which comes before IK.
+    /// Also for retargeting, which comes before IK, and for secondary motion, which comes after.
     pub(super) ik: &'a mut [Row],
     pub(super) deform: &'a mut [Row],
     pub(super) stats: FrameStats,
@@ -41,6 +41,7 @@ impl<'a> Worker<'a> {
             stack.max(Batch::rows_needed(crowd.pack.skeleton()))
         });
         let ik = most(|crowd| crate::ik::rows_needed(crowd.pack).max(Retarget::rows_needed(crowd.pack)));
+        let ik = ik.max(most(|crowd| crowd.dynamics_scratch()));
         let staging = most(|crowd| LANES * output::staged_size(crowd));
         let matrices = most(|crowd| {
             let levels = 0..=crowd.lods.len();

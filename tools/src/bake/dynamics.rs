@@ -1,13 +1,19 @@
 //! Writes secondary motion, with its places taken from the rest pose's model space into the joints' own.
 
+mod advice;
+mod binding;
+mod simulation;
+mod tethers;
+
 use glam::{DAffine3, DMat3, DVec3};
 use sinew_formats::PackWriter;
 use sinew_formats::records::NONE;
 use sinew_formats::records::dynamics::ColliderRecord;
 
-use crate::Result;
+use super::channel::{Channel, Kind};
 use crate::source::Character;
 use crate::source::dynamics::{Collider, ColliderShape};
+use crate::{Result, Warning};
 
 /// The secondary motion of a character that has been checked.
 pub(super) struct BakedDynamics<'a> {
@@ -18,15 +24,27 @@ pub(super) struct BakedDynamics<'a> {
 
 impl<'a> BakedDynamics<'a> {
     pub fn new(character: &'a Character) -> Result<Self> {
-        character.dynamics.check(&character.skeleton)?;
+        character.dynamics.check(character)?;
         Ok(Self { character, model: character.skeleton.rest_model() })
     }
 
-    pub fn write(&self, writer: &mut PackWriter) {
+    /// The channels that the runtime writes.
+    pub fn channels(&self) -> Vec<Channel> {
+        let bones = self.character.dynamics.simulations.iter().flat_map(|simulation| &simulation.bones);
+        bones.map(|bone| Channel { kind: Kind::Rotation, index: bone.joint }).collect()
+    }
+
+    pub fn write(&self, writer: &mut PackWriter) -> Result<Vec<Warning>> {
         for collider in &self.character.dynamics.colliders {
             let record: ColliderRecord = self.collider(collider, writer);
             writer.push(&[record]);
         }
+        let mut warnings: Vec<Warning> = Vec::new();
+        for simulation in &self.character.dynamics.simulations {
+            let place = format!("{} {:?}", simulation.kind.name(), simulation.name);
+            warnings.extend(self.write_simulation(simulation, writer)?.into_iter().map(|it| it.at(&place)));
+        }
+        Ok(warnings)
     }
 
     fn matrix(&self, joint: Option<usize>) -> DAffine3 {
@@ -38,7 +56,7 @@ impl<'a> BakedDynamics<'a> {
         let is_plane: bool = collider.shape == ColliderShape::Plane;
         ColliderRecord {
             name: writer.push_name(&collider.name),
-            joint: joint_number(collider.joint),
+            joint: index_or_none(collider.joint),
             shape: collider.shape as u32,
             ends: collider.ends.map(|end| floats(matrix.inverse().transform_point3(end))),
             radius: if is_plane { 0.0 } else { (collider.radius / mean_scale(matrix.matrix3)) as f32 },
@@ -46,8 +64,8 @@ impl<'a> BakedDynamics<'a> {
     }
 }
 
-fn joint_number(joint: Option<usize>) -> u32 {
-    joint.map_or(NONE, |joint| joint as u32)
+fn index_or_none(index: Option<usize>) -> u32 {
+    index.map_or(NONE, |index| index as u32)
 }
 
 fn floats(vector: DVec3) -> [f32; 3] {

@@ -68,7 +68,8 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let rest = snap::rest_pose(character, options);
     let plan = |clip| Plan::new(&character.skeleton, clip, &rest, options);
     let plans: Vec<Plan> = character.clips.par_iter().map(plan).collect();
-    let written = [ik.channels()?, drivers.channels(), live::channels(character)].concat();
+    let written =
+        [ik.channels()?, drivers.channels(), dynamics.channels(), live::channels(character)].concat();
     let skeleton =
         BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &written, mirror));
     let clips: Vec<Result<BakedClip>> =
@@ -84,7 +85,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     particles::write(character, &mut writer)?;
     drivers.write(&mut writer);
     live::write(character, &mut writer);
-    dynamics.write(&mut writer);
+    let of_dynamics = dynamics.write(&mut writer)?;
     let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
     let mut motions = MotionWriter::new(&character.skeleton, options);
     let mut reports: Vec<ClipReport> = Vec::new();
@@ -98,6 +99,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
         .flat_map(BakedClip::warnings)
         .chain(motions.warnings)
         .chain(of_meshes)
+        .chain(of_dynamics)
         .chain(graph.into_iter().flat_map(|graph| graph.warnings))
         .collect();
     Ok(Baked { bytes: writer.finish().map_err(Error::new)?, clips: reports, warnings })

@@ -9,8 +9,8 @@ use sinew_runtime::{Graph, Pack};
 
 use super::open;
 use super::output;
-use super::render::{figure, png_path};
-use crate::render::{self, Caption, Frame, View};
+use super::render::{encode, figure, picture_path};
+use crate::render::{Caption, Frame, Simulated, View};
 use crate::rig::Script;
 use crate::{Error, Result};
 use timeline::Moment;
@@ -39,8 +39,8 @@ pub(super) struct Args {
     /// Add these joints' world matrices to the JSON
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', requires = "json")]
     joints: Vec<String>,
-    /// Also draw the run as a contact sheet
-    #[arg(long, value_name = "OUT.png", value_parser = png_path)]
+    /// Also draw the run as a contact sheet, or as an animated .gif
+    #[arg(long, value_name = "OUT.png", value_parser = picture_path)]
     render: Option<PathBuf>,
     /// How many poses to draw, evenly spaced, up to 400
     #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u32).range(1..=400))]
@@ -62,21 +62,24 @@ pub(super) fn run(args: Args) -> Result<()> {
     timeline::run(pack, &script, |index: usize, moment: &Moment| {
         if args.render.is_some() && (index + 1) * wanted >= (frames.len() + 1) * script.frames {
             let pose = moment.joints.iter().map(|&matrix| matrix.into()).collect();
-            frames.push(Frame { label: report::label(graph, moment), pose, curves: moment.curves.to_vec() });
+            let points = moment.simulated.iter().map(|points| points.to_vec()).collect();
+            let simulated = Simulated { points, transform: moment.transform.into() };
+            frames.push(Frame {
+                label: report::label(graph, moment),
+                pose,
+                curves: moment.curves.to_vec(),
+                simulated,
+            });
         }
         report.add(moment, index + 1 == script.frames);
     })?;
 
     if let Some(path) = &args.render {
         let title = args.script.file_stem().unwrap_or_default().to_string_lossy();
-        let detail: String = format!("{:.2} s", script.frames as f64 / script.rate);
-        let sheet = render::contact_sheet(
-            &figure(pack, pack.meshes().collect())?,
-            &frames,
-            args.view,
-            Caption { title: &title, detail: &detail },
-        )?;
-        crate::save(path, &sheet.to_png()?, &[&args.pack, &args.script])?;
+        let (figure, seconds) = (figure(pack, pack.meshes().collect())?, script.frames as f64 / script.rate);
+        let caption = Caption { title: &title, detail: &format!("{seconds:.2} s") };
+        let (bytes, _) = encode(path, &figure, &frames, args.view, caption, seconds)?;
+        crate::save(path, &bytes, &[&args.pack, &args.script])?;
     }
     output::print(report.finish())
 }

@@ -2,23 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::Affine3A;
-use sinew_runtime::{Clip, Mesh, Pack};
+use sinew_runtime::{Clip, Dynamics, Mesh, Pack};
 
-use super::sample::Sample;
-use super::{open, output};
-use crate::render::{self, Canvas, Caption, Figure, Frame, View};
+use super::{open, output, values};
+use crate::render::{self, Canvas, Caption, Figure, Frame, Rehearsal, View};
 use crate::{Error, Result};
 
 /// Draw a clip as a PNG contact sheet, or as an animated GIF
 #[derive(clap::Args)]
 #[command(after_help = "\
 Without a clip it draws the first. A pack without meshes is drawn as bones: left is blue and right is orange.
+Spring bones and cloth feel the clip's root motion. For a clip that runs on the spot, give them a --wind.
 
 Examples:
   sinew render hero.sinew --clip walk --view side -o walk.png
   sinew render hero.sinew --clip walk -o walk.gif
-  sinew render hero.sinew --rest --mesh Head --set Head.Smile=1 -o smile.png")]
+  sinew render hero.sinew --rest --mesh Head --set Head.Smile=1 -o smile.png
+  sinew render hero.sinew --clip run --wind 0,0,-4 --colliders -o cape.gif")]
 pub(super) struct Args {
     /// The pack
     pack: PathBuf,
@@ -42,6 +42,15 @@ pub(super) struct Args {
     /// Hold a morph weight, an expression or any other curve at a value; may be repeated
     #[arg(long, value_name = "CURVE=VALUE", value_parser = curve_value)]
     set: Vec<(String, f32)>,
+    /// The air's velocity, for spring bones and cloth
+    #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = vector, allow_hyphen_values = true)]
+    wind: [f32; 3],
+    /// Draw the animation alone, with no spring bones or cloth
+    #[arg(long, conflicts_with = "wind")]
+    no_dynamics: bool,
+    /// Also draw the spheres and capsules that they collide with
+    #[arg(long)]
+    colliders: bool,
     /// three-quarter, front, back, side, left, right, top, or YAW,PITCH in degrees
     #[arg(long, default_value = "three-quarter", allow_hyphen_values = true)]
     view: View,
@@ -58,7 +67,7 @@ fn is_gif(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"))
 }
 
-fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
+pub(super) fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
     let refused = |_| "the picture is a PNG or a GIF, so its name must end in .png or .gif";
     if is_gif(Path::new(text)) { Ok(text.into()) } else { png_path(text).map_err(refused) }
 }
@@ -69,6 +78,12 @@ fn curve_value(text: &str) -> Result<(String, f32), &'static str> {
     parts
         .filter(|part: &(String, f32)| part.1.is_finite())
         .ok_or("expected a curve and a number, as in Head.Sad=1")
+}
+
+fn vector(text: &str) -> Result<[f32; 3], &'static str> {
+    let parts: Vec<f32> =
+        text.split(',').map(|part| Ok(values::finite(part)? as f32)).collect::<Result<_, &str>>()?;
+    parts.try_into().map_err(|_| "expected three numbers, as in 0,0,-4")
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -86,18 +101,11 @@ impl Args {
     /// The file's bytes, and the picture's size.
     fn draw(&self, pack: &Pack, clip: Option<Clip>) -> Result<(Vec<u8>, (u32, u32))> {
         let (figure, frames) = (figure(pack, self.meshes(pack)?)?, self.frames(pack, clip)?);
-        if is_gif(&self.output) {
-            let pictures: Vec<Canvas> = render::animation(&figure, &frames, self.view)?;
-            return Ok((
-                render::to_gif(&pictures, clip.map_or(0.0, |clip| clip.duration()))?,
-                pictures[0].size(),
-            ));
-        }
+        let figure: Figure = if self.colliders { figure.with_colliders(pack) } else { figure };
         let length: String = clip.map_or(String::new(), |clip| format!("{:.2} s   ", clip.duration()));
         let detail: String = length + &output::counted(pack.skeleton().joint_count(), "joint");
         let caption = Caption { title: clip.map_or("rest pose", |clip| clip.name()), detail: &detail };
-        let sheet: Canvas = render::contact_sheet(&figure, &frames, self.view, caption)?;
-        Ok((sheet.to_png()?, sheet.size()))
+        encode(&self.output, &figure, &frames, self.view, caption, clip.map_or(0.0, |clip| clip.duration()))
     }
 
     fn meshes<'p>(&self, pack: &'p Pack) -> Result<Vec<Mesh<'p>>> {
@@ -123,12 +131,31 @@ impl Args {
         };
         let times: Vec<f64> = clip.map_or(vec![0.0], |clip| times(clip, self.frames.unwrap_or(usual(clip))));
         let decimals: usize = if times.get(1).is_some_and(|&step| step < 0.02) { 3 } else { 2 };
-        let frames = times.iter().map(|&time| {
-            let label: String = clip.map_or(String::new(), |_| format!("{time:.decimals$} s"));
-            Ok(Frame { label, ..frame(Sample::new(pack, clip, time, &held)?) })
-        });
-        frames.collect()
+        let mut dynamics = Dynamics::default();
+        (dynamics.weight, dynamics.wind) = (if self.no_dynamics { 0.0 } else { 1.0 }, self.wind);
+        let mut frames: Vec<Frame> = Rehearsal { pack, clip, held: &held, dynamics }.frames(&times)?;
+        for (frame, time) in frames.iter_mut().zip(&times).filter(|_| clip.is_some()) {
+            frame.label = format!("{time:.decimals$} s");
+        }
+        Ok(frames)
     }
+}
+
+/// The bytes of a GIF that lasts `seconds` or of a contact sheet, as `path` ends, and the picture's size.
+pub(super) fn encode(
+    path: &Path,
+    figure: &Figure,
+    frames: &[Frame],
+    view: View,
+    caption: Caption,
+    seconds: f64,
+) -> Result<(Vec<u8>, (u32, u32))> {
+    if is_gif(path) {
+        let pictures: Vec<Canvas> = render::animation(figure, frames, view)?;
+        return Ok((render::to_gif(&pictures, seconds)?, pictures[0].size()));
+    }
+    let sheet: Canvas = render::contact_sheet(figure, frames, view, caption)?;
+    Ok((sheet.to_png()?, sheet.size()))
 }
 
 /// From the start to the end, which is left out of a cycle since it repeats the start.
@@ -138,13 +165,11 @@ fn times(clip: Clip, frames: u32) -> Vec<f64> {
     (0..frames).map(|frame| clip.duration() * f64::from(frame) / f64::from(steps)).collect()
 }
 
-fn frame(sample: Sample) -> Frame {
-    let pose: Vec<Affine3A> = sample.model.into_iter().map(Affine3A::from).collect();
-    Frame { label: String::new(), pose, curves: sample.curves }
-}
-
-pub(super) fn figure<'p>(pack: &Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure<'p>> {
-    let rest: Frame = frame(Sample::new(pack, None, 0.0, &[])?);
+pub(super) fn figure<'p>(pack: &'p Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure<'p>> {
+    let mut dynamics = Dynamics::default();
+    dynamics.weight = 0.0;
+    let rest: Frame = Rehearsal { pack, clip: None, held: &[], dynamics }.frames(&[0.0])?.remove(0);
     let joints = pack.skeleton().joints().zip(&rest.pose);
-    Figure::new(joints.map(|(joint, &rest)| (joint.name, joint.parent, rest))).with_meshes(meshes, &rest)
+    let figure = Figure::new(joints.map(|(joint, &rest)| (joint.name, joint.parent, rest)));
+    Ok(figure.with_meshes(meshes, &rest)?.with_dynamics(pack))
 }

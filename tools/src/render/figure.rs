@@ -1,13 +1,14 @@
 //! A character as its meshes, or as tapered bones.
 
 use glam::{Affine3A, Vec2, Vec3, vec3};
-use sinew_runtime::Mesh;
+use sinew_runtime::{Mesh, Pack};
 
 use super::Frame;
 use super::anatomy::Anatomy;
 use super::bones::Bone;
 use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
+use super::dynamics::{Overlay, Simulated};
 use super::roles::Side;
 use super::surface::{Point, Surface};
 use super::theme::{self, Color};
@@ -26,6 +27,7 @@ const MESH_SIZE: f32 = 36.0;
 #[derive(Clone)]
 pub struct Figure<'m> {
     surface: Surface<'m>,
+    overlay: Overlay<'m>,
     bones: Vec<Bone>,
     joint_count: usize,
     /// The longest side of the body's box at rest.
@@ -36,6 +38,7 @@ pub struct Figure<'m> {
 pub(super) struct Posed<'p> {
     bones: &'p [Bone],
     surface: &'p Surface<'p>,
+    overlay: Option<(&'p Overlay<'p>, &'p Simulated)>,
     size: f32,
     pose: &'p [Affine3A],
     /// Empty where the bones are drawn.
@@ -51,6 +54,7 @@ impl<'m> Figure<'m> {
         let anatomy = Anatomy::new(joints);
         Self {
             surface: Surface::default(),
+            overlay: Overlay::default(),
             bones: anatomy.bones(),
             joint_count: anatomy.joint_count(),
             size: anatomy.size,
@@ -75,18 +79,47 @@ impl<'m> Figure<'m> {
     /// If a mesh has an index out of range.
     pub fn with_meshes(self, meshes: impl IntoIterator<Item = Mesh<'m>>, rest: &Frame) -> Result<Self> {
         let surface = Surface::new(meshes.into_iter().collect())?;
-        let points: Vec<Point> = surface.points(&rest.pose, &rest.curves);
+        let points: Vec<Point> = surface.points(&rest.pose, &rest.curves, None);
         let [low, high] = [Vec3::min, Vec3::max]
             .map(|outer| points.iter().map(|it| it[0]).reduce(outer).unwrap_or_default());
         let size: f32 = Some((high - low).max_element()).filter(|size| size.is_normal()).unwrap_or(self.size);
         Ok(if surface.is_empty() { self } else { Self { surface, size, ..self } })
     }
 
+    /// Has the meshes so far follow the cloth of their `pack`. What has no mesh among them is drawn as lines.
+    #[must_use]
+    pub fn with_dynamics(mut self, pack: &'m Pack) -> Self {
+        self.surface.drape(pack);
+        self.overlay.show_links(pack, |mesh| self.surface.place_of(pack, mesh).is_some());
+        self
+    }
+
+    /// Draws the spheres and capsules of `pack` over it.
+    #[must_use]
+    pub fn with_colliders(mut self, pack: &'m Pack) -> Self {
+        self.overlay.show_colliders(pack);
+        self
+    }
+
     /// `scale` is the pixels for each unit of length where it stands.
     pub(super) fn posed<'p>(&'p self, pose: &'p [Affine3A], curves: &[f32], scale: f32) -> Posed<'p> {
-        let points =
-            if self.size * scale >= MESH_SIZE { self.surface.points(pose, curves) } else { Vec::new() };
-        Posed { bones: &self.bones, surface: &self.surface, size: self.size, pose, points }
+        self.posed_with(pose, curves, None, scale)
+    }
+
+    pub(super) fn posed_with<'p>(
+        &'p self,
+        pose: &'p [Affine3A],
+        curves: &[f32],
+        simulated: Option<&'p Simulated>,
+        scale: f32,
+    ) -> Posed<'p> {
+        let points = if self.size * scale >= MESH_SIZE {
+            self.surface.points(pose, curves, simulated)
+        } else {
+            Vec::new()
+        };
+        let overlay = simulated.map(|simulated| (&self.overlay, simulated));
+        Posed { bones: &self.bones, surface: &self.surface, overlay, size: self.size, pose, points }
     }
 }
 
@@ -95,7 +128,9 @@ impl Posed<'_> {
     pub(super) fn spheres(&self) -> impl Iterator<Item = (Vec3, f32)> {
         let bones = self.bones.iter().filter(|_| self.points.is_empty());
         let spheres = bones.flat_map(|bone| bone.place(self.pose).into_iter().zip(bone.radii));
+        let lines = self.overlay.into_iter().flat_map(|(overlay, simulated)| overlay.lines(simulated));
         spheres
+            .chain(lines.flatten().map(|end| (end, 0.0)))
             .chain(self.points.iter().map(|point| (point[0], 0.0)))
             .filter(|(centre, _)| centre.is_finite())
     }
@@ -114,11 +149,20 @@ impl Posed<'_> {
         canvas.capsules(shapes, theme::SHADOW.with_w(opacity));
     }
 
-    /// Bones go from back to front. `haze`, from 0 to 1, fades the figure into the distance.
+    /// `haze`, from 0 to 1, fades the figure into the distance.
     pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, haze: f32) {
-        if !self.points.is_empty() {
-            return self.surface.draw(canvas, camera, &self.points, haze);
+        if self.points.is_empty() {
+            self.draw_bones(canvas, camera, haze);
+        } else {
+            self.surface.draw(canvas, camera, &self.points, haze);
         }
+        if let Some((overlay, simulated)) = self.overlay {
+            overlay.draw(canvas, camera, self.pose, simulated);
+        }
+    }
+
+    /// From back to front.
+    fn draw_bones(&self, canvas: &mut Canvas, camera: &Camera, haze: f32) {
         let pose: &[Affine3A] = self.pose;
         let seen = self.bones.iter().filter_map(|bone| Some((bone, bone.project(camera, bone.place(pose))?)));
         let mut seen: Vec<(&Bone, (Capsule, f32))> = seen.collect();

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::camera::{Camera, View};
 use super::figure::Posed;
-use super::{Canvas, Caption, Figure, ground, theme};
+use super::{Canvas, Caption, Figure, Simulated, ground, theme};
 use crate::{Error, Result};
 
 const GUTTER: u32 = 6;
@@ -21,11 +21,13 @@ pub struct Frame {
     pub pose: Vec<Affine3A>,
     /// Each curve's value, for morph targets and vertex caches.
     pub curves: Vec<f32>,
+    /// Its cloth and mass-spring systems.
+    pub simulated: Simulated,
 }
 
 impl Frame {
     fn of<'p>(&'p self, figure: &'p Figure) -> Posed<'p> {
-        figure.posed(&self.pose, &self.curves, f32::INFINITY)
+        figure.posed_with(&self.pose, &self.curves, Some(&self.simulated), f32::INFINITY)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Meshes, deformed by the runtime and shaded.
 
 use glam::{Affine3A, Vec3, vec3};
-use sinew_runtime::{Deformer, Matrix3x4, Mesh, Row, VertexLayout, VertexStream};
+use sinew_runtime::{Deformer, Matrix3x4, Mesh, Pack, Row, Simulation, VertexLayout, VertexStream};
 
 use super::camera::{Camera, Projected};
 use super::canvas::Canvas;
+use super::dynamics::Simulated;
 use super::raster::Raster;
 use super::theme::{self, Color};
 use crate::{Error, Result};
@@ -14,12 +15,27 @@ pub(crate) type Point = [Vec3; 2];
 
 /// Every vertex of `mesh` in one pose.
 pub(crate) fn deform(mesh: Mesh, model: &[Matrix3x4], curves: &[f32]) -> Result<Vec<Point>> {
+    deform_with(mesh, model, curves, None)
+}
+
+/// `cloth` has the index of the simulation that moves the mesh.
+fn deform_with(
+    mesh: Mesh,
+    model: &[Matrix3x4],
+    curves: &[f32],
+    cloth: Option<((usize, Simulation), &Simulated)>,
+) -> Result<Vec<Point>> {
     let deformer = Deformer::new(mesh);
     let mut scratch = vec![Row::default(); deformer.scratch_rows()];
     let mut vertices = vec![[[0.0f32; 3]; 2]; mesh.vertex_count()];
     let stream =
         VertexStream { bytes: bytemuck::cast_slice_mut(&mut vertices), layout: VertexLayout::default() };
-    deformer.pose(model, curves, &mut scratch)?.write(&mut [stream])?;
+    let (mut posed, mut spare) = (deformer.pose(model, curves, &mut scratch)?, Vec::new());
+    if let Some(((index, cloth), simulated)) = cloth {
+        spare.resize(cloth.point_count(), Row::default());
+        posed = posed.draped(cloth, simulated.of(index), simulated.transform.into(), &mut spare)?;
+    }
+    posed.write(&mut [stream])?;
     Ok(vertices.into_iter().map(|vertex| vertex.map(Vec3::from_array)).collect())
 }
 
@@ -27,7 +43,11 @@ pub(crate) fn deform(mesh: Mesh, model: &[Matrix3x4], curves: &[f32]) -> Result<
 #[derive(Clone, Default)]
 pub(super) struct Surface<'a> {
     meshes: Vec<Mesh<'a>>,
+    /// For each mesh, the simulation that moves it, with its index.
+    cloths: Vec<Option<(usize, Simulation<'a>)>>,
     triangles: Vec<[u32; 3]>,
+    /// For each triangle, the place of its mesh.
+    owners: Vec<usize>,
     /// Of each triangle, in linear light.
     colors: Vec<Vec3>,
 }
@@ -35,7 +55,7 @@ pub(super) struct Surface<'a> {
 impl<'a> Surface<'a> {
     pub(super) fn new(meshes: Vec<Mesh<'a>>) -> Result<Self> {
         let (mut surface, mut first) = (Self::default(), 0);
-        for mesh in &meshes {
+        for (place, mesh) in meshes.iter().enumerate() {
             let indices: &[u32] = mesh.verify().and_then(|()| mesh.indices()).map_err(Error::new)?;
             for primitive in mesh.primitives() {
                 let triangles = indices[primitive.indices].as_chunks::<3>().0;
@@ -44,9 +64,24 @@ impl<'a> Surface<'a> {
                     .extend(triangles.iter().map(|triangle| triangle.map(|index| index + first)));
                 surface.colors.resize(surface.triangles.len(), Vec3::from_slice(&primitive.base_color));
             }
+            surface.owners.resize(surface.triangles.len(), place);
             first += mesh.vertex_count() as u32;
         }
-        Ok(Self { meshes, ..surface })
+        Ok(Self { cloths: vec![None; meshes.len()], meshes, ..surface })
+    }
+
+    /// Where mesh number `mesh` of `pack` is among these.
+    pub(super) fn place_of(&self, pack: &Pack, mesh: usize) -> Option<usize> {
+        let name: &str = pack.mesh(mesh)?.name();
+        self.meshes.iter().position(|mesh| mesh.name() == name)
+    }
+
+    pub(super) fn drape(&mut self, pack: &'a Pack) {
+        for (index, cloth) in pack.simulations().enumerate() {
+            if let Some(place) = cloth.mesh().and_then(|mesh| self.place_of(pack, mesh)) {
+                self.cloths[place] = Some((index, cloth));
+            }
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -54,11 +89,17 @@ impl<'a> Surface<'a> {
     }
 
     /// None if the pose is too short for the meshes. Missing curves are 0.
-    pub(super) fn points(&self, pose: &[Affine3A], curves: &[f32]) -> Vec<Point> {
+    pub(super) fn points(
+        &self,
+        pose: &[Affine3A],
+        curves: &[f32],
+        simulated: Option<&Simulated>,
+    ) -> Vec<Point> {
         let model: Vec<Matrix3x4> = pose.iter().copied().map(Matrix3x4::from).collect();
         let count = self.meshes.first().map_or(0, |mesh| mesh.skeleton().curves().len());
         let curves = &Vec::from_iter((0..count).map(|curve| curves.get(curve).copied().unwrap_or(0.0)));
-        let each = self.meshes.iter().map(|&mesh| deform(mesh, &model, curves));
+        let each = self.meshes.iter().zip(&self.cloths);
+        let each = each.map(|(&mesh, cloth)| deform_with(mesh, &model, curves, cloth.zip(simulated)));
         each.collect::<Result<Vec<_>>>().unwrap_or_default().concat()
     }
 
@@ -85,6 +126,9 @@ impl<'a> Surface<'a> {
                 let [a, b, c] = self.triangles[triangle].map(|corner| points[corner as usize][1]);
                 let normal: Vec3 =
                     camera.direction(a * weights.x + b * weights.y + c * weights.z).normalize_or(Vec3::Z);
+                // Cloth is one layer, seen from both sides.
+                let is_back: bool = normal.z < 0.0 && self.cloths[self.owners[triangle]].is_some();
+                let normal: Vec3 = if is_back { -normal } else { normal };
                 lit(self.colors[triangle], normal).extend(1.0).lerp(theme::HAZE, haze)
             },
         );

@@ -57,7 +57,7 @@ const KEYS: &[&str] = &[
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf",
     "skeleton", "retarget", "mirror", "clips", "masks", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
-    "colliders",
+    "colliders", "springs", "mass_springs", "cloth",
 ];
 
 /// A character that is ready to be baked.

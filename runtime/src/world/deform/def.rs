@@ -84,9 +84,10 @@ impl<'a> CrowdDef<'_, 'a> {
             .filter(move |&(index, _)| (max_characters > 0 || bounds) && is_chosen(index))
     }
 
-    /// For a batch's model matrices, and later for one mesh's palette.
+    /// For a batch's model matrices, and later for one mesh's palette and cloth.
     pub(in crate::world) fn deform_rows(&self) -> usize {
-        let of_mesh = |(_, mesh)| Deformer::with_backend(mesh, Backend::PORTABLE).scratch_rows();
+        let of_mesh =
+            |(_, mesh)| Deformer::with_backend(mesh, Backend::PORTABLE).scratch_rows() + self.cloth_rows();
         self.meshes()
             .map(of_mesh)
             .max()

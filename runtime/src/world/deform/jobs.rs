@@ -3,7 +3,7 @@
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
 
-use super::{DeformOutput, Deformation, Part, Pool};
+use super::{DeformOutput, Deformation, Part, Pool, cloth};
 use crate::deform::drivers::{Poses, drive};
 use crate::deform::{Deformer, VertexStream, bounds};
 use crate::error::{Error, Result};
@@ -86,7 +86,7 @@ impl SharedDeformation<'_> {
         let (retained, mut out) =
             (self.seats.sealed(pool.first_seat + seat)?, self.outputs.try_claim(index)?);
         let mut written = 0;
-        for &Part { mesh, first, .. } in pool.parts.iter().flatten() {
+        for &Part { index: number, mesh, first } in pool.parts.iter().flatten() {
             let range = units.start.saturating_sub(first)
                 ..units.end.saturating_sub(first).min(shape.output.count(&mesh));
             if range.is_empty() {
@@ -96,11 +96,16 @@ impl SharedDeformation<'_> {
             let (origin, model) = bytemuck::cast_slice::<f32, Matrix3x4>(matrices).split_first()?;
             let skinning = shape.output.skinning().or(shape.skinning).unwrap_or(mesh.skinning());
             let deformer = Deformer::with_backend(mesh, backend).skinning(skinning).placed(*origin);
-            let posed = deformer.pose(model, curves, scratch).ok()?;
+            let (scratch, spare) = scratch.split_at_mut_checked(deformer.scratch_rows())?;
+            let (curves, points) = curves.split_at_checked(mesh.skeleton().curves().len())?;
+            let mut posed = deformer.pose(model, curves, scratch).ok()?;
             let bytes = out.get_mut((first + range.start - units.start) * shape.output.stride()..)?;
             match shape.output {
                 DeformOutput::Palette(format) => posed.write_palette(format, bytes).ok()?,
                 DeformOutput::Vertices(layout) => {
+                    if let Some((cloth, points)) = cloth::retained(pool.pack, number, points) {
+                        posed = posed.draped(cloth, points, *origin, spare).ok()?;
+                    }
                     written += range.len();
                     posed.write_range(range, &mut [VertexStream { bytes, layout }]).ok()?;
                 }
@@ -146,8 +151,8 @@ impl ChunkJob<'_> {
                 #[inline(always)]
                 || {
                     let models = models(batch, self.output_roots::<L>(members, flip), scratch);
-                    self.deformation.keep_bounds(members, models);
-                    self.deformation.retain(members, models, batch);
+                    self.deformation.keep_bounds(members, models, &self.dynamics);
+                    self.deformation.retain(members, models, batch, &self.dynamics);
                 },
             );
         }
@@ -189,7 +194,7 @@ impl DeformCells<'_> {
     }
 
     #[inline(always)]
-    fn keep_bounds<L: Lanes>(&mut self, members: &Members, models: &[Affine<L>]) {
+    fn keep_bounds<L: Lanes>(&mut self, members: &Members, models: &[Affine<L>], dynamics: &Cells<Row>) {
         if !self.pool.shape.bounds {
             return;
         }
@@ -205,10 +210,29 @@ impl DeformCells<'_> {
         for (lane, index) in members.iter().enumerate() {
             self.bounds.row_mut(index).fill(rows.map(|corner| corner.map(|row| row.0[lane % LANES])));
         }
+        if let Some(roots) = models.first().filter(|_| !dynamics.all().is_empty()) {
+            self.bound_cloth(members, &roots.scatter(), dynamics);
+        }
+    }
+
+    #[inline(never)]
+    fn bound_cloth(&mut self, members: &Members, roots: &[MatrixRows; LANES], dynamics: &Cells<Row>) {
+        let is_chosen = |mesh: usize| self.pool.parts.iter().flatten().any(|part| part.index == mesh);
+        for (index, root) in members.iter().zip(roots) {
+            if let [corners] = self.bounds.row_mut(index) {
+                cloth::widen(corners, self.pool.pack, dynamics.row(index), root, is_chosen);
+            }
+        }
     }
 
     #[inline(always)]
-    fn retain<L: Lanes>(&self, members: &Members, models: &[Affine<L>], batch: &mut Batch) {
+    fn retain<L: Lanes>(
+        &self,
+        members: &Members,
+        models: &[Affine<L>],
+        batch: &mut Batch,
+        dynamics: &Cells<Row>,
+    ) {
         let mut claims = self.claim_seats(members);
         let wanted = if claims.iter().any(Option::is_some) { models } else { &[] };
         for (joint, model) in wanted.iter().enumerate() {
@@ -220,7 +244,7 @@ impl DeformCells<'_> {
                 }
             }
         }
-        self.seal_seats(members, &mut claims, batch, 12 * models.len());
+        self.seal_seats(members, &mut claims, batch, dynamics, 12 * models.len());
     }
 
     #[inline(never)]
@@ -232,12 +256,23 @@ impl DeformCells<'_> {
         claims
     }
 
-    /// Adds the curves, at float number `first`, and lets go.
+    /// Adds the curves and the cloth, from float number `first`, and lets go.
     #[inline(never)]
-    fn seal_seats(&self, members: &Members, claims: &mut SeatClaims, batch: &mut Batch, first: usize) {
-        for (lane, claim) in claims.iter_mut().enumerate() {
-            if let Some(mut floats) = claim.take() {
-                copy_curves(batch, lane, floats.get_mut(first..).unwrap_or_default());
+    fn seal_seats(
+        &self,
+        members: &Members,
+        claims: &mut SeatClaims,
+        batch: &mut Batch,
+        dynamics: &Cells<Row>,
+        first: usize,
+    ) {
+        for (lane, (claim, index)) in claims.iter_mut().zip(members.iter()).enumerate() {
+            if let Some(mut floats) = claim.take()
+                && let Some(rest) = floats.get_mut(first..)
+                && let Some((curves, points)) = rest.split_at_mut_checked(batch.skeleton.curves().len())
+            {
+                copy_curves(batch, lane, curves);
+                cloth::retain(self.pool.pack, dynamics.row(index), points);
             }
         }
         members.iter().filter_map(|index| self.seat(index)).for_each(|seat| self.seats.seal(seat));

@@ -4,6 +4,7 @@
 //! model matrices and curves there, and further jobs, which wait for that one, each write a stretch
 //! of its vertices. Its meshes follow one another, so a large one is split and small ones share a job.
 
+mod cloth;
 mod def;
 mod jobs;
 
@@ -12,7 +13,7 @@ use core::ops::Range;
 pub use def::{DeformDef, DeformOutput};
 pub(super) use jobs::{DeformCells, SharedDeformation};
 use sinew_formats::records::NONE;
-use sinew_formats::{Mesh, Skinning};
+use sinew_formats::{Mesh, Pack, Skinning};
 
 use super::characters::Place;
 use super::column::Column;
@@ -37,6 +38,7 @@ struct Part<'a> {
 
 /// One crowd's share. Its seats, jobs, floats and bytes each follow those of the crowd before.
 struct Pool<'a> {
+    pack: &'a Pack<'a>,
     parts: &'a [Option<Part<'a>>],
     /// Each slot's seat, or `NONE`.
     seat_of: &'a mut [u32],
@@ -56,7 +58,7 @@ struct Shape {
     bounds: bool,
     seats: usize,
     units: usize,
-    /// Kept between jobs: the model matrices, the character's own, and the curves.
+    /// Kept between jobs: the model matrices, the character's own, the curves and the cloth.
     floats: usize,
 }
 
@@ -64,8 +66,8 @@ impl Shape {
     fn of(def: &CrowdDef) -> Self {
         let (DeformDef { max_characters, skinning, output, bounds, .. }, skeleton) =
             (def.deform, def.pack.skeleton());
-        let floats =
-            (12 * (skeleton.joint_count() + 1) + skeleton.curves().len()).next_multiple_of(CACHE_LINE / 4);
+        let floats = (12 * (skeleton.joint_count() + 1) + skeleton.curves().len() + def.cloth_floats())
+            .next_multiple_of(CACHE_LINE / 4);
         let units = def.meshes().map(|(_, mesh)| output.room(&mesh)).sum();
         Self { output, skinning, bounds, seats: max_characters as usize, units, floats }
     }
@@ -127,6 +129,7 @@ impl<'a> Deformation<'a> {
                 Part { index, mesh, first: next - shape.output.room(&mesh) }
             });
             let pool = Pool {
+                pack: crowd.pack,
                 parts: arena.slice(crowd.meshes().count(), |_| parts.next()),
                 seat_of: arena.slice(if shape.seats > 0 { crowd.capacity as usize } else { 0 }, |_| NONE),
                 owners: arena.slice(shape.seats, |_| None),

@@ -19,11 +19,14 @@ pub(super) struct Moment<'a> {
     pub events_dropped: u64,
     pub step: RootMotion,
     pub position: [f32; 3],
+    pub transform: Matrix3x4,
     /// In radians, not wrapped.
     pub yaw: f64,
     pub curves: &'a [f32],
     /// In the world.
     pub joints: &'a [Matrix3x4],
+    /// The points of each simulation, in model space.
+    pub simulated: Vec<&'a [[f32; 3]]>,
 }
 
 /// A float on its way to a value.
@@ -68,7 +71,11 @@ pub(super) fn run(pack: &Pack, script: &Script, mut see: impl FnMut(usize, &Mome
             events_dropped: world.events_dropped(),
             step,
             position: world.transform(id)?.0.map(|row| row[3]),
+            transform: world.transform(id)?,
             yaw,
+            simulated: (0..pack.simulations().len())
+                .filter_map(|it| world.simulated_points(id, it).ok())
+                .collect(),
             curves: world.curves(id)?,
             joints: &joints[..pack.skeleton().joint_count()],
         };

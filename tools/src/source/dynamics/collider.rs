@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::{ColliderShape, check_carrier, require};
+use super::ColliderShape;
+use super::check::{check_carrier, require};
 use crate::Result;
 use crate::source::Skeleton;
 

@@ -1,0 +1,160 @@
+//! A pack's secondary motion on the caller's poses. A world runs the same code, and gives the same bits.
+
+use core::ffi::c_void;
+
+use sinew_formats::records::LANES;
+use sinew_runtime::{
+    DeformOutput, Deformer, DynamicsCharacter, DynamicsKernels, Error, Matrix3x4, Row, VertexStream,
+};
+
+use crate::boundary::{Out, TaggedList, fail, items, items_mut, optional, with_list};
+use crate::contents::{fill, nth};
+use crate::deform::{SinewDeformDef, model_pose};
+use crate::dynamics::{SinewDynamics, simulated};
+use crate::error::{SinewError, SinewStatus};
+use crate::ik_kernels::scratch_rows;
+use crate::maths::SinewMatrix3x4;
+use crate::pack::SinewPack;
+use crate::pose::{SinewPose, pose_mut};
+
+/// Gives the bytes of one character's state, and of the scratch that the kernels of secondary motion need.
+/// Both lie on a multiple of `SINEW_POSE_ALIGNMENT`. A state is plain data, and zeros start afresh.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_dynamics_sizes(
+    pack: *const SinewPack,
+    state_size: *mut usize,
+    scratch_size: *mut usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let (state, scratch) = (Out::new(state_size, "state_size")?, Out::new(scratch_size, "scratch_size")?);
+        let kernels = DynamicsKernels::new(pack);
+        let draping = pack.simulations().filter_map(|cloth| {
+            Some(Deformer::new(pack.mesh(cloth.mesh()?)?).scratch_rows() + cloth.point_count())
+        });
+        state.set(kernels.state_rows() * size_of::<Row>())?;
+        scratch.set(draping.fold(kernels.scratch_rows(), usize::max) * size_of::<Row>())
+    })
+}
+
+/// Moves the simulations of `count` characters on by `seconds`, and turns the spring bones of their poses, which
+/// differ; eight cost little more than one. Their states follow one another in `states`. `transforms`,
+/// `dynamics` and `teleported` each have one item for each, or are NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_dynamics_update(
+    pack: *const SinewPack,
+    seconds: f64,
+    poses: *const *mut SinewPose,
+    count: usize,
+    transforms: *const SinewMatrix3x4,
+    dynamics: *const SinewDynamics,
+    teleported: *const bool,
+    states: *mut c_void,
+    states_size: usize,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let (kernels, poses) = (DynamicsKernels::new(pack), items(poses, count, "poses")?);
+        let transforms = optional(transforms.cast::<Matrix3x4>(), count, "transforms")?.unwrap_or_default();
+        let teleported = optional(teleported.cast::<u8>(), count, "teleported")?.unwrap_or_default();
+        let given =
+            (!dynamics.is_null()).then(|| TaggedList::new(dynamics, count, "dynamics")).transpose()?;
+        let mut states: &mut [Row] = items_mut(states.cast(), states_size / size_of::<Row>(), "states")?;
+        let (scratch, rows) = (scratch_rows(scratch, scratch_size)?, kernels.state_rows());
+        if states.len() < count.saturating_mul(rows) {
+            let needed = count.saturating_mul(rows * size_of::<Row>());
+            return Err(Error::ShortBuffer { buffer: "state", needed, given: states_size }.into());
+        }
+        for (first, batch) in (0..).step_by(LANES).zip(poses.chunks(LANES)) {
+            if let Some(lane) = (1..batch.len()).find(|&lane| batch[..lane].contains(&batch[lane])) {
+                return fail!(ErrorInvalid, "item {} of `poses` repeats an earlier one", first + lane);
+            }
+            with_list(
+                "poses",
+                batch.len(),
+                |lane| pose_mut(pack, batch[lane], "poses"),
+                |poses| {
+                    let mut poses = poses.iter_mut();
+                    let character = |lane: usize| {
+                        let (pose, index) = (poses.next().expect("one for each of the batch"), first + lane);
+                        let mut character =
+                            DynamicsCharacter::new(pose, states.split_off_mut(..rows).unwrap_or_default());
+                        character.transform = transforms.get(index).copied().unwrap_or(character.transform);
+                        character.dynamics =
+                            given.map_or(Ok(SinewDynamics::default()), |it| it.get(index))?.into();
+                        character.teleported = teleported.get(index).is_some_and(|&it| it != 0);
+                        Ok(character)
+                    };
+                    with_list("poses", batch.len(), character, |batch| {
+                        Ok(kernels.update(seconds, batch, scratch)?)
+                    })
+                },
+            )?;
+        }
+        Ok(())
+    })
+}
+
+/// Writes the points of one simulation in one character's state, as three floats each, in model space. It fails
+/// if the last update didn't simulate the character.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_dynamics_points(
+    pack: *const SinewPack,
+    state: *const c_void,
+    state_size: usize,
+    simulation: u32,
+    points: *mut f32,
+    floats: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let state = items(state.cast(), state_size / size_of::<Row>(), "state")?;
+        let found = simulated(DynamicsKernels::new(pack).points(state, simulation as usize)?)?;
+        fill(points, floats, "points", found.iter().copied())
+    })
+}
+
+/// As `sinew_deform`, for all vertices of the mesh of a cloth, which has `points`. They and `model` are in model space.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_deform_cloth(
+    pack: *const SinewPack,
+    simulation: u32,
+    def: *const SinewDeformDef,
+    model: *const SinewMatrix3x4,
+    curves: *const f32,
+    points: *const f32,
+    output: *mut c_void,
+    output_size: usize,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let (cloth, def) =
+            (nth(pack.simulations(), simulation, "simulation")?, SinewDeformDef::convert(def, "def")?);
+        let (Some(mesh), DeformOutput::Vertices(layout)) =
+            (cloth.mesh().and_then(|it| pack.mesh(it)), def.output)
+        else {
+            return fail!(ErrorInvalid, "the simulation has no mesh, or `def` asks for no vertices");
+        };
+        let deformer = Deformer::new(mesh).skinning(def.skinning.unwrap_or(mesh.skinning()));
+        let scratch = scratch_rows(scratch, scratch_size)?;
+        let (scratch, spare) = scratch.split_at_mut(deformer.scratch_rows().min(scratch.len()));
+        let posed = deformer
+            .pose(
+                model_pose(pack, model)?,
+                items(curves, pack.skeleton().curves().len(), "curves")?,
+                scratch,
+            )?
+            .draped(
+                cloth,
+                items(points.cast(), cloth.point_count(), "points")?,
+                Matrix3x4::IDENTITY,
+                spare,
+            )?;
+        Ok(posed
+            .write(&mut [VertexStream { bytes: items_mut(output.cast(), output_size, "output")?, layout }])?)
+    })
+}

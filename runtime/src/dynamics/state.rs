@@ -1,0 +1,168 @@
+//! What one character keeps from frame to frame, as rows. All zeros is a character that has yet to be posed.
+//!
+//! First comes its [`Control`]. Then each simulation has a header, its last guides and the ends
+//! of its colliders, its positions and its velocities; and, from a new row, the points as they were shown.
+
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use sinew_formats::records::LANES;
+use sinew_formats::{Pack, Row, Simulation};
+
+use crate::error::{Result, check_finite, check_fraction};
+use crate::lanes::{Lanes, outlined};
+
+/// What a host sets of one character's secondary motion.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Dynamics {
+    /// How much of it shows, from 0 to 1. At 0 nothing is simulated, and it later starts afresh. Default 1.
+    pub weight: f32,
+    /// The air's velocity in the world, which is added to the rig file's. Default none.
+    pub wind: [f32; 3],
+}
+
+impl Default for Dynamics {
+    fn default() -> Self {
+        Self { weight: 1.0, wind: [0.0; 3] }
+    }
+}
+
+impl Dynamics {
+    pub(super) fn check(&self) -> Result {
+        check_fraction(self.weight)?;
+        self.wind.into_iter().try_for_each(|part| check_finite("wind", part))
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Control {
+    pub(super) wind: [f32; 3],
+    /// One less the weight.
+    pub(super) fade: f32,
+    /// The seconds since it was last posed.
+    pub(super) elapsed: f32,
+    /// Whether the rest of its state means anything.
+    pub(super) running: u32,
+    pub(super) teleported: u32,
+    reserved: u32,
+}
+
+/// The floats of a simulation's header: its carrier's matrix, the character's place, and its clock.
+pub(super) const HEADER: usize = 16;
+
+impl Control {
+    #[inline]
+    pub(crate) fn of(state: &[Row]) -> Option<&Self> {
+        state.first().map(bytemuck::cast_ref)
+    }
+
+    #[inline]
+    pub(crate) fn of_mut(state: &mut [Row]) -> Option<&mut Self> {
+        state.first_mut().map(bytemuck::cast_mut)
+    }
+
+    pub(crate) fn settings(&self) -> Dynamics {
+        Dynamics { weight: 1.0 - self.fade, wind: self.wind }
+    }
+
+    pub(crate) fn set(&mut self, dynamics: Dynamics) -> Result {
+        dynamics.check()?;
+        (self.fade, self.wind) = (1.0 - dynamics.weight, dynamics.wind);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn pass(&mut self, seconds: f64) {
+        self.elapsed += seconds.abs() as f32;
+    }
+
+    pub(crate) fn teleport(&mut self) {
+        self.teleported = 1;
+    }
+
+    /// Has the next pose start from the animation.
+    #[inline]
+    pub(crate) fn stop(&mut self) {
+        self.running = 0;
+    }
+}
+
+/// Where a simulation lies among a character's rows.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub(super) start: usize,
+    /// The first row of the points that were shown.
+    pub(super) shown: usize,
+    pub(super) end: usize,
+}
+
+/// One per point, and two per collider.
+#[inline]
+pub(super) fn guide_count(simulation: &Simulation) -> usize {
+    simulation.point_count() + 2 * simulation.record().obstacles.len as usize
+}
+
+#[inline]
+pub(super) fn extents<'p>(pack: &'p Pack) -> impl Iterator<Item = (Simulation<'p>, Extent)> {
+    pack.simulations().scan(1, |next: &mut usize, simulation| {
+        let (start, points) = (*next, simulation.point_count());
+        let shown = start + (HEADER + 3 * (guide_count(&simulation) + 2 * points)).div_ceil(LANES);
+        *next = shown + (3 * points).div_ceil(LANES);
+        Some((simulation, Extent { start, shown, end: *next }))
+    })
+}
+
+/// 0 for a pack without simulations.
+pub(crate) fn state_rows(pack: &Pack) -> usize {
+    extents(pack).last().map_or(0, |(_, extent)| extent.end)
+}
+
+/// Each simulation with its points in model space, as they were last shown: none if it isn't running.
+pub(crate) fn shown<'p, 's>(
+    pack: &'p Pack,
+    state: &'s [Row],
+) -> impl Iterator<Item = (Simulation<'p>, &'s [[f32; 3]])> {
+    let state = if Control::of(state).is_some_and(|control| control.running != 0) { state } else { &[] };
+    extents(pack).map(move |(simulation, extent)| {
+        let floats: &[f32] = bytemuck::cast_slice(state.get(extent.shown..).unwrap_or_default());
+        (simulation, floats.as_chunks().0.get(..simulation.point_count()).unwrap_or_default())
+    })
+}
+
+/// The states of a batch. That of a lane which isn't simulated is empty.
+pub(crate) type States<'s> = [&'s mut [Row]; LANES];
+
+/// Puts `rows` of each state in a lane of `floats`.
+#[inline(always)]
+pub(super) fn load<L: Lanes>(states: &States, rows: Range<usize>, floats: &mut [L]) {
+    outlined!({
+        let mut from: [&[Row]; LANES] = [&[]; LANES];
+        for (from, state) in from.iter_mut().zip(states) {
+            *from = state.get(rows.clone()).unwrap_or_default();
+        }
+        for (row, floats) in (0..rows.len()).zip(floats.as_chunks_mut::<LANES>().0) {
+            let mut lanes = [&Row([0.0; LANES]); LANES];
+            for (lane, from) in lanes.iter_mut().zip(from) {
+                *lane = from.get(row).unwrap_or(lane);
+            }
+            *floats = L::load_transposed(lanes);
+        }
+    })
+}
+
+/// The reverse, for all of `floats`, from row `first` on.
+#[inline(always)]
+pub(super) fn store<L: Lanes>(floats: &[L], states: &mut States, first: usize) {
+    outlined!({
+        let floats: &[Row] = bytemuck::cast_slice(floats);
+        for (row, [a, b, c, d, e, f, g, h]) in (first..).zip(floats.as_chunks().0) {
+            for (state, lane) in states.iter_mut().zip(L::load_transposed([a, b, c, d, e, f, g, h])) {
+                if let Some(row) = state.get_mut(row) {
+                    *row = lane.row();
+                }
+            }
+        }
+    })
+}
