@@ -138,6 +138,10 @@ SINEW_ENUM(SinewNameKind) {
     SINEW_NAME_MESH = 10,
     // In the rig file's order.
     SINEW_NAME_PARTICLE_SYSTEM = 11,
+    // Spheres, capsules and planes on joints.
+    SINEW_NAME_COLLIDER = 12,
+    // Spring bones, mass-spring systems and cloth, in the order in which they run.
+    SINEW_NAME_SIMULATION = 13,
 };
 
 // What a clip's keys mean.
@@ -158,6 +162,26 @@ SINEW_ENUM(SinewSkinning) {
     SINEW_SKINNING_LINEAR = 1,
     // Dual quaternions, which keep a twisted limb's volume.
     SINEW_SKINNING_DUAL_QUATERNION = 2,
+};
+
+// The form of a collider.
+SINEW_ENUM(SinewColliderShape) {
+    // Both ends are its centre.
+    SINEW_COLLIDER_SHAPE_SPHERE = 0,
+    // All within its radius of the line between its ends.
+    SINEW_COLLIDER_SHAPE_CAPSULE = 1,
+    // All behind the first end, as seen from the second.
+    SINEW_COLLIDER_SHAPE_PLANE = 2,
+};
+
+// What a simulation stands for.
+SINEW_ENUM(SinewSimulationKind) {
+    // Chains of joints that trail their animation. Each has a point at its base, then one at each bone's tip.
+    SINEW_SIMULATION_SPRINGS = 0,
+    // Points and the links between them, in the rig file's order.
+    SINEW_SIMULATION_MASS_SPRINGS = 1,
+    // A surface, which may move a mesh.
+    SINEW_SIMULATION_CLOTH = 2,
 };
 
 // The order of a matrix's floats. Points are columns; an engine whose points are rows wants the other order.
@@ -590,6 +614,53 @@ typedef struct SinewMorph {
     uint32_t curve;
 } SinewMorph;
 
+// Something that springs, cloth and particles stay out of.
+typedef struct SinewCollider {
+    // The joint that carries it, or `SINEW_NONE` for model space.
+    uint32_t joint;
+    // Says what the ends are.
+    SinewColliderShape shape;
+    // In the joint's space.
+    float ends[2][3];
+    // In the joint's space. 0 for a plane.
+    float radius;
+} SinewCollider;
+
+// How one vertex of a mesh follows a cloth. Its vectors are along three axes of its triangle `a, b, c`:
+// `b - a`, `c - a`, and the points' normals, blended as the position blends the points and normalized.
+typedef struct SinewClothVertex {
+    // From `a`.
+    float position[3];
+    // From 0, where the vertex is only skinned, to 1, where it only follows the cloth.
+    float share;
+    // It is normalized afterwards.
+    float normal[3];
+    // Among the cloth's.
+    uint32_t triangle;
+    // Zero if the mesh has none.
+    float tangent[3];
+    // Zero.
+    uint32_t reserved;
+} SinewClothVertex;
+
+// One simulation. The arrays lie in the pack, and an absent one is NULL.
+typedef struct SinewSimulationInfo {
+    // Three points for each triangle of a cloth, anticlockwise from its front.
+    const uint32_t *triangles;
+    // One for each vertex of its mesh, for a GPU.
+    const SinewClothVertex *vertices;
+    // What it stands for.
+    SinewSimulationKind kind;
+    // How many points it has.
+    uint32_t point_count;
+    // How many triangles it has.
+    uint32_t triangle_count;
+    // The mesh that it moves, or `SINEW_NONE`.
+    uint32_t mesh;
+    // Its steps a second.
+    float rate;
+} SinewSimulationInfo;
+
 // How one character's matrices lie in a buffer. All zeros is row-major 3x4, with no gaps, in the skeleton's order.
 typedef struct SinewMatrixLayout {
     // The order of each matrix's floats.
@@ -639,6 +710,8 @@ typedef struct SinewLod {
     const uint16_t *joints;
     // How many `joints` there are.
     size_t joint_count;
+    // Whether spring bones and cloth only follow the animation. They start afresh at another level.
+    bool skips_dynamics;
 } SinewLod;
 
 // Characters that share a pack.
@@ -693,6 +766,8 @@ typedef struct SinewCrowdDef {
     // Whether they walk in the world's flock, by their pack's `[flock]`. It needs `graph` and
     // `SINEW_ROOT_MOTION_APPLY`. Default false.
     bool flock;
+    // Whether the pack's spring bones, mass-spring systems and cloth are simulated. Default true.
+    bool dynamics;
 } SinewCrowdDef;
 
 // All that decides a world's size, and where it lives.
@@ -926,6 +1001,10 @@ typedef struct SinewFrameStats {
     uint64_t particles;
     // New ones that were dropped, because `max_particles` were alive.
     uint64_t particles_dropped;
+    // Fixed steps that simulations took, counted once for each character.
+    uint64_t dynamics_steps;
+    // Simulations that blew up and were started afresh.
+    uint64_t dynamics_resets;
 } SinewFrameStats;
 
 // How much foot placement one character gets.
@@ -1027,6 +1106,16 @@ typedef struct SinewAttractor {
     float radius;
 } SinewAttractor;
 
+// What you set of one character's secondary motion.
+typedef struct SinewDynamics {
+    // Set by `sinew_dynamics_init`.
+    size_t size;
+    // How much of it shows, from 0 to 1. At 0 nothing is simulated, and it later starts afresh. Default 1.
+    float weight;
+    // The air's velocity in the world, which is added to the rig file's. Default none.
+    float wind[3];
+} SinewDynamics;
+
 // How much attention a character gets. Clocks, root motion and events advance in every frame whatever it says.
 typedef struct SinewDetail {
     // Set by `sinew_detail_init`.
@@ -1093,6 +1182,8 @@ typedef struct SinewStageTimes {
     double flock;
     // Placing emitters, and the births, steps and deaths of particles.
     double particles;
+    // Spring bones, mass-spring systems and cloth.
+    double dynamics;
 } SinewStageTimes;
 
 // A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
@@ -1127,6 +1218,8 @@ typedef struct SinewPackMemory {
     size_t meshes;
     // Names, the header and padding.
     size_t other;
+    // Colliders, spring bones, mass-spring systems and cloth.
+    size_t dynamics;
 } SinewPackMemory;
 
 // A job of the host's. No two jobs have the same `worker` at once, so it can choose scratch memory. It
@@ -1253,6 +1346,14 @@ SinewStatus sinew_mesh_morphs(const SinewPack *pack, uint32_t mesh, SinewMorph *
 // value itself, unless the target has in-betweens.
 SinewStatus sinew_mesh_morph_weights(const SinewPack *pack, uint32_t mesh, const float *curves,
         size_t curve_count, float *weights, size_t capacity, SinewError *error);
+
+// Writes every collider, in the order of `SINEW_NAME_COLLIDER`.
+SinewStatus sinew_pack_colliders(const SinewPack *pack, SinewCollider *colliders, size_t capacity,
+        SinewError *error);
+
+// Describes a simulation. `simulation` is an index of `SINEW_NAME_SIMULATION`.
+SinewStatus sinew_simulation_info(const SinewPack *pack, uint32_t simulation, SinewSimulationInfo *info,
+        size_t info_size, SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *def`.
 SinewStatus sinew_crowd_def_init(SinewCrowdDef *def, size_t size);
@@ -1508,6 +1609,31 @@ SinewStatus sinew_world_set_particle_colliders(SinewWorld *world, const SinewPar
 SinewStatus sinew_world_set_attractors(SinewWorld *world, const SinewAttractor *attractors, size_t count,
         SinewError *error);
 
+// Sets the defaults. `size` is `sizeof *dynamics`.
+SinewStatus sinew_dynamics_init(SinewDynamics *dynamics, size_t size);
+
+// Sets the weight and the wind of each character's secondary motion.
+SinewStatus sinew_world_set_dynamics(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const SinewDynamics *dynamics, SinewError *error);
+
+// Gives the weight and the wind of a character's secondary motion.
+SinewStatus sinew_world_dynamics(const SinewWorld *world, SinewCharacterId id, SinewDynamics *dynamics,
+        size_t dynamics_size, SinewError *error);
+
+// Has each character's simulations start afresh from its next pose, as after a cut to another animation.
+SinewStatus sinew_world_reset_dynamics(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        SinewError *error);
+
+// As `sinew_world_set_transforms`, but the secondary motion of each character, and of all that is attached
+// to it, goes along and doesn't feel the move. A long jump or a sharp turn is taken as a teleport anyway.
+SinewStatus sinew_world_teleport(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const SinewMatrix3x4 *transforms, SinewError *error);
+
+// Writes the points of one simulation of each character, as three floats each, in its model space. Characters
+// lie `floats_each` apart. It fails for one that the latest frame to pose it didn't simulate.
+SinewStatus sinew_world_simulated_points(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t simulation, float *points, size_t floats_each, SinewError *error);
+
 // Sets the defaults. `size` is `sizeof *detail`.
 SinewStatus sinew_detail_init(SinewDetail *detail, size_t size);
 
@@ -1739,6 +1865,29 @@ SinewStatus sinew_deform(const SinewPack *pack, uint32_t mesh, const SinewDeform
 // Gives a box around a mesh from its joints alone. `model` has a matrix for each joint of the skeleton.
 SinewStatus sinew_mesh_bounds(const SinewPack *pack, uint32_t mesh, const SinewMatrix3x4 *model,
         SinewBounds *bounds, SinewError *error);
+
+// Gives the bytes of one character's state, and of the scratch that the kernels of secondary motion need.
+// Both lie on a multiple of `SINEW_POSE_ALIGNMENT`. A state is plain data, and zeros start afresh.
+SinewStatus sinew_dynamics_sizes(const SinewPack *pack, size_t *state_size, size_t *scratch_size,
+        SinewError *error);
+
+// Moves the simulations of `count` characters on by `seconds`, and turns the spring bones of their poses, which
+// differ; eight cost little more than one. Their states follow one another in `states`. `transforms`,
+// `dynamics` and `teleported` each have one item for each, or are NULL.
+SinewStatus sinew_dynamics_update(const SinewPack *pack, double seconds, SinewPose *const *poses,
+        size_t count, const SinewMatrix3x4 *transforms, const SinewDynamics *dynamics,
+        const bool *teleported, void *states, size_t states_size, void *scratch, size_t scratch_size,
+        SinewError *error);
+
+// Writes the points of one simulation in one character's state, as three floats each, in model space. It fails
+// if the last update didn't simulate the character.
+SinewStatus sinew_dynamics_points(const SinewPack *pack, const void *state, size_t state_size,
+        uint32_t simulation, float *points, size_t floats, SinewError *error);
+
+// As `sinew_deform`, for all vertices of the mesh of a cloth, which has `points`. They and `model` are in model space.
+SinewStatus sinew_deform_cloth(const SinewPack *pack, uint32_t simulation, const SinewDeformDef *def,
+        const SinewMatrix3x4 *model, const float *curves, const float *points, void *output,
+        size_t output_size, void *scratch, size_t scratch_size, SinewError *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -39,6 +39,10 @@ pub enum SinewNameKind {
     Mesh = 10,
     /// In the rig file's order.
     ParticleSystem = 11,
+    /// Spheres, capsules and planes on joints.
+    Collider = 12,
+    /// Spring bones, mass-spring systems and cloth, in the order in which they run.
+    Simulation = 13,
 }
 
 impl SinewNameKind {
@@ -55,6 +59,8 @@ impl SinewNameKind {
             Self::Mask => body("mask", &mut pack.masks().map(|mask| mask.name())),
             Self::Mesh => body("mesh", &mut pack.meshes().map(|mesh| mesh.name())),
             Self::ParticleSystem => body("particle system", &mut pack.particle_systems()),
+            Self::Collider => body("collider", &mut pack.colliders().map(|collider| collider.name)),
+            Self::Simulation => body("simulation", &mut pack.simulations().map(|it| it.name())),
             Self::Event => body("event", &mut pack.event_names()),
             Self::Parameter => match pack.graph() {
                 Some(graph) => body("parameter", &mut graph.parameters().map(|parameter| parameter.name)),

@@ -115,6 +115,8 @@ pub struct SinewCrowdDef {
     /// Whether they walk in the world's flock, by their pack's `[flock]`. It needs `graph` and
     /// `SINEW_ROOT_MOTION_APPLY`. Default false.
     pub flock: bool,
+    /// Whether the pack's spring bones, mass-spring systems and cloth are simulated. Default true.
+    pub dynamics: bool,
 }
 
 impl Default for SinewCrowdDef {
@@ -143,6 +145,7 @@ impl Default for SinewCrowdDef {
             graph: false,
             curves: false,
             flock: false,
+            dynamics: true,
         }
     }
 }
@@ -173,6 +176,7 @@ impl SinewCrowdDef {
         (def.max_events, def.max_grounded, def.curves) = (self.max_events, self.max_grounded, self.curves);
         (def.detail, def.lods, def.max_interpolated) = (self.detail, lods, self.max_interpolated);
         (def.flock, def.max_particles) = (self.flock, self.max_particles);
+        def.dynamics = self.dynamics;
         def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
             SinewRootMotionMode::Off => RootMotionMode::Off,
             SinewRootMotionMode::Report => RootMotionMode::Report,

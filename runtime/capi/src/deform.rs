@@ -211,7 +211,7 @@ pub unsafe extern "C" fn sinew_deform_scratch_size(
     })
 }
 
-unsafe fn model_pose<'m>(pack: &Pack, model: *const SinewMatrix3x4) -> Result<&'m [Matrix3x4]> {
+pub(crate) unsafe fn model_pose<'m>(pack: &Pack, model: *const SinewMatrix3x4) -> Result<&'m [Matrix3x4]> {
     items(model.cast(), pack.skeleton().joint_count(), "model")
 }
 

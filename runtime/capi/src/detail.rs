@@ -22,6 +22,8 @@ pub struct SinewLod {
     pub joints: *const u16,
     /// How many `joints` there are.
     pub joint_count: usize,
+    /// Whether spring bones and cloth only follow the animation. They start afresh at another level.
+    pub skips_dynamics: bool,
 }
 
 impl SinewLod {
@@ -29,6 +31,7 @@ impl SinewLod {
         let mut lod = Lod::default();
         lod.mask = optional_index(self.mask);
         lod.joints = optional(self.joints, self.joint_count, "lods.joints")?;
+        lod.skips_dynamics = self.skips_dynamics;
         Ok(lod)
     }
 }

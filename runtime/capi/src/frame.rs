@@ -118,6 +118,10 @@ pub struct SinewFrameStats {
     pub particles: u64,
     /// New ones that were dropped, because `max_particles` were alive.
     pub particles_dropped: u64,
+    /// Fixed steps that simulations took, counted once for each character.
+    pub dynamics_steps: u64,
+    /// Simulations that blew up and were started afresh.
+    pub dynamics_resets: u64,
 }
 
 /// Gives the latest frame's counters.
@@ -141,6 +145,8 @@ pub unsafe extern "C" fn sinew_world_stats(
             vertices_deformed: counts.vertices_deformed,
             particles: counts.particles,
             particles_dropped: counts.particles_dropped,
+            dynamics_steps: counts.dynamics_steps,
+            dynamics_resets: counts.dynamics_resets,
         })
     })
 }

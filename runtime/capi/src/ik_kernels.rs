@@ -39,7 +39,7 @@ unsafe fn in_batches(
     })
 }
 
-unsafe fn scratch_rows<'a>(scratch: *mut c_void, size: usize) -> Result<&'a mut [Row]> {
+pub(crate) unsafe fn scratch_rows<'a>(scratch: *mut c_void, size: usize) -> Result<&'a mut [Row]> {
     items_mut(scratch.cast(), size / size_of::<Row>(), "scratch")
 }
 

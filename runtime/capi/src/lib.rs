@@ -44,6 +44,8 @@ pub mod clips;
 
 pub mod meshes;
 
+pub mod simulations;
+
 pub mod def;
 
 pub mod world;
@@ -72,6 +74,8 @@ pub mod flock;
 
 pub mod particles;
 
+pub mod dynamics;
+
 pub mod detail;
 
 pub mod snapshot;
@@ -89,3 +93,5 @@ pub mod inertialization;
 pub mod ik_kernels;
 
 pub mod deform;
+
+pub mod dynamics_kernels;

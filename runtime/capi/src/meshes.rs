@@ -139,7 +139,7 @@ pub(crate) fn mesh_at<'p>(pack: &'p Pack, index: u32) -> Result<Mesh<'p>> {
     pack.mesh(index as usize).map_or_else(|| nth(pack.meshes(), index, "mesh"), Ok)
 }
 
-fn start<T, C>(items: &[T]) -> *const C {
+pub(crate) fn start<T, C>(items: &[T]) -> *const C {
     if items.is_empty() { core::ptr::null() } else { items.as_ptr().cast() }
 }
 

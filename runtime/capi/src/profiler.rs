@@ -136,6 +136,8 @@ pub struct SinewStageTimes {
     pub flock: f64,
     /// Placing emitters, and the births, steps and deaths of particles.
     pub particles: f64,
+    /// Spring bones, mass-spring systems and cloth.
+    pub dynamics: f64,
 }
 
 /// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
@@ -166,6 +168,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
             deform: taken.seconds(Stage::Deform),
             flock: taken.seconds(Stage::Flock),
             particles: taken.seconds(Stage::Particles),
+            dynamics: taken.seconds(Stage::Dynamics),
         })
     })
 }
@@ -241,6 +244,8 @@ pub struct SinewPackMemory {
     pub meshes: usize,
     /// Names, the header and padding.
     pub other: usize,
+    /// Colliders, spring bones, mass-spring systems and cloth.
+    pub dynamics: usize,
 }
 
 /// Gives a pack's bytes by kind.
@@ -252,7 +257,8 @@ pub unsafe extern "C" fn sinew_pack_memory(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
-        let PackMemory { skeleton, clips, motion, graph, ik, meshes, other, .. } = PackMemory::of(pack);
+        let PackMemory { skeleton, clips, motion, graph, ik, meshes, other, dynamics, .. } =
+            PackMemory::of(pack);
         Out::sized(memory, memory_size, "memory")?.set(SinewPackMemory {
             skeleton,
             clips,
@@ -261,6 +267,7 @@ pub unsafe extern "C" fn sinew_pack_memory(
             ik,
             meshes,
             other,
+            dynamics,
         })
     })
 }

@@ -79,6 +79,7 @@ impl<'a> Deformer<'a> {
             matrices,
             duals,
             morphs: morph::active(self.mesh.morph_records(), curves, active),
+            drape: None,
             frame: frame.copied().unwrap_or(0.0),
         })
     }

@@ -4,6 +4,7 @@
 pub(crate) mod bounds;
 mod cache;
 mod deformer;
+mod drape;
 pub(crate) mod drivers;
 mod dual;
 mod morph;

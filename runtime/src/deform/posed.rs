@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use sinew_formats::records::LANES;
 use sinew_formats::{Mesh, Row, Tangent, Vertex};
 
+use super::drape::Drape;
 use super::dual::Stretch;
 use super::morph::Active;
 use super::palette::{Padded, PaletteFormat, matrix};
@@ -33,6 +34,7 @@ pub struct PosedMesh<'a> {
     pub(super) morphs: &'a [Active],
     /// Of the vertex cache.
     pub(super) frame: f32,
+    pub(super) drape: Option<Drape<'a>>,
 }
 
 impl PosedMesh<'_> {
@@ -101,6 +103,9 @@ impl PosedMesh<'_> {
                 };
             }
             skin::<L>(self, run, &mut skinned)?;
+            if let Some(drape) = &self.drape {
+                drape.apply::<L>(first, skinned.get_mut(..count.div_ceil(LANES))?)?;
+            }
             for stream in &mut *streams {
                 stream.write::<L>(first - vertices.start, count, &skinned, !tangents.is_empty());
             }

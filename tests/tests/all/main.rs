@@ -7,6 +7,7 @@ mod counters;
 mod decompose;
 mod deform;
 mod detail;
+mod dynamics;
 mod edges;
 mod flock;
 mod graph;

@@ -23,7 +23,7 @@ fn humanoid(unit: f32, named: bool) -> (Figure<'static>, Vec<Affine3A>) {
 fn sheet(figure: &Figure, poses: &[Vec<Affine3A>], view: &str) -> Canvas {
     let frames: Vec<Frame> = poses
         .iter()
-        .map(|pose| Frame { label: "0 s".into(), pose: pose.clone(), curves: Vec::new() })
+        .map(|pose| Frame { label: "0 s".into(), pose: pose.clone(), ..Frame::default() })
         .collect();
     contact_sheet(figure, &frames, view.parse().unwrap(), CAPTION).unwrap()
 }
