@@ -71,10 +71,10 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
-            write!(f, "{}: ", file.display())?;
+            write!(f, "{}: ", one_line(&file.to_string_lossy()))?;
         }
         if let Some(place) = &self.place {
-            write!(f, "{place}: ")?;
+            write!(f, "{}: ", one_line(place))?;
         }
         f.write_str(&self.cause)?;
         if let Some(help) = &self.help {
@@ -82,6 +82,11 @@ impl fmt::Display for Error {
         }
         Ok(())
     }
+}
+
+/// A line break in a name could pass for the start of another message.
+fn one_line(text: &str) -> String {
+    text.replace('\n', "\\n").replace('\r', "\\r")
 }
 
 impl From<sinew_runtime::Error> for Error {

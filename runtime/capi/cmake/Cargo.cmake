@@ -60,7 +60,7 @@ macro(sinew_build_library)
             set(rustc_options "-Clink-arg=-Wl,-install_name,@rpath/${shared_name}")
         else()
             set(rustc_options "-Clink-arg=-Wl,-soname,${shared_name}")
-            if(SINEW_SYSTEM STREQUAL "libc" AND NOT SINEW_UNWIND_TABLES)
+            if(SINEW_SYSTEM STREQUAL "libc" AND SINEW_CARGO_PROFILE STREQUAL "library" AND NOT SINEW_UNWIND_TABLES)
                 # A copy, so that its path, which Cargo counts as a setting, is the same for every checkout.
                 set(script "${SINEW_CARGO_TARGET_DIR}/no-unwind-tables.ld")
                 configure_file(cmake/no-unwind-tables.ld "${script}" COPYONLY)

@@ -60,13 +60,9 @@ pub(super) fn draw(pack: &Pack, language: Language) -> Result<String> {
     let graph: &Graph = graph_of(pack)?;
     let nodes = graph.tables().nodes.iter().enumerate();
     let quoted = |label: &str| match language {
-        Language::Mermaid => printable(label)
-            .replace('#', "#35;")
-            .replace('"', "#quot;")
-            .replace('<', "#lt;")
-            .replace('>', "#gt;")
-            .replace('`', "#96;"),
-        Language::Dot => printable(label).replace('\\', "\\\\").replace('"', "\\\""),
+        Language::Mermaid => printable(label).chars().map(mermaid_character).collect(),
+        // Graphviz reads entities too.
+        Language::Dot => printable(label).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"),
     };
     let mut text = String::from(match language {
         Language::Mermaid => "flowchart LR",
@@ -89,6 +85,17 @@ pub(super) fn draw(pack: &Pack, language: Language) -> Result<String> {
         };
     }
     Ok(if matches!(language, Language::Dot) { text + "\n}" } else { text })
+}
+
+/// Even within quotes, Mermaid reads HTML, entities, Markdown, `%%{directives}%%` and `$$maths$$`.
+fn mermaid_character(character: char) -> String {
+    match character {
+        '"' => "#quot;".into(),
+        '<' => "#lt;".into(),
+        '>' => "#gt;".into(),
+        '#' | '`' | '&' | '%' | '$' => format!("#{};", u32::from(character)),
+        _ => character.into(),
+    }
 }
 
 pub(super) fn describe(pack: &Pack, graph: &Graph, node: &NodeRecord) -> String {

@@ -3,6 +3,9 @@
 mod decompose;
 mod depfile;
 mod graphs;
+#[cfg(target_os = "linux")]
+mod limits;
+mod names;
 mod pictures;
 mod profile;
 mod reports;

@@ -78,6 +78,22 @@ fn a_bake_that_is_killed_while_it_writes_leaves_the_old_pack() {
 
 #[cfg(unix)]
 #[test]
+fn a_bake_that_meets_a_full_disk_says_so_and_leaves_only_the_old_pack() {
+    with_pack(|folder, old| {
+        // With that signal ignored, the write fails halfway instead, as on a full disk.
+        let script = "trap '' XFSZ; ulimit -f 4; exec \"$0\" bake builtin:humanoid -o pack";
+        let mut shell = std::process::Command::new("sh");
+        let output =
+            shell.args(["-c", script, env!("CARGO_BIN_EXE_sinew")]).current_dir(folder).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("pack: can't write it"), "{output:?}");
+        assert_eq!(fs::read(folder.join("pack")).unwrap(), old);
+        assert_eq!(folder.read_dir().unwrap().count(), 2);
+    });
+}
+
+#[cfg(unix)]
+#[test]
 fn permissions_and_links_are_kept() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     with_pack(|folder, old| {

@@ -1,0 +1,32 @@
+//! What the fuzz targets in `tests/fuzz` run, and the quick tests that stand in for them in CI.
+//!
+//! Each target takes any bytes. It may refuse them, but must not panic, hang or take much memory, and
+//! says whether it accepted them.
+
+pub mod game;
+mod packs;
+pub mod seeds;
+mod sources;
+
+pub use packs::{pack, snapshot};
+pub use sources::{bvh, gltf, obj, rig};
+
+/// One parser, and what is done with whatever it accepts.
+pub struct Target {
+    /// As `cargo fuzz` knows it.
+    pub name: &'static str,
+    /// Tries one input.
+    pub run: fn(&[u8]) -> bool,
+    /// Makes good inputs to start from.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+/// Every parser that this project wrote.
+pub const TARGETS: [Target; 6] = [
+    Target { name: "pack", run: pack, seeds: seeds::packs },
+    Target { name: "snapshot", run: snapshot, seeds: seeds::snapshots },
+    Target { name: "bvh", run: bvh, seeds: seeds::bvh },
+    Target { name: "gltf", run: gltf, seeds: seeds::gltf },
+    Target { name: "obj", run: obj, seeds: seeds::obj },
+    Target { name: "rig", run: rig, seeds: seeds::rigs },
+];

@@ -1,0 +1,86 @@
+//! A long game of spawns, despawns, transitions, restores and pack swaps. `.ci/full soak` runs a million frames.
+
+use sinew_runtime::jobs::{CallingThread, Memory};
+use sinew_runtime::{Budget, Pack, PackBuffer, World};
+use sinew_tests::abuse::game::{self, Game};
+use sinew_tools::profile::Random;
+
+const PACKS: [&[u8]; 2] = [
+    include_bytes!("../../../../runtime/tests/pinned/speed.sinew"),
+    include_bytes!("../../../../runtime/tests/pinned/size.sinew"),
+];
+const FRAMES_BETWEEN_SWAPS: u64 = 250;
+
+struct Soak {
+    game: Game,
+    output: PackBuffer,
+    snapshot: Vec<u8>,
+    posed: u64,
+    transitions: u64,
+    restores: u64,
+}
+
+impl Soak {
+    fn play(&mut self, world: &mut World) {
+        world.snapshot(&mut self.snapshot).unwrap();
+        for _ in 0..FRAMES_BETWEEN_SWAPS {
+            match self.game.below(50) {
+                0 => _ = world.snapshot(&mut self.snapshot).unwrap(),
+                1 => {
+                    world.restore(&self.snapshot).unwrap();
+                    self.restores += 1;
+                }
+                _ => self.game.act(world),
+            }
+            self.game.frame(world, &mut self.output, &mut CallingThread).unwrap();
+            for id in world.written() {
+                let floats: &[f32] = bytemuck::cast_slice(&self.output[world.output_range(id).unwrap()]);
+                assert!(
+                    floats.iter().all(|float| float.is_finite()) && world.transform(id).unwrap().is_finite()
+                );
+            }
+            // Every pool has a slot for everyone, so a cut could only come of a slot that was lost.
+            assert_eq!(world.stats().transitions_cut, 0);
+            self.posed += world.stats().characters_posed;
+            self.transitions += world.stats().transitions_started;
+        }
+        world.set_budget(Budget::Unlimited, 4).unwrap();
+    }
+}
+
+#[test]
+fn a_long_game_gives_no_nan_and_takes_no_memory() {
+    let frames: u64 = std::env::var("SINEW_SOAK_FRAMES").map_or(4000, |count| count.parse().unwrap());
+    let bytes = PACKS.map(PackBuffer::from);
+    let packs = bytes.each_ref().map(|bytes| Pack::open(bytes).unwrap());
+    let lods = game::lods(&packs[0]);
+    let crowds = packs.each_ref().map(|pack| game::crowds(pack, &lods));
+    let defs = crowds.each_ref().map(|crowds| game::world_def(crowds));
+    let [mut first, mut second] =
+        defs.each_ref().map(|def| Memory::new(World::memory_size(def).unwrap()).unwrap());
+    let world = World::new(&defs[0], &mut first).unwrap();
+    let (output, snapshot) = (PackBuffer::zeroed(world.output_size()), vec![0; 2 * world.snapshot_size()]);
+    let mut soak = Soak { game: Game(Random(1)), output, snapshot, posed: 0, transitions: 0, restores: 0 };
+
+    // A world can't outlive a turn of the loop, since its block is used again. A snapshot carries it over.
+    world.snapshot(&mut soak.snapshot).unwrap();
+    let allocations = allocation_counter::measure(|| {
+        for _ in 0..frames / (2 * FRAMES_BETWEEN_SWAPS) {
+            let mut old = World::new(&defs[0], &mut first).unwrap();
+            old.restore(&soak.snapshot).unwrap();
+            soak.play(&mut old);
+            let mut new = World::new(&defs[1], &mut second).unwrap();
+            new.take_over(&old).unwrap();
+            soak.play(&mut new);
+            old.take_over(&new).unwrap();
+            old.snapshot(&mut soak.snapshot).unwrap();
+        }
+    });
+    assert_eq!(allocations.count_total, 0);
+    let Soak { posed, transitions, restores, .. } = soak;
+    println!("{frames} frames: {posed} poses, {transitions} transitions, {restores} restores");
+    assert!(
+        posed > 2 * frames && transitions > frames / 50 && restores > frames / 100,
+        "the game did too little"
+    );
+}
