@@ -1,5 +1,6 @@
 //! A plain f64 reference for Sinew's maths, and what the tests share.
 
+pub mod abuse;
 pub mod fixture;
 pub mod graphs;
 mod harness;

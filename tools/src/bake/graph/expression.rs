@@ -134,7 +134,7 @@ impl<'a> Parser<'a> {
 
     fn unary(&mut self) -> Result<Parsed> {
         let (token, start) = (self.token(), self.at);
-        if self.depth == DEEPEST {
+        if self.depth > DEEPEST {
             return Err(
                 self.error(start..start + token.len(), format!("an expression can nest only {DEEPEST} deep"))
             );

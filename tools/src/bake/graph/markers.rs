@@ -30,7 +30,10 @@ pub(super) fn line_up(clips: &[Marked], looping: bool) -> (Option<Steps>, Option
         return (Some(steps), None);
     }
     let names: Vec<String> = marked.iter().map(|clip| format!("{:?}", clip.name)).collect();
-    let problem = format!("the markers of {} don't come in one order", names.join(", "));
+    let problem = format!(
+        "the markers of {} don't come in one order of at most {MAX_SYNC_STEPS} steps",
+        names.join(", ")
+    );
     let first: Option<&str> =
         marked[0].markers.iter().map(|marker| marker.1.as_str()).find(|name| is_common(name));
     match first.and_then(|first| Some((first, cut(clips, looping, &|name| name == first)?))) {
@@ -45,7 +48,7 @@ fn cut(clips: &[Marked], looping: bool, counts: &dyn Fn(&str) -> bool) -> Option
     let sequences: Vec<Sequence> = clips.iter().map(|clip| sequence(clip, looping, counts)).collect();
     let first: Vec<&str> =
         sequences.iter().find(|it| !it.is_empty())?.iter().map(|marker| marker.1).collect();
-    if first.len() >= MAX_SYNC_STEPS {
+    if first.len() + usize::from(!looping) > MAX_SYNC_STEPS {
         return None;
     }
     let repeats =
