@@ -11,7 +11,7 @@ use sinew_tools::{bake, builtin, rig};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const SIZES: [u32; 2] = [10_000, 100_000];
-const ROUNDS: usize = 100;
+const ROUNDS: usize = 40;
 
 /// Runs a frame with a step and one without, and gives the flock's nanoseconds per character in each.
 fn two_frames(world: &mut World, timer: &StageTimer<Instant>) -> Result<[f64; 2]> {

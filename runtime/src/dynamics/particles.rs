@@ -1,16 +1,22 @@
 //! Steps of particles, with eight in the lanes.
 
+use core::iter::Zip;
+use core::slice::IterMut;
+
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::LANES;
 use sinew_formats::records::dynamics::ColliderRecord;
 use sinew_formats::records::particles::{ColliderIndex, SystemRecord};
 use sinew_formats::{Integrator, Row};
 
-use super::{Bodies, Forces, Solid, integrate};
+use super::{Bodies, Forces, Solid, integrate, vectors_needed};
 use crate::lanes::{Lanes, Vec3, outlined};
 
 /// Within this share of its radius, an attractor's pull falls back toward 0, so that its centre is calm.
 const CORE: f32 = 0.05;
+/// The blocks that go through each stage together. One block's step is a long chain of square roots and
+/// divisions, whose waits only other blocks can fill.
+const TILE: usize = 16;
 const NOWHERE: Row = Row([0.0; LANES]);
 
 /// Eight particles.
@@ -56,45 +62,59 @@ impl Field<'_> {
     /// Takes `steps`. A particle that is no longer finite has reached the end of its life.
     #[inline(always)]
     pub(crate) fn step<L: Lanes>(&self, blocks: &mut [Block], steps: u32) -> Option<()> {
-        let SystemRecord { rate, radius, bounce, friction, .. } = *self.system;
-        let (integrator, seconds) = (Integrator::from_number(self.system.integrator)?, 1.0 / rate);
-        let mut scratch = [Vec3::<L>::zero(); 7];
-        for block in blocks {
-            let forces = Pull { field: self, owners: &block.owners };
-            let (mut position, mut velocity) = ([Vec3::load(&block.position)], [Vec3::load(&block.velocity)]);
-            let mut age = L::load(&block.age);
+        let (integrator, seconds) =
+            (Integrator::from_number(self.system.integrator)?, 1.0 / self.system.rate);
+        // The integrators that need more scratch may tie the bodies of one lane together.
+        let tile_size = if vectors_needed(integrator, 1) == 1 { TILE } else { 1 };
+        let [mut positions, mut velocities, mut scratch]: [[Vec3<L>; TILE]; 3] = Zeroable::zeroed();
+        for tile in blocks.chunks_mut(tile_size) {
+            let (positions, velocities) =
+                (positions.get_mut(..tile.len())?, velocities.get_mut(..tile.len())?);
+            let bodies = &mut Bodies { positions, velocities };
             for _ in 0..steps {
-                block.previous = position[0].rows();
-                let mut bodies = Bodies { positions: &mut position, velocities: &mut velocity };
-                integrate(integrator, &forces, &mut bodies, seconds, &mut scratch)?;
-                for index in 0..self.own_colliders.len() + self.colliders.len() {
-                    let solid = self.solid::<L>(&block.owners, index)?;
-                    if let Some(touch) = solid.touch(position[0], L::splat(radius)) {
-                        position[0] = touch.pushed(position[0]);
-                        velocity[0] = touch.deflected(velocity[0], Vec3::zero(), bounce, friction);
-                    }
+                for (block, (position, velocity)) in tile.iter_mut().zip(each(bodies)) {
+                    (*position, *velocity) = (Vec3::load(&block.position), Vec3::load(&block.velocity));
+                    block.previous = block.position;
                 }
-                age = age + L::splat(seconds);
+                integrate(integrator, &Pull { field: self, tile }, bodies, seconds, &mut scratch)?;
+                self.collide(tile, bodies);
+                for (block, (position, velocity)) in tile.iter_mut().zip(each(bodies)) {
+                    let finite = (position.dot(*position) + velocity.dot(*velocity)).is_finite();
+                    block.age =
+                        finite.select(L::load(&block.age) + L::splat(seconds), L::splat(f32::MAX)).row();
+                    (block.position, block.velocity) = (position.rows(), velocity.rows());
+                }
             }
-            let finite = (position[0].dot(position[0]) + velocity[0].dot(velocity[0])).is_finite();
-            block.age = finite.select(age, L::splat(f32::MAX)).row();
-            (block.position, block.velocity) = (position[0].rows(), velocity[0].rows());
         }
         Some(())
     }
 
     /// The owners' colliders come first, so that the world's ground has the last word.
     #[inline(always)]
-    fn solid<L: Lanes>(&self, owners: &[u32; LANES], index: usize) -> Option<Solid<L>> {
-        let (record, ends, radius) = if let Some(own) = self.own_colliders.get(index) {
-            let [x, y, z, radius, end_x, end_y, end_z, _] = self.gather::<L>(owners, self.firsts[1] + index);
-            let ends = [Vec3 { x, y, z }, Vec3 { x: end_x, y: end_y, z: end_z }];
-            (self.collider_records.get(own.0 as usize)?, ends, radius)
-        } else {
-            let record = self.colliders.get(index - self.own_colliders.len())?;
-            (record, [Vec3::splat(record.ends[0]), Vec3::splat(record.ends[1])], L::splat(record.radius))
-        };
-        Some(Solid::new(record, ends, radius))
+    fn collide<L: Lanes>(&self, tile: &[Block], bodies: &mut Bodies<L>) -> Option<()> {
+        let SystemRecord { radius, bounce, friction, .. } = *self.system;
+        for index in 0..self.own_colliders.len() + self.colliders.len() {
+            let own = self.own_colliders.get(index);
+            let record = match own {
+                Some(own) => self.collider_records.get(own.0 as usize)?,
+                None => self.colliders.get(index - self.own_colliders.len())?,
+            };
+            let [start, end] = record.ends;
+            let mut solid =
+                Solid::new(record, [Vec3::splat(start), Vec3::splat(end)], L::splat(record.radius));
+            for (block, (position, velocity)) in tile.iter().zip(each(bodies)) {
+                if own.is_some() {
+                    let [x, y, z, radius, a, b, c, _] =
+                        self.gather::<L>(&block.owners, self.firsts[1] + index);
+                    solid = Solid::new(record, [Vec3 { x, y, z }, Vec3 { x: a, y: b, z: c }], radius);
+                }
+                if let Some(touch) = solid.touch(*position, L::splat(radius)) {
+                    *position = touch.pushed(*position);
+                    *velocity = touch.deflected(*velocity, Vec3::zero(), bounce, friction);
+                }
+            }
+        }
+        Some(())
     }
 
     /// Anchor number `index` of each owner.
@@ -109,26 +129,39 @@ impl Field<'_> {
     }
 }
 
-/// The forces on one block.
+/// Each body's position and velocity.
+#[inline(always)]
+fn each<'b, L>(bodies: &'b mut Bodies<L>) -> Zip<IterMut<'b, Vec3<L>>, IterMut<'b, Vec3<L>>> {
+    bodies.positions.iter_mut().zip(bodies.velocities.iter_mut())
+}
+
+/// The forces on some blocks.
 struct Pull<'p> {
     field: &'p Field<'p>,
-    owners: &'p [u32; LANES],
+    tile: &'p [Block],
 }
 
 impl<L: Lanes> Forces<L> for Pull<'_> {
     fn accelerate(&self, positions: &[Vec3<L>], velocities: &[Vec3<L>], _: bool, out: &mut [Vec3<L>]) {
         outlined!({
-            let ([position], [velocity], [out]) = (positions, velocities, out) else { return };
             let Field { system, firsts, attractors, .. } = self.field;
-            let mut sum = velocity.mul_add(L::splat(-system.drag), Vec3::splat(system.gravity));
+            let (drag, gravity) = (L::splat(-system.drag), Vec3::splat(system.gravity));
+            for (out, velocity) in out.iter_mut().zip(velocities) {
+                *out = velocity.mul_add(drag, gravity);
+            }
             for index in 0..system.attractors.len as usize {
-                let [x, y, z, radius, .., strength] = self.field.gather::<L>(self.owners, firsts[0] + index);
-                sum = attract(sum, Vec3 { x, y, z } - *position, radius, strength);
+                for ((out, position), block) in out.iter_mut().zip(positions).zip(self.tile) {
+                    let [x, y, z, radius, .., strength] =
+                        self.field.gather::<L>(&block.owners, firsts[0] + index);
+                    *out = attract(*out, Vec3 { x, y, z } - *position, radius, strength);
+                }
             }
             for &Anchor { start, radius, strength, .. } in *attractors {
-                sum = attract(sum, Vec3::splat(start) - *position, L::splat(radius), L::splat(strength));
+                for (out, position) in out.iter_mut().zip(positions) {
+                    *out =
+                        attract(*out, Vec3::splat(start) - *position, L::splat(radius), L::splat(strength));
+                }
             }
-            *out = sum;
         });
     }
 

@@ -69,8 +69,8 @@ fn emitter(table: &Table, character: &Character) -> Result<Emitter> {
     let count = |it: &Value| it.number_that("a number from 0 to 65,536", |it| (0.0..=65_536.0).contains(&it));
     emitter.count = table.read("count", count)?.unwrap_or(emitter.count);
     if let Some(event) = table.get("event") {
-        // A body without clips plays another pack's, whose events can't be known here.
-        if !character.clips.is_empty() {
+        // A body that plays another pack's clips has its events from there.
+        if character.live_retarget.is_none() && !character.clips.is_empty() {
             let events = character.clips.iter().flat_map(|clip| &clip.motion.events);
             event.index_in(
                 "event",

@@ -92,7 +92,9 @@ impl Member {
         let wanted = Vec2::from(self.wanted);
         let (left, ahead) = (wanted.dot(left), wanted.dot(front));
         let per_length = 1.0 / length(front);
-        let speed = (ahead * per_length).min(self.speed_limit).max(0.0) * per_length;
+        let allowed = (ahead * per_length).min(self.speed_limit);
+        // Not `max`, which may give either zero.
+        let speed = if allowed > 0.0 { allowed * per_length } else { 0.0 };
         let direction = if wanted == Vec2::ZERO { 0.0 } else { libm::atan2f(left, ahead) };
         if (speed + direction).is_finite() { (speed, direction) } else { (0.0, 0.0) }
     }

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::Pack;
-use sinew_formats::records::NONE;
 use sinew_formats::records::dynamics::ColliderRecord;
 use sinew_formats::records::particles::MAX_COUNT;
+use sinew_formats::records::{LANES, NONE};
 
 use super::SharedParticles;
 use crate::dynamics::Solid;
@@ -85,6 +85,12 @@ impl SharedParticles<'_> {
 }
 
 impl ParticleCells<'_> {
+    /// Whether anything is read from the characters' poses.
+    #[inline(always)]
+    pub(in crate::world) fn has_anchors(&self) -> bool {
+        !self.triggers.is_empty()
+    }
+
     /// Takes the events that character number `index` has just passed.
     #[inline]
     pub(in crate::world) fn notice(&mut self, index: usize, source: &Pack, cues: &[Cue], seconds: f64) {
@@ -113,47 +119,54 @@ impl ChunkJob<'_> {
     /// Places the members' attractors and colliders, and the emitters that owe particles.
     #[inline(always)]
     pub(in crate::world) fn place_anchors<L: Lanes>(&mut self, members: &Members, batch: &Batch) {
-        if self.particles.triggers.is_empty() {
+        if !self.particles.has_anchors() {
             return;
         }
         outlined!({
             self.watch.switch(Stage::Particles);
-            let (pack, transforms) = (self.crowd.pack, self.gather_transforms::<L>(members));
-            let (cells, tables) = (&mut self.particles, pack.particle_tables());
-            for anchor in 0..super::anchor_count(tables) {
-                let owes = |index: usize| cells.bursts.row(index).get(anchor).is_none_or(Burst::is_due);
-                let Some((record, strength)) =
-                    members.iter().any(owes).then(|| shape(pack, anchor)).flatten()
-                else {
-                    continue;
-                };
-                let ([start, end], mut radius) =
+            let (transforms, mut next) = (self.gather_transforms::<L>(members), 0);
+            while let Some((record, strength)) =
+                self.particles.next_wanted(self.crowd.pack, members, &mut next)
+            {
+                let ([start, end], radius) =
                     Solid::outline(&record, &transforms.then(&batch.model(record.joint)));
-                if strength != 0.0 {
-                    radius = L::splat(record.radius);
-                }
-                let ([a, b, c], [d, e, f]) = (start.rows(), end.rows());
-                let placed =
-                    L::load_transposed([&a, &b, &c, &radius.row(), &d, &e, &f, &L::splat(strength).row()]);
-                for (index, placed) in members.iter().zip(placed) {
-                    match cells.bursts.row_mut(index).get_mut(anchor) {
-                        Some(burst) if !burst.is_due() => continue,
-                        Some(burst) => {
-                            burst.ready = (burst.due + 0.5) as u32;
-                            burst.due -= burst.ready as f32;
-                        }
-                        None => {}
-                    }
-                    cells
-                        .anchors
-                        .row_mut(index)
-                        .get_mut(anchor)
-                        .into_iter()
-                        .for_each(|it| *it = bytemuck::cast(placed));
-                }
+                // An attractor's reach is the world's, whatever the character's scale.
+                let radius = if strength == 0.0 { radius } else { L::splat(record.radius) };
+                let ([a, b, c], [d, e, f], strength) = (start.rows(), end.rows(), L::splat(strength).row());
+                let placed = L::load_transposed([&a, &b, &c, &radius.row(), &d, &e, &f, &strength]);
+                self.particles.keep(members, next - 1, &bytemuck::cast(placed));
             }
             self.watch.switch(Stage::ModelPose);
         });
+    }
+}
+
+impl ParticleCells<'_> {
+    /// The first anchor from `next` on that any of the members needs. Leaves `next` just past it.
+    #[inline(never)]
+    fn next_wanted(&self, pack: &Pack, members: &Members, next: &mut usize) -> Option<(ColliderRecord, f32)> {
+        loop {
+            let anchor = core::mem::replace(next, *next + 1);
+            let is_due = |index: usize| self.bursts.row(index).get(anchor).is_some_and(Burst::is_due);
+            if anchor >= self.triggers.len() || members.iter().any(is_due) {
+                return shape(pack, anchor);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, members: &Members, anchor: usize, placed: &[Anchor; LANES]) {
+        for (index, placed) in members.iter().zip(placed) {
+            match self.bursts.row_mut(index).get_mut(anchor) {
+                Some(burst) if !burst.is_due() => continue,
+                Some(burst) => {
+                    burst.ready = (burst.due + 0.5) as u32;
+                    burst.due -= burst.ready as f32;
+                }
+                None => {}
+            }
+            self.anchors.row_mut(index).get_mut(anchor).into_iter().for_each(|kept| *kept = *placed);
+        }
     }
 }
 

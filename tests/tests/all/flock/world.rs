@@ -3,6 +3,7 @@
 use glam::vec2;
 use sinew_runtime::jobs::{Executor, Pool};
 use sinew_tools::profile::Random;
+use sinew_tools::retarget::Plan;
 
 use super::*;
 
@@ -118,4 +119,25 @@ fn riders_are_left_alone_and_other_crowds_pay_nothing() {
             [[1.25, 0.0], [0.0; 2], [0.0; 2]]
         );
     });
+}
+
+#[test]
+fn a_retargeted_child_keeps_up_and_is_avoided() {
+    let (source, mut child) = (character(builtin::FLOCK_RIG), builtin::body("child").unwrap());
+    let plan = Plan::new(&source.skeleton, &child.skeleton, &Default::default()).unwrap();
+    child.live_retarget = Some(plan.live(&source, &child.skeleton, true).unwrap());
+    let child: PackBuffer = baked(&child);
+    let (pack, child) = (Pack::open(&PEDESTRIAN).unwrap(), Pack::open(&child).unwrap());
+    with_world(
+        &WorldDef::new(&[flocking(&pack, 1), flocking(&pack, 1).retargeted_to(&child)]),
+        |world, _| {
+            let ids = [0, 1].map(|crowd| {
+                join(world, crowd, standing(vec2(0.5 * crowd as f32, 0.0), 0.0), Goal::Direction([0.0, 1.0]))
+            });
+            walk(world, 8.0);
+            let [adult, child] = ids.map(|id| position(world, id));
+            assert!(controls(world, ids[1])[0] > 1.2 * controls(world, ids[0])[0]);
+            assert!((adult.y - child.y).abs() < 0.5 && adult.distance(child) > 0.9, "{adult} {child}");
+        },
+    );
 }

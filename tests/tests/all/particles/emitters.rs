@@ -3,6 +3,8 @@
 use sinew_runtime::{Detail, OutputKind, Playback};
 use sinew_tests::corpus;
 use sinew_tests::fixture::matrices;
+use sinew_tools::builtin;
+use sinew_tools::retarget::Plan;
 
 use super::*;
 
@@ -19,9 +21,10 @@ lifetime = 99
 static PRINTING: LazyLock<PackBuffer> = LazyLock::new(|| baked(&character(PRINTS)));
 
 /// Checks that each footfall, and nothing else, starts its emitter's particles at its foot.
-fn check_footfalls(bytes: &[u8], feet: [(&str, usize); 2]) {
-    let pack = Pack::open(bytes).unwrap();
+fn check_footfalls(bytes: &[u8], source: Option<&[u8]>, feet: [(&str, usize); 2]) {
+    let (pack, source) = (Pack::open(bytes).unwrap(), source.map(|bytes| Pack::open(bytes).unwrap()));
     let mut crowds = [emitting(&pack, 9, 1000)];
+    crowds[0].source = source.as_ref();
     (crowds[0].output.kind, crowds[0].max_events) = (OutputKind::Model, 4);
     with_world(&WorldDef::new(&crowds), |world, output| {
         walkers(world, 9);
@@ -29,7 +32,8 @@ fn check_footfalls(bytes: &[u8], feet: [(&str, usize); 2]) {
         for _ in 0..100 {
             frames(world, output, 1);
             for event in world.events() {
-                let (foot, count) = feet[usize::from(pack.event_name(event.name) == Some("right"))];
+                let (foot, count) =
+                    feet[usize::from(world.source(0).unwrap().event_name(event.name) == Some("right"))];
                 let foot =
                     matrices(world, output, event.character)[pack.skeleton().find_joint(foot).unwrap()];
                 expected.extend(vec![foot.translation.as_vec3(); count]);
@@ -45,7 +49,16 @@ fn check_footfalls(bytes: &[u8], feet: [(&str, usize); 2]) {
 
 #[test]
 fn each_footfall_raises_its_particles_at_its_foot() {
-    check_footfalls(&PRINTING, [("LeftFoot", 10), ("RightFoot", 3)]);
+    let feet = [("LeftFoot", 10), ("RightFoot", 3)];
+    check_footfalls(&PRINTING, None, feet);
+
+    let (source, mut child) = (character(""), builtin::body("child").unwrap());
+    let plan = Plan::new(&source.skeleton, &child.skeleton, &Default::default()).unwrap();
+    let text: String =
+        format!("sources = 'builtin:child'\nlive_retarget.source = 'builtin:humanoid'{PRINTS}");
+    child.particles = rig::parse(&text, &Default::default()).unwrap().character.particles;
+    child.live_retarget = Some(plan.live(&source, &child.skeleton, true).unwrap());
+    check_footfalls(&baked(&child), Some(&baked(&source)), feet);
 
     let Some(folder) = corpus("Fox's footfalls") else { return };
     let feet = [("b_LeftFoot02_018", 10), ("b_RightFoot02_022", 3)];
@@ -55,7 +68,7 @@ fn each_footfall_raises_its_particles_at_its_foot() {
         + &PRINTS.replace("LeftFoot", feet[0].0).replace("RightFoot", feet[1].0);
     let mut options = rig::RigOptions::default();
     options.source_dir = Some(folder.join("data"));
-    check_footfalls(&baked(&rig::parse(&text, &options).unwrap().character), feet);
+    check_footfalls(&baked(&rig::parse(&text, &options).unwrap().character), None, feet);
 }
 
 #[test]
