@@ -62,7 +62,9 @@ impl ChunkJob<'_> {
             self.simulate::<L>(&members, detail, &mut batch, worker.ik, &mut worker.stats);
             // The plan rests the masked joints by itself. Whatever else reads the batch must agree with it.
             if let Some(mask) = mask.and_then(|mask| crowd.pack.mask(mask))
-                && (self.keeps_models(&members) || self.has_children(&members))
+                && (self.keeps_models(&members)
+                    || self.has_children(&members)
+                    || self.particles.has_anchors())
             {
                 batch.rest_outside(mask);
             }
