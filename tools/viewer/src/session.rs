@@ -122,7 +122,7 @@ impl Session {
         if self.tab == Tab::Crowd {
             self.crowd_camera.steer(&response);
             let (lens, draws) = self.run_crowd(response.rect, gpu, seconds)?;
-            painter.add(gpu.paint(lens.rect, lens.viewpoint, &draws));
+            painter.add(gpu.paint(lens.rect, lens.viewpoint, draws));
             return Ok(());
         }
         self.crowd = None;
@@ -139,7 +139,7 @@ impl Session {
             self.graph.as_ref().filter(|_| self.tab == Tab::Graph).map_or(&self.clips.actor, |it| &it.actor);
         let model = Model::suiting(&mut self.model, gpu, &self.asset, &self.view.style, false)?;
         let draws: Vec<Draw> = model.draw_actor(gpu, actor, &self.view)?;
-        painter.add(gpu.paint(lens.rect, lens.viewpoint, &draws));
+        painter.add(gpu.paint(lens.rect, lens.viewpoint, draws));
         self.show_overlays(ui, &Overlay { painter, lens, size: self.camera.size })
     }
 
@@ -154,6 +154,7 @@ impl Session {
         if self.view.colliders {
             overlay.colliders(actor);
         }
+
         overlay.joint(self.plot.joint(&self.asset), actor);
         if self.view.ik_targets {
             overlay.ik_targets(ui, self.actor_mut())?;
@@ -197,8 +198,7 @@ fn framing(actor: &Actor) -> Camera {
         .pack()
         .meshes()
         .filter_map(|mesh| Deformer::new(mesh).placed(actor.transform.into()).bounds(joints).ok());
-    let mut points: Vec<Vec3> =
-        of_meshes.flat_map(|bounds| [bounds.min, bounds.max]).map(Vec3::from).collect();
+    let mut points: Vec<Vec3> = of_meshes.flat_map(|bounds| [bounds.min, bounds.max]).collect();
     points.retain(|point| point.is_finite());
     if points.is_empty() {
         let ends = asset.bones.iter().flat_map(|bone| bone.0);

@@ -1,6 +1,6 @@
 uniform vec3 eye;
-// 0 for lit, 1 for the plain colour, 2 for a shadow, 3 for lit but dimmed.
-uniform int shading;
+uniform int pass;
+const int SHADOW = 0, DIMMED = 1;
 
 in vec3 position;
 in vec3 normal;
@@ -14,7 +14,7 @@ void main() {
     // The key light goes round with the camera, so that no side is ever dark.
     vec3 to_light = normalize(to_eye + vec3(-0.7 * to_eye.z, 0.9, 0.7 * to_eye.x));
     float light = 0.13 + 0.07 * facing.y + 0.72 * max(dot(facing, to_light), 0.0);
-    vec3 shown = pow(color * (shading == 1 ? 0.6 : light), vec3(1.0 / 2.2));
-    if (shading == 3) shown = mix(shown, vec3(0.2, 0.23, 0.3), 0.7);
-    pixel = vec4(shading == 2 ? vec3(0.13, 0.155, 0.21) : shown, 1.0);
+    vec3 shown = pow(color * light, vec3(1.0 / 2.2));
+    if (pass == DIMMED) shown = mix(shown, vec3(0.2, 0.23, 0.3), 0.7);
+    pixel = vec4(pass == SHADOW ? vec3(0.13, 0.155, 0.21) : shown, 1.0);
 }

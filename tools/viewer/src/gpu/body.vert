@@ -1,12 +1,16 @@
 uniform mat4 to_clip;
+uniform sampler2D palettes;
 
-layout(location = 0) in vec3 bind_position;
-layout(location = 1) in vec3 bind_normal;
-layout(location = 7) in vec3 paint;
+in vec3 bind_position;
+in vec3 bind_normal;
+in vec3 paint;
 
 out vec3 position;
 out vec3 normal;
 out vec3 color;
+
+// three-d uploads the rows of a texture from the last to the first.
+vec4 texel(int at) { return texelFetch(palettes, ivec2(at % 4096, textureSize(palettes, 0).y - 1 - at / 4096), 0); }
 
 void main() {
     position = bind_position;

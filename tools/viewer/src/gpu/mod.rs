@@ -1,48 +1,56 @@
-//! All calls to OpenGL. Uploads happen while the panels are laid out, and drawing when egui paints.
-
-#![allow(unsafe_code, reason = "every call to OpenGL is unsafe")]
+//! All that touches OpenGL. Uploads happen while the panels are laid out, and drawing when egui paints.
 
 mod buffers;
-mod frame;
 mod program;
+mod renderer;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use eframe::egui::{PaintCallback, Rect};
 use eframe::egui_glow::CallbackFn;
 use eframe::glow::{self, HasContext};
+use glam::{Mat4, Vec3};
 use sinew_runtime::Vertex;
 use sinew_tools::{Error, Result};
+use three_d::{Context, InstanceBuffer};
 
-use buffers::{MeshBuffers, PaletteTexture};
-use frame::{Call, Frame};
-pub use frame::{Look, Pass, Viewpoint};
-use program::Programs;
+pub use buffers::PALETTE_ROW;
+use buffers::{MeshBuffers, TEXEL_BYTES};
+use renderer::Renderer;
 
 use crate::scene::{Geometry, Palettes};
+
+#[derive(Clone, Copy)]
+pub struct Viewpoint {
+    pub to_clip: Mat4,
+    pub eye: Vec3,
+    /// The side of a square of the grid.
+    pub cell: f32,
+}
+
+/// In the order in which they are drawn, and as `body.frag` numbers them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pass {
+    Shadow,
+    /// A body that bones are to stand out from.
+    Dimmed,
+    Body,
+    /// Shows through all before it.
+    Above,
+}
 
 /// One mesh, for many characters.
 pub struct Draw {
     /// Among those last given to [`Gpu::set_meshes`].
     pub mesh: usize,
     pub palettes: Palettes,
-    pub look: Look,
-    pub pass: Pass,
+    pub passes: &'static [Pass],
     /// The offset of each character's palette, in bytes.
     pub instances: Vec<usize>,
 }
 
-/// Its objects last as long as the context, which is current whenever the app is called.
-pub struct Gpu {
-    gl: Arc<glow::Context>,
-    programs: Programs,
-    meshes: Vec<MeshBuffers>,
-    instances: glow::Buffer,
-    /// The ground has no vertices, but a draw needs an array all the same.
-    empty: glow::VertexArray,
-    of_skeletons: PaletteTexture,
-    of_skins: PaletteTexture,
-}
+/// The context is current whenever the app is called.
+pub struct Gpu(Arc<Mutex<Renderer>>);
 
 impl Gpu {
     pub fn new(gl: Arc<glow::Context>) -> Result<Self> {
@@ -50,65 +58,40 @@ impl Gpu {
         if version.is_embedded || (version.major, version.minor) < (3, 3) {
             return Err(Error::new(format!("OpenGL 3.3 is needed, and this is {version:?}")));
         }
-        // SAFETY: the context is current.
-        let (instances, empty) = unsafe { (gl.create_buffer(), gl.create_vertex_array()) };
-        Ok(Self {
-            programs: Programs::new(&gl)?,
-            meshes: Vec::new(),
-            instances: instances.map_err(Error::new)?,
-            empty: empty.map_err(Error::new)?,
-            of_skeletons: PaletteTexture::new(&gl)?,
-            of_skins: PaletteTexture::new(&gl)?,
-            gl,
-        })
+        let context = Context::from_gl_context(gl).map_err(Error::new)?;
+        Ok(Self(Arc::new(Mutex::new(Renderer::new(context)?))))
     }
 
-    pub fn set_meshes<'g>(&mut self, meshes: impl Iterator<Item = &'g Geometry>) -> Result<()> {
-        self.meshes.drain(..).for_each(|mesh| mesh.delete(&self.gl));
-        for geometry in meshes {
-            self.meshes.push(MeshBuffers::new(&self.gl, geometry)?);
-        }
-        Ok(())
+    fn renderer(&self) -> MutexGuard<'_, Renderer> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn set_meshes(&mut self, meshes: &[Geometry]) {
+        let renderer = &mut *self.renderer();
+        renderer.meshes = meshes.iter().map(|mesh| MeshBuffers::new(&renderer.context, mesh)).collect();
     }
 
     pub fn set_vertices(&mut self, mesh: usize, vertices: &[Vertex]) {
-        self.meshes[mesh].set_vertices(&self.gl, vertices);
+        self.renderer().meshes[mesh].set_vertices(vertices);
     }
 
     pub fn set_palettes(&mut self, of_skeletons: &[u8], of_skins: &[u8]) -> Result<()> {
-        self.of_skeletons.upload(&self.gl, of_skeletons)?;
-        self.of_skins.upload(&self.gl, of_skins)
+        let renderer = &mut *self.renderer();
+        buffers::upload(&renderer.context, &mut renderer.of_skeletons, of_skeletons)?;
+        buffers::upload(&renderer.context, &mut renderer.of_skins, of_skins)
     }
 
     /// What paints the scene in `rect`.
-    pub fn paint(&mut self, rect: Rect, viewpoint: Viewpoint, draws: &[Draw]) -> PaintCallback {
-        let mut texels: Vec<i32> = Vec::new();
-        let call = |draw: &Draw| {
-            let first: usize = texels.len();
-            texels.extend(draw.instances.iter().map(|offset| (offset / 16) as i32));
-            let is_dual: bool = draw.palettes == Palettes::DualQuaternions;
-            Call {
-                program: if is_dual { self.programs.dual_quaternion } else { self.programs.linear },
-                texture: if draw.palettes == Palettes::Skeleton {
-                    &self.of_skeletons
-                } else {
-                    &self.of_skins
-                }
-                .texture,
-                array: self.meshes[draw.mesh].array,
-                indices: self.meshes[draw.mesh].index_count,
-                instances: first..texels.len(),
-                look: draw.look,
-                pass: draw.pass,
-            }
+    pub fn paint(&mut self, rect: Rect, viewpoint: Viewpoint, mut draws: Vec<Draw>) -> PaintCallback {
+        let (shared, renderer) = (Self(Arc::clone(&self.0)), &mut *self.renderer());
+        draws.retain(|draw| !draw.instances.is_empty());
+        let with_buffer = |draw: Draw| {
+            let texels: Vec<i32> =
+                draw.instances.iter().map(|offset| (offset / TEXEL_BYTES) as i32).collect();
+            (draw, InstanceBuffer::new_with_data(&renderer.context, &texels))
         };
-        let calls: Vec<Call> = draws.iter().map(call).collect();
-        buffers::fill(&self.gl, glow::ARRAY_BUFFER, self.instances, &texels);
-        let frame =
-            Frame { viewpoint, ground: (self.programs.ground, self.empty), instances: self.instances, calls };
-        PaintCallback {
-            rect,
-            callback: Arc::new(CallbackFn::new(move |_, painter| frame.draw(painter.gl()))),
-        }
+        renderer.draws = draws.into_iter().map(with_buffer).collect();
+        let callback = CallbackFn::new(move |place, _| shared.renderer().draw(&place, viewpoint));
+        PaintCallback { rect, callback: Arc::new(callback) }
     }
 }

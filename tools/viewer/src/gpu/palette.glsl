@@ -1,15 +1,14 @@
-// The runtime's palettes, byte for byte, as an RGBA32F texture that is 4096 texels wide.
-uniform sampler2D palettes;
+// Yours to define: the four floats that lie 16 * at bytes into the runtime's palettes.
+vec4 texel(int at);
 
-layout(location = 2) in uvec4 joints_0; // the first Influences of the vertex
-layout(location = 3) in vec4 weights_0;
-layout(location = 4) in uvec4 joints_1; // the second, or weights of 0
-layout(location = 5) in vec4 weights_1;
-layout(location = 6) in int palette;    // for each instance, the offset of its palette in bytes / 16
+in uvec4 joints_0; // the first Influences of the vertex
+in vec4 weights_0;
+in uvec4 joints_1; // the second, or weights of 0
+in vec4 weights_1;
+in int palette;    // for each instance, the offset of its palette in bytes / 16
 
 int joint(int i) { return int(i < 4 ? joints_0[i & 3] : joints_1[i & 3]); }
 float weight(int i) { return i < 4 ? weights_0[i & 3] : weights_1[i & 3]; }
-vec4 texel(int at) { return texelFetch(palettes, ivec2(at % 4096, at / 4096), 0); }
 
 // Each row of a row-major 3x4 matrix becomes a column, so vectors multiply from the left.
 mat3x4 matrix(int at) { return mat3x4(texel(at), texel(at + 1), texel(at + 2)); }

@@ -9,8 +9,17 @@ use crate::session::Session;
 use crate::theme;
 
 fn stage_color(stage: usize) -> Color32 {
-    let colors =
-        [theme::YELLOW, theme::BLUE, theme::VIOLET, theme::GREEN, theme::ORANGE, theme::RED, theme::FAINT];
+    let colors = [
+        theme::YELLOW,
+        theme::BLUE,
+        theme::VIOLET,
+        theme::GREEN,
+        theme::ORANGE,
+        theme::RED,
+        theme::FAINT,
+        theme::CYAN,
+        theme::TEXT,
+    ];
     colors[stage % colors.len()]
 }
 
@@ -32,7 +41,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
             .update_while_editing(false)
             .text("drawn in full"),
     )
-    .on_hover_text("The nearest. The others are drawn as lines.");
+    .on_hover_text("The nearest. The others are drawn as a few plain bones.");
 
     heading(ui, "Budget");
     ui.horizontal(|ui| {

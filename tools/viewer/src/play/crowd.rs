@@ -35,7 +35,7 @@ pub struct CrowdSettings {
     pub max_interval: u8,
     /// Whether those outside the view go without a pose.
     pub cull: bool,
-    /// How many of the nearest are drawn in full. The others are lines.
+    /// How many of the nearest are drawn in full. The others are a few plain bones.
     pub solid: usize,
 }
 

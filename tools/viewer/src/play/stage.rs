@@ -10,6 +10,7 @@ use sinew_tools::{Error, Result};
 
 use super::recorder::Recorder;
 use crate::asset::Asset;
+use crate::gpu::PALETTE_ROW;
 
 pub struct Borrowed {
     asset: Arc<Asset>,
@@ -53,7 +54,8 @@ impl Stage {
         let world = OwnedWorld::try_new(borrowed, |it| {
             World::new(&define(&[crowd(it.asset.pack())], workers), it.memory.borrow_mut())
         })?;
-        let output = PackBuffer::zeroed(world.with_dependent(|_, world| world.output_size()));
+        let bytes: usize = world.with_dependent(|_, world| world.output_size());
+        let output = PackBuffer::zeroed(bytes.next_multiple_of(PALETTE_ROW));
         Ok(Self { world, output })
     }
 

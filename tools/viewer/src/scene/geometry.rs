@@ -1,6 +1,6 @@
 //! A pack's meshes, as the GPU takes them.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::Vec3;
 use sinew_runtime::{Influences, Mesh, Vertex};
 use sinew_tools::{Error, Result};
@@ -18,8 +18,7 @@ pub enum Palettes {
 }
 
 /// What a vertex has besides its [`Vertex`].
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Binding {
     pub influences: [Influences; 2],
     /// Linear.

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use sinew_runtime::{
-    Deformer, Kernels, Matrix3x4, MatrixLayout, Mesh, PaletteFormat, Row, Skinning, Vertex, VertexLayout,
-    VertexStream,
+    Deformer, Kernels, Matrix3x4, MatrixLayout, Mesh, PaletteFormat, PosedMesh, Row, Skinning, Vertex,
+    VertexLayout, VertexStream,
 };
 use sinew_tools::Result;
 
 use super::geometry::morphed;
 use super::{Geometry, Palettes, Style, View, bones};
 use crate::asset::Asset;
-use crate::gpu::{Draw, Gpu, Look, Pass};
+use crate::gpu::{Draw, Gpu, Pass};
 use crate::play::{Actor, Crowd};
 
-const SOLID_BONES: usize = 0;
-const LINE_BONES: usize = 1;
+const NEAR_BONES: usize = 0;
+const DISTANT_BONES: usize = 1;
 const FIRST_MESH: usize = 2;
 
 pub struct Model {
@@ -30,6 +30,7 @@ pub struct Model {
 struct Part {
     palettes: Palettes,
     skinning: Skinning,
+
     /// The morph weights that its vertex buffer holds.
     weights: Vec<f32>,
 }
@@ -67,7 +68,8 @@ impl Model {
                     .map(|joint| mask.joint_weight(pack.skeleton(), joint).unwrap_or(0.0))
                     .collect()
             });
-        let (mut meshes, mut parts) = (Vec::from(bones::solid_and_lines(asset, mask.as_deref())), Vec::new());
+        let (mut meshes, mut parts) =
+            (Vec::from(bones::near_and_distant(asset, mask.as_deref())), Vec::new());
         for mesh in pack.meshes() {
             let skinning: Skinning = style.skinning.unwrap_or(mesh.skinning());
             let palettes = match skinning {
@@ -79,7 +81,7 @@ impl Model {
             meshes.push(Geometry::of_mesh(&mesh, palettes, mask.as_deref())?);
             parts.push(Part { palettes, skinning, weights: vec![0.0; mesh.morphs().len()] });
         }
-        gpu.set_meshes(meshes.iter())?;
+        gpu.set_meshes(&meshes);
         Ok(Self { asset: Arc::clone(asset), style: style.clone(), is_crowd, parts })
     }
 
@@ -88,21 +90,23 @@ impl Model {
         let curves = pack.skeleton().curves().zip(&actor.curves);
         let curves: Vec<f32> =
             curves.map(|(curve, value)| *view.curves.get(curve.name).unwrap_or(value)).collect();
+        let posed =
+            Posed { palette: 0, transform: actor.transform, joints: actor.joints.clone(), curves: &curves };
         for (index, (mesh, part)) in pack.meshes().zip(&mut self.parts).enumerate() {
             let weights: Vec<f32> = mesh.morphs().map(|morph| morph.weight(curves[morph.curve()])).collect();
-            if weights != part.weights && part.palettes != Palettes::Identity {
+            if part.palettes == Palettes::Identity {
+                gpu.set_vertices(FIRST_MESH + index, &part.deformed(mesh, &posed)?);
+            } else if weights != part.weights {
                 gpu.set_vertices(FIRST_MESH + index, &morphed(&mesh, &weights)?);
                 part.weights = weights;
             }
         }
         let mut palette = vec![0; layout.size(pack.skeleton())];
         Kernels::new(pack.skeleton()).palette(&actor.joints, &layout, &mut palette)?;
-        let posed =
-            Posed { palette: 0, transform: actor.transform, joints: actor.joints.clone(), curves: &curves };
         self.draw(gpu, &palette, &[posed], view)
     }
 
-    /// The nearest `solid` in full, and the others in view as lines.
+    /// The nearest `solid` in full, and the others in view as a few plain bones.
     pub fn draw_crowd(&self, gpu: &mut Gpu, crowd: &Crowd, solid: usize, view: &View) -> Result<Vec<Draw>> {
         let (skeleton, output) = (self.asset.pack().skeleton(), &crowd.stage.output);
         let mut offsets: Vec<usize> = crowd.stage.read(|world| {
@@ -124,10 +128,9 @@ impl Model {
         let near: Vec<Posed> = crowd.in_view.iter().zip(offsets).map(posed).collect();
         let mut draws: Vec<Draw> = self.draw(gpu, output, &near, view)?;
         draws.push(Draw {
-            mesh: LINE_BONES,
+            mesh: DISTANT_BONES,
             palettes: Palettes::Skeleton,
-            look: Look::Lines,
-            pass: Pass::Body,
+            passes: &[Pass::Body],
             instances: far,
         });
         Ok(draws)
@@ -142,34 +145,28 @@ impl Model {
     ) -> Result<Vec<Draw>> {
         let mut of_skins: Vec<u8> = bytemuck::bytes_of(&Matrix3x4::IDENTITY).to_vec();
         let mut draws: Vec<Draw> = Vec::new();
-        let mut add = |mesh: usize, palettes: Palettes, passes: &[Pass], instances: Vec<usize>| {
-            let look = if view.skeleton && mesh != SOLID_BONES { Look::Dimmed } else { Look::Solid };
-            draws.extend(passes.iter().map(|&pass| Draw {
-                mesh,
-                palettes,
-                look,
-                pass,
-                instances: instances.clone(),
-            }));
-        };
-        let mut has_body = false;
         for (index, (mesh, part)) in self.asset.pack().meshes().zip(&self.parts).enumerate() {
             if view.meshes && mesh.triangle_count() > 0 && !view.hidden_meshes.contains(mesh.name()) {
-                let instances = characters
-                    .iter()
-                    .map(|it| part.palette(mesh, it, &mut of_skins, gpu, FIRST_MESH + index));
-                add(
-                    FIRST_MESH + index,
-                    part.palettes,
-                    &[Pass::Shadow, Pass::Body],
-                    instances.collect::<Result<_>>()?,
-                );
-                has_body = true;
+                let instances = characters.iter().map(|it| part.palette(mesh, it, &mut of_skins));
+                draws.push(Draw {
+                    mesh: FIRST_MESH + index,
+                    palettes: part.palettes,
+                    passes: if view.skeleton {
+                        &[Pass::Shadow, Pass::Dimmed]
+                    } else {
+                        &[Pass::Shadow, Pass::Body]
+                    },
+                    instances: instances.collect::<Result<_>>()?,
+                });
             }
         }
-        if view.skeleton || !has_body {
-            let passes: &[Pass] = if has_body { &[Pass::Above] } else { &[Pass::Shadow, Pass::Body] };
-            add(SOLID_BONES, Palettes::Skeleton, passes, characters.iter().map(|it| it.palette).collect());
+        if view.skeleton || draws.is_empty() {
+            draws.push(Draw {
+                mesh: NEAR_BONES,
+                palettes: Palettes::Skeleton,
+                passes: if draws.is_empty() { &[Pass::Shadow, Pass::Body] } else { &[Pass::Above] },
+                instances: characters.iter().map(|it| it.palette).collect(),
+            });
         }
         gpu.set_palettes(of_skeletons, &of_skins)?;
         Ok(draws)
@@ -178,38 +175,42 @@ impl Model {
 
 impl Part {
     /// Where the palette lies that skins `mesh` for `character`, after adding it to `of_skins` if need be.
-    fn palette(
-        &self,
-        mesh: Mesh,
-        character: &Posed,
-        of_skins: &mut Vec<u8>,
-        gpu: &mut Gpu,
-        buffer: usize,
-    ) -> Result<usize> {
+    fn palette(&self, mesh: Mesh, character: &Posed, of_skins: &mut Vec<u8>) -> Result<usize> {
         let format = match self.palettes {
             Palettes::Skeleton => return Ok(character.palette),
-            Palettes::Matrices => Some(PaletteFormat::Matrix),
-            Palettes::DualQuaternions => Some(PaletteFormat::ScaledDualQuaternion),
-            Palettes::Identity => None,
+            Palettes::Identity => return Ok(0),
+            Palettes::Matrices => PaletteFormat::Matrix,
+            Palettes::DualQuaternions => PaletteFormat::ScaledDualQuaternion,
         };
-        let deformer = Deformer::new(mesh).skinning(self.skinning).placed(character.transform.into());
-        let mut scratch = vec![Row::default(); deformer.scratch_rows()];
-        let posed = deformer.pose(&character.joints, character.curves, &mut scratch)?;
-        let Some(format) = format else {
-            let mut vertices: Vec<Vertex> = mesh.vertices().to_vec();
-            let layout = VertexLayout {
-                stride: size_of::<Vertex>() as u16,
-                position: Some(offset_of!(Vertex, position) as u16),
-                normal: Some(offset_of!(Vertex, normal) as u16),
-                tangent: None,
-            };
-            posed.write(&mut [VertexStream { bytes: bytemuck::cast_slice_mut(&mut vertices), layout }])?;
-            gpu.set_vertices(buffer, &vertices);
-            return Ok(0);
-        };
-        let start: usize = of_skins.len();
+        let (start, mut scratch) = (of_skins.len(), Vec::new());
         of_skins.resize(start + mesh.skin().len() * format.size(), 0);
-        posed.write_palette(format, &mut of_skins[start..])?;
+        self.pose(mesh, character, &mut scratch)?.write_palette(format, &mut of_skins[start..])?;
         Ok(start)
+    }
+
+    /// Its vertices as the runtime deforms them on the CPU.
+    fn deformed(&self, mesh: Mesh, character: &Posed) -> Result<Vec<Vertex>> {
+        let mut scratch = Vec::new();
+        let posed: PosedMesh = self.pose(mesh, character, &mut scratch)?;
+        let mut vertices: Vec<Vertex> = mesh.vertices().to_vec();
+        let layout = VertexLayout {
+            stride: size_of::<Vertex>() as u16,
+            position: Some(offset_of!(Vertex, position) as u16),
+            normal: Some(offset_of!(Vertex, normal) as u16),
+            tangent: None,
+        };
+        posed.write(&mut [VertexStream { bytes: bytemuck::cast_slice_mut(&mut vertices), layout }])?;
+        Ok(vertices)
+    }
+
+    fn pose<'s>(
+        &self,
+        mesh: Mesh<'s>,
+        character: &Posed,
+        scratch: &'s mut Vec<Row>,
+    ) -> Result<PosedMesh<'s>> {
+        let deformer = Deformer::new(mesh).skinning(self.skinning).placed(character.transform.into());
+        scratch.resize(deformer.scratch_rows(), Row::default());
+        Ok(deformer.pose(&character.joints, character.curves, scratch)?)
     }
 }
