@@ -14,7 +14,7 @@ pub(super) fn weigh<L: Lanes>(pose: &Driven, inputs: &[InputRecord], numbers: &[
     for (weight, &bias) in weights.iter_mut().zip(biases) {
         *weight = L::splat(bias);
     }
-    let mut turns = [Quat::identity(); MAX_INPUTS];
+    let mut turns: [Quat<L>; MAX_INPUTS] = bytemuck::Zeroable::zeroed();
     for (turn, input) in turns.iter_mut().zip(inputs) {
         *turn = measure::feature::<L>(pose, input);
     }

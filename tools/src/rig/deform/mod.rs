@@ -1,23 +1,28 @@
-//! `meshes`, `skinning`, and the drivers: `[expressions]`, `[flipbooks]`, `[twists]`, `[correctives]` and `[rbf]`.
+//! `meshes`, `skinning`, and the drivers: `[expressions]`, `[flipbooks]`, `[twists]`, `[correctives]`, `[rbf]`
+//! and `[learned]`.
 
 mod correctives;
 mod effect;
 mod expressions;
 mod flipbooks;
+mod learned;
+
+use std::path::Path;
 
 use super::{Kind, Rig, Table, Value};
 use crate::Result;
 use crate::source::{Character, Mesh, Skinning};
 
 /// Before the clips are made: this adds curves that they need, and takes poses from the takes.
-pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
+pub(super) fn read(root: &Table, folder: &Path, rig: &mut Rig) -> Result<()> {
     let character: &mut Character = &mut rig.character;
     meshes(root, &mut character.meshes)?;
     let flipbooks = flipbooks::read(root, character)?;
     expressions::read(root, character)?;
     correctives::read(root, character)?;
+    learned::read(root, folder, rig)?;
     // Last, since any other driver may push a cell's curve.
-    character.drivers.extend(flipbooks);
+    rig.character.drivers.extend(flipbooks);
     Ok(())
 }
 
