@@ -15,4 +15,5 @@ pub use harness::{corpus, seeded};
 #[doc = include_str!("../../docs/crowds.md")]
 #[doc = include_str!("../../docs/profiling.md")]
 #[doc = include_str!("../../docs/deformation.md")]
+#[doc = include_str!("../../docs/rigging.md")]
 struct Manual;

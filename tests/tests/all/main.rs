@@ -2,6 +2,7 @@
 
 mod abuse;
 mod bake;
+mod bind;
 mod blending;
 mod builtin;
 mod counters;
@@ -16,6 +17,7 @@ mod ik;
 mod import;
 mod jobs;
 mod kernels;
+mod learn;
 mod live_retarget;
 mod packs;
 mod particles;

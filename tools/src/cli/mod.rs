@@ -1,6 +1,7 @@
 //! The `sinew` command. Each subcommand is a file with its `Args` and its `run`.
 
 mod bake;
+mod bind;
 mod decompose;
 mod demo;
 mod depfile;
@@ -10,9 +11,11 @@ mod export;
 mod init;
 mod input;
 mod inspect;
+mod learn;
 mod open;
 mod output;
 mod play;
+mod poses;
 mod profile;
 mod progress;
 mod render;
@@ -57,6 +60,9 @@ commands! {
     Export => export,
     Decompose => decompose,
     Profile => profile,
+    Bind => bind,
+    Poses => poses,
+    Learn => learn,
 }
 
 /// Bakes skeletal animation into packs, and looks inside them

@@ -21,7 +21,7 @@ pub const MAX_FILE_BYTES: u64 = 1 << 32;
 pub const MAX_MAGNITUDE: f64 = 1e12;
 
 /// Refuses a `count` of `what` that is over `limit`.
-pub(super) fn check_count(count: usize, limit: usize, what: &str) -> Result<()> {
+pub(crate) fn check_count(count: usize, limit: usize, what: &str) -> Result<()> {
     if count > limit {
         return Err(Error::new(format!("{count} {what} are more than the limit of {limit}")));
     }

@@ -54,7 +54,7 @@ pub(crate) use value::{Kind, Value};
 const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
-    "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf",
+    "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
     "skeleton", "retarget", "mirror", "clips", "masks", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
     "colliders", "springs", "mass_springs", "cloth",
@@ -145,7 +145,7 @@ fn read(text: &str, path: Option<&Path>, options: &RigOptions, purpose: Purpose)
 
     let roles: skeleton::Roles = skeleton::read(&root, &mut rig)?;
     retarget::read(&root, folder, options, &mut rig)?;
-    deform::read(&root, &mut rig)?;
+    deform::read(&root, folder, &mut rig)?;
     if purpose == Purpose::Bake {
         live::read(&root, folder, options, &mut rig)?;
     }

@@ -30,7 +30,7 @@ pub struct RigOptions {
 }
 
 impl RigOptions {
-    pub(super) fn over(&self, options: ImportOptions) -> ImportOptions {
+    pub(crate) fn over(&self, options: ImportOptions) -> ImportOptions {
         ImportOptions {
             scale: self.scale.unwrap_or(options.scale),
             source_space: self.source_space || options.source_space,
@@ -39,6 +39,7 @@ impl RigOptions {
             allow_outside_files: self.allow_outside_files,
             meshes: options.meshes && !self.no_meshes,
             obj_rate: self.obj_rate.unwrap_or(options.obj_rate),
+            ..options
         }
     }
 }

@@ -104,7 +104,7 @@ impl VertexAnimation {
     }
 }
 
-fn check_frame(frame: &[DVec3], vertices: usize) -> Result<()> {
+pub(super) fn check_frame(frame: &[DVec3], vertices: usize) -> Result<()> {
     if frame.len() != vertices {
         let error = Error::new(format!("it has {} vertices, but the mesh has {vertices}", frame.len()));
         return Err(error.with_help("every frame must be the same mesh, in the same vertex order"));

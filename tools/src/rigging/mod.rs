@@ -2,15 +2,21 @@
 //!
 //! They work on the vertices of all a character's meshes as one list, mesh after mesh, in model space.
 
+mod bind;
 pub mod decompose;
 mod frames;
+mod learn;
 mod measure;
 mod point_cache;
 mod poser;
+mod poses;
 
+pub use bind::{BindOptions, BindReport, bind};
 pub use frames::{Take, VertexAnimation};
+pub use learn::{Gap, LearnOptions, Learned, LearnedDeformer, learn};
 pub use measure::Deviation;
 pub use poser::Poser;
+pub use poses::{PoseOptions, random_poses};
 
 /// Told the stage that a tool is in, such as "fitting", and the share of it that is done, from 0 to 1.
 /// It may be called from any thread.

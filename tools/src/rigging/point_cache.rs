@@ -85,7 +85,7 @@ fn read(path: &Path, rest: &[DVec3], scale: f64, rate: f64) -> Result<VertexAnim
 }
 
 /// The point of the cache that moves each vertex.
-fn match_points(rest: &[DVec3], first_frame: &[DVec3]) -> Result<Vec<usize>> {
+pub(super) fn match_points(rest: &[DVec3], first_frame: &[DVec3]) -> Result<Vec<usize>> {
     let points: usize = first_frame.len();
     let reach: f64 = 1e-4 * diagonal(rest);
     let by_copy = || originals(rest, points);

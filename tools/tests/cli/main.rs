@@ -11,6 +11,7 @@ mod profile;
 mod reports;
 mod retarget;
 mod saving;
+mod skinning;
 
 use std::fs;
 use std::path::Path;

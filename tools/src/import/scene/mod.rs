@@ -65,7 +65,7 @@ impl Scene {
         let kept: Vec<usize> = self.kept_nodes()?;
         check_count(kept.len(), MAX_JOINTS, "joints")?;
         check_count(self.properties.len(), MAX_CURVES, "curves")?;
-        if kept.is_empty() && self.properties.is_empty() {
+        if kept.is_empty() && self.properties.is_empty() && !context.options.bare_meshes {
             return Err(Error::new("it holds no joints, no animation and no morph targets")
                 .with_help("export it again with its skeleton or animation included"));
         }
