@@ -6,7 +6,7 @@ use glam::DVec3;
 use sinew_tests::{corpus, fixture};
 use sinew_tools::export::to_glb;
 use sinew_tools::rig::{self, RigOptions};
-use sinew_tools::source::{Character, ClipKind, Skeleton};
+use sinew_tools::source::{Character, ClipKind, Skeleton, Track};
 use sinew_tools::{Result, builtin};
 
 use super::morphs::{face, gap, lids};
@@ -155,4 +155,30 @@ fn a_quadruped_works_from_a_map() {
         let (path, rest) = (path(hoof), skeleton.rest_model()[joint(skeleton, hoof)].translation);
         assert!(spread(&path) < 0.02 && (path[0].y - rest.y).abs() < 0.02, "{hoof}: {path:?}");
     }
+}
+
+#[test]
+fn poses_floors_and_translations_can_be_given() {
+    let folder = folder();
+    let at = |text: &str, name: &str| {
+        matrix(&on_child(&folder, &format!("lock_feet = false\n{text}")).unwrap(), 0, name, 0.0)
+    };
+    let ratio: f64 = on_child(&folder, "").unwrap().skeleton.joints[0].rest.translation.y / 0.98;
+    let sunk: DVec3 = at("floor = 0.1", "Hips").translation - at("", "Hips").translation;
+    assert!(sunk.distance(DVec3::NEG_Y * 0.1 * ratio) < 1e-6, "{sunk}");
+    // Measured from its own first frame, the clip starts at rest.
+    let turn = |text: &str| at(text, "LeftArm").matrix3.abs_diff_eq(glam::DMat3::IDENTITY, 0.2);
+    assert!(turn("align = false\nturn = 0\nsource_pose = { take = \"walk\" }") && !turn("align = false"));
+
+    let mut source: Character = builtin::character();
+    let eye: usize = joint(&source.skeleton, "LeftEye");
+    let moved: DVec3 = source.skeleton.joints[eye].rest.translation + DVec3::Z * 0.1;
+    source.clips[0].joints[eye].translation = Some(Track::constant(moved));
+    let glb: Vec<u8> = to_glb(&sinew_runtime::Pack::open(&fixture::baked(&source)).unwrap()).unwrap();
+    fs::write(folder.path().join("stare.glb"), glb).unwrap();
+    let text = "sources = \"child.glb\"\n[retarget.a]\nsources = \"stare.glb\"\nskeleton = \"builtin:humanoid\"\ntranslate = \"*Eye\"";
+    let child: Character = parse(folder.path(), text).unwrap();
+    let shift: DVec3 = child.clips[0].sample(&child.skeleton, 0.0).joints[eye].translation
+        - child.skeleton.joints[eye].rest.translation;
+    assert!(shift.distance(DVec3::Z * 0.1 * ratio) < 1e-3, "{shift}");
 }
