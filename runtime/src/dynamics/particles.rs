@@ -10,7 +10,7 @@ use sinew_formats::records::particles::{ColliderIndex, SystemRecord};
 use sinew_formats::{Integrator, Row};
 
 use super::{Bodies, Forces, Solid, integrate, vectors_needed};
-use crate::lanes::{Lanes, Vec3, outlined};
+use crate::lanes::{Lanes, Vec3, outlined, prefetch};
 
 /// Within this share of its radius, an attractor's pull falls back toward 0, so that its centre is calm.
 const CORE: f32 = 0.05;
@@ -61,13 +61,14 @@ pub(crate) struct Field<'f> {
 impl Field<'_> {
     /// Takes `steps`. A particle that is no longer finite has reached the end of its life.
     #[inline(always)]
-    pub(crate) fn step<L: Lanes>(&self, blocks: &mut [Block], steps: u32) -> Option<()> {
+    pub(crate) fn step<L: Lanes>(&self, mut blocks: &mut [Block], steps: u32) -> Option<()> {
         let (integrator, seconds) =
             (Integrator::from_number(self.system.integrator)?, 1.0 / self.system.rate);
         // The integrators that need more scratch may tie the bodies of one lane together.
         let tile_size = if vectors_needed(integrator, 1) == 1 { TILE } else { 1 };
         let [mut positions, mut velocities, mut scratch]: [[Vec3<L>; TILE]; 3] = Zeroable::zeroed();
-        for tile in blocks.chunks_mut(tile_size) {
+        while !blocks.is_empty() {
+            let tile = blocks.split_off_mut(..tile_size.min(blocks.len()))?;
             let (positions, velocities) =
                 (positions.get_mut(..tile.len())?, velocities.get_mut(..tile.len())?);
             let bodies = &mut Bodies { positions, velocities };
@@ -76,8 +77,11 @@ impl Field<'_> {
                     (*position, *velocity) = (Vec3::load(&block.position), Vec3::load(&block.velocity));
                     block.previous = block.position;
                 }
+                fetch(blocks, 0);
                 integrate(integrator, &Pull { field: self, tile }, bodies, seconds, &mut scratch)?;
+                fetch(blocks, 1);
                 self.collide(tile, bodies);
+                fetch(blocks, 2);
                 for (block, (position, velocity)) in tile.iter_mut().zip(each(bodies)) {
                     let finite = (position.dot(*position) + velocity.dot(*velocity)).is_finite();
                     block.age =
@@ -126,6 +130,15 @@ impl Field<'_> {
             *row = self.anchors.get(at).map_or(&NOWHERE, bytemuck::cast_ref);
         }
         L::load_transposed(rows)
+    }
+}
+
+/// Asks for a third of the next tile. Asking for all at once would stall as reading it does.
+#[inline(never)]
+fn fetch(blocks: &[Block], third: usize) {
+    for block in blocks.iter().take(TILE) {
+        let lines: &[[[Row; 2]; 2]; 3] = bytemuck::cast_ref(block);
+        lines[third % 3].iter().for_each(prefetch);
     }
 }
 
