@@ -7,7 +7,7 @@ use super::input::InputArgs;
 use super::{output, values};
 use crate::Result;
 use crate::rigging::{PoseOptions, random_poses};
-use crate::source::Clip;
+use crate::source::{Character, Clip};
 
 /// Write random poses within the joint limits, to be simulated as examples for `sinew learn`
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     args.out.run(&args.input.paths, || {
-        let mut rig = args.input.load()?;
+        let rig = args.input.load()?;
         output::warn(&rig.warnings);
         let Args { count, steps, rate, angle, seed, .. } = args;
         let (count, steps, angle) = (count as usize, steps as usize, angle.map(f64::to_radians));
@@ -50,9 +50,10 @@ pub(super) fn run(args: Args) -> Result<()> {
         let clip: Clip = random_poses(&rig.character, &options).map_err(|it| it.in_file(&args.input.paths[0]))?;
         let moved: usize = clip.joints.iter().filter(|it| it.rotation.is_some() || it.translation.is_some()).count();
         let (limited, frames) = (rig.character.ik.limits.len(), (count - 1) * steps + 1);
-        // The graph plays clips that are gone.
-        (rig.character.clips, rig.character.graph) = (vec![clip], None);
-        let baked = args.out.write(&rig.character, rig.options, &rig.files_read)?;
+        // Only what shapes the meshes: a graph, and all that rests on it, would miss its clips.
+        let Character { skeleton, meshes, drivers, .. } = rig.character;
+        let posed = Character { clips: vec![clip], meshes, drivers, ..Character::new(skeleton) };
+        let baked = args.out.write(&posed, rig.options, &rig.files_read)?;
         let error: f64 = baked.clips[0].max_error;
         let text = format!(
             "wrote {}: {count} poses in {frames} frames, of {}, {limited} by their limits; max error {error:.2e}",

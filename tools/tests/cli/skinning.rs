@@ -73,3 +73,10 @@ fn poses_that_are_simulated_elsewhere_are_learned() {
     write_obj(&folder.join("shapes/39.obj"), [DVec3::X; 3].into_iter(), &[]);
     assert!(sinew(folder, &format!("{learn} -o x.sinew"), 1).contains("39.obj: it has 3 vertices"));
 }
+
+#[test]
+fn a_rig_with_a_graph_and_a_flock_gives_poses() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("walker.toml"), sinew_tools::builtin::FLOCK_RIG).unwrap();
+    assert_eq!(json(folder.path(), "poses walker.toml --count 5 --steps 4 -o poses.sinew")["frames"], 17);
+}
