@@ -37,7 +37,7 @@ fn play(
         world
             .set_dynamics(
                 id,
-                settings(if (frame + role) % 23 == 0 { 0.0 } else { 1.0 }, [role as f32, 0.0, 0.0]),
+                settings(if (frame + role).is_multiple_of(23) { 0.0 } else { 1.0 }, [role as f32, 0.0, 0.0]),
             )
             .unwrap();
         let jump: f64 = if role % 3 == 0 && frame > role { 50.0 } else { 0.0 };
