@@ -154,7 +154,7 @@ impl Session {
         if self.view.colliders {
             overlay.colliders(actor);
         }
-
+        overlay.simulations(actor, self.view.simulations);
         overlay.joint(self.plot.joint(&self.asset), actor);
         if self.view.ik_targets {
             overlay.ik_targets(ui, self.actor_mut())?;

@@ -9,17 +9,8 @@ use crate::session::Session;
 use crate::theme;
 
 fn stage_color(stage: usize) -> Color32 {
-    let colors = [
-        theme::YELLOW,
-        theme::BLUE,
-        theme::VIOLET,
-        theme::GREEN,
-        theme::ORANGE,
-        theme::RED,
-        theme::FAINT,
-        theme::CYAN,
-        theme::TEXT,
-    ];
+    use theme::{BLUE, CYAN, FAINT, GREEN, ORANGE, PINK, RED, TEXT, VIOLET, YELLOW};
+    let colors = [CYAN, YELLOW, BLUE, VIOLET, PINK, GREEN, ORANGE, RED, FAINT, TEXT];
     colors[stage % colors.len()]
 }
 

@@ -25,6 +25,7 @@ pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
             (pack.clips().any(|clip| !clip.motion().contacts().is_empty()), &mut view.contacts, "Contacts"),
             (pack.ik().effectors().len() > 0, &mut view.ik_targets, "IK targets"),
             (pack.colliders().len() > 0, &mut view.colliders, "Colliders"),
+            (pack.simulations().len() > 0, &mut view.simulations, "Springs and cloth"),
         ] {
             ui.add_enabled(is_there, Checkbox::new(is_on, name))
                 .on_disabled_hover_text("This character has none. A rig file can add them.");

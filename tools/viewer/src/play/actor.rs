@@ -18,6 +18,8 @@ pub struct Actor {
     /// Each joint's matrix in the world.
     pub joints: Vec<Matrix3x4>,
     pub curves: Vec<f32>,
+    /// The points of each simulation, in its model space.
+    pub simulated: Vec<Vec<[f32; 3]>>,
 }
 
 impl Actor {
@@ -35,7 +37,14 @@ impl Actor {
             Some(old) => old.stage.read(|from| world.take_over(from)).map(|()| old.id),
             None => world.spawn(0),
         })?;
-        Ok(Self { stage, id, transform: Affine3A::IDENTITY, joints: asset.rest.clone(), curves: Vec::new() })
+        Ok(Self {
+            stage,
+            id,
+            transform: Affine3A::IDENTITY,
+            joints: asset.rest.clone(),
+            curves: Vec::new(),
+            simulated: Vec::new(),
+        })
     }
 
     pub fn asset(&self) -> &Arc<Asset> {
@@ -50,8 +59,18 @@ impl Actor {
             self.joints = bytemuck::cast_slice(&matrices[..size_of_val(self.joints.as_slice())]).to_vec();
             self.transform = world.transform(self.id)?.into();
             self.curves = world.driven_curves(self.id)?.to_vec();
+            let points = |simulation: usize| Ok(world.simulated_points(self.id, simulation)?.to_vec());
+            self.simulated = (0..world.pack(0)?.simulations().len()).map(points).collect::<Result<_>>()?;
             Ok(())
         })
+    }
+
+    /// Has springs and cloth start afresh, as the next pose doesn't follow from the last.
+    pub fn cut(&mut self) -> Result<()> {
+        if !self.simulated.is_empty() {
+            self.stage.change(|world| world.reset_dynamics(self.id))?;
+        }
+        Ok(())
     }
 
     /// One for each effector of the pack.

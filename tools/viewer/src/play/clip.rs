@@ -11,6 +11,8 @@ use crate::asset::Asset;
 
 /// Times that differ by less are the same frame.
 const SAME_TIME: f64 = 1e-6;
+/// Springs and cloth follow a step or a scrub forward by up to this many seconds. Any other is a cut.
+const LONGEST_STEP: f64 = 0.11;
 
 pub struct ClipPlayer {
     pub actor: Actor,
@@ -18,6 +20,8 @@ pub struct ClipPlayer {
     index: Option<usize>,
     /// Within the clip.
     pub time: f64,
+    /// That of the pose on screen.
+    posed_time: f64,
     /// The cycles that a loop has travelled.
     laps: i64,
     pub root_motion: bool,
@@ -31,8 +35,16 @@ impl ClipPlayer {
     pub fn new(asset: &Arc<Asset>, old: Option<&Self>) -> Result<Self> {
         let actor = Actor::new(asset, false, old.map(|old| &old.actor))?;
         let root_motion: bool = old.is_none_or(|old| old.root_motion);
-        let mut player =
-            Self { actor, index: None, time: 0.0, laps: 0, root_motion, path: Vec::new(), track: None };
+        let mut player = Self {
+            actor,
+            index: None,
+            time: 0.0,
+            posed_time: 0.0,
+            laps: 0,
+            root_motion,
+            path: Vec::new(),
+            track: None,
+        };
         let same = old.and_then(|old| asset.pack().find_clip(old.clip()?.name()));
         let idle = || asset.pack().clips().position(|clip| clip.name().eq_ignore_ascii_case("idle"));
         let was_at_rest =
@@ -40,6 +52,7 @@ impl ClipPlayer {
         player.select(same.or_else(idle).or(asset.pack().clip(0).map(|_| 0)).filter(|_| !was_at_rest))?;
         if let Some(old) = old.filter(|_| same.is_some()) {
             (player.time, player.laps) = (old.time.min(player.duration()), old.laps);
+            player.posed_time = player.time;
         }
         player.advance(0.0)?;
         Ok(player)
@@ -59,6 +72,7 @@ impl ClipPlayer {
 
     pub fn select(&mut self, index: Option<usize>) -> Result<()> {
         (self.index, self.time, self.laps, self.track) = (index, 0.0, 0, None);
+        self.actor.cut()?;
         let hips = self.sample(self.actor.asset().hips())?.into_iter();
         self.path = match self.clip().map(|clip| clip.motion()).filter(|motion| motion.has_root_motion()) {
             Some(motion) => {
@@ -88,6 +102,9 @@ impl ClipPlayer {
 
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
         let (duration, is_loop) = (self.duration(), self.clip().is_some_and(|clip| clip.is_looping()));
+        let sought: f64 = self.time - self.posed_time;
+        let is_cut: bool = !(0.0..LONGEST_STEP).contains(&sought)
+            || (!is_loop && duration > 0.0 && self.time + seconds > duration);
         self.time = if duration > 0.0 { self.time + seconds } else { 0.0 };
         if self.time > duration {
             self.laps += if is_loop { (self.time / duration) as i64 } else { 0 };
@@ -101,7 +118,11 @@ impl ClipPlayer {
         self.actor
             .stage
             .change(|world| world.set_layers(id, layer.as_slice()).and(world.set_transform(id, transform)))?;
-        self.actor.run(Some(seconds))
+        if is_cut {
+            self.actor.cut()?;
+        }
+        self.posed_time = self.time;
+        self.actor.run(Some(if is_cut { seconds } else { seconds + sought }))
     }
 
     /// Where root motion has the character at `time` of this cycle.

@@ -12,6 +12,11 @@ use super::*;
 use crate::asset::Asset;
 
 const BUILTIN: &str = include_str!("../builtin.toml");
+const CAPE: &str = "
+    [cloth.cape.sheet]
+    corners = [[0.2, 1.5, -0.1], [-0.2, 1.5, -0.1], [0.3, 0.5, -0.3], [-0.3, 0.5, -0.3]]
+    size = [4, 5]
+    skin = 'Body'";
 const FRAME: f64 = 1.0 / 60.0;
 
 fn baked(text: &str) -> Arc<Asset> {
@@ -24,19 +29,19 @@ fn set(player: &mut GraphPlayer, name: &str, value: f32) {
 
 #[test]
 fn rewinding_gives_each_pose_again_and_playing_on_repeats_the_future() {
-    let asset: Arc<Asset> = baked(BUILTIN);
-    assert_eq!(asset.warnings, []);
+    assert_eq!(baked(BUILTIN).warnings, []);
+    let asset: Arc<Asset> = baked(&format!("{BUILTIN}{CAPE}"));
     let mut player = GraphPlayer::new(&asset, None).unwrap().unwrap();
     set(&mut player, "speed", 0.0);
     let mut seen = Vec::new();
     for _ in 0..60 {
         player.advance(FRAME).unwrap();
-        seen.push((player.time, player.actor.joints.clone()));
+        seen.push((player.time, player.actor.joints.clone(), player.actor.simulated.clone()));
     }
     set(&mut player, "speed", 3.0);
-    for (time, joints) in seen.iter().rev() {
+    for (time, joints, cloth) in seen.iter().rev() {
         player.rewind_to(*time).unwrap();
-        assert_eq!(&player.actor.joints, joints, "at {time}");
+        assert_eq!((&player.actor.joints, &player.actor.simulated), (joints, cloth), "at {time}");
     }
     assert_eq!(player.controls[0], 0.0);
     player.advance(FRAME).unwrap();

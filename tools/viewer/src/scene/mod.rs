@@ -2,7 +2,7 @@
 
 mod bones;
 mod camera;
-mod colliders;
+mod dynamics;
 mod geometry;
 mod model;
 pub mod overlays;
@@ -22,6 +22,7 @@ pub struct View {
     pub contacts: bool,
     pub ik_targets: bool,
     pub colliders: bool,
+    pub simulations: bool,
     pub follow: bool,
     pub style: Style,
     pub hidden_meshes: BTreeSet<String>,
@@ -47,6 +48,7 @@ impl Default for View {
             contacts: true,
             ik_targets: true,
             colliders: false,
+            simulations: false,
             follow: true,
             style: Style::default(),
             hidden_meshes: BTreeSet::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use sinew_runtime::{
-    Deformer, Kernels, Matrix3x4, MatrixLayout, Mesh, PaletteFormat, PosedMesh, Row, Skinning, Vertex,
+    Deformer, Kernels, Matrix3x4, MatrixLayout, Mesh, Pack, PaletteFormat, PosedMesh, Row, Skinning, Vertex,
     VertexLayout, VertexStream,
 };
 use sinew_tools::Result;
@@ -30,7 +30,8 @@ pub struct Model {
 struct Part {
     palettes: Palettes,
     skinning: Skinning,
-
+    /// The simulation that moves it.
+    cloth: Option<usize>,
     /// The morph weights that its vertex buffer holds.
     weights: Vec<f32>,
 }
@@ -43,6 +44,7 @@ struct Posed<'p> {
     /// In the world. They are needed only by meshes that the skeleton's palette can't skin.
     joints: Vec<Matrix3x4>,
     curves: &'p [f32],
+    simulated: &'p [Vec<[f32; 3]>],
 }
 
 impl Model {
@@ -70,16 +72,19 @@ impl Model {
             });
         let (mut meshes, mut parts) =
             (Vec::from(bones::near_and_distant(asset, mask.as_deref())), Vec::new());
-        for mesh in pack.meshes() {
+        for (index, mesh) in pack.meshes().enumerate() {
+            let cloth: Option<usize> = pack.simulations().position(|it| it.mesh() == Some(index));
             let skinning: Skinning = style.skinning.unwrap_or(mesh.skinning());
             let palettes = match skinning {
-                _ if !is_crowd && (style.on_cpu || mesh.cache_frames() > 0) => Palettes::Identity,
+                _ if !is_crowd && (style.on_cpu || mesh.cache_frames() > 0 || cloth.is_some()) => {
+                    Palettes::Identity
+                }
                 Skinning::DualQuaternion => Palettes::DualQuaternions,
                 _ if mesh.shares_binds() => Palettes::Skeleton,
                 _ => Palettes::Matrices,
             };
             meshes.push(Geometry::of_mesh(&mesh, palettes, mask.as_deref())?);
-            parts.push(Part { palettes, skinning, weights: vec![0.0; mesh.morphs().len()] });
+            parts.push(Part { palettes, skinning, cloth, weights: vec![0.0; mesh.morphs().len()] });
         }
         gpu.set_meshes(&meshes);
         Ok(Self { asset: Arc::clone(asset), style: style.clone(), is_crowd, parts })
@@ -90,12 +95,17 @@ impl Model {
         let curves = pack.skeleton().curves().zip(&actor.curves);
         let curves: Vec<f32> =
             curves.map(|(curve, value)| *view.curves.get(curve.name).unwrap_or(value)).collect();
-        let posed =
-            Posed { palette: 0, transform: actor.transform, joints: actor.joints.clone(), curves: &curves };
+        let posed = Posed {
+            palette: 0,
+            transform: actor.transform,
+            joints: actor.joints.clone(),
+            curves: &curves,
+            simulated: &actor.simulated,
+        };
         for (index, (mesh, part)) in pack.meshes().zip(&mut self.parts).enumerate() {
             let weights: Vec<f32> = mesh.morphs().map(|morph| morph.weight(curves[morph.curve()])).collect();
             if part.palettes == Palettes::Identity {
-                gpu.set_vertices(FIRST_MESH + index, &part.deformed(mesh, &posed)?);
+                gpu.set_vertices(FIRST_MESH + index, &part.deformed(pack, mesh, &posed)?);
             } else if weights != part.weights {
                 gpu.set_vertices(FIRST_MESH + index, &morphed(&mesh, &weights)?);
                 part.weights = weights;
@@ -123,7 +133,13 @@ impl Model {
             let matrices: &[Matrix3x4] = bytemuck::cast_slice(&output[palette..][..48 * binds.len()]);
             let joints =
                 matrices.iter().zip(&binds).map(|(&matrix, &bind)| (Affine3A::from(matrix) * bind).into());
-            Posed { palette, transform: crowd.members[member].1, joints: joints.collect(), curves: &curves }
+            Posed {
+                palette,
+                transform: crowd.members[member].1,
+                joints: joints.collect(),
+                curves: &curves,
+                simulated: &[],
+            }
         };
         let near: Vec<Posed> = crowd.in_view.iter().zip(offsets).map(posed).collect();
         let mut draws: Vec<Draw> = self.draw(gpu, output, &near, view)?;
@@ -189,9 +205,15 @@ impl Part {
     }
 
     /// Its vertices as the runtime deforms them on the CPU.
-    fn deformed(&self, mesh: Mesh, character: &Posed) -> Result<Vec<Vertex>> {
-        let mut scratch = Vec::new();
-        let posed: PosedMesh = self.pose(mesh, character, &mut scratch)?;
+    fn deformed(&self, pack: &Pack, mesh: Mesh, character: &Posed) -> Result<Vec<Vertex>> {
+        let (mut scratch, mut of_cloth) = (Vec::new(), Vec::new());
+        let mut posed: PosedMesh = self.pose(mesh, character, &mut scratch)?;
+        if let Some((cloth, points)) =
+            self.cloth.and_then(|it| pack.simulation(it).zip(character.simulated.get(it)))
+        {
+            of_cloth.resize(cloth.point_count(), Row::default());
+            posed = posed.draped(cloth, points, character.transform.into(), &mut of_cloth)?;
+        }
         let mut vertices: Vec<Vertex> = mesh.vertices().to_vec();
         let layout = VertexLayout {
             stride: size_of::<Vertex>() as u16,

@@ -22,6 +22,7 @@ const POSE: usize = 3000;
 const RED: [u8; 3] = [0xff, 0x6b, 0x6b];
 const GREEN: [u8; 3] = [0x5f, 0xd3, 0x8d];
 const CYAN: [u8; 3] = [0x3c, 0xe6, 0xe6];
+const PINK: [u8; 3] = [0xff, 0x7a, 0xd9];
 const VIOLET: [u8; 3] = [0xc0, 0x8c, 0xff];
 
 /// Two bones, as long as asked for, that swing.
@@ -235,6 +236,36 @@ fn a_morph_slider_moves_the_mesh_until_it_is_freed() {
         .see("a narrower sail", |picture| (full.figure() / 4..full.figure() / 2).contains(&picture.figure()));
     window.click("Free");
     window.see("the whole sail", |picture| picture.difference(&full) == 0);
+}
+
+#[test]
+fn a_cape_swings_while_the_clip_steps_and_hangs_afresh_after_a_scrub() {
+    let folder = tempfile::tempdir().unwrap();
+    let rig = "
+        sources = ['builtin:humanoid']
+        clips.run = { loop = true, velocity = 'feet' }
+        [cloth.cape.sheet]
+        corners = [[0.2, 1.47, -0.1], [-0.2, 1.47, -0.1], [0.4, 0.5, -0.3], [-0.4, 0.5, -0.3]]
+        size = [6, 8]
+        skin = 'Body'";
+    let window = Window::open(&[&file(&folder, "cape.toml", rig)]);
+    window.click("Root motion");
+    window.xdotool(&["key", "--repeat", "3", "Left"]);
+    window.find("frame 20");
+    let hanging: Picture = see_body(&window);
+    window.click_at([322, 720]);
+    for frame in 1..=20 {
+        window.xdotool(&["key", "Right"]);
+        window.find(&format!("frame {frame}"));
+    }
+    window.see("the cape elsewhere", |picture| picture.difference(&hanging) > 1000);
+
+    window.xdotool(&["key", "Right"]);
+    window.find("frame 21");
+    window.xdotool(&["key", "Left"]);
+    window.see("the cape hanging again", |picture| picture.difference(&hanging) == 0);
+    window.click("Springs and cloth");
+    window.see("the cloth's links", |picture| picture.count(PINK) > 100);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! The shapes that springs and cloth stay out of, as wire frames.
+//! Springs, cloth and the shapes that they stay out of, as wire frames.
 
 use std::f32::consts::PI;
 
 use glam::{Affine3A, Vec3};
-use sinew_runtime::ColliderShape;
+use sinew_runtime::{ColliderShape, SimulationKind};
 
 use super::overlays::Overlay;
 use crate::play::Actor;
@@ -12,6 +12,22 @@ use crate::theme;
 const WIDTH: f32 = 1.5;
 
 impl Overlay {
+    /// The links and the pins of each simulation; without `all`, only of those that nothing else shows.
+    pub fn simulations(&self, actor: &Actor, all: bool) {
+        for (simulation, points) in actor.asset().pack().simulations().zip(&actor.simulated) {
+            if !all && (simulation.mesh().is_some() || simulation.kind() == SimulationKind::Springs) {
+                continue;
+            }
+            let point = |index: usize| Some(actor.transform.transform_point3((*points.get(index)?).into()));
+            for (ends, _) in simulation.links() {
+                self.line(ends.into_iter().filter_map(point), 1.0, theme::PINK);
+            }
+            for pin in simulation.pins().filter_map(|pin| self.lens.project(point(pin)?)) {
+                self.painter.circle_filled(pin, 2.5, theme::PINK);
+            }
+        }
+    }
+
     pub fn colliders(&self, actor: &Actor) {
         for collider in actor.asset().pack().colliders() {
             let place: Affine3A = collider.joint.map_or(actor.transform, |joint| actor.joints[joint].into());
