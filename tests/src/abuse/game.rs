@@ -131,6 +131,7 @@ impl Game {
                     (self.someone(world).unwrap_or(id), self.below(body.skeleton().joint_count()));
                 world.attach(id, parent, joint, self.transform())
             }
+            10 if self.below(2) == 0 => world.teleport(id, self.transform()),
             10 => world.detach(id),
             11 => world.set_budget([Budget::Unlimited, Budget::Joints(100)][self.below(4) / 3], 4),
             12 => world.emit_particles(id, self.below(2), self.below(2), 5),
@@ -216,6 +217,7 @@ pub fn read_everything(world: &World) -> usize {
             world.detail(id).is_ok(),
             world.foot(id, 0).is_ok(),
             world.agent(id).is_ok(),
+            world.simulated_points(id, 0).is_ok(),
             world.particles(id.crowd(), 0, &mut [Particle::default(); 24]).is_ok(),
         ];
         states.count()
