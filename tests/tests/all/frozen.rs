@@ -1,0 +1,193 @@
+//! Every release's packs, snapshots and rig files still give the results that they gave then.
+//!
+//! `.ci/frozen --freeze VERSION` makes a release's files from the rig files in its folder. Once that
+//! version is out, they never change.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sinew_runtime::glam::Vec3;
+use sinew_runtime::jobs::CallingThread;
+use sinew_runtime::{
+    Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, IkTarget, Layer, Pack, PackBuffer, RootMotionMode,
+    World, WorldDef,
+};
+use sinew_tests::fixture::with_world;
+use sinew_tools::bake::bake;
+use sinew_tools::rig::{self, RigOptions};
+
+const COUNT: u32 = 3;
+/// The pack that a retargeted one plays.
+const SOURCE: &str = "hero";
+/// The snapshot is taken here, during a transition.
+const HALFWAY: u32 = 24;
+
+fn listed(folder: &Path, keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let all = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    all.filter(|path| keep(path)).collect::<BTreeSet<PathBuf>>().into_iter().collect()
+}
+
+fn releases() -> Vec<PathBuf> {
+    listed(&Path::new(env!("CARGO_MANIFEST_DIR")).join("frozen"), Path::is_dir)
+}
+
+fn rigs_of(release: &Path) -> Vec<PathBuf> {
+    listed(release, |path| path.extension().is_some_and(|it| it == "toml"))
+}
+
+fn saved_pack(rig: &Path) -> PackBuffer {
+    fs::read(rig.with_extension("sinew")).unwrap()[..].into()
+}
+
+fn fresh_pack(rig: &Path) -> PackBuffer {
+    let rig = rig::load(rig, &RigOptions::default()).unwrap();
+    bake(&rig.character, &rig.options).unwrap().bytes
+}
+
+/// Lends `test` a world that uses all that the pack has.
+fn with_scene<R>(
+    rig: &Path,
+    load: fn(&Path) -> PackBuffer,
+    backend: Backend,
+    test: impl FnOnce(&mut World, &mut [u8]) -> R,
+) -> R {
+    let bytes: PackBuffer = load(rig);
+    let pack = Pack::open(&bytes).unwrap();
+    pack.verify().unwrap();
+    let source: Option<PackBuffer> = pack.retargets().then(|| load(&rig.with_file_name(SOURCE).with_extension("toml")));
+    let source: Pack = source.as_ref().map_or(pack, |bytes| Pack::open(bytes).unwrap());
+    let mut crowd = source.graph().map_or(CrowdDef::new(&source, COUNT), |_| CrowdDef::with_graph(&source, COUNT));
+    if pack.retargets() {
+        crowd = crowd.retargeted_to(&pack);
+    }
+    (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
+    (crowd.max_grounded, crowd.max_interpolated, crowd.flock) = (COUNT, 1, source.has_flock());
+    crowd.deform.max_characters = pack.meshes().len().min(1) as u32;
+    //DYNAMICS
+    let crowds = [crowd];
+    let mut def = WorldDef::new(&crowds);
+    def.backend = backend;
+    with_world(&def, test)
+}
+
+fn spawn(world: &mut World) {
+    for index in 0..COUNT {
+        let id: CharacterId = world.spawn(0).unwrap();
+        world.set_transform(id, glam::Affine3A::from_translation(Vec3::X * index as f32)).unwrap();
+        if world.source(0).unwrap().graph().is_none() {
+            world.set_layers(id, &[Layer::blend(0, 1.0).at_time(0.2 * f64::from(index))]).unwrap();
+        }
+        let mut detail = world.detail(id).unwrap();
+        (detail.interval, detail.interpolate) = if index == 2 { (3, true) } else { (1, false) };
+        world.set_detail(id, detail).unwrap();
+        if world.pack(0).unwrap().ik().feet().len() > 0 {
+            world.set_foot_placement(id, FootPlacement::FULL).unwrap();
+        }
+        for effector in 0..world.ik_targets(id).unwrap().len() {
+            world.set_ik_target(id, effector, IkTarget::offset(Vec3::new(0.05, 0.1, 0.1))).unwrap();
+        }
+    }
+}
+
+/// Runs these frames, and gives some of the numbers that the last one wrote.
+fn play(world: &mut World, output: &mut [u8], frames: std::ops::Range<u32>) -> Vec<f32> {
+    let ids: Vec<CharacterId> = world.characters().collect();
+    let has_meshes: bool = world.pack(0).unwrap().meshes().len() > 0;
+    world.set_deformed(ids[0], has_meshes).unwrap();
+    for frame in frames {
+        if let Some(greet) = world.source(0).unwrap().graph().and_then(|graph| graph.find_parameter("greet")) {
+            ids.iter().for_each(|&id| world.set_parameter(id, greet, frame == HALFWAY - 3).unwrap());
+        }
+        world.advance(1.0 / 60.0, &mut CallingThread).unwrap();
+        let rays = world.query_ground(&mut CallingThread).unwrap();
+        for (query, hit) in rays.queries.iter().zip(rays.hits) {
+            *hit = GroundHit { normal: [0.0, 1.0, 0.0], distance: query.origin[1] - 0.05 };
+        }
+        world.evaluate(output, &mut CallingThread).unwrap();
+    }
+    let meshes = (0..world.pack(0).unwrap().meshes().len()).map(|mesh| world.mesh_range(ids[0], mesh).unwrap());
+    let ranges = ids.iter().map(|&id| world.output_range(id).unwrap()).chain(meshes);
+    let some = |range| {
+        let numbers: &[f32] = bytemuck::cast_slice(&output[range]);
+        // A prime step comes by every component of a matrix or a vertex.
+        numbers.iter().copied().step_by([1, 7, 97][usize::from(numbers.len() > 50) + usize::from(numbers.len() > 1000)])
+    };
+    ranges.flat_map(some).chain(world.driven_curves(ids[0]).unwrap().iter().copied()).collect()
+}
+
+fn freeze(rig: &Path) {
+    fs::write(rig.with_extension("sinew"), fresh_pack(rig)).unwrap();
+    with_scene(rig, saved_pack, Backend::detect(), |world, output| {
+        spawn(world);
+        play(world, output, 0..HALFWAY);
+        let mut bytes = vec![0; world.snapshot_size()];
+        let size: usize = world.snapshot(&mut bytes).unwrap();
+        fs::write(rig.with_extension("world"), &bytes[..size]).unwrap();
+        let size: usize = world.snapshot_character(world.characters().next().unwrap(), &mut bytes).unwrap();
+        fs::write(rig.with_extension("character"), &bytes[..size]).unwrap();
+        let numbers: Vec<f32> = play(world, output, HALFWAY..2 * HALFWAY);
+        let line = |chunk: &[f32]| Vec::from_iter(chunk.iter().map(|it| format!("{it:.4}"))).join(" ") + "\n";
+        fs::write(rig.with_extension("expected"), String::from_iter(numbers.chunks(12).map(line))).unwrap();
+    });
+}
+
+fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
+    let text: String = fs::read_to_string(rig.with_extension("expected")).unwrap();
+    let expected: Vec<f32> = text.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    assert_eq!(numbers.len(), expected.len(), "{rig:?}, from its {from}");
+    for (index, (number, expected)) in numbers.iter().zip(expected).enumerate() {
+        assert!((number - expected).abs() < 2e-3, "{rig:?}, from its {from}: number {index} is {number}, not {expected}");
+    }
+}
+
+#[test]
+fn packs_snapshots_and_rig_files_give_what_they_gave() {
+    for release in releases() {
+        if std::env::var_os("SINEW_FREEZE").as_deref() == release.file_name() {
+            let (source, others): (Vec<PathBuf>, _) = rigs_of(&release).into_iter().partition(|rig| rig.file_stem().unwrap() == SOURCE);
+            source.iter().chain(&others).for_each(|rig| freeze(rig));
+        }
+        for rig in rigs_of(&release) {
+            let from_the_start = |world: &mut World, output: &mut [u8]| {
+                spawn(world);
+                play(world, output, 0..2 * HALFWAY)
+            };
+            assert_expected(&rig, "rig file", &with_scene(&rig, fresh_pack, Backend::detect(), from_the_start));
+            for backend in Backend::available() {
+                assert_expected(&rig, "pack", &with_scene(&rig, saved_pack, backend, from_the_start));
+                let resumed = with_scene(&rig, saved_pack, backend, |world, output| {
+                    world.restore(&fs::read(rig.with_extension("world")).unwrap()).unwrap();
+                    let first: CharacterId = world.characters().next().unwrap();
+                    world.restore_character(first, &fs::read(rig.with_extension("character")).unwrap()).unwrap();
+                    play(world, output, HALFWAY..2 * HALFWAY)
+                });
+                assert_expected(&rig, "snapshots", &resumed);
+            }
+        }
+        assert_covers_every_section_if_newest(&release);
+    }
+}
+
+/// A new kind of section therefore needs a folder for the coming release.
+fn assert_covers_every_section_if_newest(release: &Path) {
+    fn declared(folder: &Path) -> Vec<String> {
+        let tags_in = |path: PathBuf| {
+            if path.is_dir() {
+                return declared(&path);
+            }
+            let text: String = fs::read_to_string(path).unwrap();
+            let is_tag = |tag: &&str| tag.len() == 4 && tag.bytes().all(|it| it.is_ascii_uppercase()) && *tag != "HEAD";
+            text.split("b\"").skip(1).filter_map(|rest| rest.split('"').next()).filter(is_tag).map(String::from).collect()
+        };
+        listed(folder, |_| true).into_iter().flat_map(tags_in).collect()
+    }
+    if releases().last().is_some_and(|newest| newest == release) {
+        let mut missing = BTreeSet::from_iter(declared(&release.join("../../../formats/src")));
+        assert!(missing.contains("SKEL"));
+        for bytes in rigs_of(release).iter().map(|rig| saved_pack(rig)) {
+            missing.retain(|tag| Pack::open(&bytes).unwrap().sections().iter().all(|it| it.tag.to_string() != *tag));
+        }
+        assert!(missing.is_empty(), "no frozen pack has {missing:?}");
+    }
+}
