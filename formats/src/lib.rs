@@ -1,7 +1,7 @@
 //! The pack format of Sinew: a skeleton, its masks and its clips in one file that is validated once
 //! and then read in place.
 //!
-//! [`Pack`] and its views are for reading. [`records`] and [`PackWriter`] are for tools that write.
+//! [`Pack`] and its views are for reading. Packs are written by `sinew-tools`.
 
 #![no_std]
 
@@ -53,12 +53,14 @@ pub use motion::{Contact, Event, Motion, RootTransform};
 pub use pack::Pack;
 pub use section::{ALIGNMENT, Tag};
 pub use skeleton::{Curve, Joint, Skeleton};
+#[doc(hidden)]
 pub use writer::PackWriter;
 
 /// The stored layouts, shared by the baker and the runtime.
 ///
 /// The bytes that they describe are stable. These Rust items follow the newest version of each
 /// section, and are outside the compatibility promise.
+#[doc(hidden)]
 pub mod records {
     /// The records of correctives, twist joints, expressions and flipbooks.
     pub mod drivers {

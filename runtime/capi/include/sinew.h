@@ -1832,8 +1832,7 @@ SinewStatus sinew_ik_clamp(const SinewPack *pack, SinewPose *const *poses, size_
 // Sets the defaults. `size` is `sizeof *def`.
 SinewStatus sinew_deform_def_init(SinewDeformDef *def, size_t size);
 
-// Starts or stops writing each character's meshes in every frame. Despawning stops it too, as does
-// restoring a snapshot.
+// Starts or stops writing each character's meshes in every frame. Despawning stops it too.
 SinewStatus sinew_world_set_deformed(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         const bool *deformed, SinewError *error);
 

@@ -130,8 +130,7 @@ impl From<Bounds> for SinewBounds {
     }
 }
 
-/// Starts or stops writing each character's meshes in every frame. Despawning stops it too, as does
-/// restoring a snapshot.
+/// Starts or stops writing each character's meshes in every frame. Despawning stops it too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_world_set_deformed(
     world: *mut SinewWorld,

@@ -100,7 +100,7 @@ impl World<'_> {
     pub fn snapshot_size(&self) -> usize {
         let of_crowd = |crowd: usize| {
             let pools = [&self.animation.crowds[crowd].pool, &self.details.pools[crowd]];
-            self.crowds[crowd].capacity * (4 + self.column_bytes(crowd))
+            self.crowds[crowd].capacity * (size_of::<[u32; 2]>() + self.column_bytes(crowd))
                 + pools.iter().map(|pool| pool.capacity() * pool.slot_size()).sum::<usize>()
         };
         let links = self.attachments.capacity() * size_of::<Link>();
@@ -112,7 +112,7 @@ impl World<'_> {
             + links
     }
 
-    /// Writes every character, handle and attachment. The caller's jobs aren't included. Returns the bytes written.
+    /// Writes every character, handle and attachment, and which are deformed. The caller's jobs aren't included. Returns the bytes written.
     pub fn snapshot(&self, out: &mut [u8]) -> Result<usize> {
         write(self.header(WORLD, 0..self.crowds.len()), out, |writer| {
             writer.put(bytemuck::bytes_of(&self.budgeter.saved()));
@@ -122,6 +122,7 @@ impl World<'_> {
                 writer.put(bytemuck::bytes_of(&self.slot(place).generation));
                 if self.slot(place).is_alive() {
                     self.write_character(place, writer);
+                    writer.put(bytemuck::bytes_of(&self.deformation.seat_of(place)));
                 }
             }
             for link in self.attachments.in_use() {
@@ -153,6 +154,7 @@ impl World<'_> {
                 self.set_generation(place, take(&mut body)?);
                 if self.slot(place).is_alive() {
                     self.read_character(place, &mut body)?;
+                    self.deformation.take_seat(place, take(&mut body)?).ok_or(DAMAGED)?;
                 }
             }
         }
@@ -176,6 +178,11 @@ impl World<'_> {
 
     fn header(&self, magic: [u8; 4], crowds: core::ops::Range<usize>) -> Header {
         let mix = |hash: u64, value: u64| xxh3_64_with_seed(&value.to_le_bytes(), hash);
+        // What a crowd doesn't use leaves no trace, so that a release can append columns and capacities.
+        let mix_size = |hash: u64, (index, size): (usize, usize)| match size {
+            0 => hash,
+            _ => mix(mix(hash, index as u64), size as u64),
+        };
         let (mut packs, mut shape) = (0, 0);
         for crowd in crowds {
             packs = mix(mix(packs, self.crowds[crowd].pack.hash()), self.crowds[crowd].source.hash());
@@ -186,9 +193,11 @@ impl World<'_> {
                 self.details.pools[crowd].capacity(),
                 self.particles.capacity(crowd),
                 self.attachments.capacity(),
+                self.deformation.seat_count(crowd),
             ];
-            let sizes = columns.chain(capacities.into_iter().filter(|_| magic == WORLD));
-            shape = sizes.fold(shape, |shape, size| mix(shape, size as u64));
+            shape = columns.enumerate().fold(mix(shape, 0), mix_size);
+            shape =
+                capacities.into_iter().filter(|_| magic == WORLD).enumerate().fold(mix(shape, 0), mix_size);
         }
         Header { magic, version: VERSION, packs, shape, size: 0, checksum: 0 }
     }

@@ -1,6 +1,7 @@
 //! Swapping packs under running characters.
 
 use sinew_formats::Pack;
+use sinew_formats::records::NONE;
 
 use super::characters::Place;
 use super::snapshot::places;
@@ -60,6 +61,8 @@ impl World<'_> {
         }
         // A setting that the new crowd has no room for falls back on full detail.
         let _ = self.set_detail(id, old.detail(id)?);
+        // Likewise, one that finds no seat isn't deformed.
+        let _ = self.set_deformed(id, old.deformation.seat_of(place) != NONE);
         for layer in old.layers(id)?.filter_map(|layer| renamed(layer, old_pack, pack)) {
             self.push_layer(place, &layer);
         }

@@ -185,21 +185,18 @@ fn planted_foot(source: &Character, name: Option<&str>, lock_feet: bool, clip: u
 #[test]
 fn planted_feet_neither_slide_nor_sink_nor_float_on_any_body() {
     let source: Character = hero();
+    // The worst of the three beyond the source's own, as a share of the leg's length.
+    let excess = |name: &str, lock_feet: bool, clip: usize| {
+        let body = builtin::body(name).unwrap().skeleton;
+        let bone = |joint: &str| body.joints[body.find_joint(joint).unwrap()].rest.translation.length();
+        let (own, moved) =
+            (planted_foot(&source, None, true, clip), planted_foot(&source, Some(name), lock_feet, clip));
+        (0..3).map(|it| moved[it] - own[it]).fold(0.0, f64::max) / (bone("LeftLeg") + bone("LeftFoot"))
+    };
     for (name, clip) in builtin::BODIES.into_iter().flat_map(|name| [(name, 1), (name, 2)]) {
-        let joints = builtin::body(name).unwrap().skeleton;
-        let leg: f64 = ["LeftLeg", "LeftFoot"]
-            .map(|it| joints.joints[joints.find_joint(it).unwrap()].rest.translation.length())
-            .iter()
-            .sum();
-        let (own, locked) =
-            (planted_foot(&source, None, true, clip), planted_foot(&source, Some(name), true, clip));
-        assert!(
-            (0..3).all(|it| locked[it] - own[it] < 0.01 * leg),
-            "{name}, clip {clip}: {locked:?} against {own:?}"
-        );
+        assert!(excess(name, true, clip) < 0.01, "{name}, clip {clip}: {}", excess(name, true, clip));
     }
-    let loose = planted_foot(&source, Some("giant"), false, 1);
-    assert!(loose[0] > 0.015, "without the lock, long calves should slide: {loose:?}");
+    assert!(excess("giant", false, 1) > 0.01, "without the lock, long calves should miss that");
 }
 
 /// Graphs, inertialization, events, root motion, foot placement and rollback, all on a retargeted crowd.

@@ -185,6 +185,25 @@ impl<'a> Deformation<'a> {
         ]
     }
 
+    pub(super) fn seat_count(&self, crowd: usize) -> usize {
+        self.pools[crowd].shape.seats
+    }
+
+    /// `NONE` if the character isn't deformed.
+    pub(super) fn seat_of(&self, place: Place) -> u32 {
+        self.pools[place.crowd].seat_of.get(place.slot).copied().unwrap_or(NONE)
+    }
+
+    /// For a character that has none. `None` if there is no such free seat; `NONE` is always free.
+    pub(super) fn take_seat(&mut self, place: Place, seat: u32) -> Option<()> {
+        let pool = &mut self.pools[place.crowd];
+        if seat != NONE {
+            *pool.owners.get_mut(seat as usize).filter(|owner| owner.is_none())? = Some(place);
+            pool.seat_of[place.slot] = seat;
+        }
+        Some(())
+    }
+
     /// Each job's number and its character.
     pub(super) fn jobs(&self) -> impl Iterator<Item = (usize, Place)> {
         self.pools.iter().flat_map(|pool| {
@@ -197,17 +216,17 @@ impl<'a> Deformation<'a> {
 
 impl World<'_> {
     /// Starts or stops writing a character's meshes in every frame. Its crowd needs room for it in
-    /// [`DeformDef::max_characters`]. Despawning stops it too, as does restoring a snapshot.
+    /// [`DeformDef::max_characters`]. Despawning stops it too.
     pub fn set_deformed(&mut self, id: CharacterId, deformed: bool) -> Result {
         let place = self.place(id)?;
         if deformed == self.seat(id).is_ok() {
             return Ok(());
         }
         if deformed {
-            let pool = &mut self.deformation.pools[place.crowd];
+            let pool = &self.deformation.pools[place.crowd];
             let full = Error::Full { what: "deformed characters", capacity: pool.shape.seats };
             let seat = pool.owners.iter().position(Option::is_none).ok_or(full)?;
-            (pool.owners[seat], pool.seat_of[place.slot]) = (Some(place), seat as u32);
+            self.deformation.take_seat(place, seat as u32);
             self.schedule.invalidate();
         } else {
             self.release_seat(place);

@@ -132,6 +132,26 @@ fn seats_are_limited_and_freed() {
 }
 
 #[test]
+fn seats_outlast_a_rollback_and_a_swap() {
+    let bytes: PackBuffer = subject();
+    let pack = Pack::open(&bytes).unwrap();
+    let crowds = [crowd(&pack, DeformOutput::Palette(PaletteFormat::DualQuaternion))];
+    with_world(&WorldDef::new(&crowds), |world, _| {
+        let (ids, mut saved) = (populate(world, 0), vec![0; world.snapshot_size()]);
+        let ranges = |world: &World| Vec::from_iter(ids.iter().map(|&id| world.mesh_range(id, 0).ok()));
+        let before = ranges(world);
+        world.snapshot(&mut saved).unwrap();
+        world.set_deformed(ids[3], false).and(world.set_deformed(ids[0], true)).unwrap();
+        world.restore(&saved).unwrap();
+        assert!(ranges(world) == before && before[3].is_some());
+        with_world(&WorldDef::new(&crowds), |new, _| {
+            new.take_over(world).unwrap();
+            assert_eq!(ranges(new), before);
+        });
+    });
+}
+
+#[test]
 fn a_crowd_that_does_not_deform_pays_nothing_for_its_meshes() {
     let sizes = ["", "meshes = false"].map(rigged).map(|bytes| {
         let pack = Pack::open(&bytes).unwrap();
