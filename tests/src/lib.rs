@@ -16,4 +16,5 @@ pub use harness::{corpus, seeded};
 #[doc = include_str!("../../docs/profiling.md")]
 #[doc = include_str!("../../docs/deformation.md")]
 #[doc = include_str!("../../docs/rigging.md")]
+#[doc = include_str!("../../docs/retargeting.md")]
 struct Manual;

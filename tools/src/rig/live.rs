@@ -36,7 +36,7 @@ fn load_source(name: &Value, folder: &Path, outer: &RigOptions) -> Result<Rig> {
         ..RigOptions::default()
     };
     if is_rig_file(&path) {
-        load_as(&path, &options, Purpose::LiveSource)
+        load_as(&path, &options, Purpose::Source)
     } else {
         from_inputs(&[path], &options)
     }

@@ -94,8 +94,8 @@ pub fn load(path: impl AsRef<Path>, options: &RigOptions) -> Result<Rig> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
     Bake,
-    /// Another retargets from it live. Its own source is of no interest, and might lead back there.
-    LiveSource,
+    /// Another retargets from it. Its own live source is of no interest, and might lead back there.
+    Source,
 }
 
 fn load_as(path: &Path, options: &RigOptions, purpose: Purpose) -> Result<Rig> {

@@ -100,6 +100,6 @@ fn load_one((path, reading): &Source, options: &RigOptions) -> Result<Imported> 
             .error("a rig file that is retargeted from can't retarget anything itself")
             .with_help("name its sources instead"));
     }
-    let rig::Rig { character, warnings, files_read, .. } = rig::load(path, options)?;
+    let rig::Rig { character, warnings, files_read, .. } = rig::load_as(path, options, rig::Purpose::Source)?;
     Ok(Imported { character, warnings, files_read })
 }
