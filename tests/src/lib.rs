@@ -17,4 +17,5 @@ pub use harness::{corpus, seeded};
 #[doc = include_str!("../../docs/deformation.md")]
 #[doc = include_str!("../../docs/rigging.md")]
 #[doc = include_str!("../../docs/retargeting.md")]
+#[doc = include_str!("../../docs/decompose.md")]
 struct Manual;

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use sinew_runtime::glam::Vec3;
 use sinew_runtime::jobs::CallingThread;
 use sinew_runtime::{
-    Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, IkTarget, Layer, Pack, PackBuffer, RootMotionMode,
-    World, WorldDef,
+    Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, IkTarget, Layer, Pack, PackBuffer,
+    RootMotionMode, World, WorldDef,
 };
 use sinew_tests::fixture::with_world;
 use sinew_tools::bake::bake;
@@ -55,9 +55,11 @@ fn with_scene<R>(
     let bytes: PackBuffer = load(rig);
     let pack = Pack::open(&bytes).unwrap();
     pack.verify().unwrap();
-    let source: Option<PackBuffer> = pack.retargets().then(|| load(&rig.with_file_name(SOURCE).with_extension("toml")));
+    let source: Option<PackBuffer> =
+        pack.retargets().then(|| load(&rig.with_file_name(SOURCE).with_extension("toml")));
     let source: Pack = source.as_ref().map_or(pack, |bytes| Pack::open(bytes).unwrap());
-    let mut crowd = source.graph().map_or(CrowdDef::new(&source, COUNT), |_| CrowdDef::with_graph(&source, COUNT));
+    let mut crowd =
+        source.graph().map_or(CrowdDef::new(&source, COUNT), |_| CrowdDef::with_graph(&source, COUNT));
     if pack.retargets() {
         crowd = crowd.retargeted_to(&pack);
     }
@@ -96,7 +98,8 @@ fn play(world: &mut World, output: &mut [u8], frames: std::ops::Range<u32>) -> V
     let has_meshes: bool = world.pack(0).unwrap().meshes().len() > 0;
     world.set_deformed(ids[0], has_meshes).unwrap();
     for frame in frames {
-        if let Some(greet) = world.source(0).unwrap().graph().and_then(|graph| graph.find_parameter("greet")) {
+        if let Some(greet) = world.source(0).unwrap().graph().and_then(|graph| graph.find_parameter("greet"))
+        {
             ids.iter().for_each(|&id| world.set_parameter(id, greet, frame == HALFWAY - 3).unwrap());
         }
         world.advance(1.0 / 60.0, &mut CallingThread).unwrap();
@@ -106,12 +109,16 @@ fn play(world: &mut World, output: &mut [u8], frames: std::ops::Range<u32>) -> V
         }
         world.evaluate(output, &mut CallingThread).unwrap();
     }
-    let meshes = (0..world.pack(0).unwrap().meshes().len()).map(|mesh| world.mesh_range(ids[0], mesh).unwrap());
+    let meshes =
+        (0..world.pack(0).unwrap().meshes().len()).map(|mesh| world.mesh_range(ids[0], mesh).unwrap());
     let ranges = ids.iter().map(|&id| world.output_range(id).unwrap()).chain(meshes);
     let some = |range| {
         let numbers: &[f32] = bytemuck::cast_slice(&output[range]);
         // A prime step comes by every component of a matrix or a vertex.
-        numbers.iter().copied().step_by([1, 7, 97][usize::from(numbers.len() > 50) + usize::from(numbers.len() > 1000)])
+        numbers
+            .iter()
+            .copied()
+            .step_by([1, 7, 97][usize::from(numbers.len() > 50) + usize::from(numbers.len() > 1000)])
     };
     ranges.flat_map(some).chain(world.driven_curves(ids[0]).unwrap().iter().copied()).collect()
 }
@@ -137,7 +144,10 @@ fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
     let expected: Vec<f32> = text.split_whitespace().map(|word| word.parse().unwrap()).collect();
     assert_eq!(numbers.len(), expected.len(), "{rig:?}, from its {from}");
     for (index, (number, expected)) in numbers.iter().zip(expected).enumerate() {
-        assert!((number - expected).abs() < 2e-3, "{rig:?}, from its {from}: number {index} is {number}, not {expected}");
+        assert!(
+            (number - expected).abs() < 2e-3,
+            "{rig:?}, from its {from}: number {index} is {number}, not {expected}"
+        );
     }
 }
 
@@ -145,7 +155,8 @@ fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
 fn packs_snapshots_and_rig_files_give_what_they_gave() {
     for release in releases() {
         if std::env::var_os("SINEW_FREEZE").as_deref() == release.file_name() {
-            let (source, others): (Vec<PathBuf>, _) = rigs_of(&release).into_iter().partition(|rig| rig.file_stem().unwrap() == SOURCE);
+            let (source, others): (Vec<PathBuf>, _) =
+                rigs_of(&release).into_iter().partition(|rig| rig.file_stem().unwrap() == SOURCE);
             source.iter().chain(&others).for_each(|rig| freeze(rig));
         }
         for rig in rigs_of(&release) {
@@ -153,13 +164,19 @@ fn packs_snapshots_and_rig_files_give_what_they_gave() {
                 spawn(world);
                 play(world, output, 0..2 * HALFWAY)
             };
-            assert_expected(&rig, "rig file", &with_scene(&rig, fresh_pack, Backend::detect(), from_the_start));
+            assert_expected(
+                &rig,
+                "rig file",
+                &with_scene(&rig, fresh_pack, Backend::detect(), from_the_start),
+            );
             for backend in Backend::available() {
                 assert_expected(&rig, "pack", &with_scene(&rig, saved_pack, backend, from_the_start));
                 let resumed = with_scene(&rig, saved_pack, backend, |world, output| {
                     world.restore(&fs::read(rig.with_extension("world")).unwrap()).unwrap();
                     let first: CharacterId = world.characters().next().unwrap();
-                    world.restore_character(first, &fs::read(rig.with_extension("character")).unwrap()).unwrap();
+                    world
+                        .restore_character(first, &fs::read(rig.with_extension("character")).unwrap())
+                        .unwrap();
                     play(world, output, HALFWAY..2 * HALFWAY)
                 });
                 assert_expected(&rig, "snapshots", &resumed);
@@ -177,8 +194,15 @@ fn assert_covers_every_section_if_newest(release: &Path) {
                 return declared(&path);
             }
             let text: String = fs::read_to_string(path).unwrap();
-            let is_tag = |tag: &&str| tag.len() == 4 && tag.bytes().all(|it| it.is_ascii_uppercase()) && *tag != "HEAD";
-            text.split("b\"").skip(1).filter_map(|rest| rest.split('"').next()).filter(is_tag).map(String::from).collect()
+            let is_tag = |tag: &&str| {
+                tag.len() == 4 && tag.bytes().all(|it| it.is_ascii_uppercase()) && *tag != "HEAD"
+            };
+            text.split("b\"")
+                .skip(1)
+                .filter_map(|rest| rest.split('"').next())
+                .filter(is_tag)
+                .map(String::from)
+                .collect()
         };
         listed(folder, |_| true).into_iter().flat_map(tags_in).collect()
     }
@@ -186,7 +210,9 @@ fn assert_covers_every_section_if_newest(release: &Path) {
         let mut missing = BTreeSet::from_iter(declared(&release.join("../../../formats/src")));
         assert!(missing.contains("SKEL"));
         for bytes in rigs_of(release).iter().map(|rig| saved_pack(rig)) {
-            missing.retain(|tag| Pack::open(&bytes).unwrap().sections().iter().all(|it| it.tag.to_string() != *tag));
+            missing.retain(|tag| {
+                Pack::open(&bytes).unwrap().sections().iter().all(|it| it.tag.to_string() != *tag)
+            });
         }
         assert!(missing.is_empty(), "no frozen pack has {missing:?}");
     }

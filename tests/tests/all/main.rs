@@ -12,6 +12,7 @@ mod detail;
 mod dynamics;
 mod edges;
 mod flock;
+mod frozen;
 mod graph;
 mod ik;
 mod import;
