@@ -54,12 +54,22 @@ fn to_json(pack: &Pack) -> Value {
         "hash": format!("{:016x}", pack.hash()),
         "clips": Value::from_iter(pack.clips().map(|clip| clip_to_json(pack, clip))),
         "joints": Value::from_iter(joints),
-        "curves": Value::from_iter(skeleton.curves().map(|curve| json!({ "name": curve.name }))),
+        "curves": named(skeleton.curves().map(|curve| curve.name)),
         "meshes": Value::from_iter(pack.meshes().map(mesh_to_json)),
-        "masks": Value::from_iter(pack.masks().map(|mask| json!({ "name": mask.name() }))),
+        "masks": named(pack.masks().map(|mask| mask.name())),
         "graph": pack.graph().map(diagram::to_json),
+        "solvers": named(pack.ik().solvers().map(|solver| solver.name)),
+        "colliders": named(pack.colliders().map(|collider| collider.name)),
+        "simulations": named(pack.simulations().map(|simulation| simulation.name())),
+        "particles": named(pack.particle_systems()),
+        "flock": pack.has_flock(),
+        "live_retarget": pack.retargets(),
         "sections": Value::from_iter(sections),
     })
+}
+
+fn named<'a>(names: impl Iterator<Item = &'a str>) -> Value {
+    names.map(|name| json!({ "name": name })).collect()
 }
 
 fn mesh_to_json(mesh: Mesh) -> Value {
@@ -128,6 +138,12 @@ fn to_text(pack: &Pack) -> String {
         list("meshes", pack.meshes().map(mesh_text).collect()),
         list("masks", pack.masks().map(|mask| printable(mask.name())).collect()),
         list("parameters", pack.graph().map_or(Vec::new(), diagram::parameter_lines)),
+        list("solvers", pack.ik().solvers().map(|solver| printable(solver.name)).collect()),
+        list("colliders", pack.colliders().map(|collider| printable(collider.name)).collect()),
+        list("simulations", pack.simulations().map(|simulation| printable(simulation.name())).collect()),
+        list("particles", pack.particle_systems().map(printable).collect()),
+        String::from(if pack.has_flock() { "walks in a flock" } else { "" }),
+        String::from(if pack.retargets() { "plays another pack's clips, retargeted live" } else { "" }),
         clip_table(pack),
         list("motion", pack.clips().filter_map(|clip| motion_text(pack, clip)).collect()),
     ];

@@ -100,7 +100,7 @@ fn plan_for(source: &Character, target: &Character, options: &PlanOptions) -> Re
 
 /// The joints that move some vertex together with another joint. If one of them stayed behind when
 /// the character walks off, it would tear the mesh.
-fn shared_joints(character: &Character) -> Vec<usize> {
+pub(crate) fn shared_joints(character: &Character) -> Vec<usize> {
     let mut is_shared: Vec<bool> = vec![false; character.skeleton.joints.len()];
     for mesh in &character.meshes {
         let influences = mesh.influences.iter().flatten().filter(|it| (0.001..0.9).contains(&it.weight));
