@@ -18,8 +18,6 @@ use sinew_tools::bake::bake;
 use sinew_tools::rig::{self, RigOptions};
 
 const COUNT: u32 = 3;
-/// The pack that a retargeted one plays.
-const SOURCE: &str = "hero";
 /// The snapshot is taken here, during a transition.
 const HALFWAY: u32 = 24;
 
@@ -34,6 +32,11 @@ fn releases() -> Vec<PathBuf> {
 
 fn rigs_of(release: &Path) -> Vec<PathBuf> {
     listed(release, |path| path.extension().is_some_and(|it| it == "toml"))
+}
+
+/// The rig file of the pack that this one plays, if it is retargeted live.
+fn source_of(rig: &Path) -> Option<PathBuf> {
+    Some(rig.with_file_name(fs::read_to_string(rig).unwrap().split("source = \"").nth(1)?.split('"').next()?))
 }
 
 fn saved_pack(rig: &Path) -> PackBuffer {
@@ -55,8 +58,7 @@ fn with_scene<R>(
     let bytes: PackBuffer = load(rig);
     let pack = Pack::open(&bytes).unwrap();
     pack.verify().unwrap();
-    let source: Option<PackBuffer> =
-        pack.retargets().then(|| load(&rig.with_file_name(SOURCE).with_extension("toml")));
+    let source: Option<PackBuffer> = source_of(rig).map(|source| load(&source));
     let source: Pack = source.as_ref().map_or(pack, |bytes| Pack::open(bytes).unwrap());
     let mut crowd =
         source.graph().map_or(CrowdDef::new(&source, COUNT), |_| CrowdDef::with_graph(&source, COUNT));
@@ -156,7 +158,7 @@ fn packs_snapshots_and_rig_files_give_what_they_gave() {
     for release in releases() {
         if std::env::var_os("SINEW_FREEZE").as_deref() == release.file_name() {
             let (source, others): (Vec<PathBuf>, _) =
-                rigs_of(&release).into_iter().partition(|rig| rig.file_stem().unwrap() == SOURCE);
+                rigs_of(&release).into_iter().partition(|rig| source_of(rig).is_none());
             source.iter().chain(&others).for_each(|rig| freeze(rig));
         }
         for rig in rigs_of(&release) {

@@ -269,8 +269,8 @@ fn bad_input_is_named_and_changes_nothing() {
         assert_eq!(refusal(good.masked(2)), "there is no mask 2: there are 2");
         assert_eq!(refusal(good.at_time(f64::NAN)), "the time is NaN or infinite");
         assert_eq!(refusal(good.at_speed(f32::INFINITY)), "the speed is NaN or infinite");
-        assert!(refusal(Layer::blend(0, f32::NAN)).starts_with("the weight NaN"));
-        assert!(refusal(Layer::overlay(0, 2.0)).starts_with("the weight 2"));
+        assert!(refusal(Layer::blend(0, f32::NAN)).starts_with("the weight is NaN"));
+        assert!(refusal(Layer::overlay(0, 2.0)).starts_with("the weight is above 1"));
         assert!(
             refusal(Layer::blend(3, 1.0)).contains("additive")
                 && refusal(Layer::add(0, 1.0)).contains("additive")
