@@ -167,7 +167,7 @@ static void replace_world(SinewWorld **world, SinewPack **packs) {
     SinewCrowdDef crowds[2];
     SinewWorldDef def;
     SinewDeformDef deform;
-    SinewLod lod = {index_of(1), NULL, 0};
+    SinewLod lod = {index_of(1), NULL, 0, false};
     OK(sinew_world_destroy, *world);
     CHECK(sinew_world_def_init(&def, sizeof def) == SINEW_OK && sinew_deform_def_init(&deform, sizeof deform) == SINEW_OK);
     deform.max_characters = 1, deform.bounds = true;

@@ -73,7 +73,7 @@ static void joints_can_be_edited_masked_and_subtracted(const SinewPack *pack) {
 
     FAILS(OUT_OF_RANGE, "no joint 67", sinew_pose_joints, pack, pose, JOINTS - 1, 2, read);
     weights[5] = 2;
-    FAILS(INVALID, "weight 2", sinew_mask_init, pack, weights, NULL, memory, size, &mask);
+    FAILS(INVALID, "weight is above 1", sinew_mask_init, pack, weights, NULL, memory, size, &mask);
     free(pose);
     free(edited);
     free(difference);

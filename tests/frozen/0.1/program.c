@@ -40,7 +40,7 @@ int main(void) {
     static unsigned char snapshot[1 << 16];
     FILE *saved = fopen("small.world", "rb"), *expected = fopen("small.expected", "r");
     require(saved && expected, "files");
-    OK(sinew_world_restore, world, snapshot, fread(snapshot, 1, sizeof snapshot, saved));
+    OK(sinew_world_restore, world, NULL, snapshot, fread(snapshot, 1, sizeof snapshot, saved));
     float *output = malloc(info.output_size);
     for (int frame = 0; frame < FRAMES; frame++) OK(sinew_world_update, world, 1.0 / 60, output, info.output_size, NULL);
 

@@ -8,7 +8,9 @@ mod rows;
 mod tagged;
 mod transit;
 
-pub(crate) use failure::{Failure, Result, describe, each, fail, pack_status};
+#[cfg(any(feature = "std", feature = "libc"))]
+pub(crate) use failure::pack_status;
+pub(crate) use failure::{Failure, Result, describe, each, fail};
 pub(crate) use gate::{Exclusive, Gate, Shared};
 pub(crate) use list::with_list;
 pub(crate) use pointers::{Handle, Out, choice, handle, item, items, items_mut, optional, text};
