@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 # The commands that report, in an order in which each finds its input.
 REPORTS: list[str] = [
@@ -16,9 +17,15 @@ REPORTS: list[str] = [
     "verify plain.sinew",
     "profile demo.sinew --characters 8 --frames 2 --budget-joints 500",
     "retarget builtin:humanoid --to builtin:child -o child.sinew",
+    "profile demo.sinew --characters 8,16 --frames 2 --sweep sweep.png",
+    "play demo.sinew --script script.toml",
+    "bind builtin:humanoid -o bound.sinew",
+    "poses builtin:humanoid --count 20 -o poses.glb",
+    "learn builtin:humanoid --poses poses.glb --shapes poses.glb --shapes-scale 1.01 --morphs 2 -o learned.sinew",
+    "decompose builtin:humanoid --clips wave --rate 5 --bones 2 --rounds 0 -o bones.sinew",
 ]
 # The keys of these objects are names from the user's file.
-NAMED: set[str] = {"joints", "morphs", "curves", "vertices"}
+NAMED: set[str] = {"joints", "morphs", "curves", "vertices", "states"}
 
 
 def header(path: str) -> Iterator[str]:
@@ -59,6 +66,7 @@ def commands(sinew: str) -> Iterator[str]:
             for line in re.findall(r"(?m)^ +(?:-\w, )?--[\w-]+", run(f"{command} --help")):
                 yield from (f"{command} {flag.strip()}" for flag in line.split(","))
         run("demo --characters 4 --frames 1 --pack demo.sinew")
+        Path(folder, "script.toml").write_text("duration = 2", encoding="utf-8")
         for report in REPORTS:
             yield from keys(f"{report.split()[0]} --json: ", json.loads(run(f"{report} --json")))
 

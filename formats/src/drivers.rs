@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::error::{PackError, require};
 use crate::pack::Pack;
-use crate::section::{Record, Sections, Span, Tag};
+use crate::section::{Sections, Span, sections};
 use crate::skeleton::Skeleton;
 
 /// The most weights that one driver can work out: the poses of an RBF, or the joints of a twist.
@@ -115,15 +115,10 @@ pub struct TermRecord {
     pub value: [f32; 3],
 }
 
-macro_rules! sections {
-    ($($record:ident $tag:literal),*) => {$(
-        impl Record for $record {
-            const TAG: Tag = Tag(*$tag);
-        }
-    )*};
-}
-
-sections!(DriverRecord b"DRIV", InputRecord b"DRIN", Number b"DRNM", OutputRecord b"DROU", TermRecord b"DRTM");
+sections!(
+    required: true;
+    DriverRecord b"DRIV", InputRecord b"DRIN", Number b"DRNM", OutputRecord b"DROU", TermRecord b"DRTM"
+);
 
 /// The tables of a pack's drivers.
 #[derive(Clone, Copy)]

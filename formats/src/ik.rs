@@ -26,11 +26,11 @@ pub enum IkMethod {
 
 impl IkMethod {
     /// In the order of their stored numbers.
-    pub const ALL: [Self; 5] = [Self::TwoBone, Self::Aim, Self::Ccd, Self::Fabrik, Self::Jacobian];
+    pub const ALL: &[Self] = &[Self::TwoBone, Self::Aim, Self::Ccd, Self::Fabrik, Self::Jacobian];
 
     /// As a rig file spells it.
     pub fn name(self) -> &'static str {
-        ["two-bone", "aim", "ccd", "fabrik", "jacobian"][self as usize]
+        ["two_bone", "aim", "ccd", "fabrik", "jacobian"][self as usize]
     }
 }
 

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::dynamics::Integrator;
 use crate::error::{PackError, require};
 use crate::pack::Pack;
-use crate::section::{NONE, Record, Sections, Span, Tag};
+use crate::section::{NONE, Sections, Span, sections};
 
 /// The most systems in a pack, and the most of each of their parts in all.
 pub const MAX_PARTS: usize = 256;
@@ -83,16 +83,10 @@ pub struct AttractorRecord {
 #[repr(transparent)]
 pub struct ColliderIndex(pub u32);
 
-macro_rules! sections {
-    ($($record:ident $tag:literal),*) => {$(
-        impl Record for $record {
-            const TAG: Tag = Tag(*$tag);
-            const REQUIRED: bool = false;
-        }
-    )*};
-}
-
-sections!(SystemRecord b"PTSY", EmitterRecord b"PTEM", AttractorRecord b"PTAT", ColliderIndex b"PTCO");
+sections!(
+    required: false;
+    SystemRecord b"PTSY", EmitterRecord b"PTEM", AttractorRecord b"PTAT", ColliderIndex b"PTCO"
+);
 
 /// The tables of a pack's particle systems.
 #[derive(Clone, Copy, Default)]
@@ -106,14 +100,14 @@ pub struct ParticleTables<'a> {
 
 impl<'a> Pack<'a> {
     /// The names of the particle systems, in the rig file's order.
-    pub fn particle_systems(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
+    pub fn particle_system_names(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
         let names = self.names;
         self.particles.systems.iter().map(move |system| names.get(system.name))
     }
 
     /// The index of the particle system with this name.
     pub fn find_particle_system(&self, name: &str) -> Option<usize> {
-        self.particle_systems().position(|known| known == name)
+        self.particle_system_names().position(|known| known == name)
     }
 
     #[doc(hidden)]

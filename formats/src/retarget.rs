@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::error::{PackError, require};
 use crate::names::Names;
-use crate::section::{NONE, Record, Sections, Span, Tag};
+use crate::section::{NONE, Record, Sections, Span, sections};
 use crate::skeleton::{MAX_JOINTS, Skeleton};
 
 /// The frame above the source's roots.
@@ -141,15 +141,8 @@ pub struct LegRecord {
     pub overhang: f32,
 }
 
-macro_rules! tags {
-    ($($record:ident $tag:literal),*) => {$(
-        impl Record for $record {
-            const TAG: Tag = Tag(*$tag);
-        }
-    )*};
-}
-
-tags!(
+sections!(
+    required: true;
     RetargetRecord b"LVRT", SourceJoint b"LVSJ", Counterpart b"LVCP", TurnRecord b"LVTN", VectorRecord b"LVVC",
     CurveCopy b"LVCV", ReadRecord b"LVRD", PlaceRecord b"LVPL", LegRecord b"LVLG"
 );

@@ -45,6 +45,17 @@ pub trait Record: Pod {
     const REQUIRED: bool = true;
 }
 
+/// Gives each record its tag.
+macro_rules! sections {
+    (required: $required:literal; $($record:ident $tag:literal),*) => {$(
+        impl $crate::section::Record for $record {
+            const TAG: $crate::section::Tag = $crate::section::Tag(*$tag);
+            const REQUIRED: bool = $required;
+        }
+    )*};
+}
+pub(crate) use sections;
+
 /// The first bytes of a pack. The section table follows.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

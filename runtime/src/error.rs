@@ -42,7 +42,7 @@ pub enum Error {
     /// A setting or a combination of them can't work, for this reason.
     Invalid(&'static str),
     /// The character has been despawned, or never existed.
-    StaleHandle,
+    StaleId,
     /// A declared capacity is used up.
     Full {
         /// What there is no more room for.
@@ -87,7 +87,7 @@ impl fmt::Display for Error {
                 write!(f, "there is no {what} {index}: there are {count}")
             }
             Self::Invalid(reason) => f.write_str(reason),
-            Self::StaleHandle => f.write_str("the character has been despawned, or never existed"),
+            Self::StaleId => f.write_str("the character has been despawned, or never existed"),
             Self::Full { what, capacity } => write!(f, "there is room for only {capacity} {what}"),
             Self::Memory(error) => error.fmt(f),
             Self::Jobs(error) => error.fmt(f),

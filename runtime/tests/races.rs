@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use sinew_runtime::jobs::{CallingThread, Executor, JobSystem, Memory, Pool};
 use sinew_runtime::{
-    CharacterId, CrowdDef, FootPlacement, JobContext, Matrix3x4, Node, Pack, PackBuffer, World, WorldDef,
+    CharacterId, CrowdDef, EdgeEnd, FootPlacement, JobContext, Matrix3x4, Pack, PackBuffer, World, WorldDef,
 };
 
 const CROWD: usize = 64;
@@ -40,8 +40,8 @@ fn run(executor: &mut dyn Executor) -> (Vec<u8>, u64) {
         world.attach(ids[rider], ids[rider - 13], rider % 9, Matrix3x4::IDENTITY).unwrap();
         world.set_foot_placement(ids[rider - CROWD], FootPlacement::FULL).unwrap();
     }
-    let [first, second] = [world.add_job(&first).unwrap(), world.add_job(&second).unwrap()].map(Node::Job);
-    for (before, after) in [(Node::Crowd(0), first), (Node::Crowd(1), second), (first, second)] {
+    let [first, second] = [world.add_job(&first).unwrap(), world.add_job(&second).unwrap()].map(EdgeEnd::Job);
+    for (before, after) in [(EdgeEnd::Crowd(0), first), (EdgeEnd::Crowd(1), second), (first, second)] {
         world.add_edge(before, after).unwrap();
     }
 

@@ -1,4 +1,4 @@
-//! Prints the public items in rustdoc's JSON files, one a line. `.ci/api` compares them with the frozen list.
+//! Prints the public items in rustdoc's JSON files, one a line. `.ci/frozen` compares them with the frozen list.
 
 use std::collections::BTreeSet;
 

@@ -45,7 +45,7 @@ pub fn gauges() -> Character {
 
 /// Events or markers.
 pub fn moments(list: &[(&str, f64)]) -> Vec<Event> {
-    list.iter().map(|&(name, time)| Event { time, name: name.into() }).collect()
+    list.iter().map(|&(name, time)| Event::new(name, time)).collect()
 }
 
 /// The graph that `text`, the inside of a rig file's `[graph]`, describes. Its first line is line 3.

@@ -13,6 +13,8 @@ pub use harness::{corpus, seeded};
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/world.md")]
 #[doc = include_str!("../../docs/crowds.md")]
+#[doc = include_str!("../../docs/ik.md")]
+#[doc = include_str!("../../docs/jobs.md")]
 #[doc = include_str!("../../docs/profiling.md")]
 #[doc = include_str!("../../docs/deformation.md")]
 #[doc = include_str!("../../docs/rigging.md")]

@@ -55,7 +55,7 @@ impl Error {
 
     /// Suggests the closest of `known`, if `word` looks like a slip for it.
     #[must_use]
-    pub fn with_suggestion<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn with_suggestion<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let word: String = word.to_lowercase();
         let closest = known
             .into_iter()

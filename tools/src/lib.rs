@@ -2,6 +2,21 @@
 //!
 //! Importers produce a [`source::Character`], which can be edited, and the baker turns that into
 //! the bytes of a pack.
+//!
+//! ```
+//! use sinew_tools::bake::{BakeOptions, Optimize, bake};
+//!
+//! let mut hero = sinew_tools::builtin::character(); // or `import::load`, or `rig::load`
+//! hero.clips.retain(|clip| clip.name == "walk");
+//! let mut options = BakeOptions::default();
+//! options.optimize = Optimize::Size;
+//! let baked = bake(&hero, &options)?;
+//! assert!(baked.clips[0].max_error <= options.tolerance);
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("hero.sinew");
+//! sinew_tools::save(&path, &baked.bytes, &["hero.glb"])?; // never over a source
+//! # Ok::<(), sinew_tools::Error>(())
+//! ```
 
 pub mod bake;
 pub mod builtin;
@@ -9,9 +24,13 @@ pub mod builtin;
 pub mod cli;
 pub mod edit;
 mod error;
+mod evaluate;
 pub mod export;
 pub mod import;
+// For the benchmarks. Users have `sinew profile`.
+#[doc(hidden)]
 pub mod profile;
+mod random;
 pub mod render;
 pub mod retarget;
 pub mod rig;

@@ -41,6 +41,21 @@ pub(crate) fn check_target(target: &Path, inputs: &[impl AsRef<Path>]) -> Result
     Err(error.in_file(target))
 }
 
+/// Refuses to put something else in place of a source, as `sinew bake -o *.glb` would.
+pub(crate) fn check_not_a_source(target: &Path) -> Result<()> {
+    const SOURCES: &[&str] = &["gltf", "glb", "vrm", "vrma", "fbx", "bvh", "obj", "pc2", "mdd", "toml"];
+    if SOURCES.iter().any(|ending| ends_in(target, ending)) {
+        let error = Error::new("this is named like a source, and won't be written over");
+        return Err(error.in_file(target).with_help("choose another ending; packs end in .sinew"));
+    }
+    Ok(())
+}
+
+/// In any case.
+pub(crate) fn ends_in(file: &Path, ending: &str) -> bool {
+    file.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
 /// The folder that holds `file`, which is `.` for a bare name.
 pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))

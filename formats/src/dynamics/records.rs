@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::ClothVertex;
 pub use super::collider::ColliderRecord;
-use crate::section::{Record, Span, Tag};
+use crate::section::{Span, sections};
 
 /// The most points in one simulation.
 pub const MAX_POINTS: usize = 65_535;
@@ -167,15 +167,8 @@ pub struct SimulationTables<'a> {
     pub vertices: &'a [ClothVertex],
 }
 
-macro_rules! tags {
-    ($($tag:literal => $record:ident),*) => {$(
-        impl Record for $record {
-            const TAG: Tag = Tag(*$tag);
-        }
-    )*};
-}
-
-tags!(
-    b"DYSM" => SimulationRecord, b"DYPT" => PointRecord, b"DYAN" => AnchorRecord, b"DYLK" => LinkRecord,
-    b"DYBN" => BoneRecord, b"DYOB" => Obstacle, b"DYTR" => Triangle, b"DYVX" => ClothVertex
+sections!(
+    required: true;
+    SimulationRecord b"DYSM", PointRecord b"DYPT", AnchorRecord b"DYAN", LinkRecord b"DYLK",
+    BoneRecord b"DYBN", Obstacle b"DYOB", Triangle b"DYTR", ClothVertex b"DYVX"
 );

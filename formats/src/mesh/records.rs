@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{Influences, MorphDelta, Tangent, TangentDelta, Vertex};
 use crate::layout::Row;
 use crate::rows::KeyRow;
-use crate::section::{Record, Span, Tag};
+use crate::section::{Span, sections};
 
 /// One mesh. Its vertices are deformed eight at a time, and eight in a row are a *block*.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -151,16 +151,8 @@ pub struct CacheRecord {
 #[repr(transparent)]
 pub struct CacheBlock(pub [KeyRow; 3]);
 
-macro_rules! optional_sections {
-    ($($record:ident $tag:literal),*) => {$(
-        impl Record for $record {
-            const TAG: Tag = Tag(*$tag);
-            const REQUIRED: bool = false;
-        }
-    )*};
-}
-
-optional_sections!(
+sections!(
+    required: false;
     MeshRecord b"MESH", PrimitiveRecord b"PRIM", Vertex b"VERT", Tangent b"TANG", Index b"INDX",
     SkinJointRecord b"SKIN", Influences b"INFL", SkinBlock b"SBLK", SharedJoint b"SJNT", SharedWeights b"SWGT",
     MorphRecord b"MRPH", MorphDelta b"MDLT", TangentDelta b"MTAN", CacheRecord b"VCAC", CacheBlock b"VBLK"

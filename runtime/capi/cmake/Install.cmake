@@ -17,7 +17,7 @@ set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/sinew")
 
 configure_package_config_file(cmake/sinew-config.cmake.in sinew-config.cmake INSTALL_DESTINATION "${package_folder}"
     PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_BINDIR shared_folder)
-write_basic_package_version_file(sinew-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(sinew-config-version.cmake COMPATIBILITY AnyNewerVersion)
 
 foreach(folder IN ITEMS INCLUDEDIR LIBDIR BINDIR)
     file(RELATIVE_PATH pc_${folder} "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_${folder}}")

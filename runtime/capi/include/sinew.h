@@ -40,7 +40,7 @@
 #define SINEW_ENUM(name) typedef uint32_t name; enum name
 #endif
 
-// The release of this header. Before 1.0, a new minor version may break the API.
+// The release of this header. A program that is built with it runs with every later library.
 #define SINEW_VERSION_MAJOR 0
 
 // See `SINEW_VERSION_MAJOR`.
@@ -696,22 +696,28 @@ typedef struct SinewDeformDef {
     // How many `meshes` there are.
     size_t mesh_count;
     // The most characters that can be deformed at once. Default 0.
-    uint32_t max_characters;
+    uint32_t max_deformed;
     // Whether every character, deformed or not, gets bounds. Default false.
     bool bounds;
+    // Unused.
+    uint8_t reserved[3];
 } SinewDeformDef;
 
 // A cheaper way to pose a crowd's characters.
 typedef struct SinewLod {
-    // A mask of the pack, whose joints of weight 0 keep their rest transforms; or `SINEW_NONE`.
-    uint32_t mask;
-    // The joints to write in place of the layout's, and no more than it has; or NULL. Only these and
-    // their ancestors are computed. They are copied.
+    // Set by `sinew_lod_init`.
+    size_t size;
+    // The joints to write in place of the layout's, and no more than it has; or NULL, the default. Only
+    // these and their ancestors are computed. They are copied.
     const uint16_t *joints;
     // How many `joints` there are.
     size_t joint_count;
+    // A mask of the pack, whose joints of weight 0 keep their rest transforms. Default `SINEW_NONE`.
+    uint32_t mask;
     // Whether spring bones and cloth only follow the animation. They start afresh at another level.
     bool skips_dynamics;
+    // Unused.
+    uint8_t reserved[3];
 } SinewLod;
 
 // Characters that share a pack.
@@ -768,6 +774,8 @@ typedef struct SinewCrowdDef {
     bool flock;
     // Whether the pack's spring bones, mass-spring systems and cloth are simulated. Default true.
     bool dynamics;
+    // Unused.
+    uint8_t reserved[3];
 } SinewCrowdDef;
 
 // All that decides a world's size, and where it lives.
@@ -795,6 +803,8 @@ typedef struct SinewWorldDef {
     uint32_t max_user_edges;
     // Default `SINEW_BACKEND_FASTEST`.
     SinewBackend backend;
+    // Unused.
+    uint8_t reserved[4];
 } SinewWorldDef;
 
 // A world as it stands.
@@ -833,7 +843,7 @@ typedef struct SinewLayer {
     size_t size;
     // Its clock, in seconds. Default 0.
     double time;
-    // Its index in the crowd's pack. Default 0.
+    // Its index in the crowd's `source`, or else in its pack. Default 0.
     uint32_t clip;
     // Default 1.
     float weight;
@@ -880,8 +890,22 @@ typedef struct SinewCurrentState {
     float progress;
 } SinewCurrentState;
 
+// One clip's part in a character's pose.
+typedef struct SinewPlayingClip {
+    // Where in the clip the pose lies, in seconds.
+    double time;
+    // Its index in the pack that has the graph.
+    uint32_t clip;
+    // Its weight in the pose, from 0 to 1. Masks don't lessen it.
+    float weight;
+    // The mask of the innermost layer that holds it and has one, or `SINEW_NONE`.
+    uint32_t mask;
+    // Whether a mirror node has swapped its left and right.
+    bool mirrored;
+} SinewPlayingClip;
+
 // One event of one clip that a character has passed.
-typedef struct SinewEvent {
+typedef struct SinewFiredEvent {
     // Who passed it.
     SinewCharacterId character;
     // An index of `SINEW_NAME_EVENT`.
@@ -894,7 +918,7 @@ typedef struct SinewEvent {
     float weight;
     // Whether a mirror node has swapped that clip's left and right.
     bool mirrored;
-} SinewEvent;
+} SinewFiredEvent;
 
 // A character's step in one advance, in the frame that it had before the step.
 typedef struct SinewRootMotion {
@@ -1023,8 +1047,8 @@ typedef struct SinewGroundQuery {
     float length;
     // The character's down, of unit length.
     float direction[3];
-    // The slot of the character that asks, in its crowd.
-    uint32_t slot;
+    // The `place` in the id of the character that asks.
+    uint32_t place;
 } SinewGroundQuery;
 
 // What a ray met.
@@ -1070,6 +1094,8 @@ typedef struct SinewAgent {
     float pace;
     // It keeps to those of its group and in step with them, but clear of everyone. Default 0.
     uint16_t group;
+    // Unused.
+    uint8_t reserved[6];
 } SinewAgent;
 
 // One particle, in world space.
@@ -1148,6 +1174,8 @@ typedef struct SinewBudget {
     void *user;
     // A character on screen is posed at least every this many frames, even if that breaks the budget. Default 8.
     uint8_t max_interval;
+    // Unused.
+    uint8_t reserved[7];
 } SinewBudget;
 
 // Hooks that bracket each stage of a frame. Workers call them from their own threads, at the same time.
@@ -1491,13 +1519,18 @@ SinewStatus sinew_world_set_state(SinewWorld *world, const SinewCharacterId *ids
 SinewStatus sinew_world_set_phases(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t node, const double *phases, SinewError *error);
 
+// Writes the clips that the graph sampled for a character's latest pose, from the base to the top layer, and
+// their `count`, as `sinew_world_events` writes events. It is for debuggers: a frame pays nothing for it.
+SinewStatus sinew_world_playing(const SinewWorld *world, SinewCharacterId id, SinewPlayingClip *clips,
+        size_t capacity, size_t *count, SinewError *error);
+
 // Writes the events of the last advance, by character, then by clip, then as they were passed, and their
 // `count`. They are those of `character`, or of everyone if it is NULL. A crowd needs `max_events` to report any.
 //
 // If there are more than `capacity`, the first ones and the whole count are still written, and the result is
 // `SINEW_ERROR_SHORT_BUFFER`. They can be read again until the next advance.
 SinewStatus sinew_world_events(const SinewWorld *world, const SinewCharacterId *character,
-        SinewEvent *events, size_t capacity, size_t *count, SinewError *error);
+        SinewFiredEvent *events, size_t capacity, size_t *count, SinewError *error);
 
 // Writes each character's step in the last advance. Its crowd needs `root_motion`.
 SinewStatus sinew_world_root_motion(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
@@ -1572,7 +1605,7 @@ SinewStatus sinew_world_set_foot_placement(SinewWorld *world, const SinewCharact
 // in the hits, and call `sinew_world_evaluate`. Advancing again cancels the queries, and without them feet
 // stay as animated.
 SinewStatus sinew_world_query_ground(SinewWorld *world, const SinewExecutor *executor,
-        SinewGroundQueries *rays, SinewError *error);
+        SinewGroundQueries *rays, size_t rays_size, SinewError *error);
 
 // Writes one foot of each character. `foot` is an index of `SINEW_NAME_FOOT`.
 SinewStatus sinew_world_feet(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
@@ -1590,7 +1623,8 @@ SinewStatus sinew_world_agent(const SinewWorld *world, SinewCharacterId id, Sine
         size_t agent_size, SinewError *error);
 
 // Writes as many of a system's living particles as fit in `capacity`, as of the latest frame that wrote
-// output, and gives how many there are in `count`. Their order changes from frame to frame.
+// output, and gives how many there are in `count`, which may be above `capacity`. Their order changes
+// from frame to frame.
 //
 // `system` is an index of `SINEW_NAME_PARTICLE_SYSTEM`, and the crowd needs `max_particles`.
 SinewStatus sinew_world_particles(const SinewWorld *world, uint32_t crowd, uint32_t system,
@@ -1634,6 +1668,9 @@ SinewStatus sinew_world_teleport(SinewWorld *world, const SinewCharacterId *ids,
 SinewStatus sinew_world_simulated_points(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t simulation, float *points, size_t floats_each, SinewError *error);
 
+// Sets the defaults. `size` is `sizeof *lod`.
+SinewStatus sinew_lod_init(SinewLod *lod, size_t size);
+
 // Sets the defaults. `size` is `sizeof *detail`.
 SinewStatus sinew_detail_init(SinewDetail *detail, size_t size);
 
@@ -1674,8 +1711,8 @@ SinewStatus sinew_world_restore(SinewWorld *world, const SinewCharacterId *chara
 // Replaces a world's characters by those of `old`, crowd by crowd, under the same ids.
 //
 // To swap a pack or enlarge a crowd while the game runs, create a new world, call this, and then destroy the old
-// world and close its pack. State is kept wherever names still match. Transitions end at once, and your jobs
-// and profiler aren't carried over.
+// world and close its pack. State is kept wherever names still match. Transitions end at once, and your jobs,
+// budget, profiler and stage timer aren't carried over.
 SinewStatus sinew_world_take_over(SinewWorld *world, const SinewWorld *old, SinewError *error);
 
 // Sets the hooks for later frames, or removes them if `profiler` is NULL. The struct is copied.
@@ -1691,7 +1728,7 @@ SinewStatus sinew_world_set_stage_timer(SinewWorld *world, double (*clock)(void 
 SinewStatus sinew_world_take_stage_times(SinewWorld *world, uint32_t worker, SinewStageTimes *times,
         size_t times_size, SinewError *error);
 
-// Adds to `counts`, which has a place for each clip of the crowd's pack, how many of the latest frame's
+// Adds to `counts`, which has a place for each clip that the crowd plays, how many of the latest frame's
 // new poses sampled that clip. Call it before changing any character. The frame itself counts nothing.
 SinewStatus sinew_world_count_samples(const SinewWorld *world, uint32_t crowd, uint64_t *counts,
         size_t count, SinewError *error);

@@ -64,9 +64,13 @@ struct Defaults : T {
 
 using CrowdDef = Defaults<SinewCrowdDef, sinew_crowd_def_init>;
 using WorldDef = Defaults<SinewWorldDef, sinew_world_def_init>;
+using DeformDef = Defaults<SinewDeformDef, sinew_deform_def_init>;
+using Lod = Defaults<SinewLod, sinew_lod_init>;
 using Layer = Defaults<SinewLayer, sinew_layer_init>;
 using Detail = Defaults<SinewDetail, sinew_detail_init>;
 using Budget = Defaults<SinewBudget, sinew_budget_init>;
+using Agent = Defaults<SinewAgent, sinew_agent_init>;
+using Dynamics = Defaults<SinewDynamics, sinew_dynamics_init>;
 using Executor = Defaults<SinewExecutor, sinew_executor_init>;
 
 // Runs frames on `system.parallel_for(count, task)`, which must call `task()` that many times and then return.

@@ -58,7 +58,7 @@ impl SinewNameKind {
             Self::Clip => body("clip", &mut pack.clips().map(|clip| clip.name())),
             Self::Mask => body("mask", &mut pack.masks().map(|mask| mask.name())),
             Self::Mesh => body("mesh", &mut pack.meshes().map(|mesh| mesh.name())),
-            Self::ParticleSystem => body("particle system", &mut pack.particle_systems()),
+            Self::ParticleSystem => body("particle system", &mut pack.particle_system_names()),
             Self::Collider => body("collider", &mut pack.colliders().map(|collider| collider.name)),
             Self::Simulation => body("simulation", &mut pack.simulations().map(|it| it.name())),
             Self::Event => body("event", &mut pack.event_names()),

@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 use bytemuck::CheckedBitPattern;
 use sinew_runtime::{Backend, CrowdDef, Lod, OutputKind, OutputSpace, RootMotionMode, WorldDef, Writes};
 
-use crate::boundary::{Result, Tagged, TaggedList, choice, handle, items, with_list};
+use crate::boundary::{Result, Tagged, TaggedList, choice, handle, with_list};
 use crate::deform::SinewDeformDef;
 use crate::detail::SinewLod;
 use crate::error::SinewStatus;
@@ -117,6 +117,8 @@ pub struct SinewCrowdDef {
     pub flock: bool,
     /// Whether the pack's spring bones, mass-spring systems and cloth are simulated. Default true.
     pub dynamics: bool,
+    /// Unused.
+    pub reserved: [u8; 3],
 }
 
 impl Default for SinewCrowdDef {
@@ -146,6 +148,7 @@ impl Default for SinewCrowdDef {
             curves: false,
             flock: false,
             dynamics: true,
+            reserved: [0; 3],
         }
     }
 }
@@ -247,6 +250,8 @@ pub struct SinewWorldDef {
     pub max_user_edges: u32,
     /// Default `SINEW_BACKEND_FASTEST`.
     pub backend: MaybeUninit<SinewBackend>,
+    /// Unused.
+    pub reserved: [u8; 4],
 }
 
 impl Default for SinewWorldDef {
@@ -264,6 +269,7 @@ impl Default for SinewWorldDef {
             max_user_jobs: def.max_user_jobs,
             max_user_edges: def.max_user_edges,
             backend: MaybeUninit::new(SinewBackend::Fastest),
+            reserved: [0; 4],
         }
     }
 }
@@ -294,12 +300,19 @@ impl SinewWorldDef {
     /// Lends `body` the levels of detail of all crowds, one after another.
     unsafe fn with_lods<R>(&self, mut body: impl FnMut(&[Lod]) -> Result<R>) -> Result<R> {
         let crowds = self.crowds()?;
-        let of_crowd =
-            |index| crowds.get(index).and_then(|crowd| items(crowd.lods, crowd.lod_count, "crowds.lods"));
-        let count = (0..self.crowd_count)
-            .try_fold(0, |sum: usize, index| of_crowd(index).map(|lods| sum.saturating_add(lods.len())))?;
-        let mut all = (0..self.crowd_count).flat_map(|index| of_crowd(index).unwrap_or_default());
-        let lod = |_| all.next().map_or(Ok(Lod::default()), |lod| lod.convert());
+        let count = (0..self.crowd_count).try_fold(0, |sum: usize, index| {
+            crowds.get(index).map(|crowd| sum.saturating_add(crowd.lod_count))
+        })?;
+        let (mut index, mut first) = (0, 0);
+        let lod = |place: usize| loop {
+            let crowd = crowds.get(index)?;
+            if place - first < crowd.lod_count {
+                return TaggedList::new(crowd.lods, crowd.lod_count, "crowds.lods")?
+                    .get(place - first)?
+                    .convert();
+            }
+            (index, first) = (index + 1, first + crowd.lod_count);
+        };
         with_list("lods", count, lod, |lods| body(lods))
     }
 

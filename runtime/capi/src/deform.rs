@@ -56,9 +56,11 @@ pub struct SinewDeformDef {
     /// How many `meshes` there are.
     pub mesh_count: usize,
     /// The most characters that can be deformed at once. Default 0.
-    pub max_characters: u32,
+    pub max_deformed: u32,
     /// Whether every character, deformed or not, gets bounds. Default false.
     pub bounds: bool,
+    /// Unused.
+    pub reserved: [u8; 3],
 }
 
 impl Default for SinewDeformDef {
@@ -73,8 +75,9 @@ impl Default for SinewDeformDef {
             tangent: u32::MAX,
             meshes: core::ptr::null(),
             mesh_count: 0,
-            max_characters: 0,
+            max_deformed: 0,
             bounds: false,
+            reserved: [0; 3],
         }
     }
 }
@@ -94,7 +97,7 @@ impl SinewDeformDef {
             [position, normal, tangent].map(|at| at.map(|at| at.min(stride.into()) as u16));
         def.output = match choice(own.output, "output")? {
             SinewDeformOutput::Vertices => {
-                DeformOutput::Vertices(VertexLayout { stride, position, normal, tangent })
+                DeformOutput::Vertices(VertexLayout::new(stride, position, normal, tangent))
             }
             SinewDeformOutput::Matrices => DeformOutput::Palette(PaletteFormat::Matrix),
             SinewDeformOutput::DualQuaternions => DeformOutput::Palette(PaletteFormat::DualQuaternion),
@@ -104,7 +107,7 @@ impl SinewDeformDef {
         };
         (def.skinning, def.meshes) =
             (choice(own.skinning, "skinning")?.convert(), optional(own.meshes, own.mesh_count, "meshes")?);
-        (def.max_characters, def.bounds) = (own.max_characters, own.bounds);
+        (def.max_deformed, def.bounds) = (own.max_deformed, own.bounds);
         Ok(def)
     }
 }
@@ -246,6 +249,7 @@ pub unsafe extern "C" fn sinew_deform(
                 let vertices = first as usize..(first as usize).saturating_add(count as usize);
                 posed.write_range(vertices, &mut [VertexStream { bytes, layout }])
             }
+            _ => return fail!(ErrorUnsupported, "`def.output` needs a newer release of Sinew"),
         }?)
     })
 }

@@ -13,17 +13,38 @@ use crate::outputs::write_all;
 use crate::world::SinewWorld;
 
 /// A cheaper way to pose a crowd's characters.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct SinewLod {
-    /// A mask of the pack, whose joints of weight 0 keep their rest transforms; or `SINEW_NONE`.
-    pub mask: u32,
-    /// The joints to write in place of the layout's, and no more than it has; or NULL. Only these and
-    /// their ancestors are computed. They are copied.
+    /// Set by `sinew_lod_init`.
+    pub size: usize,
+    /// The joints to write in place of the layout's, and no more than it has; or NULL, the default. Only
+    /// these and their ancestors are computed. They are copied.
     pub joints: *const u16,
     /// How many `joints` there are.
     pub joint_count: usize,
+    /// A mask of the pack, whose joints of weight 0 keep their rest transforms. Default `SINEW_NONE`.
+    pub mask: u32,
     /// Whether spring bones and cloth only follow the animation. They start afresh at another level.
     pub skips_dynamics: bool,
+    /// Unused.
+    pub reserved: [u8; 3],
+}
+
+impl Default for SinewLod {
+    fn default() -> Self {
+        let (size, joints) = (size_of::<Self>(), core::ptr::null());
+        Self { size, joints, joint_count: 0, mask: u32::MAX, skips_dynamics: false, reserved: [0; 3] }
+    }
+}
+
+// SAFETY: it is `repr(C)` and starts with its size.
+unsafe impl Tagged for SinewLod {}
+
+/// Sets the defaults. `size` is `sizeof *lod`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_lod_init(lod: *mut SinewLod, size: usize) -> SinewStatus {
+    Tagged::init(lod, size)
 }
 
 impl SinewLod {
@@ -149,12 +170,22 @@ pub struct SinewBudget {
     pub user: *mut c_void,
     /// A character on screen is posed at least every this many frames, even if that breaks the budget. Default 8.
     pub max_interval: u8,
+    /// Unused.
+    pub reserved: [u8; 7],
 }
 
 impl Default for SinewBudget {
     fn default() -> Self {
         let user = core::ptr::null_mut();
-        Self { size: size_of::<Self>(), joints: 0, milliseconds: 0.0, clock: None, user, max_interval: 8 }
+        Self {
+            size: size_of::<Self>(),
+            joints: 0,
+            milliseconds: 0.0,
+            clock: None,
+            user,
+            max_interval: 8,
+            reserved: [0; 7],
+        }
     }
 }
 

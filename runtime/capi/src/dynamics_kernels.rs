@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use sinew_formats::records::LANES;
 use sinew_runtime::{
-    DeformOutput, Deformer, DynamicsCharacter, DynamicsKernels, Error, Matrix3x4, Row, VertexStream,
+    DeformOutput, Deformer, Dynamics, DynamicsCharacter, DynamicsKernels, Error, Matrix3x4, Row, VertexStream,
 };
 
 use crate::boundary::{Out, TaggedList, fail, items, items_mut, optional, with_list};
@@ -67,10 +67,20 @@ pub unsafe extern "C" fn sinew_dynamics_update(
             let needed = count.saturating_mul(rows * size_of::<Row>());
             return Err(Error::ShortBuffer { buffer: "state", needed, given: states_size }.into());
         }
-        for (first, batch) in (0..).step_by(LANES).zip(poses.chunks(LANES)) {
-            if let Some(lane) = (1..batch.len()).find(|&lane| batch[..lane].contains(&batch[lane])) {
-                return fail!(ErrorInvalid, "item {} of `poses` repeats an earlier one", first + lane);
+        let dynamics_of =
+            |index| given.map_or(Ok(SinewDynamics::default()), |it| it.get(index)).map(Dynamics::from);
+        // Before any is moved, so that a refusal changes nothing.
+        for (index, &pose) in poses.iter().enumerate() {
+            if poses[index - index % LANES..index].contains(&pose) {
+                return fail!(ErrorInvalid, "item {index} of `poses` repeats an earlier one");
             }
+            pose_mut(pack, pose, "poses")?;
+            dynamics_of(index)?.check()?;
+            if transforms.get(index).is_some_and(|it| !it.is_finite()) {
+                return Err(Error::NotFinite("transform").into());
+            }
+        }
+        for (first, batch) in (0..).step_by(LANES).zip(poses.chunks(LANES)) {
             with_list(
                 "poses",
                 batch.len(),
@@ -82,8 +92,7 @@ pub unsafe extern "C" fn sinew_dynamics_update(
                         let mut character =
                             DynamicsCharacter::new(pose, states.split_off_mut(..rows).unwrap_or_default());
                         character.transform = transforms.get(index).copied().unwrap_or(character.transform);
-                        character.dynamics =
-                            given.map_or(Ok(SinewDynamics::default()), |it| it.get(index))?.into();
+                        character.dynamics = dynamics_of(index)?;
                         character.teleported = teleported.get(index).is_some_and(|&it| it != 0);
                         Ok(character)
                     };

@@ -27,8 +27,8 @@ pub struct SinewGroundQuery {
     pub length: f32,
     /// The character's down, of unit length.
     pub direction: [f32; 3],
-    /// The slot of the character that asks, in its crowd.
-    pub slot: u32,
+    /// The `place` in the id of the character that asks.
+    pub place: u32,
 }
 
 /// What a ray met.
@@ -41,7 +41,7 @@ pub struct SinewGroundHit {
 }
 
 same_layout!(SinewFootPlacement, FootPlacement: weight, lock);
-same_layout!(SinewGroundQuery, GroundQuery: origin, length, direction, slot);
+same_layout!(SinewGroundQuery, GroundQuery: origin, length, direction, place);
 same_layout!(SinewGroundHit, GroundHit: normal, distance);
 
 /// A frame's rays. Both arrays lie in the world, and any of your threads may use them until the next call
@@ -80,10 +80,11 @@ pub unsafe extern "C" fn sinew_world_query_ground(
     world: *mut SinewWorld,
     executor: *const SinewExecutor,
     rays: *mut SinewGroundQueries,
+    rays_size: usize,
     error: *mut SinewError,
 ) -> SinewStatus {
     run(world, executor, error, |state, executor| {
-        let out = Out::new(rays, "rays")?;
+        let out = Out::sized(rays, rays_size, "rays")?;
         let rays = state.world.query_ground(executor)?;
         state.host.warn(|| rays.left_out as u64, "character(s) got no foot placement: raise `max_grounded`");
         out.set(SinewGroundQueries {

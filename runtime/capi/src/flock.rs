@@ -40,6 +40,8 @@ pub struct SinewAgent {
     pub pace: f32,
     /// It keeps to those of its group and in step with them, but clear of everyone. Default 0.
     pub group: u16,
+    /// Unused.
+    pub reserved: [u8; 6],
 }
 
 impl Default for SinewAgent {
@@ -60,7 +62,7 @@ impl From<Agent> for SinewAgent {
             Goal::Absent => (SinewGoal::Absent, [0.0; 2]),
             _ => (SinewGoal::Roam, [0.0; 2]),
         };
-        Self { size: size_of::<Self>(), goal: MaybeUninit::new(goal), target, pace, group }
+        Self { size: size_of::<Self>(), goal: MaybeUninit::new(goal), target, pace, group, reserved: [0; 6] }
     }
 }
 

@@ -61,7 +61,7 @@ pub struct SinewLayer {
     pub size: usize,
     /// Its clock, in seconds. Default 0.
     pub time: f64,
-    /// Its index in the crowd's pack. Default 0.
+    /// Its index in the crowd's `source`, or else in its pack. Default 0.
     pub clip: u32,
     /// Default 1.
     pub weight: f32,

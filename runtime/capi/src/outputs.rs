@@ -12,7 +12,7 @@ use crate::world::SinewWorld;
 
 /// One event of one clip that a character has passed.
 #[repr(C)]
-pub struct SinewEvent {
+pub struct SinewFiredEvent {
     /// Who passed it.
     pub character: SinewCharacterId,
     /// An index of `SINEW_NAME_EVENT`.
@@ -27,7 +27,7 @@ pub struct SinewEvent {
     pub mirrored: bool,
 }
 
-impl From<FiredEvent> for SinewEvent {
+impl From<FiredEvent> for SinewFiredEvent {
     fn from(FiredEvent { character, name, clip, time, weight, mirrored, .. }: FiredEvent) -> Self {
         Self { character: character.into(), name, clip: clip as u32, time, weight, mirrored }
     }
@@ -60,7 +60,7 @@ pub(crate) unsafe fn write_all<T>(
 pub unsafe extern "C" fn sinew_world_events(
     world: *const SinewWorld,
     character: *const SinewCharacterId,
-    events: *mut SinewEvent,
+    events: *mut SinewFiredEvent,
     capacity: usize,
     count: *mut usize,
     error: *mut SinewError,
@@ -68,8 +68,8 @@ pub unsafe extern "C" fn sinew_world_events(
     SinewWorld::read(world, error, |world| {
         let out = items_mut(events.cast(), capacity, "events")?;
         match optional(character, 1, "character")? {
-            Some(&[id]) => write_all(world.events_of(id.into())?.map(SinewEvent::from), out, count),
-            _ => write_all(world.events().map(SinewEvent::from), out, count),
+            Some(&[id]) => write_all(world.events_of(id.into())?.map(SinewFiredEvent::from), out, count),
+            _ => write_all(world.events().map(SinewFiredEvent::from), out, count),
         }
     })
 }

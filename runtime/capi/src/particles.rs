@@ -61,7 +61,8 @@ pub struct SinewParticleCollider {
 }
 
 /// Writes as many of a system's living particles as fit in `capacity`, as of the latest frame that wrote
-/// output, and gives how many there are in `count`. Their order changes from frame to frame.
+/// output, and gives how many there are in `count`, which may be above `capacity`. Their order changes
+/// from frame to frame.
 ///
 /// `system` is an index of `SINEW_NAME_PARTICLE_SYSTEM`, and the crowd needs `max_particles`.
 #[unsafe(no_mangle)]

@@ -153,7 +153,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
         let out = Out::sized(times, times_size, "times")?;
         let Some(taken) = state.zones.timer().take(worker as usize) else {
             return fail!(
-                ErrorInvalid,
+                ErrorOutOfRange,
                 "there is no worker {worker}: `max_workers` is {}",
                 state.zones.timers.len()
             );
@@ -173,7 +173,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
     })
 }
 
-/// Adds to `counts`, which has a place for each clip of the crowd's pack, how many of the latest frame's
+/// Adds to `counts`, which has a place for each clip that the crowd plays, how many of the latest frame's
 /// new poses sampled that clip. Call it before changing any character. The frame itself counts nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_world_count_samples(

@@ -54,8 +54,8 @@ pub unsafe extern "C" fn sinew_world_restore(
 /// Replaces a world's characters by those of `old`, crowd by crowd, under the same ids.
 ///
 /// To swap a pack or enlarge a crowd while the game runs, create a new world, call this, and then destroy the old
-/// world and close its pack. State is kept wherever names still match. Transitions end at once, and your jobs
-/// and profiler aren't carried over.
+/// world and close its pack. State is kept wherever names still match. Transitions end at once, and your jobs,
+/// budget, profiler and stage timer aren't carried over.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_world_take_over(
     world: *mut SinewWorld,

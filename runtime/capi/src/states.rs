@@ -2,11 +2,14 @@
 
 use core::ffi::c_char;
 
-use crate::boundary::{Out, each, text};
+use sinew_runtime::PlayingClip;
+
+use crate::boundary::{Out, each, items_mut, text};
 use crate::characters::{SinewCharacterId, characters, get_each, set_each};
 use crate::contents::{nth, position};
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::{SINEW_NONE, SinewString, index_or_none};
+use crate::outputs::write_all;
 use crate::pack::SinewPack;
 use crate::parameters::with_graph;
 use crate::world::SinewWorld;
@@ -116,5 +119,40 @@ pub unsafe extern "C" fn sinew_world_set_phases(
 ) -> SinewStatus {
     set_each(world, (ids, count), (phases, "phases"), error, |world, id, &phase| {
         Ok(world.set_phase(id, node as usize, phase)?)
+    })
+}
+
+/// One clip's part in a character's pose.
+#[repr(C)]
+pub struct SinewPlayingClip {
+    /// Where in the clip the pose lies, in seconds.
+    pub time: f64,
+    /// Its index in the pack that has the graph.
+    pub clip: u32,
+    /// Its weight in the pose, from 0 to 1. Masks don't lessen it.
+    pub weight: f32,
+    /// The mask of the innermost layer that holds it and has one, or `SINEW_NONE`.
+    pub mask: u32,
+    /// Whether a mirror node has swapped its left and right.
+    pub mirrored: bool,
+}
+
+/// Writes the clips that the graph sampled for a character's latest pose, from the base to the top layer, and
+/// their `count`, as `sinew_world_events` writes events. It is for debuggers: a frame pays nothing for it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_playing(
+    world: *const SinewWorld,
+    id: SinewCharacterId,
+    clips: *mut SinewPlayingClip,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewWorld::read(world, error, |world| {
+        let playing =
+            world.playing(id.into())?.map(|PlayingClip { clip, time, weight, mask, mirrored, .. }| {
+                SinewPlayingClip { time, clip: clip as u32, weight, mask: index_or_none(mask), mirrored }
+            });
+        write_all(playing, items_mut(clips.cast(), capacity, "clips")?, count)
     })
 }

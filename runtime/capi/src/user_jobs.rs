@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use sinew_runtime::{Error, JobContext, Node, UserJob, UserJobId};
+use sinew_runtime::{EdgeEnd, Error, JobContext, UserJob, UserJobId};
 
 use crate::boundary::{Out, Result, call, choice, fail, item};
 use crate::characters::SinewCharacterId;
@@ -60,11 +60,11 @@ pub struct SinewEdgeEnd {
 }
 
 impl SinewEdgeEnd {
-    unsafe fn convert(self) -> Result<Node> {
+    unsafe fn convert(self) -> Result<EdgeEnd> {
         Ok(match choice(self.kind, "kind")? {
-            SinewEdgeEndKind::Job => Node::Job(UserJobId(self.index)),
-            SinewEdgeEndKind::Character => Node::Character(self.character.into()),
-            SinewEdgeEndKind::Crowd => Node::Crowd(self.index as usize),
+            SinewEdgeEndKind::Job => EdgeEnd::Job(UserJobId(self.index)),
+            SinewEdgeEndKind::Character => EdgeEnd::Character(self.character.into()),
+            SinewEdgeEndKind::Crowd => EdgeEnd::Crowd(self.index as usize),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Which release this is.
 
-/// The release of this header. Before 1.0, a new minor version may break the API.
+/// The release of this header. A program that is built with it runs with every later library.
 pub const SINEW_VERSION_MAJOR: u32 = 0;
 /// See `SINEW_VERSION_MAJOR`.
 pub const SINEW_VERSION_MINOR: u32 = 1;

@@ -66,7 +66,7 @@ static void read_characters(const SinewWorld *world, size_t count) {
     CASE(6, sinew_world_layer, world, ID, index_of(2), SIZED(SinewLayer))
     CASE(7, sinew_world_parameters, world, IDS, index_of(2), OUT(float))
     CASE(8, sinew_world_states, world, IDS, index_of(4), OUT(SinewCurrentState))
-    CASE(9, sinew_world_events, world, below(2) ? some_ids(1) : NULL, OUT(SinewEvent), count, ONE(size_t))
+    CASE(9, sinew_world_events, world, below(2) ? some_ids(1) : NULL, OUT(SinewFiredEvent), count, ONE(size_t))
     CASE(10, sinew_world_root_motion, world, IDS, OUT(SinewRootMotion))
     CASE(11, sinew_world_curves, world, IDS, (float *)room(4 * count * each), each)
     CASE(12, sinew_world_driven_curves, world, IDS, (float *)room(4 * count * each), each)
@@ -107,7 +107,7 @@ static void run_frames(SinewWorld *world, const SinewWorld *other, SinewPool *po
     CASE(7, sinew_world_add_edge, world, before, after)
     CASE(8, sinew_world_clear_jobs, world)
     default:
-        if (TRY(sinew_world_query_ground, world, &executor, &rays)) fill(rays.hits, rays.count * sizeof *rays.hits);
+        if (TRY(sinew_world_query_ground, world, &executor, &rays, sizeof rays)) fill(rays.hits, rays.count * sizeof *rays.hits);
     }
 }
 
@@ -167,10 +167,10 @@ static void replace_world(SinewWorld **world, SinewPack **packs) {
     SinewCrowdDef crowds[2];
     SinewWorldDef def;
     SinewDeformDef deform;
-    SinewLod lod = {index_of(1), NULL, 0, false};
+    SinewLod lod = {.size = sizeof lod, .mask = index_of(1)};
     OK(sinew_world_destroy, *world);
     CHECK(sinew_world_def_init(&def, sizeof def) == SINEW_OK && sinew_deform_def_init(&deform, sizeof deform) == SINEW_OK);
-    deform.max_characters = 1, deform.bounds = true;
+    deform.max_deformed = 1, deform.bounds = true;
     for (SinewCrowdDef *crowd = crowds; crowd < crowds + 2; crowd++) {
         CHECK(sinew_crowd_def_init(crowd, sizeof *crowd) == SINEW_OK);
         uint32_t which = below(PACKS);

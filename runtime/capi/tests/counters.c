@@ -19,7 +19,7 @@ static void stages_are_timed_only_while_there_is_a_clock(Scene *scene) {
     step(scene, 0.1);
     OK(sinew_world_take_stage_times, scene->world, 0, &times, sizeof times);
     CHECK(now == stopped && times.local_pose == 0);
-    FAILS(INVALID, "no worker 1", sinew_world_take_stage_times, scene->world, 1, &times, sizeof times);
+    FAILS(OUT_OF_RANGE, "no worker 1", sinew_world_take_stage_times, scene->world, 1, &times, sizeof times);
 }
 
 static void samples_are_counted_by_clip(Scene *scene) {

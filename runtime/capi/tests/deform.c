@@ -32,7 +32,7 @@ int main(void) {
     Scene scene;
     SinewDeformDef def;
     CHECK(sinew_deform_def_init(&def, sizeof def) == SINEW_OK);
-    def.max_characters = 1;
+    def.max_deformed = 1;
     prepare(&scene, pack, 2);
     def.bounds = scene.crowd.curves = true;
     scene.crowd.deform = &def;

@@ -12,7 +12,11 @@ static void each_character_has_its_rate_and_its_joints(const SinewPack *pack) {
     Scene scene;
     prepare(&scene, pack, 4);
     // The second crowd's levels come after the first's in one list.
-    SinewLod first[] = {{0, NULL, 0, false}}, second[] = {{0, NULL, 0, false}, {SINEW_NONE, (uint16_t[]){0, 1}, 2, false}};
+    SinewLod masked, fewer;
+    CHECK(sinew_lod_init(&masked, sizeof masked) == SINEW_OK && masked.mask == SINEW_NONE);
+    fewer = masked;
+    masked.mask = 0, fewer.joints = (uint16_t[]){0, 1}, fewer.joint_count = 2;
+    SinewLod first[] = {masked}, second[] = {masked, fewer};
     SinewCrowdDef crowds[] = {scene.crowd, scene.crowd};
     crowds[0].lods = first, crowds[0].lod_count = 1, crowds[0].max_interpolated = 1;
     crowds[1].lods = second, crowds[1].lod_count = 2;

@@ -18,7 +18,7 @@ int main(void) {
     Scene scene;
     SinewDeformDef def;
     CHECK(sinew_deform_def_init(&def, sizeof def) == SINEW_OK);
-    def.max_characters = 1;
+    def.max_deformed = 1;
     prepare(&scene, pack, COUNT);
     scene.crowd.deform = &def;
     scene.crowd.output = SINEW_OUTPUT_MODEL;

@@ -57,7 +57,7 @@ static void play(Scene *played, const SinewExecutor *executor) {
         OK(sinew_world_set_foot_placement, played->world, &played->ids[i], 1, (&(SinewFootPlacement){1, 1}));
     }
     OK(sinew_world_advance, played->world, 0.1, executor);
-    OK(sinew_world_query_ground, played->world, executor, &rays);
+    OK(sinew_world_query_ground, played->world, executor, &rays, sizeof rays);
     OK(sinew_world_evaluate, played->world, played->output, played->size, executor);
 }
 

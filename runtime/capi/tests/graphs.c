@@ -46,6 +46,13 @@ static void parameters_drive_states(const SinewPack *pack) {
     OK(sinew_world_is_inertializing, scene.world, scene.ids, 3, running);
     CHECK(stats.transitions_cut == 1 && warnings == 1 && running[0] && !running[1] && !running[2]);
 
+    SinewPlayingClip playing[8];
+    size_t count;
+    OK(sinew_world_playing, scene.world, scene.ids[1], playing, 8, &count);
+    CHECK(count >= 2 && playing[0].clip == find(pack, SINEW_NAME_CLIP, "idle") && playing[0].mask == SINEW_NONE);
+    CHECK(playing[count - 1].clip == find(pack, SINEW_NAME_CLIP, "wave"));
+    FAILS(SHORT_BUFFER, "room for 1", sinew_world_playing, scene.world, scene.ids[1], playing, 1, &count);
+
     OK(sinew_world_set_state, scene.world, scene.ids, 1, greeting, 1);
     OK(sinew_world_states, scene.world, scene.ids, 1, greeting, states);
     CHECK(states[0].state == 1);
@@ -88,7 +95,7 @@ static void events_and_root_motion_need_no_pose(const SinewPack *pack) {
     start(&scene), walk(&scene);
     OK(sinew_world_advance, scene.world, 0.5, NULL);
 
-    SinewEvent events[3], *one = aligned(sizeof *one);
+    SinewFiredEvent events[3], *one = aligned(sizeof *one);
     size_t count;
     OK(sinew_world_events, scene.world, NULL, events, 3, &count);
     CHECK(count == 3 && events[2].character.place == 2 && events[2].clip == WALK && events[2].time == 0.25f);

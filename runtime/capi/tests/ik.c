@@ -79,7 +79,7 @@ static void feet_stand_on_what_the_rays_hit(const SinewPack *pack) {
     for (int frame = 0; frame < 60; frame++) {
         SinewGroundQueries rays;
         OK(sinew_world_advance, scene.world, 1.0 / 60, NULL);
-        OK(sinew_world_query_ground, scene.world, NULL, &rays);
+        OK(sinew_world_query_ground, scene.world, NULL, &rays, sizeof rays);
         CHECK(rays.count >= 2 && rays.left_out == 1 && rays.queries[0].direction[1] == -1);
         for (size_t i = 0; i < rays.count; i++) rays.hits[i] = (SinewGroundHit){{0, 1, 0}, rays.queries[i].origin[1] - 0.1f};
         OK(sinew_world_evaluate, scene.world, scene.output, scene.size, NULL);

@@ -47,6 +47,22 @@ static void a_struct_without_its_size_is_refused(Scene *scene) {
     CHECK(sinew_layer_init(layers, 3) == SINEW_ERROR_INVALID);
 }
 
+#define ENDS_WITH(Type, field) CHECK(offsetof(Type, field) + sizeof((Type *)NULL)->field == sizeof(Type))
+
+// A later field in the padding at the end would leave the size as it is, and be read from garbage.
+static void no_tagged_struct_ends_in_padding(void) {
+    ENDS_WITH(SinewWorldDef, reserved);
+    ENDS_WITH(SinewCrowdDef, reserved);
+    ENDS_WITH(SinewDeformDef, reserved);
+    ENDS_WITH(SinewLod, reserved);
+    ENDS_WITH(SinewBudget, reserved);
+    ENDS_WITH(SinewAgent, reserved);
+    ENDS_WITH(SinewDetail, interpolate);
+    ENDS_WITH(SinewDynamics, wind);
+    ENDS_WITH(SinewExecutor, concurrency);
+    ENDS_WITH(SinewLayer, playback);
+}
+
 int main(void) {
     SinewPack *pack = map("layers.sinew");
     Scene scene;
@@ -55,6 +71,7 @@ int main(void) {
     missing_fields_take_their_defaults(&scene);
     unknown_fields_must_be_unused(&scene);
     a_struct_without_its_size_is_refused(&scene);
+    no_tagged_struct_ends_in_padding();
     finish(&scene);
     OK(sinew_pack_close, pack);
     return 0;

@@ -9,6 +9,7 @@ use crate::lanes::{Lanes, Vec3, compact};
 /// Where each deformed attribute lies in a vertex, in bytes. All are 32-bit floats, at any
 /// alignment. Other bytes are never touched. The default is a position and then a normal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct VertexLayout {
     /// From one vertex to the next.
     pub stride: u16,
@@ -27,6 +28,11 @@ impl Default for VertexLayout {
 }
 
 impl VertexLayout {
+    /// With the offsets of the position, the normal and the tangent, where they are wanted.
+    pub const fn new(stride: u16, position: Option<u16>, normal: Option<u16>, tangent: Option<u16>) -> Self {
+        Self { stride, position, normal, tangent }
+    }
+
     /// Positions alone, with no gaps.
     pub const POSITIONS: Self = Self { stride: 12, position: Some(0), normal: None, tangent: None };
     /// Normals alone, with no gaps.

@@ -29,7 +29,8 @@ impl Default for Dynamics {
 }
 
 impl Dynamics {
-    pub(super) fn check(&self) -> Result {
+    #[doc(hidden)]
+    pub fn check(&self) -> Result {
         check_fraction(self.weight)?;
         self.wind.into_iter().try_for_each(|part| check_finite("wind", part))
     }

@@ -36,7 +36,9 @@ impl ChunkJob<'_> {
             }
 
             if cells.reports {
-                cells.report_root_motion(index, self.crowd, cues, self.transforms.row_mut(index));
+                // Only its parent moves an attached character.
+                let moved = if slot.level == 0 { self.transforms.row_mut(index) } else { &mut [] };
+                cells.report_root_motion(index, self.crowd, cues, moved);
                 cells.report_events(index, pack, cues);
                 self.particles.notice(index, pack, cues, seconds);
                 self.ik.ground.advance(index, self.crowd, cues, seconds);

@@ -153,7 +153,7 @@ impl World<'_> {
         Ok(())
     }
 
-    /// Lets go of `child`, if it is attached. It keeps its last transform.
+    /// Lets go of `child`, if it is attached. It stays where its parent last held it.
     pub fn detach(&mut self, child: CharacterId) -> Result {
         self.unlink(self.place(child)?);
         Ok(())
@@ -171,6 +171,10 @@ impl World<'_> {
         let index = core::mem::replace(&mut self.slot_mut(child).attachment, NONE);
         let Some(attachment) = self.attachments.all.get_mut(index as usize) else { return };
         attachment.in_use = false;
+        // One that wasn't posed has yet to follow its parent. Only those with a pace ever take their news.
+        if attachment.has_news() && !self.details.paces.row(child).is_empty() {
+            self.transforms.row_mut(child).fill(attachment.transform());
+        }
         let next = core::mem::replace(&mut attachment.next, self.attachments.first_free);
         self.attachments.first_free = index;
 

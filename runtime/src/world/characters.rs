@@ -5,8 +5,9 @@ use sinew_formats::Pack;
 use sinew_formats::records::NONE;
 
 use super::crowd::Chunk;
-use super::{Node, World};
+use super::{EdgeEnd, World};
 use crate::error::{Error, Result, check_index};
+use crate::ik::feet::GroundQuery;
 use crate::pose::Matrix3x4;
 
 const SLOT_BITS: u32 = 22;
@@ -35,7 +36,7 @@ impl CharacterId {
     }
 
     pub(super) fn new(place: Place, generation: u32) -> Self {
-        Self { place: (place.crowd << SLOT_BITS | place.slot) as u32, generation }
+        Self { place: place.packed(), generation }
     }
 
     pub(super) fn place(self) -> Place {
@@ -48,6 +49,25 @@ impl CharacterId {
 pub(super) struct Place {
     pub(super) crowd: usize,
     pub(super) slot: usize,
+}
+
+impl Place {
+    #[inline(always)]
+    pub(super) fn packed(self) -> u32 {
+        (self.crowd << SLOT_BITS | self.slot) as u32
+    }
+}
+
+impl GroundQuery {
+    /// The crowd of the character that asks.
+    pub fn crowd(&self) -> usize {
+        CharacterId { place: self.place, generation: 0 }.crowd()
+    }
+
+    /// Its slot in that crowd.
+    pub fn slot(&self) -> usize {
+        CharacterId { place: self.place, generation: 0 }.slot()
+    }
 }
 
 /// What every character has, and every job reads.
@@ -92,7 +112,7 @@ impl<'a> World<'a> {
     pub fn despawn(&mut self, id: CharacterId) -> Result {
         let place = self.place(id)?;
         self.release_attachments(place);
-        if self.user_jobs.edges().flatten().any(|node| node == Node::Character(id)) {
+        if self.user_jobs.edges().flatten().any(|end| end == EdgeEnd::Character(id)) {
             self.schedule.invalidate();
         }
         self.renew(place);
@@ -168,7 +188,7 @@ impl<'a> World<'a> {
         let exists = self.crowds.get(id.crowd()).is_some_and(|crowd| id.slot() < crowd.capacity);
         let slot = self.slots.row(id.place()).first();
         let alive = exists && slot.is_some_and(|slot| slot.is_alive() && slot.generation == id.generation);
-        if alive { Ok(id.place()) } else { Err(Error::StaleHandle) }
+        if alive { Ok(id.place()) } else { Err(Error::StaleId) }
     }
 
     #[inline]
@@ -186,6 +206,7 @@ impl<'a> World<'a> {
         self.animation.reset(place);
         self.deformation.kept_mut(place).into_iter().for_each(|row| row.fill(0));
         self.flock.reset(place);
+        bytemuck::fill_zeroes(self.layers.row_mut(place));
         bytemuck::fill_zeroes(self.particles.bursts.row_mut(place));
         self.details.reset(place);
         self.ik.reset(place);

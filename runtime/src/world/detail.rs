@@ -207,7 +207,11 @@ impl<'a> Details<'a> {
         match self.leases.row_mut(place) {
             _ if !wanted => self.release(place),
             [Some(_)] => {}
-            [lease] => *lease = Some(pool.take().ok_or(full)?),
+            [lease] => {
+                // Snapshots hold it, so nothing may be left of its last owner.
+                let lease = lease.insert(pool.take().ok_or(full)?);
+                bytemuck::fill_zeroes(pool.slots().get_mut(lease));
+            }
             _ => return Err(full),
         }
         Ok(())
@@ -218,6 +222,20 @@ impl<'a> Details<'a> {
         for pace in self.paces.row_mut(place) {
             pace.flags |= OWED | URGENT | if pace.has(CHOSEN) { AGAIN } else { 0 };
         }
+    }
+
+    /// Whether its output holds nothing usable yet.
+    pub(super) fn awaits_first_pose(&self, place: Place) -> bool {
+        self.paces.row(place).iter().any(|pace| pace.has(URGENT) && !pace.has(CHOSEN))
+    }
+
+    /// A restored level that the crowd lacks falls back on full detail.
+    pub(super) fn limit_lod(&mut self, place: Place, levels: usize) {
+        self.paces
+            .row_mut(place)
+            .iter_mut()
+            .filter(|pace| usize::from(pace.lod) >= levels)
+            .for_each(|pace| pace.lod = 0);
     }
 
     /// Whether this frame will pose the character, which it then can't put off.

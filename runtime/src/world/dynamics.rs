@@ -16,6 +16,7 @@ use super::output::Members;
 use super::{CharacterId, World};
 use crate::dynamics::{self, Control, Dynamics, States, simulate};
 use crate::error::{Error, Result, check_index};
+use crate::ik::feet;
 use crate::lanes::{Lanes, outlined, prefetch};
 use crate::pose::Matrix3x4;
 use crate::pose::batch::Batch;
@@ -114,7 +115,11 @@ impl World<'_> {
     /// taken as a teleport anyway.
     pub fn teleport(&mut self, id: CharacterId, transform: impl Into<Matrix3x4>) -> Result {
         self.set_transform(id, transform)?;
-        mark_teleported(&mut self.dynamics, &self.slots, &self.attachments, id.place());
+        let mut mark = |place: Place| {
+            Control::of_mut(self.dynamics.row_mut(place)).into_iter().for_each(Control::teleport);
+            feet::control_mut(self.ik.ground.feet.row_mut(place)).into_iter().for_each(|it| it.start_anew());
+        };
+        with_carried(&self.slots, &self.attachments, id.place(), &mut mark);
         Ok(())
     }
 
@@ -146,10 +151,10 @@ impl World<'_> {
 const NOT_SIMULATED: Error =
     Error::Invalid("the pack has no simulations, or the crowd was made with dynamics off");
 
-/// A chain of attachments is at most 31 long.
-fn mark_teleported(states: &mut Column<Row>, slots: &Column<Slot>, attachments: &Attachments, place: Place) {
-    Control::of_mut(states.row_mut(place)).into_iter().for_each(Control::teleport);
+/// Visits a character and all that it carries. A chain of attachments is at most 31 long.
+fn with_carried(slots: &Column<Slot>, attachments: &Attachments, place: Place, visit: &mut dyn FnMut(Place)) {
+    visit(place);
     for attachment in slots.row(place).iter().flat_map(|slot| attachments.children(slot.first_child)) {
-        mark_teleported(states, slots, attachments, attachment.child);
+        with_carried(slots, attachments, attachment.child, visit);
     }
 }

@@ -271,7 +271,7 @@ fn stride<'p>(playing: &Playing, crowd: &Crowd<'p>) -> Option<Stride<'p>> {
 impl ChunkJob<'_> {
     /// The first phase, for the chunk's characters that have a slot.
     #[inline(always)]
-    pub(super) fn query_ground<L: Lanes>(&mut self, first_slot: usize, worker: &mut Worker) -> Option<()> {
+    pub(super) fn query_ground<L: Lanes>(&mut self, first: Place, worker: &mut Worker) -> Option<()> {
         let (crowd, pack, mut next) = (self.crowd, self.crowd.pack, 0);
         let mut pool = self.ik.ground.pool.take()?;
         pool.hits.fill(GroundHit::MISS);
@@ -298,7 +298,7 @@ impl ChunkJob<'_> {
             let seats = Seats::new(members.iter().map(Some), feet::state_rows(pack.ik()));
             let rays = Seats::new((0..members.count).map(Some), rays(pack.ik()));
             let slots =
-                L::load(&bytemuck::cast(members.indices.map(|index| first_slot as u32 + u32::from(index))));
+                L::load(&bytemuck::cast(members.indices.map(|index| first.packed() + u32::from(index))));
             let transforms = transforms_of(self.transforms.all(), &members);
             Feet::new(pack.ik(), seats, self.ik.ground.feet.all_mut(), rays, transforms)?
                 .query(&mut poses, slots, queries);

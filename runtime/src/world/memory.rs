@@ -56,11 +56,11 @@ pub struct PackMemory {
     pub clips: usize,
     /// Root motion, events, markers and foot contacts.
     pub motion: usize,
-    /// The animation graph.
+    /// The animation graph, and the flock that drives it.
     pub graph: usize,
     /// Solvers, joint limits and feet.
     pub ik: usize,
-    /// Colliders, spring bones, mass-spring systems and cloth.
+    /// Colliders, spring bones, mass-spring systems, cloth and particle systems.
     pub dynamics: usize,
     /// Meshes, their skins, morph targets and vertex caches, and drivers.
     pub meshes: usize,
@@ -81,7 +81,7 @@ impl PackMemory {
                 b"MOTN" | b"ROOT" | b"EVNT" | b"EVNM" | b"FOOT" => &mut memory.motion,
                 [b'G', ..] | b"FLOK" => &mut memory.graph,
                 [b'I', b'K', ..] => &mut memory.ik,
-                [b'D', b'Y', ..] => &mut memory.dynamics,
+                [b'D', b'Y', ..] | [b'P', b'T', ..] => &mut memory.dynamics,
                 b"MESH"
                 | b"PRIM"
                 | b"VERT"

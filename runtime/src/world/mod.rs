@@ -75,7 +75,7 @@ use sinew_formats::Row;
 pub use states::CurrentState;
 pub use timer::{StageTimer, StageTimes, WorkerTimer};
 use user_jobs::UserJobs;
-pub use user_jobs::{JobContext, Node, UserJob, UserJobId};
+pub use user_jobs::{EdgeEnd, JobContext, UserJob, UserJobId};
 use worker::Worker;
 
 use crate::error::Result;

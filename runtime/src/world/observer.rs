@@ -51,6 +51,7 @@ impl Stage {
     }
 
     /// The same, for profilers that take C strings.
+    #[doc(hidden)]
     pub fn c_name(self) -> &'static CStr {
         match self {
             Self::Flock => c"flock",

@@ -16,7 +16,11 @@ impl World<'_> {
     /// A pose counts once, although the frame in which an inertialized transition starts makes three
     /// more, which [`FrameStats::clips_sampled`](super::FrameStats::clips_sampled) includes.
     pub fn count_samples(&self, crowd: usize, counts: &mut [u64]) -> Result {
-        check_size("list of counts", self.source(crowd)?.clips().len(), counts.len())?;
+        check_size(
+            "list of counts",
+            size_of::<u64>() * self.source(crowd)?.clips().len(),
+            size_of_val(counts),
+        )?;
         let mut storage = [Command::new(Op::REST); MAX_COMMANDS];
         for place in self.written().filter(|id| id.crowd() == crowd).map(|id| id.place()) {
             if self.details.paces.row(place).iter().any(|pace| !pace.is_owed()) {

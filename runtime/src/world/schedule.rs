@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::World;
 use super::characters::Place;
 use super::def::WorldDef;
-use super::user_jobs::Node;
+use super::user_jobs::EdgeEnd;
 use crate::error::Result;
 use crate::jobs::{Arena, JobGraph, JobId};
 
@@ -155,11 +155,11 @@ impl World<'_> {
     }
 
     /// The first and last job of a node.
-    fn span_of(&self, node: Node, first_mark: u32) -> Option<[JobId; 2]> {
+    fn span_of(&self, node: EdgeEnd, first_mark: u32) -> Option<[JobId; 2]> {
         Some(match node {
-            Node::Job(job) => [JobId(job.0); 2],
-            Node::Crowd(crowd) => [0, 1].map(|end| JobId(first_mark + 2 * crowd as u32 + end)),
-            Node::Character(id) => {
+            EdgeEnd::Job(job) => [JobId(job.0); 2],
+            EdgeEnd::Crowd(crowd) => [0, 1].map(|end| JobId(first_mark + 2 * crowd as u32 + end)),
+            EdgeEnd::Character(id) => {
                 let (chunk, level) = self.chunk_and_level(self.place(id).ok()?);
                 [self.schedule.chunks[chunk].at(level), self.schedule.chunks[chunk].last()]
             }

@@ -12,7 +12,7 @@ use crate::pose::Matrix3x4;
 
 const CHARACTER: [u8; 4] = *b"SNWC";
 const WORLD: [u8; 4] = *b"SNWW";
-/// Raised whenever the layout or meaning of any kept column changes.
+/// Raised when the layout or meaning of a kept column changes. Every earlier version must still restore.
 const VERSION: u32 = 1;
 const DAMAGED: Error = Error::Invalid("the snapshot is damaged");
 
@@ -93,7 +93,13 @@ impl World<'_> {
     pub fn restore_character(&mut self, id: CharacterId, snapshot: &[u8]) -> Result {
         let place = self.place(id)?;
         let mut body = open(self.header(CHARACTER, place.crowd..place.crowd + 1), snapshot)?;
-        self.read_character(place, &mut body)
+        let is_new = self.details.awaits_first_pose(place);
+        self.read_character(place, &mut body)?;
+        // Its output holds the slot's last occupant. Hurrying any other would change a rollback's results.
+        if is_new {
+            self.details.hurry(place);
+        }
+        Ok(())
     }
 
     /// The most bytes that the snapshot of the world takes.
@@ -125,7 +131,10 @@ impl World<'_> {
                     writer.put(bytemuck::bytes_of(&self.deformation.seat_of(place)));
                 }
             }
-            for link in self.attachments.in_use() {
+            // By child, since the pool's order depends on the world's past.
+            for link in
+                self.characters().filter_map(|id| self.attachments.get(self.slot(id.place()).attachment))
+            {
                 let [child, parent] =
                     [link.child, link.parent].map(|at| CharacterId::new(at, self.slot(at).generation));
                 writer.put(bytemuck::bytes_of(&Link {
@@ -245,6 +254,7 @@ impl World<'_> {
         for row in columns!(self, place, row_mut, cast_slice_mut, kept_mut) {
             row.copy_from_slice(rows.split_off(..row.len()).ok_or(DAMAGED)?);
         }
+        self.details.limit_lod(place, self.crowds[place.crowd].levels.len());
         self.animation.release(place);
         if let ([lease], true) = (self.animation.leases.row_mut(place), counts.leased != 0) {
             let pool = &mut self.animation.crowds[place.crowd].pool;
@@ -300,7 +310,7 @@ fn open(expected: Header, mut snapshot: &[u8]) -> Result<&[u8]> {
             "a character's snapshot and a world's can't stand in for each other"
         }
         _ if header.magic != expected.magic => "the bytes aren't a snapshot",
-        _ if header.version != VERSION => "the snapshot is from another release of Sinew",
+        _ if header.version != VERSION => "the snapshot is from a later release of Sinew",
         _ if header.packs != expected.packs => "the snapshot is from another pack",
         _ if header.shape != expected.shape => {
             "the snapshot is from a crowd with other capacities or settings"

@@ -15,7 +15,8 @@ impl World<'_> {
     /// This is how a pack is swapped, or a crowd enlarged, while the game runs: a new pack may need
     /// more of everything, so it gets a new world, after which the old world and pack can be dropped.
     /// Parameters, states, clocks, layers and attachments are kept wherever the names of what they
-    /// refer to still match. Transitions end at once. The caller's jobs aren't carried over.
+    /// refer to still match. Transitions end at once. The caller's jobs, the budget, the observer
+    /// and particles that have yet to start aren't carried over.
     pub fn take_over(&mut self, old: &World) -> Result {
         if let Some(id) = old.characters().find(|id| self.capacity_of(id.crowd()) <= id.slot()) {
             return Err(Error::Full {

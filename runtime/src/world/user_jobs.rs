@@ -25,7 +25,7 @@ pub struct UserJobId(pub u32);
 /// One end of an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Node {
+pub enum EdgeEnd {
     /// A job of the caller's.
     Job(UserJobId),
     /// The jobs that pose this character, and the neighbours that share them. The edge lapses when it is despawned.
@@ -58,7 +58,7 @@ impl JobContext<'_> {
 
 pub(super) struct UserJobs<'a> {
     jobs: &'a mut [Option<&'a dyn UserJob>],
-    edges: &'a mut [Option<[Node; 2]>],
+    edges: &'a mut [Option<[EdgeEnd; 2]>],
     job_count: usize,
     edge_count: usize,
 }
@@ -81,7 +81,7 @@ impl<'a> UserJobs<'a> {
         *self.jobs.get(index)?
     }
 
-    pub(super) fn edges(&self) -> impl Iterator<Item = [Node; 2]> {
+    pub(super) fn edges(&self) -> impl Iterator<Item = [EdgeEnd; 2]> {
         self.edges.iter().take(self.edge_count).flatten().copied()
     }
 }
@@ -98,12 +98,12 @@ impl<'a> World<'a> {
     }
 
     /// Makes `after` wait for `before` in every later frame. A frame whose edges form a cycle is refused.
-    pub fn add_edge(&mut self, before: Node, after: Node) -> Result {
-        for node in [before, after] {
-            match node {
-                Node::Job(job) => check_index("user job", job.0 as usize, self.user_jobs.job_count),
-                Node::Character(id) => self.place(id).map(drop),
-                Node::Crowd(crowd) => check_index("crowd", crowd, self.crowds.len()),
+    pub fn add_edge(&mut self, before: EdgeEnd, after: EdgeEnd) -> Result {
+        for end in [before, after] {
+            match end {
+                EdgeEnd::Job(job) => check_index("user job", job.0 as usize, self.user_jobs.job_count),
+                EdgeEnd::Character(id) => self.place(id).map(drop),
+                EdgeEnd::Crowd(crowd) => check_index("crowd", crowd, self.crowds.len()),
             }?;
         }
         let UserJobs { edges, edge_count, .. } = &mut self.user_jobs;

@@ -65,7 +65,7 @@ fn play(world: &mut World, executor: &mut dyn Executor) -> Result<u64, Error> {
         world.advance(f64::from(0.5 + noise(frame, 99)) / 60.0, executor)?;
         let rays = world.query_ground(executor)?;
         for (query, hit) in rays.queries.iter().zip(rays.hits) {
-            let height: f32 = 0.15 * noise((query.origin[2] * 2.0) as u32, query.slot);
+            let height: f32 = 0.15 * noise((query.origin[2] * 2.0) as u32, query.slot() as u32);
             *hit = GroundHit { normal: [0.28, 0.96, 0.0], distance: query.origin[1] - height };
             rays_cast += 1;
         }

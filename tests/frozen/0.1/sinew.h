@@ -323,14 +323,17 @@ typedef struct SinewDeformDef {
     uint32_t tangent;
     const uint16_t *meshes;
     size_t mesh_count;
-    uint32_t max_characters;
+    uint32_t max_deformed;
     bool bounds;
+    uint8_t reserved[3];
 } SinewDeformDef;
 typedef struct SinewLod {
-    uint32_t mask;
+    size_t size;
     const uint16_t *joints;
     size_t joint_count;
+    uint32_t mask;
     bool skips_dynamics;
+    uint8_t reserved[3];
 } SinewLod;
 typedef struct SinewCrowdDef {
     size_t size;
@@ -357,6 +360,7 @@ typedef struct SinewCrowdDef {
     bool curves;
     bool flock;
     bool dynamics;
+    uint8_t reserved[3];
 } SinewCrowdDef;
 typedef struct SinewWorldDef {
     size_t size;
@@ -370,6 +374,7 @@ typedef struct SinewWorldDef {
     uint32_t max_user_jobs;
     uint32_t max_user_edges;
     SinewBackend backend;
+    uint8_t reserved[4];
 } SinewWorldDef;
 typedef struct SinewWorldInfo {
     size_t output_size;
@@ -411,14 +416,21 @@ typedef struct SinewCurrentState {
     float time;
     float progress;
 } SinewCurrentState;
-typedef struct SinewEvent {
+typedef struct SinewPlayingClip {
+    double time;
+    uint32_t clip;
+    float weight;
+    uint32_t mask;
+    bool mirrored;
+} SinewPlayingClip;
+typedef struct SinewFiredEvent {
     SinewCharacterId character;
     uint32_t name;
     uint32_t clip;
     float time;
     float weight;
     bool mirrored;
-} SinewEvent;
+} SinewFiredEvent;
 typedef struct SinewRootMotion {
     float translation[3];
     float yaw;
@@ -479,7 +491,7 @@ typedef struct SinewGroundQuery {
     float origin[3];
     float length;
     float direction[3];
-    uint32_t slot;
+    uint32_t place;
 } SinewGroundQuery;
 typedef struct SinewGroundHit {
     float normal[3];
@@ -502,6 +514,7 @@ typedef struct SinewAgent {
     float target[2];
     float pace;
     uint16_t group;
+    uint8_t reserved[6];
 } SinewAgent;
 typedef struct SinewParticle {
     float position[3];
@@ -540,6 +553,7 @@ typedef struct SinewBudget {
     double (*clock)(void *user);
     void *user;
     uint8_t max_interval;
+    uint8_t reserved[7];
 } SinewBudget;
 typedef struct SinewProfiler {
     void (*begin_zone)(void *user, uint32_t worker, const char *name);
@@ -696,8 +710,10 @@ SinewStatus sinew_world_set_state(SinewWorld *world, const SinewCharacterId *ids
         uint32_t node, uint32_t state, SinewError *error);
 SinewStatus sinew_world_set_phases(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t node, const double *phases, SinewError *error);
+SinewStatus sinew_world_playing(const SinewWorld *world, SinewCharacterId id, SinewPlayingClip *clips,
+        size_t capacity, size_t *count, SinewError *error);
 SinewStatus sinew_world_events(const SinewWorld *world, const SinewCharacterId *character,
-        SinewEvent *events, size_t capacity, size_t *count, SinewError *error);
+        SinewFiredEvent *events, size_t capacity, size_t *count, SinewError *error);
 SinewStatus sinew_world_root_motion(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         SinewRootMotion *steps, SinewError *error);
 SinewStatus sinew_apply_root_motion(const SinewRootMotion *steps, size_t count, SinewMatrix3x4 *transforms,
@@ -728,7 +744,7 @@ SinewStatus sinew_world_stats(const SinewWorld *world, SinewFrameStats *stats, s
 SinewStatus sinew_world_set_foot_placement(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         const SinewFootPlacement *placements, SinewError *error);
 SinewStatus sinew_world_query_ground(SinewWorld *world, const SinewExecutor *executor,
-        SinewGroundQueries *rays, SinewError *error);
+        SinewGroundQueries *rays, size_t rays_size, SinewError *error);
 SinewStatus sinew_world_feet(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t foot, SinewFootStatus *feet, SinewError *error);
 SinewStatus sinew_agent_init(SinewAgent *agent, size_t size);
@@ -755,6 +771,7 @@ SinewStatus sinew_world_teleport(SinewWorld *world, const SinewCharacterId *ids,
         const SinewMatrix3x4 *transforms, SinewError *error);
 SinewStatus sinew_world_simulated_points(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t simulation, float *points, size_t floats_each, SinewError *error);
+SinewStatus sinew_lod_init(SinewLod *lod, size_t size);
 SinewStatus sinew_detail_init(SinewDetail *detail, size_t size);
 SinewStatus sinew_world_set_detail(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         const SinewDetail *details, SinewError *error);

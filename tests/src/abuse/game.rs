@@ -33,11 +33,11 @@ pub fn crowds<'d, 'a>(pack: &'a Pack<'a>, lods: &'d [Lod<'d>]) -> Vec<CrowdDef<'
         (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 2, true);
         (crowd.max_transitions, crowd.max_interpolated) = (CAPACITY, CAPACITY);
         (crowd.detail, crowd.lods) = (true, lods);
-        crowd.max_particles = if pack.particle_systems().len() > 0 { 24 } else { 0 };
+        crowd.max_particles = if pack.particle_system_names().len() > 0 { 24 } else { 0 };
         crowd.flock = crowd.graph && pack.has_flock();
         crowd.max_grounded = if pack.ik().feet().len() > 0 { CAPACITY } else { 0 };
         if pack.meshes().len() > 0 {
-            (crowd.deform.max_characters, crowd.deform.bounds) = (1, true);
+            (crowd.deform.max_deformed, crowd.deform.bounds) = (1, true);
         }
     }
     crowds

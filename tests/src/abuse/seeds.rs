@@ -94,7 +94,7 @@ pub fn tiny_character() -> Character {
     mesh.influences.truncate(12);
     (mesh.uvs, mesh.tangents) = (vec![DVec2::ONE; 12], vec![DVec4::new(1.0, 0.0, 0.0, 1.0); 12]);
     mesh.triangles = (0..10).map(|first| [first, first + 1, first + 2]).collect();
-    mesh.primitives = vec![Primitive { vertices: 0..12, triangles: 0..10, ..mesh.primitives[0].clone() }];
+    mesh.primitives = vec![Primitive::new(0..12, 0..10)];
     let deltas = vec![Delta { vertex: 3, position: DVec3::X, ..Delta::default() }];
     mesh.morphs = vec![Morph { curve, shapes: vec![Shape { weight: 1.0, deltas }] }];
     character

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::Affine3A;
 use sinew_runtime::jobs::{CallingThread, JobError, Memory, Pool};
-use sinew_runtime::{CharacterId, Error, JobContext, Matrix3x4, Node, OutputKind, Pack, World, WorldDef};
+use sinew_runtime::{CharacterId, EdgeEnd, Error, JobContext, Matrix3x4, OutputKind, Pack, World, WorldDef};
 use sinew_tests::fixture::{baked, matrices, matrix_error, random_character, with_world};
 use sinew_tests::reference;
 use sinew_tools::profile::Random;
@@ -104,10 +104,10 @@ fn user_jobs_run_between_their_edges_and_a_cycle_is_refused() {
     let mut world = World::new(&def, &mut memory).unwrap();
     let ids: Vec<CharacterId> = (0..200).map(|n| spawn(&mut world, n % 2, n as u64)).collect();
     watched.lock().unwrap().extend([ids[150], ids[3]]);
-    let [between, last] = [world.add_job(&between).unwrap(), world.add_job(&last).unwrap()].map(Node::Job);
-    world.add_edge(Node::Character(ids[150]), between).unwrap();
-    world.add_edge(between, Node::Crowd(1)).unwrap();
-    world.add_edge(Node::Crowd(1), last).unwrap();
+    let [between, last] = [world.add_job(&between).unwrap(), world.add_job(&last).unwrap()].map(EdgeEnd::Job);
+    world.add_edge(EdgeEnd::Character(ids[150]), between).unwrap();
+    world.add_edge(between, EdgeEnd::Crowd(1)).unwrap();
+    world.add_edge(EdgeEnd::Crowd(1), last).unwrap();
 
     let (mut output, mut pool) = (vec![0; world.output_size()], Pool::new(4).unwrap());
     for _ in 0..50 {

@@ -67,7 +67,7 @@ fn with_scene<R>(
     }
     (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
     (crowd.max_grounded, crowd.max_interpolated, crowd.flock) = (COUNT, 1, source.has_flock());
-    crowd.deform.max_characters = pack.meshes().len().min(1) as u32;
+    crowd.deform.max_deformed = pack.meshes().len().min(1) as u32;
     crowd.max_particles = 32;
     let crowds = [crowd];
     let mut def = WorldDef::new(&crowds);

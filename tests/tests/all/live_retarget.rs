@@ -193,7 +193,7 @@ fn planted_feet_neither_slide_nor_sink_nor_float_on_any_body() {
             (planted_foot(&source, None, true, clip), planted_foot(&source, Some(name), lock_feet, clip));
         (0..3).map(|it| moved[it] - own[it]).fold(0.0, f64::max) / (bone("LeftLeg") + bone("LeftFoot"))
     };
-    for (name, clip) in builtin::BODIES.into_iter().flat_map(|name| [(name, 1), (name, 2)]) {
+    for (name, clip) in builtin::BODIES.iter().copied().flat_map(|name| [(name, 1), (name, 2)]) {
         assert!(excess(name, true, clip) < 0.01, "{name}, clip {clip}: {}", excess(name, true, clip));
     }
     assert!(excess("giant", false, 1) > 0.01, "without the lock, long calves should miss that");

@@ -25,4 +25,5 @@ mod particles;
 mod render;
 mod retarget;
 mod rig;
+mod unposed;
 mod world;

@@ -251,9 +251,9 @@ fn a_despawned_handle_is_stale_even_when_its_slot_is_used_again() {
         for stale in
             [ids[1], bytemuck::Zeroable::zeroed(), bytemuck::cast(u64::MAX), bytemuck::cast([3u32, 1])]
         {
-            assert_eq!(world.despawn(stale), Err(Error::StaleHandle));
-            assert_eq!(world.set_layers(stale, &[]), Err(Error::StaleHandle));
-            assert_eq!(world.output_range(stale), Err(Error::StaleHandle));
+            assert_eq!(world.despawn(stale), Err(Error::StaleId));
+            assert_eq!(world.set_layers(stale, &[]), Err(Error::StaleId));
+            assert_eq!(world.output_range(stale), Err(Error::StaleId));
         }
     });
 }

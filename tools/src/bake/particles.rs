@@ -94,14 +94,18 @@ impl Baker<'_> {
         }
     }
 
-    /// Of the emitters on its joint's partner, the one nearest to its image. Itself if there is none.
+    /// Of the emitters on its joint's partner, the one nearest to its image, and then in direction. Itself
+    /// if there is none.
     fn mirrored(&self, all: &[Emitter], index: usize) -> usize {
         let partner: Option<usize> = all[index].joint.map(|joint| self.mirror.joints[joint].partner);
-        let mut image: DVec3 = all[index].position;
-        image[self.mirror.axis] *= -1.0;
+        let flip: DVec3 = DVec3::ONE - 2.0 * DVec3::AXES[self.mirror.axis];
+        let (image, direction) = (all[index].position * flip, all[index].direction.normalize() * flip);
         let candidates = [index].into_iter().chain(0..all.len()).filter(|&other| all[other].joint == partner);
         let distance = |other: &usize| all[*other].position.distance(image);
-        candidates.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(index)
+        let turn = |other: &usize| all[*other].direction.normalize().distance(direction);
+        let nearer =
+            |a: &usize, b: &usize| distance(a).total_cmp(&distance(b)).then(turn(a).total_cmp(&turn(b)));
+        candidates.min_by(nearer).unwrap_or(index)
     }
 
     fn attractor(&self, &Attractor { joint, position, strength, radius }: &Attractor) -> AttractorRecord {

@@ -17,7 +17,7 @@ struct Build {
 }
 
 /// The names that [`body`] takes.
-pub const BODIES: [&str; 3] = ["child", "giant", "stout"];
+pub const BODIES: &[&str] = &["child", "giant", "stout"];
 
 const BUILDS: [Build; 3] = [
     Build {

@@ -90,12 +90,7 @@ impl Args {
     fn check_outputs(&self) -> Result<()> {
         for path in self.depfile.iter().chain([&self.output]) {
             save::check_target(path, &self.input.paths)?;
-            // As `sinew bake -o *.glb` would have it.
-            let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-            if ["gltf", "glb", "vrm", "vrma", "fbx", "bvh", "toml"].contains(&ending.as_str()) {
-                let error = Error::new("this is named like a source, and won't be written over");
-                return Err(error.in_file(path).with_help("packs end in .sinew"));
-            }
+            save::check_not_a_source(path)?;
         }
         let place =
             |path: &Path| (save::folder_of(path).canonicalize().ok(), path.file_name().map(PathBuf::from));

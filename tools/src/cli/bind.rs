@@ -24,14 +24,14 @@ weights are from the old. Names may be patterns.
 Examples:
   sinew bind hero.glb -o bound.glb
   sinew bind body.obj coat.obj --skeleton walk.fbx -o hero.sinew
-  sinew bind hero.glb --mesh Coat --exclude '*Eye*,*twist*' -o bound.glb")]
+  sinew bind hero.glb --meshes Coat --exclude '*Eye*,*twist*' -o bound.glb")]
 pub(super) struct Args {
     /// Take the skeleton and clips from this source or rig file, and only the meshes from INPUT; may be repeated
     #[arg(long, value_name = "FILE")]
     skeleton: Vec<PathBuf>,
     /// Bind only these meshes
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    mesh: Vec<String>,
+    meshes: Vec<String>,
     /// Bind only to these joints [default: all but controls, end markers and a root that lies outside]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     joints: Vec<String>,
@@ -86,6 +86,10 @@ impl Args {
         let options =
             ImportOptions { bare_meshes: true, ..self.input.options().over(ImportOptions::default()) };
         rig.character.meshes.clear();
+        for cloth in rig.character.dynamics.simulations.extract_if(.., |it| it.mesh.is_some()) {
+            let cause = format!("the cloth {:?} is left out, with the mesh that it moves", cloth.name);
+            rig.warnings.push(Error::new(cause).in_file(&self.skeleton[0]));
+        }
         for path in &self.input.paths {
             let Imported { character, warnings, files_read } = import::load(path, &options)?;
             if character.meshes.is_empty() {
@@ -103,7 +107,7 @@ impl Args {
         let meshes: Vec<&str> = character.meshes.iter().map(|mesh| &*mesh.name).collect();
         let joints: Vec<&str> = character.skeleton.joints.iter().map(|joint| &*joint.name).collect();
         Ok(BindOptions {
-            meshes: select("mesh", &self.mesh, &meshes)?.or(added),
+            meshes: select("mesh", &self.meshes, &meshes)?.or(added),
             joints: select("joint", &self.joints, &joints)?,
             exclude: select("joint", &self.exclude, &joints)?.unwrap_or_default(),
             influences: self.influences.into(),

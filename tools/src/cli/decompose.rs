@@ -45,6 +45,9 @@ pub(super) struct Args {
     /// What INPUT's meshes are to follow: folders of OBJ frames, PC2 or MDD caches, or animated files
     #[arg(long, value_name = "PATH", num_args = 1..)]
     shapes: Vec<PathBuf>,
+    /// Multiply the lengths of the shapes and of point caches [default: as --scale]
+    #[arg(long, value_name = "S", value_parser = values::positive)]
+    shapes_scale: Option<f64>,
     /// Use only these clips; with --shapes, the clip of each in turn [default: all, or those named like the shapes]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     clips: Vec<String>,

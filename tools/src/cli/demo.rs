@@ -45,6 +45,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     // Declared before the mapping, so that it is removed after it.
     let folder;
     let path: PathBuf = if let Some(path) = &args.pack {
+        crate::save::check_not_a_source(path)?;
         path.clone()
     } else {
         folder = tempfile::tempdir().map_err(|cause| {
@@ -83,7 +84,7 @@ fn bake_bodies(humanoid: &Character) -> Result<Vec<PackBuffer>> {
         "Baked {} more bodies, which play its clips retargeted live\n",
         builtin::BODIES.len()
     ))?;
-    builtin::BODIES.into_iter().filter_map(builtin::body).map(bake_one).collect()
+    builtin::BODIES.iter().copied().filter_map(builtin::body).map(bake_one).collect()
 }
 
 /// Times the crowd, prints what was measured, and draws its last frame.

@@ -29,31 +29,19 @@ pub(super) struct Destination {
 impl Destination {
     /// Checks that the file can be written, and then does `work` on the threads that were asked for.
     pub(super) fn run(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-        save::check_target(&self.output, inputs)?;
-        if !self.ends_in("sinew") && !self.ends_in("glb") {
-            let error = Error::new("its ending doesn't say what to write").in_file(&self.output);
-            return Err(error.with_help("end it in .sinew for a pack, or in .glb"));
-        }
+        check(&self.output, inputs)?;
         on_threads(self.threads, work)
     }
 
-    /// Bakes `character`, prints the baker's warnings and saves the result, unless that would destroy
-    /// one of `files_read`. A GLB holds what the returned pack does.
+    /// Bakes `character`, and saves it by [`write`].
     pub(super) fn write(
         &self,
         character: &Character,
         options: BakeOptions,
         files_read: &[impl AsRef<Path>],
     ) -> Result<Baked> {
-        let named = |error: Error| error.in_file(&self.output);
-        let baked: Baked = progress::bake(character, options, self.quiet).map_err(named)?;
-        output::warn(&baked.warnings);
-        if self.ends_in("glb") {
-            let glb = Pack::open(&baked.bytes).map_err(Error::new).and_then(|pack| to_glb(&pack));
-            save(&self.output, &glb.map_err(named)?, files_read)?;
-        } else {
-            save(&self.output, &baked.bytes, files_read)?;
-        }
+        let baked = progress::bake(character, options, self.quiet).map_err(|it| it.in_file(&self.output))?;
+        write(&self.output, &baked, files_read)?;
         Ok(baked)
     }
 
@@ -65,10 +53,26 @@ impl Destination {
             _ => output::print(text),
         }
     }
+}
 
-    fn ends_in(&self, ending: &str) -> bool {
-        self.output.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+/// Finds what would stop [`write`], before any long work.
+pub(super) fn check(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    save::check_target(path, inputs)?;
+    if !save::ends_in(path, "sinew") && !save::ends_in(path, "glb") {
+        let error = Error::new("its ending doesn't say what to write").in_file(path);
+        return Err(error.with_help("end it in .sinew for a pack, or in .glb"));
     }
+    Ok(())
+}
+
+/// Prints the baker's warnings and saves the pack, or a GLB of it, unless that would destroy one of
+/// `files_read`. Returns the bytes written.
+pub(super) fn write(path: &Path, baked: &Baked, files_read: &[impl AsRef<Path>]) -> Result<usize> {
+    output::warn(&baked.warnings);
+    let to_glb = || Pack::open(&baked.bytes).map_err(Error::new).and_then(|pack| to_glb(&pack));
+    let glb = save::ends_in(path, "glb").then(to_glb).transpose().map_err(|error| error.in_file(path))?;
+    let bytes: &[u8] = glb.as_deref().unwrap_or(&baked.bytes);
+    save(path, bytes, files_read).map(|()| bytes.len())
 }
 
 /// Does `work` with that many of rayon's threads, or else one for each core.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::open;
 use crate::export::to_glb;
-use crate::{Error, Result};
+use crate::{Error, Result, save};
 
 /// Write a pack's skeleton, meshes and clips as a GLB, for viewers and editors
 #[derive(clap::Args)]
@@ -22,8 +22,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
+    if !save::ends_in(&args.output, "glb") {
+        save::check_not_a_source(&args.output)?;
+    }
     let mapped = open::pack(&args.pack)?;
     // Damaged keys would otherwise come out as plausible motion.
     let glb = mapped.pack().verify().map_err(Error::new).and_then(|()| to_glb(mapped.pack()));
-    crate::save(&args.output, &glb.map_err(|error| error.in_file(&args.pack))?, &[&args.pack])
+    save(&args.output, &glb.map_err(|error| error.in_file(&args.pack))?, &[&args.pack])
 }

@@ -43,10 +43,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "OUT.png", value_parser = picture_path)]
     render: Option<PathBuf>,
     /// How many poses to draw, evenly spaced, up to 400
-    #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u32).range(1..=400))]
+    #[arg(long, value_name = "N", default_value_t = 24, requires = "render", value_parser = clap::value_parser!(u32).range(1..=400))]
     frames: u32,
     /// three-quarter, front, back, side, left, right, top, or YAW,PITCH in degrees
-    #[arg(long, default_value = "three-quarter", allow_hyphen_values = true)]
+    #[arg(long, default_value = "three-quarter", requires = "render", allow_hyphen_values = true)]
     view: View,
 }
 

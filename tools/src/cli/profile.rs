@@ -115,6 +115,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     let inputs: Vec<&PathBuf> = args.source.iter().chain([&args.pack]).collect();
     args.trace.iter().chain(&args.sweep).try_for_each(|path| save::check_target(path, &inputs))?;
+    args.trace.as_deref().map_or(Ok(()), save::check_not_a_source)?;
     let mapped = open::pack(&args.pack)?;
     let source = args.source.as_deref().map(open::pack).transpose()?;
     let pack: &Pack = source.as_ref().unwrap_or(&mapped).pack();

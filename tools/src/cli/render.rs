@@ -17,7 +17,7 @@ Spring bones and cloth feel the clip's root motion. For a clip that runs on the 
 Examples:
   sinew render hero.sinew --clip walk --view side -o walk.png
   sinew render hero.sinew --clip walk -o walk.gif
-  sinew render hero.sinew --rest --mesh Head --set Head.Smile=1 -o smile.png
+  sinew render hero.sinew --rest --meshes Head --set Head.Smile=1 -o smile.png
   sinew render hero.sinew --clip run --wind 0,0,-4 --colliders -o cape.gif")]
 pub(super) struct Args {
     /// The pack
@@ -34,11 +34,11 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=400))]
     frames: Option<u32>,
     /// Draw the bones instead of the meshes
-    #[arg(long, conflicts_with = "mesh")]
+    #[arg(long, conflicts_with = "meshes")]
     skeleton: bool,
     /// Draw only these meshes
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    mesh: Vec<String>,
+    meshes: Vec<String>,
     /// Hold a morph weight, an expression or any other curve at a value; may be repeated
     #[arg(long, value_name = "CURVE=VALUE", value_parser = curve_value)]
     set: Vec<(String, f32)>,
@@ -110,11 +110,11 @@ impl Args {
 
     fn meshes<'p>(&self, pack: &'p Pack) -> Result<Vec<Mesh<'p>>> {
         let names = || pack.meshes().map(|mesh| mesh.name());
-        if let Some(name) = self.mesh.iter().find(|name| pack.find_mesh(name).is_none()) {
+        if let Some(name) = self.meshes.iter().find(|name| pack.find_mesh(name).is_none()) {
             return Err(Error::new(format!("there is no mesh named {name:?}")).with_suggestion(name, names()));
         }
         let is_chosen =
-            |mesh: &Mesh| self.mesh.is_empty() || self.mesh.iter().any(|name| name == mesh.name());
+            |mesh: &Mesh| self.meshes.is_empty() || self.meshes.iter().any(|name| name == mesh.name());
         Ok(pack.meshes().filter(|mesh| !self.skeleton && is_chosen(mesh)).collect())
     }
 

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use sinew_runtime::Pack;
 
 use super::output::{self, Table};
-use super::values;
+use super::{destination, progress, values};
+use crate::Result;
 use crate::retarget::{Found, JointPlan, RetargetOptions};
 use crate::rig::retarget::{self, Carried, Request};
 use crate::rig::{self, Rig, RigOptions};
 use crate::source::Skeleton;
-use crate::{Error, Result, bake, export, save};
 
 /// Put one character's clips on another, and print which joint follows which
 #[derive(clap::Args)]
@@ -78,11 +77,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.output {
-        save::check_target(path, &[&args.sources[..], std::slice::from_ref(&args.to)].concat())?;
-        if ["gltf", "vrm", "vrma", "fbx", "bvh", "toml"].contains(&ending(path).as_str()) {
-            let error = Error::new("this kind of file can't be written").in_file(path);
-            return Err(error.with_help("packs end in .sinew, and GLB files in .glb"));
-        }
+        destination::check(path, &[&args.sources[..], std::slice::from_ref(&args.to)].concat())?;
     }
     let (rig, carried) = args.retarget()?;
     output::warn(&rig.warnings);
@@ -106,10 +101,6 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     parts.extend(written);
     if args.quiet { Ok(()) } else { output::print(parts.join("\n").trim_end()) }
-}
-
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 impl Args {
@@ -142,14 +133,11 @@ impl Args {
 
     /// Returns the closing line.
     fn write(&self, rig: &Rig, path: &Path) -> Result<String> {
-        let baked = bake::bake(&rig.character, &rig.options).map_err(|error| error.in_file(&self.to))?;
-        output::warn(&baked.warnings);
-        let to_glb = || export::to_glb(&Pack::open(&baked.bytes).map_err(Error::new)?);
-        let glb: Option<Vec<u8>> = (ending(path) == "glb").then(to_glb).transpose()?;
-        let bytes: &[u8] = glb.as_deref().unwrap_or(&baked.bytes);
-        save(path, bytes, &rig.files_read)?;
+        let baked = progress::bake(&rig.character, rig.options.clone(), self.quiet)
+            .map_err(|it| it.in_file(&self.to))?;
+        let bytes: usize = destination::write(path, &baked, &rig.files_read)?;
         let clips: String = output::counted(baked.clips.len(), "clip");
-        Ok(output::printable(&format!("wrote {}: {} bytes, {clips}", path.display(), bytes.len())))
+        Ok(output::printable(&format!("wrote {}: {bytes} bytes, {clips}", path.display())))
     }
 }
 
@@ -244,7 +232,7 @@ fn to_json(carried: &Carried, target: &Skeleton) -> Value {
         "file": carried.path.to_string_lossy(),
         "clips": carried.takes,
         "ratio": plan.ratio,
-        "turn": degrees(carried),
+        "turn_degrees": degrees(carried),
         "joints": Value::from_iter(joints),
         "curves": Value::from_iter(curves),
         "left_out": {

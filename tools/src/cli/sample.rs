@@ -7,8 +7,8 @@ use sinew_runtime::{Clip, Kernels, Matrix3x4, Mesh, Pack, Skeleton};
 
 use super::output::{self, Table, json_f32};
 use super::{open, values};
-use crate::export::driven_pose;
-use crate::render::deform;
+use crate::evaluate::deform;
+use crate::evaluate::driven_pose;
 use crate::{Error, Result};
 
 /// Print the model pose of a clip at given times, as the runtime computes it
@@ -40,7 +40,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let (pack, skeleton) = (mapped.pack(), mapped.pack().skeleton());
     let clip = args.clip.find(pack).map_err(|error| error.in_file(&args.pack))?;
     let samples = args.time.iter().map(|&time| {
-        let sample = Sample::new(pack, clip, time, &[])?;
+        let sample = Sample::new(pack, clip, time)?;
         let meshes = pack.meshes().filter(|_| args.vertices).map(|mesh| Ok((mesh, sample.positions(mesh)?)));
         let meshes: Vec<Deformed> = meshes.collect::<Result<_>>()?;
         Ok((sample, meshes))
@@ -94,9 +94,8 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    /// The `held` curves are set before the drivers run.
-    pub(super) fn new(pack: &Pack, clip: Option<Clip>, time: f64, held: &[(usize, f32)]) -> Result<Self> {
-        let (skeleton, pose) = (pack.skeleton(), driven_pose(pack, clip, time, held)?);
+    fn new(pack: &Pack, clip: Option<Clip>, time: f64) -> Result<Self> {
+        let (skeleton, pose) = (pack.skeleton(), driven_pose(pack, clip, time, &[])?);
         let mut model = vec![Matrix3x4::IDENTITY; skeleton.joint_count()];
         Kernels::new(skeleton).local_to_model(&pose, &mut model)?;
         Ok(Self { time, model, curves: pose.curves(skeleton)?.to_vec() })

@@ -14,7 +14,7 @@ impl Mask {
 
     /// Gives `top` and all below it `weight`. The first `falloff` joints down each branch get there
     /// in even steps from what they had.
-    pub fn set_subtree(&mut self, skeleton: &Skeleton, top: usize, weight: f64, falloff: usize) {
+    pub(crate) fn set_subtree(&mut self, skeleton: &Skeleton, top: usize, weight: f64, falloff: usize) {
         for joint in skeleton.subtree(top) {
             let depth: usize = skeleton.chain(joint).take(falloff).take_while(|&above| above != top).count();
             let share: f64 = (depth as f64 + 1.0) / (falloff as f64 + 1.0);

@@ -10,7 +10,8 @@ use crate::{Error, Result, Warning, import};
 /// a joint can't hold.
 ///
 /// # Errors
-/// If no joint is kept, or a clip is additive or has motion data already: strip first.
+/// If no joint is kept, a clip is additive or has motion data already, or the character has more
+/// than clips, masks and meshes: strip first.
 pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> Result<Vec<Warning>> {
     let old: &Skeleton = &character.skeleton;
     let kept_joints: Vec<usize> = (0..old.joints.len()).filter(|&joint| kept(joint)).collect();
@@ -19,6 +20,14 @@ pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> 
     }
     if character.clips.iter().any(|clip| clip.motion != Motion::default()) {
         return Err(Error::new("joints must be stripped before clips get their motion data"));
+    }
+    let Character { graph, ik, particles, drivers, live_retarget, dynamics, .. } = &*character;
+    let is_rigged =
+        graph.is_some() || live_retarget.is_some() || !particles.is_empty() || !drivers.is_empty();
+    if is_rigged || *ik != Default::default() || *dynamics != Default::default() {
+        return Err(Error::new(
+            "joints must be stripped before a graph, IK, drivers or simulations refer to them",
+        ));
     }
     let rehung = |&index: &usize| {
         let joint: &Joint = &old.joints[index];

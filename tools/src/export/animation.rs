@@ -5,8 +5,9 @@ use sinew_runtime::{Clip, ClipKind, LocalPose, Pack};
 
 use super::channel::Channel;
 use super::document::Document;
-use super::{driven_pose, too_large};
+use super::too_large;
 use crate::Result;
+use crate::evaluate::driven_pose;
 
 /// The floats that fit a GLB.
 const MAX_FLOATS: usize = 1 << 30;

@@ -7,7 +7,7 @@ mod meshes;
 mod nodes;
 mod targets;
 
-use sinew_runtime::{Clip, ClipKind, Kernels, LocalPose, Pack, Playback, Skeleton};
+use sinew_runtime::Pack;
 
 use crate::{Error, Result};
 use document::Document;
@@ -27,39 +27,6 @@ pub fn to_glb(pack: &Pack) -> Result<Vec<u8>> {
             .map_err(|error| error.at(format!("clip {:?}", clip.name())))?;
     }
     document.into_glb()
-}
-
-/// What `clip` looks like by itself: an additive one is added to the rest pose.
-pub(crate) fn whole_pose(
-    skeleton: &Skeleton,
-    clip: Clip,
-    time: f64,
-) -> Result<LocalPose, sinew_runtime::Error> {
-    let kernels = Kernels::new(skeleton);
-    let (mut pose, mut sampled) = (LocalPose::new(skeleton), LocalPose::new(skeleton));
-    kernels.sample(clip, time, Playback::Clamp, &mut sampled)?;
-    match clip.kind() {
-        ClipKind::Additive => kernels.add(&mut pose, &sampled, 1.0, None)?,
-        ClipKind::MeshAdditive => kernels.add_in_mesh_space(&mut pose, &sampled, 1.0, None)?,
-        _ => pose = sampled,
-    }
-    Ok(pose)
-}
-
-/// What `clip`, or else the rest pose, looks like by itself once the `held` curves are set and the
-/// drivers have run.
-pub(crate) fn driven_pose(
-    pack: &Pack,
-    clip: Option<Clip>,
-    time: f64,
-    held: &[(usize, f32)],
-) -> Result<LocalPose, sinew_runtime::Error> {
-    let skeleton: &Skeleton = pack.skeleton();
-    let mut pose =
-        clip.map_or_else(|| Ok(LocalPose::new(skeleton)), |clip| whole_pose(skeleton, clip, time))?;
-    held.iter().try_for_each(|&(curve, value)| pose.set_curve(skeleton, curve, value))?;
-    Kernels::new(skeleton).drive(pack, &mut pose)?;
-    Ok(pose)
 }
 
 fn too_large() -> Error {

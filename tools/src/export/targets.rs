@@ -7,7 +7,7 @@ use sinew_formats::records::mesh::MorphRecord;
 use sinew_runtime::{Curve, Matrix3x4, Mesh, MorphDelta};
 
 use super::document::Document;
-use crate::render::deform;
+use crate::evaluate::deform;
 use crate::{Error, Result};
 
 pub(super) struct Target {

@@ -1,5 +1,6 @@
 //! The most that an import accepts. Each is checked before the memory is allocated.
 
+pub use crate::source::mesh_check::MAX_MAGNITUDE;
 use crate::{Error, Result};
 
 /// Joints in one skeleton.
@@ -16,9 +17,6 @@ pub const MAX_DURATION: f64 = 14_400.0;
 
 /// Bytes in one file.
 pub const MAX_FILE_BYTES: u64 = 1 << 32;
-
-/// The size of any key or rest value. Products of such numbers still fit the pack's `f32`.
-pub const MAX_MAGNITUDE: f64 = 1e12;
 
 /// Refuses a `count` of `what` that is over `limit`.
 pub(crate) fn check_count(count: usize, limit: usize, what: &str) -> Result<()> {

@@ -11,8 +11,8 @@ mod targets;
 mod trace;
 mod usage;
 
+pub use crate::random::Random;
 pub use budget::{Band, BudgetReport, FrameBudget};
-pub use cast::Random;
 pub use costs::{Cost, Costs, costs};
 pub use flock::set_out_flock;
 pub use scene::{FRAME_SECONDS, Scene, with_scene};

@@ -10,9 +10,10 @@ use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
 use super::dynamics::{Overlay, Simulated};
 use super::roles::Side;
-use super::surface::{Point, Surface};
+use super::surface::Surface;
 use super::theme::{self, Color};
 use crate::Result;
+use crate::evaluate::Point;
 
 /// How far a shadow falls along the ground for each unit of height.
 const SHADOW_SLANT: Vec3 = vec3(0.3, -1.0, -0.25);
@@ -77,7 +78,11 @@ impl<'m> Figure<'m> {
     ///
     /// # Errors
     /// If a mesh has an index out of range.
-    pub fn with_meshes(self, meshes: impl IntoIterator<Item = Mesh<'m>>, rest: &Frame) -> Result<Self> {
+    pub(crate) fn with_meshes(
+        self,
+        meshes: impl IntoIterator<Item = Mesh<'m>>,
+        rest: &Frame,
+    ) -> Result<Self> {
         let surface = Surface::new(meshes.into_iter().collect())?;
         let points: Vec<Point> = surface.points(&rest.pose, &rest.curves, None);
         let [low, high] = [Vec3::min, Vec3::max]
@@ -88,7 +93,7 @@ impl<'m> Figure<'m> {
 
     /// Has the meshes so far follow the cloth of their `pack`. What has no mesh among them is drawn as lines.
     #[must_use]
-    pub fn with_dynamics(mut self, pack: &'m Pack) -> Self {
+    pub(crate) fn with_dynamics(mut self, pack: &'m Pack) -> Self {
         self.surface.drape(pack);
         self.overlay.show_links(pack, |mesh| self.surface.place_of(pack, mesh).is_some());
         self
@@ -96,7 +101,7 @@ impl<'m> Figure<'m> {
 
     /// Draws the spheres and capsules of `pack` over it.
     #[must_use]
-    pub fn with_colliders(mut self, pack: &'m Pack) -> Self {
+    pub(crate) fn with_colliders(mut self, pack: &'m Pack) -> Self {
         self.overlay.show_colliders(pack);
         self
     }

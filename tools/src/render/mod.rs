@@ -1,6 +1,5 @@
-//! Draws skeletons and meshes into PNG images and GIFs, without a GPU.
-//!
-//! A [`Figure`] says how a character is drawn. [`contact_sheet`], [`animation`] and [`crowd`] take it and model matrices.
+//! Draws skeletons and meshes for `sinew render`, without a GPU. A [`Figure`] gives the same bones to
+//! another renderer.
 
 mod anatomy;
 mod bones;
@@ -21,20 +20,25 @@ mod surface;
 mod theme;
 mod trail;
 
-pub use camera::View;
-pub use canvas::Canvas;
 pub(crate) use chart::{Chart, charts};
-pub use crowd::crowd;
 pub(crate) use crowd::in_view;
-pub use dynamics::Simulated;
 pub use figure::Figure;
-pub use gif::to_gif;
+pub(crate) use gif::to_gif;
 pub(crate) use rehearsal::Rehearsal;
-pub use sheet::{Frame, animation, contact_sheet};
-pub(crate) use surface::deform;
-pub use trail::trail;
+pub(crate) use sheet::animation;
+// For the tests. Users have `sinew render`.
+#[doc(hidden)]
+pub use {
+    camera::View,
+    canvas::Canvas,
+    crowd::crowd,
+    dynamics::Simulated,
+    sheet::{Frame, contact_sheet},
+    trail::trail,
+};
 
 /// The words at the top of a picture.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Caption<'a> {
     /// In large letters.

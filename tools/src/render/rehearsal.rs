@@ -8,7 +8,7 @@ use sinew_runtime::{
 
 use super::{Frame, Simulated};
 use crate::Result;
-use crate::export::driven_pose;
+use crate::evaluate::driven_pose;
 
 /// The seconds that are played before the first frame, for the start to die away.
 const LEAD_IN: f64 = 4.0;

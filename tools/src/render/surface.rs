@@ -1,43 +1,15 @@
 //! Meshes, deformed by the runtime and shaded.
 
 use glam::{Affine3A, Vec3, vec3};
-use sinew_runtime::{Deformer, Matrix3x4, Mesh, Pack, Row, Simulation, VertexLayout, VertexStream};
+use sinew_runtime::{Matrix3x4, Mesh, Pack, Simulation};
 
 use super::camera::{Camera, Projected};
 use super::canvas::Canvas;
 use super::dynamics::Simulated;
 use super::raster::Raster;
 use super::theme::{self, Color};
+use crate::evaluate::{Point, drape};
 use crate::{Error, Result};
-
-/// A position and a normal.
-pub(crate) type Point = [Vec3; 2];
-
-/// Every vertex of `mesh` in one pose.
-pub(crate) fn deform(mesh: Mesh, model: &[Matrix3x4], curves: &[f32]) -> Result<Vec<Point>> {
-    deform_with(mesh, model, curves, None)
-}
-
-/// `cloth` has the index of the simulation that moves the mesh.
-fn deform_with(
-    mesh: Mesh,
-    model: &[Matrix3x4],
-    curves: &[f32],
-    cloth: Option<((usize, Simulation), &Simulated)>,
-) -> Result<Vec<Point>> {
-    let deformer = Deformer::new(mesh);
-    let mut scratch = vec![Row::default(); deformer.scratch_rows()];
-    let mut vertices = vec![[[0.0f32; 3]; 2]; mesh.vertex_count()];
-    let stream =
-        VertexStream { bytes: bytemuck::cast_slice_mut(&mut vertices), layout: VertexLayout::default() };
-    let (mut posed, mut spare) = (deformer.pose(model, curves, &mut scratch)?, Vec::new());
-    if let Some(((index, cloth), simulated)) = cloth {
-        spare.resize(cloth.point_count(), Row::default());
-        posed = posed.draped(cloth, simulated.of(index), simulated.transform.into(), &mut spare)?;
-    }
-    posed.write(&mut [stream])?;
-    Ok(vertices.into_iter().map(|vertex| vertex.map(Vec3::from_array)).collect())
-}
 
 /// Some meshes, as one list of triangles.
 #[derive(Clone, Default)]
@@ -99,7 +71,10 @@ impl<'a> Surface<'a> {
         let count = self.meshes.first().map_or(0, |mesh| mesh.skeleton().curves().len());
         let curves = &Vec::from_iter((0..count).map(|curve| curves.get(curve).copied().unwrap_or(0.0)));
         let each = self.meshes.iter().zip(&self.cloths);
-        let each = each.map(|(&mesh, cloth)| deform_with(mesh, &model, curves, cloth.zip(simulated)));
+        let each = each.map(|(&mesh, cloth)| {
+            let cloth = cloth.zip(simulated).map(|((index, cloth), it)| (cloth, it.of(index), it.transform));
+            drape(mesh, &model, curves, cloth)
+        });
         each.collect::<Result<Vec<_>>>().unwrap_or_default().concat()
     }
 

@@ -32,7 +32,8 @@ use crate::source::{Character, Clip};
 use crate::{Result, Warning};
 pub use morphs::transfer_morphs;
 pub use options::{PlanOptions, RetargetOptions};
-pub use plan::{Found, JointPlan, Leg, Plan, RotationRule, ScaleRule, TranslationRule};
+pub use plan::{Found, Plan};
+pub(crate) use plan::{JointPlan, Leg, RotationRule, TranslationRule};
 pub(crate) use reference::{bind_pose, standing_pose};
 
 /// How some clips were retargeted.

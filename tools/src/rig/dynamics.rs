@@ -19,6 +19,17 @@ const SHARED: &[&str] = &[
     "integrator", "rate", "tolerance", "teleport_distance",
 ];
 
+/// Before `[learned]`, which was made for the finer meshes.
+pub(super) fn subdivide_meshes(root: &Table, character: &mut Character) -> Result<()> {
+    for (_, value) in root.entries(SimulationKind::Cloth.name())? {
+        let table: Table = value.table(&[cloth::KEYS, SHARED].concat())?;
+        if !(character.meshes.is_empty() && cloth::names_a_mesh(&table)) {
+            cloth::subdivide_mesh(&table, character)?;
+        }
+    }
+    Ok(())
+}
+
 /// Spring bones run first, so that the rest can hang from them.
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     colliders::read(root, &mut rig.character)?;

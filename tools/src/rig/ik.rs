@@ -36,9 +36,10 @@ fn keys(method: IkMethod) -> Vec<&'static str> {
 }
 
 fn solver(name: &str, value: &Value, skeleton: &Skeleton) -> Result<Solver> {
-    let any_method: Table = value.table(&IkMethod::ALL.map(keys).concat())?;
-    let method: IkMethod =
-        any_method.require("method")?.choice(&IkMethod::ALL.map(|method| (method.name(), method)))?;
+    let any_method: Table = value.table(&Vec::from_iter(IkMethod::ALL.iter().copied().map(keys)).concat())?;
+    let method: IkMethod = any_method
+        .require("method")?
+        .choice(&Vec::from_iter(IkMethod::ALL.iter().map(|&method| (method.name(), method))))?;
     let own_keys: Vec<&str> = keys(method);
     for (key, _) in value.entries()? {
         if !own_keys.contains(&key.str()?) {

@@ -39,14 +39,13 @@ mod value;
 use std::path::{Path, PathBuf};
 
 use crate::bake::BakeOptions;
-use crate::import::{self, Imported};
+use crate::import::Imported;
 use crate::source::Character;
 use crate::{Error, Result, Warning};
 pub(crate) use graph::script::{Script, Step};
 pub use settings::RigOptions;
 pub(crate) use table::Table;
 pub(crate) use template::template;
-use text::Text;
 pub(crate) use value::{Kind, Value};
 
 /// The keys at the top of a rig file.
@@ -99,9 +98,7 @@ enum Purpose {
 }
 
 fn load_as(path: &Path, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
-    let bytes = import::read_plain_file(path)
-        .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
-    let mut rig: Rig = read(&import::text::decode(&bytes), Some(path), options, purpose)?;
+    let mut rig: Rig = read(&Value::load(path)?, Some(path), options, purpose)?;
     rig.files_read.insert(0, path.into());
     Ok(rig)
 }
@@ -112,7 +109,7 @@ fn load_as(path: &Path, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
 /// # Errors
 /// As [`load`].
 pub fn parse(text: &str, options: &RigOptions) -> Result<Rig> {
-    read(text, None, options, Purpose::Bake)
+    read(&Value::parse(text, None)?, None, options, Purpose::Bake)
 }
 
 /// Reads what `sinew bake` takes: one rig file, which ends in `.toml`, or source files as they are.
@@ -133,10 +130,7 @@ pub(crate) fn is_rig_file(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
 }
 
-fn read(text: &str, path: Option<&Path>, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
-    // TOML takes LF and CRLF, but not the lone CR of old Macs.
-    let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
-    let file = Value::parse(Text { path: path.map(PathBuf::from), text })?;
+fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
     let root: Table = file.table(KEYS)?;
     let bake_options: BakeOptions = settings::bake_options(&root)?;
     let folder: &Path =

@@ -71,6 +71,8 @@ fn reading(options: &RigOptions) -> String {
         })),
         options.source_space.then(|| "source_space = true".into()),
         options.trim_lead_in.then(|| "trim_lead_in = true".into()),
+        options.obj_rate.map(|rate| format!("obj_rate = {rate:?}")),
+        options.no_meshes.then(|| "meshes = false".into()),
         bvh.map(|choice| format!("bvh_positions = {}", quoted(choice.0))),
     ];
     lines.into_iter().flatten().collect::<Vec<String>>().join("\n")

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -9,6 +10,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::text::Text;
+use crate::import;
 use crate::{Error, Result};
 
 /// A value, or the key of one.
@@ -32,8 +34,16 @@ pub(crate) enum Kind {
 
 impl Value {
     /// The table that is the whole file.
-    pub(super) fn parse(text: Text) -> Result<Self> {
-        let text = Arc::new(text);
+    pub(super) fn load(path: &Path) -> Result<Self> {
+        let bytes = import::read_plain_file(path)
+            .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
+        Self::parse(&import::text::decode(&bytes), Some(path))
+    }
+
+    pub(super) fn parse(text: &str, path: Option<&Path>) -> Result<Self> {
+        // TOML takes LF and CRLF, but not the lone CR of old Macs.
+        let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = Arc::new(Text { path: path.map(Into::into), text });
         let table = toml::de::DeTable::parse(&text.text).map_err(|error| text.syntax_error(&error))?;
         Ok(Self::new(&text, &Spanned::new(0..0, DeValue::Table(table.into_inner()))))
     }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use sinew_runtime::{Kernels, Matrix3x4, Pack};
 
 use super::VertexAnimation;
-use crate::export::driven_pose;
-use crate::render::deform;
+use crate::evaluate::deform;
+use crate::evaluate::driven_pose;
 use crate::{Error, Result};
 
 /// The distances between the vertices of one clip and those of its take, in the pack's units.

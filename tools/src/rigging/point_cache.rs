@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::frames::check_size;
 use super::{VertexAnimation, diagonal};
@@ -14,7 +15,7 @@ const PC2_SIGNATURE: &[u8] = b"POINTCACHE2\0";
 
 impl VertexAnimation {
     /// Whether `path` ends in `.pc2` or `.mdd`.
-    pub fn is_point_cache(path: &Path) -> bool {
+    pub(crate) fn is_point_cache(path: &Path) -> bool {
         path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pc2") || it.eq_ignore_ascii_case("mdd"))
     }
 
@@ -32,17 +33,14 @@ impl VertexAnimation {
         read(path, rest, scale, rate).map_err(|error| error.in_file(path))
     }
 
-    /// These frames for the mesh whose vertices are `rest`, where seams have split the two differently.
-    pub(crate) fn for_vertices(mut self, rest: &[DVec3]) -> Result<Self> {
-        let Some(first) = self.frames.first().filter(|first| first.len() != rest.len()) else {
-            return Ok(self);
-        };
-        let only_adds_copies: bool = originals(first, rest.len()).is_some();
-        let sources = if only_adds_copies { (0..rest.len()).collect() } else { match_points(rest, first)? };
-        for frame in &mut self.frames {
-            *frame = sources.iter().map(|&source| frame[source]).collect();
-        }
-        Ok(self)
+    /// Puts its vertices in the order of a mesh's, which lie at `first` in its first frame.
+    pub(crate) fn reorder(&mut self, first: &[DVec3]) -> Result<()> {
+        let own: &[DVec3] = self.frames.first().map_or(&[], Vec::as_slice);
+        // An importer puts its copies of split vertices last.
+        let own: &[DVec3] = if originals(own, first.len()).is_some() { &own[..first.len()] } else { own };
+        let sources: Vec<usize> = match_points(first, own)?;
+        self.frames.par_iter_mut().for_each(|frame| *frame = sources.iter().map(|&it| frame[it]).collect());
+        Ok(())
     }
 }
 
@@ -85,7 +83,7 @@ fn read(path: &Path, rest: &[DVec3], scale: f64, rate: f64) -> Result<VertexAnim
 }
 
 /// The point of the cache that moves each vertex.
-pub(super) fn match_points(rest: &[DVec3], first_frame: &[DVec3]) -> Result<Vec<usize>> {
+fn match_points(rest: &[DVec3], first_frame: &[DVec3]) -> Result<Vec<usize>> {
     let points: usize = first_frame.len();
     let reach: f64 = 1e-4 * diagonal(rest);
     let by_copy = || originals(rest, points);

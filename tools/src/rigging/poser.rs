@@ -5,7 +5,7 @@ use sinew_formats::PackBuffer;
 use sinew_runtime::{Kernels, LocalPose, Matrix3x4, Pack};
 
 use crate::bake::{BakeOptions, bake};
-use crate::render::deform;
+use crate::evaluate::deform;
 use crate::source::{Character, Mesh, Pose, Transform, VertexCache};
 use crate::{Error, Result};
 

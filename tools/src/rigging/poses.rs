@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use crate::profile::Random;
+use crate::random::Random;
 use crate::source::ik::{Limit, LimitKind};
 use crate::source::{Character, Clip, ClipKind, Track, Transform};
 use crate::{Error, Result};

@@ -80,6 +80,7 @@ pub struct DriverInput {
 
 /// A part of a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Measure {
     /// All of it.
     Rotation,
@@ -151,6 +152,14 @@ impl Character {
         }
         self.masks.iter_mut().for_each(|mask| mask.curves.push(0.0));
         self.skeleton.curves.push(curve);
+        self.mirror_new_curves();
         self.skeleton.curves.len() - 1
+    }
+
+    /// Curves that came after the graph's mirror are their own partners.
+    pub(crate) fn mirror_new_curves(&mut self) {
+        if let Some(mirror) = self.graph.as_mut().and_then(|graph| graph.mirror.as_mut()) {
+            mirror.curves.extend(mirror.curves.len()..self.skeleton.curves.len());
+        }
     }
 }

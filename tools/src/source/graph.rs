@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 pub use sinew_runtime::{ParameterKind, Playback};
 
+use super::mirror::Mirror;
 use crate::Error;
-use crate::edit::Mirror;
 
 /// A whole graph.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -109,7 +109,7 @@ pub struct Node {
     /// A condition under which left and right are swapped.
     pub mirror: Option<Text>,
     /// Smooths over a change of `mirror`.
-    pub mirror_change: Option<Inertialize>,
+    pub inertialize: Option<Inertialize>,
     /// Which clips share a clock.
     pub sync: Option<SyncGroup>,
     /// Clamp, loop or ping-pong, in place of what the clips were baked as.
@@ -203,7 +203,7 @@ pub struct State {
 }
 
 /// One way between states.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Transition {
     /// The states that it leaves. `*` is any but its target.
@@ -216,10 +216,17 @@ pub struct Transition {
     pub exit_time: f64,
     /// Higher is tried first.
     pub priority: i16,
-    /// Whether only a higher priority can interrupt it.
-    pub guarded: bool,
+    /// If not, only a higher priority can interrupt it. Default `true`.
+    pub interruptible: bool,
     /// How the pose changes over.
     pub fade: Fade,
+}
+
+impl Default for Transition {
+    fn default() -> Self {
+        let (from, to, fade) = Default::default();
+        Self { from, to, when: None, exit_time: 0.0, priority: 0, interruptible: true, fade }
+    }
 }
 
 /// How one pose gives way to another. The default is a cut.
@@ -287,5 +294,5 @@ pub struct Layer {
     /// Whether it supplies root motion. By default, if it has no mask and isn't additive.
     pub root_motion: Option<bool>,
     /// Smooths over its weight leaving or reaching 0.
-    pub switching: Option<Inertialize>,
+    pub inertialize: Option<Inertialize>,
 }

@@ -40,6 +40,7 @@ pub struct Mesh {
 
 /// Triangles of one material.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Primitive {
     /// The material's name, which may be empty.
     pub material: String,
@@ -120,7 +121,12 @@ pub struct CacheFrame {
 
 impl Primitive {
     /// The colour of a primitive that has no material.
-    pub const WHITE: [f64; 4] = [1.0; 4];
+    pub(crate) const WHITE: [f64; 4] = [1.0; 4];
+
+    /// White, with no material.
+    pub fn new(vertices: Range<usize>, triangles: Range<usize>) -> Self {
+        Self { material: String::new(), base_color: Self::WHITE, vertices, triangles }
+    }
 }
 
 impl SkinJoint {
@@ -138,12 +144,7 @@ impl SkinJoint {
 impl Mesh {
     /// A mesh of one white primitive that stays still in model space until it is given a skin.
     pub fn new(name: impl Into<String>, positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
-        let primitive = Primitive {
-            material: String::new(),
-            base_color: Primitive::WHITE,
-            vertices: 0..positions.len(),
-            triangles: 0..triangles.len(),
-        };
+        let primitive = Primitive::new(0..positions.len(), 0..triangles.len());
         let (primitives, skin) = (vec![primitive], vec![SkinJoint::rigid(None)]);
         Self { name: name.into(), positions, triangles, primitives, skin, ..Self::default() }
     }
@@ -180,7 +181,7 @@ impl Mesh {
 
     /// Puts the skin on a skeleton that keeps only some joints of `old`, at the index that `kept`
     /// gives. What a lost joint moved follows its nearest kept ancestor, as it lay at rest.
-    pub fn keep_joints(&mut self, old: &Skeleton, kept: impl Fn(usize) -> Option<usize>) {
+    pub(crate) fn keep_joints(&mut self, old: &Skeleton, kept: impl Fn(usize) -> Option<usize>) {
         for bound in &mut self.skin {
             while let Some(lost) = bound.joint.filter(|&joint| kept(joint).is_none()) {
                 let lost = &old.joints[lost];

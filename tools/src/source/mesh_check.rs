@@ -3,8 +3,10 @@
 use glam::DVec3;
 
 use super::{Mesh, Morph, Skeleton};
-use crate::import::limits::MAX_MAGNITUDE;
 use crate::{Error, Result};
+
+/// The size of any key or rest value. Products of such numbers still fit the pack's `f32`.
+pub const MAX_MAGNITUDE: f64 = 1e12;
 
 impl Mesh {
     /// Fails if an index is out of range, a list has the wrong length or a number isn't usable.

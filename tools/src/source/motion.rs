@@ -23,6 +23,7 @@ pub struct Motion {
 
 /// A named moment.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Event {
     /// From 0 to the clip's duration.
     pub time: f64,
@@ -39,6 +40,13 @@ pub struct Contact {
     pub start: f64,
     /// In a loop it may pass the duration, and so end in the next cycle.
     pub end: f64,
+}
+
+impl Event {
+    /// At `time` seconds into its clip.
+    pub fn new(name: impl Into<String>, time: f64) -> Self {
+        Self { time, name: name.into() }
+    }
 }
 
 impl Key for DVec4 {}

@@ -71,6 +71,22 @@ fn every_kind_of_input_becomes_a_pack_or_a_glb() {
 }
 
 #[test]
+fn shapes_may_have_their_own_unit_and_order() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder: &Path = temporary.path();
+    write_frames(&folder.join("strip"));
+    fs::create_dir(folder.join("shapes")).unwrap();
+    for frame in 0..=10 {
+        let lines = strip(frame).into_iter().rev().map(|it| it.map(|it| it * 100.0));
+        let text = String::from_iter(lines.map(|[x, y, z]| format!("v {x} {y} {z}\n")));
+        fs::write(folder.join(format!("shapes/f{frame}.obj")), text).unwrap();
+    }
+    let inputs = "strip/f0.obj --shapes shapes --shapes-scale 0.01";
+    sinew(folder, &format!("decompose {inputs} --obj-rate 10 --bones 2 --smoothness 0 -o out.sinew"), 0);
+    assert_plays_the_strip(folder, "out.sinew");
+}
+
+#[test]
 fn mistakes_are_named_and_nothing_is_written() {
     let temporary = tempfile::tempdir().unwrap();
     let folder: &Path = temporary.path();

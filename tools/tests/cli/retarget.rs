@@ -45,3 +45,11 @@ fn it_writes_nothing_for_bad_input() {
     fs::write(folder.join("map.toml"), "map.Hips = \"Hips\"\nmap.Head = \"Head\"").unwrap();
     sinew(folder, &format!("{command} --map map.toml -o out.sinew"), 0);
 }
+
+#[test]
+fn a_target_loses_its_flock_with_its_graph() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("walker.toml"), sinew_tools::builtin::FLOCK_RIG).unwrap();
+    sinew(folder.path(), "retarget builtin:humanoid --to walker.toml --clips run -o out.sinew", 0);
+    assert_eq!(json(folder.path(), "inspect out.sinew")["flock"], false);
+}

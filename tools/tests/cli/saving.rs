@@ -51,6 +51,23 @@ fn no_input_is_written_over() {
 }
 
 #[test]
+fn no_command_puts_something_else_in_place_of_a_source() {
+    with_pack(|folder, _| {
+        for (arguments, target) in [
+            ("bake a.bvh -o", "frame.obj"),
+            ("demo --characters 1 --frames 1 --pack", "hero.glb"),
+            ("export pack -o", "hero.toml"),
+            ("profile pack --characters 1 --frames 1 --trace", "hero.fbx"),
+            ("retarget builtin:humanoid --to builtin:child -o", "flag.pc2"),
+        ] {
+            fs::write(folder.join(target), "precious").unwrap();
+            assert!(sinew(folder, &format!("{arguments} {target}"), 1).contains(target), "{arguments}");
+            assert_eq!(fs::read(folder.join(target)).unwrap(), b"precious");
+        }
+    });
+}
+
+#[test]
 fn a_mapped_pack_keeps_its_bytes_through_a_bake() {
     with_pack(|folder, old| {
         let mapped = MappedPack::open(folder.join("pack")).unwrap();

@@ -40,7 +40,8 @@ fn a_mesh_is_bound_to_the_skeleton_of_another_file() {
 fn poses_that_are_simulated_elsewhere_are_learned() {
     let folder = tempfile::tempdir().unwrap();
     let folder: &Path = folder.path();
-    let rig = "sources = ['builtin:humanoid']\nlimits.LeftLeg = { type = 'hinge', axis = [1, 0, 0], range = [0, 120] }\n";
+    let rig = "sources = ['builtin:humanoid']\nlimits.LeftLeg = { type = 'hinge', axis = [1, 0, 0], range = [0, 120] }
+        graph = { clip = 'run', mirror = 'left', parameters.left = 'bool' }\n";
     fs::write(folder.join("hero.toml"), rig).unwrap();
     assert_eq!(json(folder, "poses hero.toml --count 40 --angle 0 -o poses.glb")["frames"], 40);
 
@@ -79,4 +80,13 @@ fn a_rig_with_a_graph_and_a_flock_gives_poses() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("walker.toml"), sinew_tools::builtin::FLOCK_RIG).unwrap();
     assert_eq!(json(folder.path(), "poses walker.toml --count 5 --steps 4 -o poses.sinew")["frames"], 17);
+}
+
+#[test]
+fn a_cloth_keeps_the_weights_that_its_pins_were_made_from() {
+    let folder = tempfile::tempdir().unwrap();
+    let rig = "sources = ['builtin:humanoid']
+        cloth.cape.sheet = { corners = [[0.2, 1.5, -0.2], [-0.2, 1.5, -0.2], [0.2, 1, -0.3], [-0.2, 1, -0.3]], size = [3, 3] }";
+    fs::write(folder.path().join("hero.toml"), rig).unwrap();
+    assert!(sinew(folder.path(), "bind hero.toml --meshes cape -o out.sinew", 1).contains("a cloth already"));
 }

@@ -107,7 +107,7 @@ private:
 
     void cast_rays() {
         SinewGroundQueries rays;
-        check(sinew_world_query_ground(world_, &executor_, &rays, &error_));
+        check(sinew_world_query_ground(world_, &executor_, &rays, sizeof rays, &error_));
         for (std::size_t i = 0; i < rays.count; i++) {
             Ground below = ground(rays.queries[i].origin[2]);
             rays.hits[i] = {{0, 0.96f, below.normal_z}, rays.queries[i].origin[1] - below.height};
@@ -146,7 +146,7 @@ private:
     Control *controls_ = arena_.array<Control>(count_);
     SinewMatrix3x4 *transforms_ = arena_.array<SinewMatrix3x4>(count_);
     SinewRootMotion *steps_ = arena_.array<SinewRootMotion>(count_);
-    SinewEvent *events_ = arena_.array<SinewEvent>(std::size_t{MAX_EVENTS} * count_);
+    SinewFiredEvent *events_ = arena_.array<SinewFiredEvent>(std::size_t{MAX_EVENTS} * count_);
     SinewControlField fields_[2];
     std::uint32_t step_event_, frames_ = 0;
     SinewError error_;

@@ -131,7 +131,7 @@ impl From<Error> for Failure {
             }
             Error::Misaligned { .. } => SinewStatus::ErrorMisaligned,
             Error::OutOfRange { .. } => SinewStatus::ErrorOutOfRange,
-            Error::StaleHandle => SinewStatus::ErrorStaleId,
+            Error::StaleId => SinewStatus::ErrorStaleId,
             Error::Full { .. }
             | Error::Jobs(JobError::TooManyJobs { .. } | JobError::TooManyEdges { .. }) => {
                 SinewStatus::ErrorFull

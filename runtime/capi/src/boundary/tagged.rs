@@ -16,7 +16,8 @@ pub(super) fn check_size<T>(size: usize, name: &str) -> Result {
     Ok(())
 }
 
-/// Once a struct is released, new fields start at its old `sizeof`, never in the padding at its end.
+/// A struct ends in `reserved` bytes in place of padding, so that a new field changes its size.
+/// `tests/versions.c` checks that.
 ///
 /// # Safety
 /// The type is `repr(C)` and starts with `size: usize`, and its `Default` sets that to its own size.

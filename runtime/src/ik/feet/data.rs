@@ -27,8 +27,8 @@ pub struct GroundQuery {
     pub length: f32,
     /// The character's down, of unit length.
     pub direction: [f32; 3],
-    /// The slot of the character that asks, in its crowd.
-    pub slot: u32,
+    /// The [`crowd`](Self::crowd) and the [`slot`](Self::slot) of the character that asks.
+    pub place: u32,
 }
 
 /// What a [`GroundQuery`] met. A distance that isn't above 0 and within the ray's length is a miss.

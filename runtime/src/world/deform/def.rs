@@ -13,7 +13,7 @@ use crate::world::def::CrowdDef;
 #[non_exhaustive]
 pub struct DeformDef<'d> {
     /// The most characters that can be [deformed](crate::World::set_deformed) at once.
-    pub max_characters: u32,
+    pub max_deformed: u32,
     /// Which of the pack's meshes, in rising order, or `None` for all.
     pub meshes: Option<&'d [u16]>,
     /// The method for vertices, or `None` for each mesh's own. A palette's follows from its format.
@@ -26,6 +26,7 @@ pub struct DeformDef<'d> {
 
 /// What is written for a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DeformOutput {
     /// Its vertices.
     Vertices(VertexLayout),
@@ -41,6 +42,7 @@ impl Default for DeformOutput {
 
 impl DeformOutput {
     /// The method that a palette is for.
+    #[doc(hidden)]
     pub fn skinning(self) -> Option<Skinning> {
         match self {
             Self::Vertices(_) => None,
@@ -74,14 +76,14 @@ impl DeformOutput {
 impl<'a> CrowdDef<'_, 'a> {
     /// The chosen meshes with their indices, if anything is done with them.
     pub(super) fn meshes(&self) -> impl Iterator<Item = (usize, Mesh<'a>)> + Clone {
-        let DeformDef { max_characters, meshes, bounds, .. } = self.deform;
+        let DeformDef { max_deformed, meshes, bounds, .. } = self.deform;
         let is_chosen = move |index| {
             meshes.is_none_or(|chosen| chosen.binary_search_by_key(&index, |&it| it.into()).is_ok())
         };
         self.pack
             .meshes()
             .enumerate()
-            .filter(move |&(index, _)| (max_characters > 0 || bounds) && is_chosen(index))
+            .filter(move |&(index, _)| (max_deformed > 0 || bounds) && is_chosen(index))
     }
 
     /// For a batch's model matrices, and later for one mesh's palette and cloth.
@@ -95,8 +97,8 @@ impl<'a> CrowdDef<'_, 'a> {
     }
 
     pub(in crate::world) fn check_deform(&self) -> Result {
-        let DeformDef { max_characters, meshes, output, bounds, .. } = self.deform;
-        if max_characters == 0 && !bounds {
+        let DeformDef { max_deformed, meshes, output, bounds, .. } = self.deform;
+        if max_deformed == 0 && !bounds {
             return Ok(());
         }
         let chosen = meshes.unwrap_or_default();
@@ -108,13 +110,13 @@ impl<'a> CrowdDef<'_, 'a> {
         let faults = [
             (!chosen.is_sorted_by(|a, b| a < b), "the meshes must be listed in rising order"),
             (self.meshes().next().is_none(), "there are no meshes to deform or to bound"),
-            (max_characters > self.capacity, "more characters are to be deformed than the crowd has"),
+            (max_deformed > self.capacity, "more characters are to be deformed than the crowd has"),
             (
-                units.saturating_mul(max_characters as usize) > (1 << 31) / output.stride(),
+                units.saturating_mul(max_deformed as usize) > (1 << 31) / output.stride(),
                 "the deformed meshes would take more than 2 GiB",
             ),
             (
-                max_characters > 0 && self.meshes().any(|(_, mesh)| mesh.verify().is_err()),
+                max_deformed > 0 && self.meshes().any(|(_, mesh)| mesh.verify().is_err()),
                 "the pack is corrupt: a mesh has an index out of range",
             ),
         ];

@@ -64,12 +64,12 @@ struct Shape {
 
 impl Shape {
     fn of(def: &CrowdDef) -> Self {
-        let (DeformDef { max_characters, skinning, output, bounds, .. }, skeleton) =
+        let (DeformDef { max_deformed, skinning, output, bounds, .. }, skeleton) =
             (def.deform, def.pack.skeleton());
         let floats = (12 * (skeleton.joint_count() + 1) + skeleton.curves().len() + def.cloth_floats())
             .next_multiple_of(CACHE_LINE / 4);
         let units = def.meshes().map(|(_, mesh)| output.room(&mesh)).sum();
-        Self { output, skinning, bounds, seats: max_characters as usize, units, floats }
+        Self { output, skinning, bounds, seats: max_deformed as usize, units, floats }
     }
 
     fn jobs(&self) -> usize {
@@ -216,7 +216,7 @@ impl<'a> Deformation<'a> {
 
 impl World<'_> {
     /// Starts or stops writing a character's meshes in every frame. Its crowd needs room for it in
-    /// [`DeformDef::max_characters`]. Despawning stops it too.
+    /// [`DeformDef::max_deformed`]. Despawning stops it too.
     pub fn set_deformed(&mut self, id: CharacterId, deformed: bool) -> Result {
         let place = self.place(id)?;
         if deformed == self.seat(id).is_ok() {
@@ -227,6 +227,8 @@ impl World<'_> {
             let full = Error::Full { what: "deformed characters", capacity: pool.shape.seats };
             let seat = pool.owners.iter().position(Option::is_none).ok_or(full)?;
             self.deformation.take_seat(place, seat as u32);
+            // The seat holds its last owner's vertices.
+            self.details.hurry(place);
             self.schedule.invalidate();
         } else {
             self.release_seat(place);

@@ -10,6 +10,7 @@ use crate::jobs::Executor;
 use crate::lanes::dispatch;
 use crate::pose::Matrix3x4;
 use crate::world::World;
+use crate::world::characters::Place;
 use crate::world::crowd::Crowd;
 use crate::world::observer::{Stage, Watch, zone};
 
@@ -101,7 +102,7 @@ impl Member {
         Walker {
             position: position.into(),
             velocity: if velocity.length_squared() < most * most { velocity.into() } else { [0.0; 2] },
-            nudge: Walker::nudge_of((crowd << 22 | slot) as u32),
+            nudge: Walker::nudge_of(Place { crowd, slot }.packed()),
             group: self.group.into(),
             bucket: self.seat,
             facing: unit(front).into(),

@@ -167,7 +167,7 @@ impl<'a> World<'a> {
     }
 
     fn particle_pool(&self, crowd: usize, system: usize) -> Result<&Pool<'a>> {
-        check_index("particle system", system, self.pack(crowd)?.particle_systems().len())?;
+        check_index("particle system", system, self.pack(crowd)?.particle_system_names().len())?;
         self.particles
             .pools_of(crowd)
             .get(system)

@@ -61,7 +61,8 @@ impl World<'_> {
         (0..particles.triggers.len())
             .for_each(|crowd| bytemuck::fill_zeroes(particles.anchors.of_crowd_mut(crowd)));
         for pool in &mut *particles.pools {
-            let name = self.crowds[pool.crowd].pack.particle_systems().nth(pool.index).unwrap_or_default();
+            let name =
+                self.crowds[pool.crowd].pack.particle_system_names().nth(pool.index).unwrap_or_default();
             let system = old.pack(pool.crowd).ok().and_then(|pack| pack.find_particle_system(name));
             bytemuck::write_zeroes(&mut pool.population);
             if let Some(kept) = system.and_then(|system| old.particles.pools_of(pool.crowd).get(system)) {

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use sinew_runtime::jobs::{CallingThread, Executor, Memory, Pool};
-use sinew_runtime::{CharacterId, CrowdDef, JobContext, Layer, Matrix3x4, Node, Pack, World, WorldDef};
+use sinew_runtime::{CharacterId, CrowdDef, EdgeEnd, JobContext, Layer, Matrix3x4, Pack, World, WorldDef};
 use sinew_tests::fixture::{baked, random_character, with_world};
 
 #[test]
@@ -26,9 +26,9 @@ fn a_users_job_that_panics_ends_the_frame_and_the_next_one_is_right() {
         let id: CharacterId = world.spawn(index % 2).unwrap();
         world.set_layers(id, &[Layer::blend(0, 1.0).at_time(index as f64 / 100.0)]).unwrap();
     }
-    let between = Node::Job(world.add_job(&job).unwrap());
-    world.add_edge(Node::Crowd(0), between).unwrap();
-    world.add_edge(between, Node::Crowd(1)).unwrap();
+    let between = EdgeEnd::Job(world.add_job(&job).unwrap());
+    world.add_edge(EdgeEnd::Crowd(0), between).unwrap();
+    world.add_edge(between, EdgeEnd::Crowd(1)).unwrap();
     let mut expected: Vec<u8> = vec![0; world.output_size()];
     world.evaluate(&mut expected, &mut CallingThread).unwrap();
 

@@ -50,7 +50,7 @@ fn any_damaged_word_is_refused_or_harmless() {
                 assert!(mesh.verify().is_err() || (written.is_ok() && readable));
                 if mesh.verify().is_err() {
                     let mut crowd = CrowdDef::new(&pack, 1);
-                    crowd.deform.max_characters = 1;
+                    crowd.deform.max_deformed = 1;
                     assert!(World::memory_size(&WorldDef::new(&[crowd])).is_err());
                     caught.push(tag.to_string());
                 }

@@ -18,8 +18,7 @@ use sinew_tools::profile::Random;
 use sinew_tools::rig::{self, RigOptions};
 use sinew_tools::source::{Delta, Influence, Mesh, Morph, Shape, Skeleton, SkinJoint};
 
-const WHOLE: VertexLayout =
-    VertexLayout { stride: 40, position: Some(0), normal: Some(12), tangent: Some(24) };
+const WHOLE: VertexLayout = VertexLayout::new(40, Some(0), Some(12), Some(24));
 
 fn vertices_in(bytes: &[u8]) -> Vec<Vertex> {
     let vertex = |floats: [f32; 10]| Vertex {

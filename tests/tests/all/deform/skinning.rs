@@ -185,7 +185,7 @@ fn ranges_and_streams_write_the_same_floats_and_leave_the_gaps() {
     let (whole, mut scratch) =
         (deformed_bytes(deformer, 603, &model, &curves), vec![Row::default(); deformer.scratch_rows()]);
     let posed = deformer.pose(&model, &curves, &mut scratch).unwrap();
-    let odd = VertexLayout { stride: 35, position: Some(20), normal: None, tangent: Some(1) };
+    let odd = VertexLayout::new(35, Some(20), None, Some(1));
     for range in [0..603, 8..9, 296..603, 16..16] {
         let (mut mixed, mut normals) = (vec![0xab; 35 * range.len()], vec![0; 12 * range.len()]);
         let streams = &mut [
@@ -210,7 +210,7 @@ fn ranges_and_streams_write_the_same_floats_and_leave_the_gaps() {
     assert!(matches!(write(600..604, 999, WHOLE), Err(Error::OutOfRange { .. })));
     assert!(
         write(4..8, 999, WHOLE).is_err()
-            && write(0..8, 999, VertexLayout { normal: Some(8), ..WHOLE }).is_err()
+            && write(0..8, 999, VertexLayout::new(40, Some(0), Some(8), Some(24))).is_err()
     );
     assert!(
         deformer.pose(&model[1..], &curves, &mut scratch).is_err()

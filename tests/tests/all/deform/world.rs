@@ -35,7 +35,7 @@ fn subject() -> PackBuffer {
 fn crowd<'a>(pack: &'a Pack<'a>, output: DeformOutput) -> CrowdDef<'a, 'a> {
     let mut crowd = CrowdDef::new(pack, 40);
     (crowd.output.kind, crowd.curves) = (OutputKind::Model, true);
-    (crowd.deform.max_characters, crowd.deform.output, crowd.deform.bounds) = (5, output, true);
+    (crowd.deform.max_deformed, crowd.deform.output, crowd.deform.bounds) = (5, output, true);
     crowd
 }
 

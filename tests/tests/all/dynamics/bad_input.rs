@@ -102,7 +102,7 @@ fn any_damaged_word_is_refused_or_harmless() {
                     continue;
                 };
                 let mut def: CrowdDef = crowd(&pack, 1);
-                (def.deform.max_characters, def.deform.bounds) = (1, true);
+                (def.deform.max_deformed, def.deform.bounds) = (1, true);
                 with_actor(def, Backend::detect(), |actor| {
                     actor.world.set_deformed(actor.id, true).unwrap();
                     actor.run(1);

@@ -26,7 +26,7 @@ fn deformed<R>(
     let bytes: PackBuffer = baked(character);
     let pack = Pack::open(&bytes).unwrap();
     let mut crowd: CrowdDef = crowd(&pack, 1);
-    (crowd.deform.max_characters, crowd.deform.bounds, crowd.output.layout.flip) = (1, true, flip);
+    (crowd.deform.max_deformed, crowd.deform.bounds, crowd.output.layout.flip) = (1, true, flip);
     crowd.deform.output = DeformOutput::Vertices(VertexLayout::default());
     with_actor(crowd, backend, |actor| {
         actor.world.set_deformed(actor.id, true).unwrap();

@@ -22,7 +22,7 @@ fn slides(mut character: Character, sole: Sole) -> (Vec<f64>, Vec<f32>) {
     });
     for (clip, contact) in contacts {
         let moments = [("down", contact.start), ("up", contact.end % clip.duration)];
-        clip.motion.events = moments.map(|(name, time)| Event { time, name: name.into() }).into();
+        clip.motion.events = moments.map(|(name, time)| Event::new(name, time)).into();
     }
     let bytes: PackBuffer = baked(&character);
     let (pack, mut options) = (Pack::open(&bytes).unwrap(), ProfileOptions::default());

@@ -403,3 +403,26 @@ fn misses_nonsense_and_teleports_leave_a_sound_pose() {
         },
     );
 }
+
+#[test]
+fn a_short_teleport_lets_go_of_the_ground() {
+    let walker: Walker = built_in();
+    let [from, to] = [0.0, 0.3].map(|x| glam::Affine3A::from_translation(Vec3::X * x));
+    let [teleported, born_there] = [from, to].map(|start| {
+        walker.with_crowd(
+            [1, 1],
+            |_| (),
+            |world, output, ids| {
+                for transform in [start, to] {
+                    world.advance(0.0, &mut CallingThread).unwrap();
+                    world.teleport(ids[0], transform).unwrap();
+                    Ground::FLAT.answer(world, &mut CallingThread);
+                    world.evaluate(output, &mut CallingThread).unwrap();
+                }
+                assert!((0..2).any(|foot| world.foot(ids[0], foot).unwrap().locked));
+                matrices(world, output, ids[0])
+            },
+        )
+    });
+    assert!(teleported == born_there);
+}

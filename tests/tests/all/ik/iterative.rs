@@ -59,7 +59,7 @@ proptest! {
 
     #[test]
     fn lanes_do_not_affect_one_another(seed: u64, limited: bool, finish: bool) {
-        for method in IkMethod::ALL {
+        for &method in IkMethod::ALL {
             let random = &mut Random(seed);
             let mut character = random_chain(random, if method == IkMethod::TwoBone { 2 } else { 4 });
             if limited {
@@ -152,7 +152,7 @@ fn an_unreachable_target_gives_the_nearest_pose_without_iterating() {
 #[test]
 fn degenerate_chains_and_targets_give_no_nan() {
     let (bone, none) = (DVec3::Y * 0.5, DVec3::ZERO);
-    for method in IkMethod::ALL {
+    for &method in IkMethod::ALL {
         for bones in [[bone, bone], [none, bone], [bone, none], [none, none], [bone, -bone]] {
             let rigged = rigged(&bones, method, |solver| solver.limb.stretch = 0.1);
             for position in
@@ -193,7 +193,7 @@ fn an_unusable_or_weightless_target_changes_nothing() {
         IkTarget { rotation_weight: 1.0, ..good },
         IkTarget { space: IkSpace(3), ..good },
     ];
-    for method in IkMethod::ALL {
+    for &method in IkMethod::ALL {
         let mut character = random_chain(&mut Random(5), 2);
         let rigged = Rigged::new(character.clone(), whole_chain(&character, method));
         let rest = sinew_runtime::LocalPose::new(Pack::open(&rigged.bytes).unwrap().skeleton());

@@ -7,7 +7,7 @@ use sinew_tools::source::ik::{Limit, LimitKind, Solver};
 
 use super::humanoid;
 
-const LEG: &str = "[ik.leg]\nmethod = 'two-bone'\nchain = ['LeftUpLeg', 'LeftLeg', 'LeftFoot']\n";
+const LEG: &str = "[ik.leg]\nmethod = 'two_bone'\nchain = ['LeftUpLeg', 'LeftLeg', 'LeftFoot']\n";
 
 #[test]
 fn names_reach_and_feet_arrive_in_the_pack() {
@@ -32,13 +32,13 @@ fn mistakes_are_shown_with_their_line() {
     let limit = |kind: &str, rest: &str| format!("[limits.Neck]\ntype = '{kind}'\n{rest}");
     for (text, line, cause) in [
         (
-            solver("two-bone", "chain = ['LeftUpLeg', 'RightLeg', 'RightFoot']"),
+            solver("two_bone", "chain = ['LeftUpLeg', 'RightLeg', 'RightFoot']"),
             4,
             "isn't a chain: \"RightLeg\" isn't below \"LeftUpLeg\"",
         ),
         (solver("ccd", "chain = ['LeftFoot', 'LeftLeg', 'LeftUpLeg']"), 4, "from the body outward"),
-        (solver("two-bone", "chain = ['LeftUpLeg', 'LeftLeg', 'LeftLeg']"), 4, "is in it twice"),
-        (solver("two-bone", "from = 'LeftUpLeg'\nto = 'LeftToeBase'"), 5, "three joints, but this has 4"),
+        (solver("two_bone", "chain = ['LeftUpLeg', 'LeftLeg', 'LeftLeg']"), 4, "is in it twice"),
+        (solver("two_bone", "from = 'LeftUpLeg'\nto = 'LeftToeBase'"), 5, "three joints, but this has 4"),
         (solver("fabrik", "from = 'Spine'\nto = ['LeftHand', 'RightHand']"), 5, "only a \"jacobian\""),
         (solver("fabrik", "from = 'Spine'\nto = 'LeftFoot'"), 5, "isn't a chain"),
         (solver("ccd", "chain = ['Head']"), 4, "no joint to move"),
@@ -47,7 +47,7 @@ fn mistakes_are_shown_with_their_line() {
         (solver("aim", "chain = ['Head']\nforward = [0, 0, 0]"), 2, "`forward` must be a direction"),
         (solver("aim", "chain = ['Neck', 'Head']\nshares = [1]"), 2, "1 shares, but moves 2 joints"),
         (solver("aim", ""), 2, "needs a `chain`"),
-        (solver("twobone", ""), 3, "two-bone"),
+        (solver("twobone", ""), 3, "two_bone"),
         (format!("{LEG}range = {{ min = [0, 1, 0], max = [0, 0, 0] }}"), 2, "inside out"),
         (limit("hinge", "axis = [1, 0, 0]\nrange = [40, -10]"), 5, "inside out: it goes from 40 down to -10"),
         (limit("prismatic", "axis = [1, 0, 0]\nrange = [0.2, 0.1]"), 5, "inside out"),

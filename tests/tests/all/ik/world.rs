@@ -17,7 +17,7 @@ use super::humanoid;
 const RIG: &str = "
     [ik]
     back = { method = 'ccd', from = 'Spine', to = 'Neck' }
-    leg = { method = 'two-bone', chain = ['LeftUpLeg', 'LeftLeg', 'LeftFoot'], stretch = 0.1, keep_end_rotation = true }
+    leg = { method = 'two_bone', chain = ['LeftUpLeg', 'LeftLeg', 'LeftFoot'], stretch = 0.1, keep_end_rotation = true }
     arm = { method = 'fabrik', from = 'LeftShoulder', to = 'LeftHand' }
     grip = { method = 'jacobian', from = 'RightArm', to = ['RightHandIndex4', 'RightHandThumb4'] }
     look = { method = 'aim', chain = ['Neck', 'Head'] }";
@@ -167,7 +167,7 @@ fn calls_are_checked_and_a_new_character_starts_without_targets() {
         assert!(matches!(world.set_ik_targets(&ids, &[IkTarget::OFF; 11]), Err(Error::ShortBuffer { .. })));
         assert!(matches!(world.set_ik_targets(&ids, &[IkTarget::OFF; 13]), Err(Error::Invalid(_))));
         world.despawn(ids[1]).unwrap();
-        assert_eq!(world.set_ik_targets(&ids, &[IkTarget::OFF; 12]), Err(Error::StaleHandle));
+        assert_eq!(world.set_ik_targets(&ids, &[IkTarget::OFF; 12]), Err(Error::StaleId));
         assert_eq!(world.ik_targets(ids[0]).unwrap(), before);
         let new: CharacterId = world.spawn(0).unwrap();
         assert_eq!(world.ik_targets(new).unwrap(), [IkTarget::OFF; 6]);

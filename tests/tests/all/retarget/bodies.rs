@@ -229,7 +229,7 @@ fn a_foot_that_hangs_from_the_root_stays_on_its_shin() {
     let foot: usize = joint(&whole, "RightFoot");
     (loose.joints[foot].parent, loose.joints[foot].rest.translation) =
         (None, whole.rest_model()[foot].translation);
-    assert_eq!(plan(&source.skeleton, &loose).legs[1].target[2], foot);
+    assert_eq!(plan(&source.skeleton, &loose).ankles()[1], foot);
     let (expected, actual) = (onto(&source, &whole), onto(&source, &loose));
     let key: f64 = 9.0 / 30.0;
     assert!(world(&expected, 1, key).iter().zip(world(&actual, 1, key)).all(|(a, b)| a.abs_diff_eq(b, 1e-6)));

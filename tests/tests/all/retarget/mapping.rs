@@ -66,8 +66,8 @@ fn limb_names() -> impl Iterator<Item = String> {
 
 fn assert_parts_match(source: &Skeleton, target: &Skeleton, plan: &Plan, found: Found) {
     for name in limb_names().chain(["Hips", "Spine2", "Head"].map(String::from)) {
-        let (index, rule) = (joint(source, &name), plan.joints[joint(target, &name)].rotation);
-        assert_eq!(rule.map(|it| (it.sources, it.found)), Some(([index; 2], found)), "{name}");
+        let (from, to) = (joint(source, &name), joint(target, &name));
+        assert_eq!((plan.source_of(to), plan.found(to)), (Some(from), Some(found)), "{name}");
     }
 }
 

@@ -66,7 +66,7 @@ impl<'a> Compiler<'a> {
                 .root_motion
                 .unwrap_or(mode == LayerMode::Overlay && layer.mask.is_none())
                 .into(),
-            gate: self.gate(layer.switching.as_ref(), origin)?,
+            gate: self.gate(layer.inertialize.as_ref(), origin)?,
             mode: mode as u8,
             mask: self.mask(layer.mask.as_ref())?,
             ..LayerRecord::default()
@@ -89,7 +89,7 @@ impl<'a> Compiler<'a> {
             &Context { name: None, ..context.clone() },
             |compiler, record| {
                 (record.value, record.detail) =
-                    (value, compiler.gate(node.mirror_change.as_ref(), &node.origin)?);
+                    (value, compiler.gate(node.inertialize.as_ref(), &node.origin)?);
                 let input: Summary = compiler.bare(node, &inner)?;
                 if input.is_additive() {
                     let error = text.origin.error("additive clips can't be mirrored on their own in a graph");

@@ -118,7 +118,7 @@ impl<'a> Compiler<'a> {
             target: target as u16,
             priority: transition.priority,
             blend: self.fade(&transition.fade, origin)?,
-            guarded: transition.guarded.into(),
+            guarded: (!transition.interruptible).into(),
             text: self.tables.name(when.map_or("", |when| &when.text)),
         };
         let mut sources: Vec<usize> = Vec::new();

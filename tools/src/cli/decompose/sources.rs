@@ -12,7 +12,7 @@ use crate::rigging::decompose::lend_meshes;
 use crate::rigging::{Poser, VertexAnimation};
 use crate::save::folder_of;
 use crate::source::{Character, Clip, ClipKind};
-use crate::{Error, Result};
+use crate::{Error, Result, Warning};
 
 pub(super) struct Sources {
     /// Its warnings and the files that it read include those of the shapes.
@@ -61,10 +61,8 @@ fn read_shapes(paths: &[PathBuf], rig: &mut Rig, args: &Args) -> Result<VertexAn
             Some(source) => {
                 lend_meshes(&mut rig.character, &source, &shapes.frames[0], &shapes.takes[0].name)?
             }
-            None => {
-                shapes =
-                    shapes.for_vertices(&rest_vertices(&rig.character)?).map_err(|it| it.in_file(path))?
-            }
+            None if VertexAnimation::is_point_cache(path) => {}
+            None => shapes.reorder(&rest_vertices(&rig.character)?).map_err(|it| it.in_file(path))?,
         }
         all.frames.append(&mut shapes.frames);
         all.takes.append(&mut shapes.takes);
@@ -79,8 +77,14 @@ fn read_shapes(paths: &[PathBuf], rig: &mut Rig, args: &Args) -> Result<VertexAn
 
 /// Also the character that they are of, unless they come from a point cache.
 fn read_one(path: &Path, rig: &mut Rig, args: &Args) -> Result<(VertexAnimation, Option<Character>)> {
-    let options: RigOptions = args.input.options();
+    let given: RigOptions = args.input.options();
+    let source_dir = given.source_dir.clone().filter(|_| rig::is_rig_file(path));
+    let options = RigOptions { scale: args.shapes_scale.or(given.scale), source_dir, ..given };
     if VertexAnimation::is_point_cache(path) {
+        if args.rate.is_some() {
+            let error = Error::new("a point cache isn't sampled, so --rate does nothing for it");
+            return Err(error.with_help("--obj-rate sets a PC2 file's frames a second"));
+        }
         let rest = rest_vertices(&rig.character)?;
         let (scale, rate) =
             (options.scale.unwrap_or(1.0), options.obj_rate.unwrap_or(ImportOptions::default().obj_rate));
@@ -111,6 +115,10 @@ fn load(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
     let copy = copy.map_err(|cause| Error::new(format!("can't write a temporary file: {cause}")))?;
     let of_pack = |error: Error| Error { file: Some(path.clone()), ..error };
     let mut rig: Rig = rig::from_inputs(&[copy.path().into()], options).map_err(of_pack)?;
+    let mut kinds = mapped.pack().clips().map(|clip| clip.kind());
+    rig.character.clips.retain(|_| kinds.next().is_none_or(|kind| kind == sinew_runtime::ClipKind::Pose));
+    let loss = "a pack gives only its skeleton, its meshes and the poses of the clips that aren't additive";
+    rig.warnings.push(Warning::new(loss).with_help("name its rig file to keep the rest"));
     rig.warnings = rig.warnings.into_iter().map(of_pack).collect();
     rig.files_read = vec![path.clone()];
     Ok(rig)

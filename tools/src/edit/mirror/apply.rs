@@ -23,7 +23,7 @@ impl MirrorJoint {
     }
 
     /// The joint's local transform, given its partner's.
-    pub fn transform(&self, partner: Transform) -> Transform {
+    pub(crate) fn transform(&self, partner: Transform) -> Transform {
         Transform {
             translation: self.direction(partner.translation) + self.translation_offset,
             rotation: self.rotation(partner.rotation),

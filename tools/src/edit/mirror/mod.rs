@@ -11,6 +11,7 @@ mod pairs;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
+pub use crate::source::mirror::{Mirror, MirrorJoint};
 use crate::source::{Skeleton, Transform};
 use crate::{Error, Result};
 
@@ -24,40 +25,6 @@ pub struct MirrorOptions {
     pub axis: Option<usize>,
     /// A pose that is its own mirror image. By default the rest or the bind pose, whichever is more so.
     pub pose: Option<Vec<Transform>>,
-}
-
-/// How a skeleton's poses are mirrored.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Mirror {
-    /// The model axis that is negated: 0, 1 or 2.
-    pub axis: usize,
-    /// One per joint.
-    pub joints: Vec<MirrorJoint>,
-    /// For each curve, the one whose value it takes.
-    pub curves: Vec<usize>,
-    /// How far the pose that was taken as symmetric is from it, as a share of the skeleton's size.
-    pub asymmetry: f64,
-}
-
-/// How one joint's local transform follows from its partner's.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MirrorJoint {
-    /// The joint on the other side, or itself.
-    pub partner: usize,
-    /// The rotation is `before * rotation * after`.
-    pub before: DQuat,
-    /// See `before`.
-    pub after: DQuat,
-    /// The translation is `translation_sign * (before * translation) + translation_offset`.
-    pub translation_sign: f64,
-    /// Keeps the joint's own bone where the two sides differ.
-    pub translation_offset: DVec3,
-    /// Component `i` of the scale is `scale[scale_axes[i]] * scale_factor[i]`.
-    pub scale_axes: [usize; 3],
-    /// Not 1 where the sides are scaled differently, as when one is the other's negative.
-    pub scale_factor: DVec3,
 }
 
 impl Mirror {
@@ -81,7 +48,7 @@ impl Mirror {
     }
 
     /// Whether any joint has a partner other than itself.
-    pub fn has_pairs(&self) -> bool {
+    pub(crate) fn has_pairs(&self) -> bool {
         self.joints.iter().enumerate().any(|(index, joint)| joint.partner != index)
     }
 

@@ -65,6 +65,7 @@ pub fn join(character: &mut Character, other: &Character) -> Result<Joined> {
     character.masks.iter_mut().for_each(|mask| mask.curves.resize(ours.curves.len(), 0.0));
     character.clips.extend(clips);
     character.skeleton = ours;
+    character.mirror_new_curves();
     make_unique(character.clips.iter_mut().map(|clip| &mut clip.name));
     Ok(joined)
 }

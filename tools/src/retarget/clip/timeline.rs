@@ -54,9 +54,13 @@ pub(super) fn knots(skeleton: &Skeleton, clip: &Clip, joints: impl Iterator<Item
     knots
 }
 
+/// A few keys that lie very close give a rate at which a sparse track would fill the memory.
+const FASTEST: f64 = 1000.0;
+
 impl Timeline {
     pub(super) fn new(skeleton: &Skeleton, clip: &Clip, joints: &[usize]) -> Self {
-        let rate: f64 = clip.frame_rate().filter(|&rate| rate * SPARSE > 1.0).unwrap_or(FILL_RATE);
+        let rate: f64 =
+            clip.frame_rate().filter(|&rate| rate * SPARSE > 1.0 && rate <= FASTEST).unwrap_or(FILL_RATE);
         let mut times: Vec<f64> = Vec::new();
         for knot in knots(skeleton, clip, joints.iter().copied()) {
             let last: f64 = times.last().copied().unwrap_or(0.0);

@@ -20,7 +20,7 @@ use crate::source::{Key, Pose, Skeleton, Transform};
 #[non_exhaustive]
 pub struct Plan {
     /// One per joint of the target.
-    pub joints: Vec<JointPlan>,
+    pub(crate) joints: Vec<JointPlan>,
     /// For each curve of the target, the source's that drives it.
     pub curves: Vec<Option<usize>>,
     /// From the way that the source faces to the way that the target does.
@@ -28,11 +28,11 @@ pub struct Plan {
     /// The height of the target's pelvis over the source's, which scales all travel.
     pub ratio: f64,
     /// The target's pelvis.
-    pub pelvis: usize,
+    pub(crate) pelvis: usize,
     /// For a humanoid, the left and then the right.
-    pub legs: Vec<Leg>,
+    pub(crate) legs: Vec<Leg>,
     /// Whether the target has the source's hierarchy and proportions, so that its feet need no locking.
-    pub same_build: bool,
+    pub(crate) same_build: bool,
     /// Whether nothing says how high the floor is in the source's clips.
     pub(super) lacks_floor: bool,
     /// The height that the options give it, in the target's units.
@@ -45,8 +45,7 @@ pub struct Plan {
 
 /// What drives one joint of the target. What isn't driven keeps its rest value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct JointPlan {
+pub(crate) struct JointPlan {
     /// Gives the model rotation.
     pub rotation: Option<RotationRule>,
     /// Gives the model position or the local translation.
@@ -58,8 +57,7 @@ pub struct JointPlan {
 /// The model rotation is `turn * slerp(m[0] * offsets[0], m[1] * offsets[1], blend)`, where `m` holds
 /// the model rotations of `sources`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RotationRule {
+pub(crate) struct RotationRule {
     /// The same joint twice for a plain match.
     pub sources: [usize; 2],
     /// From the target joint's axes to each source's.
@@ -86,7 +84,7 @@ pub enum Found {
 
 /// Where a joint is put.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TranslationRule {
+pub(crate) enum TranslationRule {
     /// The model position is `ratio * (turn * the source's model position) + offset`: for the
     /// pelvis, a root, and joints that don't hang from the pelvis.
     Model {
@@ -109,8 +107,7 @@ pub enum TranslationRule {
 
 /// Component `i` of the local scale is component `axes[i]` of the source's, times `factor[i]`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ScaleRule {
+pub(crate) struct ScaleRule {
     /// A joint of the source.
     pub source: usize,
     /// The source's axis that lies nearest to each of the target's.
@@ -121,8 +118,7 @@ pub struct ScaleRule {
 
 /// One leg, in both skeletons.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Leg {
+pub(crate) struct Leg {
     /// The hip, the knee and the ankle. The ankle may hang from something other than the knee.
     pub source: [usize; 3],
     /// Likewise.
@@ -215,6 +211,16 @@ impl Plan {
 
     /// The source joint that `joint` of the target follows alone, if there is one.
     pub fn source_of(&self, joint: usize) -> Option<usize> {
-        self.joints[joint].rotation.filter(|rule| rule.blend == 0.0).map(|rule| rule.sources[0])
+        self.joints.get(joint)?.rotation.filter(|rule| rule.blend == 0.0).map(|rule| rule.sources[0])
+    }
+
+    /// The target's ankles, whose feet can be locked. For a humanoid, the left and then the right.
+    pub fn ankles(&self) -> Vec<usize> {
+        self.legs.iter().map(|leg| leg.target[2]).collect()
+    }
+
+    /// How what turns `joint` of the target was chosen, if anything turns it.
+    pub fn found(&self, joint: usize) -> Option<Found> {
+        self.joints.get(joint)?.rotation.map(|rule| rule.found)
     }
 }

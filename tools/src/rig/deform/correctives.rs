@@ -57,10 +57,17 @@ fn twist(value: &Value, character: &Character) -> Result<Driver> {
     let (table, skeleton) = (value.table(&["joint", "axis", "shares"])?, &character.skeleton);
     let joint: usize = table.require("joint")?.joint(skeleton)?;
     let mut shares: Vec<(usize, f64)> = Vec::new();
+    let model = skeleton.rest_model();
     for (name, share) in table.require("shares")?.entries()? {
         let twisted: usize = name.joint(skeleton)?;
         if twisted == joint {
             return Err(name.error("a joint can't take a share of its own roll"));
+        }
+        if shares.len() == MAX_WEIGHTS {
+            return Err(name.error(format!("a twist can have at most {MAX_WEIGHTS} shares")));
+        }
+        if [twisted, joint].iter().any(|&it| !model[it].inverse().is_finite()) {
+            return Err(name.error("a joint that is scaled to nothing at rest can't give or take a roll"));
         }
         shares.push((twisted, share.number_that("a number from -1 to 1", |share| share.abs() <= 1.0)?));
     }

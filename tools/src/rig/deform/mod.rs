@@ -17,6 +17,7 @@ use crate::source::{Character, Mesh, Skinning};
 pub(super) fn read(root: &Table, folder: &Path, rig: &mut Rig) -> Result<()> {
     let character: &mut Character = &mut rig.character;
     meshes(root, &mut character.meshes)?;
+    super::dynamics::subdivide_meshes(root, character)?;
     let flipbooks = flipbooks::read(root, character)?;
     expressions::read(root, character)?;
     correctives::read(root, character)?;

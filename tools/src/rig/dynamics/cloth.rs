@@ -16,14 +16,18 @@ pub(super) fn names_a_mesh(table: &Table) -> bool {
     skin || table.get("mesh").or(table.get("proxy")).is_some()
 }
 
+pub(super) fn subdivide_mesh(table: &Table, character: &mut Character) -> Result<()> {
+    let Some(times) = table.get("subdivide") else { return Ok(()) };
+    let moved: Option<usize> = table.read("mesh", |mesh| find_mesh(mesh, character))?;
+    let mesh: &mut Mesh = &mut character.meshes[moved.ok_or_else(|| times.error("it needs a `mesh`"))?];
+    for _ in 0..times.number_that("0, 1, 2 or 3", |it| [0.0, 1.0, 2.0, 3.0].contains(&it))? as usize {
+        *mesh = subdivide(mesh).map_err(|error| times.blame(error))?;
+    }
+    Ok(())
+}
+
 pub(super) fn read(name: &Value, table: &Table, character: &mut Character) -> Result<Simulation> {
     let mut moved: Option<usize> = table.read("mesh", |mesh| find_mesh(mesh, character))?;
-    if let Some(times) = table.get("subdivide") {
-        let mesh: &mut Mesh = &mut character.meshes[moved.ok_or_else(|| times.error("it needs a `mesh`"))?];
-        for _ in 0..times.number_that("0, 1, 2 or 3", |it| [0.0, 1.0, 2.0, 3.0].contains(&it))? as usize {
-            *mesh = subdivide(mesh).map_err(|error| times.blame(error))?;
-        }
-    }
     let (surface, top_row): (Mesh, usize) = match (table.get("sheet"), table.get("proxy"), moved) {
         (Some(_), Some(proxy), _) => return Err(proxy.error("give either a `sheet` or a `proxy`")),
         (Some(value), None, _) => sheet(name.str()?, value, moved, character)?,

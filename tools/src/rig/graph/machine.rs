@@ -33,7 +33,7 @@ fn transition(value: &Value, default: &Fade) -> Result<Transition> {
         when: table.read("when", Value::expression)?,
         exit_time: table.read("exit_time", Value::not_negative)?.unwrap_or(0.0),
         priority: table.read("priority", priority)?.unwrap_or(0.0) as i16,
-        guarded: table.read("interruptible", Value::bool)? == Some(false),
+        interruptible: table.read("interruptible", Value::bool)?.unwrap_or(true),
         fade: fade(&table, Some(default))?,
     })
 }

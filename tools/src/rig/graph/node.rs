@@ -123,7 +123,7 @@ impl Reader {
             mask: table.read("mask", Value::text)?,
             additive: table.read("mode", |mode| mode.choice(&[("overlay", false), ("add", true)]))?,
             root_motion: table.read("root_motion", Value::bool)?,
-            switching: inertialize(&table)?,
+            inertialize: inertialize(&table)?,
         })
     }
 
@@ -145,7 +145,7 @@ impl Reader {
             name: table.read("name", |name| name.str().map(String::from))?,
             speed: table.read("speed", Value::expression)?,
             mirror: mirror.map(Value::expression).transpose()?,
-            mirror_change: inertialize(table)?,
+            inertialize: inertialize(table)?,
             sync: table.read("sync", sync_group)?,
             playback: table.read("playback", |playback| playback.choice(&PLAYBACKS))?,
             start: table.read("start", Value::fraction)?,

@@ -5,8 +5,7 @@ use std::path::Path;
 use sinew_runtime::{Graph, ParameterKind, Value as Setting};
 
 use super::{Table, Value};
-use crate::rig::Text;
-use crate::{Error, Result, import};
+use crate::Result;
 
 const MAX_FRAMES: f64 = 1e6;
 
@@ -31,10 +30,7 @@ pub(crate) struct Step {
 
 impl Script {
     pub fn load(path: &Path, graph: &Graph) -> Result<Self> {
-        let bytes = import::read_plain_file(path)
-            .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
-        let text: String = import::text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-        let file = Value::parse(Text { path: Some(path.into()), text })?;
+        let file = Value::load(path)?;
         let table: Table = file.table(&["duration", "rate", "steps"])?;
         let steps =
             table.get("steps").map_or(&[][..], Value::list).iter().map(|step| Step::read(step, graph));

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::import::join::name_clips;
 use crate::import::{self, ImportOptions, Imported};
 use crate::rig::sources::{self, Source};
-use crate::rig::{self, RigOptions, Table};
+use crate::rig::{self, RigOptions, Table, Value};
 use crate::{Error, Result};
 
 pub(super) struct Library {
@@ -93,8 +93,7 @@ fn load_one((path, reading): &Source, options: &RigOptions) -> Result<Imported> 
         ));
     }
     // Which also keeps two rig files from naming each other.
-    if let Some((key, _)) =
-        super::parse_file(path)?.entries()?.iter().find(|(key, _)| key.str() == Ok("retarget"))
+    if let Some((key, _)) = Value::load(path)?.entries()?.iter().find(|(key, _)| key.str() == Ok("retarget"))
     {
         return Err(key
             .error("a rig file that is retargeted from can't retarget anything itself")

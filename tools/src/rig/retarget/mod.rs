@@ -6,10 +6,9 @@ mod plan;
 
 use std::path::{Path, PathBuf};
 
-use super::text::Text;
 use super::{Rig, RigOptions, Table, Value, sources};
+use crate::import::ImportOptions;
 use crate::import::names::make_unique;
-use crate::import::{self, ImportOptions};
 use crate::retarget::{Plan, RetargetOptions, retarget};
 use crate::source::{Character, Skeleton};
 use crate::{Error, Result};
@@ -62,8 +61,7 @@ pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut 
 
 /// Adds the takes that `request` asks for to the clips of `rig`.
 pub(crate) fn run(request: &Request, options: &RigOptions, rig: &mut Rig) -> Result<Vec<Carried>> {
-    let keys: Value =
-        request.map.map_or_else(|| Value::parse(Text { path: None, text: String::new() }), parse_file)?;
+    let keys: Value = request.map.map_or_else(|| Value::parse("", None), Value::load)?;
     let table: Table = keys.table(&[BAKE_KEYS, PLAN_KEYS].concat())?;
     let files = request.sources.iter().map(|path| (path.clone(), options.over(ImportOptions::default())));
     let mut library = Library::load(&Vec::from_iter(files), request.skeleton, options)?;
@@ -76,19 +74,12 @@ pub(crate) fn run(request: &Request, options: &RigOptions, rig: &mut Rig) -> Res
     } else {
         let character: &mut Character = &mut rig.character;
         character.clips.drain(..own);
-        character.graph = None;
+        (character.graph, character.flock) = (None, None);
         let names = carried.iter().flat_map(|it| &it.takes);
         character.clips.iter_mut().zip(names).for_each(|(clip, name)| clip.name.clone_from(name));
         make_unique(character.clips.iter_mut().map(|clip| &mut clip.name));
     }
     Ok(carried)
-}
-
-fn parse_file(path: &Path) -> Result<Value> {
-    let bytes = import::read_plain_file(path)
-        .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
-    let text: String = import::text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-    Value::parse(Text { path: Some(path.into()), text })
 }
 
 fn carry(

@@ -54,6 +54,7 @@ pub fn bind(character: &mut Character, options: &BindOptions, progress: OnProgre
     options.check(character)?;
     let mut chosen: Vec<usize> =
         options.meshes.clone().unwrap_or_else(|| placement::default_meshes(character));
+    leave_out_cloth(character, &mut chosen, options.meshes.is_some())?;
     chosen.sort_unstable();
     chosen.dedup();
     let old: Vec<Mesh> = chosen.iter().map(|&mesh| character.meshes[mesh].clone()).collect();
@@ -220,4 +221,18 @@ fn describe(meshes: Vec<usize>, surface: &Surface, visible: f64, weights: &[Vec<
         warnings.push(Warning::new(cause).with_help(help));
     }
     BindReport { meshes, joints, pieces: surface.piece_count(), visible, warnings, ..BindReport::default() }
+}
+
+/// A cloth's pins were made from its mesh's old weights, and would part from the new ones.
+fn leave_out_cloth(character: &Character, chosen: &mut Vec<usize>, were_named: bool) -> Result<()> {
+    let name = |mesh: usize| &character.meshes[mesh].name;
+    let is_cloth =
+        |&mesh: &usize| character.dynamics.simulations.iter().any(|it| it.mesh.as_ref() == Some(name(mesh)));
+    let Some(cloth) = chosen.iter().copied().find(is_cloth) else { return Ok(()) };
+    chosen.retain(|mesh| !is_cloth(mesh));
+    if were_named || chosen.is_empty() {
+        return Err(Error::new(format!("the mesh {:?} is a cloth already", name(cloth)))
+            .with_help("bind the source file, write a GLB, and make that the rig file's source"));
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use faer::linalg::solvers::Solve;
 use faer::{Accum, Mat, MatRef, Par, Side};
 
-use crate::profile::Random;
+use crate::random::Random;
 
 pub(super) type Matrix = Mat<f64>;
 

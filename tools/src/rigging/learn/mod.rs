@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{OnProgress, Poser, VertexAnimation, diagonal};
-use crate::profile::Random;
+use super::{OnProgress, Poser, diagonal};
+use crate::random::Random;
 use crate::source::{Character, Pose};
 use crate::{Error, Result, Warning};
 use algebra::Matrix;
@@ -220,24 +220,4 @@ fn distances(poser: &Poser, examples: &[Example], added: &[f64]) -> Result<[f64;
         examples.par_iter().map(measure).collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
     let mean: f64 = each.iter().map(|it| it[0]).sum::<f64>() / each.len() as f64;
     Ok([mean, each.iter().map(|it| it[1]).fold(0.0, f64::max)].map(f64::sqrt))
-}
-
-impl VertexAnimation {
-    /// Puts its vertices in the order of a mesh's, which lie at `first` in its first frame.
-    pub(crate) fn reorder(&mut self, first: &[DVec3]) -> Result<()> {
-        let own: &[DVec3] = self.frames.first().map_or(&[], Vec::as_slice);
-        // An importer puts its copies of split vertices last.
-        let bits = |point: &DVec3| point.to_array().map(f64::to_bits);
-        let known: std::collections::HashSet<[u64; 3]> = own.iter().take(first.len()).map(bits).collect();
-        let only_copies: bool = own.iter().skip(first.len()).all(|point| known.contains(&bits(point)));
-        let own: &[DVec3] = if only_copies { &own[..own.len().min(first.len())] } else { own };
-        let sources: Vec<usize> = super::point_cache::match_points(first, own).map_err(|_| {
-            Error::new(format!("it has {} vertices, but the character has {}", own.len(), first.len()))
-                .with_help(
-                    "keep the vertex order, or start the shapes with the rest pose, where places can tell it",
-                )
-        })?;
-        self.frames.par_iter_mut().for_each(|frame| *frame = sources.iter().map(|&it| frame[it]).collect());
-        Ok(())
-    }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::algebra::{self, Matrix, build, dots, energies, energy, orthonormal, outside, side_by_side};
 use super::examples::Examples;
-use crate::profile::Random;
+use crate::random::Random;
 
 /// The most joints that one network reads.
 const MOST_INPUTS: usize = 6;

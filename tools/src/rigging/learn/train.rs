@@ -6,7 +6,7 @@ use sinew_formats::records::drivers::UNIT_GROUP;
 use super::algebra::{Matrix, build, columns, dots, energies, energy, least_squares, less_product};
 use super::algebra::{some_rows, times, times_transposed};
 use super::examples::is_set_aside;
-use crate::profile::Random;
+use crate::random::Random;
 use crate::source::Network;
 
 const STEPS: usize = 300;

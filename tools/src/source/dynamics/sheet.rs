@@ -36,7 +36,7 @@ impl Sheet {
     }
 
     /// As a mesh whose vertices each move as the nearest vertex of `body` does.
-    pub fn skinned_mesh(&self, name: impl Into<String>, skeleton: &Skeleton, body: &Mesh) -> Mesh {
+    pub(crate) fn skinned_mesh(&self, name: impl Into<String>, skeleton: &Skeleton, body: &Mesh) -> Mesh {
         let (mut mesh, model) = (self.mesh(name, skeleton, None), skeleton.rest_model());
         let places: Vec<DVec3> = rest_positions(body, &model);
         mesh.skin = (0..model.len()).map(Some).chain([None]).map(|joint| bound(joint, &model)).collect();

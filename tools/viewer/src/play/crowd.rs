@@ -4,10 +4,10 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 use std::time::Instant;
 
+use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3};
 use sinew_runtime::jobs::Pool;
 use sinew_runtime::{Budget, CharacterId, ClipKind, CrowdDef, Detail, FrameStats, Layer, World};
-use sinew_tools::profile::Random;
 use sinew_tools::{Error, Result};
 
 use super::graph::value_of;
@@ -73,7 +73,7 @@ pub struct Crowd {
     /// The members in view, by their index, the nearest first.
     pub in_view: Vec<usize>,
     pub radius: f32,
-    random: Random,
+    random: Rng,
     /// How many have had their parameters changed.
     changed: f64,
     pub stats: FrameStats,
@@ -93,13 +93,13 @@ impl Crowd {
             crowd
         })?;
         stage.world.with_dependent_mut(|borrowed, world| world.set_observer(Some(&borrowed.recorder)));
-        let mut random = Random(0);
+        let mut random = Rng::with_seed(0);
         // A sunflower's spiral, in which nobody moves when more join.
         let reach = |index: usize| 0.6 * size * (index as f32).sqrt();
         let members = stage.change(|world| {
             let spawn = |index: usize| {
                 let around = Quat::from_rotation_y(TAU * (index as f64 * 0.381_966_011_25).fract() as f32);
-                let facing = Quat::from_rotation_y(random.between(-1.0, 1.0) as f32);
+                let facing = Quat::from_rotation_y(2.0 * random.f32() - 1.0);
                 let transform = Affine3A::from_rotation_translation(facing, around * Vec3::X * reach(index));
                 Ok((join(world, index, transform, &mut random)?, transform))
             };
@@ -178,8 +178,8 @@ impl Crowd {
 }
 
 /// On the graph if the pack has one, and else on one of its clips. Either way, at a phase of its own.
-fn join(world: &mut World, index: usize, transform: Affine3A, random: &mut Random) -> Result<CharacterId> {
-    let (id, pack, phase) = (world.spawn(0)?, world.pack(0)?, random.between(0.0, 1.0));
+fn join(world: &mut World, index: usize, transform: Affine3A, random: &mut Rng) -> Result<CharacterId> {
+    let (id, pack, phase) = (world.spawn(0)?, world.pack(0)?, random.f64());
     world.set_transform(id, transform)?;
     if pack.graph().is_some() {
         world.set_phase(id, 0, phase)?;
@@ -196,10 +196,10 @@ fn join(world: &mut World, index: usize, transform: Affine3A, random: &mut Rando
 }
 
 /// Gives each parameter a new value within its range.
-fn change_mind(world: &mut World, id: CharacterId, random: &mut Random) -> Result<()> {
+fn change_mind(world: &mut World, id: CharacterId, random: &mut Rng) -> Result<()> {
     for (index, parameter) in world.pack(0)?.graph().iter().flat_map(|graph| graph.parameters()).enumerate() {
-        let [low, high] = parameter.range.map(f64::from);
-        world.set_parameter(id, index, value_of(parameter.kind, random.between(low, high) as f32))?;
+        let [low, high] = parameter.range;
+        world.set_parameter(id, index, value_of(parameter.kind, low + (high - low) * random.f32()))?;
     }
     Ok(())
 }

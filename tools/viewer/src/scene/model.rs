@@ -215,12 +215,9 @@ impl Part {
             posed = posed.draped(cloth, points, character.transform.into(), &mut of_cloth)?;
         }
         let mut vertices: Vec<Vertex> = mesh.vertices().to_vec();
-        let layout = VertexLayout {
-            stride: size_of::<Vertex>() as u16,
-            position: Some(offset_of!(Vertex, position) as u16),
-            normal: Some(offset_of!(Vertex, normal) as u16),
-            tangent: None,
-        };
+        let [position, normal] =
+            [offset_of!(Vertex, position), offset_of!(Vertex, normal)].map(|it| Some(it as u16));
+        let layout = VertexLayout::new(size_of::<Vertex>() as u16, position, normal, None);
         posed.write(&mut [VertexStream { bytes: bytemuck::cast_slice_mut(&mut vertices), layout }])?;
         Ok(vertices)
     }
