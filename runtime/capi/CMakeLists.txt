@@ -8,6 +8,7 @@ project(sinew VERSION ${sinew_version} LANGUAGES C)
 
 option(SINEW_BUILD_EXAMPLES "Build the examples and the C API's tests" OFF)
 option(SINEW_INSTALL "Add Sinew to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
+option(SINEW_REQUIRE_AVX2 "On x86-64, leave out the code for CPUs without AVX2 and FMA" OFF)
 option(SINEW_UNWIND_TABLES "Keep what debuggers need to walk the stack in the shared library on libc" OFF)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     set(sinew_default_system libc)

@@ -31,6 +31,10 @@ macro(sinew_build_library)
         list(APPEND options --target ${SINEW_RUST_TARGET} --config "target.${SINEW_RUST_TARGET}.linker='${CMAKE_C_COMPILER}'")
     endif()
 
+    if(SINEW_REQUIRE_AVX2)
+        list(APPEND options --config "target.'cfg(target_arch = \"x86_64\")'.rustflags=['-Ctarget-feature=+avx2,+fma']")
+    endif()
+
     if(NOT SINEW_SYSTEM STREQUAL "std")
         list(APPEND options --no-default-features --config "profile.${SINEW_CARGO_PROFILE}.panic='abort'")
     endif()

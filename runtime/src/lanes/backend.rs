@@ -16,9 +16,17 @@ pub(crate) enum Choice {
     Avx2,
 }
 
+/// Whether the compiler was told that every CPU has them. The fallback is then left out.
+const AVX2_IS_GIVEN: bool =
+    cfg!(all(target_arch = "x86_64", target_feature = "avx2", target_feature = "fma"));
+
 impl Backend {
-    /// What every CPU of the target has: SSE2 on x86-64, NEON on AArch64.
-    pub const PORTABLE: Self = Self(Choice::Portable);
+    /// What every CPU of the target has: SSE2 on x86-64, unless it is compiled for AVX2, and NEON on AArch64.
+    pub const PORTABLE: Self = Self(match AVX2_IS_GIVEN {
+        #[cfg(target_arch = "x86_64")]
+        true => Choice::Avx2,
+        _ => Choice::Portable,
+    });
 
     /// The fastest that this CPU has.
     pub fn detect() -> Self {
@@ -46,9 +54,9 @@ impl Backend {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn choice(self) -> Choice {
-        self.0
+        if AVX2_IS_GIVEN { Self::PORTABLE.0 } else { self.0 }
     }
 }
 
