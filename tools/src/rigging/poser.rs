@@ -90,15 +90,6 @@ fn cached(mesh: &Mesh, cache: &VertexCache, frame: f64, model: &[DAffine3]) -> V
     let frame: f64 = frame.clamp(0.0, (cache.frames.len() - 1) as f64);
     let [from, to] = [frame.floor(), frame.ceil()].map(|frame| &cache.frames[frame as usize].positions);
     let palette: Vec<DAffine3> = mesh.skin.iter().map(|bound| bound.matrix(model)).collect();
-    let skinned = |vertex: usize| {
-        let point: DVec3 = from[vertex].lerp(to[vertex], frame.fract());
-        let influences = mesh.influences.get(vertex).into_iter().flatten();
-        let total: f64 = influences.clone().map(|it| it.weight).sum();
-        if total > 0.0 {
-            influences.map(|it| palette[it.joint].transform_point3(point) * (it.weight / total)).sum()
-        } else {
-            palette[0].transform_point3(point)
-        }
-    };
+    let skinned = |it: usize| mesh.blend(it, &palette).transform_point3(from[it].lerp(to[it], frame.fract()));
     (0..from.len()).map(skinned).collect()
 }

@@ -149,6 +149,21 @@ impl Mesh {
         Self { name: name.into(), positions, triangles, primitives, skin, ..Self::default() }
     }
 
+    /// The matrix that linear skinning moves `vertex` by, given that of each joint of the skin.
+    pub(crate) fn blend(&self, vertex: usize, palette: &[DAffine3]) -> DAffine3 {
+        let (mut sum, mut total) = (DAffine3::ZERO, 0.0);
+        for influence in self.influences.get(vertex).into_iter().flatten() {
+            sum.matrix3 += palette[influence.joint].matrix3 * influence.weight;
+            sum.translation += palette[influence.joint].translation * influence.weight;
+            total += influence.weight;
+        }
+        if total > 0.0 {
+            DAffine3::from_mat3_translation(sum.matrix3 / total, sum.translation / total)
+        } else {
+            palette[0]
+        }
+    }
+
     /// Moves the vertices within the skin's space, with their morph targets and cache. The skin is
     /// left as it is. `matrix` must have an inverse.
     pub fn transform(&mut self, matrix: DAffine3) {

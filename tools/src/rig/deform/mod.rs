@@ -35,10 +35,10 @@ pub(super) fn finish_clips(root: &Table, rig: &mut Rig) -> Result<()> {
 
 fn meshes(root: &Table, meshes: &mut Vec<Mesh>) -> Result<()> {
     // With none read, as under --no-meshes, the names have nothing to match.
-    if meshes.is_empty() {
-        return Ok(());
-    }
-    let find = |name: &Value, meshes: &[Mesh]| name.matches_in("mesh", meshes.iter().map(|mesh| &*mesh.name));
+    let find = |name: &Value, meshes: &[Mesh]| match meshes {
+        [] => Ok(Vec::new()),
+        _ => name.matches_in("mesh", meshes.iter().map(|mesh| &*mesh.name)),
+    };
     let method = |value: &Value| {
         value.choice(&[("linear", Skinning::Linear), ("dual_quaternion", Skinning::DualQuaternion)])
     };

@@ -95,20 +95,3 @@ fn skinned(mesh: &Mesh, model: &[DAffine3]) -> Vec<DVec3> {
         .map(|it| mesh.blend(it, &palette).transform_point3(mesh.positions[it]))
         .collect()
 }
-
-impl Mesh {
-    /// The matrix that linear skinning moves `vertex` by, given that of each joint of the skin.
-    pub(in crate::rigging) fn blend(&self, vertex: usize, palette: &[DAffine3]) -> DAffine3 {
-        let (mut sum, mut total) = (DAffine3::ZERO, 0.0);
-        for influence in self.influences.get(vertex).into_iter().flatten() {
-            sum.matrix3 += palette[influence.joint].matrix3 * influence.weight;
-            sum.translation += palette[influence.joint].translation * influence.weight;
-            total += influence.weight;
-        }
-        if total > 0.0 {
-            DAffine3::from_mat3_translation(sum.matrix3 / total, sum.translation / total)
-        } else {
-            palette[0]
-        }
-    }
-}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 
 use super::{Anchor, Point, Simulation, SimulationKind, Spring, weave};
 use crate::source::{Influence, Mesh, Skeleton};
@@ -109,15 +109,7 @@ pub(super) fn anchors(mesh: &Mesh, vertex: usize) -> Vec<Anchor> {
 /// What takes each vertex from the skin's space to model space, given the joints' matrices at rest.
 pub(crate) fn rest_matrices(mesh: &Mesh, model: &[DAffine3]) -> Vec<DAffine3> {
     let palette: Vec<DAffine3> = mesh.skin.iter().map(|bound| bound.matrix(model)).collect();
-    let blend = |vertex: usize| {
-        let (mut linear, mut translation) = (DMat3::ZERO, DVec3::ZERO);
-        for Influence { joint, weight } in influences(mesh, vertex) {
-            linear += palette[joint].matrix3 * weight;
-            translation += palette[joint].translation * weight;
-        }
-        DAffine3::from_mat3_translation(linear, translation)
-    };
-    (0..mesh.positions.len()).map(blend).collect()
+    (0..mesh.positions.len()).map(|vertex| mesh.blend(vertex, &palette)).collect()
 }
 
 pub(crate) fn rest_positions(mesh: &Mesh, model: &[DAffine3]) -> Vec<DVec3> {
