@@ -8,7 +8,7 @@ use sinew_runtime::{Budget, Clock, Detail, Lod};
 use crate::boundary::{Out, Result, Tagged, TaggedList, each, fail, items_mut, optional};
 use crate::characters::{SinewCharacterId, characters};
 use crate::error::{SinewError, SinewStatus};
-use crate::maths::optional_index;
+use crate::maths::{SINEW_NONE, optional_index};
 use crate::outputs::write_all;
 use crate::world::SinewWorld;
 
@@ -34,7 +34,7 @@ pub struct SinewLod {
 impl Default for SinewLod {
     fn default() -> Self {
         let (size, joints) = (size_of::<Self>(), core::ptr::null());
-        Self { size, joints, joint_count: 0, mask: u32::MAX, skips_dynamics: false, reserved: [0; 3] }
+        Self { size, joints, joint_count: 0, mask: SINEW_NONE, skips_dynamics: false, reserved: [0; 3] }
     }
 }
 

@@ -6,8 +6,7 @@ use super::World;
 use super::animation::{AnimationCells, SharedAnimation};
 use super::attachments::Attachments;
 use super::budget::{Deadline, Rates};
-use super::characters::Place;
-use super::characters::Slot;
+use super::characters::{Place, Slot};
 use super::column::{Cells, SharedColumn};
 use super::crowd::{Chunk, Crowd};
 use super::deform::{DeformCells, SharedDeformation};
@@ -210,7 +209,8 @@ impl Frame<'_, '_> {
             job.earn_poses(chunk.alive, self.rates, &mut worker.load);
         }
         if self.ik.ground.querying && level == 0 {
-            dispatch!(self.backend, L => job.query_ground::<L>(Place { crowd: chunk.crowd, slot: chunk.first_slot }, &mut worker));
+            let first = Place { crowd: chunk.crowd, slot: chunk.first_slot };
+            dispatch!(self.backend, L => job.query_ground::<L>(first, &mut worker));
         }
         if let Some(mut output) = self.output.as_ref().and_then(|output| output.try_claim(index)) {
             job.choose(level, self.deadline.is_some_and(Deadline::has_passed));

@@ -154,9 +154,9 @@ impl World<'_> {
         Ok(())
     }
 
-    /// The first and last job of a node.
-    fn span_of(&self, node: EdgeEnd, first_mark: u32) -> Option<[JobId; 2]> {
-        Some(match node {
+    /// The first and last job of one end of an edge.
+    fn span_of(&self, of: EdgeEnd, first_mark: u32) -> Option<[JobId; 2]> {
+        Some(match of {
             EdgeEnd::Job(job) => [JobId(job.0); 2],
             EdgeEnd::Crowd(crowd) => [0, 1].map(|end| JobId(first_mark + 2 * crowd as u32 + end)),
             EdgeEnd::Character(id) => {

@@ -93,10 +93,10 @@ impl World<'_> {
     pub fn restore_character(&mut self, id: CharacterId, snapshot: &[u8]) -> Result {
         let place = self.place(id)?;
         let mut body = open(self.header(CHARACTER, place.crowd..place.crowd + 1), snapshot)?;
-        let is_new = self.details.awaits_first_pose(place);
+        let is_stale = self.details.awaits_first_pose(place);
         self.read_character(place, &mut body)?;
-        // Its output holds the slot's last occupant. Hurrying any other would change a rollback's results.
-        if is_new {
+        // Its output can't wait for the snapshot's turn. Hurrying any other would change a rollback's results.
+        if is_stale {
             self.details.hurry(place);
         }
         Ok(())

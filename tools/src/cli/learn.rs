@@ -13,6 +13,7 @@ use super::values;
 use crate::import::{self, ImportOptions, Imported};
 use crate::rig::Rig;
 use crate::rigging::{Gap, LearnOptions, Learned, Poser, VertexAnimation, learn};
+use crate::save::ends_in;
 use crate::source::{Character, Clip, Pose};
 use crate::{Error, Result, save};
 
@@ -61,7 +62,7 @@ pub(super) struct Args {
 }
 
 fn json_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_json = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+    let is_json = |path: &PathBuf| ends_in(path, "json");
     Some(PathBuf::from(text)).filter(is_json).ok_or("its name must end in .json")
 }
 

@@ -6,6 +6,7 @@ use sinew_runtime::{Clip, Dynamics, Mesh, Pack};
 
 use super::{open, output, values};
 use crate::render::{self, Canvas, Caption, Figure, Frame, Rehearsal, View};
+use crate::save::ends_in;
 use crate::{Error, Result};
 
 /// Draw a clip as a PNG contact sheet, or as an animated GIF
@@ -64,7 +65,7 @@ pub(super) fn png_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 fn is_gif(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"))
+    ends_in(path, "gif")
 }
 
 pub(super) fn picture_path(text: &str) -> Result<PathBuf, &'static str> {

@@ -7,8 +7,7 @@ use sinew_runtime::{Clip, Kernels, Matrix3x4, Mesh, Pack, Skeleton};
 
 use super::output::{self, Table, json_f32};
 use super::{open, values};
-use crate::evaluate::deform;
-use crate::evaluate::driven_pose;
+use crate::evaluate::{deform, driven_pose};
 use crate::{Error, Result};
 
 /// Print the model pose of a clip at given times, as the runtime computes it

@@ -40,6 +40,7 @@ use std::path::{Path, PathBuf};
 
 use crate::bake::BakeOptions;
 use crate::import::Imported;
+use crate::save::ends_in;
 use crate::source::Character;
 use crate::{Error, Result, Warning};
 pub(crate) use graph::script::{Script, Step};
@@ -127,7 +128,7 @@ pub fn from_inputs(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
 }
 
 pub(crate) fn is_rig_file(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+    ends_in(path, "toml")
 }
 
 fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpose) -> Result<Rig> {

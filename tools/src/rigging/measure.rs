@@ -5,8 +5,7 @@ use rayon::prelude::*;
 use sinew_runtime::{Kernels, Matrix3x4, Pack};
 
 use super::VertexAnimation;
-use crate::evaluate::deform;
-use crate::evaluate::driven_pose;
+use crate::evaluate::{deform, driven_pose};
 use crate::{Error, Result};
 
 /// The distances between the vertices of one clip and those of its take, in the pack's units.

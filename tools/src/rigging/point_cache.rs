@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::frames::check_size;
 use super::{VertexAnimation, diagonal};
 use crate::import::read_plain_file;
+use crate::save::ends_in;
 use crate::{Error, Result};
 
 const PC2_SIGNATURE: &[u8] = b"POINTCACHE2\0";
@@ -16,7 +17,7 @@ const PC2_SIGNATURE: &[u8] = b"POINTCACHE2\0";
 impl VertexAnimation {
     /// Whether `path` ends in `.pc2` or `.mdd`.
     pub(crate) fn is_point_cache(path: &Path) -> bool {
-        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pc2") || it.eq_ignore_ascii_case("mdd"))
+        ends_in(path, "pc2") || ends_in(path, "mdd")
     }
 
     /// Reads a PC2 or MDD file as one take, named after it, of the mesh whose vertices are `rest`.
@@ -46,7 +47,7 @@ impl VertexAnimation {
 
 fn read(path: &Path, rest: &[DVec3], scale: f64, rate: f64) -> Result<VertexAnimation> {
     let bytes = read_plain_file(path).map_err(|cause| Error::new(format!("can't read it: {cause}")))?;
-    let is_pc2: bool = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("pc2"));
+    let is_pc2: bool = ends_in(path, "pc2");
     if is_pc2 && !bytes.starts_with(PC2_SIGNATURE) {
         return Err(Error::new("it doesn't start with \"POINTCACHE2\", as a PC2 file does"));
     }

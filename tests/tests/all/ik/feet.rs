@@ -426,3 +426,22 @@ fn a_short_teleport_lets_go_of_the_ground() {
     });
     assert!(teleported == born_there);
 }
+
+#[test]
+fn a_ray_names_the_crowd_and_the_slot_that_ask() {
+    let walker: Walker = built_in();
+    let pack = Pack::open(&walker.bytes).unwrap();
+    let mut crowds = [CrowdDef::new(&pack, 3); 2];
+    crowds.iter_mut().for_each(|crowd| crowd.max_grounded = 1);
+    with_world(&WorldDef::new(&crowds), |world, _| {
+        let ids: [CharacterId; 4] = [0, 1, 1, 1].map(|crowd| world.spawn(crowd).unwrap());
+        [ids[0], ids[3]]
+            .into_iter()
+            .for_each(|id| world.set_foot_placement(id, FootPlacement::FULL).unwrap());
+        world.advance(FRAME, &mut CallingThread).unwrap();
+        let ground = world.query_ground(&mut CallingThread).unwrap();
+        let mut askers = Vec::from_iter(ground.queries.iter().map(|ray| (ray.crowd(), ray.slot())));
+        askers.dedup();
+        assert_eq!(askers, [(0, 0), (1, 2)]);
+    });
+}

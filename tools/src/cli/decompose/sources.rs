@@ -10,7 +10,7 @@ use crate::import::{ImportOptions, names};
 use crate::rig::{self, Rig, RigOptions};
 use crate::rigging::decompose::lend_meshes;
 use crate::rigging::{Poser, VertexAnimation};
-use crate::save::folder_of;
+use crate::save::{ends_in, folder_of};
 use crate::source::{Character, Clip, ClipKind};
 use crate::{Error, Result, Warning};
 
@@ -104,7 +104,7 @@ fn rest_vertices(character: &Character) -> Result<Vec<glam::DVec3>> {
 /// What `sinew bake` reads, or a pack.
 fn load(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
     let path: &PathBuf = match paths {
-        [path] if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("sinew")) => path,
+        [path] if ends_in(path, "sinew") => path,
         _ => return rig::from_inputs(paths, options),
     };
     let mapped = open::pack(path)?;
@@ -126,7 +126,7 @@ fn load(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
 
 /// Their folder, where `paths` are what a shell makes of `folder/*.obj`.
 fn as_folder(paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-    let is_obj = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("obj"));
+    let is_obj = |path: &PathBuf| ends_in(path, "obj");
     if paths.len() < 2 || !paths.iter().all(is_obj) {
         return Ok(paths);
     }

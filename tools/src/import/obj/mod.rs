@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::limits::check_duration;
 use super::space::scale_lengths;
 use super::{ImportOptions, Imported, read_plain_file, text};
+use crate::save::ends_in;
 use crate::source::{
     CacheFrame, Character, Clip, Curve, Joint, Mesh, Skeleton, SkinJoint, Track, Transform, VertexCache,
 };
@@ -27,7 +28,7 @@ pub(crate) fn frames_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 pub(super) fn is_obj(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("obj"))
+    ends_in(path, "obj")
 }
 
 fn stem(path: &Path) -> String {

@@ -215,6 +215,7 @@ impl Plan {
     }
 
     /// The target's ankles, whose feet can be locked. For a humanoid, the left and then the right.
+    #[doc(hidden)]
     pub fn ankles(&self) -> Vec<usize> {
         self.legs.iter().map(|leg| leg.target[2]).collect()
     }

@@ -9,6 +9,7 @@ use crate::import::join::name_clips;
 use crate::import::{self, ImportOptions, Imported};
 use crate::rig::sources::{self, Source};
 use crate::rig::{self, RigOptions, Table, Value};
+use crate::save::ends_in;
 use crate::{Error, Result};
 
 pub(super) struct Library {
@@ -85,7 +86,7 @@ fn find(wanted: &str, names: &[&str]) -> Result<Vec<usize>> {
 fn load_one((path, reading): &Source, options: &RigOptions) -> Result<Imported> {
     if !rig::is_rig_file(path) {
         // A source's unit doesn't matter, and this spares a BVH file the warning about it.
-        let is_bvh: bool = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bvh"));
+        let is_bvh: bool = ends_in(path, "bvh");
         let source_space: bool = reading.source_space || is_bvh;
         return sources::load_one(&(
             path.clone(),
