@@ -23,8 +23,8 @@
 //
 // Versions   A struct that starts with `size` may grow. Fill it with its `_init` function and `sizeof`,
 //            then change what you need: it will work with later libraries, which use their defaults for
-//            the fields that you don't have. A result that may grow is passed with its `sizeof`. Other
-//            structs never change. Enums may gain values.
+//            the fields that you don't have. A result that may grow is passed with its `sizeof`, and an
+//            array of them with that of one item. Other structs never change. Enums may gain values.
 
 #ifndef SINEW_H
 #define SINEW_H
@@ -1507,7 +1507,7 @@ SinewStatus sinew_pack_state_name(const SinewPack *pack, uint32_t node, uint32_t
 
 // Writes where `node` stands for each character.
 SinewStatus sinew_world_states(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
-        uint32_t node, SinewCurrentState *states, SinewError *error);
+        uint32_t node, SinewCurrentState *states, size_t state_size, SinewError *error);
 
 // Sends the state machine `node` of all these characters to `state`, whatever its conditions say, with the
 // machine's own blend. One that isn't playing starts there, provided that it plays in the next advance.
@@ -1522,7 +1522,7 @@ SinewStatus sinew_world_set_phases(SinewWorld *world, const SinewCharacterId *id
 // Writes the clips that the graph sampled for a character's latest pose, from the base to the top layer, and
 // their `count`, as `sinew_world_events` writes events. It is for debuggers: a frame pays nothing for it.
 SinewStatus sinew_world_playing(const SinewWorld *world, SinewCharacterId id, SinewPlayingClip *clips,
-        size_t capacity, size_t *count, SinewError *error);
+        size_t clip_size, size_t capacity, size_t *count, SinewError *error);
 
 // Writes the events of the last advance, by character, then by clip, then as they were passed, and their
 // `count`. They are those of `character`, or of everyone if it is NULL. A crowd needs `max_events` to report any.
@@ -1530,7 +1530,7 @@ SinewStatus sinew_world_playing(const SinewWorld *world, SinewCharacterId id, Si
 // If there are more than `capacity`, the first ones and the whole count are still written, and the result is
 // `SINEW_ERROR_SHORT_BUFFER`. They can be read again until the next advance.
 SinewStatus sinew_world_events(const SinewWorld *world, const SinewCharacterId *character,
-        SinewFiredEvent *events, size_t capacity, size_t *count, SinewError *error);
+        SinewFiredEvent *events, size_t event_size, size_t capacity, size_t *count, SinewError *error);
 
 // Writes each character's step in the last advance. Its crowd needs `root_motion`.
 SinewStatus sinew_world_root_motion(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
@@ -1563,7 +1563,7 @@ SinewStatus sinew_world_ik_targets(const SinewWorld *world, const SinewCharacter
 
 // Writes what came of each character's target for one effector, in the latest frame that posed it.
 SinewStatus sinew_world_ik_results(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
-        uint32_t effector, SinewIkResult *results, SinewError *error);
+        uint32_t effector, SinewIkResult *results, size_t result_size, SinewError *error);
 
 // Starts `workers - 1` threads, since the one that runs a frame works too. `workers` is 1 to 1,024.
 // Nothing else in Sinew starts a thread. Their memory comes from the system, not from a `SinewHost`.
@@ -1609,7 +1609,7 @@ SinewStatus sinew_world_query_ground(SinewWorld *world, const SinewExecutor *exe
 
 // Writes one foot of each character. `foot` is an index of `SINEW_NAME_FOOT`.
 SinewStatus sinew_world_feet(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
-        uint32_t foot, SinewFootStatus *feet, SinewError *error);
+        uint32_t foot, SinewFootStatus *feet, size_t foot_size, SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *agent`.
 SinewStatus sinew_agent_init(SinewAgent *agent, size_t size);
@@ -1860,7 +1860,7 @@ SinewStatus sinew_ik_scratch_size(const SinewPack *pack, size_t *size, SinewErro
 // has one for each pose, for targets in world space, or is NULL.
 SinewStatus sinew_ik_solve(const SinewPack *pack, uint32_t solver, SinewPose *const *poses, size_t count,
         const SinewMatrix3x4 *transforms, const SinewIkTarget *targets, SinewIkResult *results,
-        void *scratch, size_t scratch_size, SinewError *error);
+        size_t result_size, void *scratch, size_t scratch_size, SinewError *error);
 
 // In `count` different poses, holds each joint whose limit is declared to clamp within that limit.
 SinewStatus sinew_ik_clamp(const SinewPack *pack, SinewPose *const *poses, size_t count, void *scratch,

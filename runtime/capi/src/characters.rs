@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use bytemuck::{Pod, Zeroable};
 use sinew_runtime::{CharacterId, Matrix3x4, World};
 
-use crate::boundary::{Result, each, items, items_mut, optional};
+use crate::boundary::{OutList, Result, each, items, items_mut, optional};
 use crate::contents::fill;
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::SinewMatrix3x4;
@@ -48,11 +48,21 @@ pub(crate) unsafe fn get_each<T>(
     error: *mut SinewError,
     get: impl Fn(&World<'static>, CharacterId) -> Result<T>,
 ) -> SinewStatus {
+    get_each_sized(world, (ids, count), (out, size_of::<T>(), name), error, get)
+}
+
+/// The same for a struct that may grow, and has `size` bytes in the caller's header.
+#[inline]
+pub(crate) unsafe fn get_each_sized<T>(
+    world: *const SinewWorld,
+    (ids, count): (*const SinewCharacterId, usize),
+    (out, size, name): (*mut T, usize, &str),
+    error: *mut SinewError,
+    get: impl Fn(&World<'static>, CharacterId) -> Result<T>,
+) -> SinewStatus {
     SinewWorld::read(world, error, |world| {
-        let out = items_mut(out.cast::<MaybeUninit<T>>(), count, name)?;
-        each(characters(ids, count)?.iter().zip(out), |(&id, out)| {
-            get(world, id).map(|value| _ = out.write(value))
-        })
+        let out = OutList::new(out, size, count, name)?;
+        each(characters(ids, count)?.iter().zip(out), |(&id, out)| out.set(get(world, id)?))
     })
 }
 

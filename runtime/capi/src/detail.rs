@@ -5,7 +5,7 @@ use core::ffi::c_void;
 
 use sinew_runtime::{Budget, Clock, Detail, Lod};
 
-use crate::boundary::{Out, Result, Tagged, TaggedList, each, fail, items_mut, optional};
+use crate::boundary::{Out, Result, Tagged, TaggedList, each, fail, optional};
 use crate::characters::{SinewCharacterId, characters};
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::{SINEW_NONE, optional_index};
@@ -149,7 +149,11 @@ pub unsafe extern "C" fn sinew_world_written(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewWorld::read(world, error, |world| {
-        write_all(world.written().map(SinewCharacterId::from), items_mut(ids.cast(), capacity, "ids")?, count)
+        write_all(
+            world.written().map(SinewCharacterId::from),
+            (ids, size_of::<SinewCharacterId>(), capacity, "ids"),
+            count,
+        )
     })
 }
 

@@ -3,7 +3,7 @@
 use sinew_runtime::{FootPlacement, GroundHit, GroundQuery};
 
 use crate::boundary::{Out, same_layout};
-use crate::characters::{SinewCharacterId, get_each, set_each};
+use crate::characters::{SinewCharacterId, get_each_sized, set_each};
 use crate::error::{SinewError, SinewStatus};
 use crate::executor::SinewExecutor;
 use crate::frame::run;
@@ -115,9 +115,10 @@ pub unsafe extern "C" fn sinew_world_feet(
     count: usize,
     foot: u32,
     feet: *mut SinewFootStatus,
+    foot_size: usize,
     error: *mut SinewError,
 ) -> SinewStatus {
-    get_each(world, (ids, count), (feet, "feet"), error, |world, id| {
+    get_each_sized(world, (ids, count), (feet, foot_size, "feet"), error, |world, id| {
         let foot = world.foot(id, foot as usize)?;
         Ok(SinewFootStatus {
             contact: foot.contact,

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use sinew_runtime::{IkMethod, IkResult, IkTarget};
 
 use crate::boundary::{Out, same_layout};
-use crate::characters::{SinewCharacterId, get_each, set_each};
+use crate::characters::{SinewCharacterId, get_each, get_each_sized, set_each};
 use crate::contents::nth;
 use crate::error::{SinewError, SinewStatus};
 use crate::pack::SinewPack;
@@ -213,9 +213,10 @@ pub unsafe extern "C" fn sinew_world_ik_results(
     count: usize,
     effector: u32,
     results: *mut SinewIkResult,
+    result_size: usize,
     error: *mut SinewError,
 ) -> SinewStatus {
-    get_each(world, (ids, count), (results, "results"), error, |world, id| {
+    get_each_sized(world, (ids, count), (results, result_size, "results"), error, |world, id| {
         nth(world.ik_results(id)?.iter(), effector, "effector").map(|&result| result.into())
     })
 }

@@ -1,13 +1,12 @@
 //! A pack's IK on the caller's poses. A world runs the same code, and gives the same bits.
 
 use core::ffi::c_void;
-use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use sinew_formats::records::LANES;
 use sinew_runtime::{Ik, IkCharacter, IkKernels, IkResult, IkTarget, Matrix3x4, Pack, Row};
 
-use crate::boundary::{Out, Result, fail, items, items_mut, optional, with_list};
+use crate::boundary::{Out, OutList, Result, fail, items, items_mut, optional, with_list};
 use crate::contents::nth;
 use crate::error::{SinewError, SinewStatus};
 use crate::ik::{SinewIkResult, SinewIkTarget};
@@ -68,6 +67,7 @@ pub unsafe extern "C" fn sinew_ik_solve(
     transforms: *const SinewMatrix3x4,
     targets: *const SinewIkTarget,
     results: *mut SinewIkResult,
+    result_size: usize,
     scratch: *mut c_void,
     scratch_size: usize,
     error: *mut SinewError,
@@ -77,25 +77,15 @@ pub unsafe extern "C" fn sinew_ik_solve(
             (items(poses, count, "poses")?, nth(pack.ik().solvers(), solver, "solver")?.effectors.len());
         let transforms = optional(transforms.cast::<Matrix3x4>(), count, "transforms")?.unwrap_or_default();
         let targets = items(targets.cast::<IkTarget>(), count * stride, "targets")?;
-        let results = items_mut(results.cast::<MaybeUninit<SinewIkResult>>(), count * stride, "results")?;
+        let mut results = OutList::new(results, result_size, count * stride, "results")?;
         let scratch = scratch_rows(scratch, scratch_size)?;
         in_batches(pack, poses, |characters, batch| {
             let placed = characters.iter_mut().zip(transforms.iter().skip(batch.start));
             placed.for_each(|(character, &transform)| character.transform = transform);
             let effectors = batch.start * stride..batch.end * stride;
             let solved = &mut [IkResult::default(); LANES * Ik::MAX_SOLVER_EFFECTORS][..effectors.len()];
-            IkKernels::new(pack).solve(
-                solver as usize,
-                characters,
-                &targets[effectors.clone()],
-                solved,
-                scratch,
-            )?;
-            results[effectors]
-                .iter_mut()
-                .zip(solved)
-                .for_each(|(out, result)| _ = out.write((*result).into()));
-            Ok(())
+            IkKernels::new(pack).solve(solver as usize, characters, &targets[effectors], solved, scratch)?;
+            solved.iter().zip(&mut results).try_for_each(|(&result, out)| out.set(result.into()))
         })
     })
 }

@@ -1,10 +1,8 @@
 //! What an advance leaves for gameplay: events, root motion and curves.
 
-use core::mem::MaybeUninit;
-
 use sinew_runtime::{FiredEvent, RootMotion};
 
-use crate::boundary::{Out, Result, call, fail, items, items_mut, optional};
+use crate::boundary::{Out, OutList, Result, call, fail, items, items_mut, optional};
 use crate::characters::{SinewCharacterId, copy_each, get_each};
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::SinewMatrix3x4;
@@ -36,17 +34,18 @@ impl From<FiredEvent> for SinewFiredEvent {
 /// Writes as many as fit, and how many there are.
 pub(crate) unsafe fn write_all<T>(
     values: impl Iterator<Item = T>,
-    out: &mut [MaybeUninit<T>],
+    (out, size, capacity, name): (*mut T, usize, usize, &str),
     count: *mut usize,
 ) -> Result {
-    let count = Out::new(count, "count")?;
-    let total = values.fold(0, |index, value| {
-        out.get_mut(index).map(|out| out.write(value));
-        index + 1
-    });
+    let (mut out, count) = (OutList::new(out, size, capacity, name)?, Out::new(count, "count")?);
+    let mut total: usize = 0;
+    for value in values {
+        out.next().map_or(Ok(()), |out| out.set(value))?;
+        total += 1;
+    }
     count.set(total)?;
-    if total > out.len() {
-        return fail!(ErrorShortBuffer, "the array has room for {} items but needs {total}", out.len());
+    if total > capacity {
+        return fail!(ErrorShortBuffer, "the array has room for {capacity} items but needs {total}");
     }
     Ok(())
 }
@@ -61,12 +60,13 @@ pub unsafe extern "C" fn sinew_world_events(
     world: *const SinewWorld,
     character: *const SinewCharacterId,
     events: *mut SinewFiredEvent,
+    event_size: usize,
     capacity: usize,
     count: *mut usize,
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewWorld::read(world, error, |world| {
-        let out = items_mut(events.cast(), capacity, "events")?;
+        let out = (events, event_size, capacity, "events");
         match optional(character, 1, "character")? {
             Some(&[id]) => write_all(world.events_of(id.into())?.map(SinewFiredEvent::from), out, count),
             _ => write_all(world.events().map(SinewFiredEvent::from), out, count),

@@ -216,7 +216,7 @@ pub unsafe extern "C" fn sinew_mask_init(
                 optional(joint_weights, skeleton.joint_count(), "joint_weights")?.unwrap_or_default();
             let curves =
                 optional(curve_weights, skeleton.curves().len(), "curve_weights")?.unwrap_or_default();
-            let mut mask = MaskBuffer::in_rows(skeleton, rows)?;
+            let mut mask = MaskBuffer::zeroed_in_rows(skeleton, rows)?;
             (0..).zip(joints).try_for_each(|(joint, &weight)| mask.set_joint(skeleton, joint, weight))?;
             Ok((0..).zip(curves).try_for_each(|(curve, &weight)| mask.set_curve(skeleton, curve, weight))?)
         })

@@ -4,8 +4,8 @@ use core::ffi::c_char;
 
 use sinew_runtime::PlayingClip;
 
-use crate::boundary::{Out, each, items_mut, text};
-use crate::characters::{SinewCharacterId, characters, get_each, set_each};
+use crate::boundary::{Out, each, text};
+use crate::characters::{SinewCharacterId, characters, get_each_sized, set_each};
 use crate::contents::{nth, position};
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::{SINEW_NONE, SinewString, index_or_none};
@@ -75,11 +75,12 @@ pub unsafe extern "C" fn sinew_world_states(
     count: usize,
     node: u32,
     states: *mut SinewCurrentState,
+    state_size: usize,
     error: *mut SinewError,
 ) -> SinewStatus {
     const IDLE: SinewCurrentState =
         SinewCurrentState { state: SINEW_NONE, previous: SINEW_NONE, weight: 0.0, time: 0.0, progress: 0.0 };
-    get_each(world, (ids, count), (states, "states"), error, |world, id| {
+    get_each_sized(world, (ids, count), (states, state_size, "states"), error, |world, id| {
         Ok(world.state(id, node as usize)?.map_or(IDLE, |current| SinewCurrentState {
             state: current.state as u32,
             previous: index_or_none(current.previous),
@@ -144,6 +145,7 @@ pub unsafe extern "C" fn sinew_world_playing(
     world: *const SinewWorld,
     id: SinewCharacterId,
     clips: *mut SinewPlayingClip,
+    clip_size: usize,
     capacity: usize,
     count: *mut usize,
     error: *mut SinewError,
@@ -153,6 +155,6 @@ pub unsafe extern "C" fn sinew_world_playing(
             world.playing(id.into())?.map(|PlayingClip { clip, time, weight, mask, mirrored, .. }| {
                 SinewPlayingClip { time, clip: clip as u32, weight, mask: index_or_none(mask), mirrored }
             });
-        write_all(playing, items_mut(clips.cast(), capacity, "clips")?, count)
+        write_all(playing, (clips, clip_size, capacity, "clips"), count)
     })
 }

@@ -13,6 +13,7 @@
 #define ONE(type) (type *)room(sizeof(type))
 // Also sizes that older and newer headers might give.
 #define SIZED(type) (type *)room(sizeof(type) + extra), sizeof(type) + extra
+#define SIZED_OUT(type) (type *)room(count * (sizeof(type) + extra)), sizeof(type) + extra
 
 static void visit(void *user, uint32_t worker, const SinewJobContext *context) {
     const void *matrices;
@@ -65,15 +66,15 @@ static void read_characters(const SinewWorld *world, size_t count) {
     CASE(5, sinew_world_transforms, world, IDS, OUT(SinewMatrix3x4))
     CASE(6, sinew_world_layer, world, ID, index_of(2), SIZED(SinewLayer))
     CASE(7, sinew_world_parameters, world, IDS, index_of(2), OUT(float))
-    CASE(8, sinew_world_states, world, IDS, index_of(4), OUT(SinewCurrentState))
-    CASE(9, sinew_world_events, world, below(2) ? some_ids(1) : NULL, OUT(SinewFiredEvent), count, ONE(size_t))
+    CASE(8, sinew_world_states, world, IDS, index_of(4), SIZED_OUT(SinewCurrentState))
+    CASE(9, sinew_world_events, world, below(2) ? some_ids(1) : NULL, SIZED_OUT(SinewFiredEvent), count, ONE(size_t))
     CASE(10, sinew_world_root_motion, world, IDS, OUT(SinewRootMotion))
     CASE(11, sinew_world_curves, world, IDS, (float *)room(4 * count * each), each)
     CASE(12, sinew_world_driven_curves, world, IDS, (float *)room(4 * count * each), each)
     CASE(13, sinew_world_ik_targets, world, IDS, index_of(3), OUT(SinewIkTarget))
-    CASE(14, sinew_world_ik_results, world, IDS, index_of(3), OUT(SinewIkResult))
+    CASE(14, sinew_world_ik_results, world, IDS, index_of(3), SIZED_OUT(SinewIkResult))
     CASE(15, sinew_world_stats, world, SIZED(SinewFrameStats))
-    CASE(16, sinew_world_feet, world, IDS, index_of(2), OUT(SinewFootStatus))
+    CASE(16, sinew_world_feet, world, IDS, index_of(2), SIZED_OUT(SinewFootStatus))
     CASE(17, sinew_world_detail, world, ID, SIZED(SinewDetail))
     CASE(18, sinew_world_written, world, OUT(SinewCharacterId), count, ONE(size_t))
     CASE(19, sinew_world_count_samples, world, index_of(2), OUT(uint64_t), count)
@@ -156,7 +157,8 @@ static void call_kernels(SinewPack *pack, SinewPose *pose, const SinewPose *othe
     CASE(9, sinew_palette, pack, (SinewMatrix3x4 *)numbers(48 * joints), joints, &layout, room(size), size)
     CASE(10, sinew_drive, pack, pose)
     CASE(11, sinew_ik_clamp, pack, &pose, 1, room(scratch), scratch)
-    CASE(12, sinew_ik_solve, pack, index_of(2), &pose, 1, NULL, targets(8), (SinewIkResult *)room(64), room(scratch), scratch)
+    CASE(12, sinew_ik_solve, pack, index_of(2), &pose, 1, NULL, targets(8), (SinewIkResult *)room(64), sizeof(SinewIkResult),
+         room(scratch), scratch)
     CASE(13, sinew_deform, pack, index_of(1), &deform, (SinewMatrix3x4 *)numbers(48 * JOINTS), (float *)numbers(256),
          8 * index_of(9), index_of(200), room(size), size, room(scratch), scratch)
     }

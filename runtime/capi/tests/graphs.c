@@ -38,9 +38,9 @@ static void parameters_drive_states(const SinewPack *pack) {
     SinewCurrentState states[3];
     SinewFrameStats stats;
     bool running[3];
-    OK(sinew_world_states, scene.world, scene.ids, 3, movement, states);
+    OK(sinew_world_states, scene.world, scene.ids, 3, movement, states, sizeof *states);
     CHECK(states[0].state == moving && states[1].state == 0 && states[2].state == moving);
-    OK(sinew_world_states, scene.world, scene.ids, 3, greeting, states);
+    OK(sinew_world_states, scene.world, scene.ids, 3, greeting, states, sizeof *states);
     CHECK(states[0].previous == SINEW_NONE && states[1].state == 1 && states[2].state == 1 && states[2].previous == 0);
     OK(sinew_world_stats, scene.world, &stats, sizeof stats);
     OK(sinew_world_is_inertializing, scene.world, scene.ids, 3, running);
@@ -48,13 +48,13 @@ static void parameters_drive_states(const SinewPack *pack) {
 
     SinewPlayingClip playing[8];
     size_t count;
-    OK(sinew_world_playing, scene.world, scene.ids[1], playing, 8, &count);
+    OK(sinew_world_playing, scene.world, scene.ids[1], playing, sizeof *playing, 8, &count);
     CHECK(count >= 2 && playing[0].clip == find(pack, SINEW_NAME_CLIP, "idle") && playing[0].mask == SINEW_NONE);
     CHECK(playing[count - 1].clip == find(pack, SINEW_NAME_CLIP, "wave"));
-    FAILS(SHORT_BUFFER, "room for 1", sinew_world_playing, scene.world, scene.ids[1], playing, 1, &count);
+    FAILS(SHORT_BUFFER, "room for 1", sinew_world_playing, scene.world, scene.ids[1], playing, sizeof *playing, 1, &count);
 
     OK(sinew_world_set_state, scene.world, scene.ids, 1, greeting, 1);
-    OK(sinew_world_states, scene.world, scene.ids, 1, greeting, states);
+    OK(sinew_world_states, scene.world, scene.ids, 1, greeting, states, sizeof *states);
     CHECK(states[0].state == 1);
     FAILS(INVALID, "NaN", sinew_world_set_floats, scene.world, scene.ids, 2, speed, ((float[]){1, NAN}));
     FAILS(INVALID, "trigger", sinew_world_set_floats, scene.world, scene.ids, 1, greet, &(float){1});
@@ -97,13 +97,26 @@ static void events_and_root_motion_need_no_pose(const SinewPack *pack) {
 
     SinewFiredEvent events[3], *one = aligned(sizeof *one);
     size_t count;
-    OK(sinew_world_events, scene.world, NULL, events, 3, &count);
+    OK(sinew_world_events, scene.world, NULL, events, sizeof *events, 3, &count);
     CHECK(count == 3 && events[2].character.place == 2 && events[2].clip == WALK && events[2].time == 0.25f);
     CHECK(events[2].name == find(pack, SINEW_NAME_EVENT, "dust") && events[2].weight == 1);
-    FAILS(SHORT_BUFFER, "needs 3", sinew_world_events, scene.world, NULL, one, 1, &count);
+    FAILS(SHORT_BUFFER, "needs 3", sinew_world_events, scene.world, NULL, one, sizeof *one, 1, &count);
     CHECK(count == 3 && one->character.place == 0);
-    OK(sinew_world_events, scene.world, &scene.ids[1], one, 1, &count);
+    OK(sinew_world_events, scene.world, &scene.ids[1], one, sizeof *one, 1, &count);
     CHECK(count == 1 && one->character.place == 1);
+
+    // As a header would ask whose events end sooner, and one whose events have grown.
+    SinewCharacterId *older = aligned(3 * sizeof *older);
+    OK(sinew_world_events, scene.world, NULL, (SinewFiredEvent *)older, sizeof *older, 3, &count);
+    CHECK(count == 3 && memcmp(older, scene.ids, 3 * sizeof *older) == 0);
+    free(older);
+    struct {
+        SinewFiredEvent known;
+        uint32_t later;
+    } newer[3] = {{.later = 1}, {.later = 1}, {.later = 1}};
+    OK(sinew_world_events, scene.world, NULL, &newer[0].known, sizeof *newer, 3, &count);
+    CHECK(newer[2].known.character.place == 2 && newer[2].known.time == 0.25f && newer[2].later == 0);
+    FAILS(INVALID, "sizeof", sinew_world_events, scene.world, NULL, events, 3, sizeof *events, &count);
 
     SinewClipInfo clip;
     SinewRootMotion motion;

@@ -23,11 +23,11 @@ static void a_world_reports_each_target(const SinewPack *pack) {
     OK(sinew_world_set_ik_targets, scene.world, scene.ids, 4, arm, targets);
     OK(sinew_world_ik_targets, scene.world, &scene.ids[1], 1, arm, &read);
     step(&scene, 0.1);
-    OK(sinew_world_ik_results, scene.world, scene.ids, 4, arm, results);
+    OK(sinew_world_ik_results, scene.world, scene.ids, 4, arm, results, sizeof *results);
     CHECK(results[0].status == SINEW_IK_ARRIVED && results[1].status == SINEW_IK_TOO_FAR && results[1].distance > 8);
     CHECK(results[2].status == SINEW_IK_INVALID && results[3].status == SINEW_IK_OFF && read.position[0] == 9);
     CHECK(fabsf(scene.output[effector.joint].rows[1][3] - 1.3f) < 1e-3f);
-    FAILS(OUT_OF_RANGE, "effector 3", sinew_world_ik_results, scene.world, scene.ids, 4, 3, results);
+    FAILS(OUT_OF_RANGE, "effector 3", sinew_world_ik_results, scene.world, scene.ids, 4, 3, results, sizeof *results);
     finish(&scene);
 }
 
@@ -50,7 +50,7 @@ static void kernels_take_any_number_of_poses(const SinewPack *pack) {
         targets[2 * i] = at((float)i + 0.3f, 1.1f + 0.01f * (float)i, 0.2f);
         targets[2 * i + 1] = at((float)i - 0.3f, 1.1f, 0.2f);
     }
-    OK(sinew_ik_solve, pack, hands, poses, COUNT, transforms, targets, results, scratch, size);
+    OK(sinew_ik_solve, pack, hands, poses, COUNT, transforms, targets, results, sizeof *results, scratch, size);
     for (int i = 0; i < COUNT; i++) {
         OK(sinew_local_to_model, pack, poses[i], model, JOINTS);
         CHECK(results[2 * i].status == SINEW_IK_ARRIVED && results[2 * i + 1].iterations > 0);
@@ -87,7 +87,7 @@ static void feet_stand_on_what_the_rays_hit(const SinewPack *pack) {
     uint32_t ankle = find(pack, SINEW_NAME_JOINT, "RightFoot");
     CHECK(fabsf(scene.output[ankle].rows[1][3] - scene.output[JOINTS + ankle].rows[1][3] - 0.1f) < 5e-3f);
     SinewFootStatus foot;
-    OK(sinew_world_feet, scene.world, scene.ids, 1, find(pack, SINEW_NAME_FOOT, "RightFoot"), &foot);
+    OK(sinew_world_feet, scene.world, scene.ids, 1, find(pack, SINEW_NAME_FOOT, "RightFoot"), &foot, sizeof foot);
     CHECK(foot.locked && foot.contact == 1 && foot.time_to_footfall == 0);
     finish(&scene);
 }

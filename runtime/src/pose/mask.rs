@@ -49,8 +49,8 @@ impl MaskBuffer {
 }
 
 impl<S: AsRef<[Row]> + AsMut<[Row]>> MaskBuffer<S> {
-    /// A mask in `rows`, of which it needs [`Skeleton::pose_rows`].
-    pub fn in_rows(skeleton: &Skeleton, mut rows: S) -> Result<Self> {
+    /// A mask of zeros in `rows`, of which it needs [`Skeleton::pose_rows`].
+    pub fn zeroed_in_rows(skeleton: &Skeleton, mut rows: S) -> Result<Self> {
         check_size("mask", size_of_val(skeleton.rest_rows()), size_of_val(rows.as_ref()))?;
         rows.as_mut().fill(Row([0.0; LANES]));
         Ok(Self { skeleton_id: skeleton.id(), rows })

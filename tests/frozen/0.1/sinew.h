@@ -705,15 +705,15 @@ SinewStatus sinew_pack_find_state(const SinewPack *pack, uint32_t node, const ch
 SinewStatus sinew_pack_state_name(const SinewPack *pack, uint32_t node, uint32_t state, SinewString *name,
         SinewError *error);
 SinewStatus sinew_world_states(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
-        uint32_t node, SinewCurrentState *states, SinewError *error);
+        uint32_t node, SinewCurrentState *states, size_t state_size, SinewError *error);
 SinewStatus sinew_world_set_state(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t node, uint32_t state, SinewError *error);
 SinewStatus sinew_world_set_phases(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t node, const double *phases, SinewError *error);
 SinewStatus sinew_world_playing(const SinewWorld *world, SinewCharacterId id, SinewPlayingClip *clips,
-        size_t capacity, size_t *count, SinewError *error);
+        size_t clip_size, size_t capacity, size_t *count, SinewError *error);
 SinewStatus sinew_world_events(const SinewWorld *world, const SinewCharacterId *character,
-        SinewFiredEvent *events, size_t capacity, size_t *count, SinewError *error);
+        SinewFiredEvent *events, size_t event_size, size_t capacity, size_t *count, SinewError *error);
 SinewStatus sinew_world_root_motion(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         SinewRootMotion *steps, SinewError *error);
 SinewStatus sinew_apply_root_motion(const SinewRootMotion *steps, size_t count, SinewMatrix3x4 *transforms,
@@ -729,7 +729,7 @@ SinewStatus sinew_world_set_ik_targets(SinewWorld *world, const SinewCharacterId
 SinewStatus sinew_world_ik_targets(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t effector, SinewIkTarget *targets, SinewError *error);
 SinewStatus sinew_world_ik_results(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
-        uint32_t effector, SinewIkResult *results, SinewError *error);
+        uint32_t effector, SinewIkResult *results, size_t result_size, SinewError *error);
 SinewStatus sinew_pool_create(uint32_t workers, SinewPool **pool, SinewError *error);
 SinewStatus sinew_pool_destroy(SinewPool *pool, SinewError *error);
 SinewStatus sinew_executor_init(SinewExecutor *executor, size_t size);
@@ -746,7 +746,7 @@ SinewStatus sinew_world_set_foot_placement(SinewWorld *world, const SinewCharact
 SinewStatus sinew_world_query_ground(SinewWorld *world, const SinewExecutor *executor,
         SinewGroundQueries *rays, size_t rays_size, SinewError *error);
 SinewStatus sinew_world_feet(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
-        uint32_t foot, SinewFootStatus *feet, SinewError *error);
+        uint32_t foot, SinewFootStatus *feet, size_t foot_size, SinewError *error);
 SinewStatus sinew_agent_init(SinewAgent *agent, size_t size);
 SinewStatus sinew_world_set_agents(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         const SinewAgent *agents, SinewError *error);
@@ -850,7 +850,7 @@ SinewStatus sinew_inertialize(const SinewPack *pack, const SinewInertialization 
 SinewStatus sinew_ik_scratch_size(const SinewPack *pack, size_t *size, SinewError *error);
 SinewStatus sinew_ik_solve(const SinewPack *pack, uint32_t solver, SinewPose *const *poses, size_t count,
         const SinewMatrix3x4 *transforms, const SinewIkTarget *targets, SinewIkResult *results,
-        void *scratch, size_t scratch_size, SinewError *error);
+        size_t result_size, void *scratch, size_t scratch_size, SinewError *error);
 SinewStatus sinew_ik_clamp(const SinewPack *pack, SinewPose *const *poses, size_t count, void *scratch,
         size_t scratch_size, SinewError *error);
 SinewStatus sinew_deform_def_init(SinewDeformDef *def, size_t size);

@@ -93,7 +93,8 @@ private:
 
     void listen() {
         std::size_t count;
-        check(sinew_world_events(world_, nullptr, events_, std::size_t{MAX_EVENTS} * count_, &count, &error_));
+        check(sinew_world_events(world_, nullptr, events_, sizeof *events_, std::size_t{MAX_EVENTS} * count_, &count,
+                                 &error_));
         for (std::size_t i = 0; i < count; i++) footsteps += events_[i].name == step_event_ && events_[i].weight > 0.5f;
     }
 

@@ -13,7 +13,7 @@ pub(crate) use failure::pack_status;
 pub(crate) use failure::{Failure, Result, describe, each, fail};
 pub(crate) use gate::{Exclusive, Gate, Shared};
 pub(crate) use list::with_list;
-pub(crate) use pointers::{Handle, Out, choice, handle, item, items, items_mut, optional, text};
+pub(crate) use pointers::{Handle, Out, OutList, choice, handle, item, items, items_mut, optional, text};
 pub(crate) use rows::{Header, Rows};
 pub(crate) use tagged::{Tagged, TaggedList};
 

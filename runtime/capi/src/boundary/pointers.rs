@@ -109,6 +109,34 @@ impl<T> Out<'_, T> {
     }
 }
 
+/// An array of results, each of which has `size` bytes in the caller's header.
+pub(crate) struct OutList<'a, T> {
+    places: core::slice::ChunksExactMut<'a, MaybeUninit<u8>>,
+    item: core::marker::PhantomData<T>,
+}
+
+impl<T> OutList<'_, T> {
+    /// It may be null if it is empty.
+    #[inline]
+    pub(crate) unsafe fn new(first: *mut T, size: usize, count: usize, name: &str) -> Result<Self> {
+        super::tagged::check_size::<T>(size, name)?;
+        if count > 0 {
+            check(first, count, name)?;
+        }
+        let bytes = items_mut(first.cast(), count.saturating_mul(size), name)?;
+        Ok(Self { places: bytes.chunks_exact_mut(size), item: core::marker::PhantomData })
+    }
+}
+
+impl<'a, T> Iterator for OutList<'a, T> {
+    type Item = Out<'a, T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.places.next().map(|place| Out(place, core::marker::PhantomData))
+    }
+}
+
 /// An object that C holds by pointer.
 ///
 /// # Safety
