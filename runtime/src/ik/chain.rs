@@ -195,20 +195,27 @@ impl<'c, L: Lanes> Chain<'c, L> {
         }
     }
 
-    /// Writes `lanes` back: the links that the solver moves, and with `whole` every rotation and translation.
+    /// Writes `lanes` back: the links that the solver moves, and what `also` names.
     #[inline(always)]
-    pub(crate) fn store(&self, poses: &mut Poses<L>, lanes: L, whole: bool) {
+    pub(crate) fn store(&self, poses: &mut Poses<L>, lanes: L, also: Also) {
         compact!({
             for (index, (local, link)) in self.locals.iter().zip(self.links).enumerate() {
-                if whole || link.share > 0.0 {
+                if also.rotations || link.share > 0.0 {
                     poses.set_rotation(link.joint, lanes, local.rotation);
                 }
-                if whole || self.slide(index).is_some() {
+                if also.translations || self.slide(index).is_some() {
                     poses.set_translation(link.joint, lanes, local.translation);
                 }
             }
         })
     }
+}
+
+/// What is written back for every link. Writing more can turn a -0 into 0, by a neighbour's request.
+#[derive(Clone, Copy)]
+pub(crate) struct Also {
+    pub(crate) rotations: bool,
+    pub(crate) translations: bool,
 }
 
 /// The rotation with which a joint's axes point this way in its parent's space.

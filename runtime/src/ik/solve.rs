@@ -4,7 +4,7 @@ use sinew_formats::records::{EffectorRecord, LANES, SolverRecord};
 use sinew_formats::{Ik, IkMethod};
 
 use super::aim::Aim;
-use super::chain::{Axes, Chain, Pole};
+use super::chain::{Also, Axes, Chain, Pole};
 use super::goal::{Goal, Placement, Spaces};
 use super::iterate::Search;
 use super::two_bone::Limb;
@@ -148,7 +148,8 @@ impl<'s> Solve<'s> {
         let distances: &mut [L] = scratch.take(count)?;
         demand.unusable =
             demand.unusable | (demand.lanes() & self.measure(&mut chain, targets, distances).not());
-        chain.store(poses, demand.lanes(), !animated.is_empty() || self.solver.limb.stretch > 0.0);
+        let also = Also { rotations: !animated.is_empty(), translations: self.solver.limb.stretch > 0.0 };
+        chain.store(poses, demand.lanes(), also);
         for (effector, (&distance, &weight)) in (self.first..).zip(distances.iter().zip(weights.iter())) {
             let solved = demand.lanes() & L::zero().less(weight);
             let status =
@@ -276,7 +277,9 @@ impl<'s> Solve<'s> {
                 IkMethod::Aim => Aim { chain, solver: self.solver, eye: effector }.error(target),
                 _ => chain.base.vector(target - chain.tip(index, effector)).length(),
             };
-            sum = sum + distances[index] + target.dot(target);
+            // The distance doesn't depend on how an end joint itself is turned.
+            let end = chain.locals[effector.link as usize].rotation;
+            sum = sum + distances[index] + target.dot(target) + end.dot(end);
         }
         sum.is_finite()
     }

@@ -57,7 +57,8 @@ impl<L: Lanes> Sink<L> for Add<'_> {
     }
 }
 
-/// Replaces `pose` by its local difference from `reference`. A reference scale of 0 gives the ratio 1.
+/// Replaces `pose` by its local difference from `reference`. A reference scale of 0, or too near it to
+/// divide by, gives the ratio 1.
 #[inline(always)]
 pub(crate) fn subtract<L: Lanes>(part: Part, pose: &mut [Row], reference: &[Row]) {
     let ((rotations, scalars), (from_rotations, from_scalars)) =
@@ -68,7 +69,7 @@ pub(crate) fn subtract<L: Lanes>(part: Part, pose: &mut [Row], reference: &[Row]
     for (index, (row, from)) in (part.translation_start()..).zip(scalars.iter_mut().zip(from_scalars)) {
         let (value, from) = (L::load(row), L::load(from));
         *row = if is_scale(part, index) {
-            L::zero().less(from.abs()).select(value / from, L::one())
+            L::splat(1e-18).less(from.abs()).select(value / from, L::one())
         } else {
             value - from
         }

@@ -192,3 +192,18 @@ fn keys_far_apart_follow_the_slerp_and_one_key_is_a_pose() {
         }
     }
 }
+
+#[test]
+fn a_difference_from_a_vanishing_scale_is_finite() {
+    on_every_backend(1, 4, |case| {
+        let scaled = |scale: f32| {
+            let (mut pose, mut joint) = (LocalPose::new(case.skeleton), sinew_runtime::Transform::IDENTITY);
+            joint.scale = glam::Vec3::splat(scale);
+            (0..4).for_each(|index| pose.set_joint(case.skeleton, index, joint).unwrap());
+            pose
+        };
+        let mut difference: LocalPose = scaled(2.0);
+        case.kernels.subtract(&mut difference, &scaled(1e-39)).unwrap();
+        assert!(case.read(&difference).joints.iter().all(|joint| joint.scale == DVec3::ONE));
+    });
+}

@@ -5,7 +5,7 @@ use sinew_formats::records::{FootRecord, LANES};
 use super::probe::{PROBES, probes};
 use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, is_set, rows_of};
 use super::{Feet, GroundHit, Sole, at_most, flat};
-use crate::ik::chain::{Chain, facing};
+use crate::ik::chain::{Also, Chain, facing};
 use crate::ik::two_bone::Limb;
 use crate::ik::{Poses, Scratch};
 use crate::lanes::{Lanes, Quat, Vec3, outlined};
@@ -100,7 +100,11 @@ impl<L: Lanes> Feet<'_, L> {
             Limb::new(&mut chain, &foot.limb)?.solve(to_base.point(ankle), None, lanes);
             chain.orient(0, chain.len() - 1, [to_base.vector(x), to_base.vector(y)], L::one());
             let end = chain.locals[chain.len() - 1].rotation;
-            chain.store(poses, lanes & end.dot(end).is_finite(), true);
+            chain.store(
+                poses,
+                lanes & end.dot(end).is_finite(),
+                Also { rotations: true, translations: true },
+            );
         }
         Some(())
     }

@@ -218,6 +218,20 @@ fn an_unusable_or_weightless_target_changes_nothing() {
     }
 }
 
+#[test]
+fn an_end_under_a_flattened_joint_is_never_turned_to_nan() {
+    for &method in IkMethod::ALL {
+        for flattened in 1..4 {
+            let mut character = random_chain(&mut Random(5), 2);
+            character.skeleton.joints[flattened].rest.scale = DVec3::ZERO;
+            let rigged = Rigged::new(character.clone(), whole_chain(&character, method));
+            let target = IkTarget::model(Vec3::splat(0.2)).with_rotation(glam::Quat::from_rotation_x(1.0));
+            let solved: Solved = rigged.solve(target);
+            assert!(solved.joints.iter().all(|joint| joint.rotation.is_finite()), "{method:?} {flattened}");
+        }
+    }
+}
+
 /// The angle through which each joint of a straight chain turns in one iteration.
 fn first_step(method: IkMethod, change: impl FnOnce(&mut Solver)) -> Vec<f64> {
     let rigged = rigged(&[DVec3::Y * 0.2; 5], method, |solver| {
