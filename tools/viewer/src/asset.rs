@@ -98,9 +98,7 @@ impl Asset {
         pack.borrow_dependent().verify().map_err(Error::new)?;
         let skeleton = pack.borrow_dependent().skeleton();
         let mut rest = vec![Matrix3x4::IDENTITY; skeleton.joint_count()];
-        let (kernels, mut pose) = (Kernels::new(skeleton), LocalPose::new(skeleton));
-        kernels.rest(&mut pose)?;
-        kernels.local_to_model(&pose, &mut rest)?;
+        Kernels::new(skeleton).local_to_model(&LocalPose::new(skeleton), &mut rest)?;
         let joints = skeleton
             .joints()
             .zip(&rest)

@@ -56,7 +56,11 @@ impl Loader {
     }
 }
 
-/// The time and size of each file, if it exists.
+/// The time and size of a file, if it exists.
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    std::fs::metadata(path).and_then(|file| Ok((file.modified()?, file.len()))).ok()
+}
+
 #[derive(Clone, Default, PartialEq)]
 struct Watch(BTreeMap<PathBuf, Option<(SystemTime, u64)>>);
 
@@ -68,9 +72,15 @@ impl Watch {
         progress: impl Fn(Progress) + Send + Sync + 'static,
     ) -> Result<Asset> {
         source.paths.iter().for_each(|path| self.add(path));
+        let started = SystemTime::now();
         let reading = |files: &[PathBuf]| {
             self.0.retain(|path, _| files.contains(path) || source.paths.contains(path));
-            files.iter().for_each(|path| self.add(path));
+            // These have been read already. One that was saved meanwhile gets a stamp that won't match.
+            for path in files {
+                self.0
+                    .entry(path.clone())
+                    .or_insert_with(|| stamp(path).filter(|&(saved, _)| saved < started));
+            }
         };
         let result = catch_unwind(AssertUnwindSafe(|| source.load(reading, Some(Arc::new(progress)))))
             .unwrap_or_else(|_| Err(Error::new("a bug in Sinew stopped the bake; the terminal says where")));
@@ -88,9 +98,7 @@ impl Watch {
     }
 
     fn add(&mut self, path: &Path) {
-        self.0.entry(path.into()).or_insert_with(|| {
-            std::fs::metadata(path).and_then(|file| Ok((file.modified()?, file.len()))).ok()
-        });
+        self.0.entry(path.into()).or_insert_with(|| stamp(path));
     }
 
     /// Waits for a change, and then until the writing has stopped. It is false if the loader was dropped first.

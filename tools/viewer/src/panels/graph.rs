@@ -93,9 +93,7 @@ fn states(ui: &mut Ui, graph: &Graph, player: &mut GraphPlayer) -> Result<()> {
             Vec::from_iter(clicks).into_iter().position(|clicked| clicked)
         });
         if let Some(state) = chosen.inner {
-            let id = player.actor.id;
-            // A select node refuses: only its parameter moves it.
-            let _ = player.actor.stage.change(|world| world.set_state(id, node, state));
+            player.set_state(node, state);
         }
     }
     Ok(())

@@ -92,7 +92,7 @@ fn meshes(ui: &mut Ui, pack: &Pack, view: &mut View, is_crowd: bool) {
         ui.checkbox(&mut view.style.on_cpu, "On the CPU")
             .on_hover_text("By the runtime's kernels, in place of the shaders");
     }
-    if pack.meshes().len() > 1 {
+    if pack.meshes().len() > 1 || pack.meshes().any(|mesh| view.hidden_meshes.contains(mesh.name())) {
         CollapsingHeader::new(format!("{} meshes", pack.meshes().len())).id_salt("meshes").show(ui, |ui| {
             for name in pack.meshes().map(|mesh| mesh.name()) {
                 let mut is_shown: bool = !view.hidden_meshes.contains(name);

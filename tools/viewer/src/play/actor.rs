@@ -20,6 +20,8 @@ pub struct Actor {
     pub curves: Vec<f32>,
     /// The points of each simulation, in its model space.
     pub simulated: Vec<Vec<[f32; 3]>>,
+    /// Whether the user has changed it since the moment on screen, so that later ones no longer follow.
+    pub(super) is_steered: bool,
 }
 
 impl Actor {
@@ -44,6 +46,7 @@ impl Actor {
             joints: asset.rest.clone(),
             curves: Vec::new(),
             simulated: Vec::new(),
+            is_steered: false,
         })
     }
 
@@ -82,6 +85,7 @@ impl Actor {
     }
 
     pub fn set_ik_target(&mut self, effector: usize, target: IkTarget) -> Result<()> {
+        self.is_steered = true;
         Ok(self.stage.change(|world| world.set_ik_target(self.id, effector, target))?)
     }
 }

@@ -68,7 +68,14 @@ impl GraphPlayer {
         let id = self.actor.id;
         self.actor.stage.change(|world| world.set_parameter(id, index, value_of(kind, number)))?;
         self.controls[index] = if kind == ParameterKind::Trigger { 0.0 } else { number };
+        self.actor.is_steered = true;
         Ok(())
+    }
+
+    /// A select node refuses: only its parameter moves it.
+    pub fn set_state(&mut self, node: usize, state: usize) {
+        let id = self.actor.id;
+        self.actor.is_steered |= self.actor.stage.change(|world| world.set_state(id, node, state)).is_ok();
     }
 
     /// As the graph sees it.
@@ -91,6 +98,7 @@ impl GraphPlayer {
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
         self.actor.run(Some(seconds))?;
         self.time += seconds;
+        self.actor.is_steered = false;
         self.history.truncate(self.cursor + 1);
         let mut events: Vec<u32> = Vec::new();
         if self.cursor > 0 && self.time - self.history[self.cursor - 1].time < LEAST_GAP {
@@ -126,11 +134,13 @@ impl GraphPlayer {
         self.restore(self.history.partition_point(|moment| moment.time <= time).saturating_sub(1))
     }
 
-    /// Through the history, and past its end by a new frame.
+    /// Through the history, and by a new frame past its end or after a change.
     pub fn step(&mut self, forward: bool) -> Result<()> {
         match forward {
             false => self.restore(self.cursor.saturating_sub(1)),
-            true if self.cursor + 1 < self.history.len() => self.restore(self.cursor + 1),
+            true if self.cursor + 1 < self.history.len() && !self.actor.is_steered => {
+                self.restore(self.cursor + 1)
+            }
             true => self.advance(1.0 / 60.0),
         }
     }
@@ -139,6 +149,7 @@ impl GraphPlayer {
         let (moment, id) = (&self.history[index], self.actor.id);
         self.actor.stage.change(|world| world.restore_character(id, &moment.snapshot))?;
         (self.cursor, self.time, self.controls) = (index, moment.time, moment.controls.clone());
+        self.actor.is_steered = false;
         self.pose()
     }
 

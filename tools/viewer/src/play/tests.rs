@@ -49,6 +49,18 @@ fn rewinding_gives_each_pose_again_and_playing_on_repeats_the_future() {
 }
 
 #[test]
+fn a_step_keeps_what_was_changed_while_rewound() {
+    let mut player = GraphPlayer::new(&baked(BUILTIN), None).unwrap().unwrap();
+    (0..10).for_each(|_| player.advance(FRAME).unwrap());
+    player.rewind_to(0.0).unwrap();
+    player.step(true).unwrap();
+    assert_eq!(player.history.len(), 11);
+    set(&mut player, "speed", 2.5);
+    player.step(true).unwrap();
+    assert_eq!((player.controls[0], player.history.len()), (2.5, 3));
+}
+
+#[test]
 fn the_history_is_bounded_however_short_the_frames() {
     let mut player = GraphPlayer::new(&baked(BUILTIN), None).unwrap().unwrap();
     (0..1000).for_each(|_| player.advance(1e-4).unwrap());
