@@ -21,6 +21,10 @@ trait Checked: Copy {
     fn check(self) -> Result<()> {
         check_range(self)
     }
+
+    fn check_on_spline(self) -> Result<()> {
+        self.check()
+    }
 }
 
 impl Checked for f64 {
@@ -45,6 +49,12 @@ impl Checked for DQuat {
         require((self.length() - 1.0).abs() < 0.05, || {
             format!("the rotation has length {}, and must have length 1", self.length())
         })
+    }
+
+    /// A spline is normalized after it is sampled, so a key that a cut adds to one has any length.
+    fn check_on_spline(self) -> Result<()> {
+        check_range(self)?;
+        require(self.length_squared() > 0.0, || "the rotation has length 0".into())
     }
 }
 
@@ -168,7 +178,7 @@ fn keys<T: Checked>(track: &Track<T>) -> Result<()> {
     let key = |index: usize| {
         times[index].check()?;
         require(index == 0 || times[index - 1] <= times[index], || "it is before the key before it".into())?;
-        values[index].check()?;
+        if tangents.is_empty() { values[index].check() } else { values[index].check_on_spline() }?;
         tangents.get(index).into_iter().flatten().try_for_each(|&tangent| check_range(tangent))
     };
     (0..times.len()).try_for_each(|index| key(index).map_err(|error| error.at(format!("key {index}"))))

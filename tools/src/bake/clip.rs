@@ -3,6 +3,7 @@
 use sinew_formats::records::{ClipRecord, Encoding, FrameTime};
 use sinew_formats::{ClipKind, PackWriter};
 
+use super::fields::clip_kind;
 use super::frames::Frames;
 use super::measure::Player;
 use super::metric::{Errors, Worst};
@@ -50,11 +51,7 @@ impl Keys {
             Self::Packed(keys) => (Encoding::Packed, keys.write(writer)),
         };
         let table: &[f64] = if timeline.rate.is_some() { &[] } else { &timeline.times };
-        let kind = match clip.kind {
-            source::ClipKind::Pose => ClipKind::Pose,
-            source::ClipKind::Additive(_) => ClipKind::Additive,
-            source::ClipKind::MeshAdditive(_) => ClipKind::MeshAdditive,
-        };
+        let kind: ClipKind = clip_kind(&clip.kind);
         ClipRecord {
             name: writer.push_name(&clip.name),
             duration: clip.duration,

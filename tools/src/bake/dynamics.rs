@@ -5,12 +5,12 @@ mod binding;
 mod simulation;
 mod tethers;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3};
 use sinew_formats::PackWriter;
-use sinew_formats::records::NONE;
 use sinew_formats::records::dynamics::ColliderRecord;
 
 use super::channel::{Channel, Kind};
+use super::fields::{floats, index_or_none};
 use crate::source::Character;
 use crate::source::dynamics::{Collider, ColliderShape};
 use crate::{Result, Warning};
@@ -62,14 +62,6 @@ impl<'a> BakedDynamics<'a> {
             radius: if is_plane { 0.0 } else { (collider.radius / mean_scale(matrix.matrix3)) as f32 },
         }
     }
-}
-
-fn index_or_none(index: Option<usize>) -> u32 {
-    index.map_or(NONE, |index| index as u32)
-}
-
-fn floats(vector: DVec3) -> [f32; 3] {
-    vector.as_vec3().to_array()
 }
 
 fn mean_scale(matrix: DMat3) -> f64 {

@@ -10,6 +10,7 @@ use sinew_formats::PackWriter;
 use sinew_formats::records::{EffectorRecord, HalfAngle, LimbRecord, LinkRecord, NONE, SolverRecord, Span};
 
 use super::channel::{Channel, Kind};
+use super::fields::{floats, index_or_none};
 use crate::Result;
 use crate::source::ik::{Effector, IkMethod, IkSpace, LimitKind, Solver};
 use crate::source::{Character, Skeleton};
@@ -111,10 +112,10 @@ impl<'a> BakedIk<'a> {
             let carries = |end: usize| self.skeleton.chain(end).any(|above| above == joint);
             LinkRecord {
                 joint: joint as u32,
-                parent: place(
+                parent: index_or_none(
                     joints.iter().position(|&other| Some(other) == self.skeleton.joints[joint].parent),
                 ),
-                limit: place(self.character.ik.limits.iter().position(|limit| limit.joint == joint)),
+                limit: index_or_none(self.character.ik.limits.iter().position(|limit| limit.joint == joint)),
                 effectors: ends.iter().rev().fold(0, |bits, &end| bits << 1 | u32::from(carries(end))),
                 share: moved.iter().position(|&other| other == joint).map_or(0.0, |at| shares[at] as f32),
             }
@@ -197,14 +198,6 @@ fn shares(solver: &Solver) -> Vec<f64> {
         }
     }
     shares
-}
-
-fn place(index: Option<usize>) -> u32 {
-    index.map_or(NONE, |index| index as u32)
-}
-
-fn floats(vector: DVec3) -> [f32; 3] {
-    vector.as_vec3().to_array()
 }
 
 /// Half a turn gives a cosine of exactly 0, which the runtime takes as no limit.

@@ -7,6 +7,7 @@ mod check;
 mod clip;
 mod drivers;
 mod dynamics;
+pub(crate) mod fields;
 mod flock;
 mod frames;
 mod graph;

@@ -12,7 +12,7 @@ pub struct Baked {
     pub bytes: PackBuffer,
     /// One per clip, in order.
     pub clips: Vec<ClipReport>,
-    /// Each tolerance that couldn't be met.
+    /// Each tolerance that couldn't be met, and whatever else was baked but may not work as meant.
     pub warnings: Vec<Warning>,
 }
 

@@ -64,8 +64,7 @@ fn choose(plan: &Plan, rest: &Pose) -> Vec<usize> {
 
     let mut errors: Vec<Vec<DVec3>> = shifts.iter().map(|shifts| vec![DVec3::ZERO; shifts.len()]).collect();
     candidates.retain(|&joint| {
-        let below = skeleton.joints[joint + 1..].iter().take_while(|it| it.parent >= Some(joint)).count();
-        let (subtree, shifts) = (&mut errors[joint..=joint + below], &shifts[joint]);
+        let (subtree, shifts) = (&mut errors[skeleton.subtree(joint)], &shifts[joint]);
         let mut sums = subtree.iter().flat_map(|errors| errors.iter().zip(shifts));
         let affordable = sums.all(|(error, shift)| (error + shift).length() <= CHOSEN_SHARE);
         if affordable {

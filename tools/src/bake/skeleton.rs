@@ -6,6 +6,7 @@ use sinew_formats::{PackWriter, Row};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::channel::{Channel, Kind};
+use super::fields::matrix_rows;
 use super::layout::Layout;
 use crate::source::{Mask, Pose, Skeleton};
 
@@ -22,9 +23,7 @@ impl<'a> BakedSkeleton<'a> {
         let inverse_binds = joints.map(|(joint, model)| {
             // A joint that is scaled to nothing at rest has no inverse.
             let of_rest = || Some(model.inverse()).filter(|inverse| inverse.as_affine3a().is_finite());
-            let columns =
-                joint.inverse_bind.or_else(of_rest).unwrap_or(DAffine3::IDENTITY).to_cols_array_2d();
-            InverseBind([0, 1, 2].map(|row| columns.map(|column| column[row] as f32)))
+            InverseBind(matrix_rows(joint.inverse_bind.or_else(of_rest).unwrap_or(DAffine3::IDENTITY)))
         });
         Self { source, rest: layout.pose_rows(rest), inverse_binds: inverse_binds.collect(), layout }
     }

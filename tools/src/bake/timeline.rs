@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::channel::{Channel, Kind};
-use crate::source::{Clip, Interpolation, Key, Track};
+use crate::source::{Clip, Interpolation, Key, Track, reading_time};
 
 /// From this many frames a second, evenly spaced keys are frames and not an animator's sparse keys.
 const LOWEST_FRAME_RATE: f64 = 19.9;
@@ -19,8 +19,7 @@ pub(super) struct Timeline {
 impl Timeline {
     /// The time at which the source has the value of `frame`, which is just before a jump for its first frame.
     pub fn source_time(&self, frame: usize) -> f64 {
-        let time = self.times[frame];
-        if self.times.get(frame + 1) == Some(&time) { time.next_down() } else { time }
+        reading_time(&self.times, frame)
     }
 
     /// The time `fraction` of the way from `frame` to the next, if any lies between them.

@@ -110,7 +110,7 @@ impl Args {
             allow_outside_files: self.allow_outside_files,
             ..RigOptions::default()
         };
-        let source_dir = reading.source_dir.clone().filter(|_| rig::is_rig_file(&self.to));
+        let source_dir = reading.source_dir_for(&self.to);
         let own = RigOptions { scale: self.scale, source_dir, ..reading.clone() };
         let mut rig: Rig = rig::from_inputs(std::slice::from_ref(&self.to), &own)?;
         rig.options.tolerance = self.tolerance.unwrap_or(rig.options.tolerance);

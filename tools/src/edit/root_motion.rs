@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3, DVec4};
 use super::movers::{main_mover, movers, parent_matrix};
 use crate::import::fit::{Fitter, Knot};
 use crate::import::limits::Budget;
-use crate::source::{Clip, Skeleton, Track, Transform, root_matrix};
+use crate::source::{Clip, Skeleton, Track, Transform, reading_time, root_matrix};
 use crate::{Error, Result};
 
 /// Keys further apart than this, in seconds, get more between them, since the root track is straight.
@@ -80,10 +80,7 @@ pub fn extract_root_motion(skeleton: &Skeleton, clip: &mut Clip, options: &RootM
 }
 
 fn knots_of(clip: &Clip, joint: usize) -> impl Iterator<Item = Knot> {
-    let tracks = &clip.joints[joint];
-    let vectors = tracks.translation.iter().chain(&tracks.scale).flat_map(Knot::all_of);
-    let knots = vectors.chain(tracks.rotation.iter().flat_map(Knot::all_of));
-    knots.filter(|knot| knot.time > 0.0 && knot.time <= clip.duration)
+    Knot::all_of_joint(&clip.joints[joint]).filter(|knot| knot.time > 0.0 && knot.time <= clip.duration)
 }
 
 /// Where the root may bend, and the times of its keys, which has those of jumps twice.
@@ -113,11 +110,8 @@ fn root_path(
     times: &[f64],
     options: &RootMotionOptions,
 ) -> Vec<DVec4> {
-    let side_of_jump = |key: usize| {
-        if times.get(key + 1) == Some(&times[key]) { times[key].next_down() } else { times[key] }
-    };
     let rest: DAffine3 = skeleton.rest_model()[joint];
-    let model = |key: usize| clip.model_matrix(skeleton, joint, side_of_jump(key));
+    let model = |key: usize| clip.model_matrix(skeleton, joint, reading_time(times, key));
     let model: Vec<DAffine3> = (0..times.len()).map(model).collect();
     let rotation = |matrix: &DAffine3| Transform::from_affine(*matrix).rotation;
     let turns = model.iter().map(|matrix| rotation(matrix) * rotation(&rest).conjugate());

@@ -25,8 +25,8 @@ impl Seam {
         const UNNOTICED: f64 = 0.02;
         let [first, second, before_last, last] =
             [0.0, interval, clip.duration - interval, clip.duration].map(|time| clip.sample(skeleton, time));
-        let carriers: Vec<usize> = movers(skeleton, clip, None);
-        let distance = |a: &Pose, b: &Pose| distance(a, b, &carriers);
+        let onward = Onward::of(skeleton, clip);
+        let distance = |a: &Pose, b: &Pose| onward.distance(a, b);
         let (gap, step) =
             (distance(&last, &first), 0.5 * (distance(&first, &second) + distance(&before_last, &last)));
         let is_next_step: bool =
@@ -39,30 +39,56 @@ impl Seam {
     }
 }
 
-/// Over all channels, with lengths as shares of their bones, less the translations of `carriers`.
-fn distance(a: &Pose, b: &Pose, carriers: &[usize]) -> f64 {
-    let of_joint = |(index, (a, b)): (usize, (&Transform, &Transform))| {
-        let length: f64 = a.translation.length().max(b.translation.length()).max(1e-3);
-        let shift: f64 =
-            if carriers.contains(&index) { 0.0 } else { a.translation.distance(b.translation) / length };
-        [apart(a.rotation, b.rotation), shift, a.scale.distance(b.scale)]
-    };
-    let joints = a.joints.iter().zip(&b.joints).enumerate().flat_map(of_joint);
-    let curves = a.curves.iter().zip(&b.curves).map(|(a, b)| a - b);
-    joints.chain(curves).map(|difference| difference * difference).sum::<f64>().sqrt()
+/// The channels that go on instead of coming round.
+struct Onward {
+    /// Joints whose translations carry the character.
+    carriers: Vec<usize>,
+    /// Curves that are one straight ramp and no morph weight, such as a flipbook's frame.
+    counters: Vec<usize>,
+}
+
+impl Onward {
+    fn of(skeleton: &Skeleton, clip: &Clip) -> Self {
+        let is_ramp =
+            |track: &Track<f64>| track.times.len() == 2 && track.interpolation == Interpolation::Linear;
+        let counts = |&curve: &usize| {
+            skeleton.curves[curve].morph.is_none() && clip.curves[curve].as_ref().is_some_and(is_ramp)
+        };
+        Self {
+            carriers: movers(skeleton, clip, None),
+            counters: (0..clip.curves.len()).filter(counts).collect(),
+        }
+    }
+
+    /// Over all other channels, with lengths as shares of their bones.
+    fn distance(&self, a: &Pose, b: &Pose) -> f64 {
+        let of_joint = |(index, (a, b)): (usize, (&Transform, &Transform))| {
+            let length: f64 = a.translation.length().max(b.translation.length()).max(1e-3);
+            let shift: f64 = if self.carriers.contains(&index) {
+                0.0
+            } else {
+                a.translation.distance(b.translation) / length
+            };
+            [apart(a.rotation, b.rotation), shift, a.scale.distance(b.scale)]
+        };
+        let joints = a.joints.iter().zip(&b.joints).enumerate().flat_map(of_joint);
+        let curves = (0..a.curves.len()).filter(|curve| !self.counters.contains(curve));
+        let curves = curves.map(|curve| a.curves[curve] - b.curves[curve]);
+        joints.chain(curves).map(|difference| difference * difference).sum::<f64>().sqrt()
+    }
 }
 
 /// Makes the last pose of `clip` its first. Travel goes on instead of coming back, whether it is in
-/// the root track or still in the poses. Add events and contacts afterwards.
+/// the root track or still in the poses, and a curve that only counts is left as it is. Add events and
+/// contacts afterwards.
 pub fn close_seam(skeleton: &Skeleton, clip: &mut Clip, seam: Seam) {
     if clip.duration <= 0.0 {
         return;
     }
+    let Onward { carriers, counters } = Onward::of(skeleton, clip);
     let mut travel: Vec<DVec3> = vec![DVec3::ZERO; clip.joints.len()];
     if clip.motion.root.is_none() && travels(skeleton, clip) {
-        movers(skeleton, clip, None)
-            .into_iter()
-            .for_each(|joint| travel[joint] = travel_of(skeleton, clip, joint, seam));
+        carriers.into_iter().for_each(|joint| travel[joint] = travel_of(skeleton, clip, joint, seam));
     }
     // Cutting gives every track a key at each end.
     *clip = Clip { motion: std::mem::take(&mut clip.motion), ..cut(clip, 0.0, clip.duration) };
@@ -72,7 +98,9 @@ pub fn close_seam(skeleton: &Skeleton, clip: &mut Clip, seam: Seam) {
         closer.close(&mut tracks.rotation, |first| first);
         closer.close(&mut tracks.scale, |first| first);
     }
-    clip.curves.iter_mut().for_each(|track| closer.close(track, |first| first));
+    for (_, track) in clip.curves.iter_mut().enumerate().filter(|(curve, _)| !counters.contains(curve)) {
+        closer.close(track, |first| first);
+    }
     if let Seam::Append(interval) = seam {
         clip.motion.root.iter_mut().for_each(|track| extend_root(track, clip.duration, interval));
         clip.duration += interval;
@@ -82,8 +110,8 @@ pub fn close_seam(skeleton: &Skeleton, clip: &mut Clip, seam: Seam) {
 /// Whether `clip` ends much nearer to its first pose than it is halfway.
 pub(crate) fn comes_round(skeleton: &Skeleton, clip: &Clip) -> bool {
     let [first, middle, last] = [0.0, 0.5, 1.0].map(|share| clip.sample(skeleton, share * clip.duration));
-    let carriers: Vec<usize> = movers(skeleton, clip, None);
-    distance(&first, &last, &carriers) < 0.5 * distance(&first, &middle, &carriers)
+    let onward = Onward::of(skeleton, clip);
+    onward.distance(&first, &last) < 0.5 * onward.distance(&first, &middle)
 }
 
 /// Whether the poses of `clip` leave the spot, rather than sway about it.
@@ -163,9 +191,12 @@ impl Closer {
     /// `target` gives the value to end on, from the first.
     fn close<T: Cyclic>(&mut self, track: &mut Option<Track<T>>, target: impl Fn(T) -> T) {
         let Some(track) = track.as_mut().filter(|track| track.times.len() > 1) else { return };
-        let (last, target) = (track.values[track.values.len() - 1], target(track.values[0]));
+        let end: usize = track.values.len() - 1;
+        let (last, target) = (track.values[end], target(track.values[0]));
         match self.seam {
             Seam::Append(interval) => append(track, self.duration + interval, target, target.side(last)),
+            // Steps are switches, which have no values between their own.
+            Seam::Spread if track.interpolation == Interpolation::Step => track.values[end] = target,
             Seam::Spread if last != target => {
                 spread(track, |key, time| key.shifted(last, target, time / self.duration))
             }

@@ -8,6 +8,7 @@ use super::document::Document;
 use super::too_large;
 use crate::Result;
 use crate::evaluate::driven_pose;
+use crate::source::reading_time;
 
 /// The floats that fit a GLB.
 const MAX_FLOATS: usize = 1 << 30;
@@ -120,10 +121,8 @@ fn with_bends(pack: &Pack, clip: Clip, channels: &[Channel], times: &[f64]) -> R
 fn decode(pack: &Pack, clip: Clip, channels: &[Channel], times: &[f64]) -> Result<Vec<Keys>> {
     let mut all_keys: Vec<Keys> = channels.iter().map(|_| Keys::default()).collect();
     let mut floats: usize = 0;
-    for (frame, &time) in times.iter().enumerate() {
-        // At a jump the later frame wins, so the earlier one is read just before it.
-        let time: f64 = if times.get(frame + 1) == Some(&time) { time.next_down() } else { time };
-        let pose: LocalPose = driven_pose(pack, Some(clip), time, &[])?;
+    for frame in 0..times.len() {
+        let pose: LocalPose = driven_pose(pack, Some(clip), reading_time(times, frame), &[])?;
         for (channel, keys) in channels.iter().zip(&mut all_keys) {
             floats += keys.push(frame, channel.read(pack.skeleton(), &pose)?);
             if floats > MAX_FLOATS {

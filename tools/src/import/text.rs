@@ -27,3 +27,7 @@ pub(super) fn excerpt(text: &str) -> String {
         None => format!("{text:?}"),
     }
 }
+
+pub(super) fn finite_number(word: &str) -> Option<f64> {
+    word.parse().ok().filter(|number: &f64| number.is_finite())
+}

@@ -33,7 +33,7 @@ fn load_source(name: &Value, folder: &Path, outer: &RigOptions) -> Result<Rig> {
         ));
     }
     let options = RigOptions {
-        source_dir: outer.source_dir.clone().filter(|_| is_rig_file(&path)),
+        source_dir: outer.source_dir_for(&path),
         allow_outside_files: outer.allow_outside_files,
         ..RigOptions::default()
     };

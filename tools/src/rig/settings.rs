@@ -1,6 +1,6 @@
 //! How sources are read and clips are baked.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Table, Value};
 use crate::Result;
@@ -30,6 +30,11 @@ pub struct RigOptions {
 }
 
 impl RigOptions {
+    /// `source_dir` for a second input: it says where a rig file's sources lie, not where that input does.
+    pub(crate) fn source_dir_for(&self, input: &Path) -> Option<PathBuf> {
+        self.source_dir.clone().filter(|_| super::is_rig_file(input))
+    }
+
     pub(crate) fn over(&self, options: ImportOptions) -> ImportOptions {
         ImportOptions {
             scale: self.scale.unwrap_or(options.scale),

@@ -29,6 +29,7 @@ pub(crate) use motion::root_matrix;
 pub use motion::{Contact, Event, Motion};
 pub use particles::{Attractor, Emitter, ParticleSystem};
 pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton};
+pub(crate) use track::reading_time;
 pub use track::{Interpolation, Key, Track};
 pub use transform::Transform;
 

@@ -41,6 +41,12 @@ impl Key for DQuat {
     }
 }
 
+/// The time at which to sample for the value of `key`. At a jump the later key wins, so the earlier one
+/// is read just before it.
+pub(crate) fn reading_time(times: &[f64], key: usize) -> f64 {
+    if times.get(key + 1) == Some(&times[key]) { times[key].next_down() } else { times[key] }
+}
+
 /// What happens between two keys.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

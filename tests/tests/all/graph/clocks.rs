@@ -2,6 +2,8 @@
 
 use sinew_runtime::jobs::CallingThread;
 use sinew_tests::graphs::*;
+use sinew_tools::bake::{BakeOptions, bake};
+use sinew_tools::edit::{Mirror, MirrorOptions};
 use sinew_tools::source::{Character, Track};
 
 use super::CLOSE;
@@ -84,6 +86,27 @@ fn markers_meet_whichever_foot_comes_first_and_however_many_steps_there_are() {
             assert!((13..=14).contains(&steps), "a step takes half a second on average");
         });
     }
+}
+
+#[test]
+fn mirrored_markers_follow_the_joints_that_they_are_named_after() {
+    let times = |[first, second]: [&str; 2]| {
+        let mut character: Character = gauges();
+        character.clips[2].motion.markers = moments(&[(first, 0.2), (second, 0.7)]);
+        character.clips[3].motion.markers = moments(&[(first, 0.1), (second, 0.2)]);
+        let mut options = MirrorOptions::default();
+        (options.pairs, options.axis) = (vec![[0, 1]], Some(0));
+        let mut graph = source_graph("blend = ['c', { play = 'd', mirror = true }]\nby = 0.5").unwrap();
+        graph.mirror = Some(Mirror::new(&character.skeleton, &options).unwrap());
+        character.graph = Some(graph);
+        let mut times: Vec<f64> = Vec::new();
+        with_actor(&bake(&character, &BakeOptions::default()).unwrap().bytes, |actor| {
+            times.extend((0..10).map(|_| actor.step(0.1).time("d")));
+        });
+        times
+    };
+    assert_eq!(times(["a", "b"]), times(["left", "right"]));
+    assert_ne!(times(["a", "b"]), times(["up", "down"]));
 }
 
 #[test]

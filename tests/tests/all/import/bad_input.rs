@@ -85,6 +85,14 @@ fn small_files_cannot_ask_for_much_memory() {
     crowded.json["skins"] = json!([{"joints": (0..4096).collect::<Vec<u32>>()}]);
     assert_refused("a.glb", changed(crowded, "/animations", json!(vec![json!({}); 4096])), &["limit"]);
 
+    let mut painted = Gltf::new(json!([{"mesh": 0}, {"name": "A"}]));
+    painted.json["skins"] = json!([{"joints": [1]}]);
+    painted.json["materials"] = json!([{"name": "m".repeat(100_000)}]);
+    let positions: usize = painted.floats("VEC3", &[0.0; 9]);
+    let primitive = json!({"attributes": {"POSITION": positions}, "material": 0});
+    painted.json["meshes"] = json!([{"primitives": vec![primitive; 4096]}]);
+    assert_refused("a.glb", painted.glb(), &["meshes[0]", "limit"]);
+
     let mut endless = Fbx::new("");
     let joint: usize = endless.joint("A", 0, "");
     endless.take("long", 0.0, 1e8);

@@ -156,6 +156,7 @@ fn takes_start_where_they_say_and_empty_ones_are_skipped() {
     file.take("Take 001", 0.0, 1.0);
     file.take("late", 2.0, 3.0);
     file.animate(joint, "Lcl Translation", &["X"], LINEAR, &[(0.0, 0.0), (4.0, 8.0)]);
+    file.animate(joint, "Lcl Scaling", &["X"], LINEAR, &[(2.0, 1.0), (3.0, 1.0)]);
     let imported = import("a.fbx", file.text());
     let [clip] = &imported.character.clips[..] else { panic!("{:?}", imported.character.clips) };
     assert_eq!((clip.name.as_str(), clip.source_start, clip.duration), ("late", 2.0, 1.0));

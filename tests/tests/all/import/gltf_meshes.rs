@@ -54,3 +54,27 @@ fn indices_out_of_range_are_errors() {
     bad.json["meshes"][0]["primitives"][0]["attributes"]["NORMAL"] = bad.floats("VEC3", &[1.0; 9]).into();
     assert_refused("a.glb", bad.glb(), &["NORMAL", "3 elements for 4 vertices"]);
 }
+
+#[test]
+fn triangles_may_be_meshopt_compressed() {
+    let indices: [u32; 6] = [0, 1, 2, 2, 1, 3];
+    let compressed = |stride: usize, component: u32, count: usize| {
+        let mut file = file();
+        let accessor: usize = file.floats("SCALAR", &[0.0; 6]);
+        let view: usize = file.view(&meshopt::encode_index_buffer(&indices, 4).unwrap());
+        let mut packing = file.json["bufferViews"][view].clone();
+        (packing["byteStride"], packing["count"]) = (stride.into(), count.into());
+        packing["mode"] = "TRIANGLES".into();
+        file.json["bufferViews"][view] = json!({"buffer": 1, "byteLength": stride * count, "extensions": {"EXT_meshopt_compression": packing}});
+        file.json["accessors"][accessor] =
+            json!({"bufferView": view, "componentType": component, "count": count, "type": "SCALAR"});
+        let primitive = &mut file.json["meshes"][0]["primitives"][0];
+        (primitive["indices"], primitive["mode"]) = (accessor.into(), 4.into());
+        file.glb()
+    };
+    for (stride, component) in [(2, 5123), (4, 5125)] {
+        let character = import("a.glb", compressed(stride, component, 6)).character;
+        assert_eq!(character.meshes[0].triangles, [[0, 1, 2], [2, 1, 3]]);
+    }
+    assert_refused("a.glb", compressed(2, 5123, 5), &["bufferViews[", "whole triangles"]);
+}

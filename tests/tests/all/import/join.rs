@@ -124,3 +124,12 @@ fn files_join_in_order_and_default_clip_names_give_way_to_file_names() {
         "slide.fbx: joints of the skeleton that are not in this file hold their rest pose (1): Left Arm",
     );
 }
+
+#[test]
+fn a_clip_that_would_lose_its_motion_is_refused() {
+    let (mut character, mut other) = (chain(&["A", "B"]), bending(chain(&["A", "B"])));
+    other.clips[0].motion.velocity = Some(DVec3::Z);
+    let message: String = join(&mut character, &other).unwrap_err().to_string();
+    assert!(message.contains("clip \"bend\"") && message.contains("root motion"), "{message}");
+    assert_eq!(character, chain(&["A", "B"]));
+}

@@ -5,9 +5,10 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3, dvec3};
 use proptest::prelude::*;
 use sinew_tests::fixture::{matrix_error, random_rotation, random_vector};
+use sinew_tools::bake::{BakeOptions, bake};
 use sinew_tools::edit::{self, RootMotionOptions, Seam};
 use sinew_tools::profile::Random;
-use sinew_tools::source::{Character, Clip, Interpolation, Track};
+use sinew_tools::source::{Character, Clip, Curve, Interpolation, Track};
 
 use super::{humanoid, mover, try_humanoid, world};
 
@@ -92,4 +93,32 @@ fn a_rig_file_tells_a_missing_key_from_a_mismatch() {
     }
     let open = try_humanoid("[clips.walk]\nframes = [0, 31]\nloop = true").unwrap();
     assert!(open.warnings[0].to_string().contains("line 4: this loop doesn't end on its first pose"));
+}
+
+#[test]
+fn a_cut_through_a_cubic_turn_bakes() {
+    let mut character: Character = mover(30, |_| (DVec3::Y, DQuat::IDENTITY));
+    let mut turn = Track::linear([0.0, 1.0], vec![DQuat::IDENTITY, DQuat::from_rotation_y(2.0)]);
+    turn.interpolation = Interpolation::Cubic(vec![[DQuat::IDENTITY * 0.0; 2]; 2]);
+    character.clips[0].joints[1].rotation = Some(turn);
+    character.clips[0] = edit::cut(&character.clips[0], 0.5, 1.0);
+    assert_eq!(bake(&character, &BakeOptions::default()).unwrap().warnings, []);
+}
+
+#[test]
+fn switches_and_counters_keep_their_values_across_a_seam() {
+    let mut character: Character = mover(30, |_| (DVec3::Y, DQuat::IDENTITY));
+    character.skeleton.curves = vec![Curve::new("frame", 0.0), Curve::new("shown", 0.0)];
+    let Character { skeleton, mut clips, .. } = character;
+    clips[0].curves = vec![Some(Track::linear([0.0, 1.0], vec![0.0, 30.0])), None];
+    assert_eq!(Seam::of(&skeleton, &clips[0], 1.0 / 30.0), None);
+
+    let switch = Track::linear([0.0, 0.5], vec![0.0, 1.0]);
+    clips[0].curves[1] = Some(Track { interpolation: Interpolation::Step, ..switch });
+    for seam in [Seam::Spread, Seam::Append(1.0 / 30.0)] {
+        let mut clip: Clip = clips[0].clone();
+        edit::close_seam(&skeleton, &mut clip, seam);
+        assert_eq!(clip.sample(&skeleton, 0.75).curves, [22.5, 1.0]);
+        assert_eq!(clip.sample(&skeleton, clip.duration).curves, [30.0, 0.0]);
+    }
 }

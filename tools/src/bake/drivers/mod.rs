@@ -11,6 +11,7 @@ use sinew_formats::records::drivers::{
 };
 
 use super::channel::{Channel, Kind};
+use super::fields::floats;
 use crate::source::{Character, Driver, DriverInput, Measure, Skeleton};
 use crate::{Error, Result};
 use outputs::Outputs;
@@ -164,7 +165,6 @@ impl Baked {
     }
 
     fn write(&self, writer: &mut PackWriter) {
-        let floats = |vector: DVec3| vector.as_vec3().to_array();
         let input = |input: &DriverInput| InputRecord {
             joint: input.joint as u32,
             measure: match input.measure {

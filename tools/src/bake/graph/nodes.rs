@@ -11,8 +11,9 @@ use super::summary::Summary;
 use super::sync::Timing;
 use super::tables::{extend, push};
 use crate::Result;
+use crate::bake::fields::clip_kind;
+use crate::source::Clip;
 use crate::source::graph::{Node, NodeKind, Origin, Text};
-use crate::source::{self, Clip};
 
 /// What the nodes above hand down.
 #[derive(Clone)]
@@ -161,11 +162,7 @@ impl<'a> Compiler<'a> {
             record.detail = push(&mut compiler.tables.players, player, origin)?;
             let one_shot: bool =
                 clip.duration > 0.0 && compiler.give_clock(record.detail, clip, origin, context)?;
-            let kind = match clip.kind {
-                source::ClipKind::Pose => ClipKind::Pose,
-                source::ClipKind::Additive(_) => ClipKind::Additive,
-                source::ClipKind::MeshAdditive(_) => ClipKind::MeshAdditive,
-            };
+            let kind: ClipKind = clip_kind(&clip.kind);
             Ok(Summary { kind: Some(kind), commands: 1, one_shot, ..Summary::default() })
         })
     }

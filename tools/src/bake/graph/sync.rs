@@ -10,9 +10,9 @@ use super::markers::{Marked, line_up};
 use super::nodes::Context;
 use super::tables::{extend, push};
 use crate::Result;
-use crate::edit::opposite_name;
-use crate::source::Clip;
+use crate::edit::Mirror;
 use crate::source::graph::{Node, Origin, Playback, SyncGroup};
+use crate::source::{Clip, Skeleton};
 
 /// How the clips under a node keep time.
 #[derive(Clone, Copy, Default)]
@@ -151,13 +151,10 @@ impl<'a> Compiler<'a> {
         record.clock = clock;
         record.period *= if mode == ClockMode::PingPong { 2.0 } else { 1.0 };
         if let Some(group) = group {
+            let mirror: Option<&Mirror> = self.mirror.as_ref().filter(|_| context.mirrored);
+            let marked: Marked = marked(clip, context.speed, mirror, &self.character.skeleton);
             self.groups.clocks.insert((group, mode), clock);
-            self.groups
-                .members
-                .entry(clock)
-                .or_insert((group, Vec::new()))
-                .1
-                .push((player, marked(clip, context)));
+            self.groups.members.entry(clock).or_insert((group, Vec::new())).1.push((player, marked));
         }
         Ok(mode == ClockMode::Clamp)
     }
@@ -208,10 +205,10 @@ impl<'a> Compiler<'a> {
 }
 
 /// A clip's markers as they come under its node's constant speed and mirror.
-fn marked(clip: &Clip, context: &Context) -> Marked {
+fn marked(clip: &Clip, speed: f64, mirror: Option<&Mirror>, skeleton: &Skeleton) -> Marked {
     let markers = clip.motion.markers.iter().map(|marker| {
-        let name: Option<String> = opposite_name(&marker.name).filter(|_| context.mirrored);
-        let time: f64 = if context.speed < 0.0 { clip.duration - marker.time } else { marker.time };
+        let name: Option<String> = mirror.map(|mirror| mirror.event_name(skeleton, &marker.name));
+        let time: f64 = if speed < 0.0 { clip.duration - marker.time } else { marker.time };
         (time, name.unwrap_or_else(|| marker.name.clone()))
     });
     Marked { name: clip.name.clone(), duration: clip.duration, markers: markers.collect() }

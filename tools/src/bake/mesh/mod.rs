@@ -7,13 +7,13 @@ mod weights;
 
 use std::collections::HashSet;
 
-use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use sinew_formats::records::mesh::{Index, MeshRecord, PrimitiveRecord};
 use sinew_formats::records::{InverseBind, LANES, Span};
 use sinew_formats::{PackWriter, Tangent, Vertex};
 
 use super::BakeOptions;
+use super::fields::{floats, matrix_rows};
 use crate::source::{Character, Mesh, Skinning, Smoothing};
 use crate::{Error, Result, Warning};
 
@@ -67,14 +67,6 @@ pub(super) fn write(
 /// Every vertex, and then the last again until the blocks are whole.
 fn padded(count: usize) -> impl Iterator<Item = usize> {
     (0..count.next_multiple_of(LANES)).map(move |vertex| vertex.min(count - 1))
-}
-
-fn floats(vector: DVec3) -> [f32; 3] {
-    vector.as_vec3().to_array()
-}
-
-fn matrix_rows(matrix: DAffine3) -> [[f32; 4]; 3] {
-    [0, 1, 2].map(|row| matrix.to_cols_array_2d().map(|column| column[row] as f32))
 }
 
 fn write_surface(mesh: &Mesh, writer: &mut PackWriter) -> MeshRecord {

@@ -78,7 +78,7 @@ fn read_shapes(paths: &[PathBuf], rig: &mut Rig, args: &Args) -> Result<VertexAn
 /// Also the character that they are of, unless they come from a point cache.
 fn read_one(path: &Path, rig: &mut Rig, args: &Args) -> Result<(VertexAnimation, Option<Character>)> {
     let given: RigOptions = args.input.options();
-    let source_dir = given.source_dir.clone().filter(|_| rig::is_rig_file(path));
+    let source_dir = given.source_dir_for(path);
     let options = RigOptions { scale: args.shapes_scale.or(given.scale), source_dir, ..given };
     if VertexAnimation::is_point_cache(path) {
         if args.rate.is_some() {

@@ -109,13 +109,14 @@ impl Mirror {
         motion.velocity = motion.velocity.map(|velocity| velocity * flip);
         motion.contacts.iter_mut().for_each(|contact| contact.joint = self.joints[contact.joint].partner);
         for event in motion.events.iter_mut().chain(&mut motion.markers) {
-            let partner =
-                skeleton.find_joint(&event.name).map(|joint| &skeleton.joints[self.joints[joint].partner]);
-            if let Some(name) = partner.map(|joint| joint.name.clone()).or_else(|| opposite_name(&event.name))
-            {
-                event.name = name;
-            }
+            event.name = self.event_name(skeleton, &event.name);
         }
         motion
+    }
+
+    /// What an event or a marker is called on the other side. One named after a joint follows that joint.
+    pub(crate) fn event_name(&self, skeleton: &Skeleton, name: &str) -> String {
+        let partner = skeleton.find_joint(name).map(|joint| &skeleton.joints[self.joints[joint].partner]);
+        partner.map(|joint| joint.name.clone()).or_else(|| opposite_name(name)).unwrap_or_else(|| name.into())
     }
 }

@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
-use super::words::{Words, finite_number};
+use super::words::Words;
 use crate::Result;
 use crate::import::limits::{MAX_JOINTS, check_count};
 use crate::import::scene::Node;
+use crate::import::text::finite_number;
 use crate::source::Transform;
 
 /// One column of the motion.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 
 use super::hierarchy::{Channel, Kind};
-use super::words::{Words, finite_number};
+use super::words::Words;
 use crate::import::Context;
 use crate::import::limits::{MAX_KEYS, check_count, check_duration};
 use crate::import::scene::Take;
+use crate::import::text::finite_number;
 use crate::source::{JointTracks, Key, Track};
 use crate::{Result, Warning};
 

@@ -102,7 +102,3 @@ impl<'a> Words<'a> {
         }
     }
 }
-
-pub(super) fn finite_number(word: &str) -> Option<f64> {
-    word.parse().ok().filter(|number: &f64| number.is_finite())
-}

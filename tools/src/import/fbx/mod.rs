@@ -11,7 +11,7 @@ use glam::{DQuat, DVec3};
 
 use super::Context;
 use super::fit::Fitter;
-use super::scene::Scene;
+use super::scene::{Scene, Take};
 use crate::source::Key;
 use crate::{Result, Warning};
 
@@ -42,6 +42,7 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
         );
     }
     inherit::resolve(&file, &mut scene, &mut fitter)?;
+    scene.takes.iter_mut().for_each(Take::move_lone_keys_to_start);
     if !context.options.source_space {
         units::convert(&mut scene, file.settings.unit_meters)?;
     }

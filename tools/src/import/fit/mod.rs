@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::limits::{Budget, MAX_KEYS, check_count};
 use crate::Result;
-use crate::source::{Interpolation, Track};
+use crate::source::{Interpolation, JointTracks, Track};
 use segment::{Segment, allowance};
 pub(crate) use value::Fitted;
 
@@ -37,6 +37,11 @@ impl Knot {
             time: track.times[key],
             jumps: key > 0 && (steps || track.times[key - 1] == track.times[key]),
         })
+    }
+
+    pub(crate) fn all_of_joint(tracks: &JointTracks) -> impl Iterator<Item = Self> {
+        let vectors = tracks.translation.iter().chain(&tracks.scale).flat_map(Self::all_of);
+        vectors.chain(tracks.rotation.iter().flat_map(Self::all_of))
     }
 }
 

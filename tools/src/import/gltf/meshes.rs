@@ -137,8 +137,10 @@ fn append(reader: &mut Reader, primitive: &schema::Primitive, skinned: bool, mes
     let material =
         primitive.material.map(|index| entry(&reader.document.materials, index, "materials")).transpose()?;
     let factor = |at: usize| material?["pbrMetallicRoughness"]["baseColorFactor"][at].as_f64();
+    let name: &str = material.and_then(|material| material["name"].as_str()).unwrap_or_default();
+    reader.context.budget.spend::<u8>(size_of::<Primitive>() + name.len())?;
     mesh.primitives.push(Primitive {
-        material: material.and_then(|material| material["name"].as_str()).unwrap_or_default().to_owned(),
+        material: name.to_owned(),
         base_color: [0, 1, 2, 3].map(|at| factor(at).unwrap_or(1.0)),
         vertices: first..mesh.positions.len(),
         triangles: first_triangle..mesh.triangles.len(),

@@ -17,6 +17,15 @@ pub(super) fn decode(packed: &[u8], view: &MeshoptView) -> Result<Vec<u8>> {
     let count: usize = view.count;
     let decoded = match (view.mode.as_str(), view.byte_stride) {
         ("ATTRIBUTES", stride @ 4..=256) if stride % 4 == 0 => attributes(packed, count, stride / 4),
+        ("TRIANGLES", 2 | 4) if !count.is_multiple_of(3) => {
+            return Err(Error::new(format!("{count} meshopt indices don't make whole triangles")));
+        }
+        ("TRIANGLES", 2) => {
+            meshopt::decode_index_buffer::<u16>(packed, count).map(|indices| to_bytes(&indices))
+        }
+        ("TRIANGLES", 4) => {
+            meshopt::decode_index_buffer::<u32>(packed, count).map(|indices| to_bytes(&indices))
+        }
         ("INDICES", 2) => {
             meshopt::decode_index_sequence::<u16>(packed, count).map(|indices| to_bytes(&indices))
         }

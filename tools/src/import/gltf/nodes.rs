@@ -92,7 +92,10 @@ fn add_morph_weights(
 /// One per joint of the skin.
 pub(super) fn inverse_binds(reader: &mut Reader, skin: &Skin) -> Result<Vec<DAffine3>> {
     let count: usize = skin.joints.len();
-    let Some(accessor) = skin.inverse_bind_matrices else { return Ok(vec![DAffine3::IDENTITY; count]) };
+    let Some(accessor) = skin.inverse_bind_matrices else {
+        reader.context.budget.spend::<DAffine3>(count)?;
+        return Ok(vec![DAffine3::IDENTITY; count]);
+    };
     let Numbers { values, width } = reader.numbers(accessor)?;
     if width != 16 || values.len() < 16 * count {
         return Err(Error::new(format!(

@@ -7,7 +7,7 @@ pub(crate) mod route;
 use super::fit::Fitter;
 use super::limits::{Budget, MAX_CURVES, check_count};
 use super::names::make_unique;
-use crate::source::{Character, Clip, ClipKind, Skeleton};
+use crate::source::{Character, Clip, ClipKind, Motion, Skeleton};
 use crate::{Error, Result, Warning};
 pub use files::load_all;
 pub(crate) use files::{join_all, name_clips};
@@ -35,11 +35,15 @@ pub struct Joined {
 /// Repeated clip names get a suffix.
 ///
 /// # Errors
-/// If no joint or curve matches, or if a clip of either is additive already. `character` is then
-/// unchanged.
+/// If no joint or curve matches, if a clip of either is additive already, or if one of `other` has
+/// a [`Motion`] already. `character` is then unchanged.
 pub fn join(character: &mut Character, other: &Character) -> Result<Joined> {
     if let Some(clip) = character.clips.iter().chain(&other.clips).find(|clip| clip.kind != ClipKind::Pose) {
         return Err(Error::new("files must be joined before clips are made additive")
+            .at(format!("clip {:?}", clip.name)));
+    }
+    if let Some(clip) = other.clips.iter().find(|clip| clip.motion != Motion::default()) {
+        return Err(Error::new("files must be joined before clips get root motion, events or contacts")
             .at(format!("clip {:?}", clip.name)));
     }
     let (mut ours, theirs) = (character.skeleton.clone(), &other.skeleton);

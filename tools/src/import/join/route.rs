@@ -101,11 +101,8 @@ impl Route {
                 scale: or_rest(&tracks.scale, their_rest.scale, rest.scale),
             });
         }
-        let mut knots: Vec<Knot> = Vec::new();
-        for tracks in self.up.iter().chain(&self.down).map(|&joint| &clip.joints[joint]) {
-            knots.extend(tracks.translation.iter().chain(&tracks.scale).flat_map(Knot::all_of));
-            knots.extend(tracks.rotation.iter().flat_map(Knot::all_of));
-        }
+        let joints = self.up.iter().chain(&self.down);
+        let knots: Vec<Knot> = joints.flat_map(|&joint| Knot::all_of_joint(&clip.joints[joint])).collect();
         let at = |time: f64| {
             let local: DAffine3 =
                 self.local(|joint| clip.joints[joint].sample(theirs.joints[joint].rest, time));

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::import::text::excerpt;
+use crate::import::text::{excerpt, finite_number};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -84,9 +84,8 @@ fn index(word: &str, what: &str, count: usize) -> Result<u32> {
 fn numbers<'a>(words: impl Iterator<Item = &'a str>, needed: usize) -> Result<[f64; 3]> {
     let (mut numbers, mut found) = ([0.0; 3], 0);
     for (number, word) in numbers.iter_mut().zip(words) {
-        let parsed = word.parse().ok().filter(|number: &f64| number.is_finite());
-        *number =
-            parsed.ok_or_else(|| Error::new(format!("expected a number, but found {}", excerpt(word))))?;
+        *number = finite_number(word)
+            .ok_or_else(|| Error::new(format!("expected a number, but found {}", excerpt(word))))?;
         found += 1;
     }
     if found < needed {

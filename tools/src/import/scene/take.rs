@@ -46,6 +46,13 @@ impl Take {
         Ok(clip)
     }
 
+    /// For formats whose keys all lie within the take: a track that was found constant has its one key
+    /// at time 0, which would move the start there.
+    pub fn move_lone_keys_to_start(&mut self) {
+        let start: Arc<[f64]> = Arc::new([self.start]);
+        self.times_mut().filter(|times| times.len() == 1).for_each(|times| *times = Arc::clone(&start));
+    }
+
     /// Tracks that shared their times still do afterwards.
     fn shift(&mut self, seconds: f64) {
         // Each entry keeps its original alive, so that no address is used twice.

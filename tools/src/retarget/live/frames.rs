@@ -6,6 +6,7 @@ use sinew_formats::records::retarget::{FIRST_READ, LegRecord, PlaceRecord, ReadR
 
 use super::unfit;
 use crate::Result;
+use crate::bake::fields::floats;
 use crate::retarget::figure::{Figure, is_under};
 use crate::retarget::plan::Attachment;
 use crate::retarget::{Leg, Plan, TranslationRule};
@@ -222,8 +223,4 @@ impl<'a> Frames<'a> {
         let foot: DQuat = body.rotation(leg.target[2]);
         foot.conjugate() * (wider + (ankle - knee).normalize_or_zero() * longer)
     }
-}
-
-fn floats(vector: DVec3) -> [f32; 3] {
-    vector.as_vec3().to_array()
 }
