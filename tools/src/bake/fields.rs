@@ -14,7 +14,7 @@ pub(super) fn matrix_rows(matrix: DAffine3) -> [[f32; 4]; 3] {
     [0, 1, 2].map(|row| matrix.to_cols_array_2d().map(|column| column[row] as f32))
 }
 
-pub(super) fn index_or_none(index: Option<usize>) -> u32 {
+pub(crate) fn index_or_none(index: Option<usize>) -> u32 {
     index.map_or(NONE, |index| index as u32)
 }
 

@@ -5,6 +5,7 @@ use sinew_formats::records::NONE;
 use sinew_formats::records::retarget::{CurveCopy, PlaceRecord, SourceJoint};
 
 use super::channel::{Channel, Kind};
+use super::fields::{floats, index_or_none};
 use crate::source::Character;
 
 /// Those that it changes.
@@ -29,9 +30,9 @@ pub(super) fn write(character: &Character, writer: &mut PackWriter) {
     for joint in &live.source.joints {
         let record = SourceJoint {
             name: writer.push_name(&joint.name),
-            parent: joint.parent.map_or(NONE, |parent| parent as u32),
+            parent: index_or_none(joint.parent),
             rotation: joint.rest.rotation.as_quat().to_array(),
-            translation: joint.rest.translation.as_vec3().to_array(),
+            translation: floats(joint.rest.translation),
         };
         writer.push(&[record]);
     }

@@ -7,6 +7,7 @@ use sinew_formats::PackWriter;
 use sinew_formats::records::{EventName, MotionRecord, Span};
 
 use super::BakeOptions;
+use super::fields::floats;
 use super::root::{Reach, RootKeys};
 use crate::source::{Clip, Contact, Event, Interpolation, Motion, Skeleton, Track};
 use crate::{Error, Result, Warning};
@@ -51,7 +52,7 @@ impl<'a> MotionWriter<'a> {
         bytes += root.as_ref().map_or(0, RootKeys::bytes);
         let record = MotionRecord {
             clip: self.clips - 1,
-            travel_velocity: clip.travel_velocity().as_vec3().to_array(),
+            travel_velocity: floats(clip.travel_velocity()),
             events: self.write_events(&clip.motion.events, clip, writer, &mut bytes).map_err(in_clip)?,
             markers: self.write_events(&clip.motion.markers, clip, writer, &mut bytes).map_err(in_clip)?,
             contacts: writer.push(&contacts),

@@ -2,11 +2,11 @@
 
 use glam::{DAffine3, DVec3};
 use sinew_formats::PackWriter;
-use sinew_formats::records::NONE;
 use sinew_formats::records::particles::{
     AttractorRecord, ColliderIndex, EmitterRecord, MAX_PARTS, SystemRecord,
 };
 
+use super::fields::index_or_none;
 use crate::edit::Mirror;
 use crate::source::{Attractor, Character, Emitter, ParticleSystem};
 use crate::{Error, Result};
@@ -87,7 +87,7 @@ impl Baker<'_> {
         let size: f64 = self.model.iter().map(|it| it.translation.length()).fold(1.0, f64::max);
         EmitterRecord {
             event: self.writer.push_name(event.as_deref().unwrap_or_default()),
-            joint: joint.map_or(NONE, |joint| joint as u32),
+            joint: index_or_none(joint),
             mirrored: (self.emitters + self.mirrored(all, index)) as u32,
             ends: [position, position + direction.normalize() * size].map(|end| self.in_joint(joint, end)),
             count: count as f32,
@@ -110,7 +110,7 @@ impl Baker<'_> {
 
     fn attractor(&self, &Attractor { joint, position, strength, radius }: &Attractor) -> AttractorRecord {
         AttractorRecord {
-            joint: joint.map_or(NONE, |joint| joint as u32),
+            joint: index_or_none(joint),
             position: self.in_joint(joint, position),
             strength: strength as f32,
             radius: radius as f32,

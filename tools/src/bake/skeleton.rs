@@ -1,12 +1,12 @@
 //! Writes the skeleton and its masks.
 
 use glam::{DAffine3, DVec4};
-use sinew_formats::records::{CurveRecord, InverseBind, JointRecord, MaskRecord, NONE, SkeletonRecord};
+use sinew_formats::records::{CurveRecord, InverseBind, JointRecord, MaskRecord, SkeletonRecord};
 use sinew_formats::{PackWriter, Row};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::channel::{Channel, Kind};
-use super::fields::matrix_rows;
+use super::fields::{index_or_none, matrix_rows};
 use super::layout::Layout;
 use crate::source::{Mask, Pose, Skeleton};
 
@@ -33,7 +33,7 @@ impl<'a> BakedSkeleton<'a> {
         for (index, joint) in self.source.joints.iter().enumerate() {
             let [rotation, translation, scale] =
                 Kind::OF_JOINTS.map(|kind| self.layout.places[Channel { kind, index }] as u32);
-            let parent = joint.parent.map_or(NONE, |parent| parent as u32);
+            let parent = index_or_none(joint.parent);
             let name = writer.push_name(&joint.name);
             writer.push(&[JointRecord { name, parent, rotation, translation, scale }]);
             id.update(bytemuck::cast_slice(&[name.len, parent, rotation, translation, scale]));
@@ -43,7 +43,7 @@ impl<'a> BakedSkeleton<'a> {
             let record = CurveRecord {
                 name: writer.push_name(&curve.name),
                 morph_node: writer.push_name(curve.morph.as_ref().map_or("", |morph| &morph.node)),
-                morph_index: curve.morph.as_ref().map_or(NONE, |morph| morph.index as u32),
+                morph_index: index_or_none(curve.morph.as_ref().map(|morph| morph.index)),
                 flags: 0,
             };
             writer.push(&[record]);

@@ -16,11 +16,9 @@ fn assert_moves_as_usual(file: &Gltf) {
 
 /// Replaces view 1, the output of the first channel, by meshopt data.
 pub fn compress<T>(file: &mut Gltf, elements: &[T], filter: &str) {
-    let view: usize = file.view(&meshopt::encode_vertex_buffer(elements).unwrap());
-    let mut packing = file.json["bufferViews"][view].clone();
-    let stated = json!({"byteStride": size_of::<T>(), "count": elements.len(), "mode": "ATTRIBUTES", "filter": filter});
-    packing.as_object_mut().unwrap().extend(stated.as_object().unwrap().clone());
-    file.json["bufferViews"][1] = json!({"buffer": 1, "byteLength": size_of_val(elements), "extensions": {"EXT_meshopt_compression": packing}});
+    let packed: Vec<u8> = meshopt::encode_vertex_buffer(elements).unwrap();
+    let view: usize = file.meshopt_view(&packed, [size_of::<T>(), elements.len()], "ATTRIBUTES", filter);
+    file.json["bufferViews"][1] = file.json["bufferViews"][view].clone();
 }
 
 /// `Gltf::moving`, with its last key as the only stored one.

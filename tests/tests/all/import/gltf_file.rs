@@ -39,6 +39,24 @@ impl Gltf {
         self.push("/bufferViews", view)
     }
 
+    /// A buffer view whose `count` elements of `stride` bytes are in the meshopt data `packed`.
+    pub fn meshopt_view(
+        &mut self,
+        packed: &[u8],
+        [stride, count]: [usize; 2],
+        mode: &str,
+        filter: &str,
+    ) -> usize {
+        let view: usize = self.view(packed);
+        let mut packing: Value = self.json["bufferViews"][view].take();
+        (packing["byteStride"], packing["count"]) = (stride.into(), count.into());
+        (packing["mode"], packing["filter"]) = (mode.into(), filter.into());
+        let extensions = json!({"EXT_meshopt_compression": packing});
+        self.json["bufferViews"][view] =
+            json!({"buffer": 1, "byteLength": stride * count, "extensions": extensions});
+        view
+    }
+
     pub fn floats(&mut self, shape: &str, values: &[f32]) -> usize {
         let width: usize = if shape == "MAT4" { 16 } else { shape[3..].parse().unwrap_or(1) };
         let view: usize = self.view(values);

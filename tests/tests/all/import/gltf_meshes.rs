@@ -61,11 +61,8 @@ fn triangles_may_be_meshopt_compressed() {
     let compressed = |stride: usize, component: u32, count: usize| {
         let mut file = file();
         let accessor: usize = file.floats("SCALAR", &[0.0; 6]);
-        let view: usize = file.view(&meshopt::encode_index_buffer(&indices, 4).unwrap());
-        let mut packing = file.json["bufferViews"][view].clone();
-        (packing["byteStride"], packing["count"]) = (stride.into(), count.into());
-        packing["mode"] = "TRIANGLES".into();
-        file.json["bufferViews"][view] = json!({"buffer": 1, "byteLength": stride * count, "extensions": {"EXT_meshopt_compression": packing}});
+        let packed: Vec<u8> = meshopt::encode_index_buffer(&indices, 4).unwrap();
+        let view: usize = file.meshopt_view(&packed, [stride, count], "TRIANGLES", "NONE");
         file.json["accessors"][accessor] =
             json!({"bufferView": view, "componentType": component, "count": count, "type": "SCALAR"});
         let primitive = &mut file.json["meshes"][0]["primitives"][0];

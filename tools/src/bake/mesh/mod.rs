@@ -13,7 +13,7 @@ use sinew_formats::records::{InverseBind, LANES, Span};
 use sinew_formats::{PackWriter, Tangent, Vertex};
 
 use super::BakeOptions;
-use super::fields::{floats, matrix_rows};
+use super::fields::floats;
 use crate::source::{Character, Mesh, Skinning, Smoothing};
 use crate::{Error, Result, Warning};
 

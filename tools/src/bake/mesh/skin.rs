@@ -1,10 +1,10 @@
 //! A skin's joints: their bind matrices, and the box around what each moves.
 
 use glam::{DAffine3, DVec3};
+use sinew_formats::records::InverseBind;
 use sinew_formats::records::mesh::SkinJointRecord;
-use sinew_formats::records::{InverseBind, NONE};
 
-use super::{floats, matrix_rows};
+use crate::bake::fields::{floats, index_or_none, matrix_rows};
 use crate::source::{Mesh, Skeleton, SkinJoint};
 
 /// Moves the mesh into the space in which the skeleton is bound, if one move suits all its joints,
@@ -40,8 +40,8 @@ pub(super) fn records(mesh: &Mesh, skeleton: &Skeleton) -> Vec<SkinJointRecord> 
         let [low, high] = joint_box(mesh, place);
         SkinJointRecord {
             inverse_bind: matrix_rows(bound.inverse_bind),
-            joint: bound.joint.map_or(NONE, |joint| joint as u32),
-            parent: parent.map_or(NONE, |parent| parent as u32),
+            joint: index_or_none(bound.joint),
+            parent: index_or_none(parent),
             origin: floats(
                 Some(bound.inverse_bind.inverse().translation)
                     .filter(|it| it.is_finite())

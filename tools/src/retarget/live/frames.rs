@@ -6,7 +6,7 @@ use sinew_formats::records::retarget::{FIRST_READ, LegRecord, PlaceRecord, ReadR
 
 use super::unfit;
 use crate::Result;
-use crate::bake::fields::floats;
+use crate::bake::fields::{floats, index_or_none};
 use crate::retarget::figure::{Figure, is_under};
 use crate::retarget::plan::Attachment;
 use crate::retarget::{Leg, Plan, TranslationRule};
@@ -54,7 +54,7 @@ impl<'a> Wanted<'a> {
     }
 
     fn index(&self, joint: usize) -> u32 {
-        self.order.iter().position(|&it| it == joint).map_or(NONE, |index| index as u32)
+        index_or_none(self.order.iter().position(|&it| it == joint))
     }
 
     /// That of the joint's parent in model space, or 0 where its position isn't needed.

@@ -4,11 +4,11 @@ mod frames;
 mod locals;
 
 use glam::DVec3;
-use sinew_formats::records::NONE;
 use sinew_formats::records::retarget::{Counterpart, RetargetRecord};
 
 use super::figure::parent_signs;
 use super::{Plan, TranslationRule};
+use crate::bake::fields::{floats, index_or_none};
 use crate::source::{Character, LiveRetarget, Skeleton};
 use crate::{Error, Result};
 use frames::Frames;
@@ -40,13 +40,13 @@ impl Plan {
         legs.iter().for_each(|leg| frames.want_leg(leg));
         let tables = frames.finish(legs)?;
         let is_placed = |joint: u32| tables.places.iter().any(|place| place.joint == joint);
-        let counterpart = |joint: usize| Counterpart(self.source_of(joint).map_or(NONE, |it| it as u32));
+        let counterpart = |joint: usize| Counterpart(index_or_none(self.source_of(joint)));
         Ok(LiveRetarget {
             source: source.skeleton.clone(),
             record: RetargetRecord {
                 turn: self.turn.as_quat().to_array(),
                 ratio: self.ratio as f32,
-                up: self.up().as_vec3().to_array(),
+                up: floats(self.up()),
             },
             counterparts: (0..target.joints.len()).map(counterpart).collect(),
             curves: self.curves.clone(),
