@@ -18,30 +18,35 @@
 //! # Ok::<(), sinew_tools::Error>(())
 //! ```
 
-pub mod bake;
 pub mod builtin;
 #[doc(hidden)]
 pub mod cli;
-pub mod edit;
-mod error;
-mod evaluate;
-pub mod export;
-pub mod import;
 // For the benchmarks. Users have `sinew profile`.
 #[doc(hidden)]
 pub mod profile;
-mod random;
-pub mod render;
-pub mod retarget;
 pub mod rig;
-pub mod rigging;
 mod save;
-pub mod source;
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/running-graphs.md")]
 struct RunningGraphs;
 
-pub use error::{Error, Result, Warning};
 pub use save::save;
+use sinew_bake::evaluate;
+pub use sinew_bake::{self as bake, export};
+pub use sinew_source::{self as source, Error, Result, Warning, edit};
+pub use {sinew_import as import, sinew_render as render, sinew_rigging as rigging};
+/// ```
+/// use sinew_tools::retarget::{RetargetOptions, retarget};
+/// use sinew_tools::source::Character;
+///
+/// let library = sinew_tools::builtin::character();
+/// let mut hero = Character::new(library.skeleton.clone());
+/// let shin = hero.skeleton.find_joint("LeftFoot").unwrap();
+/// hero.skeleton.joints[shin].rest.translation *= 1.1;
+/// retarget(&library, &mut hero, &RetargetOptions::default())?;
+/// assert_eq!(hero.clips[1].name, "walk");
+/// # Ok::<(), sinew_tools::Error>(())
+/// ```
+pub use sinew_retarget as retarget;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
+use crate::source::file::{ends_in, folder_of};
 use crate::{Error, Result};
 
 /// Writes `bytes` to a new file beside `target`, flushes it to the disk and renames it over `target`.
@@ -49,16 +50,6 @@ pub(crate) fn check_not_a_source(target: &Path) -> Result<()> {
         return Err(error.in_file(target).with_help("choose another ending; packs end in .sinew"));
     }
     Ok(())
-}
-
-/// In any case.
-pub(crate) fn ends_in(file: &Path, ending: &str) -> bool {
-    file.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
-}
-
-/// The folder that holds `file`, which is `.` for a bare name.
-pub(crate) fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn replace(target: &Path, bytes: &[u8], old: Option<Metadata>) -> io::Result<()> {

@@ -93,7 +93,7 @@ impl Args {
             save::check_not_a_source(path)?;
         }
         let place =
-            |path: &Path| (save::folder_of(path).canonicalize().ok(), path.file_name().map(PathBuf::from));
+            |path: &Path| (crate::source::file::folder_of(path).canonicalize().ok(), path.file_name().map(PathBuf::from));
         if self.depfile.as_deref().map(place) == Some(place(&self.output)) {
             return Err(Error::new("the depfile and the pack need different names").in_file(&self.output));
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use glob::Pattern;
+use crate::source::names;
 use serde_json::{Value, json};
 
 use super::destination::Destination;
@@ -163,13 +163,7 @@ fn adopt_meshes(character: &mut Character, other: Character) -> Result<()> {
 fn select(what: &str, patterns: &[String], names: &[&str]) -> Result<Option<Vec<usize>>> {
     let mut found: Vec<usize> = Vec::new();
     for wanted in patterns {
-        let (pattern, before) = (Pattern::new(wanted).ok(), found.len());
-        let matches = |name: &str| name == wanted || pattern.as_ref().is_some_and(|it| it.matches(name));
-        found.extend((0..names.len()).filter(|&index| matches(names[index])));
-        if found.len() == before {
-            return Err(Error::new(format!("no {what} matches {wanted:?}"))
-                .with_suggestion(wanted, names.iter().copied()));
-        }
+        found.extend(names::select(wanted, what, names)?);
     }
     Ok((!patterns.is_empty()).then_some(found))
 }

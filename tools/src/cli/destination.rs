@@ -58,7 +58,7 @@ impl Destination {
 /// Finds what would stop [`write`], before any long work.
 pub(super) fn check(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     save::check_target(path, inputs)?;
-    if !save::ends_in(path, "sinew") && !save::ends_in(path, "glb") {
+    if !crate::source::file::ends_in(path, "sinew") && !crate::source::file::ends_in(path, "glb") {
         let error = Error::new("its ending doesn't say what to write").in_file(path);
         return Err(error.with_help("end it in .sinew for a pack, or in .glb"));
     }
@@ -70,7 +70,7 @@ pub(super) fn check(path: &Path, inputs: &[PathBuf]) -> Result<()> {
 pub(super) fn write(path: &Path, baked: &Baked, files_read: &[impl AsRef<Path>]) -> Result<usize> {
     output::warn(&baked.warnings);
     let to_glb = || Pack::open(&baked.bytes).map_err(Error::new).and_then(|pack| to_glb(&pack));
-    let glb = save::ends_in(path, "glb").then(to_glb).transpose().map_err(|error| error.in_file(path))?;
+    let glb = crate::source::file::ends_in(path, "glb").then(to_glb).transpose().map_err(|error| error.in_file(path))?;
     let bytes: &[u8] = glb.as_deref().unwrap_or(&baked.bytes);
     save(path, bytes, files_read).map(|()| bytes.len())
 }

@@ -22,7 +22,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    if !save::ends_in(&args.output, "glb") {
+    if !crate::source::file::ends_in(&args.output, "glb") {
         save::check_not_a_source(&args.output)?;
     }
     let mapped = open::pack(&args.pack)?;

@@ -40,7 +40,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 
     let rig = args.input.load()?;
     output::warn(&rig.warnings);
-    let text: String = rig::template(&rig.character, sources, &args.input.options(), save::folder_of(&path))?;
+    let text: String = rig::template(&rig.character, sources, &args.input.options(), crate::source::file::folder_of(&path))?;
     save(&path, text.as_bytes(), &rig.files_read)?;
     let clips: String = output::counted(rig.character.clips.len(), "clip");
     output::print(output::printable(&format!("wrote {}, with {clips}", path.display())))

@@ -26,7 +26,7 @@ pub(super) struct InputArgs {
     #[arg(long)]
     trim_lead_in: bool,
     /// What a BVH joint's position channels do to its OFFSET [default: auto]
-    #[arg(long, value_name = "HOW")]
+    #[arg(long, value_name = "HOW", value_parser = values::one_of(&rig::BVH_POSITIONS))]
     bvh_positions: Option<BvhPositions>,
     /// Let a glTF file name buffers outside its own folder
     #[arg(long)]

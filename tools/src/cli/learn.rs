@@ -13,7 +13,7 @@ use super::values;
 use crate::import::{self, ImportOptions, Imported};
 use crate::rig::Rig;
 use crate::rigging::{Gap, LearnOptions, Learned, Poser, VertexAnimation, learn};
-use crate::save::ends_in;
+use crate::source::file::ends_in;
 use crate::source::{Character, Clip, Pose};
 use crate::{Error, Result, save};
 

@@ -6,7 +6,7 @@ use sinew_runtime::{Clip, Dynamics, Mesh, Pack};
 
 use super::{open, output, values};
 use crate::render::{self, Canvas, Caption, Figure, Frame, Rehearsal, View};
-use crate::save::ends_in;
+use crate::source::file::ends_in;
 use crate::{Error, Result};
 
 /// Draw a clip as a PNG contact sheet, or as an animated GIF

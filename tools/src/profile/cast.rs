@@ -3,7 +3,7 @@
 use sinew_runtime::{CharacterId, ClipKind, Layer, Pack, World};
 
 use super::ProfileOptions;
-use crate::random::Random;
+use crate::source::random::Random;
 use crate::{Error, Result};
 
 pub(super) fn give_layers(

@@ -11,7 +11,7 @@ mod targets;
 mod trace;
 mod usage;
 
-pub use crate::random::Random;
+pub use crate::source::random::Random;
 pub use budget::{Band, BudgetReport, FrameBudget};
 pub use costs::{Cost, Costs, costs};
 pub use flock::set_out_flock;

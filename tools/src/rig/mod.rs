@@ -18,6 +18,7 @@
 mod clips;
 mod deform;
 mod dynamics;
+mod files;
 mod flock;
 mod graph;
 mod ik;
@@ -40,10 +41,11 @@ use std::path::{Path, PathBuf};
 
 use crate::bake::BakeOptions;
 use crate::import::Imported;
-use crate::save::ends_in;
+use crate::source::file::ends_in;
 use crate::source::Character;
 use crate::{Error, Result, Warning};
 pub(crate) use graph::script::{Script, Step};
+pub(crate) use settings::BVH_POSITIONS;
 pub use settings::RigOptions;
 pub(crate) use table::Table;
 pub(crate) use template::template;

@@ -1,15 +1,10 @@
 //! From the names in a rig file to indices.
 
-use glob::Pattern;
+use crate::source::names::{NamePattern, is_pattern, select};
 
 use super::value::Value;
 use crate::Result;
 use crate::source::{Character, Skeleton};
-
-/// Whether `name` has a wildcard.
-pub(super) fn is_pattern(name: &str) -> bool {
-    name.contains(['*', '?', '['])
-}
 
 fn joint_names(skeleton: &Skeleton) -> impl Iterator<Item = &str> + Clone {
     skeleton.joints.iter().map(|joint| joint.name.as_str())
@@ -48,8 +43,8 @@ impl Value {
         self.index_in("clip", character.clips.iter().map(|clip| clip.name.as_str()))
     }
 
-    pub(super) fn pattern(&self, pattern: &str) -> Result<Pattern> {
-        Pattern::new(pattern).map_err(|error| self.error(format!("this pattern is malformed: {}", error.msg)))
+    pub(super) fn pattern(&self, pattern: &str) -> Result<NamePattern> {
+        NamePattern::new(pattern).map_err(|error| self.blame(error))
     }
 
     /// The one of `names` that this is, or else all that it matches as a pattern: at least one.
@@ -62,17 +57,10 @@ impl Value {
     }
 
     fn select(&self, wanted: &str, what: &str, names: &[&str]) -> Result<Vec<usize>> {
-        if !is_pattern(wanted) || names.contains(&wanted) {
+        if !is_pattern(wanted) {
             return Ok(vec![self.find(wanted, what, names)?]);
         }
-        let pattern: Pattern = self.pattern(wanted)?;
-        let found: Vec<usize> = (0..names.len()).filter(|&index| pattern.matches(names[index])).collect();
-        if found.is_empty() {
-            return Err(self
-                .error(format!("no {what} matches {wanted:?}"))
-                .with_suggestion(wanted, names.iter().copied()));
-        }
-        Ok(found)
+        select(wanted, what, names).map_err(|error| self.blame(error))
     }
 
     /// The joints in a list of names and patterns. `NAME/**` stands for all below a joint.

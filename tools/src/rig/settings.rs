@@ -49,7 +49,7 @@ impl RigOptions {
     }
 }
 
-pub(super) const BVH_POSITIONS: [(&str, BvhPositions); 3] =
+pub(crate) const BVH_POSITIONS: [(&str, BvhPositions); 3] =
     [("auto", BvhPositions::Auto), ("replace", BvhPositions::Replace), ("add", BvhPositions::Add)];
 
 /// From the top of the file, or from the table of one source.

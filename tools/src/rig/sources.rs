@@ -3,17 +3,15 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use glob::{MatchOptions, Pattern};
 use rayon::prelude::*;
 
-use super::names::is_pattern;
+use super::files::find;
 use super::settings::import_options;
-use super::{Kind, RigOptions, Table, Value};
+use super::{Kind, RigOptions, Table};
 use crate::import::{self, ImportOptions, Imported};
-use crate::save::folder_of;
 use crate::{Error, Result, builtin};
 
-const BUILTIN: [&str; 5] =
+pub(super) const BUILTIN: [&str; 5] =
     ["builtin:humanoid", "builtin:pedestrian", "builtin:child", "builtin:giant", "builtin:stout"];
 
 /// A file, and how it is read.
@@ -89,53 +87,3 @@ fn load(sources: &[Source]) -> Result<Imported> {
     import::join_all(files.into_iter().collect::<Result<_>>()?, &paths)
 }
 
-/// The files that `name` stands for, by name. Adds the folders whose contents decide that to `searched`.
-pub(super) fn find(name: &Value, folder: &Path, searched: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-    let written: String = name.str()?.replace('\\', "/");
-    if is_builtin(Path::new(&written)) {
-        return Ok(vec![name.choice(&BUILTIN.map(|it| (it, it)))?.into()]);
-    }
-    let path: PathBuf = folder.join(&written);
-    if path.is_file() || !import::obj::frames_in(&path).is_empty() {
-        return Ok(vec![path]);
-    }
-    let mut files: Vec<PathBuf> = Vec::new();
-    if is_pattern(&written) {
-        name.pattern(&written)?;
-        let pattern: PathBuf = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(&written);
-        files.extend(expand(&pattern).filter(|path| path.is_file()));
-        let wild = Path::new(&written).ancestors().take_while(|part| is_pattern(&part.to_string_lossy()));
-        for part in pattern.ancestors().take(wild.count()) {
-            searched.extend(expand(folder_of(part)).filter(|path| path.is_dir()));
-        }
-    }
-    // The order of a folder's entries differs between systems.
-    files.sort();
-    if files.is_empty() { Err(missing(name, &path)) } else { Ok(files) }
-}
-
-fn expand(pattern: &Path) -> impl Iterator<Item = PathBuf> {
-    let options = MatchOptions {
-        case_sensitive: false,
-        require_literal_separator: true,
-        require_literal_leading_dot: true,
-    };
-    glob::glob_with(&pattern.to_string_lossy(), options).into_iter().flatten().flatten()
-}
-
-fn missing(name: &Value, path: &Path) -> Error {
-    if path.is_dir() {
-        return name
-            .error(format!("{path:?} is a folder"))
-            .with_help("name the files in it, as in \"clips/*.fbx\"");
-    }
-    let entries = std::fs::read_dir(folder_of(path)).into_iter().flatten().flatten();
-    let mut beside: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    beside.sort();
-    name.error(format!("no file matches {path:?}"))
-        .with_help("sources are looked for beside the rig file, or under --source-dir")
-        .with_suggestion(
-            &path.file_name().unwrap_or_default().to_string_lossy(),
-            beside.iter().map(String::as_str),
-        )
-}

@@ -6,6 +6,7 @@ use super::RigOptions;
 use super::settings::BVH_POSITIONS;
 use super::sources::is_builtin;
 use crate::edit::{self, ContactOptions, Seam};
+use crate::source::names::{Name, Word, has_word};
 use crate::source::{Character, Clip, Skeleton};
 use crate::{Error, Result};
 
@@ -24,7 +25,7 @@ pub(crate) fn template(
     let feet: Vec<usize> = edit::find_feet(skeleton);
     let foot_names = list(feet.iter().map(|&foot| skeleton.joints[foot].name.as_str()));
     let names = || skeleton.joints.iter().map(|joint| joint.name.as_str());
-    let spine = names().find(|name| edit::has_word(name, &["spine", "chest", "torso"])).or(names().next());
+    let spine = names().find(|name| Name::read(name).word == Some(Word::Spine)).or(names().next());
     Ok(format!(
         include_str!("template.toml"),
         sources = list(sources.collect::<Result<Vec<String>>>()?.iter().map(String::as_str)),
@@ -54,7 +55,7 @@ fn source_name(source: &Path, folder: &Path, options: &RigOptions) -> Result<Str
     let mut path: PathBuf = source.into();
     if !is_builtin(source) && options.source_dir.is_none() {
         let real = |path: &Path| path.canonicalize().map_err(|cause| Error::new(cause).in_file(path));
-        let (from, to) = (real(folder)?, real(crate::save::folder_of(source))?);
+        let (from, to) = (real(folder)?, real(crate::source::file::folder_of(source))?);
         let shared: usize = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
         let up = from.iter().skip(shared).map(|_| "..".as_ref());
         path = up.chain(to.iter().skip(shared)).chain(source.file_name()).collect();
@@ -94,10 +95,10 @@ fn clip(skeleton: &Skeleton, take: &Clip, feet: &[usize]) -> String {
 
 /// A take is taken for a cycle if it is named like one and its poses agree.
 fn guesses(skeleton: &Skeleton, take: &Clip, rate: Option<f64>, feet: &[usize]) -> Vec<&'static str> {
-    let (is_gait, travels) = (edit::has_word(&take.name, GAITS), edit::travels(skeleton, take));
+    let (is_gait, travels) = (has_word(&take.name, GAITS), edit::travels(skeleton, take));
     let seam: Option<Seam> = Seam::of(skeleton, take, rate.map_or(0.0, f64::recip));
     let named_as_cycle: bool =
-        take.looping || is_gait || edit::has_word(&take.name, &["idle", "loop", "cycle"]);
+        take.looping || is_gait || has_word(&take.name, &["idle", "loop", "cycle"]);
     let loops: bool =
         named_as_cycle && take.duration > 0.0 && (seam.is_none() || edit::comes_round(skeleton, take));
     let steps = || {

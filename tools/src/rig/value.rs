@@ -10,7 +10,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::text::Text;
-use crate::import;
+use crate::source;
 use crate::{Error, Result};
 
 /// A value, or the key of one.
@@ -35,9 +35,9 @@ pub(crate) enum Kind {
 impl Value {
     /// The table that is the whole file.
     pub(super) fn load(path: &Path) -> Result<Self> {
-        let bytes = import::read_plain_file(path)
+        let bytes = source::file::read_plain_file(path)
             .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
-        Self::parse(&import::text::decode(&bytes), Some(path))
+        Self::parse(&source::text::decode(&bytes), Some(path))
     }
 
     pub(super) fn parse(text: &str, path: Option<&Path>) -> Result<Self> {
@@ -112,6 +112,13 @@ impl Value {
 
     pub(crate) fn str(&self) -> Result<&str> {
         if let Kind::String(string) = &self.kind { Ok(string) } else { Err(self.expected("text in quotes")) }
+    }
+
+    /// Text that names a file. In `"clips\run.bvh"` TOML reads `\r` as a control character, which no
+    /// name has, so the backslashes of such a string are taken as they were typed.
+    pub(crate) fn path(&self) -> Result<&str> {
+        let (read, typed) = (self.str()?, &self.text.text[self.span.clone()]);
+        Ok(if read.contains(char::is_control) { typed.trim_matches('"') } else { read })
     }
 
     pub(crate) fn bool(&self) -> Result<bool> {

@@ -6,11 +6,12 @@ use super::Args;
 use crate::cli::open;
 use crate::export::to_glb;
 use crate::import::obj::frames_in;
-use crate::import::{ImportOptions, names};
+use crate::import::ImportOptions;
+use crate::source::names;
 use crate::rig::{self, Rig, RigOptions};
 use crate::rigging::decompose::lend_meshes;
 use crate::rigging::{Poser, VertexAnimation};
-use crate::save::{ends_in, folder_of};
+use crate::source::file::{ends_in, folder_of};
 use crate::source::{Character, Clip, ClipKind};
 use crate::{Error, Result, Warning};
 

@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use glob::Pattern;
+use crate::source::names::{NamePattern, is_pattern};
 
 use super::KEYS;
 use crate::Result;
-use crate::rig::names::is_pattern;
 use crate::rig::{Kind, Table, Value};
 use crate::source::Clip;
 
@@ -30,7 +29,7 @@ pub(super) fn entries<'a>(tables: &'a [(Value, Value)], takes: &[Clip]) -> Resul
     let take_names: Vec<&str> = takes.iter().map(|take| take.name.as_str()).collect();
     // Each with its place in the file.
     let mut entries: Vec<(usize, Entry)> = Vec::new();
-    let mut patterns: Vec<(usize, &Value, Pattern, Table)> = Vec::new();
+    let mut patterns: Vec<(usize, &Value, NamePattern, Table)> = Vec::new();
     for (place, (key, value)) in tables.iter().enumerate() {
         let (name, table) = (key.str()?, value.table(KEYS)?);
         let names_its_origin: Option<&Value> = table.get("take").or(original(&table));

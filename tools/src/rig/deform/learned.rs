@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::import::{read_plain_file, text};
+use crate::source::{file::read_plain_file, text};
 use crate::rig::{Rig, Table};
 use crate::rigging::LearnedDeformer;
 use crate::{Error, Result};

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use glob::Pattern;
+use crate::source::names::select;
 use rayon::prelude::*;
 
-use crate::import::join::name_clips;
+use crate::import::name_clips;
 use crate::import::{self, ImportOptions, Imported};
 use crate::rig::sources::{self, Source};
 use crate::rig::{self, RigOptions, Table, Value};
-use crate::save::ends_in;
+use crate::source::file::ends_in;
 use crate::{Error, Result};
 
 pub(super) struct Library {
@@ -56,7 +56,7 @@ impl Library {
         }
         let found: Vec<Vec<usize>> = match table.get("takes") {
             _ if !asked.is_empty() => {
-                asked.iter().map(|wanted| find(wanted, &names)).collect::<Result<_>>()?
+                asked.iter().map(|wanted| select(wanted, "clip", &names)).collect::<Result<_>>()?
             }
             Some(list) => list
                 .list()
@@ -71,16 +71,6 @@ impl Library {
             .for_each(|(take, is_wanted)| *is_wanted = found.iter().any(|it| it.contains(&take)));
         Ok(())
     }
-}
-
-fn find(wanted: &str, names: &[&str]) -> Result<Vec<usize>> {
-    let pattern: Option<Pattern> = Pattern::new(wanted).ok();
-    let matches =
-        |&take: &usize| names[take] == wanted || pattern.as_ref().is_some_and(|it| it.matches(names[take]));
-    let found: Vec<usize> = (0..names.len()).filter(matches).collect();
-    let error =
-        || Error::new(format!("no clip matches {wanted:?}")).with_suggestion(wanted, names.iter().copied());
-    if found.is_empty() { Err(error()) } else { Ok(found) }
 }
 
 fn load_one((path, reading): &Source, options: &RigOptions) -> Result<Imported> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Rig, RigOptions, Table, Value, sources};
 use crate::import::ImportOptions;
-use crate::import::names::make_unique;
+use crate::source::names::make_unique;
 use crate::retarget::{Plan, RetargetOptions, retarget};
 use crate::source::{Character, Skeleton};
 use crate::{Error, Result};
@@ -48,7 +48,7 @@ pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut 
         }
         let table: Table = value.table(&[SOURCE_KEYS, BAKE_KEYS, PLAN_KEYS].concat())?;
         let (files, mut searched) = sources::list(&table, folder, options)?;
-        let skeleton = table.read("skeleton", |name| sources::find(name, folder, &mut searched))?;
+        let skeleton = table.read("skeleton", |name| crate::rig::files::find(name, folder, &mut searched))?;
         let mut library = Library::load(&files, skeleton.as_ref().map(|found| &*found[0]), options)?;
         rig.files_read.extend(searched);
         library.select(&table, &[])?;

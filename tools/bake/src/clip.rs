@@ -1,0 +1,251 @@
+//! Bakes one clip: chooses its time line, then encodes it ever more finely until the measured error holds.
+
+use sinew_formats::records::{ClipRecord, Encoding, FrameTime};
+use sinew_formats::{ClipKind, PackWriter};
+
+use sinew_source::fields::clip_kind;
+use super::frames::Frames;
+use super::measure::Player;
+use super::metric::{Errors, Worst};
+use super::packed::PackedKeys;
+use super::plan::Plan;
+use super::progress::Meter;
+use super::rows::RowKeys;
+use super::skeleton::BakedSkeleton;
+use super::timeline::Timeline;
+use super::{ClipReport, Optimize};
+use sinew_source::{Error, Result, Warning, self as source};
+
+/// The share of the tolerance that interpolating between frames may take.
+const INTERPOLATION_SHARE: f64 = 0.55;
+/// The share that may be used at the times tried between frames, since the peak may lie beside them.
+const BETWEEN_SHARE: f64 = 0.9;
+/// The share that may be lost by moving keys onto an even frame rate.
+const JITTER_SHARE: f64 = 0.1;
+/// The share that may be used on this CPU, since another may round the last bits differently.
+const ALL_BACKENDS_SHARE: f64 = 0.995;
+/// The part of that which an encoder is first asked for, leaving room for the decoder's rounding.
+const FIRST_SHARE: f64 = 0.985;
+const MAX_REFINEMENTS: usize = 8;
+const MAX_PIECES: f64 = 32.0;
+const MAX_ATTEMPTS: i32 = 8;
+
+/// A clip's keys in one of the encodings.
+pub(super) enum Keys {
+    Rows(RowKeys),
+    Packed(PackedKeys),
+}
+
+impl Keys {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Rows(keys) => keys.bytes(),
+            Self::Packed(keys) => keys.bytes(),
+        }
+    }
+
+    /// Writes the keys and their times, and gives a record that is enough to play them.
+    pub fn write(&self, clip: &source::Clip, timeline: &Timeline, writer: &mut PackWriter) -> ClipRecord {
+        let (encoding, keys) = match self {
+            Self::Rows(keys) => (Encoding::Rows, keys.write(writer)),
+            Self::Packed(keys) => (Encoding::Packed, keys.write(writer)),
+        };
+        let table: &[f64] = if timeline.rate.is_some() { &[] } else { &timeline.times };
+        let kind: ClipKind = clip_kind(&clip.kind);
+        ClipRecord {
+            name: writer.push_name(&clip.name),
+            duration: clip.duration,
+            source_start: clip.source_start,
+            frame_rate: timeline.rate.unwrap_or(0.0),
+            times: writer.push::<FrameTime>(bytemuck::cast_slice(table)),
+            bytes: (size_of::<ClipRecord>() + clip.name.len() + size_of_val(table) + self.bytes()) as u64,
+            frame_count: timeline.times.len() as u32,
+            kind: kind as u8,
+            looping: clip.looping.into(),
+            encoding: encoding as u16,
+            keys,
+            ..ClipRecord::default()
+        }
+    }
+}
+
+/// A clip on a time line, not yet quantized.
+struct Resampled<'a> {
+    plan: &'a Plan<'a>,
+    skeleton: &'a BakedSkeleton<'a>,
+    timeline: Timeline,
+    frames: Frames,
+    /// The share of the tolerance that is gone already.
+    spent: f64,
+}
+
+impl<'a> Resampled<'a> {
+    fn new(plan: &'a Plan, skeleton: &'a BakedSkeleton) -> Result<Self> {
+        let onto = |timeline: Timeline| -> Result<(Self, Player)> {
+            let frames = Frames::new(plan, &skeleton.layout, &timeline)?;
+            let floats = Keys::Rows(RowKeys::encode(&frames, &skeleton.layout, &plan.metric, 0.0));
+            let player = Player::new(plan, skeleton, &timeline, &floats)?;
+            let spent = plan.metric.share(player.at_frames(&plan.keys.exact)?);
+            Ok((Self { plan, skeleton, timeline, frames, spent }, player))
+        };
+        let (mut clip, mut player) = onto(plan.keys.even.as_ref().unwrap_or(&plan.keys.exact).clone())?;
+        if clip.timeline.rate.is_some() && clip.spent > JITTER_SHARE {
+            let exact = onto(plan.keys.exact.clone())?;
+            if exact.0.spent < clip.spent - JITTER_SHARE || exact.0.spent <= 1.0 && clip.spent > 1.0 {
+                (clip, player) = exact;
+            }
+        }
+        if plan.keys.dense {
+            return Ok(clip);
+        }
+        for round in 0..=MAX_REFINEMENTS {
+            // No frame rate removes the error of the frames themselves.
+            let floor = plan.metric.share(player.at_frames(&clip.timeline)?);
+            let allowed = INTERPOLATION_SHARE.max(1.5 * floor);
+            let errors = player.between_frames(&clip.timeline)?;
+            let shares: Vec<f64> = errors.into_iter().map(|errors| plan.metric.share(errors)).collect();
+            clip.spent = shares.iter().copied().fold(clip.spent, f64::max);
+            if clip.spent <= allowed || round == MAX_REFINEMENTS {
+                break;
+            }
+            // The error of a chord falls with the square of its length.
+            let pieces =
+                shares.iter().map(|share| (share / allowed).sqrt().ceil().clamp(1.0, MAX_PIECES) as usize);
+            (clip, player) = onto(clip.timeline.split(&pieces.collect::<Vec<usize>>()))?;
+        }
+        Ok(clip)
+    }
+
+    fn rows(&self, share: f64) -> Keys {
+        Keys::Rows(RowKeys::encode(&self.frames, &self.skeleton.layout, &self.plan.metric, share))
+    }
+
+    fn packed(&self, share: f64) -> Keys {
+        Keys::Packed(PackedKeys::encode(
+            self.plan,
+            &self.skeleton.layout,
+            &self.timeline,
+            &self.frames,
+            share,
+        ))
+    }
+
+    /// The coarsest keys that hold the tolerance, or else floats.
+    fn quantize(&self, optimize: Optimize) -> Result<Keys> {
+        let rows = || Ok(self.coarsest(Self::rows, 0.4)?.unwrap_or_else(|| self.rows(0.0)));
+        let packed = if optimize == Optimize::Size { self.coarsest(Self::packed, 0.93)? } else { None };
+        match packed {
+            // A clip of very few frames can be smaller without the packed encoding's headers.
+            Some(packed) if packed.bytes() > self.rows(f64::INFINITY).bytes() => {
+                Ok(std::cmp::min_by_key(rows()?, packed, Keys::bytes))
+            }
+            Some(packed) => Ok(packed),
+            None => rows(),
+        }
+    }
+
+    /// Asks `encode` for smaller shares of the tolerance, each at most `factor` of the last, until its keys hold.
+    fn coarsest(&self, encode: fn(&Self, f64) -> Keys, factor: f64) -> Result<Option<Keys>> {
+        let Self { plan, skeleton, timeline, spent, .. } = self;
+        // Where even floats miss the tolerance, come close to them.
+        let allowed = if *spent > 1.0 { 1.5 * spent } else { ALL_BACKENDS_SHARE };
+        let mut share = FIRST_SHARE * allowed;
+        for attempt in 0..MAX_ATTEMPTS {
+            let keys = encode(self, share);
+            let player = Player::new(plan, skeleton, timeline, &keys)?;
+            let mut used = plan.metric.share(player.at_frames(&plan.keys.exact)?);
+            if !plan.keys.dense {
+                used = used.max(plan.metric.share(player.off_keys(timeline)?) / BETWEEN_SHARE);
+            }
+            if used <= allowed {
+                return Ok(Some(keys));
+            }
+            share *= (allowed / used).clamp(0.4, 1.0).min(factor.powi(attempt + 1).max(0.4));
+        }
+        Ok(None)
+    }
+}
+
+pub(super) struct BakedClip<'a> {
+    plan: &'a Plan<'a>,
+    timeline: Timeline,
+    keys: Keys,
+    /// Where the tolerance is a guarantee.
+    errors: Errors,
+    between_keys: Errors,
+}
+
+impl<'a> BakedClip<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        skeleton: &'a BakedSkeleton,
+        optimize: Optimize,
+        meter: &Meter,
+    ) -> Result<Self> {
+        let bake = || -> Result<Self> {
+            let resampled = Resampled::new(plan, skeleton)?;
+            meter.finish_stage(plan.motion.clip);
+            let keys = resampled.quantize(optimize)?;
+            meter.finish_stage(plan.motion.clip);
+            let player = Player::new(plan, skeleton, &resampled.timeline, &keys)?;
+            let at_keys = player.at_frames(&plan.keys.exact)?;
+            let between_keys = player.off_keys(&resampled.timeline)?;
+            meter.finish_stage(plan.motion.clip);
+            let errors = if plan.keys.dense { at_keys } else { at_keys.or(between_keys) };
+            Ok(Self { plan, timeline: resampled.timeline, keys, errors, between_keys })
+        };
+        bake().map_err(|error| error.at(format!("clip {:?}", plan.motion.clip.name)))
+    }
+
+    pub fn write(&self, motion_bytes: u64, writer: &mut PackWriter) -> ClipReport {
+        let (clip, skeleton) = (self.plan.motion.clip, self.plan.motion.skeleton);
+        let Worst { error, index, .. } = self.errors.joint;
+        let keys: ClipRecord = self.keys.write(clip, &self.timeline, writer);
+        let record = ClipRecord {
+            bytes: keys.bytes + motion_bytes,
+            tolerance: self.plan.metric.tolerance as f32,
+            max_error: error as f32,
+            max_error_between_keys: self.between_keys.joint.error as f32,
+            ..keys
+        };
+        writer.push(&[record]);
+        let frames = self.timeline.times.len();
+        ClipReport {
+            name: clip.name.clone(),
+            frames,
+            bytes: record.bytes,
+            raw_bytes: frames as u64 * (40 * skeleton.joints.len() + 4 * skeleton.curves.len()) as u64,
+            tolerance: self.plan.metric.tolerance,
+            max_error: error,
+            worst_joint: (error > 0.0).then(|| skeleton.joints[index].name.clone()),
+            max_error_between_keys: self.between_keys.joint.error,
+            max_curve_error: self.errors.curve.error,
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<Warning> {
+        let Plan { motion, metric, .. } = self.plan;
+        let missed = |what: &str, name: &str, Worst { error, time, .. }: Worst, tolerance: f64| {
+            let cause =
+                format!("it is off by {error:.3e} at {time:.3} s, over the tolerance of {tolerance:e}");
+            Error::new(cause)
+                .at(format!("clip {:?}, {what} {name:?}", motion.clip.name))
+                .with_help("32-bit floats can't follow the source more closely: raise the tolerance")
+        };
+        let Errors { joint, curve } = self.errors;
+        let mut warnings = Vec::new();
+        if joint.error > metric.tolerance {
+            warnings.push(missed(
+                "joint",
+                &motion.skeleton.joints[joint.index].name,
+                joint,
+                metric.tolerance,
+            ));
+        }
+        if curve.error > metric.curve_tolerance {
+            let name = &motion.skeleton.curves[curve.index].name;
+            warnings.push(missed("curve", name, curve, metric.curve_tolerance));
+        }
+        warnings
+    }
+}

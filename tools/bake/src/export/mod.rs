@@ -1,0 +1,34 @@
+//! Turns a pack back into a GLB, with the poses that the runtime decodes from it.
+
+mod animation;
+mod channel;
+mod document;
+mod meshes;
+mod nodes;
+mod targets;
+
+use sinew_runtime::Pack;
+
+use sinew_source::{Error, Result};
+use document::Document;
+
+/// The skeleton, meshes and clips of `pack` as a binary glTF file.
+///
+/// Joint `n` is node `n`. An additive clip is written as it looks on the rest pose, and every clip
+/// with the results of the drivers.
+///
+/// # Errors
+/// If the result would be larger than a GLB can be.
+pub fn to_glb(pack: &Pack) -> Result<Vec<u8>> {
+    let mut document = Document::new();
+    let channels = nodes::write(pack, &mut document)?;
+    for clip in pack.clips() {
+        animation::write(pack, clip, &channels, &mut document)
+            .map_err(|error| error.at(format!("clip {:?}", clip.name())))?;
+    }
+    document.into_glb()
+}
+
+fn too_large() -> Error {
+    Error::new("the result would be over the 4 GiB that a GLB can hold")
+}

@@ -1,0 +1,109 @@
+//! Turns a [`Character`] into the bytes of a pack, with every clip held to a measured error.
+//!
+//! `docs/compression.md` says how the error is measured and how the encodings work.
+
+mod channel;
+mod check;
+mod clip;
+mod drivers;
+mod dynamics;
+#[doc(hidden)]
+pub mod evaluate;
+pub mod export;
+mod flock;
+mod frames;
+mod graph;
+mod ik;
+mod layout;
+mod live;
+mod measure;
+mod mesh;
+mod metric;
+mod motion;
+mod motion_data;
+mod options;
+mod packed;
+mod particles;
+mod plan;
+mod progress;
+mod report;
+mod root;
+mod rows;
+mod settle;
+mod skeleton;
+mod snap;
+mod survey;
+mod timeline;
+
+use rayon::prelude::*;
+use sinew_formats::PackWriter;
+
+pub use options::{BakeOptions, Optimize};
+pub use progress::{Progress, ProgressCallback};
+pub use report::{Baked, ClipReport};
+
+use sinew_source::Character;
+use sinew_source::{Error, Result};
+use clip::BakedClip;
+use drivers::BakedDrivers;
+use dynamics::BakedDynamics;
+use graph::CompiledGraph;
+use ik::BakedIk;
+use layout::Layout;
+use motion_data::MotionWriter;
+use plan::Plan;
+use progress::Meter;
+use skeleton::BakedSkeleton;
+
+/// Bakes `character` on rayon's threads. The bytes don't depend on how many there are.
+///
+/// A tolerance that can't be met is a warning, which names the joint and its error.
+pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
+    check::options(options)?;
+    check::character(character)?;
+    let ik = BakedIk::new(character)?;
+    let drivers = BakedDrivers::new(character)?;
+    let dynamics = BakedDynamics::new(character)?;
+    let graph = character.graph.as_ref().map(|graph| CompiledGraph::new(character, graph)).transpose()?;
+    let mirror = graph.as_ref().and_then(|graph| graph.mirror.as_ref());
+    let meter = Meter::new(character, options);
+
+    let rest = snap::rest_pose(character, options);
+    let plan = |clip| Plan::new(&character.skeleton, clip, &rest, options);
+    let plans: Vec<Plan> = character.clips.par_iter().map(plan).collect();
+    let written =
+        [ik.channels()?, drivers.channels(), dynamics.channels(), live::channels(character)].concat();
+    let skeleton =
+        BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &written, mirror));
+    let clips: Vec<Result<BakedClip>> =
+        plans.par_iter().map(|plan| BakedClip::new(plan, &skeleton, options.optimize, &meter)).collect();
+    let clips: Vec<BakedClip> = clips.into_iter().collect::<Result<_>>()?;
+
+    let mut writer = PackWriter::default();
+    skeleton.write(&mut writer);
+    skeleton.write_masks(&character.masks, &mut writer);
+    ik.write(&mut writer)?;
+    graph.iter().for_each(|graph| graph.write(&skeleton.layout, &mut writer));
+    flock::write(character, &mut writer)?;
+    particles::write(character, &mut writer)?;
+    drivers.write(&mut writer);
+    live::write(character, &mut writer);
+    let of_dynamics = dynamics.write(&mut writer)?;
+    let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
+    let mut motions = MotionWriter::new(&character.skeleton, options);
+    let mut reports: Vec<ClipReport> = Vec::new();
+    for (clip, source) in clips.iter().zip(&character.clips) {
+        let motion_bytes: u64 = motions.write(source, &mut writer)?;
+        reports.push(clip.write(motion_bytes, &mut writer));
+    }
+
+    let warnings = clips
+        .iter()
+        .flat_map(BakedClip::warnings)
+        .chain(motions.warnings)
+        .chain(of_meshes)
+        .chain(of_dynamics)
+        .chain(graph.into_iter().flat_map(|graph| graph.warnings))
+        .collect();
+    Ok(Baked { bytes: writer.finish().map_err(Error::new)?, clips: reports, warnings })
+}

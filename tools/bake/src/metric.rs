@@ -1,0 +1,140 @@
+//! What error means: how far points on a shell around each joint stray in model space.
+
+use glam::{DAffine3, DVec3, DVec4, Vec4Swizzles};
+
+use super::BakeOptions;
+use super::channel::{Channel, Kind, PerChannel};
+use super::motion::Motion;
+use super::survey::Survey;
+use sinew_source::{Pose, Skeleton, Transform};
+
+/// The largest error among some joints or curves.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Worst {
+    pub error: f64,
+    pub index: usize,
+    pub time: f64,
+}
+
+impl Worst {
+    /// The earlier of two equals, so that the result doesn't depend on how the work was split.
+    fn or(self, later: Self) -> Self {
+        if later.error > self.error { later } else { self }
+    }
+
+    fn among(errors: impl Iterator<Item = f64>, time: f64) -> Self {
+        let errors = errors.map(|error| if error.is_nan() { f64::INFINITY } else { error });
+        errors.enumerate().map(|(index, error)| Self { error, index, time }).fold(Self::default(), Self::or)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Errors {
+    pub joint: Worst,
+    pub curve: Worst,
+}
+
+impl Errors {
+    pub fn or(self, later: Self) -> Self {
+        Self { joint: self.joint.or(later.joint), curve: self.curve.or(later.curve) }
+    }
+}
+
+/// The measure of one clip.
+pub(super) struct Metric {
+    pub tolerance: f64,
+    pub curve_tolerance: f64,
+    /// How far along each of a joint's own axes its shell is.
+    pub shells: Vec<DVec3>,
+    /// What each curve's error is a share of.
+    curve_sizes: Vec<f64>,
+    /// At most how many tolerances a change of 1 in a stored value is worth, if nothing makes up for it.
+    pub levers: PerChannel<f64>,
+}
+
+impl Metric {
+    pub fn new(motion: &Motion, survey: &Survey, options: &BakeOptions) -> Self {
+        let largest = |kind: Kind| -> Vec<DVec3> {
+            survey.whole.of(kind).iter().map(|bounds| bounds.furthest_from(DVec4::ZERO).xyz()).collect()
+        };
+        let (scales, offsets) = (largest(Kind::Scale), largest(Kind::Translation));
+        let shells = shells(motion.skeleton, &scales, options.shell);
+        let curve_sizes: Vec<f64> = largest(Kind::Curve).iter().map(|size| size.x.max(1.0)).collect();
+        let tolerance = motion.clip.tolerance.unwrap_or(options.tolerance);
+
+        let (above, reach) = extents(motion.skeleton, &scales, &offsets, &shells);
+        let levers = PerChannel::from_fn(&motion.pose(0.0), |Channel { kind, index }| match kind {
+            // A quaternion moves half as far as the angle.
+            Kind::Rotation => 2.0 * above[index] * scales[index].max_element() * reach[index] / tolerance,
+            Kind::Translation => above[index] / tolerance,
+            Kind::Scale => {
+                above[index] * motion.base_scale(index).abs().max_element() * reach[index] / tolerance
+            }
+            Kind::Curve => 1.0 / (curve_sizes[index] * options.curve_tolerance),
+        });
+        Self { tolerance, curve_tolerance: options.curve_tolerance, shells, curve_sizes, levers }
+    }
+
+    /// Of `got` against `wanted`, which are both whole poses.
+    pub fn compare(&self, skeleton: &Skeleton, got: &Pose, wanted: &Pose, time: f64) -> Errors {
+        let models =
+            skeleton.local_to_model(&got.joints).into_iter().zip(skeleton.local_to_model(&wanted.joints));
+        let joints =
+            models.zip(&self.shells).map(|((got, wanted), &shell)| shell_error(&got, &wanted, shell));
+        let curves = got.curves.iter().zip(&wanted.curves).zip(&self.curve_sizes);
+        let curves = curves.map(|((got, wanted), size)| (got - wanted).abs() / size);
+        Errors { joint: Worst::among(joints, time), curve: Worst::among(curves, time) }
+    }
+
+    /// The share of its tolerance that the worst joint or curve takes.
+    pub fn share(&self, errors: Errors) -> f64 {
+        (errors.joint.error / self.tolerance).max(errors.curve.error / self.curve_tolerance)
+    }
+}
+
+/// The furthest that the joint itself or the point on any of its axes has moved.
+fn shell_error(got: &DAffine3, wanted: &DAffine3, shell: DVec3) -> f64 {
+    let (origin, axes) = (got.translation - wanted.translation, got.matrix3 - wanted.matrix3);
+    let points = [axes.x_axis * shell.x, axes.y_axis * shell.y, axes.z_axis * shell.z];
+    let squares = points.map(|point| (origin + point).length_squared());
+    if squares.iter().any(|square| square.is_nan()) {
+        return f64::INFINITY;
+    }
+    squares.into_iter().fold(origin.length_squared(), f64::max).sqrt()
+}
+
+/// Puts the points `shell` away in model space at rest, whatever units a scaled ancestor brings.
+/// A joint that is hidden at rest by a tiny scale is taken at the size to which the clip grows it.
+fn shells(skeleton: &Skeleton, largest_scales: &[DVec3], shell: f64) -> Vec<DVec3> {
+    let shown = skeleton.joints.iter().zip(largest_scales).map(|(joint, &largest)| {
+        let rest = joint.rest.scale.abs();
+        let scale = DVec3::select((rest * 100.0).cmplt(largest), largest, rest);
+        let scale = DVec3::select(scale.cmpeq(DVec3::ZERO), DVec3::ONE, scale);
+        Transform { scale: scale.copysign(joint.rest.scale), ..joint.rest }
+    });
+    let lengths =
+        |model: &DAffine3| DVec3::from_array([0, 1, 2].map(|axis| model.matrix3.col(axis).length()));
+    let model = skeleton.local_to_model(&shown.collect::<Vec<Transform>>());
+    model.iter().map(|model| shell / lengths(model).max(DVec3::splat(1e-30))).collect()
+}
+
+/// Bounds on how much each joint's ancestors magnify it, and on how far its subtree reaches in its own space.
+fn extents(
+    skeleton: &Skeleton,
+    scales: &[DVec3],
+    offsets: &[DVec3],
+    shells: &[DVec3],
+) -> (Vec<f64>, Vec<f64>) {
+    let mut above: Vec<f64> = Vec::with_capacity(scales.len());
+    for joint in &skeleton.joints {
+        above.push(joint.parent.map_or(1.0, |parent| above[parent] * scales[parent].max_element()));
+    }
+    let mut reach: Vec<f64> = shells.iter().map(|shell| shell.max_element()).collect();
+    for (index, joint) in skeleton.joints.iter().enumerate().rev() {
+        if let Some(parent) = joint.parent {
+            let through = offsets[index].length() + scales[index].max_element() * reach[index];
+            reach[parent] = reach[parent].max(through);
+        }
+    }
+    (above, reach)
+}

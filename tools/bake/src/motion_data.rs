@@ -1,0 +1,119 @@
+//! Checks and writes what clips hold beside their poses: root motion, events, markers and contacts.
+
+use std::collections::HashMap;
+
+use glam::DVec4;
+use sinew_formats::PackWriter;
+use sinew_formats::records::{EventName, MotionRecord, Span};
+
+use super::BakeOptions;
+use sinew_source::fields::floats;
+use super::root::{Reach, RootKeys};
+use sinew_source::{Clip, Contact, Event, Interpolation, Motion, Skeleton, Track};
+use sinew_source::{Error, Result, Warning};
+
+/// Takes the clips in pack order. Names get their ids as they first occur.
+pub(super) struct MotionWriter<'a> {
+    skeleton: &'a Skeleton,
+    tolerance: f64,
+    reach: Reach,
+    clips: u32,
+    ids: HashMap<&'a str, u32>,
+    pub warnings: Vec<Warning>,
+}
+
+impl<'a> MotionWriter<'a> {
+    pub fn new(skeleton: &'a Skeleton, options: &BakeOptions) -> Self {
+        // Any joint of the rest pose might be swung out sideways.
+        let furthest =
+            skeleton.rest_model().iter().map(|joint| joint.translation.length()).fold(0.0, f64::max);
+        let (tolerance, reach) = (options.tolerance, Reach(furthest + options.shell));
+        Self { skeleton, tolerance, reach, clips: 0, ids: HashMap::new(), warnings: Vec::new() }
+    }
+
+    /// Gives the bytes that it added to the pack.
+    pub fn write(&mut self, clip: &'a Clip, writer: &mut PackWriter) -> Result<u64> {
+        self.clips += 1;
+        if clip.motion == Motion::default() {
+            return Ok(0);
+        }
+        let in_clip = |error: Error| error.at(format!("clip {:?}", clip.name));
+        check_root(&clip.motion).map_err(in_clip)?;
+        let contacts = sorted_contacts(clip, self.skeleton).map_err(in_clip)?;
+        let tolerance: f64 = clip.tolerance.unwrap_or(self.tolerance);
+        let root: Option<RootKeys> = RootKeys::new(clip, self.reach, tolerance);
+        if let Some(RootKeys { error, .. }) = root.as_ref().filter(|root| root.error > tolerance) {
+            let cause = format!("its root motion is off by {error:.3e}, over the tolerance of {tolerance:e}");
+            let help = "32-bit floats can't follow it so far from its start: cut it, or raise the tolerance";
+            self.warnings.push(in_clip(Warning::new(cause).with_help(help)));
+        }
+
+        let mut bytes = size_of::<MotionRecord>() + size_of_val(&contacts[..]);
+        bytes += root.as_ref().map_or(0, RootKeys::bytes);
+        let record = MotionRecord {
+            clip: self.clips - 1,
+            travel_velocity: floats(clip.travel_velocity()),
+            events: self.write_events(&clip.motion.events, clip, writer, &mut bytes).map_err(in_clip)?,
+            markers: self.write_events(&clip.motion.markers, clip, writer, &mut bytes).map_err(in_clip)?,
+            contacts: writer.push(&contacts),
+            ..root.map(|root| root.write(writer)).unwrap_or_default()
+        };
+        writer.push(&[record]);
+        Ok(bytes as u64)
+    }
+
+    fn write_events(
+        &mut self,
+        events: &'a [Event],
+        clip: &Clip,
+        writer: &mut PackWriter,
+        bytes: &mut usize,
+    ) -> Result<Span> {
+        let mut records: Vec<sinew_formats::Event> = Vec::new();
+        for Event { time, name } in events {
+            if !(0.0..=clip.duration).contains(time) {
+                return Err(Error::new(format!("{name:?} at {time} s is outside its {} s", clip.duration)));
+            }
+            let id: u32 = *self.ids.entry(name).or_insert_with(|| {
+                *bytes += size_of::<EventName>() + name.len();
+                let text: Span = writer.push_name(name);
+                writer.push(&[EventName(text)]).start
+            });
+            records.push(sinew_formats::Event::new(time.abs(), id));
+        }
+        records.sort_by(|a, b| a.time.total_cmp(&b.time));
+        *bytes += size_of_val(&records[..]);
+        Ok(writer.push(&records))
+    }
+}
+
+fn check_root(motion: &Motion) -> Result<()> {
+    if motion.velocity.is_some_and(|velocity| !velocity.as_vec3().is_finite()) {
+        return Err(Error::new("its velocity isn't finite"));
+    }
+    let Some(track @ Track { times, values, interpolation }) = &motion.root else { return Ok(()) };
+    let keyed = !times.is_empty() && times.len() == values.len() && times.is_sorted();
+    let finite =
+        times.iter().all(|time| time.is_finite()) && values.iter().all(|key| key.as_vec4().is_finite());
+    if keyed && finite && *interpolation == Interpolation::Linear && track.sample(0.0) == DVec4::ZERO {
+        return Ok(());
+    }
+    Err(Error::new("its root track must have finite, linear keys in order of time, and start from zero"))
+}
+
+fn sorted_contacts(clip: &Clip, skeleton: &Skeleton) -> Result<Vec<sinew_formats::Contact>> {
+    let mut contacts: Vec<Contact> = clip.motion.contacts.clone();
+    contacts.sort_by(|a, b| a.joint.cmp(&b.joint).then(a.start.total_cmp(&b.start)));
+    for foot in contacts.chunk_by(|a, b| a.joint == b.joint) {
+        let Some(joint) = skeleton.joints.get(foot[0].joint) else {
+            return Err(Error::new(format!("a contact is of joint {}, which doesn't exist", foot[0].joint)));
+        };
+        let limit: f64 = clip.duration + if clip.looping { foot[0].start } else { 0.0 };
+        let times = foot.iter().flat_map(|contact| [contact.start, contact.end]);
+        let in_order: bool = [0.0].into_iter().chain(times).chain([limit]).is_sorted();
+        if !in_order || foot[foot.len() - 1].start > clip.duration {
+            return Err(Error::new(format!("the contacts of {:?} overlap or lie outside it", joint.name)));
+        }
+    }
+    Ok(contacts.iter().map(|it| sinew_formats::Contact::new(it.joint as u32, it.start, it.end)).collect())
+}

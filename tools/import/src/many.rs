@@ -1,0 +1,70 @@
+//! Many files as one character.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use sinew_source::join::{join, list};
+use sinew_source::names::make_unique;
+use crate::{ImportOptions, Imported, load};
+use sinew_source::{Character, Mesh};
+use sinew_source::{Error, Result, Warning};
+
+/// Reads several files, on all cores, and [`join`]s their clips in the order of `paths`.
+///
+/// The skeleton and meshes are those of the first file with a skin, or else of the first file. A file's only
+/// clip is named after the file if its own name is an exporter's default or occurs in another file.
+///
+/// # Errors
+/// Those of [`load`] and [`join`], for the first file that has one.
+pub fn load_all(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<Imported> {
+    let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+    let results: Vec<Result<Imported>> = paths.par_iter().map(|path| load(path, options)).collect();
+    join_all(results.into_iter().collect::<Result<_>>()?, &paths)
+}
+
+/// The second half of [`load_all`], for `files` that were read from `paths`.
+pub fn join_all(mut files: Vec<Imported>, paths: &[&Path]) -> Result<Imported> {
+    if files.len() <= 1 {
+        return files.pop().ok_or_else(|| Error::new("there are no source files"));
+    }
+    name_clips(&mut files, paths);
+    let is_skinned =
+        |file: &Imported| file.character.skeleton.joints.iter().any(|joint| joint.inverse_bind.is_some());
+    let base: usize = files.iter().position(is_skinned).unwrap_or(0);
+    let mut character = Character::new(files[base].character.skeleton.clone());
+    character.meshes = std::mem::take(&mut files[base].character.meshes);
+    let (mut warnings, mut files_read) = (Vec::<Warning>::new(), Vec::<PathBuf>::new());
+    for (file, path) in files.into_iter().zip(paths) {
+        let joined = join(&mut character, &file.character).map_err(|error| error.in_file(path))?;
+        warnings.extend(file.warnings);
+        warnings.extend(joined.warnings().into_iter().map(|warning| warning.in_file(path)));
+        let is_new = |mesh: &&Mesh| character.meshes.iter().all(|kept| kept.name != mesh.name);
+        let lost: Vec<&str> = file.character.meshes.iter().filter(is_new).map(|mesh| &*mesh.name).collect();
+        if !lost.is_empty() {
+            let cause = format!("only the skeleton's file gives meshes; left out: {}", list(&lost, 8));
+            warnings.push(Warning::new(cause).in_file(path));
+        }
+        files_read.extend(file.files_read);
+    }
+    let mut seen: HashSet<PathBuf> = HashSet::new();
+    files_read.retain(|path| seen.insert(path.clone()));
+    Ok(Imported { character, warnings, files_read })
+}
+
+pub fn name_clips(files: &mut [Imported], paths: &[&Path]) {
+    const DEFAULTS: [&str; 5] = ["Take 001", "mixamo.com", "Unreal Take", "Animation", "Scene"];
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for clip in files.iter().flat_map(|file| &file.character.clips) {
+        *uses.entry(clip.name.clone()).or_default() += 1;
+    }
+    for (file, path) in files.iter_mut().zip(paths) {
+        if let [clip] = &mut file.character.clips[..]
+            && (uses[&clip.name] > 1 || clip.name.split('|').any(|part| DEFAULTS.contains(&part)))
+        {
+            clip.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        }
+    }
+    make_unique(files.iter_mut().flat_map(|file| &mut file.character.clips).map(|clip| &mut clip.name));
+}

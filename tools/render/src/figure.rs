@@ -1,0 +1,228 @@
+//! A character as its meshes, or as tapered bones.
+
+use glam::{Affine3A, Vec2, Vec3, vec3};
+use sinew_runtime::{Mesh, Pack};
+
+use super::Frame;
+use super::anatomy::Anatomy;
+use super::bones::Bone;
+use super::camera::Camera;
+use super::canvas::{Canvas, Capsule};
+use super::dynamics::{Overlay, Simulated};
+use super::anatomy::Side;
+use super::surface::Surface;
+use super::theme::{self, Color};
+use sinew_source::Result;
+use sinew_bake::evaluate::Point;
+
+/// How far a shadow falls along the ground for each unit of height.
+const SHADOW_SLANT: Vec3 = vec3(0.3, -1.0, -0.25);
+/// In pixels. Thinner bones are drawn as plain lines, or not at all.
+const SHADED_RADIUS: f32 = 0.9;
+const VISIBLE_RADIUS: f32 = 0.2;
+
+/// In pixels. A smaller figure is drawn as bones even if it has meshes.
+const MESH_SIZE: f32 = 36.0;
+
+/// How one character is drawn: its meshes, or its bones with their thickness and colours.
+#[derive(Clone)]
+pub struct Figure<'m> {
+    surface: Surface<'m>,
+    overlay: Overlay<'m>,
+    bones: Vec<Bone>,
+    joint_count: usize,
+    /// The longest side of the body's box at rest.
+    pub(super) size: f32,
+}
+
+/// A figure in one pose.
+pub(super) struct Posed<'p> {
+    bones: &'p [Bone],
+    surface: &'p Surface<'p>,
+    overlay: Option<(&'p Overlay<'p>, &'p Simulated)>,
+    size: f32,
+    pose: &'p [Affine3A],
+    /// Empty where the bones are drawn.
+    points: Vec<Point>,
+}
+
+impl<'m> Figure<'m> {
+    /// Takes each joint's name, its parent, which comes before it, and its model matrix at rest.
+    ///
+    /// Left is blue and right is orange, as names or symmetry tell. IK handles, cameras and the nodes that stand at
+    /// the origin above the hips, are left out, unless there is nothing else.
+    pub fn new<'a>(joints: impl IntoIterator<Item = (&'a str, Option<usize>, Affine3A)>) -> Self {
+        let anatomy = Anatomy::new(joints);
+        Self {
+            surface: Surface::default(),
+            overlay: Overlay::default(),
+            bones: anatomy.bones(),
+            joint_count: anatomy.joint_count(),
+            size: anatomy.size,
+        }
+    }
+
+    /// The number of model matrices in one pose.
+    pub fn joint_count(&self) -> usize {
+        self.joint_count
+    }
+
+    /// Its bones, for another renderer: both ends of each, as a joint, a point in that joint's space and a
+    /// radius; and its colour, in sRGB from 0 to 1.
+    pub fn bones(&self) -> impl Iterator<Item = ([(usize, Vec3, f32); 2], Vec3)> {
+        let ends = |bone: &Bone| [0, 1].map(|end| (bone.ends[end].0, bone.ends[end].1, bone.radii[end]));
+        self.bones.iter().map(move |bone| (ends(bone), bone.color().truncate()))
+    }
+
+    /// Draws `meshes` in place of the bones, if they have any triangles. `rest` is a pose to size them by.
+    ///
+    /// # Errors
+    /// If a mesh has an index out of range.
+    pub fn with_meshes(
+        self,
+        meshes: impl IntoIterator<Item = Mesh<'m>>,
+        rest: &Frame,
+    ) -> Result<Self> {
+        let surface = Surface::new(meshes.into_iter().collect())?;
+        let points: Vec<Point> = surface.points(&rest.pose, &rest.curves, None);
+        let [low, high] = [Vec3::min, Vec3::max]
+            .map(|outer| points.iter().map(|it| it[0]).reduce(outer).unwrap_or_default());
+        let size: f32 = Some((high - low).max_element()).filter(|size| size.is_normal()).unwrap_or(self.size);
+        Ok(if surface.is_empty() { self } else { Self { surface, size, ..self } })
+    }
+
+    /// Has the meshes so far follow the cloth of their `pack`. What has no mesh among them is drawn as lines.
+    #[must_use]
+    pub fn with_dynamics(mut self, pack: &'m Pack) -> Self {
+        self.surface.drape(pack);
+        self.overlay.show_links(pack, |mesh| self.surface.place_of(pack, mesh).is_some());
+        self
+    }
+
+    /// Draws the spheres and capsules of `pack` over it.
+    #[must_use]
+    pub fn with_colliders(mut self, pack: &'m Pack) -> Self {
+        self.overlay.show_colliders(pack);
+        self
+    }
+
+    /// `scale` is the pixels for each unit of length where it stands.
+    pub(super) fn posed<'p>(&'p self, pose: &'p [Affine3A], curves: &[f32], scale: f32) -> Posed<'p> {
+        self.posed_with(pose, curves, None, scale)
+    }
+
+    pub(super) fn posed_with<'p>(
+        &'p self,
+        pose: &'p [Affine3A],
+        curves: &[f32],
+        simulated: Option<&'p Simulated>,
+        scale: f32,
+    ) -> Posed<'p> {
+        let points = if self.size * scale >= MESH_SIZE {
+            self.surface.points(pose, curves, simulated)
+        } else {
+            Vec::new()
+        };
+        let overlay = simulated.map(|simulated| (&self.overlay, simulated));
+        Posed { bones: &self.bones, surface: &self.surface, overlay, size: self.size, pose, points }
+    }
+}
+
+impl Posed<'_> {
+    /// The centre and radius of each vertex, or of each end of each bone.
+    pub(super) fn spheres(&self) -> impl Iterator<Item = (Vec3, f32)> {
+        let bones = self.bones.iter().filter(|_| self.points.is_empty());
+        let spheres = bones.flat_map(|bone| bone.place(self.pose).into_iter().zip(bone.radii));
+        let lines = self.overlay.into_iter().flat_map(|(overlay, simulated)| overlay.lines(simulated));
+        spheres
+            .chain(lines.flatten().map(|end| (end, 0.0)))
+            .chain(self.points.iter().map(|point| (point[0], 0.0)))
+            .filter(|(centre, _)| centre.is_finite())
+    }
+
+    /// Casts the figure on the plane at `height`.
+    pub(super) fn draw_shadow(&self, canvas: &mut Canvas, camera: &Camera, height: f32, opacity: f32) {
+        let (pose, cast) = (self.pose, |point: Vec3| point + SHADOW_SLANT * (point.y - height));
+        if !self.points.is_empty() {
+            let outline = self.points.iter().map(|point| cast(point[0]));
+            return self.surface.draw_flat(canvas, camera, outline, theme::SHADOW.with_w(opacity));
+        }
+        let shapes = self.bones.iter().filter_map(|bone| bone.project(camera, bone.place(pose).map(cast)));
+        // The ground is seen at a slant, which makes shadows thinner than what casts them.
+        let shapes =
+            shapes.map(|(capsule, _)| capsule.resized(0.65, 0.0)).filter(|capsule| capsule.radii[0] > 0.4);
+        canvas.capsules(shapes, theme::SHADOW.with_w(opacity));
+    }
+
+    /// `haze`, from 0 to 1, fades the figure into the distance.
+    pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, haze: f32) {
+        if self.points.is_empty() {
+            self.draw_bones(canvas, camera, haze);
+        } else {
+            self.surface.draw(canvas, camera, &self.points, haze);
+        }
+        if let Some((overlay, simulated)) = self.overlay {
+            overlay.draw(canvas, camera, self.pose, simulated);
+        }
+    }
+
+    /// From back to front.
+    fn draw_bones(&self, canvas: &mut Canvas, camera: &Camera, haze: f32) {
+        let pose: &[Affine3A] = self.pose;
+        let seen = self.bones.iter().filter_map(|bone| Some((bone, bone.project(camera, bone.place(pose))?)));
+        let mut seen: Vec<(&Bone, (Capsule, f32))> = seen.collect();
+        seen.sort_by(|(_, a), (_, b)| a.1.total_cmp(&b.1));
+        let Some(&(_, (_, middle))) = seen.get(seen.len() / 2) else { return };
+        let hazy = |color: Color| color.lerp(theme::HAZE, haze);
+        for (bone, (capsule, scale)) in seen {
+            if capsule.radii[0] >= SHADED_RADIUS {
+                let behind: f32 = camera.focal_length * (1.0 / scale - 1.0 / middle) / self.size;
+                let color: Color = bone.color().lerp(theme::HAZE, (0.08 + behind * 1.2).clamp(0.0, 0.35));
+                draw_shaded(canvas, capsule, color, hazy);
+            } else if capsule.radii[0] >= VISIBLE_RADIUS {
+                // As dark as a shaded bone is with its outline, so that a crowd shows no seam.
+                let color: Color = hazy(bone.color().lerp(theme::OUTLINE, 0.3));
+                canvas.lines([capsule.ends], capsule.radii[0] + capsule.radii[1], color);
+            }
+        }
+    }
+}
+
+/// Nested capsules, each smaller, brighter and nearer the light, pass for a lit cone.
+fn draw_shaded(canvas: &mut Canvas, capsule: Capsule, color: Color, hazy: impl Fn(Color) -> Color) {
+    const TO_LIGHT: Vec2 = Vec2::new(-0.45, -0.5);
+    canvas.capsules(
+        [capsule.resized(1.0, (0.3 * capsule.radii[0]).min(0.9))],
+        hazy(theme::OUTLINE).with_w(0.8),
+    );
+    let layers = capsule.radii[0].clamp(2.0, 24.0) as u32;
+    for layer in 0..layers {
+        let inward: f32 = layer as f32 / layers as f32;
+        let mut shape: Capsule = capsule.resized(1.0 - inward, 0.0);
+        shape.ends = [0, 1].map(|end| capsule.ends[end] + TO_LIGHT * (capsule.radii[end] * inward));
+        let lit: Color = theme::OUTLINE.lerp(color, (0.68 + 0.8 * inward).min(1.0));
+        canvas.capsules([shape], hazy(lit.lerp(theme::HIGHLIGHT, (inward - 0.4).max(0.0))));
+    }
+}
+
+impl Bone {
+    fn place(&self, pose: &[Affine3A]) -> [Vec3; 2] {
+        self.ends
+            .map(|(joint, point)| pose.get(joint).map_or(Vec3::NAN, |model| model.transform_point3(point)))
+    }
+
+    /// The bone's outline, and the mean of its ends' scales.
+    fn project(&self, camera: &Camera, ends: [Vec3; 2]) -> Option<(Capsule, f32)> {
+        let (from, to) = (camera.project(ends[0])?, camera.project(ends[1])?);
+        let radii = [self.radii[0] * from.scale, self.radii[1] * to.scale];
+        Some((Capsule { ends: [from.pixel, to.pixel], radii }, from.scale.midpoint(to.scale)))
+    }
+
+    fn color(&self) -> Color {
+        match self.side {
+            Side::Left => theme::LEFT,
+            Side::Right => theme::RIGHT,
+            Side::Middle => theme::MIDDLE,
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Draws skeletons and meshes for `sinew render`, without a GPU. A [`Figure`] gives the same bones to
+//! another renderer.
+
+mod anatomy;
+mod bones;
+mod camera;
+mod canvas;
+mod chart;
+mod crowd;
+mod dynamics;
+mod figure;
+mod font;
+mod gif;
+mod ground;
+mod raster;
+mod rehearsal;
+mod sheet;
+mod surface;
+mod theme;
+mod trail;
+
+pub use chart::{Chart, charts};
+pub use crowd::in_view;
+pub use figure::Figure;
+pub use gif::to_gif;
+pub use rehearsal::Rehearsal;
+pub use sheet::animation;
+// For the tests. Users have `sinew render`.
+#[doc(hidden)]
+pub use {
+    camera::View,
+    canvas::Canvas,
+    crowd::crowd,
+    dynamics::Simulated,
+    sheet::{Frame, contact_sheet},
+    trail::trail,
+};
+
+/// The words at the top of a picture.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Caption<'a> {
+    /// In large letters.
+    pub title: &'a str,
+    /// In small ones, after it.
+    pub detail: &'a str,
+}
+
+impl Caption<'_> {
+    const HEIGHT: u32 = 60;
+
+    fn draw(&self, canvas: &mut Canvas) {
+        let end: f32 = canvas.text(self.title, glam::vec2(22.0, 39.0), 19.0, theme::TEXT);
+        canvas.text(self.detail, glam::vec2(end + 22.0, 39.0), 12.0, theme::FAINT_TEXT);
+    }
+}

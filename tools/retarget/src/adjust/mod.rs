@@ -1,0 +1,88 @@
+//! What is done to a carried clip so that it suits the target's proportions.
+
+mod avoid;
+mod balance;
+mod capsules;
+mod feet;
+mod footfalls;
+mod limb;
+mod touch;
+
+use glam::DVec3;
+
+use super::clip::Reel;
+use super::{Plan, RetargetOptions};
+use sinew_source::Warning;
+use sinew_source::Character;
+use capsules::Flesh;
+use footfalls::Footfalls;
+
+pub(super) struct Adjuster<'a> {
+    options: &'a RetargetOptions,
+    locks_feet: bool,
+    finds_floor: bool,
+    /// Of the source and the target, where an option needs it and both are humanoids.
+    flesh: Option<[Flesh; 2]>,
+}
+
+impl<'a> Adjuster<'a> {
+    pub fn new(
+        plan: &Plan,
+        source: &Character,
+        target: &Character,
+        options: &'a RetargetOptions,
+    ) -> (Self, Vec<Warning>) {
+        let mut warnings: Vec<Warning> = Vec::new();
+        let is_upright: bool = (plan.stances[1].facing * DVec3::Y).y > 0.99;
+        let stands: bool = is_upright && !plan.legs.is_empty();
+        if !is_upright && options.lock_feet {
+            warnings.push(Warning::new("the target doesn't stand along +Y, so its feet aren't locked"));
+        }
+        let needs_flesh: bool = options.keep_contacts || options.avoid_body || options.keep_balance;
+        let fit = || Some([Flesh::new(source, &plan.stances[0])?, Flesh::new(target, &plan.stances[1])?]);
+        let flesh: Option<[Flesh; 2]> = if needs_flesh && stands { fit() } else { None };
+        if needs_flesh && flesh.is_none() {
+            warnings
+                .push(Warning::new("contacts, the body and balance are only seen to for upright humanoids"));
+        } else if options.avoid_body && target.meshes.is_empty() {
+            warnings
+                .push(Warning::new("the target has no mesh, so its limbs avoid a body of usual proportions"));
+        }
+        let locks_feet: bool = stands && options.lock_feet && !plan.same_build;
+        (Self { options, locks_feet, finds_floor: stands && plan.lacks_floor, flesh }, warnings)
+    }
+
+    pub fn is_idle(&self) -> bool {
+        !self.locks_feet && !self.finds_floor && self.flesh.is_none()
+    }
+
+    /// The legs come first, since a hand may rest on them. Returns into how many pieces its frames
+    /// should be cut for a second go, which is 1 if they will do.
+    pub fn adjust(&self, reel: &mut Reel) -> usize {
+        let (plan, footfalls) = (reel.plan, Footfalls::new(reel));
+        if footfalls.floor != 0.0 {
+            reel.edit(|_, figure| plan.shift_body(figure, DVec3::NEG_Y * footfalls.floor));
+        }
+        let flesh = |is_wanted: bool| self.flesh.as_ref().filter(|_| is_wanted);
+        if let Some([_, target]) = flesh(self.options.avoid_body) {
+            avoid::part_legs(reel, target);
+        }
+        if self.locks_feet || self.options.lock_feet && self.options.avoid_body {
+            feet::lock(reel, &footfalls);
+        }
+        if let Some(both) = flesh(self.options.keep_balance) {
+            balance::keep(reel, both, &footfalls);
+        }
+        if let Some(both) = flesh(self.options.keep_contacts) {
+            touch::keep_on_body(reel, both);
+            touch::join_hands(reel, both);
+        }
+        if let Some([_, target]) = flesh(self.options.avoid_body) {
+            avoid::clear_arms(reel, target);
+            if let Some(both) = flesh(self.options.keep_contacts) {
+                touch::join_hands(reel, both);
+            }
+        }
+        if self.locks_feet { feet::pieces_needed(reel, &footfalls) } else { 1 }
+    }
+}

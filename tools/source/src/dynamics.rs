@@ -1,0 +1,27 @@
+//! Secondary motion. Places and directions are in the model space of the rest pose, unless they say otherwise.
+
+mod chain;
+mod check;
+mod cloth;
+mod collider;
+mod sheet;
+mod simulation;
+mod weave;
+
+pub use chain::Chain;
+pub use cloth::Weave;
+pub use collider::Collider;
+pub use sheet::{Sheet, subdivide};
+pub use simulation::{Anchor, Bone, Link, Point, Simulation, Spring};
+pub use sinew_formats::{ColliderShape, Integrator, SimulationKind};
+
+pub use cloth::{Welder, rest_matrices};
+
+/// A character's colliders, spring bones, mass-spring systems and cloth.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dynamics {
+    /// Names are unique.
+    pub colliders: Vec<Collider>,
+    /// In the order in which they run. Names are unique.
+    pub simulations: Vec<Simulation>,
+}

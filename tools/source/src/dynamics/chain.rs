@@ -1,0 +1,54 @@
+//! Chains of spring bones.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use super::{Bone, Point, Simulation, Spring};
+
+/// Joints that trail their animation. Each pair of settings is the first bone's and the last one's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chain {
+    /// Each is the child of the one before.
+    pub joints: Vec<usize>,
+    /// The end of the last joint's bone, in that joint's space. With `None` that joint only ends the bone before.
+    pub tip: Option<DVec3>,
+    /// In hertz. Default 3.
+    pub stiffness: [f64; 2],
+    /// As a ratio. Default 0.5.
+    pub damping: [f64; 2],
+    /// From the animated direction, in radians. Default half a turn.
+    pub max_angle: [f64; 2],
+    /// How far the bones' tips stay from colliders. Default 0.
+    pub radius: [f64; 2],
+}
+
+impl Chain {
+    /// With the default settings.
+    pub fn new(joints: Vec<usize>, tip: Option<DVec3>) -> Self {
+        Self { joints, tip, stiffness: [3.0; 2], damping: [0.5; 2], max_angle: [PI; 2], radius: [0.0; 2] }
+    }
+}
+
+impl Simulation {
+    /// Adds a pin where the chain starts, and a point and a bone for each of its joints.
+    pub fn add_chain(&mut self, chain: &Chain) {
+        let origins = chain.joints.iter().map(|&joint| Point::new(Some(joint), DVec3::ZERO));
+        let tip = chain.tip.map(|tip| Point::new(chain.joints.last().copied(), tip));
+        let mut points = origins.chain(tip);
+        self.points.extend(points.next().map(|first| Point { pinned: true, ..first }));
+        let tips: Vec<Point> = points.collect();
+        let last: f64 = (tips.len() as f64 - 1.0).max(1.0);
+        for (index, (tip, &joint)) in tips.into_iter().zip(&chain.joints).enumerate() {
+            let here = |[from, to]: [f64; 2]| from + (to - from) * (index as f64 / last);
+            let spring = Spring { stiffness: here(chain.stiffness), damping: here(chain.damping) };
+            self.bones.push(Bone {
+                joint,
+                point: self.points.len(),
+                spring,
+                max_angle: here(chain.max_angle),
+            });
+            self.points.push(Point { radius: here(chain.radius), ..tip });
+        }
+    }
+}

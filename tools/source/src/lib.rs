@@ -1,0 +1,79 @@
+//! Editable characters: what importers produce and the baker reads. All numbers are `f64`.
+
+mod clip;
+mod drivers;
+pub mod dynamics;
+pub mod edit;
+mod error;
+pub mod fields;
+pub mod file;
+pub mod fit;
+mod flock;
+pub mod graph;
+pub mod ik;
+pub mod join;
+pub mod limits;
+mod live;
+mod mesh;
+mod mesh_check;
+mod mesh_normals;
+mod mirror;
+mod motion;
+pub mod names;
+mod particles;
+pub mod random;
+mod skeleton;
+pub mod text;
+mod track;
+mod transform;
+
+pub use error::{Error, Result, Warning};
+pub use clip::{Clip, ClipKind, JointTracks, Pose};
+pub use drivers::{Driver, DriverInput, Effect, ExamplePose, Measure, Network};
+pub use flock::Flock;
+pub use live::LiveRetarget;
+pub use mesh::{
+    CacheFrame, Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint, Skinning, VertexCache,
+};
+pub use mesh_normals::Smoothing;
+pub use motion::root_matrix;
+pub use motion::{Contact, Event, Motion};
+pub use particles::{Attractor, Emitter, ParticleSystem};
+pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton};
+pub use track::reading_time;
+pub use track::{Interpolation, Key, Track};
+pub use transform::Transform;
+
+/// Everything that goes into one pack.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Character {
+    /// The joints and curves that every clip animates.
+    pub skeleton: Skeleton,
+    /// The clips, in pack order.
+    pub clips: Vec<Clip>,
+    /// Named weights per joint.
+    pub masks: Vec<Mask>,
+    /// What chooses and blends the clips, if the pack is to hold that.
+    pub graph: Option<graph::Graph>,
+    /// How it walks in a flock, which drives its graph.
+    pub flock: Option<Flock>,
+    /// Solvers, joint limits and feet.
+    pub ik: ik::Ik,
+    /// What its events emit.
+    pub particles: Vec<ParticleSystem>,
+    /// What the skeleton deforms.
+    pub meshes: Vec<Mesh>,
+    /// Correctives, twist joints, expressions and flipbooks, in the order in which they run.
+    pub drivers: Vec<Driver>,
+    /// How it plays another pack's clips while a frame runs, if it is to.
+    pub live_retarget: Option<LiveRetarget>,
+    /// Colliders, spring bones, mass-spring systems and cloth.
+    pub dynamics: dynamics::Dynamics,
+}
+
+impl Character {
+    /// A character with no clips yet.
+    pub fn new(skeleton: Skeleton) -> Self {
+        Self { skeleton, ..Self::default() }
+    }
+}

@@ -1,0 +1,77 @@
+//! What a clip holds beside its poses.
+
+use glam::{DAffine3, DQuat, DVec3, DVec4};
+
+use super::{Clip, Key, Track};
+
+/// How a clip moves its character, and what happens when.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Motion {
+    /// The motion taken out of the poses: a translation, and in `w` an unwrapped turn about +Y.
+    /// It is linear between keys, and zero at time 0.
+    pub root: Option<Track<DVec4>>,
+    /// For a clip made in place, the velocity that carries it. It adds to `root`.
+    pub velocity: Option<DVec3>,
+    /// In any order.
+    pub events: Vec<Event>,
+    /// Moments that blended clips pass together, in any order.
+    pub markers: Vec<Event>,
+    /// In any order. Those of one foot don't overlap.
+    pub contacts: Vec<Contact>,
+}
+
+/// A named moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// From 0 to the clip's duration.
+    pub time: f64,
+    /// Any number of events may share one.
+    pub name: String,
+}
+
+/// A time during which one foot is planted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// The foot.
+    pub joint: usize,
+    /// From 0 to the clip's duration.
+    pub start: f64,
+    /// In a loop it may pass the duration, and so end in the next cycle.
+    pub end: f64,
+}
+
+impl Event {
+    /// At `time` seconds into its clip.
+    pub fn new(name: impl Into<String>, time: f64) -> Self {
+        Self { time, name: name.into() }
+    }
+}
+
+impl Key for DVec4 {}
+
+impl Motion {
+    /// The root's translation and yaw at `time`.
+    pub fn root_at(&self, time: f64) -> DVec4 {
+        let extracted: DVec4 = self.root.as_ref().map_or(DVec4::ZERO, |track| track.sample(time));
+        extracted + (self.velocity.unwrap_or_default() * time).extend(0.0)
+    }
+}
+
+/// The matrix of a root key.
+pub fn root_matrix(key: DVec4) -> DAffine3 {
+    DAffine3::from_rotation_translation(DQuat::from_rotation_y(key.w), key.truncate())
+}
+
+impl Clip {
+    /// What carries the model pose into the world at `time`, for a character that starts at the origin.
+    pub fn root_transform(&self, time: f64) -> DAffine3 {
+        root_matrix(self.motion.root_at(time.clamp(0.0, self.duration)))
+    }
+
+    /// The mean velocity of the root.
+    pub fn travel_velocity(&self) -> DVec3 {
+        let extracted = self.motion.root.as_ref().filter(|_| self.duration > 0.0);
+        extracted.map_or(DVec3::ZERO, |track| track.sample(self.duration).truncate() / self.duration)
+            + self.motion.velocity.unwrap_or_default()
+    }
+}
