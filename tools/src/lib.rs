@@ -35,8 +35,8 @@ struct RunningGraphs;
 pub use save::save;
 use sinew_bake::evaluate;
 pub use sinew_bake::{self as bake, export};
-pub use sinew_source::{self as source, Error, Result, Warning, edit};
-pub use {sinew_import as import, sinew_render as render, sinew_rigging as rigging};
+pub use sinew_import as import;
+pub use sinew_render as render;
 /// ```
 /// use sinew_tools::retarget::{RetargetOptions, retarget};
 /// use sinew_tools::source::Character;
@@ -50,3 +50,5 @@ pub use {sinew_import as import, sinew_render as render, sinew_rigging as riggin
 /// # Ok::<(), sinew_tools::Error>(())
 /// ```
 pub use sinew_retarget as retarget;
+pub use sinew_rigging as rigging;
+pub use sinew_source::{self as source, Error, Result, Warning, edit};

@@ -2,7 +2,7 @@
 
 use std::fs::{self, Metadata};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::source::file::{ends_in, folder_of};
@@ -12,6 +12,7 @@ use crate::{Error, Result};
 ///
 /// So a failure or a kill leaves the old file whole, and a program that has the old file mapped
 /// goes on seeing it. The old file's permissions are kept, and a symbolic link is followed.
+/// Any file that isn't among `inputs` is replaced, whoever wrote it.
 ///
 /// # Errors
 /// If `target` is one of `inputs`, or can't be written.
@@ -22,7 +23,7 @@ pub fn save(target: impl AsRef<Path>, bytes: &[u8], inputs: &[impl AsRef<Path>])
         // Renaming over a pipe or a device would remove it.
         Ok(old) if !old.is_file() => fs::write(target, bytes),
         Ok(old) => target.canonicalize().and_then(|real| replace(&real, bytes, Some(old))),
-        Err(_) => replace(target, bytes, None),
+        Err(_) => link_end(target).and_then(|end| replace(&end, bytes, None)),
     };
     saved.map_err(|cause| Error::new(format!("can't write it: {cause}")).in_file(target))
 }
@@ -34,7 +35,7 @@ pub(crate) fn check_target(target: &Path, inputs: &[impl AsRef<Path>]) -> Result
         Error::new("it is an input, and writing there would destroy it").with_help("choose another name")
     } else if target.is_dir() {
         Error::new("it is a folder").with_help("name the file to write")
-    } else if !folder_of(target).is_dir() {
+    } else if link_end(target).is_ok_and(|end| !folder_of(&end).is_dir()) {
         Error::new("its folder doesn't exist")
     } else {
         return Ok(());
@@ -50,6 +51,18 @@ pub(crate) fn check_not_a_source(target: &Path) -> Result<()> {
         return Err(error.in_file(target).with_help("choose another ending; packs end in .sinew"));
     }
     Ok(())
+}
+
+/// Where `path` leads, even if no file is there yet.
+fn link_end(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let steps = std::iter::successors(Some(path.to_owned()), |link| {
+        Some(folder_of(link).join(link.read_link().ok()?))
+    });
+    steps
+        .take(MOST_LINKS)
+        .find(|step| !step.is_symlink())
+        .ok_or_else(|| io::Error::other("its links go round in a circle"))
 }
 
 fn replace(target: &Path, bytes: &[u8], old: Option<Metadata>) -> io::Result<()> {

@@ -29,7 +29,7 @@ function(sinew_bake target)
 
     add_custom_command(OUTPUT "${pack}"
         COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-        COMMAND "${tool}" bake ${inputs} --output "${pack}" --depfile "${depfile}" --quiet ${arg_OPTIONS}
+        COMMAND "${tool}" bake ${inputs} --output "${pack}" --depfile "${depfile}" --depfile-for cmake --quiet ${arg_OPTIONS}
         DEPENDS ${files} "${tool}"
         DEPFILE "${depfile}"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"

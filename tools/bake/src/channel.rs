@@ -1,7 +1,6 @@
 //! One view of everything that a clip can move: each joint's rotation, translation and scale, and each curve.
 
 use glam::{DQuat, DVec4, Vec4Swizzles};
-
 use sinew_source::{Pose, Skeleton, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +22,11 @@ impl Kind {
             Self::Translation | Self::Scale => 3,
             Self::Curve => 1,
         }
+    }
+
+    /// `value`, or for a rotation its spelling in the hemisphere of `other`.
+    pub fn near(self, value: DVec4, other: DVec4) -> DVec4 {
+        if self == Self::Rotation && value.dot(other) < 0.0 { -value } else { value }
     }
 
     /// The value that changes nothing. Components that the kind doesn't have are always 0.

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use glam::{DQuat, DVec3};
 use sinew_formats::Pack;
 use sinew_formats::records::MAX_JOINTS;
+use sinew_source::{
+    Character, Clip, ClipKind, Error, Interpolation, Mask, Pose, Result, Skeleton, Track, Transform,
+};
 
 use super::BakeOptions;
-use sinew_source::{Character, Clip, ClipKind, Interpolation, Mask, Pose, Skeleton, Track, Transform};
-use sinew_source::{Error, Result};
 
 /// Leaves the product of two values finite in `f32`.
 const LARGEST: f64 = 1e18;

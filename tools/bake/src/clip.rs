@@ -2,8 +2,9 @@
 
 use sinew_formats::records::{ClipRecord, Encoding, FrameTime};
 use sinew_formats::{ClipKind, PackWriter};
-
 use sinew_source::fields::clip_kind;
+use sinew_source::{self as source, Error, Result, Warning};
+
 use super::frames::Frames;
 use super::measure::Player;
 use super::metric::{Errors, Worst};
@@ -14,7 +15,6 @@ use super::rows::RowKeys;
 use super::skeleton::BakedSkeleton;
 use super::timeline::Timeline;
 use super::{ClipReport, Optimize};
-use sinew_source::{Error, Result, Warning, self as source};
 
 /// The share of the tolerance that interpolating between frames may take.
 const INTERPOLATION_SHARE: f64 = 0.55;

@@ -8,12 +8,11 @@ mod tethers;
 use glam::{DAffine3, DMat3};
 use sinew_formats::PackWriter;
 use sinew_formats::records::dynamics::ColliderRecord;
+use sinew_source::dynamics::{Collider, ColliderShape};
+use sinew_source::fields::{floats, index_or_none};
+use sinew_source::{Character, Result, Warning};
 
 use super::channel::{Channel, Kind};
-use sinew_source::fields::{floats, index_or_none};
-use sinew_source::Character;
-use sinew_source::dynamics::{Collider, ColliderShape};
-use sinew_source::{Result, Warning};
 
 /// The secondary motion of a character that has been checked.
 pub(super) struct BakedDynamics<'a> {

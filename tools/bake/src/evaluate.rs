@@ -5,7 +5,6 @@ use sinew_runtime::{
     Clip, ClipKind, Deformer, Kernels, LocalPose, Matrix3x4, Mesh, Pack, Playback, Row, Simulation, Skeleton,
     VertexLayout, VertexStream,
 };
-
 use sinew_source::Result;
 
 /// A position and a normal.

@@ -2,9 +2,7 @@
 
 use sinew_formats::PackWriter;
 use sinew_formats::records::{FlockRecord, NONE};
-
-use sinew_source::Result;
-use sinew_source::{Character, Flock};
+use sinew_source::{Character, Flock, Result};
 
 pub(super) fn write(character: &Character, writer: &mut PackWriter) -> Result<()> {
     if let Some(flock) = &character.flock {

@@ -4,15 +4,25 @@ use glam::DVec4;
 use rayon::prelude::*;
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
+use sinew_source::{Error, Result};
 
 use super::channel::Kind;
 use super::layout::{Block, Layout, lane_value};
 use super::plan::Plan;
 use super::timeline::Timeline;
-use sinew_source::{Error, Result};
 
 /// An hour at 120 Hz of 1,200 turning joints.
 const MAX_BYTES: u64 = 8 << 30;
+
+/// Refuses `count` frames of `frame_bytes` each if they are past the limit.
+pub(super) fn check_size(count: usize, frame_bytes: usize) -> Result<()> {
+    let bytes: u64 = count as u64 * frame_bytes as u64;
+    if bytes > MAX_BYTES {
+        let cause = format!("its {count} frames need {} GiB as floats, and the limit is 8", bytes >> 30);
+        return Err(Error::new(cause).with_help("split the clip, or put its keys on a common frame rate"));
+    }
+    Ok(())
+}
 
 pub(super) struct Frames {
     pub count: usize,
@@ -40,11 +50,7 @@ impl Frames {
         }
 
         let (count, width) = (timeline.times.len(), template.len());
-        let bytes = count as u64 * size_of_val(&template[..]) as u64;
-        if bytes > MAX_BYTES {
-            let cause = format!("its {count} frames need {} GiB as floats, and the limit is 8", bytes >> 30);
-            return Err(Error::new(cause).with_help("split the clip, or put its keys on a common frame rate"));
-        }
+        check_size(count, size_of_val(&template[..]))?;
         let mut animated = template.repeat(count);
         animated.par_chunks_mut(width.max(1)).enumerate().for_each(|(frame, rows)| {
             let pose = plan.motion.to_stored(plan.motion.pose(timeline.source_time(frame)));

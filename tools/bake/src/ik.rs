@@ -8,12 +8,11 @@ mod limit;
 use glam::{DAffine3, DVec3};
 use sinew_formats::PackWriter;
 use sinew_formats::records::{EffectorRecord, HalfAngle, LimbRecord, LinkRecord, NONE, SolverRecord, Span};
+use sinew_source::fields::{floats, index_or_none};
+use sinew_source::ik::{Effector, IkMethod, IkSpace, LimitKind, Solver};
+use sinew_source::{Character, Result, Skeleton};
 
 use super::channel::{Channel, Kind};
-use sinew_source::fields::{floats, index_or_none};
-use sinew_source::Result;
-use sinew_source::ik::{Effector, IkMethod, IkSpace, LimitKind, Solver};
-use sinew_source::{Character, Skeleton};
 
 /// The IK of a character that has been checked.
 pub(super) struct BakedIk<'a> {

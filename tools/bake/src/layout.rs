@@ -6,12 +6,12 @@ use std::collections::VecDeque;
 use glam::DVec4;
 use sinew_formats::Row;
 use sinew_formats::records::{LANES, Part, PoseLayout};
+use sinew_source::Pose;
+use sinew_source::edit::Mirror;
 
 use super::channel::{Channel, Kind, PerChannel};
 use super::graph::mirrored_partner;
 use super::plan::Plan;
-use sinew_source::edit::Mirror;
-use sinew_source::Pose;
 
 /// How many of the next channels are considered for a free lane.
 const CANDIDATES: usize = 64;

@@ -33,17 +33,10 @@ mod settle;
 mod skeleton;
 mod snap;
 mod survey;
+mod thin;
 mod timeline;
+mod vertex_check;
 
-use rayon::prelude::*;
-use sinew_formats::PackWriter;
-
-pub use options::{BakeOptions, Optimize};
-pub use progress::{Progress, ProgressCallback};
-pub use report::{Baked, ClipReport};
-
-use sinew_source::Character;
-use sinew_source::{Error, Result};
 use clip::BakedClip;
 use drivers::BakedDrivers;
 use dynamics::BakedDynamics;
@@ -51,9 +44,16 @@ use graph::CompiledGraph;
 use ik::BakedIk;
 use layout::Layout;
 use motion_data::MotionWriter;
+pub use options::{BakeOptions, Optimize};
 use plan::Plan;
 use progress::Meter;
+pub use progress::{Progress, ProgressCallback};
+use rayon::prelude::*;
+pub use report::{Baked, ClipReport};
+use sinew_formats::PackWriter;
+use sinew_source::{Character, Error, Result};
 use skeleton::BakedSkeleton;
+pub use vertex_check::check_vertices;
 
 /// Bakes `character` on rayon's threads. The bytes don't depend on how many there are.
 ///
@@ -69,8 +69,9 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let meter = Meter::new(character, options);
 
     let rest = snap::rest_pose(character, options);
-    let plan = |clip| Plan::new(&character.skeleton, clip, &rest, options);
-    let plans: Vec<Plan> = character.clips.par_iter().map(plan).collect();
+    let plans: Vec<Result<Plan>> =
+        character.clips.par_iter().map(|clip| Plan::new(&character.skeleton, clip, &rest, options)).collect();
+    let plans: Vec<Plan> = plans.into_iter().collect::<Result<_>>()?;
     let written =
         [ik.channels()?, drivers.channels(), dynamics.channels(), live::channels(character)].concat();
     let skeleton =

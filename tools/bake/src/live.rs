@@ -3,10 +3,10 @@
 use sinew_formats::PackWriter;
 use sinew_formats::records::NONE;
 use sinew_formats::records::retarget::{CurveCopy, PlaceRecord, SourceJoint};
+use sinew_source::Character;
+use sinew_source::fields::{floats, index_or_none};
 
 use super::channel::{Channel, Kind};
-use sinew_source::fields::{floats, index_or_none};
-use sinew_source::Character;
 
 /// Those that it changes.
 pub(super) fn channels(character: &Character) -> Vec<Channel> {

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use sinew_formats::{Pack, PackBuffer, PackWriter, Row};
 use sinew_runtime::{Kernels, LocalPose, Playback};
+use sinew_source::{Error, Result};
 
 use super::clip::Keys;
 use super::layout::lane_value;
@@ -11,7 +12,6 @@ use super::motion::normalized;
 use super::plan::Plan;
 use super::skeleton::BakedSkeleton;
 use super::timeline::Timeline;
-use sinew_source::{Error, Result};
 
 /// Into how many parts an interval is cut to measure it, at first and on a closer look.
 const PARTS: [u32; 2] = [4, 16];

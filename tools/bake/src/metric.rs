@@ -1,12 +1,12 @@
 //! What error means: how far points on a shell around each joint stray in model space.
 
 use glam::{DAffine3, DVec3, DVec4, Vec4Swizzles};
+use sinew_source::{Pose, Skeleton, Transform};
 
 use super::BakeOptions;
 use super::channel::{Channel, Kind, PerChannel};
 use super::motion::Motion;
 use super::survey::Survey;
-use sinew_source::{Pose, Skeleton, Transform};
 
 /// The largest error among some joints or curves.
 #[derive(Clone, Copy, Debug, Default)]

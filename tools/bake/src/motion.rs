@@ -1,8 +1,9 @@
 //! A source clip as a function of time, and the differences that additive clips store in its place.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, DVec4};
+use sinew_source::{Clip, ClipKind, Interpolation, Key, Pose, Skeleton, Track, Transform};
 
-use sinew_source::{Clip, ClipKind, Pose, Skeleton, Transform};
+use super::channel::{Channel, Kind};
 
 pub(super) struct Motion<'a> {
     pub skeleton: &'a Skeleton,
@@ -27,6 +28,45 @@ impl<'a> Motion<'a> {
     /// The whole pose at `time`.
     pub fn pose(&self, time: f64) -> Pose {
         normalized(self.clip.sample(self.skeleton, time))
+    }
+
+    /// The times of one channel's keys, and whether it curves between them.
+    pub fn keys(&self, Channel { kind, index }: Channel) -> (&[f64], bool) {
+        fn of<T>(track: &Option<Track<T>>) -> (&[f64], bool) {
+            track
+                .as_ref()
+                .map_or((&[], false), |it| (&it.times, matches!(it.interpolation, Interpolation::Cubic(_))))
+        }
+        match kind {
+            Kind::Rotation => of(&self.clip.joints[index].rotation),
+            Kind::Translation => of(&self.clip.joints[index].translation),
+            Kind::Scale => of(&self.clip.joints[index].scale),
+            Kind::Curve => of(&self.clip.curves[index]),
+        }
+    }
+
+    /// One channel of the whole pose at `time`.
+    pub fn value(&self, Channel { kind, index }: Channel, time: f64) -> DVec4 {
+        fn at<T: Key>(track: &Option<Track<T>>, rest: T, time: f64) -> T {
+            track.as_ref().map_or(rest, |track| track.sample(time))
+        }
+        let (tracks, rest) = (|| &self.clip.joints[index], || self.skeleton.joints[index].rest);
+        match kind {
+            Kind::Rotation => at(&tracks().rotation, rest().rotation, time).normalize().into(),
+            Kind::Translation => at(&tracks().translation, rest().translation, time).extend(0.0),
+            Kind::Scale => at(&tracks().scale, rest().scale, time).extend(0.0),
+            Kind::Curve => DVec4::X * at(&self.clip.curves[index], self.skeleton.curves[index].rest, time),
+        }
+    }
+
+    /// One channel of what [`to_stored`](Self::to_stored) gives, unless the clip is added in mesh space.
+    pub fn local_difference(&self, channel: Channel, value: DVec4) -> DVec4 {
+        let Some(base) = self.reference.as_ref().map(|pose| channel.read(pose)) else { return value };
+        match channel.kind {
+            Kind::Rotation => (DQuat::from_vec4(base).conjugate() * DQuat::from_vec4(value)).into(),
+            Kind::Scale => ratio(value.truncate(), base.truncate()).extend(0.0),
+            Kind::Translation | Kind::Curve => value - base,
+        }
     }
 
     /// What the pack should hold for `pose`.

@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use glam::DVec4;
 use sinew_formats::PackWriter;
 use sinew_formats::records::{EventName, MotionRecord, Span};
+use sinew_source::fields::floats;
+use sinew_source::{Clip, Contact, Error, Event, Interpolation, Motion, Result, Skeleton, Track, Warning};
 
 use super::BakeOptions;
-use sinew_source::fields::floats;
 use super::root::{Reach, RootKeys};
-use sinew_source::{Clip, Contact, Event, Interpolation, Motion, Skeleton, Track};
-use sinew_source::{Error, Result, Warning};
 
 /// Takes the clips in pack order. Names get their ids as they first occur.
 pub(super) struct MotionWriter<'a> {

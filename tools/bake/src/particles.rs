@@ -5,11 +5,9 @@ use sinew_formats::PackWriter;
 use sinew_formats::records::particles::{
     AttractorRecord, ColliderIndex, EmitterRecord, MAX_PARTS, SystemRecord,
 };
-
-use sinew_source::fields::index_or_none;
 use sinew_source::edit::Mirror;
-use sinew_source::{Attractor, Character, Emitter, ParticleSystem};
-use sinew_source::{Error, Result};
+use sinew_source::fields::index_or_none;
+use sinew_source::{Attractor, Character, Emitter, Error, ParticleSystem, Result};
 
 pub(super) fn write(character: &Character, writer: &mut PackWriter) -> Result<()> {
     if character.particles.is_empty() {

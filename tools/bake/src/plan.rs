@@ -1,14 +1,17 @@
 //! What can be known of a clip before the pack's layout is.
 
+use sinew_source::{Clip, Pose, Result, Skeleton};
+
 use super::BakeOptions;
 use super::channel::{Channel, Kind, PerChannel, identity_pose};
+use super::frames::check_size;
 use super::metric::Metric;
 use super::motion::Motion;
 use super::settle::settle_translations;
 use super::snap::{Activity, classify};
 use super::survey::Survey;
+use super::thin::thin;
 use super::timeline::SourceKeys;
-use sinew_source::{Clip, Pose, Skeleton};
 
 pub(super) struct Plan<'a> {
     pub motion: Motion<'a>,
@@ -21,7 +24,7 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(skeleton: &'a Skeleton, clip: &'a Clip, rest: &Pose, options: &BakeOptions) -> Self {
+    pub fn new(skeleton: &'a Skeleton, clip: &'a Clip, rest: &Pose, options: &BakeOptions) -> Result<Self> {
         let motion = Motion::new(skeleton, clip);
         let survey = Survey::new(&motion);
         let metric = Metric::new(&motion, &survey, options);
@@ -37,8 +40,16 @@ impl<'a> Plan<'a> {
         let keys =
             SourceKeys::of(clip, |channel| activity[channel] == Activity::Animated || chained(channel));
         let mut plan = Self { motion, metric, activity, still, keys };
+        let animated = plan.activity.iter().filter(|(_, activity)| **activity == Activity::Animated);
+        let frame_bytes: usize =
+            animated.map(|(channel, _)| channel.kind.components() * size_of::<f32>()).sum();
+        check_size(plan.keys.exact.times.len(), frame_bytes)
+            .map_err(|it| it.at(format!("clip {:?}", clip.name)))?;
+        if let Some(thinned) = thin(&plan) {
+            plan.keys.exact = thinned;
+        }
         settle_translations(&mut plan, rest);
-        plan
+        Ok(plan)
     }
 
     pub fn animates(&self, channel: Channel) -> bool {

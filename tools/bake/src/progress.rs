@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::BakeOptions;
 use sinew_source::{Character, Clip};
+
+use super::BakeOptions;
 
 /// How far a bake has come, in units that are roughly equal in time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,6 @@
 //! What a bake gives back.
 
 use sinew_formats::PackBuffer;
-
 use sinew_source::Warning;
 
 /// A finished pack.

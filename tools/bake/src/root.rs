@@ -3,7 +3,6 @@
 use glam::DVec4;
 use sinew_formats::PackWriter;
 use sinew_formats::records::{FrameTime, MotionRecord, RootValue};
-
 use sinew_source::{Clip, Track};
 
 /// The share of the tolerance that dropping keys may take. The rest is left to rounding.

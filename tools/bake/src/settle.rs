@@ -6,11 +6,11 @@
 
 use glam::DVec3;
 use rayon::prelude::*;
+use sinew_source::Pose;
 
 use super::channel::{Channel, Kind};
 use super::plan::Plan;
 use super::snap::Activity;
-use sinew_source::Pose;
 
 /// The share of the tolerance that the translations may take on the frames that they are chosen by.
 const CHOSEN_SHARE: f64 = 0.55;

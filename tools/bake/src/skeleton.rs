@@ -3,12 +3,12 @@
 use glam::{DAffine3, DVec4};
 use sinew_formats::records::{CurveRecord, InverseBind, JointRecord, MaskRecord, SkeletonRecord};
 use sinew_formats::{PackWriter, Row};
+use sinew_source::fields::{index_or_none, matrix_rows};
+use sinew_source::{Mask, Pose, Skeleton};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::channel::{Channel, Kind};
-use sinew_source::fields::{index_or_none, matrix_rows};
 use super::layout::Layout;
-use sinew_source::{Mask, Pose, Skeleton};
 
 pub(super) struct BakedSkeleton<'a> {
     pub source: &'a Skeleton,

@@ -2,13 +2,13 @@
 //! channel that stays at rest and little for a scale of exactly 1.
 
 use glam::DVec4;
+use sinew_source::{Character, Clip, Pose, Skeleton};
 
 use super::BakeOptions;
 use super::channel::{Channel, Kind, PerChannel};
 use super::metric::Metric;
 use super::motion::Motion;
 use super::survey::{Bounds, Survey};
-use sinew_source::{Character, Clip, Pose, Skeleton};
 
 /// The share of the tolerance that snapping may take, if all its errors along a chain add up.
 const CLIP_SHARE: f64 = 0.25;

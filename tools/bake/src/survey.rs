@@ -2,11 +2,11 @@
 
 use glam::DVec4;
 use rayon::prelude::*;
+use sinew_source::{Pose, reading_time};
 
-use super::channel::{Kind, PerChannel};
+use super::channel::{Channel, PerChannel};
 use super::motion::Motion;
-use super::timeline::SourceKeys;
-use sinew_source::Pose;
+use super::timeline::{SourceKeys, Timeline};
 
 /// A box around a channel's values.
 #[derive(Clone, Copy, Debug)]
@@ -43,21 +43,53 @@ pub(super) struct Survey {
 
 impl Survey {
     pub fn new(motion: &Motion) -> Self {
-        let keys = SourceKeys::of(motion.clip, |_| true);
-        // Mesh-space differences bend between keys as cubics do.
-        let bends = keys.curved || motion.mesh_reference.is_some();
-        let inside: &[f64] = if bends { &[0.25, 0.5, 0.75] } else { &[] };
-        let times = (0..keys.exact.times.len()).into_par_iter().flat_map_iter(|frame| {
-            let between = inside.iter().filter_map(|&fraction| keys.exact.between(frame, fraction));
-            between.chain([keys.exact.source_time(frame)]).collect::<Vec<f64>>()
-        });
-        let whole = bounds(times.clone(), |time| motion.pose(time));
-        let stored = match motion.reference {
-            Some(_) => bounds(times, |time| motion.to_stored(motion.pose(time))),
-            None => whole.clone(),
+        let first: Pose = motion.pose(0.0);
+        let whole = by_track(motion, &first, |_, value| value);
+        let stored = match (&motion.reference, &motion.mesh_reference) {
+            (None, _) => whole.clone(),
+            (_, None) => by_track(motion, &first, |channel, value| motion.local_difference(channel, value)),
+            // A mesh-space difference depends on many tracks, and bends between keys as cubics do.
+            _ => {
+                let keys: Timeline = SourceKeys::of(motion.clip, |_| true).exact;
+                let times = (0..keys.times.len()).into_par_iter().flat_map_iter(|frame| {
+                    let between = INSIDE.iter().filter_map(|&fraction| keys.between(frame, fraction));
+                    between.chain([keys.source_time(frame)]).collect::<Vec<f64>>()
+                });
+                bounds(times, |time| motion.to_stored(motion.pose(time)))
+            }
         };
         Self { whole, stored }
     }
+}
+
+/// Where a curved stretch is looked at, between its keys.
+const INSIDE: [f64; 3] = [0.25, 0.5, 0.75];
+
+/// Reads each track at its own keys only, so that tracks keyed at different times cost no more than others.
+fn by_track(
+    motion: &Motion,
+    first: &Pose,
+    convert: impl Fn(Channel, DVec4) -> DVec4 + Sync,
+) -> PerChannel<Bounds> {
+    let channels: Vec<Channel> =
+        PerChannel::from_fn(first, |_| ()).iter().map(|(channel, ())| channel).collect();
+    let of_channel = |&channel: &Channel| {
+        let start: DVec4 = convert(channel, channel.read(first));
+        let (keys, is_curved) = motion.keys(channel);
+        let inside: &[f64] = if is_curved { &INSIDE } else { &[] };
+        let between =
+            keys.windows(2).flat_map(|pair| inside.iter().map(|at| pair[0] + (pair[1] - pair[0]) * at));
+        let times = (0..keys.len()).map(|key| reading_time(keys, key)).chain(between);
+        let values =
+            times.map(|time| convert(channel, motion.value(channel, time.clamp(0.0, motion.clip.duration))));
+        values
+            .fold(Bounds::at(start), |bounds, value| bounds.with(Bounds::at(channel.kind.near(value, start))))
+    };
+    let mut found = channels.par_iter().map(of_channel).collect::<Vec<Bounds>>().into_iter();
+    let next = |_| {
+        found.next().map_or(Bounds::at(DVec4::ZERO), |it| Bounds { low: it.low + 0.0, high: it.high + 0.0 })
+    };
+    PerChannel::from_fn(first, next)
 }
 
 /// Rotations are taken in the hemisphere in which they start.
@@ -67,9 +99,7 @@ fn bounds(times: impl ParallelIterator<Item = f64>, pose: impl Fn(f64) -> Pose +
     let widen = |mut all: PerChannel<Bounds>, time: f64| {
         let pose = pose(time);
         all.update(|channel, bounds| {
-            let value = channel.read(&pose);
-            let flipped = channel.kind == Kind::Rotation && value.dot(channel.read(&first)) < 0.0;
-            *bounds = bounds.with(Bounds::at(if flipped { -value } else { value }));
+            *bounds = bounds.with(Bounds::at(channel.kind.near(channel.read(&pose), channel.read(&first))));
         });
         all
     };

@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::channel::{Channel, Kind};
+use sinew_source::frames::{FrameGrid, LOWEST_CAPTURE_RATE};
 use sinew_source::{Clip, Interpolation, Key, Track, reading_time};
 
-/// From this many frames a second, evenly spaced keys are frames and not an animator's sparse keys.
-const LOWEST_FRAME_RATE: f64 = 19.9;
+use super::channel::{Channel, Kind};
 
 #[derive(Clone, Debug)]
 pub(super) struct Timeline {
@@ -17,6 +16,15 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
+    /// At least two frames, the last of them at `duration`.
+    fn even(count: usize, duration: f64) -> Self {
+        let rate: f64 = (count - 1) as f64 / duration;
+        Self {
+            times: (0..count).map(|frame| (frame as f64 / rate).min(duration)).collect(),
+            rate: Some(rate),
+        }
+    }
+
     /// The time at which the source has the value of `frame`, which is just before a jump for its first frame.
     pub fn source_time(&self, frame: usize) -> f64 {
         reading_time(&self.times, frame)
@@ -41,14 +49,14 @@ impl Timeline {
 
 /// Where a clip's tracks have their keys.
 pub(super) struct SourceKeys {
-    /// A frame for each key of any track, and two for a jump.
+    /// A frame for each key of any track, and two for a jump. A capture has one for each of its frames.
     pub exact: Timeline,
     /// Evenly spaced frames that nearly coincide with those, if there are any.
     pub even: Option<Timeline>,
     /// Whether there is a key on every frame, so that what happens between keys is not the author's work.
     pub dense: bool,
-    /// Whether a track can leave the range of its keys.
-    pub curved: bool,
+    /// The most keys that one track has.
+    pub most: usize,
 }
 
 impl SourceKeys {
@@ -100,17 +108,29 @@ impl<'a> Found<'a> {
             times.extend(self.lists.concat().into_iter().chain([duration]).filter(inside));
         }
         let mut times = distinct(times);
+        // Sums of times round differently, and such twins would double the frames.
+        times.dedup_by(|later, kept| *later - *kept < 1e-12 * duration && *later < duration);
         let jumps = distinct(self.jumps.into_iter().filter(inside).collect());
-        let even = if jumps.is_empty() { even_frames(&times) } else { None };
+        let grid: Option<FrameGrid> = FrameGrid::of(&times).filter(|_| jumps.is_empty());
+        let capture: Option<&FrameGrid> = grid.as_ref().filter(|grid| {
+            let is_sampled = |keys: usize| 2 * keys > grid.times.len() && keys > 4;
+            grid.rate >= LOWEST_CAPTURE_RATE && self.fewest_cubic_keys.is_none_or(is_sampled)
+        });
+        // Sparse keys get even frames only if that takes hardly more of them.
+        let is_tight = |grid: &&FrameGrid| grid.times.len() as f64 <= 1.1 * times.len() as f64 + 1.0;
+        let even: Option<Timeline> = match capture.or(grid.as_ref().filter(is_tight)) {
+            Some(grid) => Some(Timeline::even(grid.times.len(), duration)),
+            None => (times.len() == 1).then(|| Timeline { times: vec![0.0], rate: Some(0.0) }),
+        };
+        if let Some(grid) = capture {
+            times = grid.times.to_vec();
+        }
         times.extend(jumps);
         times.sort_by(f64::total_cmp);
 
-        let dense = even.as_ref().is_some_and(|even| {
-            even.rate.is_some_and(|rate| rate >= LOWEST_FRAME_RATE)
-                && self.fewest_cubic_keys.is_none_or(|keys| keys + 1 >= even.times.len() && keys > 4)
-        });
-        let curved = self.fewest_cubic_keys.is_some();
-        SourceKeys { exact: Timeline { times, rate: None }, even, dense, curved }
+        let dense: bool = capture.is_some();
+        let most: usize = self.lists.iter().map(|keys| keys.len()).max().unwrap_or(0);
+        SourceKeys { exact: Timeline { times, rate: None }, even, dense, most }
     }
 }
 
@@ -126,25 +146,4 @@ fn distinct(mut times: Vec<f64>) -> Vec<f64> {
     times.sort_by(f64::total_cmp);
     times.dedup();
     times
-}
-
-/// Even frames that are hardly more than `keys`, and that every key is close to.
-fn even_frames(keys: &[f64]) -> Option<Timeline> {
-    let duration = *keys.last()?;
-    if keys.len() == 1 {
-        return Some(Timeline { times: vec![0.0], rate: Some(0.0) });
-    }
-    // Times that were stored as `f32` jitter, and two tracks may have rounded one frame differently.
-    let jitter = 4.0 * duration * f64::from(f32::EPSILON);
-    let gaps = keys.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > jitter);
-    let mut gaps: Vec<f64> = gaps.collect();
-    gaps.sort_by(f64::total_cmp);
-    let usual = *gaps.get(gaps.len().checked_sub(1)? / 2)?;
-    let intervals: f64 = gaps.iter().map(|gap| (gap / usual).round()).sum();
-    let rate = intervals / duration;
-    let fits = intervals <= 1.1 * gaps.len() as f64 + 1.0
-        && rate.is_finite()
-        && keys.iter().all(|key| (key * rate - (key * rate).round()).abs() < 0.05);
-    let times = (0..=intervals as usize).map(|frame| (frame as f64 / rate).min(duration));
-    fits.then(|| Timeline { times: times.collect(), rate: Some(rate) })
 }

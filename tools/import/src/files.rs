@@ -66,4 +66,3 @@ fn leaves_folder(path: &Path) -> bool {
     });
     depth.is_none()
 }
-

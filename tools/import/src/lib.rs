@@ -7,6 +7,7 @@ mod bvh;
 mod fbx;
 mod files;
 mod gltf;
+mod images;
 mod many;
 pub mod obj;
 mod scene;
@@ -14,14 +15,15 @@ mod space;
 
 use std::path::{Path, PathBuf};
 
-use sinew_source::Character;
-use sinew_source::{Error, Result, Warning};
 use files::Files;
-pub use many::{join_all, load_all, name_clips};
+use images::Images;
+pub use many::{join_all, load_all, name_clips, skeleton_file};
+use scene::Scene;
 pub use sinew_source::join::{Joined, join};
 pub use sinew_source::limits;
 use sinew_source::limits::Budget;
-use scene::Scene;
+pub use sinew_source::text::Encoding;
+use sinew_source::{Character, Error, Result, Warning};
 
 /// How files are read.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +36,14 @@ pub struct ImportOptions {
     pub trim_lead_in: bool,
     /// What the position channels of a BVH file mean.
     pub bvh_positions: BvhPositions,
+    /// Which way is up in a BVH file.
+    pub bvh_up: BvhUp,
+    /// That of a BVH or FBX file's text, where it has no byte order mark. glTF is always Unicode.
+    pub encoding: Encoding,
+    /// Reads the materials, images and vertex colours, which only an export uses.
+    pub looks: bool,
+    /// Whether to warn of a size that can't be in metres. A source for retargeting may have any.
+    pub checks_size: bool,
     /// Lets a glTF file name buffers outside its own folder.
     pub allow_outside_files: bool,
     /// Reads the meshes. Morph weights are read either way.
@@ -51,6 +61,10 @@ impl Default for ImportOptions {
             scale: 1.0,
             trim_lead_in: false,
             bvh_positions: BvhPositions::Auto,
+            bvh_up: BvhUp::Auto,
+            encoding: Encoding::default(),
+            looks: false,
+            checks_size: true,
             allow_outside_files: false,
             meshes: true,
             obj_rate: 30.0,
@@ -60,8 +74,7 @@ impl Default for ImportOptions {
 }
 
 /// How a BVH joint's position channels relate to its `OFFSET`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BvhPositions {
     /// Tell from the data.
@@ -71,6 +84,19 @@ pub enum BvhPositions {
     Replace,
     /// They are added to it.
     Add,
+}
+
+/// The axis that points up in a BVH file. The format doesn't say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BvhUp {
+    /// Y, unless the skeleton plainly stands along Z.
+    #[default]
+    Auto,
+    /// As in a pack.
+    Y,
+    /// As Blender and 3ds Max write it.
+    Z,
 }
 
 /// What an import found.
@@ -88,11 +114,12 @@ pub struct Imported {
 struct Context<'a> {
     options: &'a ImportOptions,
     files: Files,
+    images: Images,
     budget: Budget,
     warnings: Vec<Warning>,
 }
 
-/// Reads one glTF, GLB, FBX or BVH file, or a folder of OBJ frames.
+/// Reads one glTF, GLB, VRM, VRMA, FBX or BVH file, or a folder of OBJ frames.
 ///
 /// # Errors
 /// If the file can't be read, is malformed, or is past the [`limits`].
@@ -109,7 +136,13 @@ fn read(path: &Path, options: &ImportOptions) -> Result<Imported> {
         return obj::read(path, options);
     }
     let (files, bytes) = Files::open(path, options.allow_outside_files)?;
-    let mut context = Context { options, files, budget: Budget::new(bytes.len()), warnings: Vec::new() };
+    let mut context = Context {
+        options,
+        files,
+        images: Images::default(),
+        budget: Budget::new(bytes.len()),
+        warnings: Vec::new(),
+    };
     let scene: Scene = read_scene(path, &bytes, &mut context)?;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let character: Character = scene.into_character(&stem, &mut context)?;
@@ -133,9 +166,7 @@ fn read_scene(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Scene>
         "gltf" | "glb" | "vrm" | "vrma" => gltf::read(bytes, context),
         "bvh" => bvh::read(bytes, context),
         "fbx" => fbx::read(bytes, context),
-        _ => {
-            Err(Error::new("unknown kind of file")
-                .with_help("sources end in .gltf, .glb, .fbx, .bvh or .obj"))
-        }
+        _ => Err(Error::new("unknown kind of file")
+            .with_help("sources end in .gltf, .glb, .vrm, .vrma, .fbx, .bvh or .obj")),
     }
 }

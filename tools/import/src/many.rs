@@ -1,15 +1,15 @@
 //! Many files as one character.
 
 use std::collections::{HashMap, HashSet};
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-
 use sinew_source::join::{join, list};
 use sinew_source::names::make_unique;
+use sinew_source::{Character, Error, Mesh, Result, Warning};
+
 use crate::{ImportOptions, Imported, load};
-use sinew_source::{Character, Mesh};
-use sinew_source::{Error, Result, Warning};
 
 /// Reads several files, on all cores, and [`join`]s their clips in the order of `paths`.
 ///
@@ -24,17 +24,24 @@ pub fn load_all(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<I
     join_all(results.into_iter().collect::<Result<_>>()?, &paths)
 }
 
+/// The one of `files` that gives the skeleton: the first with a skin, or else the first.
+pub fn skeleton_file(files: &[Imported]) -> usize {
+    let is_skinned =
+        |file: &Imported| file.character.skeleton.joints.iter().any(|joint| joint.inverse_bind.is_some());
+    files.iter().position(is_skinned).unwrap_or(0)
+}
+
 /// The second half of [`load_all`], for `files` that were read from `paths`.
 pub fn join_all(mut files: Vec<Imported>, paths: &[&Path]) -> Result<Imported> {
     if files.len() <= 1 {
         return files.pop().ok_or_else(|| Error::new("there are no source files"));
     }
     name_clips(&mut files, paths);
-    let is_skinned =
-        |file: &Imported| file.character.skeleton.joints.iter().any(|joint| joint.inverse_bind.is_some());
-    let base: usize = files.iter().position(is_skinned).unwrap_or(0);
+    let base: usize = skeleton_file(&files);
     let mut character = Character::new(files[base].character.skeleton.clone());
-    character.meshes = std::mem::take(&mut files[base].character.meshes);
+    let own: &mut Character = &mut files[base].character;
+    (character.meshes, character.drivers, character.dynamics) =
+        (take(&mut own.meshes), take(&mut own.drivers), take(&mut own.dynamics));
     let (mut warnings, mut files_read) = (Vec::<Warning>::new(), Vec::<PathBuf>::new());
     for (file, path) in files.into_iter().zip(paths) {
         let joined = join(&mut character, &file.character).map_err(|error| error.in_file(path))?;
@@ -53,6 +60,7 @@ pub fn join_all(mut files: Vec<Imported>, paths: &[&Path]) -> Result<Imported> {
     Ok(Imported { character, warnings, files_read })
 }
 
+/// Names a file's only clip after the file, if its own name is an exporter's default or is used twice.
 pub fn name_clips(files: &mut [Imported], paths: &[&Path]) {
     const DEFAULTS: [&str; 5] = ["Take 001", "mixamo.com", "Unreal Take", "Animation", "Scene"];
     let mut uses: HashMap<String, usize> = HashMap::new();

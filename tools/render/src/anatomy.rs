@@ -1,7 +1,6 @@
 //! Finds the body among a skeleton's nodes, and its sides, from names and the rest pose.
 
 use glam::{Affine3A, Vec3};
-
 use sinew_source::names::{Name, Word};
 
 /// Which half of the body a joint belongs to.
@@ -11,7 +10,6 @@ pub(super) enum Side {
     Right,
     Middle,
 }
-
 
 /// The search for mirror images is quadratic, so it stops at this many joints.
 const MAX_MIRRORED: usize = 2048;
@@ -38,7 +36,11 @@ impl Anatomy {
         let mut nodes: Vec<Node> = Vec::new();
         for (name, parent, rest) in joints {
             let (said, parent) = (Name::read(name), parent.filter(|&parent| parent < nodes.len()));
-            let side: Side = said.side.map(|side| [Side::Left, Side::Right][side]).or(parent.map(|parent| nodes[parent].side)).unwrap_or(Side::Middle);
+            let side: Side = said
+                .side
+                .map(|side| [Side::Left, Side::Right][side])
+                .or(parent.map(|parent| nodes[parent].side))
+                .unwrap_or(Side::Middle);
             let shown: bool = !said.is_control;
             nodes.push(Node {
                 parent,

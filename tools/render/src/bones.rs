@@ -1,10 +1,9 @@
 //! The shape of each bone that is drawn.
 
 use glam::Vec3;
-
-use super::anatomy::{Anatomy, Node};
-use super::anatomy::Side;
 use sinew_source::names::Word;
+
+use super::anatomy::{Anatomy, Node, Side};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bone {
@@ -55,11 +54,17 @@ impl Anatomy {
     /// Capture files often end a leg at the ankle. Its foot is taken to point along +Z at rest.
     fn missing_foot(&self, (shin, ankle): (usize, usize)) -> Option<Bone> {
         let node: &Node = &self.nodes[ankle];
-        (node.reach == 0.0 && node.part == Some(Word::Foot) && self.nodes[shin].part != node.part).then(|| {
-            let (length, side) = (0.1 * self.size, node.side);
-            let toes: Vec3 = node.rest.inverse().transform_vector3(Vec3::new(0.0, -0.3, 0.95) * length);
-            Bone { ends: [(ankle, Vec3::ZERO), (ankle, toes)], radii: [0.13 * length, 0.08 * length], side }
-        })
+        (node.reach == 0.0 && node.part == Some(Word::Foot) && self.nodes[shin].part != node.part).then(
+            || {
+                let (length, side) = (0.1 * self.size, node.side);
+                let toes: Vec3 = node.rest.inverse().transform_vector3(Vec3::new(0.0, -0.3, 0.95) * length);
+                Bone {
+                    ends: [(ankle, Vec3::ZERO), (ankle, toes)],
+                    radii: [0.13 * length, 0.08 * length],
+                    side,
+                }
+            },
+        )
     }
 
     /// Shows the rotation and scale of a joint where there are no bones to do so.

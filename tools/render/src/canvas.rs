@@ -1,11 +1,11 @@
 //! An image, and the flat shapes that everything is drawn with. Units are pixels, with y down.
 
 use glam::Vec2;
+use sinew_source::{Error, Result};
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
 
 use super::font;
 use super::theme::Color;
-use sinew_source::{Error, Result};
 
 /// A finished picture, or one being drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +38,13 @@ impl Canvas {
 
     /// The bytes of a PNG file.
     pub fn to_png(&self) -> Result<Vec<u8>> {
-        self.0.encode_png().map_err(|error| Error::new(format!("can't encode the picture: {error}")))
+        let (mut bytes, (width, height)) = (Vec::new(), self.size());
+        let mut encoder = png::Encoder::new(&mut bytes, width, height);
+        encoder.set_color(png::ColorType::Rgba);
+        // By this a command knows that it may replace the file.
+        let marked = encoder.add_text_chunk("Software".into(), "Sinew".into());
+        let written = marked.and_then(|()| encoder.write_header()?.write_image_data(self.rgba()));
+        written.map(|()| bytes).map_err(|error| Error::new(format!("can't encode the picture: {error}")))
     }
 
     /// Gives each row the opaque colour for its y.

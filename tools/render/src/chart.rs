@@ -1,11 +1,11 @@
 //! Line charts side by side, over one logarithmic x axis.
 
 use glam::{Vec2, vec2};
+use sinew_source::Result;
 
 use super::canvas::Capsule;
 use super::theme::{self, Color};
 use super::{Canvas, Caption};
-use sinew_source::Result;
 
 const PANEL: Vec2 = vec2(600.0, 460.0);
 /// The plotting area within a panel.
@@ -25,7 +25,9 @@ const COLORS: [Color; 6] = [
 pub struct Chart<'a> {
     /// What y is.
     pub title: &'a str,
+    /// Under the horizontal axis.
     pub x_title: &'a str,
+    /// Whether the axes step by ratios.
     pub logarithmic: bool,
     /// Each with its name.
     pub lines: Vec<(String, Vec<[f64; 2]>)>,
@@ -102,6 +104,7 @@ impl Chart<'_> {
     }
 }
 
+/// Draws the charts side by side.
 pub fn charts(charts: &[Chart], caption: Caption) -> Result<Canvas> {
     let mut canvas =
         Canvas::new(PANEL.x as u32 * charts.len() as u32, Caption::HEIGHT + PANEL.y as u32, theme::PAGE)?;

@@ -1,10 +1,10 @@
 //! A crowd in perspective.
 
 use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
+use sinew_source::Result;
 
 use super::camera::{Camera, View};
 use super::{Canvas, Caption, Figure, ground, theme};
-use sinew_source::Result;
 
 const SIZE: Vec2 = vec2(1600.0, 900.0);
 const VIEW: View = View { yaw: 0.0, pitch: 13.0 };

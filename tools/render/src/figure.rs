@@ -1,19 +1,18 @@
 //! A character as its meshes, or as tapered bones.
 
 use glam::{Affine3A, Vec2, Vec3, vec3};
+use sinew_bake::evaluate::Point;
 use sinew_runtime::{Mesh, Pack};
+use sinew_source::Result;
 
 use super::Frame;
-use super::anatomy::Anatomy;
+use super::anatomy::{Anatomy, Side};
 use super::bones::Bone;
 use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
 use super::dynamics::{Overlay, Simulated};
-use super::anatomy::Side;
 use super::surface::Surface;
 use super::theme::{self, Color};
-use sinew_source::Result;
-use sinew_bake::evaluate::Point;
 
 /// How far a shadow falls along the ground for each unit of height.
 const SHADOW_SLANT: Vec3 = vec3(0.3, -1.0, -0.25);
@@ -78,11 +77,7 @@ impl<'m> Figure<'m> {
     ///
     /// # Errors
     /// If a mesh has an index out of range.
-    pub fn with_meshes(
-        self,
-        meshes: impl IntoIterator<Item = Mesh<'m>>,
-        rest: &Frame,
-    ) -> Result<Self> {
+    pub fn with_meshes(self, meshes: impl IntoIterator<Item = Mesh<'m>>, rest: &Frame) -> Result<Self> {
         let surface = Surface::new(meshes.into_iter().collect())?;
         let points: Vec<Point> = surface.points(&rest.pose, &rest.curves, None);
         let [low, high] = [Vec3::min, Vec3::max]

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use color_quant::NeuQuant;
+use sinew_source::{Error, Result};
 
 use super::Canvas;
-use sinew_source::{Error, Result};
 
 /// The bytes of a GIF that shows `frames`, all of one size, over `seconds`, and repeats.
 pub fn to_gif(frames: &[Canvas], seconds: f64) -> Result<Vec<u8>> {
@@ -22,6 +22,10 @@ pub fn to_gif(frames: &[Canvas], seconds: f64) -> Result<Vec<u8>> {
     let mut encoder =
         gif::Encoder::new(Vec::new(), width, height, &palette.color_map_rgb()).map_err(|it| refused(&it))?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(|cause| refused(&cause))?;
+    // By this a command knows that it may replace the file.
+    encoder
+        .write_raw_extension(gif::Extension::Comment.into(), &[b"Sinew"])
+        .map_err(|cause| refused(&cause))?;
     // A GIF counts hundredths of a second, and viewers slow down anything under two.
     let ticks = |frame: usize| (100.0 * seconds * frame as f64 / frames.len() as f64).round();
     for (index, frame) in frames.iter().enumerate() {

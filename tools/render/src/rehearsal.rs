@@ -1,14 +1,14 @@
 //! Plays a clip through its pack's simulations, which remember what came before.
 
 use glam::{Affine3A, Quat, Vec3};
+use sinew_bake::evaluate::driven_pose;
 use sinew_runtime::{
     Clip, Dynamics, DynamicsCharacter, DynamicsKernels, Kernels, LocalPose, Matrix3x4, Pack, RootTransform,
     Row,
 };
+use sinew_source::Result;
 
 use super::{Frame, Simulated};
-use sinew_source::Result;
-use sinew_bake::evaluate::driven_pose;
 
 /// The seconds that are played before the first frame, for the start to die away.
 const LEAD_IN: f64 = 4.0;
@@ -19,10 +19,13 @@ const LONGEST_GAP: f64 = 2.0 * LEAD_IN;
 
 /// One character on the spot, whose secondary motion feels its clip's travel.
 pub struct Rehearsal<'p> {
+    /// The character.
     pub pack: &'p Pack<'p>,
+    /// What it plays; `None` is the rest pose.
     pub clip: Option<Clip<'p>>,
     /// Curves with their values.
     pub held: &'p [(usize, f32)],
+    /// The settings of its simulations.
     pub dynamics: Dynamics,
 }
 

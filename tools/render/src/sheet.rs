@@ -2,11 +2,11 @@
 
 use glam::{Affine3A, Mat3, Vec2, Vec3, vec2};
 use rayon::prelude::*;
+use sinew_source::{Error, Result};
 
 use super::camera::{Camera, View};
 use super::figure::Posed;
 use super::{Canvas, Caption, Figure, Simulated, ground, theme};
-use sinew_source::{Error, Result};
 
 const GUTTER: u32 = 6;
 /// The camera's distance, in sizes of what it frames: a long lens, which distorts little.

@@ -1,15 +1,15 @@
 //! Meshes, deformed by the runtime and shaded.
 
 use glam::{Affine3A, Vec3, vec3};
+use sinew_bake::evaluate::{Point, drape};
 use sinew_runtime::{Matrix3x4, Mesh, Pack, Simulation};
+use sinew_source::{Error, Result};
 
 use super::camera::{Camera, Projected};
 use super::canvas::Canvas;
 use super::dynamics::Simulated;
 use super::raster::Raster;
 use super::theme::{self, Color};
-use sinew_bake::evaluate::{Point, drape};
-use sinew_source::{Error, Result};
 
 /// Some meshes, as one list of triangles.
 #[derive(Clone, Default)]

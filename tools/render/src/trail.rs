@@ -1,10 +1,10 @@
 //! A walk over uneven ground, seen from the side in one picture.
 
 use glam::{Affine3A, Vec2, Vec3, vec2};
+use sinew_source::{Error, Result};
 
 use super::camera::{Camera, View};
 use super::{Canvas, Caption, Figure, theme};
-use sinew_source::{Error, Result};
 
 const SIZE: Vec2 = vec2(1400.0, 760.0);
 /// The camera's distance, in sizes of what it frames: far enough that there is next to no perspective.

@@ -1,7 +1,6 @@
 //! A skeleton in one pose, which can be measured and bent in model space.
 
 use glam::{DAffine3, DQuat, DVec3};
-
 use sinew_source::{Skeleton, Transform};
 
 #[derive(Clone)]

@@ -12,16 +12,13 @@ mod plan;
 mod reference;
 mod stance;
 
-use rayon::prelude::*;
-
-use sinew_source::names::make_unique;
-use sinew_source::{Character, Clip};
-use sinew_source::{Result, Warning};
 pub use morphs::transfer_morphs;
 pub use options::{PlanOptions, RetargetOptions};
-pub use plan::{Found, Plan};
-pub use plan::{JointPlan, Leg, RotationRule, TranslationRule};
+pub use plan::{Found, JointPlan, Leg, Plan, RotationRule, TranslationRule};
+use rayon::prelude::*;
 pub use reference::{bind_pose, standing_pose};
+use sinew_source::names::make_unique;
+use sinew_source::{Character, Clip, Result, Warning};
 
 /// How some clips were retargeted.
 #[derive(Clone, Debug)]

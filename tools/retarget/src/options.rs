@@ -1,7 +1,6 @@
 //! What a retargeting shouldn't find out for itself.
 
-use sinew_source::{Skeleton, Transform};
-use sinew_source::{Error, Result};
+use sinew_source::{Error, Result, Skeleton, Transform};
 
 /// How [`retarget`](super::retarget) works. By default it locks feet, and does nothing else.
 #[derive(Clone, Debug, PartialEq)]

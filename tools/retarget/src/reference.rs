@@ -1,10 +1,10 @@
 //! The pose that a skeleton's rotations are measured from.
 
 use glam::{DAffine3, DVec3};
+use sinew_source::{Character, Skeleton, Transform};
 
 use super::figure::Figure;
 use super::map;
-use sinew_source::{Character, Skeleton, Transform};
 
 /// The pose that the skin was bound in. It is the rest pose if that is the same, or nothing is bound.
 pub fn bind_pose(skeleton: &Skeleton) -> Vec<Transform> {

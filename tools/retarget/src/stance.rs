@@ -6,10 +6,10 @@
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DMat3, DQuat, DVec3};
+use sinew_source::{Skeleton, Transform};
 
 use super::body::{Body, LEFT, Part, SIDES};
 use super::figure::{Figure, arc, children, ramp};
-use sinew_source::{Skeleton, Transform};
 
 #[derive(Clone, Debug)]
 pub(super) struct Stance {

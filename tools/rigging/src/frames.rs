@@ -2,11 +2,10 @@
 
 use glam::DVec3;
 use rayon::prelude::*;
+use sinew_source::limits::MAX_MAGNITUDE;
+use sinew_source::{Character, Clip, Error, Result};
 
 use super::Poser;
-use sinew_source::limits::MAX_MAGNITUDE;
-use sinew_source::{Character, Clip};
-use sinew_source::{Error, Result};
 
 /// For clips whose keys don't tell a rate.
 const DEFAULT_RATE: f64 = 30.0;

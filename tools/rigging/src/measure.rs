@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 use rayon::prelude::*;
+use sinew_bake::evaluate::{deform, driven_pose};
 use sinew_runtime::{Kernels, Matrix3x4, Pack};
+use sinew_source::{Error, Result};
 
 use super::VertexAnimation;
-use sinew_bake::evaluate::{deform, driven_pose};
-use sinew_source::{Error, Result};
 
 /// The distances between the vertices of one clip and those of its take, in the pack's units.
 #[derive(Clone, Debug, PartialEq)]

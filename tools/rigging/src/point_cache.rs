@@ -5,12 +5,11 @@ use std::path::Path;
 
 use glam::DVec3;
 use rayon::prelude::*;
+use sinew_source::file::{ends_in, read_plain_file};
+use sinew_source::{Error, Result};
 
 use super::frames::check_size;
 use super::{VertexAnimation, diagonal};
-use sinew_source::file::read_plain_file;
-use sinew_source::file::ends_in;
-use sinew_source::{Error, Result};
 
 const PC2_SIGNATURE: &[u8] = b"POINTCACHE2\0";
 

@@ -1,13 +1,11 @@
 //! Where a character's vertices lie in a pose.
 
 use glam::{DAffine3, DVec3};
+use sinew_bake::evaluate::deform;
+use sinew_bake::{BakeOptions, bake};
 use sinew_formats::PackBuffer;
 use sinew_runtime::{Kernels, LocalPose, Matrix3x4, Pack};
-
-use sinew_bake::{BakeOptions, bake};
-use sinew_bake::evaluate::deform;
-use sinew_source::{Character, Mesh, Pose, Transform, VertexCache};
-use sinew_source::{Error, Result};
+use sinew_source::{Character, Error, Mesh, Pose, Result, Transform, VertexCache};
 
 /// Deforms a character's meshes as the runtime does: drivers, morph targets, vertex caches and either
 /// way of skinning.

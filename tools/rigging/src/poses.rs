@@ -4,11 +4,9 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
-
-use sinew_source::random::Random;
 use sinew_source::ik::{Limit, LimitKind};
-use sinew_source::{Character, Clip, ClipKind, Track, Transform};
-use sinew_source::{Error, Result};
+use sinew_source::random::Random;
+use sinew_source::{Character, Clip, ClipKind, Error, Result, Track, Transform};
 
 /// For a joint that neither a limit nor any clip says anything about.
 const DEFAULT_ANGLE: f64 = PI / 6.0;

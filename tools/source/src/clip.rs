@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use super::frames::{FrameGrid, LOWEST_FRAME_RATE};
 use super::{Motion, Skeleton, Track, Transform};
 
 /// One animation of a skeleton. Its time runs from 0 to `duration`.
@@ -13,6 +14,8 @@ pub struct Clip {
     pub duration: f64,
     /// Where time 0 lies on the source file's time axis.
     pub source_start: f64,
+    /// The seconds before the first key, in which the first pose is only held.
+    pub lead_in: f64,
     /// Whether the tracks hold poses or differences.
     pub kind: ClipKind,
     /// Whether the clip is meant to play as a cycle.
@@ -84,22 +87,18 @@ impl Clip {
         }
     }
 
-    /// Frames a second, if the track with the most keys has one on most frames.
-    pub fn frame_rate(&self) -> Option<f64> {
-        /// Keys that are further apart are an animator's, and say nothing about frames.
-        const LOWEST: f64 = 11.9;
+    /// The times of the track that has the most keys.
+    pub fn densest_keys(&self) -> &[f64] {
         let vectors =
             self.joints.iter().flat_map(|it| it.translation.iter().chain(&it.scale)).map(|it| &it.times);
         let rotations = self.joints.iter().flat_map(|it| &it.rotation).map(|it| &it.times);
         let curves = self.curves.iter().flatten().map(|it| &it.times);
-        let times: &[f64] = vectors.chain(rotations).chain(curves).max_by_key(|times| times.len())?;
-        let mut gaps: Vec<f64> =
-            times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).collect();
-        gaps.sort_by(f64::total_cmp);
-        let usual: f64 = *gaps.get(gaps.len().saturating_sub(1) / 2)?;
-        let frames = gaps.iter().map(|gap| gap / usual);
-        let rate: f64 = frames.clone().map(f64::round).sum::<f64>() / (times[times.len() - 1] - times[0]);
-        (rate >= LOWEST && frames.clone().all(|frames| (frames - frames.round()).abs() < 0.1)).then_some(rate)
+        vectors.chain(rotations).chain(curves).max_by_key(|times| times.len()).map_or(&[], |times| times)
+    }
+
+    /// Frames a second, if the keys of the track that has the most lie on evenly spaced frames.
+    pub fn frame_rate(&self) -> Option<f64> {
+        FrameGrid::of(self.densest_keys()).map(|grid| grid.rate).filter(|&rate| rate >= LOWEST_FRAME_RATE)
     }
 
     /// The model matrix of one joint at `time`, without sampling those that don't carry it.

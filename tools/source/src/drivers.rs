@@ -2,10 +2,9 @@
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
-
 use sinew_formats::records::drivers::MAX_WEIGHTS;
 
-use super::{Error, Result, Character, ClipKind, Curve, Transform};
+use super::{Character, ClipKind, Curve, Error, Result, Transform};
 
 /// One rule. A character's run in order, each on what the ones before have left.
 #[derive(Clone, Debug, PartialEq)]
@@ -151,6 +150,7 @@ impl DriverInput {
 }
 
 impl ExamplePose {
+    /// How far apart `inputs` find the two, squared.
     pub fn squared_distance(&self, other: &Self, inputs: &[DriverInput]) -> f64 {
         let pairs = inputs.iter().zip(self.turns.iter().zip(&other.turns));
         pairs.map(|(input, (&a, &b))| input.squared_distance(a, b)).sum()

@@ -9,13 +9,11 @@ mod simulation;
 mod weave;
 
 pub use chain::Chain;
-pub use cloth::Weave;
+pub use cloth::{Weave, Welder, rest_matrices};
 pub use collider::Collider;
 pub use sheet::{Sheet, subdivide};
 pub use simulation::{Anchor, Bone, Link, Point, Simulation, Spring};
 pub use sinew_formats::{ColliderShape, Integrator, SimulationKind};
-
-pub use cloth::{Welder, rest_matrices};
 
 /// A character's colliders, spring bones, mass-spring systems and cloth.
 #[derive(Clone, Debug, Default, PartialEq)]

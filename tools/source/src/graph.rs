@@ -31,10 +31,12 @@ pub struct Origin(pub Option<Arc<Blame>>);
 pub(crate) type Blame = dyn Fn(Option<Range<usize>>, String) -> Error + Send + Sync;
 
 impl Origin {
+    /// An error that points to where this was written.
     pub fn error(&self, cause: impl Display) -> Error {
         self.error_within(None, cause)
     }
 
+    /// The same for some bytes of a text.
     pub fn error_within(&self, bytes: Option<Range<usize>>, cause: impl Display) -> Error {
         match &self.0 {
             Some(blame) => blame(bytes, cause.to_string()),
@@ -286,7 +288,11 @@ pub struct Layer {
 
 impl Text {
     /// The place of this name among `names`, which are those of each `what`.
-    pub fn index_in<'a>(&self, what: &str, names: impl Iterator<Item = &'a str> + Clone) -> crate::Result<usize> {
+    pub fn index_in<'a>(
+        &self,
+        what: &str,
+        names: impl Iterator<Item = &'a str> + Clone,
+    ) -> crate::Result<usize> {
         names.clone().position(|name| name == self.text).ok_or_else(|| {
             self.origin
                 .error(format!("there is no {what} named {:?}", self.text))
@@ -294,4 +300,3 @@ impl Text {
         })
     }
 }
-

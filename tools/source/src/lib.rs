@@ -9,11 +9,13 @@ pub mod fields;
 pub mod file;
 pub mod fit;
 mod flock;
+pub mod frames;
 pub mod graph;
 pub mod ik;
 pub mod join;
 pub mod limits;
 mod live;
+pub mod look;
 mod mesh;
 mod mesh_check;
 mod mesh_normals;
@@ -27,21 +29,19 @@ pub mod text;
 mod track;
 mod transform;
 
-pub use error::{Error, Result, Warning};
 pub use clip::{Clip, ClipKind, JointTracks, Pose};
 pub use drivers::{Driver, DriverInput, Effect, ExamplePose, Measure, Network};
+pub use error::{Error, Result, Warning};
 pub use flock::Flock;
 pub use live::LiveRetarget;
 pub use mesh::{
     CacheFrame, Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint, Skinning, VertexCache,
 };
 pub use mesh_normals::Smoothing;
-pub use motion::root_matrix;
-pub use motion::{Contact, Event, Motion};
+pub use motion::{Contact, Event, Motion, root_matrix};
 pub use particles::{Attractor, Emitter, ParticleSystem};
 pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton};
-pub use track::reading_time;
-pub use track::{Interpolation, Key, Track};
+pub use track::{Interpolation, Key, Track, reading_time};
 pub use transform::Transform;
 
 /// Everything that goes into one pack.

@@ -44,12 +44,14 @@ impl Budget {
     const BASE_BYTES: usize = 256 << 20;
     const BYTES_PER_INPUT_BYTE: usize = 256;
 
+    /// For an input of this size.
     pub fn new(input_bytes: usize) -> Self {
         let mut budget = Self { bytes_left: Self::BASE_BYTES };
         budget.credit(input_bytes);
         budget
     }
 
+    /// What may still be spent.
     pub fn bytes_left(&self) -> usize {
         self.bytes_left
     }

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec2, DVec3, DVec4};
 pub use sinew_formats::Skinning;
 
 use super::Skeleton;
+use super::look::Look;
 
 /// The vertices that one node carries, in one array that its primitives share.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,6 +36,8 @@ pub struct Mesh {
     pub morphs: Vec<Morph>,
     /// Frames that replace the positions. A mesh that has them has no morph targets.
     pub cache: Option<VertexCache>,
+    /// Its materials, textures and vertex colours, for an export.
+    pub look: Look,
 }
 
 /// Triangles of one material.
@@ -44,7 +47,7 @@ pub struct Primitive {
     pub material: String,
     /// Linear RGBA.
     pub base_color: [f64; 4],
-    /// Among the mesh's.
+    /// Among the mesh's. Primitives may share some.
     pub vertices: Range<usize>,
     /// Among the mesh's.
     pub triangles: Range<usize>,

@@ -48,8 +48,13 @@ impl<'a> Smoothing<'a> {
 
 impl Mesh {
     /// Gives normal deltas to the shapes that have none, from how their faces turn.
-    /// Every index must be in range.
-    pub fn derive_shape_normals(&mut self) {
+    /// With `keep_given`, vertices that have a normal of their own keep it. Every index must be in range.
+    pub fn derive_shape_normals(&mut self, keep_given: bool) {
+        let is_kept =
+            |vertex: usize| keep_given && self.normals.get(vertex).is_some_and(|&it| it != DVec3::ZERO);
+        if (0..self.positions.len()).all(is_kept) {
+            return;
+        }
         let lacks = |shape: &&mut Shape| {
             !shape.deltas.is_empty() && shape.deltas.iter().all(|delta| delta.normal == DVec3::ZERO)
         };
@@ -67,7 +72,9 @@ impl Mesh {
             let moved: Vec<DVec3> =
                 self.positions.iter().zip(&all).map(|(at, delta)| at + delta.position).collect();
             for ((delta, after), before) in all.iter_mut().zip(smoothing.normals(&moved)).zip(&before) {
-                delta.normal = Some(after - before).filter(|turn| turn.length() > 1e-4).unwrap_or_default();
+                delta.normal = Some(after - before)
+                    .filter(|turn| turn.length() > 1e-4 && !is_kept(delta.vertex as usize))
+                    .unwrap_or_default();
             }
             shape.deltas = all.into_iter().filter(Delta::moves).collect();
         }
@@ -75,6 +82,7 @@ impl Mesh {
 }
 
 impl Delta {
+    /// Whether it changes anything.
     pub fn moves(&self) -> bool {
         [self.position, self.normal, self.tangent] != [DVec3::ZERO; 3]
     }

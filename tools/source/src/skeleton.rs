@@ -2,6 +2,7 @@
 
 use glam::DAffine3;
 
+use super::names::{Name, match_names};
 use super::{Pose, Transform};
 
 /// A hierarchy of joints, and the float curves that are animated with it.
@@ -24,6 +25,8 @@ pub struct Joint {
     pub rest: Transform,
     /// From a skin's space to the joint's. `None` stands for the inverse of the rest pose.
     pub inverse_bind: Option<DAffine3>,
+    /// The part of a humanoid that its file says it is, by VRM's names, such as `leftUpperArm`.
+    pub role: Option<String>,
 }
 
 /// A named number that clips animate.
@@ -60,7 +63,7 @@ pub struct Mask {
 impl Joint {
     /// A joint that is bound in its rest pose.
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, inverse_bind: None }
+        Self { name: name.into(), parent, rest, inverse_bind: None, role: None }
     }
 }
 
@@ -80,6 +83,33 @@ impl Skeleton {
     /// The index of the joint with this name.
     pub fn find_joint(&self, name: &str) -> Option<usize> {
         self.joints.iter().position(|joint| joint.name == name)
+    }
+
+    /// What each joint is. Where the file gave roles, they decide the parts of the body, and not the names.
+    pub fn body_parts(&self) -> Vec<Name> {
+        let mut parts: Vec<Name> =
+            Name::read_all(self.joints.iter().map(|it| it.role.as_deref().unwrap_or(&it.name)));
+        if self.has_roles() {
+            let unlisted = parts.iter_mut().zip(&self.joints).filter(|(_, joint)| joint.role.is_none());
+            unlisted.for_each(|(part, _)| (part.word, part.is_helper) = (None, true));
+        }
+        parts
+    }
+
+    /// Whether its file said which joint is which part of a humanoid.
+    pub fn has_roles(&self) -> bool {
+        self.joints.iter().any(|joint| joint.role.is_some())
+    }
+
+    /// For each joint, the one of `other` that is the same: by their roles if both have some, or else by name.
+    pub fn match_joints(&self, other: &Self) -> Vec<Option<usize>> {
+        let by_role: bool = self.has_roles() && other.has_roles();
+        let [ours, theirs] = [self, other].map(|skeleton| {
+            Vec::from_iter(
+                skeleton.joints.iter().map(|it| it.role.as_deref().filter(|_| by_role).unwrap_or(&it.name)),
+            )
+        });
+        match_names(&ours, &theirs)
     }
 
     /// `joint` and then its ancestors, from the nearest.

@@ -1,23 +1,61 @@
 //! Text as editors and exporters save it.
 
 use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark, and anything else as Latin-1.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [_, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, _, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes)
-            .map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed),
+use crate::{Error, Result};
+
+/// How a file's bytes stand for text, where no byte order mark says so. The default is UTF-8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8)
     }
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'static, str> {
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+/// From a label of the WHATWG Encoding Standard, such as `shift_jis`, `gbk` or `latin1`.
+impl FromStr for Encoding {
+    type Err = Error;
+
+    fn from_str(label: &str) -> Result<Self> {
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self).ok_or_else(|| {
+            Error::new(format!("there is no encoding named {label:?}"))
+                .with_help("there are utf-8, utf-16le, shift_jis, gbk, big5, euc-kr, windows-1252 and more")
+        })
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.name())
+    }
+}
+
+impl Encoding {
+    /// What to do about a source whose text is in another encoding.
+    pub const HELP: &str = "save it as UTF-8, or state its encoding: --encoding shift_jis, or in a rig file \
+                            { path = \"walk.bvh\", encoding = \"shift_jis\" }";
+
+    /// The text of `bytes`.
+    ///
+    /// # Errors
+    /// If they aren't text in this encoding.
+    pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>> {
+        let (text, used, is_malformed) = self.0.decode(bytes);
+        // Some tools pad the end of a file with NULs.
+        let is_stray = |c: char| c == '\0' || is_malformed && c == char::REPLACEMENT_CHARACTER;
+        let Some(at) = text.trim_end_matches('\0').find(is_stray) else { return Ok(text) };
+        let error = Error::new(format!("the encoding of the text is not {}", used.name()));
+        Err(error.at(format!("line {}", 1 + text[..at].matches('\n').count())).with_help("save it as UTF-8"))
+    }
+
+    /// The text of `bytes`, with U+FFFD for whatever isn't in this encoding.
+    pub fn decode_lossy(self, bytes: &[u8]) -> Cow<'_, str> {
+        self.0.decode(bytes).0
+    }
 }
 
 /// The start of `text`, short enough to quote in a message.
@@ -28,6 +66,7 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
+/// `None` for NaN, an infinity, or what is no number.
 pub fn finite_number(word: &str) -> Option<f64> {
     word.parse().ok().filter(|number: &f64| number.is_finite())
 }

@@ -100,6 +100,7 @@ impl<T: Key> Track<T> {
         let t: f64 = (time - self.times[next - 1]) / interval;
         match &self.interpolation {
             Interpolation::Step => from,
+            Interpolation::Linear if t == 0.0 => from.settled(),
             Interpolation::Linear => from.between(to, t),
             Interpolation::Cubic(tangents) => {
                 from.hermite(tangents[next - 1][1], tangents[next][0], to, interval, t)

@@ -13,9 +13,10 @@ mod standing;
 
 use std::sync::Arc;
 
-use crate::source::{Character, Clip, JointTracks, Key, Mask, Skeleton, Track, Transform};
 pub use bodies::{BODIES, body};
 use body::Body;
+
+use crate::source::{Character, Clip, JointTracks, Key, Mask, Skeleton, Track, Transform};
 
 const KEYS_PER_SECOND: f64 = 30.0;
 

@@ -5,11 +5,14 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+use super::depfile::Depfile;
 use super::input::InputArgs;
 use super::output::{self, Table};
+use super::overwrite::Overwrite;
 use super::{depfile, destination, progress, values};
 use crate::bake::{BakeOptions, Baked, ClipReport, Optimize};
 use crate::source::Character;
+use crate::source::file::folder_of;
 use crate::{Error, Result, save};
 
 /// Bake source files, or a rig file, into a pack
@@ -43,6 +46,9 @@ pub(super) struct Args {
     /// Also write a Make rule that lists every file read, for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
+    /// The program that reads the depfile, which matters only for a pack with an odd name
+    #[arg(long, value_name = "PROGRAM", default_value = "make", requires = "depfile")]
+    depfile_for: depfile::Reader,
     /// How many threads to use; the bytes are the same on any number [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -54,6 +60,8 @@ pub(super) struct Args {
     json: bool,
     #[command(flatten)]
     input: InputArgs,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -64,18 +72,19 @@ impl Args {
     fn bake(&self) -> Result<()> {
         let started = Instant::now();
         self.check_outputs()?;
-        let rig = self.input.load()?;
+        let rig = progress::read(&self.input.paths, self.input.options(), self.quiet)?;
         output::warn(&rig.warnings);
         let baked = progress::bake(&rig.character, self.override_options(rig.options), self.quiet);
         let baked: Baked = baked.map_err(|error| error.in_file(&self.input.paths[0]))?;
         output::warn(&baked.warnings);
 
-        save::check_target(&self.output, &rig.files_read)?;
+        self.overwrite.check(&self.output, &rig.files_read)?;
         if let Some(path) = &self.depfile {
-            let rule = depfile::rule(&self.output, &rig.files_read).map_err(|error| error.in_file(path))?;
-            save(path, rule.as_bytes(), &rig.files_read)?;
+            let rule = Depfile { path, reader: self.depfile_for }.rule(&self.output, &rig.files_read);
+            self.check_depfile(path, &rig.files_read)?;
+            save(path, rule.map_err(|error| error.in_file(path))?.as_bytes(), &rig.files_read)?;
         }
-        save(&self.output, &baked.bytes, &rig.files_read)?;
+        self.overwrite.save(&self.output, &baked.bytes, &rig.files_read)?;
 
         if self.json {
             return output::print_json(&to_json(&baked));
@@ -88,16 +97,23 @@ impl Args {
     }
 
     fn check_outputs(&self) -> Result<()> {
-        for path in self.depfile.iter().chain([&self.output]) {
-            save::check_target(path, &self.input.paths)?;
-            save::check_not_a_source(path)?;
-        }
-        let place =
-            |path: &Path| (crate::source::file::folder_of(path).canonicalize().ok(), path.file_name().map(PathBuf::from));
+        self.depfile.iter().chain([&self.output]).try_for_each(|path| {
+            save::check_target(path, &self.input.paths).and_then(|()| save::check_not_a_source(path))
+        })?;
+        self.depfile.iter().try_for_each(|path| self.check_depfile(path, &self.input.paths))?;
+        let place = |path: &Path| (folder_of(path).canonicalize().ok(), path.file_name().map(PathBuf::from));
         if self.depfile.as_deref().map(place) == Some(place(&self.output)) {
             return Err(Error::new("the depfile and the pack need different names").in_file(&self.output));
         }
-        Ok(())
+        self.overwrite.check(&self.output, &self.input.paths)
+    }
+
+    fn check_depfile(&self, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+        if depfile::is_one(path) {
+            save::check_target(path, inputs)
+        } else {
+            self.overwrite.check(path, inputs)
+        }
     }
 
     fn override_options(&self, options: BakeOptions) -> BakeOptions {

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::source::names;
 use serde_json::{Value, json};
 
 use super::destination::Destination;
@@ -12,7 +11,7 @@ use super::{output, values};
 use crate::import::{self, ImportOptions, Imported};
 use crate::rig::{self, Rig};
 use crate::rigging::{BindOptions, BindReport, bind};
-use crate::source::{Character, SkinJoint};
+use crate::source::{Character, SkinJoint, names};
 use crate::{Error, Result};
 
 /// Work out skin weights for meshes and the skeleton that lies within them
@@ -72,7 +71,7 @@ impl Args {
     fn load(&self) -> Result<(Rig, Option<Vec<usize>>)> {
         let apart = "name the skeleton's file with --skeleton";
         if self.skeleton.is_empty() {
-            let rig: Rig = self.input.load()?;
+            let rig: Rig = self.input.load_for(&self.out.output)?;
             if rig.character.skeleton.joints.len() < 2 {
                 return Err(Error::new("it has no skeleton to bind to")
                     .in_file(&self.input.paths[0])
@@ -83,8 +82,10 @@ impl Args {
         // --scale is for the meshes, whose unit is the one that is often unknown.
         let of_skeleton = rig::RigOptions { scale: None, ..self.input.options() };
         let mut rig: Rig = rig::from_inputs(&self.skeleton, &of_skeleton)?;
-        let options =
-            ImportOptions { bare_meshes: true, ..self.input.options().over(ImportOptions::default()) };
+        let options = ImportOptions {
+            bare_meshes: true,
+            ..self.input.options_for(&self.out.output).over(ImportOptions::default())
+        };
         rig.character.meshes.clear();
         for cloth in rig.character.dynamics.simulations.extract_if(.., |it| it.mesh.is_some()) {
             let cause = format!("the cloth {:?} is left out, with the mesh that it moves", cloth.name);

@@ -6,7 +6,9 @@ mod sources;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use report::Report;
 use sinew_runtime::Pack;
+use sources::Sources;
 
 use super::destination::Destination;
 use super::input::InputArgs;
@@ -15,8 +17,6 @@ use super::{output, values};
 use crate::bake::BakeOptions;
 use crate::rigging::decompose::{Bones, DecomposeOptions, Decomposed, decompose};
 use crate::{Error, Result};
-use report::Report;
-use sources::Sources;
 
 /// Find bones and skin weights that reproduce a vertex animation
 #[derive(clap::Args)]
@@ -85,7 +85,7 @@ impl Args {
         let named = |error: Error| error.in_file(&self.input.paths[0]);
         let Sources { rig, shapes, rests_on_a_frame } = Sources::load(self).map_err(named)?;
         output::warn(&rig.warnings);
-        crate::save::check_target(&self.out.output, &rig.files_read)?;
+        self.out.overwrite.check(&self.out.output, &rig.files_read)?;
         let options: DecomposeOptions = self.options(rests_on_a_frame);
         let bar = Bar::new(self.out.quiet);
         let found = decompose(&rig.character, &shapes, &options, &|stage, done| bar.show(stage, done));

@@ -6,16 +6,18 @@ use clap::value_parser;
 use glam::{Affine3A, Vec3};
 use sinew_runtime::{CharacterId, Matrix3x4, Pack, PackBuffer, Skeleton};
 
+use super::open;
 use super::output::{self, counted, printable};
+use super::overwrite::Overwrite;
+use super::profile::describe;
 use super::render::{figure, png_path};
-use super::{open, profile::describe};
 use crate::bake::{self, BakeOptions};
 use crate::profile::{self, Profile, ProfileOptions, Scene};
 use crate::render::{self, Canvas, Caption, Figure};
 use crate::retarget::{Plan, PlanOptions};
 use crate::rig::{self, RigOptions};
 use crate::source::Character;
-use crate::{Error, Result, builtin, save};
+use crate::{Error, Result, builtin};
 
 const NO_INPUTS: &[&Path] = &[];
 
@@ -38,10 +40,12 @@ pub(super) struct Args {
     /// How many frames to time
     #[arg(long, value_name = "N", default_value = "100", value_parser = value_parser!(u32).range(1..))]
     frames: u32,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    save::check_target(&args.output, NO_INPUTS)?;
+    args.overwrite.check(&args.output, NO_INPUTS)?;
     // Declared before the mapping, so that it is removed after it.
     let folder;
     let path: PathBuf = if let Some(path) = &args.pack {
@@ -53,18 +57,18 @@ pub(super) fn run(args: Args) -> Result<()> {
         })?;
         folder.path().join("humanoid.sinew")
     };
-    let others: Vec<PackBuffer> = bake_bodies(&bake_humanoid(&path)?)?;
+    let others: Vec<PackBuffer> = bake_bodies(&bake_humanoid(&path, &args)?)?;
     let mapped = open::pack(&path)?;
     let picture: Canvas = animate(mapped.pack(), others, &args)?;
-    crate::save(&args.output, &picture.to_png()?, &[&path])?;
+    args.overwrite.save(&args.output, &picture.to_png()?, &[&path])?;
     output::print(format!("\nDrew the last frame to {}", printable(&args.output.display().to_string())))
 }
 
-fn bake_humanoid(path: &Path) -> Result<Character> {
+fn bake_humanoid(path: &Path, args: &Args) -> Result<Character> {
     let character = rig::parse(builtin::FLOCK_RIG, &RigOptions::default())?.character;
     let baked = bake::bake(&character, &BakeOptions::default())?;
     output::warn(&baked.warnings);
-    crate::save(path, &baked.bytes, NO_INPUTS)?;
+    args.overwrite.save(path, &baked.bytes, NO_INPUTS)?;
     let (joints, kilobytes) = (character.skeleton.joints.len(), baked.bytes.len() as f64 / 1e3);
     output::print(format!(
         "Baked a humanoid of {joints} joints, its {} and its graph into {kilobytes:.0} kB",

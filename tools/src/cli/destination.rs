@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use sinew_runtime::Pack;
 
+use super::overwrite::Overwrite;
 use super::{output, progress};
 use crate::bake::{BakeOptions, Baked};
-use crate::export::to_glb;
+use crate::export::to_glb_with_looks;
 use crate::source::Character;
-use crate::{Error, Result, save};
+use crate::source::file::ends_in;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Destination {
@@ -24,12 +26,14 @@ pub(super) struct Destination {
     /// Print the report as JSON
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub overwrite: Overwrite,
 }
 
 impl Destination {
     /// Checks that the file can be written, and then does `work` on the threads that were asked for.
     pub(super) fn run(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-        check(&self.output, inputs)?;
+        check(&self.output, inputs, self.overwrite)?;
         on_threads(self.threads, work)
     }
 
@@ -41,7 +45,7 @@ impl Destination {
         files_read: &[impl AsRef<Path>],
     ) -> Result<Baked> {
         let baked = progress::bake(character, options, self.quiet).map_err(|it| it.in_file(&self.output))?;
-        write(&self.output, &baked, files_read)?;
+        write(&self.output, character, &baked, files_read, self.overwrite)?;
         Ok(baked)
     }
 
@@ -56,9 +60,9 @@ impl Destination {
 }
 
 /// Finds what would stop [`write`], before any long work.
-pub(super) fn check(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    save::check_target(path, inputs)?;
-    if !crate::source::file::ends_in(path, "sinew") && !crate::source::file::ends_in(path, "glb") {
+pub(super) fn check(path: &Path, inputs: &[PathBuf], overwrite: Overwrite) -> Result<()> {
+    overwrite.check(path, inputs)?;
+    if !ends_in(path, "sinew") && !ends_in(path, "glb") {
         let error = Error::new("its ending doesn't say what to write").in_file(path);
         return Err(error.with_help("end it in .sinew for a pack, or in .glb"));
     }
@@ -67,12 +71,25 @@ pub(super) fn check(path: &Path, inputs: &[PathBuf]) -> Result<()> {
 
 /// Prints the baker's warnings and saves the pack, or a GLB of it, unless that would destroy one of
 /// `files_read`. Returns the bytes written.
-pub(super) fn write(path: &Path, baked: &Baked, files_read: &[impl AsRef<Path>]) -> Result<usize> {
+pub(super) fn write(
+    path: &Path,
+    character: &Character,
+    baked: &Baked,
+    files_read: &[impl AsRef<Path>],
+    overwrite: Overwrite,
+) -> Result<usize> {
     output::warn(&baked.warnings);
-    let to_glb = || Pack::open(&baked.bytes).map_err(Error::new).and_then(|pack| to_glb(&pack));
-    let glb = crate::source::file::ends_in(path, "glb").then(to_glb).transpose().map_err(|error| error.in_file(path))?;
+    let glb = ends_in(path, "glb")
+        .then(|| to_glb(character, baked))
+        .transpose()
+        .map_err(|error| error.in_file(path))?;
     let bytes: &[u8] = glb.as_deref().unwrap_or(&baked.bytes);
-    save(path, bytes, files_read).map(|()| bytes.len())
+    overwrite.save(path, bytes, files_read).map(|()| bytes.len())
+}
+
+/// What `character` was baked to, with the materials and textures that it came with.
+pub(super) fn to_glb(character: &Character, baked: &Baked) -> Result<Vec<u8>> {
+    to_glb_with_looks(&Pack::open(&baked.bytes).map_err(Error::new)?, &character.meshes)
 }
 
 /// Does `work` with that many of rayon's threads, or else one for each core.

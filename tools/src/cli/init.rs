@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::input::InputArgs;
 use super::output;
+use crate::source::file::folder_of;
 use crate::{Error, Result, rig, save};
 
 /// Write a commented rig file for some sources, ready to bake
 #[derive(clap::Args)]
-#[command(mut_arg("paths", |paths| paths.value_name("SOURCE").help("glTF, GLB, FBX or BVH files")))]
-#[command(after_help = "Example:\n  sinew init hero.glb\n  sinew bake hero.toml -o hero.sinew")]
+#[command(mut_arg("paths", |paths| paths.value_name("SOURCE").help("glTF, GLB, VRM, FBX or BVH files")))]
+#[command(
+    after_help = "Takes that were made for another skeleton are retargeted.\n\nExample:\n  sinew init hero.glb\n  sinew bake hero.toml -o hero.sinew"
+)]
 pub(super) struct Args {
     /// The rig file to write [default: named after the first source, in the working folder]
     #[arg(short, long, value_name = "RIG.toml")]
@@ -38,9 +41,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     save::check_target(&path, sources)?;
 
-    let rig = args.input.load()?;
+    let draft = rig::Draft::new(sources, &args.input.options())?;
+    let (rig, text) = (&draft.rig, draft.text(&args.input.options(), folder_of(&path))?);
     output::warn(&rig.warnings);
-    let text: String = rig::template(&rig.character, sources, &args.input.options(), crate::source::file::folder_of(&path))?;
     save(&path, text.as_bytes(), &rig.files_read)?;
     let clips: String = output::counted(rig.character.clips.len(), "clip");
     output::print(output::printable(&format!("wrote {}, with {clips}", path.display())))

@@ -15,7 +15,7 @@ use crate::rig::Rig;
 use crate::rigging::{Gap, LearnOptions, Learned, Poser, VertexAnimation, learn};
 use crate::source::file::ends_in;
 use crate::source::{Character, Clip, Pose};
-use crate::{Error, Result, save};
+use crate::{Error, Result};
 
 /// Learn corrective morphs, and networks that weigh them, from example poses and their true shapes
 #[derive(clap::Args)]
@@ -70,8 +70,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     let inputs: Vec<PathBuf> =
         args.input.paths.iter().chain(&args.poses).chain([&args.shapes]).cloned().collect();
     args.out.run(&inputs, || {
-        args.model.iter().try_for_each(|path| save::check_target(path, &inputs))?;
-        let mut rig: Rig = args.input.load()?;
+        args.model.iter().try_for_each(|path| args.out.overwrite.check(path, &inputs))?;
+        let mut rig: Rig = args.input.load_for(&args.out.output)?;
         let (poses, shapes) = args.examples(&mut rig)?;
         output::warn(&rig.warnings);
         let options =
@@ -87,7 +87,7 @@ pub(super) fn run(args: Args) -> Result<()> {
             .add_to(&mut rig.character, &args.name)
             .map_err(|it| it.in_file(&args.input.paths[0]))?;
         if let Some(path) = &args.model {
-            save(path, learned.deformer.to_json().as_bytes(), &rig.files_read)?;
+            args.out.overwrite.save(path, learned.deformer.to_json().as_bytes(), &rig.files_read)?;
         }
         args.out.write(&rig.character, rig.options, &rig.files_read)?;
         args.out.report(&to_json(&learned), &summary(&learned, &args.out.output))

@@ -14,6 +14,7 @@ mod inspect;
 mod learn;
 mod open;
 mod output;
+mod overwrite;
 mod play;
 mod poses;
 mod profile;

@@ -6,14 +6,14 @@ mod timeline;
 use std::path::PathBuf;
 
 use sinew_runtime::{Graph, Pack};
+use timeline::Moment;
 
-use super::open;
-use super::output;
+use super::overwrite::Overwrite;
 use super::render::{encode, figure, picture_path};
+use super::{open, output};
 use crate::render::{Caption, Frame, Simulated, View};
 use crate::rig::Script;
 use crate::{Error, Result};
-use timeline::Moment;
 
 /// Run a pack's graph through a timeline of parameter changes
 #[derive(clap::Args)]
@@ -48,6 +48,8 @@ pub(super) struct Args {
     /// three-quarter, front, back, side, left, right, top, or YAW,PITCH in degrees
     #[arg(long, default_value = "three-quarter", requires = "render", allow_hyphen_values = true)]
     view: View,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -79,7 +81,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         let (figure, seconds) = (figure(pack, pack.meshes().collect())?, script.frames as f64 / script.rate);
         let caption = Caption { title: &title, detail: &format!("{seconds:.2} s") };
         let (bytes, _) = encode(path, &figure, &frames, args.view, caption, seconds)?;
-        crate::save(path, &bytes, &[&args.pack, &args.script])?;
+        args.overwrite.save(path, &bytes, &[&args.pack, &args.script])?;
     }
     output::print(report.finish())
 }

@@ -42,7 +42,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     args.out.run(&args.input.paths, || {
-        let rig = args.input.load()?;
+        let rig = args.input.load_for(&args.out.output)?;
         output::warn(&rig.warnings);
         let Args { count, steps, rate, angle, seed, .. } = args;
         let (count, steps, angle) = (count as usize, steps as usize, angle.map(f64::to_radians));

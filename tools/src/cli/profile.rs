@@ -11,6 +11,7 @@ use sinew_runtime::{Backend, MatrixFormat, OutputKind, Pack};
 
 use self::sweep::Sweep;
 pub(super) use self::text::describe;
+use super::overwrite::Overwrite;
 use super::render::png_path;
 use super::{diagram, open, output};
 use crate::profile::{self, FrameBudget, ProfileOptions};
@@ -80,6 +81,8 @@ pub(super) struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -114,7 +117,7 @@ pub(super) fn run(args: Args) -> Result<()> {
             .with_help("add --sweep OUT.png"));
     }
     let inputs: Vec<&PathBuf> = args.source.iter().chain([&args.pack]).collect();
-    args.trace.iter().chain(&args.sweep).try_for_each(|path| save::check_target(path, &inputs))?;
+    args.trace.iter().chain(&args.sweep).try_for_each(|path| args.overwrite.check(path, &inputs))?;
     args.trace.as_deref().map_or(Ok(()), save::check_not_a_source)?;
     let mapped = open::pack(&args.pack)?;
     let source = args.source.as_deref().map(open::pack).transpose()?;
@@ -168,14 +171,14 @@ fn run_once(args: &Args, pack: &Pack, options: &ProfileOptions) -> Result<()> {
     args.trace
         .iter()
         .zip(trace)
-        .try_for_each(|(path, trace)| crate::save(path, trace.as_bytes(), &[&args.pack]))
+        .try_for_each(|(path, trace)| args.overwrite.save(path, trace.as_bytes(), &[&args.pack]))
 }
 
 fn run_sweep(args: &Args, pack: &Pack, options: &ProfileOptions, picture: &Path) -> Result<()> {
     let sweep = Sweep::new(&args.characters, &args.threads);
     let grid = sweep.measure(pack, options).map_err(|error| error.in_file(&args.pack))?;
     sweep.print(&grid, args.json)?;
-    crate::save(picture, &sweep.plot(&grid, &args.pack)?.to_png()?, &[&args.pack])
+    args.overwrite.save(picture, &sweep.plot(&grid, &args.pack)?.to_png()?, &[&args.pack])
 }
 
 fn clip_name(pack: &Pack, clip: usize) -> String {

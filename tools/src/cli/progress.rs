@@ -1,11 +1,13 @@
 //! Progress bars.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Result;
 use crate::bake::{self, BakeOptions, Baked, Progress};
+use crate::rig::{self, OnRead, Rig, RigOptions};
 use crate::source::Character;
 
 const STEPS: u64 = 1000;
@@ -43,4 +45,11 @@ pub(super) fn bake(character: &Character, mut options: BakeOptions, quiet: bool)
     options.progress =
         Some(Arc::new(move |it: Progress| bar.show("baking", it.done as f64 / it.total as f64)));
     bake::bake(character, &options)
+}
+
+/// Reads sources or a rig file.
+pub(super) fn read(paths: &[PathBuf], mut options: RigOptions, quiet: bool) -> Result<Rig> {
+    let bar = Bar::new(quiet);
+    options.on_read = OnRead(Some(Arc::new(move |done: f64| bar.show("reading", done))));
+    rig::from_inputs(paths, &options)
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sinew_runtime::{Clip, Dynamics, Mesh, Pack};
 
+use super::overwrite::Overwrite;
 use super::{open, output, values};
 use crate::render::{self, Canvas, Caption, Figure, Frame, Rehearsal, View};
 use crate::source::file::ends_in;
@@ -55,6 +56,8 @@ pub(super) struct Args {
     /// three-quarter, front, back, side, left, right, top, or YAW,PITCH in degrees
     #[arg(long, default_value = "three-quarter", allow_hyphen_values = true)]
     view: View,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 /// Refuses another format's extension, which also keeps a slip from replacing a pack or a source.
@@ -93,7 +96,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let chosen = args.clip.find(pack).map_err(|error| error.in_file(&args.pack))?;
     let clip: Option<Clip> = chosen.or(pack.clip(0)).filter(|_| !args.rest);
     let (bytes, (width, height)) = args.draw(pack, clip).map_err(|error| error.in_file(&args.pack))?;
-    crate::save(&args.output, &bytes, &[&args.pack])?;
+    args.overwrite.save(&args.output, &bytes, &[&args.pack])?;
     let title: &str = clip.map_or("the rest pose", |clip| clip.name());
     output::print(output::printable(&format!("{}: {title}, {width} x {height}", args.output.display())))
 }

@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::output::{self, Table};
+use super::overwrite::Overwrite;
 use super::{destination, progress, values};
 use crate::Result;
+use crate::import::{BvhUp, Encoding};
 use crate::retarget::{Found, JointPlan, RetargetOptions};
 use crate::rig::retarget::{self, Carried, Request};
 use crate::rig::{self, Rig, RigOptions};
 use crate::source::Skeleton;
+use crate::source::file::ends_in;
 
 /// Put one character's clips on another, and print which joint follows which
 #[derive(clap::Args)]
@@ -64,6 +67,12 @@ pub(super) struct Args {
     /// Where rig files' sources lie [default: beside them]
     #[arg(long, value_name = "DIR")]
     source_dir: Option<PathBuf>,
+    /// Which way is up in a BVH file [default: auto]
+    #[arg(long, value_name = "AXIS", value_parser = values::one_of(&rig::BVH_UP))]
+    bvh_up: Option<BvhUp>,
+    /// The encoding of the text in BVH and FBX files, such as shift_jis [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
     /// Let a glTF file name buffers outside its own folder
     #[arg(long)]
     allow_outside_files: bool,
@@ -73,11 +82,17 @@ pub(super) struct Args {
     /// Print the map as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.output {
-        destination::check(path, &[&args.sources[..], std::slice::from_ref(&args.to)].concat())?;
+        destination::check(
+            path,
+            &[&args.sources[..], std::slice::from_ref(&args.to)].concat(),
+            args.overwrite,
+        )?;
     }
     let (rig, carried) = args.retarget()?;
     output::warn(&rig.warnings);
@@ -108,10 +123,17 @@ impl Args {
         let reading = RigOptions {
             source_dir: self.source_dir.clone(),
             allow_outside_files: self.allow_outside_files,
+            encoding: self.encoding,
+            bvh_up: self.bvh_up,
             ..RigOptions::default()
         };
         let source_dir = reading.source_dir_for(&self.to);
-        let own = RigOptions { scale: self.scale, source_dir, ..reading.clone() };
+        let own = RigOptions {
+            scale: self.scale,
+            looks: self.output.as_deref().is_some_and(|path| ends_in(path, "glb")),
+            source_dir,
+            ..reading.clone()
+        };
         let mut rig: Rig = rig::from_inputs(std::slice::from_ref(&self.to), &own)?;
         rig.options.tolerance = self.tolerance.unwrap_or(rig.options.tolerance);
         let request = Request {
@@ -135,7 +157,7 @@ impl Args {
     fn write(&self, rig: &Rig, path: &Path) -> Result<String> {
         let baked = progress::bake(&rig.character, rig.options.clone(), self.quiet)
             .map_err(|it| it.in_file(&self.to))?;
-        let bytes: usize = destination::write(path, &baked, &rig.files_read)?;
+        let bytes: usize = destination::write(path, &rig.character, &baked, &rig.files_read, self.overwrite)?;
         let clips: String = output::counted(baked.clips.len(), "clip");
         Ok(output::printable(&format!("wrote {}: {bytes} bytes, {clips}", path.display())))
     }

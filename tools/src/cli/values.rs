@@ -15,7 +15,10 @@ pub(super) fn positive(text: &str) -> Result<f64, &'static str> {
 }
 
 /// What goes with one of these words.
-pub(super) fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0))
-        .try_map(|word| choices.iter().find(|it| it.0 == word).map(|it| it.1).ok_or("it is none of the choices"))
+pub(super) fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(|word| {
+        choices.iter().find(|it| it.0 == word).map(|it| it.1).ok_or("it is none of the choices")
+    })
 }

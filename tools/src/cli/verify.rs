@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{open, output};
 use crate::{Error, Result};
 
-/// Check a pack's structure, and its content against its hash
+/// Check a pack's structure, its content against its hash, and its vertices through its clips
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sinew verify hero.sinew")]
 pub(super) struct Args {
@@ -22,6 +22,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let mapped = open::pack(&args.pack)?;
     let pack = mapped.pack();
     pack.verify().map_err(|cause| Error::new(cause).in_file(&args.pack))?;
+    crate::bake::check_vertices(pack).map_err(|error| error.in_file(&args.pack))?;
     let (bytes, hash) = (pack.bytes().len(), format!("{:016x}", pack.hash()));
     if args.json {
         return output::print_json(&json!({ "bytes": bytes, "hash": hash }));

@@ -11,7 +11,6 @@ mod targets;
 mod trace;
 mod usage;
 
-pub use crate::source::random::Random;
 pub use budget::{Band, BudgetReport, FrameBudget};
 pub use costs::{Cost, Costs, costs};
 pub use flock::set_out_flock;
@@ -21,6 +20,7 @@ pub use stages::Stages;
 pub use trace::trace;
 
 use crate::Result;
+pub use crate::source::random::Random;
 
 /// Enough to touch every page of the output and to settle the caches.
 const WARM_UP_FRAMES: usize = 3;

@@ -32,6 +32,10 @@ pub(super) fn subdivide_meshes(root: &Table, character: &mut Character) -> Resul
 
 /// Spring bones run first, so that the rest can hang from them.
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
+    // Spring bones of its own take the place of those that a VRM came with.
+    if root.get(SimulationKind::Springs.name()).is_some() {
+        rig.character.dynamics = Default::default();
+    }
     colliders::read(root, &mut rig.character)?;
     let kinds = [
         (SimulationKind::Springs, springs::KEYS),

@@ -69,7 +69,8 @@ impl Search<'_> {
         }
         let pattern: Option<NamePattern> = is_wild.then(|| self.name.pattern(&text)).transpose()?;
         let fits = |entry: &str| {
-            entry.to_lowercase() == text.to_lowercase() || pattern.as_ref().is_some_and(|it| it.matches_file(entry))
+            entry.to_lowercase() == text.to_lowercase()
+                || pattern.as_ref().is_some_and(|it| it.matches_file(entry))
         };
         let mut entries: Vec<OsString> = self.list(folder)?;
         entries.retain(|entry| fits(&entry.to_string_lossy()));
@@ -85,8 +86,10 @@ impl Search<'_> {
         let mut seen: HashSet<PathBuf> = real_top.ancestors().map(PathBuf::from).collect();
         let (mut found, mut visited): (Vec<PathBuf>, usize) = (vec![top.into()], 0);
         while let Some(folder) = found.get(visited).cloned() {
-            let names = self.list(&folder)?.into_iter().filter(|name| !name.to_string_lossy().starts_with('.'));
-            let is_new = |path: &PathBuf| path.is_dir() && path.canonicalize().is_ok_and(|it| seen.insert(it));
+            let names =
+                self.list(&folder)?.into_iter().filter(|name| !name.to_string_lossy().starts_with('.'));
+            let is_new =
+                |path: &PathBuf| path.is_dir() && path.canonicalize().is_ok_and(|it| seen.insert(it));
             found.extend(names.map(|name| folder.join(name)).filter(is_new));
             self.searched.push(or_here(&folder).into());
             visited += 1;

@@ -39,22 +39,24 @@ mod value;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use graph::script::{Script, Step};
+pub use settings::RigOptions;
+pub(crate) use settings::{BVH_POSITIONS, BVH_UP, OnRead};
+pub(crate) use sources::is_builtin;
+pub(crate) use table::Table;
+pub(crate) use template::Draft;
+pub(crate) use value::{Kind, Value};
+
 use crate::bake::BakeOptions;
 use crate::import::Imported;
-use crate::source::file::ends_in;
 use crate::source::Character;
+use crate::source::file::ends_in;
 use crate::{Error, Result, Warning};
-pub(crate) use graph::script::{Script, Step};
-pub(crate) use settings::BVH_POSITIONS;
-pub use settings::RigOptions;
-pub(crate) use table::Table;
-pub(crate) use template::template;
-pub(crate) use value::{Kind, Value};
 
 /// The keys at the top of a rig file.
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
-    "sources", "scale", "source_space", "trim_lead_in", "bvh_positions",
+    "sources", "scale", "source_space", "trim_lead_in", "bvh_positions", "bvh_up", "encoding",
     "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
     "skeleton", "retarget", "mirror", "clips", "masks", "graph", "flock", "particles",
@@ -125,7 +127,7 @@ pub fn from_inputs(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
         Some(path) => Err(Error::new("a rig file must be the only input")
             .in_file(path)
             .with_help("list the others in its `sources`")),
-        None => sources::as_they_are(paths, options).map(Rig::new),
+        None => sources::load(&sources::as_they_are(paths, options), options).map(Rig::new),
     }
 }
 

@@ -16,17 +16,23 @@ pub(super) struct Clock<'a> {
     rate: OnceCell<Option<f64>>,
     source_start: f64,
     duration: f64,
+    /// The seconds that a loop lost at its start. Times still count from before them.
+    lead_in: f64,
 }
 
 impl<'a> Clock<'a> {
     pub fn of(take: &'a Clip, rate: Option<f64>) -> Self {
         let rate = rate.map_or_else(OnceCell::new, |rate| Some(rate).into());
-        Self { take, rate, source_start: take.source_start, duration: take.duration }
+        Self { take, rate, source_start: take.source_start, duration: take.duration, lead_in: 0.0 }
     }
 
     /// For a clip that was made from the same take.
     pub fn for_clip(self, clip: &Clip) -> Self {
         Self { source_start: clip.source_start, duration: clip.duration, ..self }
+    }
+
+    pub fn after_lead_in(self, lead_in: f64) -> Self {
+        Self { lead_in, ..self }
     }
 
     /// Frames a second, if that is given or the take has a key on every frame.
@@ -55,13 +61,14 @@ impl<'a> Clock<'a> {
     }
 
     pub fn time(&self, value: &Value) -> Result<f64> {
-        self.within(value.number()?)
-            .ok_or_else(|| value.expected(format!("a time from 0 to {:.3} seconds", self.duration)))
+        self.within(value.number()? - self.lead_in).ok_or_else(|| {
+            value.expected(format!("a time from 0 to {:.3} seconds", self.duration + self.lead_in))
+        })
     }
 
     fn within(&self, time: f64) -> Option<f64> {
         let at_end: bool = (time - self.duration).abs() < 1e-6 * self.duration;
-        let inside = (-ROUNDING..=self.duration + ROUNDING).contains(&time);
+        let inside = (-ROUNDING - self.lead_in..=self.duration + ROUNDING).contains(&time);
         inside.then(|| if at_end { self.duration } else { time.clamp(0.0, self.duration) })
     }
 

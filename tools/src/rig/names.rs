@@ -1,9 +1,8 @@
 //! From the names in a rig file to indices.
 
-use crate::source::names::{NamePattern, is_pattern, select};
-
 use super::value::Value;
 use crate::Result;
+use crate::source::names::{NamePattern, is_pattern, select};
 use crate::source::{Character, Skeleton};
 
 fn joint_names(skeleton: &Skeleton) -> impl Iterator<Item = &str> + Clone {

@@ -1,11 +1,12 @@
 //! How sources are read and clips are baked.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Table, Value};
 use crate::Result;
 use crate::bake::{BakeOptions, Optimize};
-use crate::import::{BvhPositions, ImportOptions};
+use crate::import::{BvhPositions, BvhUp, Encoding, ImportOptions};
 
 /// Settings from outside the rig file. Those that are set take the place of the ones at its top.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +28,30 @@ pub struct RigOptions {
     pub no_meshes: bool,
     /// See [`ImportOptions::obj_rate`].
     pub obj_rate: Option<f64>,
+    /// See [`ImportOptions::bvh_up`].
+    pub bvh_up: Option<BvhUp>,
+    /// See [`ImportOptions::encoding`].
+    pub encoding: Option<Encoding>,
+    /// See [`ImportOptions::looks`].
+    pub looks: bool,
+    pub(crate) on_read: OnRead,
+}
+
+/// Told the share of a list of sources that has been read, from any thread.
+#[derive(Clone, Default)]
+pub(crate) struct OnRead(pub Option<Arc<dyn Fn(f64) + Send + Sync>>);
+
+impl std::fmt::Debug for OnRead {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("OnRead")
+    }
+}
+
+/// It has no bearing on what is read.
+impl PartialEq for OnRead {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl RigOptions {
@@ -44,6 +69,9 @@ impl RigOptions {
             allow_outside_files: self.allow_outside_files,
             meshes: options.meshes && !self.no_meshes,
             obj_rate: self.obj_rate.unwrap_or(options.obj_rate),
+            bvh_up: self.bvh_up.unwrap_or(options.bvh_up),
+            encoding: self.encoding.unwrap_or(options.encoding),
+            looks: self.looks,
             ..options
         }
     }
@@ -51,6 +79,8 @@ impl RigOptions {
 
 pub(crate) const BVH_POSITIONS: [(&str, BvhPositions); 3] =
     [("auto", BvhPositions::Auto), ("replace", BvhPositions::Replace), ("add", BvhPositions::Add)];
+
+pub(crate) const BVH_UP: [(&str, BvhUp); 3] = [("auto", BvhUp::Auto), ("y", BvhUp::Y), ("z", BvhUp::Z)];
 
 /// From the top of the file, or from the table of one source.
 pub(super) fn import_options(table: &Table, defaults: &ImportOptions) -> Result<ImportOptions> {
@@ -63,6 +93,10 @@ pub(super) fn import_options(table: &Table, defaults: &ImportOptions) -> Result<
             .unwrap_or(defaults.bvh_positions),
         meshes: table.get("meshes").map_or(defaults.meshes, |value| value.bool() != Ok(false)),
         obj_rate: table.read("obj_rate", Value::positive)?.unwrap_or(defaults.obj_rate),
+        bvh_up: table.read("bvh_up", |it| it.choice(&BVH_UP))?.unwrap_or(defaults.bvh_up),
+        encoding: table
+            .read("encoding", |it| it.str()?.parse().map_err(|error| it.blame(error)))?
+            .unwrap_or(defaults.encoding),
         ..*defaults
     })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -17,21 +18,22 @@ pub(super) const BUILTIN: [&str; 5] =
 /// A file, and how it is read.
 pub(super) type Source = (PathBuf, ImportOptions);
 
-pub(super) fn is_builtin(path: &Path) -> bool {
+pub(crate) fn is_builtin(path: &Path) -> bool {
     path.to_string_lossy().starts_with("builtin:")
 }
 
-pub(super) fn as_they_are(paths: &[PathBuf], options: &RigOptions) -> Result<Imported> {
+/// Sources that no rig file names.
+pub(super) fn as_they_are(paths: &[PathBuf], options: &RigOptions) -> Vec<Source> {
     let (folder, options) =
         (options.source_dir.clone().unwrap_or_default(), options.over(ImportOptions::default()));
     let source =
         |path: &PathBuf| (if is_builtin(path) { path.clone() } else { folder.join(path) }, options.clone());
-    load(&Vec::from_iter(paths.iter().map(source)))
+    paths.iter().map(source).collect()
 }
 
 pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions) -> Result<Imported> {
     let (sources, searched) = list(root, folder, options)?;
-    let mut imported: Imported = load(&sources)?;
+    let mut imported: Imported = load(&sources, options)?;
     imported.files_read.extend(searched);
     Ok(imported)
 }
@@ -47,7 +49,15 @@ pub(super) fn list(root: &Table, folder: &Path, options: &RigOptions) -> Result<
     let (mut sources, mut searched) = (Vec::new(), Vec::new());
     for item in list.list() {
         let (name, options) = if let Kind::Table(_) = item.kind() {
-            let table: Table = item.table(&["path", "scale", "trim_lead_in", "bvh_positions", "obj_rate"])?;
+            let table: Table = item.table(&[
+                "path",
+                "scale",
+                "trim_lead_in",
+                "bvh_positions",
+                "bvh_up",
+                "encoding",
+                "obj_rate",
+            ])?;
             (table.require("path")?, import_options(&table, &shared)?)
         } else {
             (item, shared.clone())
@@ -80,10 +90,23 @@ pub(super) fn load_one((path, options): &Source) -> Result<Imported> {
     }
 }
 
-fn load(sources: &[Source]) -> Result<Imported> {
+/// Does `load` for each of `sources`, on all cores.
+pub(super) fn load_each(
+    sources: &[Source],
+    options: &RigOptions,
+    load: impl Fn(&Source) -> Result<Imported> + Sync,
+) -> Result<Vec<Imported>> {
+    let done = AtomicUsize::new(0);
+    let tell =
+        |count: usize| options.on_read.0.iter().for_each(|tell| tell(count as f64 / sources.len() as f64));
+    tell(0);
+    let counted = |source: &Source| load(source).inspect(|_| tell(done.fetch_add(1, Ordering::Relaxed) + 1));
     // In order, so that the error is the same on any number of threads.
-    let files: Vec<Result<Imported>> = sources.par_iter().map(load_one).collect();
-    let paths: Vec<&Path> = sources.iter().map(|(path, _)| path.as_path()).collect();
-    import::join_all(files.into_iter().collect::<Result<_>>()?, &paths)
+    let files: Vec<Result<Imported>> = sources.par_iter().with_max_len(1).map(counted).collect();
+    files.into_iter().collect()
 }
 
+pub(super) fn load(sources: &[Source], options: &RigOptions) -> Result<Imported> {
+    let paths: Vec<&Path> = sources.iter().map(|(path, _)| path.as_path()).collect();
+    import::join_all(load_each(sources, options, load_one)?, &paths)
+}

@@ -4,10 +4,12 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
 use crate::Error;
 
-/// The most characters of a line that are shown on either side of a mistake.
-const CONTEXT: usize = 60;
+/// The columns that an excerpt takes at most. A longer line is cut around the mistake.
+const WIDTH: usize = 140;
 
 pub(super) struct Text {
     pub path: Option<PathBuf>,
@@ -17,19 +19,15 @@ pub(super) struct Text {
 impl Text {
     /// An error that shows the line on which `span` starts, with the span underlined.
     pub fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
-        let text: &str = &self.text;
-        let (before, rest) = text.split_at(text.floor_char_boundary(span.start));
+        let (before, rest) = self.text.split_at(self.text.floor_char_boundary(span.start));
         let number: usize = 1 + before.matches('\n').count();
-        let before: Vec<char> = before.rsplit('\n').next().unwrap_or_default().chars().collect();
-        let rest: &str = rest.lines().next().unwrap_or_default();
-        let marked: usize = rest[..rest.floor_char_boundary(span.len())].chars().count().clamp(1, CONTEXT);
-
-        let shown: &[char] = &before[before.len().saturating_sub(CONTEXT)..];
-        let line: String = shown.iter().copied().chain(rest.chars().take(marked + CONTEXT)).collect();
-        let line: String = line.replace(char::is_control, " ");
-        let (margin, indent) = (" ".repeat(number.to_string().len()), " ".repeat(shown.len()));
-        let excerpt =
-            format!("  {number} | {}\n  {margin} | {indent}{}", line.trim_end(), "^".repeat(marked));
+        let column: usize = before.rsplit('\n').next().unwrap_or_default().len();
+        let line: &str = self.text[before.len() - column..].lines().next().unwrap_or_default();
+        let end: usize = (column + rest.floor_char_boundary(span.len())).min(line.len());
+        let marked = AnnotationKind::Primary.span(column.min(end)..end);
+        let excerpt = Group::with_level(Level::ERROR)
+            .element(Snippet::source(line).line_start(number).annotation(marked));
+        let excerpt: String = Renderer::plain().term_width(WIDTH).render(&[excerpt]);
         let mut error = Error::new(format!("{cause}\n{excerpt}")).at(format!("line {number}"));
         error.file.clone_from(&self.path);
         error
@@ -47,7 +45,9 @@ impl Text {
         } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
             error.with_help("this line has an unusual space, such as a no-break space: type it again")
         } else if line.contains('\\') {
-            error.with_help("write paths with /, which works on every system")
+            error.with_help(
+                "a backslash starts an escape in double quotes: write paths with /, or in single quotes",
+            )
         } else {
             error
         }

@@ -10,8 +10,8 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::text::Text;
-use crate::source;
-use crate::{Error, Result};
+use crate::source::text::Encoding;
+use crate::{Error, Result, source};
 
 /// A value, or the key of one.
 #[derive(Clone)]
@@ -37,7 +37,7 @@ impl Value {
     pub(super) fn load(path: &Path) -> Result<Self> {
         let bytes = source::file::read_plain_file(path)
             .map_err(|cause| Error::new(format!("can't read it: {cause}")).in_file(path))?;
-        Self::parse(&source::text::decode(&bytes), Some(path))
+        Self::parse(&Encoding::default().decode(&bytes).map_err(|error| error.in_file(path))?, Some(path))
     }
 
     pub(super) fn parse(text: &str, path: Option<&Path>) -> Result<Self> {

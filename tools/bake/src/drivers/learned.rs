@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use glam::DVec3;
 use sinew_formats::records::drivers::{DriverRecord, OutputRecord, UNIT_GROUP};
+use sinew_source::{DriverInput, Measure, Network, Result};
 
 use super::{Baked, Limits, Outputs, require};
-use sinew_source::Result;
-use sinew_source::{DriverInput, Measure, Network};
 
 pub(super) fn bake(joints: &[usize], network: &Network, curves: &[Vec<usize>]) -> Result<Baked> {
     let Network { hidden, outputs: sums, ranges } = network;
@@ -40,4 +39,3 @@ pub(super) fn bake(joints: &[usize], network: &Network, curves: &[Vec<usize>]) -
         limits: Limits::OfWeights(ranges.clone()),
     })
 }
-

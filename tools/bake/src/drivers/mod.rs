@@ -5,16 +5,15 @@ mod outputs;
 mod rbf;
 
 use glam::{DQuat, DVec3};
+use outputs::Outputs;
 use sinew_formats::PackWriter;
 use sinew_formats::records::drivers::{
     DriverRecord, InputRecord, MAX_INPUTS, MAX_WEIGHTS, Number, OutputRecord, TermRecord,
 };
+use sinew_source::fields::floats;
+use sinew_source::{Character, Driver, DriverInput, Error, Measure, Result, Skeleton};
 
 use super::channel::{Channel, Kind};
-use sinew_source::fields::floats;
-use sinew_source::{Character, Driver, DriverInput, Measure, Skeleton};
-use sinew_source::{Error, Result};
-use outputs::Outputs;
 
 pub(super) struct BakedDrivers<'a> {
     skeleton: &'a Skeleton,

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 use sinew_formats::records::drivers::OutputRecord;
+use sinew_source::Effect;
 
 use super::rodrigues;
-use sinew_source::Effect;
 
 /// A weight or a curve, and what it gives.
 type Term = (usize, DVec3);

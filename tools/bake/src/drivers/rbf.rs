@@ -2,10 +2,9 @@
 //! 0 at the others. For distinct poses it always exists (Micchelli, 1986).
 
 use sinew_formats::records::drivers::MAX_WEIGHTS;
+use sinew_source::{DriverInput, Error, ExamplePose, Result};
 
 use super::require;
-use sinew_source::{DriverInput, ExamplePose};
-use sinew_source::{Error, Result};
 
 /// The numbers of the driver's record.
 pub(super) fn solve(inputs: &[DriverInput], poses: &[ExamplePose]) -> Result<Vec<f64>> {

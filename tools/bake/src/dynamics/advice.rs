@@ -1,7 +1,6 @@
 //! Settings that are allowed, but are likely to look wrong.
 
 use glam::{DVec2, DVec3, dvec2};
-
 use sinew_source::Warning;
 use sinew_source::dynamics::{Collider, ColliderShape, Integrator, Simulation};
 

@@ -3,11 +3,10 @@
 use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 use sinew_formats::ClothVertex;
+use sinew_source::dynamics::{Simulation, Welder, rest_matrices};
+use sinew_source::{Mesh, Smoothing, Warning};
 
 use super::floats;
-use sinew_source::Warning;
-use sinew_source::dynamics::{Simulation, Welder, rest_matrices};
-use sinew_source::{Mesh, Smoothing};
 
 /// So many of the nearest triangles are tried.
 const CANDIDATES: usize = 8;

@@ -8,10 +8,10 @@ use sinew_formats::records::dynamics::{
     AnchorRecord, BoneRecord, LinkRecord, Obstacle, PointRecord, Pull, SimulationRecord, Triangle,
 };
 use sinew_formats::{ClothVertex, PackWriter};
-
-use super::{BakedDynamics, advice, binding, floats, index_or_none, tethers};
 use sinew_source::dynamics::{Bone, Link, Simulation, Spring};
 use sinew_source::{Result, Warning};
+
+use super::{BakedDynamics, advice, binding, floats, index_or_none, tethers};
 
 impl BakedDynamics<'_> {
     pub(super) fn write_simulation(

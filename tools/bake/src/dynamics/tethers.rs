@@ -8,7 +8,6 @@ use std::collections::BinaryHeap;
 use glam::{DVec2, DVec3, dvec2};
 use sinew_formats::records::NONE;
 use sinew_formats::records::dynamics::Tether;
-
 use sinew_source::dynamics::Simulation;
 
 const MOST_SWEEPS: usize = 256;

@@ -1,14 +1,15 @@
 //! A clip's frames as glTF keys.
 
+use glam::{DVec3, Quat};
 use serde_json::{Value, json};
 use sinew_runtime::{Clip, ClipKind, LocalPose, Pack};
+use sinew_source::frames::LOWEST_CAPTURE_RATE;
+use sinew_source::{Result, reading_time};
 
 use super::channel::Channel;
 use super::document::Document;
 use super::too_large;
-use sinew_source::Result;
 use crate::evaluate::driven_pose;
-use sinew_source::reading_time;
 
 /// The floats that fit a GLB.
 const MAX_FLOATS: usize = 1 << 30;
@@ -21,6 +22,9 @@ pub(super) fn write(pack: &Pack, clip: Clip, channels: &[Channel], document: &mu
     // A still clip has one frame, however long it lasts.
     if times.len() == 1 && clip.duration() > 0.0 {
         times.push(clip.duration());
+    }
+    if clip.motion().has_root_motion() {
+        times = with_root_keys(&times);
     }
     let (skeleton, times) = (pack.skeleton(), with_bends(pack, clip, channels, &times)?);
     let all_keys: Vec<Keys> = decode(pack, clip, channels, &times)?;
@@ -94,6 +98,32 @@ impl Keys {
     }
 }
 
+/// The root has keys of its own, so a clip with sparse frames gets more between them.
+fn with_root_keys(times: &[f64]) -> Vec<f64> {
+    const RATE: f64 = 60.0;
+    let filled = times.windows(2).flat_map(|pair| {
+        let gap: f64 = pair[1] - pair[0];
+        let pieces: usize = if gap * LOWEST_CAPTURE_RATE > 1.0 { (gap * RATE).ceil() as usize } else { 1 };
+        (0..pieces).map(move |piece| pair[0] + gap * piece as f64 / pieces as f64)
+    });
+    filled.chain(times.last().copied()).collect()
+}
+
+/// The pose at `time`, with the root motion in its topmost joints.
+fn travelling_pose(pack: &Pack, clip: Clip, time: f64) -> Result<LocalPose> {
+    let (skeleton, mut pose) = (pack.skeleton(), driven_pose(pack, Some(clip), time, &[])?);
+    if clip.motion().has_root_motion() {
+        let root = clip.motion().root_transform(time);
+        let (turn, shift) = (Quat::from_rotation_y(root.yaw as f32), DVec3::from(root.translation).as_vec3());
+        for (joint, _) in skeleton.joints().enumerate().filter(|(_, joint)| joint.parent.is_none()) {
+            let mut local = pose.joint(skeleton, joint)?;
+            (local.translation, local.rotation) = (turn * local.translation + shift, turn * local.rotation);
+            pose.set_joint(skeleton, joint, local)?;
+        }
+    }
+    Ok(pose)
+}
+
 /// Adds the times at which a curve passes an in-between or a frame of a cache, where its targets' weights bend.
 fn with_bends(pack: &Pack, clip: Clip, channels: &[Channel], times: &[f64]) -> Result<Vec<f64>> {
     let weights = channels
@@ -122,7 +152,7 @@ fn decode(pack: &Pack, clip: Clip, channels: &[Channel], times: &[f64]) -> Resul
     let mut all_keys: Vec<Keys> = channels.iter().map(|_| Keys::default()).collect();
     let mut floats: usize = 0;
     for frame in 0..times.len() {
-        let pose: LocalPose = driven_pose(pack, Some(clip), reading_time(times, frame), &[])?;
+        let pose: LocalPose = travelling_pose(pack, clip, reading_time(times, frame))?;
         for (channel, keys) in channels.iter().zip(&mut all_keys) {
             floats += keys.push(frame, channel.read(pack.skeleton(), &pose)?);
             if floats > MAX_FLOATS {

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 use sinew_formats::records::mesh::MorphRecord;
 use sinew_runtime::{LocalPose, Skeleton};
-
 use sinew_source::{Error, Result};
 
 pub(super) enum Channel {

@@ -1,13 +1,18 @@
 //! A glTF document and its one buffer.
 
+use std::sync::Arc;
+
 use bytemuck::Pod;
 use serde_json::{Value, json};
+use sinew_source::Result;
+use sinew_source::look::Image;
 
 use super::too_large;
-use sinew_source::Result;
 
 pub(super) struct Document {
     pub json: Value,
+    /// In the order of `images`.
+    pub images: Vec<Arc<Image>>,
     buffer: Vec<u8>,
 }
 
@@ -18,7 +23,11 @@ impl Document {
 
     pub(super) fn new() -> Self {
         let generator: &str = concat!("Sinew ", env!("CARGO_PKG_VERSION"));
-        Self { json: json!({"asset": {"version": "2.0", "generator": generator}}), buffer: Vec::new() }
+        Self {
+            json: json!({"asset": {"version": "2.0", "generator": generator}}),
+            images: Vec::new(),
+            buffer: Vec::new(),
+        }
     }
 
     /// Appends to a top-level array, which glTF doesn't allow to be empty, and returns the index.
@@ -56,9 +65,10 @@ impl Document {
         self.push("skins", json!({"joints": joints, "inverseBindMatrices": matrices}))
     }
 
-    fn view(&mut self, values: &[impl Pod]) -> usize {
+    pub(super) fn view(&mut self, values: &[impl Pod]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": size_of_val(values)});
         self.buffer.extend_from_slice(bytemuck::cast_slice(values));
+        self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
         self.push("bufferViews", view)
     }
 

@@ -5,21 +5,27 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 use sinew_formats::records::mesh::MorphRecord;
-use sinew_runtime::{Mesh, Primitive};
+use sinew_runtime::Mesh;
+use sinew_source::look::Look;
+use sinew_source::{Error, Result};
 
 use super::channel::Channel;
 use super::document::Document;
+use super::materials;
 use super::targets::{self, Target};
-use sinew_source::{Error, Result};
 
-/// Whether some vertices of `mesh` stay still while joints move others, which takes a joint that never moves.
+/// Whether `mesh` takes a joint that never moves: for vertices that stay still while joints move others,
+/// or to carry a transform that can't be worked into them, such as a scale of 0.
 pub(super) fn needs_anchor(mesh: Mesh) -> bool {
-    mesh.skin().len() > 1 && mesh.skin().any(|bound| bound.joint.is_none())
+    let is_placed =
+        |bound: sinew_runtime::SkinJoint| *bound.inverse_bind != sinew_runtime::Matrix3x4::IDENTITY.0;
+    mesh.skin().any(|bound| bound.joint.is_none() && (mesh.skin().len() > 1 || is_placed(bound)))
 }
 
 /// Returns the mesh's node. `anchor` is a node above all joints, if the mesh needs one.
 pub(super) fn write(
     mesh: Mesh,
+    look: &Look,
     anchor: usize,
     document: &mut Document,
     channels: &mut Vec<Channel>,
@@ -27,10 +33,41 @@ pub(super) fn write(
     mesh.verify().map_err(Error::new)?;
     let skin: Option<usize> = write_skin(mesh, anchor, document);
     let targets: Vec<Target> = targets::of(mesh)?;
-    let primitives = mesh.primitives().filter(|primitive| !primitive.vertices.is_empty());
-    let primitives =
-        primitives.map(|primitive| write_primitive(mesh, &primitive, skin.is_some(), &targets, document));
-    let mut entry = json!({"name": mesh.name(), "primitives": primitives.collect::<Result<Vec<Value>>>()?});
+    let (mut primitives, mut written) = (Vec::<Value>::new(), Vec::<(Range<usize>, Value)>::new());
+    let uv_sets: u64 = 1 + u64::from(look.second_uvs.len() == mesh.vertex_count());
+    for (index, primitive) in mesh.primitives().enumerate().filter(|(_, it)| !it.vertices.is_empty()) {
+        let indices: &[u32] = &mesh.indices().map_err(Error::new)?[primitive.indices.clone()];
+        let widen = |range: Range<usize>, &index: &u32| {
+            range.start.min(index as usize)..range.end.max(index as usize + 1)
+        };
+        let range: Range<usize> = indices.iter().fold(primitive.vertices.clone(), widen);
+        // Primitives that shared their vertices go on doing so.
+        let holds = |known: &Range<usize>| {
+            !indices.is_empty() && known.start <= range.start && range.end <= known.end
+        };
+        let place: usize = written.iter().position(|(known, _)| holds(known)).unwrap_or(written.len());
+        if place == written.len() {
+            written.push((
+                range.clone(),
+                write_vertices(mesh, look, range, skin.is_some(), &targets, document)?,
+            ));
+        }
+        let (range, mut entry) = written[place].clone();
+        let source = look
+            .materials
+            .get(index)
+            .and_then(Option::as_deref)
+            .filter(|_| look.materials.len() == mesh.primitives().count());
+        entry["material"] = materials::write(&primitive, source, uv_sets, document).into();
+        if indices.is_empty() {
+            entry["mode"] = 0.into();
+        } else {
+            let own: Vec<u32> = indices.iter().map(|index| index - range.start as u32).collect();
+            entry["indices"] = document.accessor(&own, Document::UNSIGNED_INT, 1).into();
+        }
+        primitives.push(entry);
+    }
+    let mut entry = json!({"name": mesh.name(), "primitives": primitives});
     if !targets.is_empty() {
         entry["extras"] =
             json!({"targetNames": Value::from_iter(targets.iter().map(|target| &*target.name))});
@@ -58,18 +95,15 @@ fn write_skin(mesh: Mesh, anchor: usize, document: &mut Document) -> Option<usiz
     Some(document.push_skin(&joints, mesh.skin().map(|bound| *bound.inverse_bind)))
 }
 
-fn write_primitive(
+/// Returns a primitive that has these vertices, and so far no indices and no material.
+fn write_vertices(
     mesh: Mesh,
-    primitive: &Primitive,
+    look: &Look,
+    range: Range<usize>,
     skinned: bool,
     targets: &[Target],
     document: &mut Document,
 ) -> Result<Value> {
-    let indices: &[u32] = &mesh.indices().map_err(Error::new)?[primitive.indices.clone()];
-    let widen = |range: Range<usize>, &index: &u32| {
-        range.start.min(index as usize)..range.end.max(index as usize + 1)
-    };
-    let range: Range<usize> = indices.iter().fold(primitive.vertices.clone(), widen);
     let vertices = &mesh.vertices()[range.clone()];
     let mut attributes = json!({
         "POSITION": document.bounded_floats(&Vec::from_iter(vertices.iter().flat_map(|it| it.position)), 3),
@@ -82,17 +116,18 @@ fn write_primitive(
     if skinned {
         write_influences(mesh, range.clone(), &mut attributes, document)?;
     }
-    let colors =
-        json!({"baseColorFactor": primitive.base_color.map(|it| it.clamp(0.0, 1.0)), "metallicFactor": 0});
-    let material: usize =
-        document.push_once("materials", json!({"name": primitive.material, "pbrMetallicRoughness": colors}));
-    let mut entry = json!({"attributes": attributes, "material": material});
-    if indices.is_empty() {
-        entry["mode"] = 0.into();
-    } else {
-        let own: Vec<u32> = indices.iter().map(|index| index - range.start as u32).collect();
-        entry["indices"] = document.accessor(&own, Document::UNSIGNED_INT, 1).into();
+    if look.second_uvs.len() == mesh.vertex_count() {
+        let uvs = look.second_uvs[range.clone()].iter().flat_map(|uv| uv.as_vec2().to_array());
+        attributes["TEXCOORD_1"] = document.floats(&Vec::from_iter(uvs), 2).into();
     }
+    if look.colors.len() == mesh.vertex_count() {
+        let colors = look.colors[range.clone()]
+            .iter()
+            .flat_map(|color| color.to_array())
+            .map(|it| it.clamp(0.0, 1.0) as f32);
+        attributes["COLOR_0"] = document.floats(&Vec::from_iter(colors), 4).into();
+    }
+    let mut entry = json!({"attributes": attributes});
     if !targets.is_empty() {
         entry["targets"] = targets.iter().map(|target| target.write(range.clone(), document)).collect();
     }

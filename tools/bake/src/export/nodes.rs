@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use sinew_runtime::{LocalPose, Pack};
+use sinew_source::Result;
 
 use super::channel::Channel;
 use super::document::Document;
 use super::{meshes, targets};
-use sinew_source::Result;
 
 /// Returns every channel that a clip may animate.
-pub(super) fn write(pack: &Pack, document: &mut Document) -> Result<Vec<Channel>> {
+pub(super) fn write(
+    pack: &Pack,
+    sources: &[sinew_source::Mesh],
+    document: &mut Document,
+) -> Result<Vec<Channel>> {
     let (skeleton, rest) = (pack.skeleton(), LocalPose::new(pack.skeleton()));
     let mut channels: Vec<Channel> = Vec::new();
     let mut children: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
@@ -33,7 +37,14 @@ pub(super) fn write(pack: &Pack, document: &mut Document) -> Result<Vec<Channel>
     document.push_skin(&joints, skeleton.joints().map(|joint| *joint.inverse_bind));
     for mesh in pack.meshes().filter(|mesh| mesh.primitives().any(|it| !it.vertices.is_empty())) {
         let anchor: usize = roots.first().copied().unwrap_or_default();
-        roots.push(meshes::write(mesh, anchor, document, &mut channels)?);
+        let look = sources.iter().find(|source| source.name == mesh.name()).map(|source| &source.look);
+        roots.push(meshes::write(
+            mesh,
+            look.unwrap_or(&Default::default()),
+            anchor,
+            document,
+            &mut channels,
+        )?);
     }
     roots.extend(write_morph_nodes(pack, document, &mut channels));
     document.json["scene"] = document.push("scenes", json!({"nodes": roots})).into();
@@ -48,7 +59,7 @@ pub(super) fn write(pack: &Pack, document: &mut Document) -> Result<Vec<Channel>
         let pointer: String = format!("/extras/{}", curve.name.replace('~', "~0").replace('/', "~1"));
         let channel = Channel::Curve { curve: index, pointer };
         document.json["extras"][curve.name] = channel.read(skeleton, &rest)?[0].into();
-        document.json["extensionsUsed"] = json!(["KHR_animation_pointer"]);
+        document.push_once("extensionsUsed", "KHR_animation_pointer".into());
         channels.push(channel);
     }
     Ok(channels)

@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde_json::{Value, json};
 use sinew_formats::records::mesh::MorphRecord;
 use sinew_runtime::{Curve, Matrix3x4, Mesh, MorphDelta};
+use sinew_source::{Error, Result};
 
 use super::document::Document;
 use crate::evaluate::deform;
-use sinew_source::{Error, Result};
 
 pub(super) struct Target {
     pub name: String,

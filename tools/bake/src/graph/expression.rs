@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use sinew_formats::ParameterKind;
 use sinew_formats::records::{MAX_EXPRESSION_STACK, MAX_EXPRESSION_TERMS, Operator, Term};
+use sinew_source::graph::{Parameter, Text};
+use sinew_source::{Error, Result};
 
 use super::Compiler;
 use super::tables::extend;
-use sinew_source::graph::{Parameter, Text};
-use sinew_source::{Error, Result};
 
 /// Words that can't name a parameter.
 pub(super) const RESERVED: [&str; 10] =

@@ -2,15 +2,15 @@
 
 use sinew_formats::ClipKind;
 use sinew_formats::records::{GateRecord, LayerMode, LayerRecord, NO_INDEX, NodeKind as Stored, Term};
+use sinew_source::Result;
+use sinew_source::edit::Mirror;
+use sinew_source::graph::{Inertialize, Layer, Node, Origin};
 
 use super::expression::{Use, constant};
 use super::nodes::Context;
 use super::summary::Summary;
 use super::tables::{extend, push};
 use super::{Compiler, seconds};
-use sinew_source::Result;
-use sinew_source::edit::Mirror;
-use sinew_source::graph::{Inertialize, Layer, Node, Origin};
 
 impl<'a> Compiler<'a> {
     pub(super) fn layers(

@@ -7,14 +7,14 @@ use sinew_formats::records::{
     Blend, BlendMode, Easing, NodeKind as Stored, NodeRecord, StateRecord, SwitchRecord, Term,
     TransitionRecord,
 };
+use sinew_source::Result;
+use sinew_source::graph::{Fade, FadeCurve, FadeKind, Machine, Node, NodeKind, Origin, Text, Transition};
 
 use super::expression::Use;
 use super::nodes::Context;
 use super::summary::Summary;
 use super::tables::{extend, push};
 use super::{Compiler, seconds};
-use sinew_source::Result;
-use sinew_source::graph::{Fade, FadeCurve, FadeKind, Machine, Node, NodeKind, Origin, Text, Transition};
 
 /// One state or option, with the transitions that leave it.
 struct Choice<'a> {

@@ -3,10 +3,10 @@
 use glam::{DMat3, DVec4};
 use sinew_formats::records::{LANES, MirrorJoint, MirrorRecord, MirrorSource};
 use sinew_formats::{PackWriter, Row};
+use sinew_source::edit::Mirror;
 
 use crate::channel::{Channel, Kind};
 use crate::layout::{Block, Layout};
-use sinew_source::edit::Mirror;
 
 /// The channel whose value `channel` takes. Where either moves, both must be in the moving part.
 pub(crate) fn mirrored_partner(mirror: &Mirror, Channel { kind, index }: Channel) -> Channel {

@@ -14,17 +14,16 @@ mod tables;
 
 use std::collections::{HashMap, HashSet};
 
-use sinew_formats::records::{GraphRecord, NO_MASK};
-use sinew_formats::{ClipKind, PackWriter};
-
-use super::layout::Layout;
-use sinew_source::edit::Mirror;
-use sinew_source::Character;
-use sinew_source::graph::{Graph, Node, Origin, Text};
-use sinew_source::{Result, Warning};
 pub(super) use mirror::mirrored_partner;
 use nodes::Context;
+use sinew_formats::records::{GraphRecord, NO_MASK};
+use sinew_formats::{ClipKind, PackWriter};
+use sinew_source::edit::Mirror;
+use sinew_source::graph::{Graph, Node, Origin, Text};
+use sinew_source::{Character, Result, Warning};
 use tables::Tables;
+
+use super::layout::Layout;
 
 /// The most poses that the commands of a character can stack.
 const MAX_POSES: usize = 64;

@@ -4,16 +4,15 @@ use sinew_formats::ClipKind;
 use sinew_formats::records::{
     InputRecord, MAX_GRAPH_DEPTH, NO_INDEX, NodeKind as Stored, NodeRecord, PlayerRecord, Span, Term,
 };
+use sinew_source::fields::clip_kind;
+use sinew_source::graph::{Node, NodeKind, Origin, Text};
+use sinew_source::{Clip, Result};
 
 use super::Compiler;
 use super::expression::{Use, constant};
 use super::summary::Summary;
 use super::sync::Timing;
 use super::tables::{extend, push};
-use sinew_source::Result;
-use sinew_source::fields::clip_kind;
-use sinew_source::Clip;
-use sinew_source::graph::{Node, NodeKind, Origin, Text};
 
 /// What the nodes above hand down.
 #[derive(Clone)]

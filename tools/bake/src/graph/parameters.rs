@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use sinew_formats::ParameterKind;
 use sinew_formats::records::{ParameterRecord, UpkeepRecord};
+use sinew_source::Result;
+use sinew_source::graph::{Origin, Parameter};
 
 use super::expression::{RESERVED, is_word_character};
 use super::tables::{extend, push};
 use super::{Compiler, seconds};
-use sinew_source::Result;
-use sinew_source::graph::{Origin, Parameter};
 
 /// A critically damped spring of this angular frequency covers nine tenths of a step in a second.
 const NINE_TENTHS: f64 = 3.889_720_17;

@@ -4,6 +4,8 @@ use glam::{DMat2, DVec2, DVec3};
 use sinew_formats::records::{
     EdgeRecord, InputRecord, MAX_GRAPH_DEPTH, NodeKind as Stored, SpaceRecord, Term, TriangleRecord,
 };
+use sinew_source::Result;
+use sinew_source::graph::{Node, NodeKind, Origin, Text};
 use spade::{DelaunayTriangulation, Point2, Triangulation};
 
 use super::Compiler;
@@ -11,8 +13,6 @@ use super::expression::{Use, constant, parse};
 use super::nodes::Context;
 use super::summary::Summary;
 use super::tables::{extend, push};
-use sinew_source::Result;
-use sinew_source::graph::{Node, NodeKind, Origin, Text};
 
 /// The update looks through a space's triangles one by one.
 const MAX_SAMPLES: usize = 1024;

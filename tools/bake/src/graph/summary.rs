@@ -1,7 +1,6 @@
 //! What a parent needs to know of a compiled node: what it plays, and the most room that takes.
 
 use sinew_formats::ClipKind;
-
 use sinew_source::Result;
 use sinew_source::graph::Origin;
 

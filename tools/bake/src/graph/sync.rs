@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 
 use sinew_formats::records::{ClockMode, ClockRecord, NO_INDEX, Span, SyncPoint, Term};
+use sinew_source::edit::Mirror;
+use sinew_source::graph::{Node, Origin, Playback, SyncGroup};
+use sinew_source::{Clip, Result, Skeleton};
 
 use super::Compiler;
 use super::expression::Use;
 use super::markers::{Marked, line_up};
 use super::nodes::Context;
 use super::tables::{extend, push};
-use sinew_source::Result;
-use sinew_source::edit::Mirror;
-use sinew_source::graph::{Node, Origin, Playback, SyncGroup};
-use sinew_source::{Clip, Skeleton};
 
 /// How the clips under a node keep time.
 #[derive(Clone, Copy, Default)]

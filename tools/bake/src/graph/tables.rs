@@ -6,7 +6,6 @@ use sinew_formats::records::{
     ParameterRecord, PlayerRecord, SpaceRecord, Span, StateRecord, SwitchRecord, SyncPoint, Term,
     TransitionRecord, TriangleRecord, UpkeepRecord,
 };
-
 use sinew_source::Result;
 use sinew_source::graph::Origin;
 

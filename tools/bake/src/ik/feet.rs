@@ -3,10 +3,10 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use sinew_formats::PackWriter;
 use sinew_formats::records::{FeetRecord, FootRecord};
-
-use super::{BakedIk, floats};
 use sinew_source::Result;
 use sinew_source::ik::{Feet, Leg};
+
+use super::{BakedIk, floats};
 
 impl BakedIk<'_> {
     pub(super) fn write_feet(&self, feet: &Feet, writer: &mut PackWriter) -> Result<()> {

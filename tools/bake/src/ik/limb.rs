@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DVec3};
 use sinew_formats::records::LimbRecord;
-
-use super::{BakedIk, floats};
 use sinew_source::ik::{Limb, LimitKind};
 use sinew_source::{ClipKind, Transform};
+
+use super::{BakedIk, floats};
 
 /// Enough poses to see a knee bend, however many clips there are.
 const CLIPS: usize = 16;

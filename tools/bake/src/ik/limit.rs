@@ -2,9 +2,9 @@
 
 use glam::{DQuat, DVec3};
 use sinew_formats::records::LimitRecord;
+use sinew_source::ik::{Limit, LimitKind};
 
 use super::{BakedIk, floats, half_angle};
-use sinew_source::ik::{Limit, LimitKind};
 
 impl BakedIk<'_> {
     pub(super) fn limit(&self, limit: &Limit) -> LimitRecord {

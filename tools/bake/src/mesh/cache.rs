@@ -4,10 +4,9 @@ use glam::DVec3;
 use sinew_formats::PackWriter;
 use sinew_formats::records::mesh::{CacheBlock, CacheRecord};
 use sinew_formats::records::{LANES, Span};
+use sinew_source::{Mesh, Warning};
 
 use super::{floats, padded};
-use sinew_source::Warning;
-use sinew_source::Mesh;
 
 const STEPS: f64 = i16::MAX as f64;
 

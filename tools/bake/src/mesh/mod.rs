@@ -11,11 +11,10 @@ use rayon::prelude::*;
 use sinew_formats::records::mesh::{Index, MeshRecord, PrimitiveRecord};
 use sinew_formats::records::{InverseBind, LANES, Span};
 use sinew_formats::{PackWriter, Tangent, Vertex};
+use sinew_source::fields::floats;
+use sinew_source::{Character, Error, Mesh, Result, Skinning, Smoothing, Warning};
 
 use super::BakeOptions;
-use sinew_source::fields::floats;
-use sinew_source::{Character, Mesh, Skinning, Smoothing};
-use sinew_source::{Error, Result, Warning};
 
 /// Writes the meshes of `character`, whose skeleton was written with `binds`.
 pub(super) fn write(

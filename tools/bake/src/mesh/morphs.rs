@@ -4,9 +4,9 @@ use glam::DVec3;
 use sinew_formats::records::Span;
 use sinew_formats::records::mesh::MorphRecord;
 use sinew_formats::{MorphDelta, PackWriter, TangentDelta};
+use sinew_source::{Delta, Mesh, Morph, Shape};
 
 use super::floats;
-use sinew_source::{Delta, Mesh, Morph, Shape};
 
 pub(super) fn write(mesh: &Mesh, writer: &mut PackWriter) -> Span {
     let shapes = mesh.morphs.iter().flat_map(|morph| morph.shapes.iter().map(move |shape| (morph, shape)));

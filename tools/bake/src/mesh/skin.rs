@@ -3,7 +3,6 @@
 use glam::{DAffine3, DVec3};
 use sinew_formats::records::InverseBind;
 use sinew_formats::records::mesh::SkinJointRecord;
-
 use sinew_source::fields::{floats, index_or_none, matrix_rows};
 use sinew_source::{Mesh, Skeleton, SkinJoint};
 
@@ -23,13 +22,25 @@ pub(super) fn rebind(mesh: &mut Mesh, binds: &[InverseBind]) -> bool {
             let left: DAffine3 = bound.inverse_bind.inverse() * of_skeleton(bound) * change;
             left.matrix3.abs_diff_eq(glam::DMat3::IDENTITY, 1e-5) && left.translation.length() <= 1e-5 * reach
         };
-        if !mesh.skin.iter().all(suits) {
+        if !mesh.skin.iter().all(suits) || !keeps_precision(mesh, change, mesh.skin[0].inverse_bind) {
             return false;
         }
         mesh.transform(change);
         mesh.skin.iter_mut().for_each(|bound| bound.inverse_bind = of_skeleton(bound));
     }
     mesh.skin.iter().all(|bound| bound.joint.is_some())
+}
+
+/// Whether `f32` still holds the mesh's shape, as its joint sees it through `bind`, after it is moved by
+/// `change`. A part that is hidden at rest by a tiny scale would shrink to a point, far from the origin.
+fn keeps_precision(mesh: &Mesh, change: DAffine3, bind: DAffine3) -> bool {
+    const MOST_LOST: f64 = 3e-5;
+    let furthest = |matrix: DAffine3| {
+        mesh.positions.iter().map(|&position| matrix.transform_point3(position).length()).fold(0.0, f64::max)
+    };
+    let magnification: f64 =
+        (bind * change.inverse()).matrix3.to_cols_array().map(f64::abs).into_iter().sum::<f64>() / 3.0;
+    f64::from(f32::EPSILON) * furthest(change) * magnification <= MOST_LOST * furthest(bind)
 }
 
 pub(super) fn records(mesh: &Mesh, skeleton: &Skeleton) -> Vec<SkinJointRecord> {

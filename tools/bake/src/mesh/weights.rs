@@ -4,11 +4,10 @@ use glam::{DAffine3, DVec3};
 use sinew_formats::records::mesh::{MeshRecord, SharedJoint, SharedWeights, SkinBlock};
 use sinew_formats::records::{LANES, Span};
 use sinew_formats::{Influences, PackWriter, Row};
+use sinew_source::{Character, Influence, Mesh, Warning};
 
 use super::padded;
-use sinew_source::Warning;
 use crate::BakeOptions;
-use sinew_source::{Character, Influence, Mesh};
 
 /// Weights that are stored as bytes may miss 1 by this much.
 const SUM_TOLERANCE: f64 = 0.01;

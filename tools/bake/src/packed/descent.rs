@@ -1,12 +1,12 @@
 //! One frame as the encoder walks down the skeleton: what is decoded so far, beside the source.
 
 use glam::{DAffine3, DMat3, DVec3, DVec4};
+use sinew_source::{Pose, Transform};
 
 use super::probes::Probe;
 use super::problem::Effect;
 use crate::channel::{Channel, Kind};
 use crate::plan::Plan;
-use sinew_source::{Pose, Transform};
 
 pub(super) struct Descent<'a> {
     plan: &'a Plan<'a>,

@@ -3,6 +3,7 @@
 use glam::{DMat3, DVec3, DVec4, Vec4Swizzles};
 use rayon::prelude::*;
 use sinew_formats::records::LANES;
+use sinew_source::Pose;
 
 use super::chart::{Chart, mean_rotation};
 use super::descent::Descent;
@@ -17,7 +18,6 @@ use crate::frames::Frames;
 use crate::layout::Layout;
 use crate::plan::Plan;
 use crate::timeline::Timeline;
-use sinew_source::Pose;
 
 /// How many frames are looked at to see what a channel's errors cost.
 const SAMPLES: usize = 48;

@@ -5,9 +5,9 @@
 //! the next animated joints themselves, and errors don't add up down a chain.
 
 use glam::DVec3;
+use sinew_source::{Pose, Skeleton};
 
 use crate::channel::{Channel, Kind, PerChannel};
-use sinew_source::{Pose, Skeleton};
 
 /// Bounds the work on a joint that carries very many others. The measurement catches what is left out.
 const MOST_PROBES: usize = 128;

@@ -1,13 +1,12 @@
 //! The `HIERARCHY` section.
 
 use glam::DVec3;
+use sinew_source::limits::{MAX_JOINTS, check_count};
+use sinew_source::text::finite_number;
+use sinew_source::{Result, Transform};
 
 use super::words::Words;
-use sinew_source::Result;
-use sinew_source::limits::{MAX_JOINTS, check_count};
 use crate::scene::Node;
-use sinew_source::text::finite_number;
-use sinew_source::Transform;
 
 /// One column of the motion.
 #[derive(Clone, Copy)]

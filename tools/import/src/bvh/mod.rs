@@ -3,17 +3,19 @@
 mod hierarchy;
 mod motion;
 mod positions;
+mod stance;
 mod words;
 
-use glam::DVec3;
-
-use super::Context;
-use super::scene::Scene;
+use glam::DQuat;
 use sinew_source::{Result, Warning};
+use stance::Stance;
 use words::Words;
 
+use super::scene::Scene;
+use super::{BvhUp, Context, Encoding};
+
 pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
-    let text = sinew_source::text::decode(bytes);
+    let text = context.options.encoding.decode(bytes).map_err(|error| error.with_help(Encoding::HELP))?;
     let mut words = Words::new(&text);
     let (nodes, channels) = hierarchy::read(&mut words)?;
     let mut scene = Scene { nodes, ..Scene::default() };
@@ -21,8 +23,13 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
         positions::apply_offsets(&scene.nodes, &channels, &mut take, context);
         scene.takes.push(take);
     }
-    if !context.options.source_space {
-        context.warnings.extend(size_warning(&scene, context.options.scale));
+    let options = context.options;
+    let is_z_up = || Stance::new(&scene.nodes, scene.takes.first()).is_z_up();
+    if options.bvh_up == BvhUp::Z || options.bvh_up == BvhUp::Auto && !options.source_space && is_z_up() {
+        scene.turn = Some(DQuat::from_rotation_x(-std::f64::consts::FRAC_PI_2));
+    }
+    if options.checks_size && !options.source_space {
+        context.warnings.extend(size_warning(&scene, options.scale));
     }
     Ok(scene)
 }
@@ -31,12 +38,7 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
 fn size_warning(scene: &Scene, scale: f64) -> Option<Warning> {
     const PLAUSIBLE_METRES: std::ops::Range<f64> = 0.05..8.0;
     const PERSON_METRES: f64 = 1.6;
-    let mut positions: Vec<DVec3> = Vec::with_capacity(scene.nodes.len());
-    for node in &scene.nodes {
-        positions.push(node.parent.map_or(DVec3::ZERO, |parent| positions[parent] + node.rest.translation));
-    }
-    let corner = |pick: fn(DVec3, DVec3) -> DVec3| positions.iter().copied().fold(DVec3::ZERO, pick);
-    let size: f64 = (corner(DVec3::max) - corner(DVec3::min)).max_element();
+    let size: f64 = Stance::new(&scene.nodes, None).size();
     (size > 0.0 && !PLAUSIBLE_METRES.contains(&(size * scale))).then(|| {
         let metres: f64 = size * scale;
         Warning::new(format!("BVH has no unit, and read as metres this skeleton measures {metres:.3} m")).with_help(

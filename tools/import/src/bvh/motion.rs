@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
+use sinew_source::limits::{MAX_KEYS, check_count, check_duration};
+use sinew_source::text::finite_number;
+use sinew_source::{JointTracks, Key, Result, Track, Warning};
 
 use super::hierarchy::{Channel, Kind};
 use super::words::Words;
 use crate::Context;
-use sinew_source::limits::{MAX_KEYS, check_count, check_duration};
 use crate::scene::Take;
-use sinew_source::text::finite_number;
-use sinew_source::{JointTracks, Key, Track};
-use sinew_source::{Result, Warning};
 
 /// `None` if there are no frames. Translations are the bare position channels.
 pub(super) fn read(words: &mut Words, channels: &[Channel], context: &mut Context) -> Result<Option<Take>> {

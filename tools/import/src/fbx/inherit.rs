@@ -5,13 +5,12 @@
 //! `R` and folds into the node's scale. Any other goes into a helper joint above the node.
 
 use glam::{DQuat, DVec3};
+use sinew_source::fit::{Fitter, Knot};
+use sinew_source::{JointTracks, Result, Track, Transform};
 use ufbx::InheritMode;
 
 use super::nodes::index_of;
-use sinew_source::Result;
-use sinew_source::fit::{Fitter, Knot};
 use crate::scene::{Node, Scene};
-use sinew_source::{JointTracks, Track, Transform};
 
 /// A scale in the rest pose, then in each take.
 type Scales = Vec<Track<DVec3>>;

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
-
-use super::{quaternion, vector};
-use sinew_source::Result;
 use sinew_source::limits::{MAX_CURVES, check_count};
+use sinew_source::{Result, Transform};
+
+use super::names::Names;
+use super::{quaternion, vector};
 use crate::scene::{Node, Property, Scene};
-use sinew_source::Transform;
 
 /// Which of the scene's properties the file's elements drive.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub(super) struct PropertySources {
 }
 
 /// A scene without takes. Its nodes have the indices of the file's, where parents come first.
-pub(super) fn read(file: &ufbx::Scene) -> Result<(Scene, PropertySources)> {
+pub(super) fn read(file: &ufbx::Scene, names: &Names) -> Result<(Scene, PropertySources)> {
     let (mut scene, mut sources) = (Scene::default(), PropertySources::default());
     for (index, node) in file.nodes.iter().enumerate() {
         let parent = node.parent.as_ref().filter(|parent| !parent.is_root).map(|parent| index_of(parent));
@@ -30,9 +30,11 @@ pub(super) fn read(file: &ufbx::Scene) -> Result<(Scene, PropertySources)> {
             rotation: quaternion(local.rotation),
             scale: vector(local.scale),
         };
-        scene
-            .nodes
-            .push(Node { is_joint: node.bone.is_some(), ..Node::new(&*node.element.name, parent, rest) });
+        scene.nodes.push(Node {
+            is_joint: node.bone.is_some(),
+            may_be_joint: !node.is_root && node.camera.is_none() && node.light.is_none(),
+            ..Node::new(names.of(&node.element), parent, rest)
+        });
 
         // A channel with in-between shapes is still one weight: its mesh chooses among them.
         let deformers = node.mesh.iter().flat_map(|mesh| &mesh.blend_deformers);
@@ -41,8 +43,8 @@ pub(super) fn read(file: &ufbx::Scene) -> Result<(Scene, PropertySources)> {
         for (target, (deformer, channel)) in channels.enumerate() {
             check_count(scene.properties.len() + 1, MAX_CURVES, "blend shapes")?;
             sources.morphs.entry(channel.element.element_id).or_default().push(scene.properties.len());
-            let name: String =
-                shape_name(channel, deformer).map_or_else(|| target.to_string(), str::to_owned);
+            let name: String = shape_name(&names.of(&channel.element), &names.of(&deformer.element))
+                .map_or_else(|| target.to_string(), str::to_owned);
             scene.properties.push(Property {
                 node: Some(index),
                 name,
@@ -63,10 +65,8 @@ pub(super) fn read(file: &ufbx::Scene) -> Result<(Scene, PropertySources)> {
 }
 
 /// Without the deformer's name, which Maya puts in front.
-fn shape_name<'a>(channel: &'a ufbx::BlendChannel, deformer: &ufbx::BlendDeformer) -> Option<&'a str> {
-    let name: &str = &channel.element.name;
-    let bare: Option<&str> =
-        name.strip_prefix(&*deformer.element.name).and_then(|rest| rest.strip_prefix('.'));
+fn shape_name<'a>(name: &'a str, deformer: &str) -> Option<&'a str> {
+    let bare: Option<&str> = name.strip_prefix(deformer).and_then(|rest| rest.strip_prefix('.'));
     Some(bare.unwrap_or(name)).filter(|name| !name.is_empty())
 }
 

@@ -1,17 +1,18 @@
 //! Animation stacks. Their curves say when to look, and `ufbx` says what is there.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use glam::DVec3;
-use ufbx::{AnimCurve, AnimStack, AnimValue, ElementType, Interpolation, PropFlags};
-
-use super::nodes::{PropertySources, index_of};
-use super::{quaternion, vector};
 use sinew_source::fit::{Fitted, Fitter, Knot};
 use sinew_source::limits::{MAX_CURVES, MAX_KEYS, check_count, check_duration};
+use sinew_source::{Error, JointTracks, Result, Track};
+use ufbx::{AnimCurve, AnimStack, AnimValue, ElementType, PropFlags};
+
+use super::curves::{cycle_knots, cycles, is_flat, repeats};
+use super::nodes::{PropertySources, index_of};
+use super::{quaternion, vector};
 use crate::scene::{Property, Scene, Take};
-use sinew_source::{JointTracks, Track};
-use sinew_source::{Error, Result};
 
 const PIVOTS: [&str; 4] = ["RotationPivot", "RotationOffset", "ScalingPivot", "ScalingOffset"];
 const ROTATIONS: [&str; 4] = ["Lcl Rotation", "PreRotation", "PostRotation", "RotationOrder"];
@@ -32,6 +33,7 @@ pub(super) fn read(
         let animated: &mut Animated = elements.entry(prop.element.element_id).or_default();
         animated.entry(&prop.prop_name).or_default().push(&prop.anim_value);
     }
+    follow_connections(file, &mut elements);
     let all_curves: Vec<&AnimCurve> =
         elements.values().flat_map(|animated| curves(animated.values().flatten().copied())).collect();
     let Some([start, end]) = time_range(stack, &all_curves)? else { return Ok(None) };
@@ -39,7 +41,13 @@ pub(super) fn read(
     let layer_weights: Vec<&AnimCurve> =
         curves(layers.flat_map(|animated| animated.values().flatten().copied()));
 
-    let take = Take { name: stack.element.name.to_string(), start, end, ..Take::default() };
+    let keyed = all_curves.iter().filter(|curve| curve.keyframes.len() > 1);
+    let first_key = keyed
+        .map(|curve| if repeats(&curve.pre_extrapolation) { start } else { curve.min_time })
+        .reduce(f64::min);
+    let densest = all_curves.iter().max_by_key(|curve| curve.keyframes.len());
+    fitter.start_take(&Vec::from_iter(densest.iter().flat_map(|curve| &curve.keyframes).map(|key| key.time)));
+    let take = Take { start, end, first_key, ..Take::default() };
     let mut reader = TakeReader { anim: &stack.anim, layer_weights, fitter, take };
     for (&id, animated) in &elements {
         let element: &ufbx::Element = &file.elements[id as usize];
@@ -53,6 +61,22 @@ pub(super) fn read(
         .map_err(|error| error.at(format!("{:?}", &*element.name)))?;
     }
     Ok(Some(reader.take))
+}
+
+/// Up to version 7.1 a blend weight is keyed on its mesh, in a property that is connected to the channel.
+fn follow_connections<'a>(file: &'a ufbx::Scene, elements: &mut BTreeMap<u32, Animated<'a>>) {
+    for link in file.blend_channels.iter().flat_map(|channel| &channel.element.connections_dst) {
+        let keyed =
+            elements.get(&link.src.element_id).and_then(|animated| animated.get(&*link.src_prop)).cloned();
+        if let Some(values) = keyed.filter(|_| !link.dst_prop.is_empty()) {
+            elements
+                .entry(link.dst.element_id)
+                .or_default()
+                .entry(&link.dst_prop)
+                .or_default()
+                .extend(values);
+        }
+    }
 }
 
 /// Those that have keys.
@@ -170,24 +194,28 @@ impl TakeReader<'_, '_> {
         let range = self.take.start..=self.take.end;
         let mut knots: Vec<Knot> =
             [*range.start(), *range.end()].map(|time| Knot { time, jumps: false }).to_vec();
-        for curve in curves(values).iter().chain(&self.layer_weights) {
+        let curves: Vec<&AnimCurve> = [curves(values), self.layer_weights.clone()].concat();
+        for curve in &curves {
             check_count(curve.keyframes.len(), MAX_KEYS, "keys")?;
             self.fitter.charge(curve.keyframes.len())?;
-            knots.extend(curve_knots(curve)?.filter(|knot| range.contains(&knot.time)));
+            if let Some(key) = curve.keyframes.iter().find(|key| !key.value.is_finite()) {
+                return Err(Error::new(format!("the key at {} seconds is {}", key.time, key.value)));
+            }
+        }
+        if curves.iter().all(|curve| is_flat(curve)) {
+            return Ok(Some(Track::constant(value(self.take.start))));
+        }
+        for curve in curves.into_iter().filter(|curve| !is_flat(curve)) {
+            let cycles: RangeInclusive<i64> = cycles(curve, &range);
+            let count: usize =
+                curve.keyframes.len().saturating_mul(cycles.end().abs_diff(*cycles.start()) as usize);
+            check_count(count, MAX_KEYS, "repeated keys").and_then(|()| self.fitter.charge(count))?;
+            knots.extend(
+                cycles.flat_map(|cycle| cycle_knots(curve, cycle)).filter(|knot| range.contains(&knot.time)),
+            );
         }
         self.fitter.fit(knots, value).map(Some)
     }
-}
-
-fn curve_knots(curve: &AnimCurve) -> Result<impl Iterator<Item = Knot>> {
-    let keys: &[ufbx::Keyframe] = &curve.keyframes;
-    if let Some(key) = keys.iter().find(|key| !key.value.is_finite()) {
-        return Err(Error::new(format!("the key at {} seconds is {}", key.time, key.value)));
-    }
-    Ok(keys.iter().enumerate().map(|(index, key)| {
-        let arrives: bool = index > 0 && keys[index - 1].interpolation == Interpolation::ConstantPrev;
-        Knot { time: key.time, jumps: arrives || key.interpolation == Interpolation::ConstantNext }
-    }))
 }
 
 fn prop_vector(prop: &ufbx::Prop) -> DVec3 {

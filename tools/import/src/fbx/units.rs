@@ -1,9 +1,9 @@
 //! From the file's unit to metres, with no scale left on the joints.
 
 use glam::{DAffine3, DVec3};
+use sinew_source::{Error, Result};
 
 use crate::scene::Scene;
-use sinew_source::{Error, Result};
 
 /// Blender declares centimetres, writes metres, and scales every root by 100 to make up for it.
 /// That scale is moved into the lengths below it, where it cancels the unit.

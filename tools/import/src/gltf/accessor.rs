@@ -1,9 +1,10 @@
 //! The one place where bytes become numbers, with every bound checked.
 
+use sinew_source::{Error, Result};
+
 use super::buffers::{Reader, View};
 use super::entry;
 use super::schema::{Accessor, Sparse};
-use sinew_source::{Error, Result};
 
 /// An accessor's elements, one after another.
 pub(super) struct Numbers {
@@ -96,6 +97,21 @@ impl Reader<'_, '_> {
             Some(bad) => Err(Error::new(format!("element {} is {}", bad / width, values[bad]))),
             None => Ok(Numbers { values, width }),
         }
+    }
+
+    /// The same from `bytes` that a decoder gave, whose elements are `width` components of this type.
+    pub(super) fn decoded_numbers(
+        &mut self,
+        index: usize,
+        bytes: Vec<u8>,
+        component_type: u32,
+        width: usize,
+    ) -> Result<Numbers> {
+        let accessor: &Accessor = entry(&self.document.accessors, index, "accessors")?;
+        let layout = Layout::new(component_type, accessor.normalized, width)?;
+        let count: usize = bytes.len() / (width * layout.component_bytes).max(1);
+        self.context.budget.spend::<f64>(count * width)?;
+        Ok(Numbers { values: layout.read(&View::whole(bytes, None), 0, count)?, width })
     }
 
     fn substitute(&mut self, sparse: &Sparse, layout: Layout, values: &mut [f64]) -> Result<()> {

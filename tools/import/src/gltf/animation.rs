@@ -5,25 +5,36 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
+use sinew_source::limits::{MAX_KEYS, check_count};
+use sinew_source::{Error, Interpolation, Key, Result, Track, Warning};
 
 use super::accessor::Numbers;
 use super::buffers::Reader;
 use super::entry;
+use super::nodes::Shown;
 use super::pointer::{PointerProperties, Target};
 use super::schema::{Animation, Sampler, SamplerInterpolation};
-use sinew_source::limits::{MAX_KEYS, check_count};
 use crate::scene::{Scene, Take};
-use sinew_source::{Interpolation, Key, Track};
-use sinew_source::{Error, Result, Warning};
 
-pub(super) fn read(reader: &mut Reader, json: &str, scene: &mut Scene) -> Result<()> {
+pub(super) fn read(reader: &mut Reader, shown: &[Shown], scene: &mut Scene) -> Result<()> {
     let animations: &[Animation] = &reader.document.animations;
     let morph_count: usize = scene.properties.len();
-    let mut takes =
-        Takes { reader, scene, morph_count, times: HashMap::new(), pointers: PointerProperties::new(json) };
+    let pointers = PointerProperties::new(reader.tree);
+    let mut takes = Takes { reader, scene, morph_count, times: HashMap::new(), pointers };
     for (index, animation) in animations.iter().enumerate() {
         let mut take = Take { name: animation.name.clone().unwrap_or_default(), ..Take::default() };
-        for (channel_index, channel) in animation.channels.iter().enumerate() {
+        let is_elsewhere =
+            |node: usize| shown.get(node) == Some(&Shown::InOtherScene) && !takes.scene.nodes[node].is_joint;
+        let mut channels = Vec::from_iter(animation.channels.iter().enumerate());
+        channels.retain(|(_, channel)| {
+            !Target::of(&channel.target).and_then(|it| it.node()).is_some_and(is_elsewhere)
+        });
+        if channels.is_empty() && !animation.channels.is_empty() {
+            let warning = Warning::new("left out, since it only moves nodes of another scene");
+            takes.reader.context.warnings.push(warning.at(format!("animations[{index}]")));
+            continue;
+        }
+        for (channel_index, channel) in channels {
             let place = || format!("animations[{index}].channels[{channel_index}]");
             let applied: bool = match Target::of(&channel.target) {
                 Some(target) => entry(&animation.samplers, channel.sampler, "samplers")
@@ -89,7 +100,11 @@ impl Takes<'_, '_, '_> {
             Target::Other(pointer) => self.pointer_properties(pointer, keys)?,
         };
         for (part, &property) in properties.iter().enumerate() {
-            take.properties.insert(property, keys.track(properties.len(), |numbers| numbers[part])?);
+            let is_switch: bool =
+                matches!(*target, Target::Other(pointer) if self.pointers.is_switch(pointer));
+            let value =
+                |numbers: &[f64]| if is_switch { f64::from(numbers[part] != 0.0) } else { numbers[part] };
+            take.properties.insert(property, keys.track(properties.len(), value)?);
         }
         Ok(!properties.is_empty())
     }

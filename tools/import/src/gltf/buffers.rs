@@ -7,16 +7,18 @@ use std::rc::Rc;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
+use sinew_source::text::excerpt;
+use sinew_source::{Error, Result};
 
 use super::schema::{BufferView, Document};
 use super::{entry, meshopt};
 use crate::Context;
-use sinew_source::text::excerpt;
-use sinew_source::{Error, Result};
 
 /// A document with the means to read its data.
 pub(super) struct Reader<'a, 'c> {
     pub document: &'a Document,
+    /// All of its JSON.
+    pub tree: &'a serde_json::Value,
     pub context: &'a mut Context<'c>,
     binary_chunk: Option<&'a [u8]>,
     buffers: HashMap<usize, Rc<Vec<u8>>>,
@@ -31,6 +33,12 @@ pub(super) struct View {
     pub stride: Option<usize>,
 }
 
+impl View {
+    pub(super) fn whole(bytes: Vec<u8>, stride: Option<usize>) -> Self {
+        Self { range: 0..bytes.len(), buffer: Rc::new(bytes), stride }
+    }
+}
+
 impl Deref for View {
     type Target = [u8];
 
@@ -42,10 +50,11 @@ impl Deref for View {
 impl<'a, 'c> Reader<'a, 'c> {
     pub(super) fn new(
         document: &'a Document,
+        tree: &'a serde_json::Value,
         binary_chunk: Option<&'a [u8]>,
         context: &'a mut Context<'c>,
     ) -> Self {
-        Self { document, context, binary_chunk, buffers: HashMap::new(), views: HashMap::new() }
+        Self { document, tree, context, binary_chunk, buffers: HashMap::new(), views: HashMap::new() }
     }
 
     pub(super) fn view(&mut self, index: usize) -> Result<View> {
@@ -66,7 +75,7 @@ impl<'a, 'c> Reader<'a, 'c> {
         let packed: View = self.slice(packing.buffer, packing.byte_offset, packing.byte_length)?;
         self.context.budget.spend::<u8>(packing.count.saturating_mul(packing.byte_stride))?;
         let bytes: Vec<u8> = meshopt::decode(&packed, packing)?;
-        Ok(View { range: 0..bytes.len(), buffer: Rc::new(bytes), stride })
+        Ok(View::whole(bytes, stride))
     }
 
     fn slice(&mut self, index: usize, offset: usize, length: usize) -> Result<View> {
@@ -95,6 +104,10 @@ impl<'a, 'c> Reader<'a, 'c> {
                 chunk.ok_or_else(|| Error::new("it has no uri and no binary chunk"))?.to_vec(),
             ));
         };
+        self.load_uri(uri)
+    }
+
+    pub(super) fn load_uri(&mut self, uri: &str) -> Result<Rc<Vec<u8>>> {
         match scheme(uri) {
             Some(scheme) if scheme.eq_ignore_ascii_case("data") => decode_data_uri(uri).map(Rc::new),
             None => {

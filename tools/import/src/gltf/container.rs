@@ -1,9 +1,10 @@
 //! The GLB wrapper and the JSON inside it.
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+use sinew_source::{Error, Result, Warning};
 
-use super::schema::{Document, Versioned};
-use sinew_source::{Error, Result};
+use super::schema::Document;
 
 const HEADER_BYTES: usize = 12;
 const CHUNK_HEADER_BYTES: usize = 8;
@@ -32,22 +33,65 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((json.ok_or_else(|| Error::new("the GLB has no JSON chunk"))?, binary))
 }
 
-pub(super) fn parse(json: &str) -> Result<Document> {
-    let document: Result<Document> = from_json(json);
-    // Version 1 has other shapes, and its version says more than the first of them that fails.
-    let version: String = match &document {
-        Ok(document) => document.asset.version.clone(),
-        Err(error) => from_json::<Versioned>(json).map_err(|_| error.clone())?.asset.version,
-    };
-    if version.split('.').next() == Some("2") { document } else { Err(unsupported(&version)) }
-}
-
-pub(super) fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).map_err(|error| {
+pub(super) fn parse_json(json: &str) -> Result<Value> {
+    let mut tree: Value = serde_json::from_str(json).map_err(|error| {
         let message: String = error.to_string();
         let cause: &str = message.rsplit_once(" at line ").map_or(&message, |(cause, _)| cause);
         let kind: &str = if error.is_eof() { "the file is cut short" } else { "not valid glTF" };
         Error::new(format!("{kind}: {cause}")).at(format!("line {}, column {}", error.line(), error.column()))
+    })?;
+    tidy(&mut tree);
+    Ok(tree)
+}
+
+/// glTF lets an integer be written as `2.0` or `2e0`, and some exporters write `null` for what is absent.
+fn tidy(value: &mut Value) {
+    match value {
+        Value::Number(number) => {
+            let whole = number.as_f64().filter(|it| number.is_f64() && it.fract() == 0.0 && it.abs() < 9e15);
+            whole.into_iter().for_each(|whole| *number = (whole as i64).into());
+        }
+        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Object(members) => {
+            members.retain(|_, member| !member.is_null());
+            members.values_mut().for_each(tidy);
+        }
+        _ => {}
+    }
+}
+
+pub(super) fn document(tree: &Value) -> Result<Document> {
+    // Version 1 has other shapes, and its version says more than the first of them that fails.
+    if let Some(version) = tree["asset"]["version"].as_str().filter(|it| it.split('.').next() != Some("2")) {
+        return Err(unsupported(version));
+    }
+    if let Some(needed) = tree["asset"]["minVersion"].as_str().filter(|&it| it != "2.0") {
+        return Err(unsupported(needed).at("asset.minVersion"));
+    }
+    typed(tree)
+}
+
+/// An error names the path to the value at fault.
+pub(super) fn typed<T: DeserializeOwned>(tree: &Value) -> Result<T> {
+    serde_path_to_error::deserialize(tree).map_err(|error| {
+        let invalid = Error::new(format!("not valid glTF: {}", error.inner()));
+        if error.path().iter().len() == 0 { invalid } else { invalid.at(error.path()) }
+    })
+}
+
+/// The required extensions that are neither read nor only about how surfaces are lit.
+pub(super) fn unknown_extensions(document: &Document) -> impl Iterator<Item = Warning> {
+    #[rustfmt::skip]
+    const KNOWN: &[&str] = &[
+        "KHR_animation_pointer", "KHR_draco_mesh_compression", "KHR_mesh_quantization", "KHR_node_visibility",
+        "EXT_meshopt_compression", "KHR_meshopt_compression", "VRMC_vrm", "VRMC_springBone", "VRMC_materials_",
+        "KHR_materials_", "KHR_texture_", "EXT_texture_", "MSFT_texture_", "KHR_lights_", "EXT_lights_", "KHR_xmp",
+    ];
+    let is_unknown = |name: &&String| *name != "VRM" && !KNOWN.iter().any(|known| name.starts_with(known));
+    document.extensions_required.iter().filter(is_unknown).map(|name| {
+        Warning::new(format!(
+            "it requires {name:?}, which is not supported, so what that extension holds is left out"
+        ))
     })
 }
 

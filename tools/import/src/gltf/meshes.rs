@@ -1,27 +1,37 @@
 //! Meshes: each node's primitives, joined into one array of vertices.
 
-use glam::{DVec2, DVec3, DVec4};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glam::DAffine2;
+use sinew_source::join::list;
+use sinew_source::{Error, Mesh, Morph, Primitive, Result, Shape, SkinJoint, Warning};
 
 use super::buffers::Reader;
-use super::entry;
-use super::nodes::inverse_binds;
+use super::nodes::{Shown, inverse_binds};
 use super::schema::{self, Attributes, Document};
+use super::vertices::{self, OWN_NODE};
+use super::{draco, entry, look};
 use crate::scene::Scene;
-use sinew_source::{Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint};
-use sinew_source::{Error, Result};
 
 /// Adds the meshes to a scene whose properties are still only the morph weights.
-pub(super) fn read(reader: &mut Reader, scene: &mut Scene) -> Result<()> {
+pub(super) fn read(reader: &mut Reader, shown: &[Shown], scene: &mut Scene) -> Result<()> {
     let document: &Document = reader.document;
+    let mut left_out: Vec<String> = Vec::new();
     for (index, node) in document.nodes.iter().enumerate() {
         let Some(source) = node.mesh else { continue };
+        if shown[index] != Shown::Yes {
+            left_out.push(node.name.clone().unwrap_or_else(|| format!("nodes[{index}]")));
+            continue;
+        }
         let first_curve: usize = scene.properties.partition_point(|property| property.node < Some(index));
         let curves = first_curve..scene.properties.partition_point(|property| property.node <= Some(index));
         let full = || vec![Shape { weight: 1.0, deltas: Vec::new() }];
         let mut mesh =
             Mesh { morphs: curves.map(|curve| Morph { curve, shapes: full() }).collect(), ..Mesh::default() };
+        let mut shared: Shared = BTreeMap::new();
         for (place, primitive) in document.meshes[source].primitives.iter().enumerate() {
-            (append(reader, primitive, node.skin.is_some(), &mut mesh))
+            (append(reader, primitive, node.skin.is_some(), &mut shared, &mut mesh))
                 .map_err(|error| error.at(format!("meshes[{source}].primitives[{place}]")))?;
         }
         bind(reader, index, &mut mesh).map_err(|error| error.at(format!("nodes[{index}]")))?;
@@ -29,6 +39,68 @@ pub(super) fn read(reader: &mut Reader, scene: &mut Scene) -> Result<()> {
             scene.meshes.push((index, mesh));
         }
     }
+    if !left_out.is_empty() {
+        let cause =
+            format!("meshes outside the scene that the file shows are left out: {}", list(&left_out, 8));
+        reader.context.warnings.push(Warning::new(cause));
+    }
+    Ok(())
+}
+
+/// The vertices read so far, by their accessors and the bits of their UV transform.
+type Shared<'a> = BTreeMap<(&'a Attributes, &'a [Attributes], [u64; 6]), Range<usize>>;
+
+fn append<'a>(
+    reader: &mut Reader,
+    primitive: &'a schema::Primitive,
+    skinned: bool,
+    shared: &mut Shared<'a>,
+    mesh: &mut Mesh,
+) -> Result<()> {
+    let uv_transform: DAffine2 = look::dequantization(reader, primitive);
+    let key = (&primitive.attributes, &primitive.targets[..], uv_transform.to_cols_array().map(f64::to_bits));
+    // A file that also has the plain data gets it from there.
+    let is_empty = |&accessor: &usize| {
+        reader.document.accessors.get(accessor).is_some_and(|it| it.buffer_view.is_none())
+    };
+    let packing = primitive.extensions.draco.as_ref().filter(|_| primitive.attributes.values().any(is_empty));
+    let decoded = packing.map(|packing| draco::decode(reader, packing, &primitive.attributes)).transpose()?;
+    let (decoded, corners) = decoded.map(|it| (it.attributes, it.corners)).unzip();
+    let known: Option<Range<usize>> = shared.get(&key).filter(|_| decoded.is_none()).cloned();
+    let is_repeat: bool = known.is_some();
+    let all: Range<usize> = match known {
+        Some(known) => known,
+        None => {
+            vertices::append(reader, primitive, decoded.unwrap_or_default(), skinned, uv_transform, mesh)?
+        }
+    };
+    shared.insert(key, all.clone());
+
+    let first_triangle: usize = mesh.triangles.len();
+    if primitive.attributes.contains_key("POSITION") {
+        let triangles: Vec<[u32; 3]> = triangles(reader, primitive, corners, all.len())?;
+        reader.context.budget.spend::<[u32; 3]>(triangles.len())?;
+        mesh.triangles
+            .extend(triangles.iter().map(|triangle| triangle.map(|vertex| vertex + all.start as u32)));
+    }
+    let used = mesh.triangles[first_triangle..].as_flattened().iter().map(|&vertex| vertex as usize);
+    let used = used.clone().min().zip(used.max()).map(|(first, last)| first..last + 1);
+    let material =
+        primitive.material.map(|index| entry(&reader.document.materials, index, "materials")).transpose()?;
+    let factor = |at: usize| material?["pbrMetallicRoughness"]["baseColorFactor"][at].as_f64();
+    let name: &str = material.and_then(|material| material["name"].as_str()).unwrap_or_default();
+    reader.context.budget.spend::<u8>(size_of::<Primitive>() + name.len())?;
+    if reader.context.options.looks {
+        mesh.look
+            .materials
+            .push(material.filter(|it| it.is_object()).map(|it| look::material(reader, it, uv_transform)));
+    }
+    mesh.primitives.push(Primitive {
+        material: name.to_owned(),
+        base_color: [0, 1, 2, 3].map(|at| factor(at).unwrap_or(1.0)),
+        vertices: used.filter(|_| is_repeat).unwrap_or(all),
+        triangles: first_triangle..mesh.triangles.len(),
+    });
     Ok(())
 }
 
@@ -54,156 +126,27 @@ fn bind(reader: &mut Reader, node: usize, mesh: &mut Mesh) -> Result<()> {
     Ok(())
 }
 
-/// Stands for the mesh's node until the skin is known.
-const OWN_NODE: usize = usize::MAX;
-
-/// The elements of an attribute, each of which has at least `N` numbers.
-fn attribute<const N: usize>(
-    reader: &mut Reader,
-    attributes: &Attributes,
-    name: &str,
-    count: Option<usize>,
-) -> Result<Option<Vec<[f64; N]>>> {
-    let Some(&accessor) = attributes.get(name) else { return Ok(None) };
-    let numbers = reader.numbers(accessor).map_err(|error| error.at(name))?;
-    let found: usize = numbers.values.len() / numbers.width;
-    if numbers.width < N {
-        return Err(Error::new(format!("its elements have {} numbers, and need {N}", numbers.width)).at(name));
-    }
-    if let Some(count) = count.filter(|&count| count != found) {
-        return Err(Error::new(format!("it has {found} elements for {count} vertices")).at(name));
-    }
-    Ok(Some(
-        numbers.values.chunks_exact(numbers.width).map(|all| std::array::from_fn(|at| all[at])).collect(),
-    ))
-}
-
-/// Appends a primitive's values. Where only some primitives have any, the others get `missing`.
-fn extend<T: Clone>(
-    all: &mut Vec<T>,
-    added: Option<impl Iterator<Item = T>>,
-    vertices: [usize; 2],
-    missing: T,
-) {
-    match added {
-        Some(added) => {
-            all.resize(vertices[0], missing);
-            all.extend(added);
-        }
-        None if all.is_empty() => {}
-        None => all.resize(vertices[1], missing),
-    }
-}
-
-fn append(reader: &mut Reader, primitive: &schema::Primitive, skinned: bool, mesh: &mut Mesh) -> Result<()> {
-    let attributes: &Attributes = &primitive.attributes;
-    // A Draco primitive has data here only if it carries an uncompressed copy.
-    let is_empty = |&accessor: &usize| {
-        reader.document.accessors.get(accessor).is_some_and(|it| it.buffer_view.is_none())
-    };
-    let skipped: bool = primitive.extensions.draco.is_some() && attributes.values().any(is_empty);
-    let positions = if skipped { None } else { attribute::<3>(reader, attributes, "POSITION", None)? };
-    let (first, first_triangle) = (mesh.positions.len(), mesh.triangles.len());
-    if let Some(positions) = positions {
-        let (count, range) = (Some(positions.len()), [first, first + positions.len()]);
-        mesh.positions.extend(positions.iter().copied().map(DVec3::from_array));
-        let normals = attribute(reader, attributes, "NORMAL", count)?;
-        extend(
-            &mut mesh.normals,
-            normals.map(|all| all.into_iter().map(DVec3::from_array)),
-            range,
-            DVec3::ZERO,
-        );
-        let tangents = attribute(reader, attributes, "TANGENT", count)?;
-        extend(
-            &mut mesh.tangents,
-            tangents.map(|all| all.into_iter().map(DVec4::from_array)),
-            range,
-            DVec4::W,
-        );
-        let uvs = attribute(reader, attributes, "TEXCOORD_0", count)?;
-        extend(&mut mesh.uvs, uvs.map(|all| all.into_iter().map(DVec2::from_array)), range, DVec2::ZERO);
-        let influences = if skinned { influences(reader, attributes, positions.len())? } else { None };
-        let own = vec![Influence { joint: OWN_NODE, weight: 1.0 }];
-        extend(&mut mesh.influences, influences.map(Vec::into_iter), range, own);
-        for (index, (target, morph)) in primitive.targets.iter().zip(&mut mesh.morphs).enumerate() {
-            let deltas =
-                deltas(reader, target, range).map_err(|error| error.at(format!("targets[{index}]")))?;
-            morph.shapes[0].deltas.extend(deltas);
-        }
-        let triangles = triangles(reader, primitive, positions.len())?;
-        mesh.triangles.extend(triangles.iter().map(|triangle| triangle.map(|vertex| vertex + first as u32)));
-    }
-    let material =
-        primitive.material.map(|index| entry(&reader.document.materials, index, "materials")).transpose()?;
-    let factor = |at: usize| material?["pbrMetallicRoughness"]["baseColorFactor"][at].as_f64();
-    let name: &str = material.and_then(|material| material["name"].as_str()).unwrap_or_default();
-    reader.context.budget.spend::<u8>(size_of::<Primitive>() + name.len())?;
-    mesh.primitives.push(Primitive {
-        material: name.to_owned(),
-        base_color: [0, 1, 2, 3].map(|at| factor(at).unwrap_or(1.0)),
-        vertices: first..mesh.positions.len(),
-        triangles: first_triangle..mesh.triangles.len(),
-    });
-    Ok(())
-}
-
-fn influences(
-    reader: &mut Reader,
-    attributes: &Attributes,
-    count: usize,
-) -> Result<Option<Vec<Vec<Influence>>>> {
-    let mut all: Option<Vec<Vec<Influence>>> = None;
-    for set in 0.. {
-        let joints = attribute::<4>(reader, attributes, &format!("JOINTS_{set}"), Some(count))?;
-        let weights = attribute::<4>(reader, attributes, &format!("WEIGHTS_{set}"), Some(count))?;
-        let (joints, weights) = match (joints, weights) {
-            (Some(joints), Some(weights)) => (joints, weights),
-            (None, None) => break,
-            _ => return Err(Error::new(format!("it has only one of JOINTS_{set} and WEIGHTS_{set}"))),
-        };
-        let lists = all.get_or_insert_with(|| vec![Vec::new(); count]);
-        for ((list, joints), weights) in lists.iter_mut().zip(joints).zip(weights) {
-            // Exporters leave anything in a joint that has no weight. A negative one becomes too large.
-            let used = joints.into_iter().zip(weights).filter(|&(_, weight)| weight != 0.0);
-            list.extend(
-                used.map(|(joint, weight)| Influence { joint: joint as i32 as u32 as usize, weight }),
-            );
-        }
-    }
-    Ok(all)
-}
-
-fn deltas(reader: &mut Reader, target: &Attributes, [first, end]: [usize; 2]) -> Result<Vec<Delta>> {
-    let mut read = |name: &str| attribute::<3>(reader, target, name, Some(end - first));
-    let parts = [read("POSITION")?, read("NORMAL")?, read("TANGENT")?];
-    let delta = |vertex: usize| {
-        let [position, normal, tangent] =
-            parts.each_ref().map(|part| part.as_ref().map_or(DVec3::ZERO, |all| all[vertex - first].into()));
-        Delta { vertex: vertex as u32, position, normal, tangent }
-    };
-    Ok(if parts.iter().all(Option::is_none) {
-        Vec::new()
-    } else {
-        (first..end).map(delta).filter(Delta::moves).collect()
-    })
-}
-
 /// Points and lines keep their vertices, and have no triangles.
-fn triangles(reader: &mut Reader, primitive: &schema::Primitive, count: usize) -> Result<Vec<[u32; 3]>> {
-    let corners: Vec<u32> = match primitive.indices {
-        None => (0..count as u32).collect(),
-        Some(accessor) => {
-            let values: Vec<f64> = reader.numbers(accessor).map_err(|error| error.at("indices"))?.values;
-            if let Some(bad) = values.iter().position(|index| !(0.0..count as f64).contains(index)) {
-                let cause = format!("there is no vertex {}: there are {count}", values[bad]);
-                return Err(Error::new(cause).at(format!("index {bad}")));
-            }
-            values.into_iter().map(|index| index as u32).collect()
-        }
+fn triangles(
+    reader: &mut Reader,
+    primitive: &schema::Primitive,
+    decoded: Option<Vec<u32>>,
+    count: usize,
+) -> Result<Vec<[u32; 3]>> {
+    // Draco gives whole triangles, whatever the mode says.
+    let mode: Option<u32> = primitive.mode.filter(|_| decoded.is_none());
+    let indices: Vec<f64> = match (decoded, primitive.indices) {
+        (Some(corners), _) => corners.into_iter().map(f64::from).collect(),
+        (_, Some(accessor)) => reader.numbers(accessor).map_err(|error| error.at("indices"))?.values,
+        _ => (0..count as u32).map(f64::from).collect(),
     };
+    if let Some(bad) = indices.iter().position(|index| !(0.0..count as f64).contains(index)) {
+        let cause = format!("there is no vertex {}: there are {count}", indices[bad]);
+        return Err(Error::new(cause).at(format!("index {bad}")));
+    }
+    let corners: Vec<u32> = indices.into_iter().map(|index| index as u32).collect();
     let threes = corners.windows(3);
-    Ok(match primitive.mode {
+    Ok(match mode {
         None | Some(4) => corners.as_chunks().0.to_vec(),
         Some(5) => {
             threes.enumerate().map(|(at, three)| [three[0], three[1 + at % 2], three[2 - at % 2]]).collect()

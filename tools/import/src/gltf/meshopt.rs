@@ -1,7 +1,8 @@
 //! Buffer views under `EXT_meshopt_compression`.
 
-use super::schema::MeshoptView;
 use sinew_source::{Error, Result};
+
+use super::schema::MeshoptView;
 
 /// The decoder takes an element's size from its type.
 #[derive(Clone)]

@@ -4,33 +4,36 @@ mod accessor;
 mod animation;
 mod buffers;
 mod container;
+mod draco;
+mod look;
 mod meshes;
 mod meshopt;
 mod nodes;
 mod pointer;
 mod schema;
+mod vertices;
+mod vrm;
 
-use super::Context;
-use super::scene::Scene;
-use sinew_source::{Error, Result, Warning};
 use buffers::Reader;
 use schema::Document;
+use serde_json::Value;
+use sinew_source::{Error, Result};
+
+use super::scene::Scene;
+use super::{Context, Encoding};
 
 pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
     let (json, binary) = container::split(bytes)?;
-    let json = sinew_source::text::decode(json);
-    let document: Document = container::parse(json.trim_end_matches('\0'))?;
-    if document.extensions_used.iter().any(|name| name == "KHR_draco_mesh_compression") {
-        context
-            .warnings
-            .push(Warning::new("Draco-compressed meshes are skipped; joints and clips are not affected"));
-    }
-    let mut reader = Reader::new(&document, binary, context);
-    let mut scene: Scene = nodes::read(&mut reader)?;
+    let tree: Value = container::parse_json(Encoding::default().decode(json)?.trim_end_matches('\0'))?;
+    let document: Document = container::document(&tree)?;
+    context.warnings.extend(container::unknown_extensions(&document));
+    let mut reader = Reader::new(&document, &tree, binary, context);
+    let (mut scene, shown) = nodes::read(&mut reader)?;
     if reader.context.options.meshes {
-        meshes::read(&mut reader, &mut scene)?;
+        meshes::read(&mut reader, &shown, &mut scene)?;
     }
-    animation::read(&mut reader, json.trim_end_matches('\0'), &mut scene)?;
+    animation::read(&mut reader, &shown, &mut scene)?;
+    vrm::read(&tree, &mut scene, context)?;
     Ok(scene)
 }
 

@@ -1,34 +1,77 @@
 //! The hierarchy, the skins and the morph targets.
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
+use sinew_source::limits::{MAX_CURVES, check_count};
+use sinew_source::{Error, Key, Result, Transform, Warning};
 
 use super::accessor::Numbers;
 use super::buffers::Reader;
 use super::entry;
 use super::schema::{self, Document, Mesh, Skin};
-use sinew_source::limits::{MAX_CURVES, check_count};
 use crate::scene::{Node, Property, Scene};
-use sinew_source::{Key, Transform};
-use sinew_source::{Error, Result, Warning};
 
 /// A scene without takes. Its properties are the morph weights, ordered by node.
-pub(super) fn read(reader: &mut Reader) -> Result<Scene> {
+pub(super) fn read(reader: &mut Reader) -> Result<(Scene, Vec<Shown>)> {
     let document: &Document = reader.document;
-    let mut scene = Scene::default();
+    let mut scene = Scene { keeps_normals: true, ..Scene::default() };
     for (index, node) in document.nodes.iter().enumerate() {
         let rest: Transform = rest_transform(node, index, &mut reader.context.warnings);
         scene.nodes.push(Node::new(node.name.clone().unwrap_or_default(), None, rest));
     }
-    let target_counts: Vec<usize> = document.meshes.iter().map(target_count).collect();
+    let at_node = |index: usize| move |error: Error| error.at(format!("nodes[{index}]"));
     for index in 0..document.nodes.len() {
-        adopt_children(document, index, &mut scene)
-            .and_then(|()| add_morph_weights(document, index, &target_counts, &mut scene))
-            .map_err(|error| error.at(format!("nodes[{index}]")))?;
+        adopt_children(document, index, &mut scene).map_err(at_node(index))?;
     }
-    for (index, skin) in document.skins.iter().enumerate() {
+    let shown: Vec<Shown> = shown(document, &scene)?;
+    let target_counts: Vec<usize> = document.meshes.iter().map(target_count).collect();
+    // For each skin, whether a node of the scene uses it, and whether any other does.
+    let mut users: Vec<[bool; 2]> = vec![[false; 2]; document.skins.len()];
+    for (index, node) in document.nodes.iter().enumerate() {
+        let is_shown: bool = shown[index] == Shown::Yes;
+        let is_prop: bool = ["/camera", "/extensions/KHR_lights_punctual"]
+            .iter()
+            .any(|it| reader.tree["nodes"][index].pointer(it).is_some());
+        scene.nodes[index].may_be_joint = is_shown && !is_prop;
+        node.skin
+            .and_then(|skin| users.get_mut(skin))
+            .into_iter()
+            .for_each(|users| users[usize::from(!is_shown)] = true);
+        if is_shown {
+            add_morph_weights(document, index, &target_counts, &mut scene).map_err(at_node(index))?;
+        }
+    }
+    for (index, skin) in document.skins.iter().enumerate().filter(|&(index, _)| users[index] != [false, true])
+    {
         bind_skin(reader, skin, &mut scene).map_err(|error| error.at(format!("skins[{index}]")))?;
     }
-    Ok(scene)
+    Ok((scene, shown))
+}
+
+/// Whether a node is in the scene that the file shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shown {
+    Yes,
+    InOtherScene,
+    InNoScene,
+}
+
+/// A file that lists no nodes in its scene shows them all.
+fn shown(document: &Document, scene: &Scene) -> Result<Vec<Shown>> {
+    let chosen = document.scenes.get(document.scene.unwrap_or(0)).filter(|chosen| !chosen.nodes.is_empty());
+    let Some(chosen) = chosen else { return Ok(vec![Shown::Yes; scene.nodes.len()]) };
+    let mut shown: Vec<Shown> = vec![Shown::InNoScene; scene.nodes.len()];
+    let others =
+        document.scenes.iter().flat_map(|other| &other.nodes).map(|&node| (node, Shown::InOtherScene));
+    for (node, state) in others.chain(chosen.nodes.iter().map(|&node| (node, Shown::Yes))) {
+        shown.get_mut(node).into_iter().for_each(|own| *own = state);
+    }
+    for node in scene.depth_first()? {
+        let above = scene.nodes[node].parent.map(|parent| shown[parent]);
+        shown[node] = above
+            .filter(|&above| shown[node] != Shown::Yes && above != Shown::InNoScene)
+            .unwrap_or(shown[node]);
+    }
+    Ok(shown)
 }
 
 fn rest_transform(node: &schema::Node, index: usize, warnings: &mut Vec<Warning>) -> Transform {
@@ -79,12 +122,19 @@ fn add_morph_weights(
     let Some(mesh_index) = node.mesh else { return Ok(()) };
     let mesh: &Mesh = entry(&document.meshes, mesh_index, "meshes")?;
     check_count(scene.properties.len() + target_counts[mesh_index], MAX_CURVES, "morph targets")?;
+    let extras =
+        Vec::from_iter([&mesh.extras].into_iter().chain(mesh.primitives.first().map(|it| &it.extras)));
     let weights: &[f64] = node.weights.as_ref().unwrap_or(&mesh.weights);
-    scene.properties.extend((0..target_counts[mesh_index]).map(|target| Property {
-        node: Some(index),
-        name: mesh.extras["targetNames"][target].as_str().map_or_else(|| target.to_string(), str::to_owned),
-        rest: weights.get(target).copied().unwrap_or(0.0),
-        morph: Some(target),
+    scene.properties.extend((0..target_counts[mesh_index]).map(|target| {
+        Property {
+            node: Some(index),
+            name: extras
+                .iter()
+                .find_map(|extras| extras["targetNames"][target].as_str())
+                .map_or_else(|| target.to_string(), str::to_owned),
+            rest: weights.get(target).copied().unwrap_or(0.0),
+            morph: Some(target),
+        }
     }));
     Ok(())
 }

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-
-use super::container::from_json;
-use super::schema::ChannelTarget;
 use sinew_source::Result;
 use sinew_source::limits::{MAX_CURVES, check_count};
+
+use super::schema::ChannelTarget;
 use crate::scene::{Property, Scene};
 
 pub(super) enum Target<'a> {
@@ -58,34 +57,70 @@ fn split_node(pointer: &str) -> Option<(usize, &str)> {
 
 /// The properties that pointers have named so far.
 pub(super) struct PointerProperties<'a> {
-    json: &'a str,
-    /// The whole document, parsed only if a pointer leads into it.
-    tree: Option<Value>,
+    tree: &'a Value,
     known: HashMap<String, usize>,
 }
 
 impl<'a> PointerProperties<'a> {
-    pub(super) fn new(json: &'a str) -> Self {
-        Self { json, tree: None, known: HashMap::new() }
+    pub(super) fn new(tree: &'a Value) -> Self {
+        Self { tree, known: HashMap::new() }
     }
 
-    /// The property for the number at `pointer`. Its rest value is the document's, or `fallback`.
+    /// Whether `pointer` names a boolean, which is true for any key but 0.
+    pub(super) fn is_switch(&self, pointer: &str) -> bool {
+        let is_known = |name: &str| {
+            ["visible", "selectable", "hoverable"].contains(&name) && !pointer.contains("/extras/")
+        };
+        self.tree
+            .pointer(pointer)
+            .map_or_else(|| pointer.rsplit('/').next().is_some_and(is_known), Value::is_boolean)
+    }
+
+    /// The property for the number at `pointer`. Its rest value is the document's, or else the
+    /// specification's default, or else `fallback`.
     pub(super) fn property(&mut self, pointer: String, fallback: f64, scene: &mut Scene) -> Result<usize> {
         if let Some(&known) = self.known.get(&pointer) {
             return Ok(known);
         }
         check_count(scene.properties.len() + 1, MAX_CURVES, "curves")?;
-        let tree: &Value = match &mut self.tree {
-            Some(tree) => tree,
-            empty => empty.insert(from_json(self.json)?),
-        };
+        let tree: &Value = self.tree;
         let rest: Option<f64> =
             tree.pointer(&pointer).and_then(|value| value.as_f64().or(value.as_bool().map(f64::from)));
         let name: String = curve_name(tree, &pointer);
-        scene.properties.push(Property { node: None, name, rest: rest.unwrap_or(fallback), morph: None });
+        scene.properties.push(Property {
+            node: None,
+            name,
+            rest: rest.or(default_value(&pointer)).unwrap_or(fallback),
+            morph: None,
+        });
         self.known.insert(pointer, scene.properties.len() - 1);
         Ok(scene.properties.len() - 1)
     }
+}
+
+/// What glTF and its Khronos extensions give a property that a file leaves out.
+fn default_value(pointer: &str) -> Option<f64> {
+    #[rustfmt::skip]
+    const DEFAULTS: &[(f64, &[&str])] = &[
+        (1.0, &[
+            "visible", "selectable", "hoverable", "baseColorFactor", "metallicFactor", "roughnessFactor", "scale",
+            "strength", "color", "intensity", "emissiveStrength", "specularFactor", "specularColorFactor",
+            "attenuationColor", "diffuseFactor", "glossinessFactor", "diffuseTransmissionColorFactor",
+        ]),
+        (0.0, &[
+            "emissiveFactor", "offset", "rotation", "innerConeAngle", "clearcoatFactor", "clearcoatRoughnessFactor",
+            "transmissionFactor", "thicknessFactor", "sheenColorFactor", "sheenRoughnessFactor", "iridescenceFactor",
+            "anisotropyStrength", "anisotropyRotation", "dispersion", "diffuseTransmissionFactor", "weights",
+        ]),
+        (0.5, &["alphaCutoff"]),
+        (1.5, &["ior"]),
+        (1.3, &["iridescenceIor"]),
+        (100.0, &["iridescenceThicknessMinimum"]),
+        (400.0, &["iridescenceThicknessMaximum"]),
+        (std::f64::consts::FRAC_PI_4, &["outerConeAngle"]),
+    ];
+    let name: &str = pointer.rsplit('/').find(|step| step.parse::<usize>().is_err())?;
+    DEFAULTS.iter().find(|(_, names)| names.contains(&name) && !pointer.contains("/extras/")).map(|it| it.0)
 }
 
 /// `/nodes/3/extras/grip` becomes `Hand.grip`: the owner's name, then the path inside it.

@@ -3,12 +3,17 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a glTF document")]
 pub(super) struct Document {
-    pub asset: Asset,
+    #[serde(rename = "asset")]
+    _asset: Asset,
+    pub scene: Option<usize>,
+    #[serde(default)]
+    pub scenes: Vec<Scene>,
+    #[serde(default)]
+    pub extensions_required: Vec<String>,
     #[serde(default)]
     pub extensions_used: Vec<String>,
     #[serde(default)]
@@ -17,7 +22,7 @@ pub(super) struct Document {
     pub skins: Vec<Skin>,
     #[serde(default)]
     pub meshes: Vec<Mesh>,
-    /// Only a name and a colour are taken, so nothing else in one can be an obstacle.
+    /// Untyped, so that nothing in one can be an obstacle.
     #[serde(default)]
     pub materials: Vec<serde_json::Value>,
     #[serde(default)]
@@ -30,15 +35,16 @@ pub(super) struct Document {
     pub buffers: Vec<Buffer>,
 }
 
-/// What every version of glTF has.
 #[derive(Deserialize)]
-pub(super) struct Versioned {
-    pub asset: Asset,
+pub(super) struct Asset {
+    #[serde(rename = "version")]
+    _version: String,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Asset {
-    pub version: String,
+pub(super) struct Scene {
+    #[serde(default)]
+    pub nodes: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +90,9 @@ pub(super) struct Primitive {
     pub targets: Vec<Attributes>,
     #[serde(default)]
     pub extensions: PrimitiveExtensions,
+    /// UniVRM puts `targetNames` here.
+    #[serde(default)]
+    pub extras: serde_json::Value,
 }
 
 /// Accessors by name.
@@ -92,7 +101,15 @@ pub(super) type Attributes = BTreeMap<String, usize>;
 #[derive(Default, Deserialize)]
 pub(super) struct PrimitiveExtensions {
     #[serde(rename = "KHR_draco_mesh_compression")]
-    pub draco: Option<IgnoredAny>,
+    pub draco: Option<Draco>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub buffer_view: usize,
+    /// Draco's own ids, by name.
+    pub attributes: Attributes,
 }
 
 #[derive(Deserialize)]

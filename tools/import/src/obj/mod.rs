@@ -6,18 +6,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
+use parse::{Corner, Obj};
 use rayon::prelude::*;
-
+use sinew_source::file::{ends_in, read_plain_file};
 use sinew_source::limits::check_duration;
+use sinew_source::{
+    CacheFrame, Character, Clip, Curve, Error, Joint, Mesh, Result, Skeleton, SkinJoint, Track, Transform,
+    VertexCache, Warning, text,
+};
+
 use super::space::scale_lengths;
 use super::{ImportOptions, Imported};
-use sinew_source::{file::read_plain_file, text};
-use sinew_source::file::ends_in;
-use sinew_source::{
-    CacheFrame, Character, Clip, Curve, Joint, Mesh, Skeleton, SkinJoint, Track, Transform, VertexCache,
-};
-use sinew_source::{Error, Result, Warning};
-use parse::{Corner, Obj};
 
 /// The OBJ files in `folder`, with the numbers in their names in order: 9 comes before 10.
 pub fn frames_in(folder: &Path) -> Vec<PathBuf> {
@@ -87,7 +86,8 @@ pub(super) fn read(path: &Path, options: &ImportOptions) -> Result<Imported> {
 
 fn read_frame(path: &Path) -> Result<Obj> {
     let bytes = read_plain_file(path).map_err(|cause| Error::new(format!("can't read it: {cause}")))?;
-    parse::parse(&text::decode(&bytes))
+    // Only comments and names can be in another encoding, and neither is read.
+    parse::parse(&text::Encoding::default().decode_lossy(&bytes))
 }
 
 /// A frame may leave out its faces.

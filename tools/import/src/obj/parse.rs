@@ -1,7 +1,6 @@
 //! One Wavefront OBJ file. Groups, materials, lines and curves are passed over.
 
 use glam::{DVec2, DVec3};
-
 use sinew_source::text::{excerpt, finite_number};
 use sinew_source::{Error, Result};
 

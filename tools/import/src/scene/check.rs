@@ -1,10 +1,8 @@
 //! The last gate of every import: no NaN, infinity or absurd number gets past it.
 
 use glam::{DQuat, DVec3};
-
 use sinew_source::limits::MAX_MAGNITUDE;
-use sinew_source::{Character, Clip, Interpolation, Skeleton, Track};
-use sinew_source::{Error, Result};
+use sinew_source::{Character, Clip, Error, Interpolation, Result, Skeleton, Track};
 
 pub(super) fn values(character: &Character) -> Result<()> {
     for joint in &character.skeleton.joints {

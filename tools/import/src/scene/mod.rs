@@ -1,21 +1,24 @@
 //! A file's nodes and takes, in the file's own order, before joints are chosen from them.
 
+pub(super) mod avatar;
 mod check;
 mod hierarchy;
 mod take;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::DAffine3;
-
-use super::Context;
+use avatar::Avatar;
+use glam::{DAffine3, DQuat};
+use hierarchy::depth_first;
 use sinew_source::limits::{MAX_CURVES, MAX_JOINTS, check_count};
 use sinew_source::names::make_unique;
-use super::space::scale_lengths;
-use sinew_source::{Character, Curve, Joint, JointTracks, Mesh, MorphTarget, Skeleton, Track, Transform};
-use sinew_source::{Error, Result};
-use hierarchy::depth_first;
+use sinew_source::{
+    Character, Curve, Error, Joint, JointTracks, Mesh, MorphTarget, Result, Skeleton, Track, Transform,
+};
 pub(super) use take::Take;
+
+use super::Context;
+use super::space::{change_axes, scale_lengths};
 
 #[derive(Default)]
 pub(super) struct Scene {
@@ -26,6 +29,11 @@ pub(super) struct Scene {
     pub meshes: Vec<(usize, Mesh)>,
     /// Set where lengths are still to be converted.
     pub metres_per_unit: Option<f64>,
+    /// Set where the axes are still to be converted.
+    pub turn: Option<DQuat>,
+    /// Whether a morph target without normals leaves a vertex's own normal as it is, as in glTF.
+    pub keeps_normals: bool,
+    pub avatar: Avatar,
 }
 
 pub(super) struct Node {
@@ -37,11 +45,23 @@ pub(super) struct Node {
     /// Whether the file calls it a joint. Those are always kept, and have first claim on a name.
     pub is_joint: bool,
     pub inverse_bind: Option<DAffine3>,
+    /// Whether it may stand for a joint, in a file that calls none so. A camera doesn't.
+    pub may_be_joint: bool,
+    /// See [`Joint::role`].
+    pub role: Option<String>,
 }
 
 impl Node {
     pub(super) fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, is_joint: false, inverse_bind: None }
+        Self {
+            name: name.into(),
+            parent,
+            rest,
+            is_joint: false,
+            inverse_bind: None,
+            may_be_joint: true,
+            role: None,
+        }
     }
 }
 
@@ -56,7 +76,7 @@ pub(super) struct Property {
 }
 
 impl Scene {
-    /// Keeps the joints, the animated and morphed nodes, and their ancestors.
+    /// Keeps the joints, the animated and morphed nodes, and their ancestors; or all, if none is called a joint.
     /// Takes that have no name are named after `file_stem`.
     pub(super) fn into_character(mut self, file_stem: &str, context: &mut Context) -> Result<Character> {
         for (index, node) in self.nodes.iter_mut().enumerate().filter(|(_, node)| node.name.is_empty()) {
@@ -89,7 +109,10 @@ impl Scene {
         make_unique(character.clips.iter_mut().map(|clip| &mut clip.name));
         scale_lengths(&mut character, context.options.scale * self.metres_per_unit.unwrap_or(1.0));
         check::values(&character)?;
-        character.meshes.iter_mut().for_each(Mesh::derive_shape_normals);
+        self.turn.into_iter().for_each(|turn| change_axes(&mut character, turn));
+        character.meshes.iter_mut().for_each(|mesh| mesh.derive_shape_normals(self.keeps_normals));
+        let to_joint = DAffine3::from_quat(self.turn.unwrap_or_default()).matrix3 * context.options.scale;
+        self.avatar.add_to(&mut character, &joint_of, to_joint, &mut context.warnings);
         Ok(character)
     }
 
@@ -110,6 +133,13 @@ impl Scene {
     fn kept_nodes(&self) -> Result<Vec<usize>> {
         let mut order: Vec<usize> = self.depth_first()?;
         let mut keep: Vec<bool> = self.nodes.iter().map(|node| node.is_joint).collect();
+        // Without a skin nothing tells joints from other nodes, and a clip may leave most of them still.
+        let has_skin: bool = self.nodes.iter().any(|node| node.inverse_bind.is_some());
+        let is_marked: bool = self.nodes.iter().any(|node| node.is_joint && node.role.is_none());
+        let is_animated: bool = self.takes.iter().any(|take| !take.nodes.is_empty());
+        if !has_skin && !is_marked && is_animated && self.nodes.len() <= MAX_JOINTS {
+            keep.iter_mut().zip(&self.nodes).for_each(|(keep, node)| *keep |= node.may_be_joint);
+        }
         let animated = self.takes.iter().flat_map(|take| take.nodes.keys().copied());
         let morphed = self.morphed_nodes();
         animated.chain(morphed).for_each(|node| keep[node] = true);
@@ -127,6 +157,7 @@ impl Scene {
         let mut joints: Vec<Joint> = nodes()
             .map(|node| Joint {
                 inverse_bind: node.inverse_bind,
+                role: node.role.clone(),
                 ..Joint::new(&node.name, node.parent.map(|parent| joint_of[parent]), node.rest)
             })
             .collect();

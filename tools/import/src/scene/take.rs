@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use sinew_source::Result;
-use crate::ImportOptions;
+use sinew_source::edit::without_lead_in;
 use sinew_source::limits::check_duration;
-use sinew_source::{Clip, JointTracks, Skeleton, Track};
+use sinew_source::{Clip, JointTracks, Result, Skeleton, Track};
+
+use crate::ImportOptions;
 
 #[derive(Default)]
 pub(crate) struct Take {
@@ -16,6 +17,8 @@ pub(crate) struct Take {
     pub start: f64,
     /// Where the file says that it ends. Later keys move that on.
     pub end: f64,
+    /// Where its keys begin, if its tracks were given one at its start.
+    pub first_key: Option<f64>,
     /// By node.
     pub nodes: BTreeMap<usize, JointTracks>,
     /// By property.
@@ -35,15 +38,18 @@ impl Take {
             .fold(stated, |(first, last), times| (first.min(times[0]), last.max(times[times.len() - 1])));
         let start: f64 =
             if options.trim_lead_in && first.is_finite() { first } else { first.min(self.start) };
+        let first_key =
+            self.first_key.or(self.times_mut().filter(|it| it.len() > 1).map(|it| it[0]).reduce(f64::min));
         check_duration(last - start).map_err(|error| error.at(format!("clip {:?}", self.name)))?;
         if start != 0.0 {
             self.shift(-start);
         }
         let mut clip = Clip::new(self.name, skeleton, (last - start).max(0.0));
-        clip.source_start = start;
+        (clip.source_start, clip.lead_in) =
+            (start, first_key.map_or(0.0, |first| (first - start).clamp(0.0, clip.duration)));
         self.nodes.into_iter().for_each(|(node, tracks)| clip.joints[joint_of[node]] = tracks);
         self.properties.into_iter().for_each(|(curve, track)| clip.curves[curve] = Some(track));
-        Ok(clip)
+        Ok(if options.trim_lead_in && clip.lead_in > 0.0 { without_lead_in(&clip) } else { clip })
     }
 
     /// For formats whose keys all lie within the take: a track that was found constant has its one key

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec3};
+use sinew_source::{Character, Mesh};
 
 use super::limb::OUT;
 use crate::body::{Body, LEFT, Part, SIDES};
 use crate::figure::Figure;
 use crate::stance::Stance;
-use sinew_source::{Character, Mesh};
 
 /// A part with fewer vertices gets the usual proportions.
 const FEWEST_VERTICES: usize = 16;

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use glam::{DQuat, DVec3};
-
 use sinew_source::edit::{self, ContactOptions};
+use sinew_source::{Clip, Contact, Skeleton};
+
 use crate::Leg;
 use crate::clip::Reel;
 use crate::figure::{Figure, arc, is_under};
 use crate::stance::Stance;
-use sinew_source::{Clip, Contact, Skeleton};
 
 pub(super) struct Footfalls {
     /// For each leg, one per frame.

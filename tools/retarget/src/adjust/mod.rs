@@ -8,14 +8,13 @@ mod footfalls;
 mod limb;
 mod touch;
 
+use capsules::Flesh;
+use footfalls::Footfalls;
 use glam::DVec3;
+use sinew_source::{Character, Warning};
 
 use super::clip::Reel;
 use super::{Plan, RetargetOptions};
-use sinew_source::Warning;
-use sinew_source::Character;
-use capsules::Flesh;
-use footfalls::Footfalls;
 
 pub(super) struct Adjuster<'a> {
     options: &'a RetargetOptions,

@@ -2,22 +2,18 @@
 //! keys and their interpolation, and so are exact at any time.
 
 use glam::{DQuat, DVec3};
-
-use sinew_source::Result;
 use sinew_source::fit::{Fitter, Knot};
 use sinew_source::limits::Budget;
+use sinew_source::{Clip, JointTracks, Key, Result, Skeleton, Track};
+
 use crate::figure::{Figure, mirrored, parent_signs};
 use crate::{Plan, RotationRule, TranslationRule};
-use sinew_source::{Clip, JointTracks, Key, Skeleton, Track};
-
-/// Keys closer than this, in seconds, are a sampled source, and stay the only keys.
-const FRAME: f64 = 1.0 / 24.0;
 
 pub(super) fn tracks(plan: &Plan, [source, target]: [&Skeleton; 2], clip: &Clip) -> Result<Vec<JointTracks>> {
     let (source_signs, target_signs) = (parent_signs(source), parent_signs(target));
     let keys = clip.joints.iter().flat_map(|tracks| &tracks.rotation).map(|track| track.times.len());
     let mut budget = Budget::new(keys.sum());
-    let mut fitter = Fitter::new(FRAME, &mut budget);
+    let mut fitter = Fitter::for_clip(clip, &mut budget);
     let pose = |time: f64| plan.carry(&Figure::new(source, clip.sample(source, time).joints), target);
     let mut all: Vec<JointTracks> = vec![JointTracks::default(); target.joints.len()];
     for (joint, (tracks, rules)) in all.iter_mut().zip(&plan.joints).enumerate() {

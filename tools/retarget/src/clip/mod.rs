@@ -5,14 +5,13 @@ mod reel;
 mod timeline;
 
 use glam::DVec4;
+pub(super) use reel::Reel;
+use sinew_source::{Clip, ClipKind, Contact, Motion, Result, Skeleton};
+pub(super) use timeline::{Timeline, moves_joints};
 
 use super::Plan;
 use super::adjust::Adjuster;
 use super::figure::is_under;
-use sinew_source::Result;
-use sinew_source::{Clip, ClipKind, Contact, Motion, Skeleton};
-pub(super) use reel::Reel;
-pub(super) use timeline::{Timeline, moves_joints};
 
 /// A clip of the target with the poses and the travel of `clip`.
 pub(super) fn carry(
@@ -41,7 +40,8 @@ pub(super) fn carry(
 
 /// All that isn't poses or motion, once the target has every curve that it will get.
 pub(super) fn carry_the_rest(plan: &Plan, [source, target]: [&Skeleton; 2], clip: &Clip, carried: &mut Clip) {
-    (carried.source_start, carried.looping) = (clip.source_start, clip.looping);
+    (carried.source_start, carried.lead_in, carried.looping) =
+        (clip.source_start, clip.lead_in, clip.looping);
     carried.tolerance = clip.tolerance.map(|tolerance| tolerance * plan.ratio);
     carried.curves = plan.curves.iter().map(|from| from.and_then(|from| clip.curves[from].clone())).collect();
     let reference = |pose| {

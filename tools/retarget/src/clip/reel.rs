@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 use rayon::prelude::*;
+use sinew_source::fit::Fitted;
+use sinew_source::{Clip, JointTracks, Skeleton, Track, Transform};
 
 use super::Timeline;
-use sinew_source::fit::Fitted;
 use crate::Plan;
 use crate::figure::Figure;
-use sinew_source::{Clip, JointTracks, Skeleton, Track, Transform};
 
 pub(crate) struct Reel<'a> {
     pub plan: &'a Plan,

@@ -1,13 +1,12 @@
 //! The times at which a clip is carried over, and smoothing along them.
 
 use glam::{DQuat, DVec3};
-
 use sinew_source::fit::{Fitted, Knot};
-use crate::figure::ramp;
+use sinew_source::frames::LOWEST_CAPTURE_RATE;
 use sinew_source::{Clip, Skeleton, Track};
 
-/// Keys further apart than this, in seconds, get more between them.
-const SPARSE: f64 = 1.0 / 19.0;
+use crate::figure::ramp;
+
 const FILL_RATE: f64 = 30.0;
 /// Keys this close, in seconds, differ only by how a file rounded them.
 const SAME_TIME: f64 = 2e-5;
@@ -59,13 +58,16 @@ const FASTEST: f64 = 1000.0;
 
 impl Timeline {
     pub(super) fn new(skeleton: &Skeleton, clip: &Clip, joints: &[usize]) -> Self {
-        let rate: f64 =
-            clip.frame_rate().filter(|&rate| rate * SPARSE > 1.0 && rate <= FASTEST).unwrap_or(FILL_RATE);
+        let rate: f64 = clip
+            .frame_rate()
+            .filter(|&rate| (LOWEST_CAPTURE_RATE..=FASTEST).contains(&rate))
+            .unwrap_or(FILL_RATE);
         let mut times: Vec<f64> = Vec::new();
         for knot in knots(skeleton, clip, joints.iter().copied()) {
             let last: f64 = times.last().copied().unwrap_or(0.0);
             let gap: f64 = knot.time - last;
-            let pieces: usize = if gap > SPARSE { (gap * rate - 0.1).ceil() as usize } else { 1 };
+            let pieces: usize =
+                if gap * LOWEST_CAPTURE_RATE > 1.0 { (gap * rate - 0.1).ceil() as usize } else { 1 };
             times.extend((1..pieces).map(|piece| last + gap * piece as f64 / pieces as f64));
             times.extend(std::iter::repeat_n(knot.time, 1 + usize::from(knot.jumps)));
         }

@@ -3,14 +3,13 @@
 use glam::{DQuat, DVec3};
 use sinew_formats::records::NONE;
 use sinew_formats::records::retarget::{FIRST_READ, LegRecord, PlaceRecord, ReadRecord, SOURCE_ROOT};
+use sinew_source::fields::{floats, index_or_none};
+use sinew_source::{Result, Skeleton};
 
 use super::unfit;
-use sinew_source::Result;
-use sinew_source::fields::{floats, index_or_none};
 use crate::figure::{Figure, is_under};
 use crate::plan::Attachment;
 use crate::{Leg, Plan, TranslationRule};
-use sinew_source::Skeleton;
 
 /// The frame above the body's roots.
 const BODY_ROOT: u32 = 0;

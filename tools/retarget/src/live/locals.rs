@@ -2,9 +2,9 @@
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
 use sinew_formats::records::retarget::{TurnRecord, VectorRecord};
+use sinew_source::{Character, JointTracks, Skeleton, Track, Transform};
 
 use crate::{Plan, TranslationRule};
-use sinew_source::{Character, JointTracks, Skeleton, Track, Transform};
 
 /// A smaller change, as a share of the rest value's size, is taken for an exporter's rounding.
 const STILL: f64 = 1e-4;

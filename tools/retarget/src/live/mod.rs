@@ -3,15 +3,14 @@
 mod frames;
 mod locals;
 
+use frames::Frames;
 use glam::DVec3;
 use sinew_formats::records::retarget::{Counterpart, RetargetRecord};
+use sinew_source::fields::{floats, index_or_none};
+use sinew_source::{Character, Error, LiveRetarget, Result, Skeleton};
 
 use super::figure::parent_signs;
 use super::{Plan, TranslationRule};
-use sinew_source::fields::{floats, index_or_none};
-use sinew_source::{Character, LiveRetarget, Skeleton};
-use sinew_source::{Error, Result};
-use frames::Frames;
 
 impl Plan {
     /// For the target's [`Character::live_retarget`]. With `lock_feet`, legs of other proportions bend to

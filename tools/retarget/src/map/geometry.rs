@@ -1,8 +1,8 @@
 //! Finding a humanoid's parts from its hierarchy and shape, where the names say nothing.
 
 use glam::DVec3;
-
 use sinew_source::names::Name;
+
 use crate::body::{ARM, Body, LEFT, LEG, Part, RIGHT};
 use crate::figure::{Figure, children, fork, is_under};
 

@@ -1,9 +1,9 @@
 //! Matching what a body's parts leave over: spines of the same make, eyes, tails, props and handles.
 
 use glam::{DQuat, DVec3};
+use sinew_source::names::Name;
 
 use super::Mapping;
-use sinew_source::names::Name;
 use crate::Found;
 use crate::figure::{Figure, children};
 

@@ -6,12 +6,12 @@ mod names;
 mod refusal;
 mod twins;
 
+pub(super) use names::by_names;
+use sinew_source::Result;
+
 use super::Found;
 use super::body::{Body, LEFT, Part};
 use super::figure::Figure;
-use sinew_source::Result;
-use sinew_source::names::match_names;
-pub(super) use names::by_names;
 
 pub(super) struct Mapping {
     /// One per joint of the target.
@@ -25,11 +25,9 @@ pub(super) struct Mapping {
 impl Mapping {
     /// `given` holds joints of the target, each with its source or with none.
     pub fn new(source: &Figure, target: &Figure, given: &[(usize, Option<usize>)]) -> Result<Self> {
-        let [from, to] =
-            [source, target].map(|it| Vec::from_iter(it.skeleton.joints.iter().map(|it| &*it.name)));
-        let named: Vec<Option<usize>> = match_names(&to, &from);
+        let named: Vec<Option<usize>> = target.skeleton.match_joints(source.skeleton);
         let mut mapping =
-            Self { matches: vec![None; to.len()], is_left_out: vec![false; to.len()], bodies: None };
+            Self { matches: vec![None; named.len()], is_left_out: vec![false; named.len()], bodies: None };
         for &(joint, from) in given {
             (mapping.matches[joint], mapping.is_left_out[joint]) =
                 (from.map(|it| (it, Found::Given)), from.is_none());

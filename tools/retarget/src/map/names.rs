@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::geometry;
+use sinew_source::Skeleton;
 use sinew_source::names::{Name, Word};
+
+use super::geometry;
 use crate::body::{Body, LEFT, Part, RIGHT, SIDES};
 use crate::figure::{Figure, children, fork, is_under};
-use sinew_source::Skeleton;
 
 struct Names<'a> {
     figure: &'a Figure<'a>,
@@ -32,7 +33,7 @@ pub(super) fn root(figure: &Figure, pelvis: usize) -> Option<usize> {
 
 impl<'a> Names<'a> {
     fn new(figure: &'a Figure<'a>) -> Self {
-        let names = Name::read_all(figure.skeleton.joints.iter().map(|joint| joint.name.as_str()));
+        let names = figure.skeleton.body_parts();
         Self { figure, skeleton: figure.skeleton, names }
     }
 

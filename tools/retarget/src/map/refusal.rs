@@ -1,7 +1,8 @@
 //! Saying why two skeletons can't be matched, with a map to fill in.
 
-use sinew_source::names::Name;
 use sinew_source::Error;
+use sinew_source::names::Name;
+
 use crate::body::{Body, Part};
 use crate::figure::Figure;
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use glam::{DQuat, DVec3};
+use sinew_source::Skeleton;
 
 use crate::figure::{Figure, children};
-use sinew_source::Skeleton;
 
 /// As a share of a skeleton's size.
 const SAME_PLACE: f64 = 1e-3;

@@ -3,9 +3,7 @@
 mod spread;
 
 use glam::{DMat3, DQuat, DVec3};
-
-use sinew_source::{Character, Curve, Delta, Mesh, Morph, MorphTarget, Shape};
-use sinew_source::{Error, Result};
+use sinew_source::{Character, Curve, Delta, Error, Mesh, Morph, MorphTarget, Result, Shape};
 use spread::Surface;
 
 /// Gives mesh `to` of `target` the morph targets of mesh `from` of `source`, in place of any of the
@@ -58,7 +56,7 @@ pub fn transfer_morphs(
             }
         }
     }
-    target.meshes[to].derive_shape_normals();
+    target.meshes[to].derive_shape_normals(false);
     Ok(())
 }
 

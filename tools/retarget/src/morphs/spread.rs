@@ -7,9 +7,7 @@ use faer::linalg::solvers::Solve;
 use faer::sparse::{SparseColMat, Triplet};
 use faer::{Mat, Side};
 use glam::DVec3;
-
-use sinew_source::Mesh;
-use sinew_source::{Error, Result};
+use sinew_source::{Error, Mesh, Result};
 
 /// Holds a loose piece that no correction reaches, and is too weak to matter elsewhere.
 const TETHER: f64 = 1e-9;

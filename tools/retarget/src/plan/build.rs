@@ -1,6 +1,7 @@
 //! Working out a plan.
 
 use glam::{DMat3, DQuat, DVec3};
+use sinew_source::{Error, Result, Skeleton, Transform};
 
 use super::chains::Blend;
 use super::{Found, JointPlan, Leg, Plan, RotationRule, ScaleRule, curves};
@@ -10,8 +11,6 @@ use crate::figure::{Figure, is_under};
 use crate::map::Mapping;
 use crate::reference::bind_pose;
 use crate::stance::{Stance, snapped};
-use sinew_source::{Skeleton, Transform};
-use sinew_source::{Error, Result};
 
 /// A plan in the making. The figures hold the poses that rotations are measured from.
 pub(super) struct Draft<'a> {
@@ -77,11 +76,7 @@ impl Plan {
     }
 
     /// A plan that drives no joint.
-    pub(crate) fn of_curves(
-        source: &Skeleton,
-        target: &Skeleton,
-        options: &PlanOptions,
-    ) -> Self {
+    pub(crate) fn of_curves(source: &Skeleton, target: &Skeleton, options: &PlanOptions) -> Self {
         Self {
             joints: vec![JointPlan::default(); target.joints.len()],
             curves: curves::match_curves(source, target, &options.curves),

@@ -1,13 +1,13 @@
 //! The legs, and where their soles are.
 
 use glam::DVec3;
+use sinew_source::{Error, Result};
 
 use super::Leg;
 use super::build::Draft;
 use crate::body::{Part, SIDES};
 use crate::figure::{Figure, is_under};
 use crate::stance::Stance;
-use sinew_source::{Error, Result};
 
 /// Of a person, as shares of the leg's length: for skeletons that don't show them.
 const ANKLE_HEIGHT: f64 = 0.08;

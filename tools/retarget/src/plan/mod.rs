@@ -7,10 +7,10 @@ mod legs;
 mod travel;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
+use sinew_source::{Key, Pose, Skeleton, Transform};
 
 use super::figure::{Figure, mirrored, parent_signs};
 use super::stance::Stance;
-use sinew_source::{Key, Pose, Skeleton, Transform};
 
 /// The constants that carry any pose of a source skeleton over to a target. See [`Plan::new`].
 ///

@@ -7,13 +7,12 @@ use faer::linalg::solvers::Solve;
 use faer::sparse::{SparseColMat, Triplet};
 use faer::{Mat, Side};
 use rayon::prelude::*;
+use sinew_source::{Error, Influence, Result, Skeleton};
 
 use super::bones::Sight;
 use super::solid::Solid;
 use super::surface::{Surface, area_vector};
 use crate::OnProgress;
-use sinew_source::{Influence, Skeleton};
-use sinew_source::{Error, Result};
 
 /// How strongly a bone warms the points that see it, at a smoothness of 1.
 const WARMTH: f64 = 2.0;

@@ -8,16 +8,15 @@ mod report;
 mod solid;
 mod surface;
 
-use glam::{DAffine3, DVec3};
-
-use super::{OnProgress, diagonal};
-use sinew_source::{Character, Influence, Mesh, Skeleton, SkinJoint};
-use sinew_source::{Error, Result, Warning};
 use bones::{Bone, Sight};
+use glam::{DAffine3, DVec3};
 use placement::Placement;
 pub use report::BindReport;
+use sinew_source::{Character, Error, Influence, Mesh, Result, Skeleton, SkinJoint, Warning};
 use solid::Solid;
 use surface::Surface;
+
+use super::{OnProgress, diagonal};
 
 /// This much is taken off every weight, so that a joint's reach ends without a step.
 const FAINT: f64 = 0.01;

@@ -1,7 +1,6 @@
 //! Which meshes are bound, and the pose in which the skeleton lies within them.
 
 use glam::{DAffine3, DVec3};
-
 use sinew_source::{Character, Mesh, Skeleton};
 
 /// The meshes that have no weights and aren't props in a joint's hand. Failing that, those that have

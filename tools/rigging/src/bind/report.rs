@@ -2,11 +2,10 @@
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
+use sinew_source::{Character, Mesh, Warning};
 
 use super::placement::is_skinned;
 use super::surface::edges;
-use sinew_source::Warning;
-use sinew_source::{Character, Mesh};
 
 /// The clips are measured on about this many poses.
 const POSES: usize = 256;

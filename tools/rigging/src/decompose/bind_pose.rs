@@ -1,9 +1,7 @@
 //! A character as it was bound, in model space.
 
 use glam::DAffine3;
-
-use sinew_source::{Character, Clip, Mesh, Skeleton, SkinJoint};
-use sinew_source::{Error, Result};
+use sinew_source::{Character, Clip, Error, Mesh, Result, Skeleton, SkinJoint};
 
 /// A file's rest pose is often some frame of a clip. Skinning has already bent the mesh there, and no
 /// weights can undo that, so the work starts from the pose of the inverse bind matrices.

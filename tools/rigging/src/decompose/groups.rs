@@ -4,12 +4,12 @@
 //! that bone's weight as it did before, or else gives it to the nearest member.
 
 use glam::{DAffine3, DVec3};
+use sinew_source::{Influence, Mesh, Skeleton};
 
 use super::Solution;
 use super::bind_pose::BindPose;
 use super::kept::{Kept, is_skinned};
 use crate::diagonal;
-use sinew_source::{Influence, Mesh, Skeleton};
 
 /// More than the rounding of keys, and less than can be seen.
 const SAME: f64 = 1e-5;

@@ -1,13 +1,12 @@
 //! Hanging helper bones into a kept skeleton.
 
 use glam::{DAffine3, DMat3, DVec3};
+use sinew_source::names::make_unique;
+use sinew_source::{Character, ClipKind, Joint, JointTracks, Transform, Warning};
 
 use super::kept::Kept;
 use super::{Solution, tracks};
-use sinew_source::Warning;
-use sinew_source::names::make_unique;
 use crate::VertexAnimation;
-use sinew_source::{Character, ClipKind, Joint, JointTracks, Transform};
 
 /// The skeleton, clips and masks. What else a rig file gives is tied to the old joints' numbers.
 pub(super) fn without_rules(source: &Character, warnings: &mut Vec<Warning>) -> Character {

@@ -1,13 +1,12 @@
 //! A skeleton that is kept: its joints as the solver's given bones, and its new skin.
 
 use glam::DAffine3;
+use sinew_source::{Character, Clip, ClipKind, Error, Mesh, Pose, Result, SkinJoint, Warning};
 
 use super::bind_pose::{BindPose, is_invertible, named_clip};
 use super::options::MAX_BONES;
 use super::{Solution, helpers};
 use crate::{Poser, Take, VertexAnimation};
-use sinew_source::{Character, Clip, ClipKind, Mesh, Pose, SkinJoint};
-use sinew_source::{Error, Result, Warning};
 
 pub(super) struct Kept {
     /// Those that may get weight, in rising order: the joints of the skins, or all if no mesh is skinned.

@@ -9,19 +9,20 @@ mod options;
 mod points;
 mod solver;
 
-use glam::{DAffine3, DVec3};
-
-use super::{OnProgress, VertexAnimation, diagonal};
-use sinew_bake::BakeOptions;
-use sinew_source::{Character, Influence, JointTracks, Mesh, SkinJoint, Skinning, Track, Transform};
-use sinew_source::{Error, Result, Warning};
 use bind_pose::BindPose;
 pub use bind_pose::lend_meshes;
+use glam::{DAffine3, DVec3};
 use groups::Groups;
 use kept::Kept;
 pub use options::{Bones, DecomposeOptions};
 use points::Points;
+use sinew_bake::BakeOptions;
+use sinew_source::{
+    Character, Error, Influence, JointTracks, Mesh, Result, SkinJoint, Skinning, Track, Transform, Warning,
+};
 use solver::{Fit, Settings};
+
+use super::{OnProgress, VertexAnimation, diagonal};
 
 /// A skinned character, and how well it matches.
 #[derive(Clone, Debug)]

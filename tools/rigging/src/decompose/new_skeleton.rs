@@ -1,11 +1,10 @@
 //! A character whose skeleton is the bones that were found.
 
 use glam::DAffine3;
+use sinew_source::{Character, Clip, Joint, Mesh, Motion, Skeleton, SkinJoint, Transform, Warning};
 
 use super::{Solution, tracks};
-use sinew_source::Warning;
 use crate::VertexAnimation;
-use sinew_source::{Character, Clip, Joint, Mesh, Motion, Skeleton, SkinJoint, Transform};
 
 /// Each bone is a root, and lies in the middle of what it moves.
 pub(super) fn build(

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
+use sinew_source::Influence;
 
 use super::solver::Samples;
 use crate::diagonal;
-use sinew_source::Influence;
 
 /// Vertices that stay within this share of the diagonal of each other are one point.
 const WELD: f64 = 1e-6;

@@ -2,7 +2,6 @@
 
 use faer::linalg::solvers::Solve;
 use faer::{Accum, Mat, MatRef, Par, Side};
-
 use sinew_source::random::Random;
 
 pub(super) type Matrix = Mat<f64>;

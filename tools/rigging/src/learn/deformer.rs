@@ -3,12 +3,13 @@
 use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use sinew_formats::records::drivers::MAX_INPUTS;
+use sinew_source::limits::{MAX_CURVES, check_count};
+use sinew_source::{
+    Character, Curve, Delta, Driver, Error, Mesh, Morph, MorphTarget, Network, Result, Shape,
+};
 
 use super::morphs::Deltas;
-use sinew_source::limits::{MAX_CURVES, check_count};
 use crate::diagonal;
-use sinew_source::{Character, Curve, Delta, Driver, Mesh, Morph, MorphTarget, Network, Shape};
-use sinew_source::{Error, Result};
 
 const VERSION: u32 = 1;
 
@@ -180,7 +181,7 @@ impl LearnedDeformer {
         check_count(changed.skeleton.curves.len(), MAX_CURVES, "curves")?;
         for mesh in &mut changed.meshes {
             mesh.check(&changed.skeleton)?;
-            mesh.derive_shape_normals();
+            mesh.derive_shape_normals(false);
         }
         *character = changed;
         Ok(())

@@ -2,12 +2,11 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use rayon::prelude::*;
+use sinew_source::{Character, Error, Mesh, Pose, Result, Skeleton, Skinning};
 
 use super::algebra::{Matrix, build};
 use crate::Poser;
 use crate::poses::carriers;
-use sinew_source::{Character, Mesh, Pose, Skeleton, Skinning};
-use sinew_source::{Error, Result};
 
 /// A vertex may depend on the joints within this many moving joints of those that skin it.
 const REACH: usize = 3;

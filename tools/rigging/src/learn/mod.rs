@@ -9,18 +9,17 @@ mod train;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::DVec3;
-use rayon::prelude::*;
-
-use super::{OnProgress, Poser, diagonal};
-use sinew_source::random::Random;
-use sinew_source::{Character, Pose};
-use sinew_source::{Error, Result, Warning};
 use algebra::Matrix;
 pub use deformer::LearnedDeformer;
 use examples::{Examples, is_set_aside};
+use glam::DVec3;
+use rayon::prelude::*;
 use regions::Region;
+use sinew_source::random::Random;
+use sinew_source::{Character, Error, Pose, Result, Warning};
 use train::Trained;
+
+use super::{OnProgress, Poser, diagonal};
 
 const FEWEST_EXAMPLES: usize = 20;
 /// One example in this many is kept from training, to measure the result on.

@@ -4,10 +4,10 @@
 //! a few neighbours (as in Bailey et al., "Fast and Deep Deformation Approximations", 2018).
 
 use rayon::prelude::*;
+use sinew_source::random::Random;
 
 use super::algebra::{self, Matrix, build, dots, energies, energy, orthonormal, outside, side_by_side};
 use super::examples::Examples;
-use sinew_source::random::Random;
 
 /// The most joints that one network reads.
 const MOST_INPUTS: usize = 6;

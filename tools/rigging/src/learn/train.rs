@@ -2,12 +2,14 @@
 //! first alone (variable projection: Golub and Pereyra, 1973), by Adam (Kingma and Ba, 2015).
 
 use sinew_formats::records::drivers::UNIT_GROUP;
-
-use super::algebra::{Matrix, build, columns, dots, energies, energy, least_squares, less_product};
-use super::algebra::{some_rows, times, times_transposed};
-use super::examples::is_set_aside;
-use sinew_source::random::Random;
 use sinew_source::Network;
+use sinew_source::random::Random;
+
+use super::algebra::{
+    Matrix, build, columns, dots, energies, energy, least_squares, less_product, some_rows, times,
+    times_transposed,
+};
+use super::examples::is_set_aside;
 
 const STEPS: usize = 300;
 const CHECK_EVERY: usize = 10;

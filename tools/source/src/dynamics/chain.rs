@@ -1,10 +1,12 @@
 //! Chains of spring bones.
 
 use std::f64::consts::PI;
+use std::mem::take;
 
 use glam::DVec3;
 
-use super::{Bone, Point, Simulation, Spring};
+use super::{Bone, Dynamics, Point, Simulation, Spring};
+use crate::Skeleton;
 
 /// Joints that trail their animation. Each pair of settings is the first bone's and the last one's.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,5 +52,39 @@ impl Simulation {
             });
             self.points.push(Point { radius: here(chain.radius), ..tip });
         }
+    }
+}
+
+impl Dynamics {
+    /// Puts colliders and spring bones on a skeleton that keeps only some joints of `old`, at the index
+    /// that `kept` gives. A chain ends before its first lost joint.
+    pub(crate) fn keep_joints(&mut self, old: &Skeleton, kept: impl Fn(usize) -> Option<usize>) {
+        for collider in &mut self.colliders {
+            collider.joint = collider.joint.and_then(|joint| old.chain(joint).find_map(&kept));
+        }
+        for simulation in &mut self.simulations {
+            let (points, bones) = (take(&mut simulation.points), take(&mut simulation.bones));
+            let rehung = |point: &Point| {
+                let mut point: Point = point.clone();
+                for anchor in &mut point.anchors {
+                    while let Some(lost) = anchor.joint.filter(|&joint| kept(joint).is_none()) {
+                        anchor.offset = old.joints[lost].rest.to_affine().transform_point3(anchor.offset);
+                        anchor.joint = old.joints[lost].parent;
+                    }
+                    anchor.joint = anchor.joint.and_then(&kept);
+                }
+                point
+            };
+            for chain in bones.chunk_by(|above, below| below.point == above.point + 1) {
+                for (place, (bone, joint)) in
+                    chain.iter().map_while(|it| Some((it, kept(it.joint)?))).enumerate()
+                {
+                    simulation.points.extend((place == 0).then(|| rehung(&points[bone.point - 1])));
+                    simulation.bones.push(Bone { joint, point: simulation.points.len(), ..*bone });
+                    simulation.points.push(rehung(&points[bone.point]));
+                }
+            }
+        }
+        self.simulations.retain(|simulation| !simulation.bones.is_empty());
     }
 }

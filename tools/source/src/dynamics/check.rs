@@ -6,8 +6,7 @@ use std::f64::consts::PI;
 use sinew_formats::records::dynamics::{MAX_OBSTACLES, MAX_POINTS, RATES};
 
 use super::{Bone, Dynamics, Point, Simulation, Spring};
-use crate::{Character, Skeleton};
-use crate::{Error, Result};
+use crate::{Character, Error, Result, Skeleton};
 
 impl Dynamics {
     /// Finds the first setting that can't work.
@@ -119,6 +118,7 @@ impl Bone {
 impl Spring {
     /// In hertz.
     pub const STIFFEST: f64 = 1e5;
+    /// As a ratio.
     pub const MOST_DAMPING: f64 = 100.0;
 
     fn check(&self) -> Result<()> {

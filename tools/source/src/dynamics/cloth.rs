@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DVec3};
 
 use super::{Anchor, Point, Simulation, SimulationKind, Spring, weave};
-use crate::{Influence, Mesh, Skeleton};
-use crate::{Error, Result};
+use crate::{Error, Influence, Mesh, Result, Skeleton};
 
 /// The three kinds of link in a cloth.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -128,6 +127,7 @@ pub struct Welder<'p> {
 }
 
 impl<'p> Welder<'p> {
+    /// Over these places.
     pub fn new(places: &'p [DVec3]) -> Self {
         let size: f64 = places.iter().map(|place| place.distance(places[0])).fold(0.0, f64::max);
         let mut welder = Self { places, tolerance: (1e-5 * size).max(1e-30), cells: HashMap::new() };

@@ -4,8 +4,7 @@ use glam::DVec3;
 
 use super::ColliderShape;
 use super::check::{check_carrier, require};
-use crate::Result;
-use crate::Skeleton;
+use crate::{Result, Skeleton};
 
 /// Something that springs, cloth and particles stay out of.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +38,7 @@ impl Collider {
         Self { shape: ColliderShape::Plane, ..Self::capsule(name, joint, ends, 0.0) }
     }
 
+    /// Fails if its joint or its size is unusable.
     pub fn check(&self, skeleton: &Skeleton) -> Result<()> {
         check_carrier(self.joint, skeleton)?;
         require(self.ends.iter().all(|end| end.as_vec3().is_finite()), "its place isn't finite")?;

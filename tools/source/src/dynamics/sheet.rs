@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DVec3, dvec2};
 
 use super::cloth::{anchors, rest_positions};
-use crate::{Influence, Mesh, Primitive, Skeleton, SkinJoint};
-use crate::{Error, Result};
+use crate::{Error, Influence, Mesh, Primitive, Result, Skeleton, SkinJoint};
 
 /// A grid of points between four corners.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -27,7 +27,7 @@ pub struct ContactOptions {
 
 /// The topmost joints whose names say that they are feet.
 pub fn find_feet(skeleton: &Skeleton) -> Vec<usize> {
-    let names: Vec<Name> = Name::read_all(skeleton.joints.iter().map(|joint| joint.name.as_str()));
+    let names: Vec<Name> = skeleton.body_parts();
     let is_foot = |joint: usize| names[joint].word == Some(Word::Foot);
     let is_handle = |joint: usize| names[joint].is_control;
     let joints = (0..skeleton.joints.len()).filter(|&joint| is_foot(joint) && !is_handle(joint));

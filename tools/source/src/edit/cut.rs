@@ -25,12 +25,19 @@ pub fn cut(clip: &Clip, start: f64, end: f64) -> Clip {
         name: clip.name.clone(),
         duration: end - start,
         source_start: clip.source_start + start,
+        lead_in: (clip.lead_in.min(end) - start).max(0.0),
         kind: clip.kind.clone(),
         joints: joints.collect(),
         curves: clip.curves.iter().map(|track| part(track, [start, end], &mut shared)).collect(),
         motion: cut_motion(clip, start, end),
         ..*clip
     }
+}
+
+/// `clip` from its first key on, as a loop needs it: a held first pose would stall every cycle.
+pub fn without_lead_in(clip: &Clip) -> Clip {
+    let has_one: bool = 0.0 < clip.lead_in && clip.lead_in < clip.duration;
+    if has_one { cut(clip, clip.lead_in, clip.duration) } else { clip.clone() }
 }
 
 fn cut_motion(clip: &Clip, start: f64, end: f64) -> Motion {

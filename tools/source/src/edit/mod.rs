@@ -13,11 +13,10 @@ mod seam;
 mod strip;
 
 pub use contacts::{ContactOptions, find_contacts, find_feet, markers_from_contacts, velocity_from_feet};
-pub use cut::cut;
-pub use cut::cut_track;
+pub use cut::{cut, cut_track, without_lead_in};
 pub use mirror::{Mirror, MirrorJoint, MirrorOptions};
 pub use root_motion::{RootMotionOptions, extract_root_motion};
-pub use seam::{Seam, close_seam};
-pub use seam::{comes_round, travels};
+pub use seam::{Seam, close_seam, comes_round, travels};
 pub use strip::strip_joints;
+
 pub use crate::names::opposite_name;

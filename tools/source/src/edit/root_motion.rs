@@ -6,13 +6,12 @@ use glam::{DAffine3, DQuat, DVec3, DVec4};
 
 use super::movers::{main_mover, movers, parent_matrix};
 use crate::fit::{Fitter, Knot};
+use crate::frames::{FrameGrid, LOWEST_CAPTURE_RATE};
 use crate::limits::Budget;
-use crate::{Clip, Skeleton, Track, Transform, reading_time, root_matrix};
-use crate::{Error, Result};
+use crate::{Clip, Error, Result, Skeleton, Track, Transform, reading_time, root_matrix};
 
-/// Keys further apart than this, in seconds, get more between them, since the root track is straight.
-const SPARSE: f64 = 1.0 / 19.0;
-const FILL_INTERVAL: f64 = 1.0 / 60.0;
+/// Keys that aren't a capture's get more between them at this rate, since the root track is straight.
+const FILL_RATE: f64 = 60.0;
 /// A loop that turns by less was meant to go straight, and would otherwise walk in circles.
 const STRAIGHT: f64 = 5.0_f64.to_radians();
 
@@ -64,7 +63,7 @@ pub fn extract_root_motion(skeleton: &Skeleton, clip: &mut Clip, options: &RootM
         };
         let knots: Vec<Knot> = knots.iter().copied().chain(knots_of(clip, mover)).collect();
         let mut budget = Budget::new(knots.len());
-        let mut fitter = Fitter::new(SPARSE, &mut budget);
+        let mut fitter = Fitter::for_clip(clip, &mut budget);
         let translation = fitter.fit(knots.clone(), |time| local(time).translation)?;
         let rotation = options.yaw.then(|| fitter.fit(knots, |time| local(time).rotation)).transpose()?;
         if !translation.values.iter().all(|key| key.is_finite()) {
@@ -88,11 +87,14 @@ fn root_times(skeleton: &Skeleton, clip: &Clip, joint: usize) -> (Vec<Knot>, Vec
     let mut keys: Vec<Knot> = skeleton.chain(joint).flat_map(|joint| knots_of(clip, joint)).collect();
     keys.push(smooth(clip.duration));
     keys.sort_by(|a, b| a.time.total_cmp(&b.time).then(b.jumps.cmp(&a.jumps)));
+    let rate: f64 =
+        FrameGrid::of_capture(clip.densest_keys()).map_or(FILL_RATE, |grid| grid.rate.min(1000.0));
     let mut knots: Vec<Knot> = vec![smooth(0.0)];
     for key in keys {
         let last: f64 = knots[knots.len() - 1].time;
         let gap: f64 = key.time - last;
-        let pieces: usize = if gap > SPARSE { (gap / FILL_INTERVAL - 0.01).ceil() as usize } else { 1 };
+        let pieces: usize =
+            if gap * LOWEST_CAPTURE_RATE > 1.0 { (gap * rate - 0.1).ceil() as usize } else { 1 };
         knots.extend((1..pieces).map(|piece| smooth(last + gap * piece as f64 / pieces as f64)));
         knots.extend((gap > 0.0).then_some(key));
     }

@@ -2,9 +2,9 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::{Character, Joint, Mask, Motion, Skeleton, Transform};
+use crate::dynamics::SimulationKind;
 use crate::join::join;
-use crate::{Error, Result, Warning};
+use crate::{Character, Driver, Error, Joint, Mask, Motion, Result, Skeleton, Transform, Warning};
 
 /// Leaves only the joints for which `kept` is true. Each moves in model space as it did, with the
 /// motion of the stripped joints above it folded into its own. Warns where that takes shear, which
@@ -12,7 +12,7 @@ use crate::{Error, Result, Warning};
 ///
 /// # Errors
 /// If no joint is kept, a clip is additive or has motion data already, or the character has more
-/// than clips, masks and meshes: strip first.
+/// than clips, masks, meshes, spring bones and expressions of curves: strip first.
 pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> Result<Vec<Warning>> {
     let old: &Skeleton = &character.skeleton;
     let kept_joints: Vec<usize> = (0..old.joints.len()).filter(|&joint| kept(joint)).collect();
@@ -23,9 +23,12 @@ pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> 
         return Err(Error::new("joints must be stripped before clips get their motion data"));
     }
     let Character { graph, ik, particles, drivers, live_retarget, dynamics, .. } = &*character;
-    let is_rigged =
-        graph.is_some() || live_retarget.is_some() || !particles.is_empty() || !drivers.is_empty();
-    if is_rigged || *ik != Default::default() || *dynamics != Default::default() {
+    let is_rigged = graph.is_some()
+        || live_retarget.is_some()
+        || !particles.is_empty()
+        || !drivers.iter().all(only_sets_curves);
+    let only_springs: bool = dynamics.simulations.iter().all(|it| it.kind == SimulationKind::Springs);
+    if is_rigged || *ik != Default::default() || !only_springs {
         return Err(Error::new(
             "joints must be stripped before a graph, IK, drivers or simulations refer to them",
         ));
@@ -65,9 +68,14 @@ pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> 
         .meshes
         .iter_mut()
         .for_each(|mesh| mesh.keep_joints(old, |it| kept_joints.binary_search(&it).ok()));
+    character.dynamics.keep_joints(old, |it| kept_joints.binary_search(&it).ok());
     (character.skeleton, character.clips, character.masks) =
         (stripped.skeleton, stripped.clips, stripped.masks);
     Ok(warnings)
+}
+
+fn only_sets_curves(driver: &Driver) -> bool {
+    matches!(driver, Driver::Expressions(all) if all.iter().all(|(_, effect)| effect.joints.is_empty()))
 }
 
 fn stretches(character: &Character, joint: usize) -> bool {

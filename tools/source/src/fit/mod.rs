@@ -1,6 +1,6 @@
 //! Turns any function of time into a track: FBX's Euler curves, or a product of several tracks.
 //!
-//! A source with a key on every frame keeps just those keys. Between sparse keys, Hermite
+//! A capture gets a key on each of its frames, and no others. Between sparse keys, Hermite
 //! segments are split until they follow the function.
 
 mod segment;
@@ -8,28 +8,29 @@ mod value;
 
 use std::sync::Arc;
 
-use super::limits::{Budget, MAX_KEYS, check_count};
-use crate::Result;
-use crate::{Interpolation, JointTracks, Track};
 use segment::{Segment, allowance};
 pub use value::Fitted;
 
+use super::limits::{Budget, MAX_KEYS, check_count};
+use crate::frames::{FrameGrid, LOWEST_CAPTURE_RATE, MOST_FRAMES_PER_KEY};
+use crate::{Clip, Interpolation, JointTracks, Result, Track};
+
 /// How far from a jump its two sides are read, in seconds.
 const INSTANT: f64 = 1e-7;
-/// Evenly spaced keys this close were sampled by an exporter, whatever rate the file states.
-const SAMPLED_INTERVAL: f64 = 1.0 / 19.5;
 /// What a split takes from the budget: far more than its bytes, since it costs time as well.
 type SplitCost = [u8; 1024];
 
 /// A time at which the function may bend.
 #[derive(Clone, Copy)]
 pub struct Knot {
+    /// In seconds.
     pub time: f64,
     /// Whether it may jump there too.
     pub jumps: bool,
 }
 
 impl Knot {
+    /// One for each key, or none for a constant track.
     pub fn all_of<T>(track: &Track<T>) -> impl Iterator<Item = Self> {
         let steps: bool = matches!(track.interpolation, Interpolation::Step);
         let count: usize = if track.times.len() > 1 { track.times.len() } else { 0 };
@@ -39,23 +40,40 @@ impl Knot {
         })
     }
 
+    /// Those of all three tracks.
     pub fn all_of_joint(tracks: &JointTracks) -> impl Iterator<Item = Self> {
         let vectors = tracks.translation.iter().chain(&tracks.scale).flat_map(Self::all_of);
         vectors.chain(tracks.rotation.iter().flat_map(Self::all_of))
     }
 }
 
+/// Makes the tracks of one clip.
 pub struct Fitter<'a> {
     /// Seconds per frame of the source.
     frame: f64,
+    /// The clip's frames, if it is a capture.
+    capture: Option<FrameGrid>,
     budget: &'a mut Budget,
     /// Those of the last track, which the next one probably shares.
     times: Arc<[f64]>,
 }
 
 impl<'a> Fitter<'a> {
+    /// For a source that states its seconds per `frame`.
     pub fn new(frame: f64, budget: &'a mut Budget) -> Self {
-        Self { frame, budget, times: Arc::new([]) }
+        Self { frame, capture: None, budget, times: Arc::new([]) }
+    }
+
+    /// For tracks that are worked out from those of `clip`.
+    pub fn for_clip(clip: &Clip, budget: &'a mut Budget) -> Self {
+        let mut fitter = Self::new(LOWEST_CAPTURE_RATE.recip(), budget);
+        fitter.start_take(clip.densest_keys());
+        fitter
+    }
+
+    /// Tells from the keys of its densest track whether the tracks that follow are those of a capture.
+    pub fn start_take(&mut self, keys: &[f64]) {
+        self.capture = FrameGrid::of_capture(keys);
     }
 
     /// Takes the room for gathering this many knots.
@@ -64,17 +82,17 @@ impl<'a> Fitter<'a> {
     }
 
     /// A track that follows `function` from the first knot to the last. They may come in any order.
-    pub fn fit<T: Fitted>(
-        &mut self,
-        mut knots: Vec<Knot>,
-        function: impl Fn(f64) -> T,
-    ) -> Result<Track<T>> {
+    pub fn fit<T: Fitted>(&mut self, mut knots: Vec<Knot>, function: impl Fn(f64) -> T) -> Result<Track<T>> {
         knots.sort_by(|a, b| a.time.total_cmp(&b.time));
         knots.dedup_by(|later, kept| {
             let same: bool = later.time - kept.time < 10.0 * INSTANT;
             kept.jumps |= same && later.jumps;
             same
         });
+        if let Some(frames) = self.frames_to_sample(&knots, &function)? {
+            self.budget.spend::<(T, f64)>(frames.len())?;
+            return Ok(self.sample(frames, function));
+        }
         self.budget.spend::<(T, f64)>(knots.len())?;
         let after = |knot: &Knot| function(if knot.jumps { knot.time + INSTANT } else { knot.time });
         let mut value: T = knots.first().map_or_else(|| function(0.0), after);
@@ -92,12 +110,55 @@ impl<'a> Fitter<'a> {
             value = next;
         }
         let is_plain = |segment: &Segment<T>| self.within_a_frame(segment) || segment.is_straight(&function);
-        if !is_sampled(&knots) && !segments.iter().all(is_plain) {
+        if !segments.iter().all(is_plain) {
             for whole in std::mem::take(&mut segments) {
                 self.refine(whole, &function, &mut segments)?;
             }
         }
         Ok(self.assemble(&segments, value))
+    }
+
+    /// The frames that `knots` span, if they are those of a capture, and unless a few straight lines do.
+    fn frames_to_sample<T: Fitted>(
+        &self,
+        knots: &[Knot],
+        function: &impl Fn(f64) -> T,
+    ) -> Result<Option<Vec<f64>>> {
+        let [first, inner @ .., last] = knots else { return Ok(None) };
+        // A track may have been sampled in a clip that otherwise wasn't, or at another rate.
+        let own = || FrameGrid::of_capture(&Vec::from_iter(knots.iter().map(|knot| knot.time)));
+        let shared = self.capture.clone().filter(|grid| inner.iter().all(|knot| grid.holds(knot.time)));
+        let Some(grid) = shared.or_else(own) else { return Ok(None) };
+        let count = ((last.time - first.time) * grid.rate) as usize;
+        let jumps = |knot: &Knot| {
+            let sides: [T; 2] = [-INSTANT, INSTANT].map(|by| function(knot.time + by));
+            sides[0].distance(sides[1]) > 100.0 * allowance(sides)
+        };
+        let is_straight = |pair: &[Knot]| {
+            let times: [f64; 2] = [pair[0].time, pair[1].time];
+            Segment { times, values: times.map(function), tangents: None }.is_straight(function)
+        };
+        let is_sparse: bool = MOST_FRAMES_PER_KEY * knots.len() < count;
+        if knots.iter().filter(|knot| knot.jumps).any(jumps) || is_sparse && knots.windows(2).all(is_straight)
+        {
+            return Ok(None);
+        }
+        check_count(count, MAX_KEYS, "keys")?;
+        Ok(Some(grid.frames(first.time, last.time)))
+    }
+
+    fn sample<T: Fitted>(&mut self, frames: Vec<f64>, function: impl Fn(f64) -> T) -> Track<T> {
+        let mut values: Vec<T> = Vec::with_capacity(frames.len());
+        for value in frames.iter().copied().map(function) {
+            values.push(values.last().map_or(value, |&last| value.near(last)));
+        }
+        if values.iter().all(|&value| value == values[0]) {
+            return Track::constant(values[0]);
+        }
+        if *self.times != *frames {
+            self.times = frames.into();
+        }
+        Track::linear(Arc::clone(&self.times), values)
     }
 
     /// Keys on neighbouring frames were never meant to be looked between.
@@ -159,12 +220,6 @@ impl<'a> Fitter<'a> {
         };
         Track { times: Arc::clone(&self.times), values: keys.values, interpolation }
     }
-}
-
-fn is_sampled(knots: &[Knot]) -> bool {
-    let intervals = || knots.windows(2).map(|pair| pair[1].time - pair[0].time);
-    let longest: f64 = intervals().fold(0.0, f64::max);
-    longest < SAMPLED_INTERVAL && intervals().all(|interval| interval > 0.99 * longest)
 }
 
 /// A track in the making, with each rotation on the same side as the one before.

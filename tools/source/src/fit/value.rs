@@ -6,6 +6,7 @@ use crate::Key;
 
 /// A value that can be fitted.
 pub trait Fitted: Key + PartialEq {
+    /// Its length.
     fn size(self) -> f64;
 
     /// The spelling of the same value that lies nearest to `other`.
@@ -13,10 +14,12 @@ pub trait Fitted: Key + PartialEq {
         self
     }
 
+    /// The difference, component by component.
     fn minus(self, other: Self) -> Self {
         self + other * -1.0
     }
 
+    /// To the nearest spelling of `other`.
     fn distance(self, other: Self) -> f64 {
         self.near(other).minus(other).size()
     }

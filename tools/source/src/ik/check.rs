@@ -7,8 +7,7 @@ use glam::DVec3;
 use sinew_formats::Ik as Stored;
 
 use super::{Feet, Ik, IkMethod, Leg, Limb, Limit, LimitKind, Solver};
-use crate::Skeleton;
-use crate::{Error, Result};
+use crate::{Error, Result, Skeleton};
 
 /// Keeps products of lengths finite in `f32`.
 const LARGEST: f64 = 1e9;
@@ -73,6 +72,7 @@ fn descends(skeleton: &Skeleton, joints: &[usize]) -> Result<()> {
 
 impl Ik {
     /// `skeleton` has been checked.
+    /// Fails with the first setting that the solver could not work with.
     pub fn check(&self, skeleton: &Skeleton) -> Result<()> {
         let mut names: HashSet<String> = HashSet::new();
         for solver in &self.solvers {
@@ -99,6 +99,7 @@ impl Ik {
 }
 
 impl Solver {
+    /// What callers name each of its targets by.
     pub fn effector_names(&self, skeleton: &Skeleton) -> Vec<String> {
         match &self.effectors[..] {
             [_] => vec![self.name.clone()],
@@ -119,6 +120,7 @@ impl Solver {
         Ok(links.into_iter().collect())
     }
 
+    /// Fails with the first setting that the solver could not work with.
     pub fn check(&self, skeleton: &Skeleton) -> Result<()> {
         self.check_chain(skeleton)?;
         require(self.shares.is_empty() || self.shares.len() == self.joints.len(), || {
@@ -190,6 +192,7 @@ impl Limb {
 }
 
 impl Limit {
+    /// Fails with the first setting that the solver could not work with.
     pub fn check(&self) -> Result<()> {
         direction("axis", self.axis)?;
         let slides: bool = self.kind == LimitKind::Prismatic;
@@ -213,6 +216,7 @@ impl Limit {
 }
 
 impl Leg {
+    /// Fails with the first setting that the solver could not work with.
     pub fn check(&self, skeleton: &Skeleton) -> Result<()> {
         let joints: Vec<usize> = self.joints.into_iter().chain(self.toe).collect();
         exist(skeleton, joints.iter().copied())?;
@@ -244,6 +248,7 @@ impl Feet {
         .ok_or_else(|| Error::new("the pelvis must be a joint above every hip"))
     }
 
+    /// Fails with the first setting that the solver could not work with.
     pub fn check(&self, skeleton: &Skeleton) -> Result<()> {
         let (count, most) = (self.legs.len(), Stored::MAX_FEET);
         require((1..=most).contains(&count), || {

@@ -1,14 +1,16 @@
 //! Puts the clips of many files onto one skeleton.
 
+mod axes;
 pub mod route;
+
+use axes::Axes;
+use route::{Route, or_rest};
 
 use super::fit::Fitter;
 use super::limits::{Budget, MAX_CURVES, check_count};
 use super::names::make_unique;
-use crate::{Character, Clip, ClipKind, Motion, Skeleton};
-use crate::{Error, Result, Warning};
 use crate::names::match_names;
-use route::{Route, or_rest};
+use crate::{Character, Clip, ClipKind, Error, Motion, Result, Skeleton, Warning};
 
 /// What didn't fit when clips were joined to a skeleton.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,12 +23,14 @@ pub struct Joined {
     pub extra_morphs: Vec<String>,
     /// The median length of the clips' bones over the skeleton's. Near 1 for the same rig.
     pub size_ratio: f64,
+    /// Whether its joints have other axes and it rests in another pose, so that a bone may be rolled.
+    pub axes_are_guessed: bool,
 }
 
 /// Appends the clips of `other` to `character`, matching joints and curves by name.
 ///
 /// Matched joints move in model space as they did in `other`, even where the hierarchies differ
-/// above or between them. Curves that drive no morph target are added to the skeleton as needed.
+/// above or between them, or give the joints other axes. Curves that drive no morph target are added to the skeleton as needed.
 /// Repeated clip names get a suffix.
 ///
 /// # Errors
@@ -42,7 +46,7 @@ pub fn join(character: &mut Character, other: &Character) -> Result<Joined> {
             .at(format!("clip {:?}", clip.name)));
     }
     let (mut ours, theirs) = (character.skeleton.clone(), &other.skeleton);
-    let joint_matches: Vec<Option<usize>> = match_names(&joint_names(&ours), &joint_names(theirs));
+    let joint_matches: Vec<Option<usize>> = ours.match_joints(theirs);
     let mut curve_matches: Vec<Option<usize>> = match_names(&curve_names(&ours), &curve_names(theirs));
     if joint_matches.iter().chain(&curve_matches).all(Option::is_none) {
         return Err(Error::new("none of its joints matches one of the skeleton").with_help(format!(
@@ -52,13 +56,14 @@ pub fn join(character: &mut Character, other: &Character) -> Result<Joined> {
         )));
     }
     let extra_morphs: Vec<String> = adopt_curves(&mut ours, theirs, &mut curve_matches)?;
-    let routes: Vec<Option<Route>> = route::plan(&ours, theirs, &joint_matches);
+    let axes = Axes::between(&ours, theirs, &joint_matches);
+    let routes: Vec<Option<Route>> = route::plan(&ours, theirs, &joint_matches, &axes.turns);
     let carry = |clip: &Clip| {
         carry_over(clip, &ours, theirs, &routes, &curve_matches)
             .map_err(|error| error.at(format!("clip {:?}", clip.name)))
     };
     let clips: Vec<Clip> = other.clips.iter().map(carry).collect::<Result<_>>()?;
-    let joined = Joined { extra_morphs, ..compare(&ours, theirs, &routes) };
+    let joined = Joined { extra_morphs, axes_are_guessed: axes.is_guess, ..compare(&ours, theirs, &routes) };
 
     character.clips.iter_mut().for_each(|clip| clip.curves.resize(ours.curves.len(), None));
     character.masks.iter_mut().for_each(|mask| mask.curves.resize(ours.curves.len(), 0.0));
@@ -81,6 +86,11 @@ impl Joined {
         let mut warnings: Vec<Warning> = listed
             .map(|(names, what)| Warning::new(format!("{what} ({}): {}", names.len(), list(names, 100))))
             .collect();
+        if self.axes_are_guessed {
+            let cause =
+                "its joints have other axes and it rests in another pose, so each bone's roll is a guess";
+            warnings.push(Warning::new(cause).with_help("export it in the skeleton's pose, or retarget it"));
+        }
         if !(0.8..1.25).contains(&self.size_ratio) {
             let cause = format!(
                 "its bones are {:.3} times as long as the skeleton's, and its clips keep their lengths",
@@ -136,11 +146,9 @@ fn carry_over(
     routes: &[Option<Route>],
     curve_matches: &[Option<usize>],
 ) -> Result<Clip> {
-    // Keys closer than this are a sampled source, and stay the only keys.
-    const FRAME: f64 = 1.0 / 24.0;
     let keys = clip.joints.iter().flat_map(|tracks| &tracks.rotation).map(|track| track.times.len());
     let mut budget = Budget::new(keys.sum());
-    let mut fitter = Fitter::new(FRAME, &mut budget);
+    let mut fitter = Fitter::for_clip(clip, &mut budget);
     let joints = ours.joints.iter().zip(routes).map(|(joint, route)| match route {
         Some(route) => route.tracks(joint.rest, theirs, clip, &mut fitter),
         None => Ok(Default::default()),
@@ -149,8 +157,8 @@ fn carry_over(
         source.and_then(|source| or_rest(&clip.curves[source], theirs.curves[source].rest, curve.rest))
     });
     let mut carried = Clip::new(&clip.name, ours, clip.duration);
-    (carried.source_start, carried.looping, carried.tolerance) =
-        (clip.source_start, clip.looping, clip.tolerance);
+    (carried.source_start, carried.lead_in) = (clip.source_start, clip.lead_in);
+    (carried.looping, carried.tolerance) = (clip.looping, clip.tolerance);
     carried.joints = joints.collect::<Result<_>>()?;
     carried.curves = curves.collect();
     Ok(carried)
@@ -176,6 +184,7 @@ fn compare(ours: &Skeleton, theirs: &Skeleton, routes: &[Option<Route>]) -> Join
         missing_joints: names(ours, &|joint| routes[joint].is_none()),
         extra_joints: names(theirs, &|joint| !used[joint]),
         extra_morphs: Vec::new(),
+        axes_are_guessed: false,
         size_ratio: ratios.get(ratios.len() / 2).copied().unwrap_or(1.0),
     }
 }

@@ -1,12 +1,11 @@
 //! How one joint of the skeleton gets its motion from another file's hierarchy.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
-use crate::Result;
 use crate::fit::{Fitted, Fitter, Knot};
-use crate::{Clip, JointTracks, Skeleton, Track, Transform};
+use crate::{Clip, JointTracks, Result, Skeleton, Track, Transform};
 
-/// The joint's local matrix is `above * up⁻¹ * down * below`, so that it stands to its nearest
+/// The joint's local matrix is `above * up⁻¹ * down * below * turn`, so that it stands to its nearest
 /// matched ancestor just as in the other file, whatever either hierarchy has between them.
 pub(super) struct Route {
     /// Undoes our own joints in between, which keep their rest pose.
@@ -17,11 +16,18 @@ pub(super) struct Route {
     down: Vec<usize>,
     /// How much larger our joints' own scale is, as where an armature node converts the unit.
     below: f64,
+    /// From our axes to theirs.
+    turn: DQuat,
     has_ancestor: bool,
 }
 
 /// A route for each of our joints that has a match.
-pub(super) fn plan(ours: &Skeleton, theirs: &Skeleton, matches: &[Option<usize>]) -> Vec<Option<Route>> {
+pub(super) fn plan(
+    ours: &Skeleton,
+    theirs: &Skeleton,
+    matches: &[Option<usize>],
+    turns: &[DQuat],
+) -> Vec<Option<Route>> {
     let (our_rest, their_rest) = (ours.rest_model(), theirs.rest_model());
     let mut routes: Vec<Option<Route>> = Vec::with_capacity(matches.len());
     // For the children of each joint: their nearest matched ancestor, and the rest pose since.
@@ -37,8 +43,17 @@ pub(super) fn plan(ours: &Skeleton, theirs: &Skeleton, matches: &[Option<usize>]
         let inherited: Option<f64> = ancestor.and_then(|ancestor| Some(routes[ancestor].as_ref()?.below));
         let below: f64 = inherited.unwrap_or_else(|| scale_ratio(our_rest[index], their_rest[source]));
         let (up, down) = paths(theirs, ancestor.and_then(|ancestor| matches[ancestor]), source);
-        let above: DAffine3 = invert(between) * uniform(inherited.map_or(1.0, f64::recip));
-        routes.push(Some(Route { above, up, down, below, has_ancestor: ancestor.is_some() }));
+        let above: DAffine3 = invert(between)
+            * DAffine3::from_quat(ancestor.map_or(DQuat::IDENTITY, |it| turns[it].conjugate()))
+            * uniform(inherited.map_or(1.0, f64::recip));
+        routes.push(Some(Route {
+            above,
+            up,
+            down,
+            below,
+            turn: turns[index],
+            has_ancestor: ancestor.is_some(),
+        }));
     }
     routes
 }
@@ -91,7 +106,7 @@ impl Route {
         fitter: &mut Fitter,
     ) -> Result<JointTracks> {
         if let ([], &[source]) = (&self.up[..], &self.down[..])
-            && self.below == 1.0
+            && (self.below, self.turn) == (1.0, DQuat::IDENTITY)
             && self.above == DAffine3::IDENTITY
         {
             let (tracks, their_rest) = (&clip.joints[source], theirs.joints[source].rest);
@@ -119,7 +134,11 @@ impl Route {
         let chain = |path: &[usize]| {
             path.iter().fold(DAffine3::IDENTITY, |matrix, &joint| matrix * pose(joint).to_affine())
         };
-        self.above * invert(chain(&self.up)) * chain(&self.down) * uniform(self.below)
+        self.above
+            * invert(chain(&self.up))
+            * chain(&self.down)
+            * uniform(self.below)
+            * DAffine3::from_quat(self.turn)
     }
 }
 

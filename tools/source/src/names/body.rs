@@ -106,9 +106,9 @@ impl Name {
 
 /// The words of `name` in lower case, without its namespace.
 fn tokens(name: &str) -> Vec<String> {
-        let bare: &str = name.rsplit([':', '|']).next().unwrap_or(name);
-        let trimmed = pieces(bare).into_iter().map(|it| it.trim_matches(|c: char| !c.is_alphanumeric()));
-        trimmed.filter(|it| !it.is_empty()).map(str::to_lowercase).collect()
+    let bare: &str = name.rsplit([':', '|']).next().unwrap_or(name);
+    let trimmed = pieces(bare).into_iter().map(|it| it.trim_matches(|c: char| !c.is_alphanumeric()));
+    trimmed.filter(|it| !it.is_empty()).map(str::to_lowercase).collect()
 }
 
 fn look_up(text: &str) -> Option<Word> {

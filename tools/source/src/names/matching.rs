@@ -4,16 +4,15 @@ use std::collections::HashMap;
 
 /// For each of `ours`, its match among `theirs`.
 ///
-/// Equal names match first. The rest match if they differ only in namespace, letter case,
-/// punctuation, or a prefix that most names of their file share. An ambiguous name matches nothing.
+/// Equal names match first. The rest match if they differ only in namespace, letter case, punctuation, a
+/// prefix that most names of their file share, or an exporter's numbering. An ambiguous name matches nothing.
 pub fn match_names(ours: &[&str], theirs: &[&str]) -> Vec<Option<usize>> {
     let mut exact: Vec<Option<usize>> = vec![None; ours.len()];
     extend(&mut exact, ours, theirs);
-    let [ours, theirs] =
-        [ours, theirs].map(|names| names.iter().map(|name| essence(name)).collect::<Vec<String>>());
     let mut best: Vec<Option<usize>> = exact.clone();
-    let their_spellings: Vec<Vec<&str>> = spellings(&theirs);
-    for ours in spellings(&ours) {
+    let (our_forms, their_forms) = (forms(ours), forms(theirs));
+    let their_spellings: Vec<Vec<&str>> = their_forms.iter().flat_map(|names| spellings(names)).collect();
+    for ours in our_forms.iter().flat_map(|names| spellings(names)) {
         for theirs in &their_spellings {
             let mut matches: Vec<Option<usize>> = exact.clone();
             extend(&mut matches, &ours, theirs);
@@ -22,7 +21,27 @@ pub fn match_names(ours: &[&str], theirs: &[&str]) -> Vec<Option<usize>> {
             }
         }
     }
+    // Some exporters number only the names that something else in the file has too.
+    extend(&mut best, &Vec::from_iter(ours.iter().map(|name| unnumbered(name))), theirs);
+    extend(&mut best, ours, &Vec::from_iter(theirs.iter().map(|name| unnumbered(name))));
     best
+}
+
+/// `Hips_01` and `Hips.001` become `Hips`.
+fn unnumbered(name: &str) -> &str {
+    let stem: &str = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    stem.strip_suffix(['_', '.', ' ']).filter(|it| stem.len() < name.len() && !it.is_empty()).unwrap_or(name)
+}
+
+/// The essence of the names, and then without the numbers that most of them end in: one for each
+/// exporter that they have passed through.
+fn forms(names: &[&str]) -> Vec<Vec<String>> {
+    let stripped =
+        |names: &Vec<&'_ str>| 2 * names.iter().filter(|&&it| unnumbered(it) != it).count() > names.len();
+    let all = std::iter::successors(Some(names.to_vec()), |names| {
+        stripped(names).then(|| names.iter().map(|&name| unnumbered(name)).collect())
+    });
+    all.take(3).map(|names| names.into_iter().map(essence).collect()).collect()
 }
 
 /// Adds the pairs of equal names among those that are still free.

@@ -21,8 +21,7 @@ pub fn has_word(name: &str, words: &[&str]) -> bool {
 }
 
 /// The words for an animator's handle or a socket, rather than a part of the body.
-pub const CONTROLS: &[&str] =
-    &["ik", "pole", "target", "control", "ctrl", "handslot", "socket", "footsteps"];
+pub const CONTROLS: &[&str] = &["ik", "pole", "target", "control", "ctrl", "handslot", "socket", "footsteps"];
 
 /// The words for left and right, in each spelling that [`opposite_name`] keeps.
 const SIDES: [[&str; 2]; 8] = [

@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use super::Args;
 use crate::cli::open;
 use crate::export::to_glb;
-use crate::import::obj::frames_in;
 use crate::import::ImportOptions;
-use crate::source::names;
+use crate::import::obj::frames_in;
 use crate::rig::{self, Rig, RigOptions};
 use crate::rigging::decompose::lend_meshes;
 use crate::rigging::{Poser, VertexAnimation};
 use crate::source::file::{ends_in, folder_of};
-use crate::source::{Character, Clip, ClipKind};
+use crate::source::{Character, Clip, ClipKind, names};
 use crate::{Error, Result, Warning};
 
 pub(super) struct Sources {
@@ -31,7 +30,7 @@ impl Sources {
             let error = Error::new("a point cache has no faces");
             return Err(error.with_help("name its mesh too, as in: sinew decompose flag.obj flag.pc2"));
         }
-        let mut rig: Rig = load(&as_folder(inputs)?, &args.input.options())?;
+        let mut rig: Rig = load(&as_folder(inputs)?, &args.input.options_for(&args.out.output))?;
         let paths: Vec<PathBuf> = [caches, as_folder(args.shapes.clone())?].concat();
         let has_cache: bool = rig.character.meshes.iter().any(|mesh| mesh.cache.is_some());
         if paths.is_empty() {

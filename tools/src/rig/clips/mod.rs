@@ -6,13 +6,13 @@ mod poses;
 mod select;
 
 use rayon::prelude::*;
+use select::{Entry, Origin};
 
 use super::skeleton::Roles;
 use super::{Rig, Table, Value};
 use crate::edit::Mirror;
 use crate::source::{Clip, Skeleton};
 use crate::{Result, Warning};
-use select::{Entry, Origin};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[

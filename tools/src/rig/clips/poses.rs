@@ -23,7 +23,7 @@ pub(super) fn make<'a>(
     warnings: &mut Vec<Warning>,
 ) -> Result<(Clip, Clock<'a>)> {
     let (table, skeleton) = (&entry.table, scope.skeleton);
-    let clock: Clock = clock(table, take)?;
+    let mut clock: Clock = clock(table, take)?;
     let mut clip: Clip =
         table.read("frames", |frames| cut(frames, take, &clock))?.unwrap_or_else(|| take.clone());
     clip.name.clone_from(&entry.name);
@@ -32,6 +32,10 @@ pub(super) fn make<'a>(
     }
     let is_closed: bool = table.get("close_seam").is_some_and(|value| value.bool() != Ok(false));
     clip.looping = table.read("loop", Value::bool)?.unwrap_or(clip.looping || is_closed);
+    let lead_in: f64 = if clip.looping { clip.lead_in } else { 0.0 };
+    if 0.0 < lead_in && lead_in < clip.duration {
+        (clip, clock) = (edit::without_lead_in(&clip), clock.after_lead_in(lead_in));
+    }
     let recenter: bool = table.read("recenter", Value::bool)?.unwrap_or(true);
     if let Some(value) = table.get("root_motion")
         && let Some([x, y, z, yaw]) = root_channels(value)?

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use crate::source::names::{NamePattern, is_pattern};
-
 use super::KEYS;
 use crate::Result;
 use crate::rig::{Kind, Table, Value};
 use crate::source::Clip;
+use crate::source::names::{NamePattern, is_pattern};
 
 /// One clip of the pack.
 pub(super) struct Entry<'a> {

@@ -37,6 +37,13 @@ pub(super) fn read(root: &Table, character: &mut Character) -> Result<()> {
             return Err(name.error("an expression can't change the curve of an expression"));
         }
     }
+    // One of a VRM's gives way to one of the same name here.
+    for driver in &mut character.drivers {
+        if let Driver::Expressions(imported) = driver {
+            imported.retain(|(curve, _)| expressions.iter().all(|own| own.0 != *curve));
+        }
+    }
+    character.drivers.retain(|driver| *driver != Driver::Expressions(Vec::new()));
     character.drivers.extend((!expressions.is_empty()).then_some(Driver::Expressions(expressions)));
     Ok(())
 }

@@ -2,14 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::source::names::select;
-use rayon::prelude::*;
-
-use crate::import::name_clips;
-use crate::import::{self, ImportOptions, Imported};
+use crate::import::{self, ImportOptions, Imported, name_clips};
 use crate::rig::sources::{self, Source};
 use crate::rig::{self, RigOptions, Table, Value};
-use crate::source::file::ends_in;
+use crate::source::names::select;
 use crate::{Error, Result};
 
 pub(super) struct Library {
@@ -28,10 +24,8 @@ impl Library {
     pub fn load(sources: &[Source], skeleton: Option<&Path>, options: &RigOptions) -> Result<Self> {
         let first = skeleton.map(|path| (path.into(), sources[0].1.clone()));
         let sources: Vec<Source> = first.into_iter().chain(sources.iter().cloned()).collect();
-        // In order, so that the error is the same on any number of threads.
-        let loaded: Vec<Result<Imported>> =
-            sources.par_iter().map(|source| load_one(source, options)).collect();
-        let mut loaded: Vec<Imported> = loaded.into_iter().collect::<Result<_>>()?;
+        let mut loaded: Vec<Imported> =
+            sources::load_each(&sources, options, |source| load_one(source, options))?;
         let paths: Vec<&Path> = sources.iter().map(|(path, _)| path.as_path()).collect();
         if skeleton.is_some() {
             loaded[0].character.clips.clear();
@@ -75,12 +69,10 @@ impl Library {
 
 fn load_one((path, reading): &Source, options: &RigOptions) -> Result<Imported> {
     if !rig::is_rig_file(path) {
-        // A source's unit doesn't matter, and this spares a BVH file the warning about it.
-        let is_bvh: bool = ends_in(path, "bvh");
-        let source_space: bool = reading.source_space || is_bvh;
+        // A source's unit doesn't matter.
         return sources::load_one(&(
             path.clone(),
-            ImportOptions { source_space, scale: 1.0, ..reading.clone() },
+            ImportOptions { checks_size: false, scale: 1.0, looks: false, ..reading.clone() },
         ));
     }
     // Which also keeps two rig files from naming each other.

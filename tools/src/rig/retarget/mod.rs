@@ -6,18 +6,19 @@ mod plan;
 
 use std::path::{Path, PathBuf};
 
-use super::{Rig, RigOptions, Table, Value, sources};
-use crate::import::ImportOptions;
-use crate::source::names::make_unique;
-use crate::retarget::{Plan, RetargetOptions, retarget};
-use crate::source::{Character, Skeleton};
-use crate::{Error, Result};
 use library::Library;
 pub(crate) use plan::{PLAN_KEYS, plan_options};
 
+use super::{Rig, RigOptions, Table, Value, sources};
+use crate::import::ImportOptions;
+use crate::retarget::{Plan, RetargetOptions, retarget};
+use crate::source::names::make_unique;
+use crate::source::{Character, Skeleton};
+use crate::{Error, Result};
+
 /// The keys that a file for `--map` has too, beside [`PLAN_KEYS`].
 const BAKE_KEYS: &[&str] = &["takes", "morphs", "lock_feet", "keep_contacts", "avoid_body", "keep_balance"];
-const SOURCE_KEYS: &[&str] = &["sources", "skeleton", "trim_lead_in", "bvh_positions"];
+const SOURCE_KEYS: &[&str] = &["sources", "skeleton", "trim_lead_in", "bvh_positions", "bvh_up", "encoding"];
 
 /// How the takes of one source were carried over.
 pub(crate) struct Carried {

@@ -1,10 +1,10 @@
 //! Adding bones where the error is, and removing those that do least.
 
 use glam::DVec3;
+use sinew_source::Influence;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Fit, Samples, Settings};
-use sinew_source::Influence;
 
 /// A patch with fewer points might not tell a rotation.
 const LEAST_PATCH: usize = 5;

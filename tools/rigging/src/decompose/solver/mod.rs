@@ -12,10 +12,9 @@ mod simplex;
 mod weights;
 
 use glam::{DAffine3, DVec3};
-
-use sinew_source::Influence;
 pub(super) use samples::Samples;
 pub(super) use search::solve;
+use sinew_source::Influence;
 
 /// A mean squared error that may be only the rounding of a source's numbers.
 const EXACT: f64 = 1e-5 * 1e-5;

@@ -6,9 +6,9 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use glam::{DAffine3, DMat3, DVec3, DVec4};
 use rayon::prelude::*;
+use sinew_source::Influence;
 
 use super::Samples;
-use sinew_source::Influence;
 
 /// Bones whose products with all others are one job.
 const BONES_A_JOB: usize = 16;

@@ -1,7 +1,6 @@
 //! The motion that is to be matched, in the solver's terms.
 
 use glam::DVec3;
-
 use sinew_source::Influence;
 
 /// Points and their paths. The rest shape has a diagonal of 1, and it and each frame are centred.

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 use rayon::prelude::*;
+use sinew_source::Influence;
 
 use super::products::{PointProducts, Products};
 use super::simplex::{Costs, MOST_CHOICES, Mix};
 use super::{Fit, Samples, Settings};
-use sinew_source::Influence;
 
 const POINTS_A_JOB: usize = 96;
 /// How many bones a point may take only because they move as it does.

@@ -12,8 +12,7 @@ mod pairs;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 pub use crate::mirror::{Mirror, MirrorJoint};
-use crate::{Skeleton, Transform};
-use crate::{Error, Result};
+use crate::{Error, Result, Skeleton, Transform};
 
 /// What [`Mirror::new`] shouldn't find out for itself.
 #[derive(Clone, Debug, Default, PartialEq)]

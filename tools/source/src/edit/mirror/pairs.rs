@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use crate::names::{opposite_guesses, opposite_name};
-use crate::Skeleton;
-use crate::{Error, Result};
+use crate::{Error, Result, Skeleton};
 
 /// Each joint's partner: itself in the middle of the body, and `None` where it hangs from one side
 /// only. Partners' parents are partners, so the search goes from the top down.
