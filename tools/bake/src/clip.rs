@@ -26,6 +26,8 @@ const JITTER_SHARE: f64 = 0.1;
 const ALL_BACKENDS_SHARE: f64 = 0.995;
 /// The part of that which an encoder is first asked for, leaving room for the decoder's rounding.
 const FIRST_SHARE: f64 = 0.985;
+/// The least that one attempt's share of the tolerance is of the one before.
+const LEAST_FACTOR: f64 = 0.4;
 const MAX_REFINEMENTS: usize = 8;
 const MAX_PIECES: f64 = 32.0;
 const MAX_ATTEMPTS: i32 = 8;
@@ -68,6 +70,9 @@ impl Keys {
         }
     }
 }
+
+/// Keys, and their errors at the source's keys if those were measured already.
+type Measured = (Keys, Option<Errors>);
 
 /// A clip on a time line, not yet quantized.
 struct Resampled<'a> {
@@ -131,13 +136,13 @@ impl<'a> Resampled<'a> {
     }
 
     /// The coarsest keys that hold the tolerance, or else floats.
-    fn quantize(&self, optimize: Optimize) -> Result<Keys> {
-        let rows = || Ok(self.coarsest(Self::rows, 0.4)?.unwrap_or_else(|| self.rows(0.0)));
+    fn quantize(&self, optimize: Optimize) -> Result<Measured> {
+        let rows = || Ok(self.coarsest(Self::rows, LEAST_FACTOR)?.unwrap_or_else(|| (self.rows(0.0), None)));
         let packed = if optimize == Optimize::Size { self.coarsest(Self::packed, 0.93)? } else { None };
         match packed {
             // A clip of very few frames can be smaller without the packed encoding's headers.
-            Some(packed) if packed.bytes() > self.rows(f64::INFINITY).bytes() => {
-                Ok(std::cmp::min_by_key(rows()?, packed, Keys::bytes))
+            Some(packed) if packed.0.bytes() > self.rows(f64::INFINITY).bytes() => {
+                Ok(std::cmp::min_by_key(rows()?, packed, |it: &Measured| it.0.bytes()))
             }
             Some(packed) => Ok(packed),
             None => rows(),
@@ -145,7 +150,7 @@ impl<'a> Resampled<'a> {
     }
 
     /// Asks `encode` for smaller shares of the tolerance, each at most `factor` of the last, until its keys hold.
-    fn coarsest(&self, encode: fn(&Self, f64) -> Keys, factor: f64) -> Result<Option<Keys>> {
+    fn coarsest(&self, encode: fn(&Self, f64) -> Keys, factor: f64) -> Result<Option<Measured>> {
         let Self { plan, skeleton, timeline, spent, .. } = self;
         // Where even floats miss the tolerance, come close to them.
         let allowed = if *spent > 1.0 { 1.5 * spent } else { ALL_BACKENDS_SHARE };
@@ -153,14 +158,22 @@ impl<'a> Resampled<'a> {
         for attempt in 0..MAX_ATTEMPTS {
             let keys = encode(self, share);
             let player = Player::new(plan, skeleton, timeline, &keys)?;
-            let mut used = plan.metric.share(player.at_frames(&plan.keys.exact)?);
+            // Where the next share doesn't depend on the error, a few frames are enough to show a miss.
+            if factor <= LEAST_FACTOR && plan.metric.share(player.at_some_frames(&plan.keys.exact)?) > allowed
+            {
+                share *= LEAST_FACTOR;
+                continue;
+            }
+            let at_keys: Errors = player.at_frames(&plan.keys.exact)?;
+            let mut used = plan.metric.share(at_keys);
             if !plan.keys.dense {
                 used = used.max(plan.metric.share(player.off_keys(timeline)?) / BETWEEN_SHARE);
             }
             if used <= allowed {
-                return Ok(Some(keys));
+                return Ok(Some((keys, Some(at_keys))));
             }
-            share *= (allowed / used).clamp(0.4, 1.0).min(factor.powi(attempt + 1).max(0.4));
+            share *=
+                (allowed / used).clamp(LEAST_FACTOR, 1.0).min(factor.powi(attempt + 1).max(LEAST_FACTOR));
         }
         Ok(None)
     }
@@ -185,10 +198,10 @@ impl<'a> BakedClip<'a> {
         let bake = || -> Result<Self> {
             let resampled = Resampled::new(plan, skeleton)?;
             meter.finish_stage(plan.motion.clip);
-            let keys = resampled.quantize(optimize)?;
+            let (keys, at_keys) = resampled.quantize(optimize)?;
             meter.finish_stage(plan.motion.clip);
             let player = Player::new(plan, skeleton, &resampled.timeline, &keys)?;
-            let at_keys = player.at_frames(&plan.keys.exact)?;
+            let at_keys = at_keys.map_or_else(|| player.at_frames(&plan.keys.exact), Ok)?;
             let between_keys = player.off_keys(&resampled.timeline)?;
             meter.finish_stage(plan.motion.clip);
             let errors = if plan.keys.dense { at_keys } else { at_keys.or(between_keys) };

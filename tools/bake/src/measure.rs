@@ -46,6 +46,12 @@ impl<'a> Player<'a> {
         self.each_frame(timeline, |pack, frame| self.at(pack, timeline.source_time(frame))).map(worst)
     }
 
+    /// The same at one frame in sixteen.
+    pub fn at_some_frames(&self, timeline: &Timeline) -> Result<Errors> {
+        let times = (0..timeline.times.len()).step_by(16).map(|frame| timeline.source_time(frame));
+        self.at_frames(&Timeline { times: times.collect(), rate: None })
+    }
+
     /// The worst in the interval after each frame.
     pub fn between_frames(&self, timeline: &Timeline) -> Result<Vec<Errors>> {
         self.each_frame(timeline, |pack, frame| {
@@ -85,12 +91,11 @@ impl<'a> Player<'a> {
             }
         }
         let (got, wanted) = (motion.to_whole(stored), motion.pose(time));
-        let errors = metric.compare(motion.skeleton, &got, &wanted, time);
         // Rounded rows are not quite of unit length, and the runtime normalizes only what it blends.
         if got.joints.iter().all(|joint| (joint.rotation.length_squared() - 1.0).abs() < 1e-6) {
-            return Ok(errors);
+            return Ok(metric.compare(motion.skeleton, &got, &wanted, time));
         }
-        Ok(errors.or(metric.compare(motion.skeleton, &normalized(got), &wanted, time)))
+        Ok(metric.compare_all(motion.skeleton, [&got, &normalized(got.clone())], &wanted, time))
     }
 }
 

@@ -77,13 +77,33 @@ impl Metric {
 
     /// Of `got` against `wanted`, which are both whole poses.
     pub fn compare(&self, skeleton: &Skeleton, got: &Pose, wanted: &Pose, time: f64) -> Errors {
-        let models =
-            skeleton.local_to_model(&got.joints).into_iter().zip(skeleton.local_to_model(&wanted.joints));
-        let joints =
-            models.zip(&self.shells).map(|((got, wanted), &shell)| shell_error(&got, &wanted, shell));
+        self.compare_all(skeleton, [got], wanted, time)
+    }
+
+    /// The worst of several poses that share their curves. Most of a bake's time is spent here.
+    pub fn compare_all<const N: usize>(
+        &self,
+        skeleton: &Skeleton,
+        got: [&Pose; N],
+        wanted: &Pose,
+        time: f64,
+    ) -> Errors {
+        let mut models: Vec<(Matrix, [Matrix; N])> =
+            vec![(Matrix::IDENTITY, [Matrix::IDENTITY; N]); wanted.joints.len()];
+        let mut worst = Worst::default();
+        for (index, (joint, &shell)) in skeleton.joints.iter().zip(&self.shells).enumerate() {
+            let (earlier, own) = models.split_at_mut(index);
+            let (above, own) = (joint.parent.map(|parent| &earlier[parent]), &mut own[0]);
+            own.0.place(above.map(|it| &it.0), &wanted.joints[index]);
+            for (which, (model, pose)) in own.1.iter_mut().zip(got).enumerate() {
+                model.place(above.map(|it| &it.1[which]), &pose.joints[index]);
+                worst = worst.or(Worst { error: model.squared_error(&own.0, shell), index, time });
+            }
+        }
+        let (got, joint) = (got[0], Worst { error: worst.error.sqrt(), ..worst });
         let curves = got.curves.iter().zip(&wanted.curves).zip(&self.curve_sizes);
         let curves = curves.map(|((got, wanted), size)| (got - wanted).abs() / size);
-        Errors { joint: Worst::among(joints, time), curve: Worst::among(curves, time) }
+        Errors { joint, curve: Worst::among(curves, time) }
     }
 
     /// The share of its tolerance that the worst joint or curve takes.
@@ -92,15 +112,52 @@ impl Metric {
     }
 }
 
-/// The furthest that the joint itself or the point on any of its axes has moved.
-fn shell_error(got: &DAffine3, wanted: &DAffine3, shell: DVec3) -> f64 {
-    let (origin, axes) = (got.translation - wanted.translation, got.matrix3 - wanted.matrix3);
-    let points = [axes.x_axis * shell.x, axes.y_axis * shell.y, axes.z_axis * shell.z];
-    let squares = points.map(|point| (origin + point).length_squared());
-    if squares.iter().any(|square| square.is_nan()) {
-        return f64::INFINITY;
+/// The rows of an affine matrix. Plain arrays let the compiler keep them in vector registers.
+#[derive(Clone, Copy)]
+struct Matrix([[f64; 4]; 3]);
+
+impl Matrix {
+    const IDENTITY: Self = Self([[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]]);
+
+    #[inline(always)]
+    fn place(&mut self, parent: Option<&Self>, local: &Transform) {
+        let ([x, y, z, w], scale, at) = (local.rotation.to_array(), local.scale, local.translation);
+        let (x2, y2, z2) = (x + x, y + y, z + z);
+        let (xx, xy, xz, yy, yz, zz) = (x * x2, x * y2, x * z2, y * y2, y * z2, z * z2);
+        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+        let rows: [[f64; 4]; 3] = [
+            [(1.0 - (yy + zz)) * scale.x, (xy - wz) * scale.y, (xz + wy) * scale.z, at.x],
+            [(xy + wz) * scale.x, (1.0 - (xx + zz)) * scale.y, (yz - wx) * scale.z, at.y],
+            [(xz - wy) * scale.x, (yz + wx) * scale.y, (1.0 - (xx + yy)) * scale.z, at.z],
+        ];
+        for (own, above) in self.0.iter_mut().zip(&parent.unwrap_or(&Self::IDENTITY).0) {
+            let shift: [f64; 4] = [0.0, 0.0, 0.0, above[3]];
+            for column in 0..4 {
+                own[column] = rows[0][column] * above[0]
+                    + rows[1][column] * above[1]
+                    + rows[2][column] * above[2]
+                    + shift[column];
+            }
+        }
     }
-    squares.into_iter().fold(origin.length_squared(), f64::max).sqrt()
+
+    /// The square of the furthest that the joint itself or the point on any of its axes has moved.
+    #[inline(always)]
+    fn squared_error(&self, wanted: &Self, shell: DVec3) -> f64 {
+        let (shell, mut squares) = ([shell.x, shell.y, shell.z, 0.0], [0.0; 4]);
+        for (got, wanted) in self.0.iter().zip(&wanted.0) {
+            for column in 0..4 {
+                let moved: f64 = (got[column] - wanted[column]) * shell[column] + (got[3] - wanted[3]);
+                squares[column] += moved * moved;
+            }
+        }
+        let larger = |a: f64, b: f64| if a > b { a } else { b };
+        if squares.iter().sum::<f64>().is_nan() {
+            f64::INFINITY
+        } else {
+            squares.into_iter().fold(0.0, larger)
+        }
+    }
 }
 
 /// Puts the points `shell` away in model space at rest, whatever units a scaled ancestor brings.

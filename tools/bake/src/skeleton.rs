@@ -21,8 +21,11 @@ impl<'a> BakedSkeleton<'a> {
     pub fn new(source: &'a Skeleton, rest: &Pose, layout: Layout) -> Self {
         let joints = source.joints.iter().zip(source.local_to_model(&rest.joints));
         let inverse_binds = joints.map(|(joint, model)| {
-            // A joint that is scaled to nothing at rest has no inverse.
-            let of_rest = || Some(model.inverse()).filter(|inverse| inverse.as_affine3a().is_finite());
+            // A joint that is scaled to nothing at rest, or to 1e-12 as Maya has it, has no usable inverse.
+            let of_rest = || {
+                Some(model.inverse())
+                    .filter(|inverse| inverse.to_cols_array().iter().all(|it| it.abs() < 1e9))
+            };
             InverseBind(matrix_rows(joint.inverse_bind.or_else(of_rest).unwrap_or(DAffine3::IDENTITY)))
         });
         Self { source, rest: layout.pose_rows(rest), inverse_binds: inverse_binds.collect(), layout }

@@ -66,6 +66,24 @@ impl FrameGrid {
         Self::of(keys).filter(|grid| grid.rate >= LOWEST_CAPTURE_RATE)
     }
 
+    /// The frames of a take whose moving tracks have these `keys`, if most of all those lie on one grid. A
+    /// capture that was thinned to every other frame gets the others back.
+    pub fn of_take(mut keys: Vec<Vec<f64>>) -> Option<Self> {
+        keys.sort_by_key(Vec::len);
+        let total: usize = keys.iter().map(Vec::len).sum();
+        // The densest track may be one that a filter gave more keys, between the frames.
+        [keys.last()?, &keys[keys.len() / 2], &keys[keys.len() / 4]].into_iter().find_map(|own| {
+            let mut grid = Self::of(own).filter(|grid| grid.rate >= LOWEST_FRAME_RATE)?;
+            if grid.rate < LOWEST_CAPTURE_RATE {
+                let halves = grid.times.windows(2).flat_map(|pair| [pair[0], pair[0].midpoint(pair[1])]);
+                let times: Arc<[f64]> = halves.chain(grid.times.last().copied()).collect();
+                grid = (own.len() > FEWEST_NEIGHBOURS).then_some(Self { rate: 2.0 * grid.rate, times })?;
+            }
+            let held: usize = keys.iter().flatten().filter(|&&key| grid.holds(key)).count();
+            (3 * held >= 2 * total).then_some(grid)
+        })
+    }
+
     /// Whether a frame falls on `time`, which may lie outside the grid's own span.
     pub fn holds(&self, time: f64) -> bool {
         let frames: f64 = (time - self.times[0]) * self.rate;

@@ -3,8 +3,10 @@
 //! Make, Ninja and CMake each misread other characters in a name, and no escape suits all three. So an
 //! input with such a name is listed through a symbolic link with a plain one, which they all follow.
 
+use std::fs;
 use std::io::Read;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -32,6 +34,7 @@ impl Depfile<'_> {
     /// those itself.
     pub(super) fn rule(&self, target: &Path, inputs: &[PathBuf]) -> Result<String> {
         let inputs: Vec<PathBuf> = inputs.iter().map(|path| self.listed_as(path)).collect();
+        self.retire_links(&inputs).ok();
         let listed = inputs.iter().map(|input| Ok(format!(" \\\n  {}", self.escape(input, false)?)));
         let ruled = inputs.iter().filter(|_| self.reader != Reader::Cmake);
         let empty_rules = ruled.map(|input| Ok(format!("\n{}:\n", self.escape(input, true)?)));
@@ -47,21 +50,39 @@ impl Depfile<'_> {
         let is_odd =
             |c: char| c != MAIN_SEPARATOR && (ODD.contains(c) || c.is_control()) || c == ':' && cfg!(unix);
         let is_plain: bool = own.to_str().is_some_and(|name| !name.contains(is_odd) && !name.ends_with(')'));
-        if is_plain { own.into() } else { self.link_to(&whole).unwrap_or_else(|_| own.into()) }
+        if is_plain && self.reader != Reader::Cmake {
+            own.into()
+        } else {
+            self.link_to(&whole).unwrap_or_else(|_| own.into())
+        }
     }
 
-    /// In a folder beside the depfile, and named after where it leads.
+    fn link_folder(&self) -> std::io::Result<PathBuf> {
+        let folder: PathBuf = self.path.with_added_extension("links");
+        if self.reader == Reader::Cmake { std::path::absolute(folder) } else { Ok(folder) }
+    }
+
+    /// Named after where it leads.
     fn link_to(&self, input: &Path) -> std::io::Result<PathBuf> {
-        let mut folder: PathBuf = self.path.with_added_extension("links");
-        if self.reader == Reader::Cmake {
-            folder = std::path::absolute(folder)?;
-        }
-        let link: PathBuf = folder.join(format!("{:016x}", xxh3_64(input.as_os_str().as_encoded_bytes())));
+        let link: PathBuf =
+            self.link_folder()?.join(format!("{:016x}", xxh3_64(input.as_os_str().as_encoded_bytes())));
         #[cfg(unix)]
         if !link.is_symlink() {
-            std::fs::create_dir_all(&folder).and_then(|()| std::os::unix::fs::symlink(input, &link))?;
+            fs::create_dir_all(self.link_folder()?)?;
+            fs::remove_file(&link).ok();
+            std::os::unix::fs::symlink(input, &link)?;
         }
         link.read_link().map(|_| link)
+    }
+
+    /// CMake's makefiles never forget an input, and bake every time once one is gone. So all its inputs are
+    /// links, and a link that is no longer `listed` becomes an empty file that is older than any pack.
+    fn retire_links(&self, listed: &[PathBuf]) -> std::io::Result<()> {
+        let links = fs::read_dir(self.link_folder()?)?.flatten().map(|entry| entry.path());
+        links.filter(|link| link.is_symlink() && !listed.contains(link)).try_for_each(|link| {
+            fs::remove_file(&link)?;
+            fs::File::create_new(&link)?.set_modified(UNIX_EPOCH + Duration::from_secs(86_400))
+        })
     }
 
     fn escape(&self, path: &Path, is_target: bool) -> Result<String> {
@@ -96,7 +117,7 @@ impl Depfile<'_> {
 pub(super) fn is_one(path: &Path) -> bool {
     let mut text = String::new();
     let is_read = path.is_file()
-        && std::fs::File::open(path).and_then(|it| it.take(1 << 26).read_to_string(&mut text)).is_ok();
+        && fs::File::open(path).and_then(|it| it.take(1 << 26).read_to_string(&mut text)).is_ok();
     let is_ours = |line: &str| {
         line.is_empty()
             || line.starts_with("  ")

@@ -2,6 +2,7 @@
 
 mod decompose;
 mod depfile;
+mod files;
 mod graphs;
 #[cfg(target_os = "linux")]
 mod limits;

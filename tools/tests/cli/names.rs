@@ -73,11 +73,12 @@ fn in_traces_and_depfiles() {
             |event: &serde_json::Value| event["args"]["name"].as_str().is_some_and(|it| it.contains("b\"\\"));
         assert!(trace["traceEvents"].as_array().unwrap().iter().any(title));
 
-        for name in ["b\nall:.bvh", "b;c.bvh", "b`c`.bvh"] {
-            fs::copy(folder.join("a.bvh"), folder.join(name)).unwrap();
-            assert!(
-                sinew(folder, &format!("bake {name} -o b --depfile d"), 1).contains("a depfile can't name")
-            );
+        for name in ["b\nall:", "b;c", "b`c`"] {
+            fs::copy(folder.join("a.bvh"), folder.join(format!("{name}.bvh"))).unwrap();
+            sinew(folder, &format!("bake {name}.bvh -o b --depfile d"), 0);
+            assert!(fs::read_to_string(folder.join("d")).unwrap().starts_with("b: \\\n  d.links/"));
+            let refused: String = sinew(folder, &format!("bake a.bvh -o {name} --depfile d"), 1);
+            assert!(refused.contains("a depfile can't name"));
         }
         fs::copy(folder.join("a.bvh"), folder.join("$(b)#.bvh")).unwrap();
         sinew(folder, "bake $(b)#.bvh -o b --depfile d", 0);

@@ -37,8 +37,10 @@ fn no_input_is_written_over() {
         fs::write(folder.join("keys"), [0; 16]).unwrap();
         for (arguments, message) in [
             ("a.bvh -o ./a.bvh", "it is an input"),
-            ("b.gltf -o keys", "it is an input"),
-            ("b.gltf -o pack --depfile keys", "it is an input"),
+            ("a.bvh -o keys", "Sinew didn't write it"),
+            ("a.bvh -o pack --depfile keys", "Sinew didn't write it"),
+            ("b.gltf -o keys --force", "it is an input"),
+            ("b.gltf -o pack --depfile keys --force", "it is an input"),
             ("-o a.bvh b.gltf", "named like a source"),
             ("a.bvh -o pack --depfile ./pack", "different names"),
             ("a.bvh -o .", "it is a folder"),
@@ -121,5 +123,50 @@ fn permissions_and_links_are_kept() {
         sinew(folder, "bake a.bvh -o link --scale 2", 0);
         assert!(folder.join("link").is_symlink() && mode("pack") == 0o640);
         assert_ne!(fs::read(folder.join("pack")).unwrap(), old);
+    });
+}
+
+#[test]
+fn only_what_sinew_wrote_is_replaced_unless_it_is_forced() {
+    with_pack(|folder, _| {
+        for (arguments, target) in [
+            ("export pack -o", "a.glb"),
+            ("export a.bvh -o", "b.glb"),
+            ("poses builtin:child --angle 9 --count 2 -o", "c.glb"),
+            ("retarget builtin:humanoid --clips idle --to builtin:child -o", "d.sinew"),
+            ("bake a.bvh -o", "e.bin"),
+            ("bake a.bvh -o pack --depfile", "Makefile"),
+            ("render pack -o", "skin.png"),
+            ("render pack --frames 2 -o", "skin.gif"),
+            ("profile pack --characters 1 --frames 1 --trace", "notes.json"),
+        ] {
+            let arguments = format!("{arguments} {target}");
+            sinew(folder, &arguments, 0);
+            sinew(folder, &arguments, 0);
+            // The same kind of file, from another program.
+            let mut theirs: Vec<u8> = fs::read(folder.join(target)).unwrap();
+            match theirs.windows(5).position(|bytes| bytes.eq_ignore_ascii_case(b"Sinew")) {
+                Some(at) if !target.ends_with("json") => theirs[at..at + 5].copy_from_slice(b"Other"),
+                _ => theirs = b"all: game\n".to_vec(),
+            }
+            fs::write(folder.join(target), &theirs).unwrap();
+            assert!(sinew(folder, &arguments, 1).contains("--force"), "{arguments}");
+            assert_eq!(fs::read(folder.join(target)).unwrap(), theirs);
+            sinew(folder, &format!("{arguments} --force"), 0);
+            assert_ne!(fs::read(folder.join(target)).unwrap(), theirs);
+        }
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_file_that_is_not_there_yet_is_followed() {
+    with_pack(|folder, old| {
+        fs::create_dir(folder.join("game")).unwrap();
+        std::os::unix::fs::symlink("game/second", folder.join("first")).unwrap();
+        std::os::unix::fs::symlink("hero.sinew", folder.join("game/second")).unwrap();
+        sinew(folder, "bake a.bvh -o first", 0);
+        assert!(folder.join("first").is_symlink());
+        assert_eq!(fs::read(folder.join("game/hero.sinew")).unwrap(), old);
     });
 }

@@ -27,7 +27,7 @@ fn compressed() -> Gltf {
 fn malformed_gltf_is_named_with_its_place() {
     for (pointer, value, words) in [
         ("/asset/version", json!("1.0"), &["version 1.0"][..]),
-        ("/nodes", json!(7), &["line 1, column", "expected a sequence"]),
+        ("/nodes", json!(7), &["nodes: ", "expected a sequence"]),
         ("/nodes", json!([{"children": [1]}, {"name": "B", "children": [0]}]), &["cycle"]),
         (
             "/nodes",

@@ -134,3 +134,39 @@ fn mistakes_are_named_with_their_line() {
         assert_refused("a.bvh", ARM.replace(from, to).replace('\n', "\r\n"), &words);
     }
 }
+
+/// A figure whose hips rest 0.95 up and then take these `heights`, as it goes ahead.
+fn figure(z_up: bool, feet: &str, heights: &[f64]) -> String {
+    let at =
+        |up: f64, ahead: f64| if z_up { format!("0 {} {up}", -ahead) } else { format!("0 {up} {ahead}") };
+    let limbs =
+        [("Spine", 0.3), ("Head", 0.7), (&format!("Left{feet}"), -0.9), (&format!("Right{feet}"), -0.9)]
+            .map(|(name, up)| format!("JOINT {name} {{ OFFSET {} }}\n", at(up, 0.0)));
+    let rows = heights.iter().zip(0..).map(|(&up, frame)| format!("{}\n", at(up, f64::from(frame))));
+    format!(
+        "HIERARCHY ROOT Hips {{ OFFSET {} CHANNELS 3 Xposition Yposition Zposition\n{}}}\nMOTION Frames: {} Frame Time: 1\n{}",
+        at(0.95, 0.0),
+        limbs.concat(),
+        heights.len(),
+        rows.collect::<String>()
+    )
+}
+
+#[test]
+fn z_up_is_told_from_the_skeleton_or_stated() {
+    for feet in ["Foot", "Thing"] {
+        let [y_up, z_up] = [false, true].map(|z_up| figure(z_up, feet, &[0.95, 0.9, 0.95]));
+        let wanted = import("a.bvh", y_up).character;
+        assert_eq!(model(&wanted, 0, 2.0, "Head").translation, DVec3::new(0.0, 1.65, 2.0));
+        assert_eq!(import("a.bvh", &z_up).character, wanted, "{feet}");
+        let as_it_is =
+            try_import("a.bvh", &z_up, &options(|it| it.bvh_up = sinew_tools::import::BvhUp::Y)).unwrap();
+        assert_eq!(model(&as_it_is.character, 0, 2.0, "Head").translation, DVec3::new(0.0, -2.0, 1.65));
+    }
+}
+
+#[test]
+fn a_root_may_start_on_the_floor() {
+    let character = import("a.bvh", figure(false, "Foot", &[0.12, 0.6, 0.95, 0.95, 0.95])).character;
+    assert_eq!(model(&character, 0, 4.0, "Hips").translation.y, 0.95);
+}

@@ -72,7 +72,7 @@ fn a_key_on_every_frame_stays_just_that() {
 
     let outlasted: Character = read(&animated("", "Lcl Rotation", CUBIC, &keys[..20]));
     let track = outlasted.clips[0].joints[0].rotation.as_ref().unwrap();
-    assert_eq!((track.times.len(), &track.interpolation), (21, &Interpolation::Linear));
+    assert_eq!((track.times.len(), &track.interpolation), (31, &Interpolation::Linear));
 }
 
 #[test]

@@ -161,18 +161,16 @@ fn animation_pointers_move_nodes_and_name_curves() {
 }
 
 #[test]
-fn images_draco_and_other_extensions_are_no_obstacle() {
+fn images_and_other_extensions_are_no_obstacle() {
     let mut file = Gltf::moving();
     file.json["images"] = json!([{"uri": "missing.png"}]);
     file.json["extensionsUsed"] =
         json!(["KHR_draco_mesh_compression", "KHR_texture_basisu", "VENDOR_unknown"]);
     file.json["extensionsRequired"] = file.json["extensionsUsed"].clone();
-    file.json["meshes"] =
-        json!([{"primitives": [{"extensions": {"KHR_draco_mesh_compression": {"bufferView": 9}}}]}]);
-    file.json["nodes"][0]["mesh"] = json!(0);
     file.push("/animations/0/channels", json!({"sampler": 0, "target": {"path": "glow"}}));
     let imported = import("a.gltf", file.text());
     assert_eq!(x_at(&imported.character, 0.5), 1.0);
-    assert_warns(&imported, "Draco");
+    assert_warns(&imported, "requires \"VENDOR_unknown\"");
+    assert_eq!(imported.warnings.len(), 2);
     assert_warns(&imported, "animations[0].channels[1]: skipped");
 }

@@ -89,6 +89,14 @@ impl Gltf {
         self.channel(json!({"node": node, "path": path}), interpolation, times, shape, values);
     }
 
+    /// Gives `node` a mesh of one triangle, and returns its primitive.
+    pub fn triangle(&mut self, node: usize) -> &mut Value {
+        let positions: usize = self.floats("VEC3", &[0.013, 0.021, 0.0, 0.317, 0.0, 0.0, 0.0, 0.293, 0.051]);
+        self.json["meshes"] = json!([{"primitives": [{"attributes": {"POSITION": positions}}]}]);
+        self.json["nodes"][node]["mesh"] = json!(0);
+        &mut self.json["meshes"][0]["primitives"][0]
+    }
+
     /// The JSON, with its buffer at `uri`.
     pub fn with_uri(&self, uri: &str) -> String {
         let mut json: Value = self.json.clone();

@@ -133,3 +133,70 @@ fn a_clip_that_would_lose_its_motion_is_refused() {
     assert!(message.contains("clip \"bend\"") && message.contains("root motion"), "{message}");
     assert_eq!(character, chain(&["A", "B"]));
 }
+
+#[test]
+fn other_joint_axes_are_undone() {
+    let ours: Character = chain(&["Hips", "Spine", "Neck", "Head"]);
+    let original: Character = bending(ours.clone());
+    let swung = |joint: usize| DQuat::from_rotation_z(1.5 * joint as f64) * DQuat::from_rotation_y(0.4);
+    let rolled = |joint: usize| DQuat::from_rotation_y(1.0 + joint as f64);
+    for axes in [&swung as &dyn Fn(usize) -> DQuat, &rolled] {
+        let mut theirs: Character = original.clone();
+        for (index, joint) in theirs.skeleton.joints.iter_mut().enumerate() {
+            let above: DQuat = joint.parent.map_or(DQuat::IDENTITY, axes).conjugate();
+            (joint.rest.translation, joint.rest.rotation) =
+                (above * joint.rest.translation, above * axes(index));
+            theirs.clips[0].joints[index]
+                .rotation
+                .as_mut()
+                .unwrap()
+                .map_linear(|key| above * key * axes(index));
+        }
+        let mut joined: Character = ours.clone();
+        assert_eq!(join(&mut joined, &theirs).unwrap().warnings(), []);
+        for time in [0.0, 0.37, 1.0] {
+            assert_close(model(&joined, 0, time, "Head"), model(&original, 0, time, "Head"));
+        }
+    }
+}
+
+#[test]
+fn names_join_with_an_exporters_numbering() {
+    let numbered = [
+        ["Hips_01", "Spine_02", "Spine1_03"],
+        ["rig:Hips_0_7", "rig:Spine_1_8", "rig:Spine1_2_9"],
+        ["Hips.001", "Spine", "Spine1"],
+    ];
+    for names in numbered {
+        let joined: Joined = assert_follows(
+            chain(&names),
+            &bending(chain(&["Hips", "Spine", "Spine1"])),
+            [names[2], "Spine1"],
+            1.0,
+        );
+        assert_eq!(joined.warnings(), []);
+    }
+}
+
+#[test]
+fn sides_and_fingers_are_read_in_the_common_conventions() {
+    use sinew_tools::source::names::{Name, Word};
+    let sides = [
+        (
+            Some(0),
+            &["LeftArm", "mixamorig:LeftArm", "upperarm.l", "DEF-thigh.L", "LHipJoint", "Bip01 L Calf"][..],
+        ),
+        (Some(1), &["b_RightHand_08", "leg_joint_R_1", "rShldr", "FootR"]),
+        (None, &["Root", "LowerBack", "Bright", "tail", "PELVIS", ""]),
+    ];
+    for (side, names) in sides {
+        names.iter().for_each(|name| assert_eq!(Name::read(name).side, side, "{name}"));
+    }
+    for hand in [
+        ["Bip01 L Finger11", "Bip01 L Finger0"],
+        ["LeftFinger2Medial", "LeftFinger1Distal"],
+        ["L_Finger21", "L_Finger51"],
+    ] {
+        assert_eq!(Name::read_all(hand.into_iter())[0].word, Some(Word::Finger(1)), "{hand:?}");
+    }
+}

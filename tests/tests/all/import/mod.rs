@@ -2,15 +2,21 @@
 
 mod bad_input;
 mod bvh;
+mod captures;
 mod corpus;
 mod export;
 mod fbx;
 mod fbx_file;
+mod fbx_oddities;
 mod gltf;
 mod gltf_data;
 mod gltf_file;
 mod gltf_meshes;
+mod gltf_scenes;
 mod join;
+mod looks;
+mod text;
+mod vrm;
 
 use glam::{DAffine3, DQuat, DVec3};
 use sinew_tools::import::{ImportOptions, Imported, load};

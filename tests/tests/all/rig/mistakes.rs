@@ -7,8 +7,9 @@ use super::try_humanoid;
 #[test]
 fn a_mistake_is_underlined_in_its_line() {
     let expected = r#"line 4: unknown key "lop"
-  4 |   lop = true
-    |   ^^^
+  |
+4 |   lop = true
+  |   ^^^
   help: did you mean "loop"?"#;
     assert_eq!(try_humanoid("\n[clips.walk]\n  lop = true").unwrap_err().to_string(), expected);
 }

@@ -67,7 +67,7 @@ fn adding_grounds_it(nodes: &[Node], contested: &[DVec3], take: &Take) -> Option
     let stance = Stance::new(nodes, Some(&replaced));
     let up: usize = stance.up_by_feet();
     let (height, floor) = (contested[0][up], stance.floor(up));
-    (height > 0.25 * stance.size() && stance.size() > 0.0).then(|| (floor + height).abs() < floor.abs())
+    (0.25..1.25).contains(&(height / stance.size())).then(|| (floor + height).abs() < floor.abs())
 }
 
 fn announcement(adds: bool) -> Warning {

@@ -44,7 +44,7 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene> {
         );
     }
     context.warnings.extend(names.warning());
-    fitter.start_take(&[]);
+    fitter.start_take(Vec::new());
     inherit::resolve(&file, &mut scene, &mut fitter)?;
     scene.takes.iter_mut().for_each(Take::move_lone_keys_to_start);
     if !context.options.source_space {

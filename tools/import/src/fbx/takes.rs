@@ -45,8 +45,8 @@ pub(super) fn read(
     let first_key = keyed
         .map(|curve| if repeats(&curve.pre_extrapolation) { start } else { curve.min_time })
         .reduce(f64::min);
-    let densest = all_curves.iter().max_by_key(|curve| curve.keyframes.len());
-    fitter.start_take(&Vec::from_iter(densest.iter().flat_map(|curve| &curve.keyframes).map(|key| key.time)));
+    let times = |curve: &&AnimCurve| curve.keyframes.iter().map(|key| key.time).collect();
+    fitter.start_take(all_curves.iter().filter(|curve| !is_flat(curve)).map(times).collect());
     let take = Take { start, end, first_key, ..Take::default() };
     let mut reader = TakeReader { anim: &stack.anim, layer_weights, fitter, take };
     for (&id, animated) in &elements {

@@ -53,6 +53,7 @@ pub struct Fitter<'a> {
     frame: f64,
     /// The clip's frames, if it is a capture.
     capture: Option<FrameGrid>,
+    skips_strays: bool,
     budget: &'a mut Budget,
     /// Those of the last track, which the next one probably shares.
     times: Arc<[f64]>,
@@ -61,19 +62,19 @@ pub struct Fitter<'a> {
 impl<'a> Fitter<'a> {
     /// For a source that states its seconds per `frame`.
     pub fn new(frame: f64, budget: &'a mut Budget) -> Self {
-        Self { frame, capture: None, budget, times: Arc::new([]) }
+        Self { frame, capture: None, skips_strays: false, budget, times: Arc::new([]) }
     }
 
     /// For tracks that are worked out from those of `clip`.
     pub fn for_clip(clip: &Clip, budget: &'a mut Budget) -> Self {
-        let mut fitter = Self::new(LOWEST_CAPTURE_RATE.recip(), budget);
-        fitter.start_take(clip.densest_keys());
-        fitter
+        let capture: Option<FrameGrid> = FrameGrid::of_capture(clip.densest_keys());
+        Self { capture, ..Self::new(LOWEST_CAPTURE_RATE.recip(), budget) }
     }
 
-    /// Tells from the keys of its densest track whether the tracks that follow are those of a capture.
-    pub fn start_take(&mut self, keys: &[f64]) {
-        self.capture = FrameGrid::of_capture(keys);
+    /// Tells from the `keys` of each of its moving curves whether the take that follows is a capture. Editors'
+    /// filters add keys between a capture's frames, and those are passed over.
+    pub fn start_take(&mut self, keys: Vec<Vec<f64>>) {
+        (self.capture, self.skips_strays) = (FrameGrid::of_take(keys), true);
     }
 
     /// Takes the room for gathering this many knots.
@@ -127,7 +128,11 @@ impl<'a> Fitter<'a> {
         let [first, inner @ .., last] = knots else { return Ok(None) };
         // A track may have been sampled in a clip that otherwise wasn't, or at another rate.
         let own = || FrameGrid::of_capture(&Vec::from_iter(knots.iter().map(|knot| knot.time)));
-        let shared = self.capture.clone().filter(|grid| inner.iter().all(|knot| grid.holds(knot.time)));
+        let shared = self.capture.clone().filter(|grid| {
+            let held: usize = inner.iter().filter(|knot| grid.holds(knot.time)).count();
+            held == inner.len()
+                || self.skips_strays && 3.0 * held as f64 > (last.time - first.time) * grid.rate
+        });
         let Some(grid) = shared.or_else(own) else { return Ok(None) };
         let count = ((last.time - first.time) * grid.rate) as usize;
         let jumps = |knot: &Knot| {
