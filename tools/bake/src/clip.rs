@@ -154,12 +154,15 @@ impl<'a> Resampled<'a> {
         let Self { plan, skeleton, timeline, spent, .. } = self;
         // Where even floats miss the tolerance, come close to them.
         let allowed = if *spent > 1.0 { 1.5 * spent } else { ALL_BACKENDS_SHARE };
-        let mut share = FIRST_SHARE * allowed;
+        let (mut share, mut last_bytes): (f64, usize) = (FIRST_SHARE * allowed, 0);
         for attempt in 0..MAX_ATTEMPTS {
             let keys = encode(self, share);
             let player = Player::new(plan, skeleton, timeline, &keys)?;
-            // Where the next share doesn't depend on the error, a few frames are enough to show a miss.
-            if factor <= LEAST_FACTOR && plan.metric.share(player.at_some_frames(&plan.keys.exact)?) > allowed
+            // Where the next share doesn't depend on the error, a few frames are enough to show a miss. And
+            // rows only grow as they get finer, so those of the last attempt's size are the same rows.
+            let is_repeat: bool = std::mem::replace(&mut last_bytes, keys.bytes()) == keys.bytes();
+            if factor <= LEAST_FACTOR
+                && (is_repeat || plan.metric.share(player.at_some_frames(&plan.keys.exact)?) > allowed)
             {
                 share *= LEAST_FACTOR;
                 continue;
