@@ -6,7 +6,7 @@ pub mod graphs;
 mod harness;
 pub mod reference;
 
-pub use harness::{corpus, seeded};
+pub use harness::{corpus, greater, lesser, seeded};
 
 /// The examples in the manual are run as tests.
 #[cfg(doctest)]

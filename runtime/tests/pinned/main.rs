@@ -1,37 +1,28 @@
-//! One long scripted run with graphs, IK and foot placement, in both encodings, gives one hash on every
-//! CPU and scheduler.
+//! Scripted runs give the same bits on every CPU and scheduler: a long one of graphs, IK and foot placement in
+//! both encodings, and one of the world with every feature.
 //!
-//! It is a test of the runtime alone, on frozen packs, because baking may differ in the last bits
+//! It is a test of the runtime alone, on stored packs, because baking may differ in the last bits
 //! between platforms. After a change that is meant to alter results, run `.ci/repin`.
 
+#[path = "../everything/mod.rs"]
+mod everything;
+
+use everything::{Hash, noise};
 use sinew_runtime::glam::Vec3;
-use sinew_runtime::jobs::{Executor, JobSystem, Memory, Pool};
+use sinew_runtime::jobs::{CallingThread, Executor, JobSystem, Memory, Pool};
 use sinew_runtime::{
     Backend, CharacterId, CrowdDef, Error, FootPlacement, GroundHit, IkTarget, Pack, PackBuffer,
     RootMotionMode, World, WorldDef,
 };
 
 const PACKS: [&[u8]; 2] = [include_bytes!("speed.sinew"), include_bytes!("size.sinew")];
-/// A line for CPUs that fuse a multiplication with an addition, and one for SSE2, which can't.
-const HASHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pinned/hashes.txt");
+/// Lines for CPUs that fuse a multiplication with an addition, and for SSE2, which can't.
+const HASHES: &str = include_str!("hashes.txt");
+/// The world with every feature after [`HALFWAY`] frames on AVX2, as release 0.1 saved it.
+const SNAPSHOT: &[u8] = include_bytes!("../everything/halfway.world");
+const HALFWAY: u32 = 185;
 const FRAMES: u32 = 1000;
 const CROWD: u32 = 21;
-
-/// FNV-1a, a word at a time.
-struct Hash(u64);
-
-impl Hash {
-    fn add(&mut self, words: &[u32]) {
-        self.0 =
-            words.iter().fold(self.0, |hash, &word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3));
-    }
-}
-
-/// From 0 to 1, by two numbers.
-fn noise(first: u32, second: u32) -> f32 {
-    let mixed: u32 = (first.wrapping_mul(0x9e37_79b9) ^ second).wrapping_mul(0x85eb_ca6b);
-    ((mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35) >> 8) as f32 / (1 << 24) as f32
-}
 
 /// Each character changes its mind every 50 frames.
 fn direct(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
@@ -51,7 +42,7 @@ fn direct(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
 fn play(world: &mut World, executor: &mut dyn Executor) -> Result<u64, Error> {
     let mut ids: Vec<CharacterId> =
         (0..2 * CROWD).map(|index| world.spawn(index as usize % 2)).collect::<Result<_, _>>()?;
-    let (mut output, mut hash) = (PackBuffer::zeroed(world.output_size()), Hash(0xcbf2_9ce4_8422_2325));
+    let (mut output, mut hash) = (PackBuffer::zeroed(world.output_size()), Hash::EMPTY);
     let (mut events, mut transitions, mut solves, mut rays_cast) = (0, 0, 0, 0);
     for frame in 0..FRAMES {
         if frame % 97 == 96 {
@@ -93,9 +84,7 @@ fn play(world: &mut World, executor: &mut dyn Executor) -> Result<u64, Error> {
 
 fn run(backend: Backend, executor: &mut dyn Executor) -> u64 {
     let bytes = PACKS.map(PackBuffer::from);
-    let packs = bytes
-        .each_ref()
-        .map(|bytes| Pack::open(bytes).expect("after a change of format, run .ci/repin --bake"));
+    let packs = bytes.each_ref().map(|bytes| Pack::open(bytes).unwrap());
     let crowds = packs.each_ref().map(|pack| {
         let mut crowd = CrowdDef::with_graph(pack, CROWD);
         (crowd.root_motion, crowd.max_events, crowd.max_grounded) = (RootMotionMode::Apply, 4, CROWD);
@@ -107,17 +96,44 @@ fn run(backend: Backend, executor: &mut dyn Executor) -> u64 {
     play(&mut World::new(&def, &mut memory).unwrap(), executor).unwrap()
 }
 
-fn assert_pinned(backend: Backend, executor: &mut dyn Executor) {
+/// A full batch and a part of one in each crowd.
+fn with_everything<R>(
+    backend: Backend,
+    workers: usize,
+    crowds: usize,
+    test: impl FnOnce(&mut World) -> R,
+) -> R {
+    let all: Vec<CrowdDef> = everything::crowds(&everything::HERO, 11);
+    let mut def = everything::world_def(&all[..crowds.min(all.len())], workers);
+    def.backend = backend;
+    let mut memory = Memory::new(World::memory_size(&def).unwrap()).unwrap();
+    let mut world = World::new(&def, &mut memory).unwrap();
+    everything::set_up(&mut world).unwrap();
+    test(&mut world)
+}
+
+/// Fails unless each of these names has this hash in `hashes.txt`.
+fn assert_hashes(backend: Backend, hashes: impl IntoIterator<Item = (String, u64)>) {
     let rounding = if backend.name() == "sse2" { "unfused" } else { "fused" };
-    let line = format!("{rounding} {:016x}", run(backend, executor));
+    let lines = hashes.into_iter().map(|(name, hash)| format!("{rounding} {name}{hash:016x}"));
     if std::env::var_os("SINEW_REPIN").is_some() {
-        return println!("\n{line}");
+        return lines.for_each(|line| println!("\n{line}"));
     }
-    let hashes = std::fs::read_to_string(HASHES).unwrap();
-    assert!(
-        hashes.lines().any(|pinned| pinned == line),
-        "{backend:?} gave `{line}`; if that is meant, run .ci/repin"
-    );
+    let wrong = Vec::from_iter(lines.filter(|line| HASHES.lines().all(|pinned| pinned != line)));
+    assert!(wrong.is_empty(), "{backend:?} gave {wrong:#?}; if that is meant, run .ci/repin");
+}
+
+fn by_topic(run: &str, hashes: &[Hash]) -> Vec<(String, u64)> {
+    everything::TOPICS.iter().zip(hashes).map(|(topic, hash)| (format!("{run} {topic} "), hash.0)).collect()
+}
+
+fn assert_pinned(backend: Backend, executor: &mut dyn Executor) {
+    let mut hashes: Vec<(String, u64)> = vec![(String::new(), run(backend, executor))];
+    with_everything(backend, executor.workers(), usize::MAX, |world| {
+        everything::populate(world).unwrap();
+        hashes.extend(by_topic("everything", &everything::hashes(world, 0..2 * HALFWAY, executor)));
+    });
+    assert_hashes(backend, hashes);
 }
 
 #[test]
@@ -148,4 +164,31 @@ fn so_does_a_hosts_scheduler() {
         }
     }
     assert_pinned(Backend::detect(), &mut Host);
+}
+
+fn resumed(backend: Backend, snapshot: &[u8]) -> [Hash; everything::TOPICS.len()] {
+    with_everything(backend, 1, everything::CROWDS_IN_RELEASE_0_1, |world| {
+        world.restore(snapshot).unwrap();
+        everything::hashes(world, HALFWAY..2 * HALFWAY, &mut CallingThread)
+    })
+}
+
+#[test]
+fn every_back_end_goes_on_from_a_snapshot_of_release_0_1_as_that_release_did() {
+    for backend in Backend::available() {
+        assert_hashes(backend, by_topic("resumed", &resumed(backend, SNAPSHOT)));
+    }
+}
+
+#[test]
+fn a_restored_world_goes_on_as_the_one_that_was_saved() {
+    let backend = Backend::detect();
+    with_everything(backend, 1, everything::CROWDS_IN_RELEASE_0_1, |world| {
+        everything::populate(world).unwrap();
+        everything::hashes(world, 0..HALFWAY, &mut CallingThread);
+        let mut snapshot: Vec<u8> = vec![0; world.snapshot_size()];
+        let size: usize = world.snapshot(&mut snapshot).unwrap();
+        let expected = everything::hashes(world, HALFWAY..2 * HALFWAY, &mut CallingThread);
+        assert_eq!(by_topic("", &resumed(backend, &snapshot[..size])), by_topic("", &expected));
+    });
 }

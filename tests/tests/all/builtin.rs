@@ -1,6 +1,7 @@
 //! The generated humanoid moves as a person does, and is the same everywhere.
 
 use glam::{DAffine3, DVec3};
+use sinew_tests::greater;
 use sinew_tools::builtin::{self, RUN_SPEED, WALK_SPEED};
 use sinew_tools::source::{Character, Clip};
 
@@ -46,7 +47,7 @@ fn clips_close_and_no_joint_jumps() {
         for (joint, tracks) in character.skeleton.joints.iter().zip(&clip.joints) {
             let Some(track) = &tracks.rotation else { continue };
             assert_eq!(track.values.first(), track.values.last());
-            let step = track.values.windows(2).map(|keys| keys[0].angle_between(keys[1])).fold(0.0, f64::max);
+            let step = track.values.windows(2).map(|keys| keys[0].angle_between(keys[1])).fold(0.0, greater);
             assert!(step.to_degrees() < 36.0, "{} of {} turns {}", joint.name, clip.name, step.to_degrees());
         }
     }

@@ -1,6 +1,7 @@
 //! Time per stage, samples per clip and memory by kind.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use sinew_runtime::jobs::{CallingThread, Memory, Pool};
 use sinew_runtime::{

@@ -1,7 +1,8 @@
 //! Update rates, interpolation, joint LOD and budgets.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Affine3A;
 use sinew_runtime::jobs::{CallingThread, Executor, Memory, Pool};

@@ -1,7 +1,8 @@
 //! Attachments, and the caller's own jobs and edges.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Affine3A;
 use sinew_runtime::jobs::{CallingThread, JobError, Memory, Pool};

@@ -94,7 +94,7 @@ fn spawn(world: &mut World) {
     }
 }
 
-/// Runs these frames, and gives some of the numbers that the last one wrote.
+/// Runs these frames, and gives all the numbers that the last one wrote.
 fn play(world: &mut World, output: &mut [u8], frames: std::ops::Range<u32>) -> Vec<f32> {
     let ids: Vec<CharacterId> = world.characters().collect();
     let has_meshes: bool = world.pack(0).unwrap().meshes().len() > 0;
@@ -114,15 +114,8 @@ fn play(world: &mut World, output: &mut [u8], frames: std::ops::Range<u32>) -> V
     let meshes =
         (0..world.pack(0).unwrap().meshes().len()).map(|mesh| world.mesh_range(ids[0], mesh).unwrap());
     let ranges = ids.iter().map(|&id| world.output_range(id).unwrap()).chain(meshes);
-    let some = |range| {
-        let numbers: &[f32] = bytemuck::cast_slice(&output[range]);
-        // A prime step comes by every component of a matrix or a vertex.
-        numbers
-            .iter()
-            .copied()
-            .step_by([1, 7, 97][usize::from(numbers.len() > 50) + usize::from(numbers.len() > 1000)])
-    };
-    ranges.flat_map(some).chain(world.driven_curves(ids[0]).unwrap().iter().copied()).collect()
+    let numbers = ranges.flat_map(|range| bytemuck::cast_slice::<u8, f32>(&output[range]));
+    numbers.chain(world.driven_curves(ids[0]).unwrap()).copied().collect()
 }
 
 fn freeze(rig: &Path) {
@@ -136,19 +129,19 @@ fn freeze(rig: &Path) {
         let size: usize = world.snapshot_character(world.characters().next().unwrap(), &mut bytes).unwrap();
         fs::write(rig.with_extension("character"), &bytes[..size]).unwrap();
         let numbers: Vec<f32> = play(world, output, HALFWAY..2 * HALFWAY);
-        let line = |chunk: &[f32]| Vec::from_iter(chunk.iter().map(|it| format!("{it:.4}"))).join(" ") + "\n";
-        fs::write(rig.with_extension("expected"), String::from_iter(numbers.chunks(12).map(line))).unwrap();
+        fs::write(rig.with_extension("numbers"), bytemuck::cast_slice(&numbers)).unwrap();
     });
 }
 
 fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
-    let text: String = fs::read_to_string(rig.with_extension("expected")).unwrap();
-    let expected: Vec<f32> = text.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    // Back ends differ by 6e-6. A fresh bake may choose other keys, each bake within 0.1 mm of the source.
+    let tolerance: f32 = if from == "rig file" { 2e-4 } else { 2e-5 };
+    let expected: Vec<f32> = bytemuck::pod_collect_to_vec(&fs::read(rig.with_extension("numbers")).unwrap());
     assert_eq!(numbers.len(), expected.len(), "{rig:?}, from its {from}");
     for (index, (number, expected)) in numbers.iter().zip(expected).enumerate() {
         assert!(
-            (number - expected).abs() < 2e-3,
-            "{rig:?}, from its {from}: number {index} is {number}, not {expected}"
+            (number - expected).abs() <= tolerance,
+            "{rig:?}, from its {from}: {index} is {number}, not {expected}"
         );
     }
 }

@@ -1,7 +1,8 @@
 //! The job graph on real threads. The interleavings themselves are model-checked in the runtime.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::sync::{Barrier, Mutex};
 use std::thread;
 

@@ -8,7 +8,7 @@ use sinew_runtime::{
     RootMotionMode, World, WorldDef,
 };
 use sinew_tests::fixture::{baked, matrices, matrix_error, random_rotation, with_world};
-use sinew_tests::{corpus, seeded};
+use sinew_tests::{corpus, greater, seeded};
 use sinew_tools::builtin;
 use sinew_tools::profile::Random;
 use sinew_tools::retarget::{Plan, PlanOptions};
@@ -146,8 +146,9 @@ fn scales_and_curves_carry_over_by_name() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn real_bodies_follow_the_plan() {
-    let Some(corpus) = corpus("live retargeting between real files") else { return };
+    let corpus = corpus();
     let load = |file: &str, more: &str| {
         let text = format!("sources = [{:?}]\nmeshes = false\n{more}", corpus.join("data").join(file));
         rig::parse(&text, &RigOptions::default()).unwrap().character
@@ -177,7 +178,7 @@ fn planted_foot(source: &Character, name: Option<&str>, lock_feet: bool, clip: u
             matrices(world, output, id)[toe].translation
         };
         let path: Vec<DVec3> = (0..10).map(&mut step).collect();
-        let most = |of: &dyn Fn(&DVec3) -> f64| path.iter().map(of).fold(f64::MIN, f64::max);
+        let most = |of: &dyn Fn(&DVec3) -> f64| path.iter().map(of).fold(f64::MIN, greater);
         [most(&|at| (*at - path[0]).with_y(0.0).length()), most(&|at| rest - at.y), most(&|at| at.y - rest)]
     })
 }
@@ -191,7 +192,7 @@ fn planted_feet_neither_slide_nor_sink_nor_float_on_any_body() {
         let bone = |joint: &str| body.joints[body.find_joint(joint).unwrap()].rest.translation.length();
         let (own, moved) =
             (planted_foot(&source, None, true, clip), planted_foot(&source, Some(name), lock_feet, clip));
-        (0..3).map(|it| moved[it] - own[it]).fold(0.0, f64::max) / (bone("LeftLeg") + bone("LeftFoot"))
+        (0..3).map(|it| moved[it] - own[it]).fold(0.0, greater) / (bone("LeftLeg") + bone("LeftFoot"))
     };
     for (name, clip) in builtin::BODIES.iter().copied().flat_map(|name| [(name, 1), (name, 2)]) {
         assert!(excess(name, true, clip) < 0.01, "{name}, clip {clip}: {}", excess(name, true, clip));

@@ -34,7 +34,7 @@ fn assert_plays_the_strip(folder: &Path, pack: &str) {
     let wanted: Vec<[f64; 3]> = strip(8);
     assert_eq!(played.len(), wanted.len());
     let apart = played.as_flattened().iter().zip(wanted.as_flattened()).map(|(a, b)| (a - b).abs());
-    assert!(apart.fold(0.0, f64::max) < 1e-3, "{pack}: {played:?}");
+    assert!({ apart }.all(|distance| distance < 1e-3), "{pack}: {played:?}");
 }
 
 #[test]

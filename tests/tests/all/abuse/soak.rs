@@ -1,9 +1,14 @@
 //! A long game of spawns, despawns, transitions, restores and pack swaps. `.ci/full soak` runs a million frames.
 
 use sinew_runtime::jobs::{CallingThread, Memory};
-use sinew_runtime::{Budget, Pack, PackBuffer, World};
+use sinew_runtime::{Budget, Pack, PackBuffer, World, WorldDef};
 use sinew_tests::abuse::game::{self, Game};
+use sinew_tools::bake::{Optimize, bake};
 use sinew_tools::profile::Random;
+use sinew_tools::rig::{self, RigOptions};
+
+#[path = "../../../../runtime/tests/everything/mod.rs"]
+mod everything;
 
 const PACKS: [&[u8]; 2] = [
     include_bytes!("../../../../runtime/tests/pinned/speed.sinew"),
@@ -48,14 +53,32 @@ impl Soak {
     }
 }
 
+fn frames() -> u64 {
+    std::env::var("SINEW_SOAK_FRAMES").map_or(4000, |count| count.parse().unwrap())
+}
+
 #[test]
 fn a_long_game_gives_no_nan_and_takes_no_memory() {
-    let frames: u64 = std::env::var("SINEW_SOAK_FRAMES").map_or(4000, |count| count.parse().unwrap());
     let bytes = PACKS.map(PackBuffer::from);
     let packs = bytes.each_ref().map(|bytes| Pack::open(bytes).unwrap());
     let lods = game::lods(&packs[0]);
     let crowds = packs.each_ref().map(|pack| game::crowds(pack, &lods));
-    let defs = crowds.each_ref().map(|crowds| game::world_def(crowds));
+    soak(frames(), crowds.each_ref().map(|crowds| game::world_def(crowds)));
+}
+
+#[test]
+fn nor_does_a_shorter_one_with_every_feature() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../runtime/tests/everything/hero.toml");
+    let mut rig = rig::load(path, &RigOptions::default()).unwrap();
+    rig.options.optimize = Optimize::Size;
+    let bytes: PackBuffer = bake(&rig.character, &rig.options).unwrap().bytes;
+    let packed = Pack::open(&bytes).unwrap();
+    let crowds = [&everything::HERO, &packed].map(|hero| everything::crowds(hero, game::CAPACITY));
+    soak((frames() / 20).max(1000), crowds.each_ref().map(|crowds| everything::world_def(crowds, 1)));
+}
+
+/// Swaps back and forth between the two worlds.
+fn soak(frames: u64, defs: [WorldDef; 2]) {
     let [mut first, mut second] =
         defs.each_ref().map(|def| Memory::new(World::memory_size(def).unwrap()).unwrap());
     let world = World::new(&defs[0], &mut first).unwrap();

@@ -1,7 +1,8 @@
 //! A world at its limits, and with a job that panics.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use sinew_runtime::jobs::{CallingThread, Executor, Memory, Pool};
 use sinew_runtime::{CharacterId, CrowdDef, EdgeEnd, JobContext, Layer, Matrix3x4, Pack, World, WorldDef};

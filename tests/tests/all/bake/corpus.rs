@@ -34,23 +34,26 @@ fn bytes(baked: Baked) -> u64 {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn game_clips_take_about_half_of_acls_bytes() {
-    let Some(folder) = corpus("the size of Crowd67") else { return };
+    let folder = corpus();
     let total = bytes(checked(&folder, "gltf/Crowd67.glb", 1.0, Optimize::Size));
     assert!(total <= ACL_CROWD * 55 / 100, "{total}");
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn capture_takes_about_half_of_acls_bytes() {
-    let Some(folder) = corpus("the size of motion capture") else { return };
+    let folder = corpus();
     let size = |name| bytes(checked(&folder, &format!("bvh/{name}.bvh"), CAPTURE_TO_METRES, Optimize::Size));
     let total: u64 = CAPTURE.map(size).iter().sum();
     assert!(total <= ACL_CAPTURE * 55 / 100, "{total}");
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn locomotion_animates_three_rotation_blocks() {
-    let Some(folder) = corpus("the layout of Crowd67") else { return };
+    let folder = corpus();
     let baked = checked(&folder, "gltf/Crowd67.glb", 1.0, Optimize::Speed);
     let pack = Pack::open(&baked.bytes).unwrap();
     let moving = pack.skeleton().layout().moving;

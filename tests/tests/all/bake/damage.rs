@@ -1,13 +1,14 @@
-//! No damage to a packed clip makes the decoder panic.
+//! No damage to a packed clip makes the decoder panic, or makes the keys themselves infinite.
 
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
 use sinew_formats::{Pack, PackBuffer, Tag};
-use sinew_runtime::{Backend, Kernels, LocalPose, Playback};
+use sinew_runtime::{Backend, Kernels, LocalPose, Matrix3x4, Playback};
 use sinew_tests::seeded;
 use sinew_tools::bake::Optimize;
+use sinew_tools::profile::Random;
 
 static PACK: LazyLock<PackBuffer> =
     LazyLock::new(|| super::baked(&sinew_tools::builtin::character(), Optimize::Size).bytes);
@@ -17,14 +18,20 @@ fn section<'a>(bytes: &'a mut PackBuffer, tag: &[u8; 4]) -> &'a mut [u8] {
     &mut bytes[entry.offset as usize..][..entry.size as usize]
 }
 
-fn play(pack: &Pack) {
+/// Tells whether every matrix was finite.
+fn play(pack: &Pack) -> bool {
+    let mut is_finite = true;
     let mut pose = LocalPose::new(pack.skeleton());
+    let mut model = vec![Matrix3x4::IDENTITY; pack.skeleton().joint_count()];
     for (clip, backend) in pack.clips().flat_map(|clip| Backend::available().map(move |it| (clip, it))) {
         let kernels = Kernels::with_backend(pack.skeleton(), backend);
         for time in (0..=40).map(|step| clip.duration() * f64::from(step) / 40.0) {
             assert_eq!(kernels.sample(clip, time, Playback::Clamp, &mut pose), Ok(()));
+            kernels.local_to_model(&pose, &mut model).unwrap();
+            is_finite &= model.iter().all(|matrix| matrix.is_finite());
         }
     }
+    is_finite
 }
 
 proptest! {
@@ -40,21 +47,28 @@ proptest! {
             let (start, length) = if in_first_table { (at.index(40), 1) } else { (at.index(keys.len()), length) };
             keys[start..].iter_mut().take(length).for_each(|out| *out = byte);
         }
-        play(&Pack::open(&bytes).unwrap());
+        prop_assert!(play(&Pack::open(&bytes).unwrap()));
     }
+}
 
-    #[test]
-    fn damaged_records_are_refused_or_play(
-        tag in prop::sample::select(vec![b"PCLP", b"PROW", b"RTGT", b"CLIP"]),
-        at in any::<Index>(),
-        byte in prop_oneof![Just(0), Just(255), any::<u8>()],
-    ) {
-        let mut bytes = PACK.clone();
-        let records = section(&mut bytes, tag);
-        records[at.index(records.len())] = byte;
-        if let Ok(pack) = Pack::open(&bytes) {
-            play(&pack);
-        }
+#[test]
+fn damaged_records_are_refused_or_play() {
+    let random = &mut Random(7);
+    for tag in [b"PCLP", b"PROW", b"RTGT", b"CLIP"] {
+        let mut plays = |case: &usize| {
+            let mut bytes = PACK.clone();
+            let records: &mut [u8] = section(&mut bytes, tag);
+            let at = random.between(0.0, records.len() as f64) as usize;
+            records[at] = [0, 255, random.between(0.0, 256.0) as u8][case % 3];
+            let Some(pack) = Pack::open(&bytes).ok().filter(|_| bytes[..] != PACK[..]) else { return false };
+            // A row holds the scale of its keys, and a damaged scale can overflow.
+            assert!(play(&pack) || tag == b"PROW", "byte {at} of {}", Tag(*tag));
+            true
+        };
+        let played: usize = (0..90).filter(&mut plays).count();
+        // The targets name each row once, so any change to one of them shows.
+        let expected = if tag == b"RTGT" { 0..1 } else { 1..80 };
+        assert!(expected.contains(&played), "{played} of 90 with damage in {} played", Tag(*tag));
     }
 }
 

@@ -6,8 +6,9 @@ use sinew_tools::import::{ImportOptions, load};
 use super::*;
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn humanoids_walk_within_a_hundredth_of_their_height_of_the_artists_skinning() {
-    let Some(corpus) = corpus("binding real characters") else { return };
+    let corpus = corpus();
     for (file, walk, thighs) in [
         ("gltf/AnimationLibrary_Godot_Standard.gltf", "Walk_Loop", ["DEF-thigh.L", "DEF-thigh.R"]),
         ("gltf/CesiumMan.gltf", "", ["node3", "node7"]),

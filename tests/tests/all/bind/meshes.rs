@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::dvec3;
 use sinew_tests::fixture::random_vector;
+use sinew_tests::greater;
 use sinew_tools::profile::Random;
 use sinew_tools::source::{Joint, Skeleton, Transform};
 
@@ -80,7 +81,7 @@ fn a_coat_moves_with_what_is_under_it() {
     let running: Vec<DVec3> = posed(&dressed, artist.clips.iter().find(|it| it.name == "run").unwrap(), 0.1);
     // Between the fingers, the coat of one lies within the next.
     let to_wrists = (0..count).filter(|&it| artist.meshes[0].positions[it].x.abs() < 0.75);
-    let furthest: f64 = to_wrists.map(|it| running[it].distance(running[count + it])).fold(0.0, f64::max);
+    let furthest: f64 = to_wrists.map(|it| running[it].distance(running[count + it])).fold(0.0, greater);
     assert!(furthest < 0.012, "{furthest}");
 }
 

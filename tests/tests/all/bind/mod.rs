@@ -6,6 +6,7 @@ mod options;
 
 use glam::{DAffine3, DVec3};
 use sinew_tests::reference::mesh::{deformed, linear};
+use sinew_tests::{greater, lesser};
 use sinew_tools::builtin;
 use sinew_tools::rigging::{BindOptions, BindReport, bind};
 use sinew_tools::source::{Character, Clip, Mesh, SkinJoint};
@@ -51,7 +52,7 @@ fn apart(artist: &Character, ours: &Character, clip: &str) -> f64 {
     let squares: Vec<f64> =
         frames.flat_map(|[a, b]| a.into_iter().zip(b)).map(|(a, b)| a.distance_squared(b)).collect();
     let heights = posed(artist, clip, 0.0).into_iter().map(|vertex| vertex.y);
-    let height: f64 = heights.clone().fold(f64::MIN, f64::max) - heights.fold(f64::MAX, f64::min);
+    let height: f64 = heights.clone().fold(f64::MIN, greater) - heights.fold(f64::MAX, lesser);
     (squares.iter().sum::<f64>() / squares.len() as f64).sqrt() / height
 }
 

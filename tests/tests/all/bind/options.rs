@@ -1,5 +1,6 @@
 //! Which meshes and joints are bound, and what is refused.
 
+use sinew_tests::lesser;
 use sinew_tools::source::{Joint, Transform};
 
 use super::*;
@@ -35,7 +36,7 @@ fn excluded_fingers_go_to_the_hand_and_smoothness_widens_joints() {
     let (ours, report) = bound_with(character.clone(), &options);
     assert!(fingers.iter().all(|finger| !report.joints.contains(finger)));
     let weights = ours.meshes[0].positions.iter().zip(weights_below(&ours, "LeftHand"));
-    assert!(weights.filter(|(at, _)| at.x > 0.84).map(|it| it.1).reduce(f64::min).unwrap() > 0.99);
+    assert!(weights.filter(|(at, _)| at.x > 0.84).map(|it| it.1).reduce(lesser).unwrap() > 0.99);
 
     let blended = [0.3, 1.0, 3.0].map(|smoothness| {
         let (ours, _) = bound_with(character.clone(), &with(|it| it.smoothness = smoothness));

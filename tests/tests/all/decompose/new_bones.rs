@@ -105,8 +105,9 @@ fn the_result_is_the_same_on_any_number_of_threads() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn real_animals_are_within_a_thousandth_of_their_size() {
-    let Some(corpus) = corpus("decomposing Fox and Horse") else { return };
+    let corpus = corpus();
     // Horse gets fewer frames and rounds than it would, to be quick.
     for (file, bones, rate, rounds) in [("Fox.glb", 24, None, 8), ("Horse.glb", 56, Some(3.0), 1)] {
         let character =

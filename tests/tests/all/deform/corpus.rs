@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sinew_tests::corpus;
+use sinew_tests::{corpus, greater, lesser};
 use sinew_tools::export::to_glb;
 use sinew_tools::import::{ImportOptions, load};
 
@@ -35,8 +35,9 @@ fn corners_of(node: &ufbx::Node) -> Vec<DVec3> {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn fbx_vertices_agree_with_ufbx() {
-    let Some(corpus) = corpus("FBX meshes") else { return };
+    let corpus = corpus();
     let mut compared: usize = 0;
     for path in std::fs::read_dir(corpus.join("data/fbx")).unwrap().map(|entry| entry.unwrap().path()) {
         for source_space in [true, false] {
@@ -72,7 +73,7 @@ fn fbx_vertices_agree_with_ufbx() {
                     .filter(|node| node.mesh.as_ref().is_some_and(|mesh| mesh.num_triangles > 0));
                 for (mesh, node) in nodes.enumerate() {
                     let (got, want) = (vertices_at(&pack, mesh, index, time), corners_of(node));
-                    let size: f64 = want.iter().map(|point| point.distance(want[0])).fold(0.0, f64::max);
+                    let size: f64 = want.iter().map(|point| point.distance(want[0])).fold(0.0, greater);
                     let indices: &[u32] = pack.mesh(mesh).unwrap().indices().unwrap();
                     assert_eq!(indices.len(), want.len());
                     // A mirror changes the order of a triangle's corners.
@@ -80,10 +81,10 @@ fn fbx_vertices_agree_with_ufbx() {
                         theirs.iter().map(|point| {
                             ours.iter()
                                 .map(|&it| got[it as usize].position.distance(*point))
-                                .fold(f64::MAX, f64::min)
+                                .fold(f64::MAX, lesser)
                         })
                     });
-                    let error: f64 = distances.fold(0.0, f64::max) / size;
+                    let error: f64 = distances.fold(0.0, greater) / size;
                     assert!(
                         error < 1e-3,
                         "{path:?}, {source_space}, mesh {mesh}, clip {index} at {time}: {error}"
@@ -103,16 +104,22 @@ fn meshes_survive_an_export() {
     character.skeleton.joints.iter_mut().for_each(|joint| joint.rest.scale = DVec3::ONE);
     character.meshes.push(random_mesh(&mut Random(1), &character.skeleton, 50, 8));
     (character.meshes[0].skin[0].joint, character.meshes[0].skin[1].joint) = (None, Some(0));
-    let mut packs: Vec<PackBuffer> = vec![baked(&character), rigged("")];
-    for corpus in corpus("exports of real meshes").iter() {
-        let names = [
-            "gltf/RobotExpressive.glb",
-            "gltf/AnimatedMorphCube.gltf",
-            "gltf/Fox.glb",
-            "fbx/maya_axes_anim_7700_ascii.fbx",
-        ];
-        packs.extend(names.map(|name| bake_file(&corpus.join("data").join(name), false)));
-    }
+    assert_survive_an_export([baked(&character), rigged("")]);
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
+fn real_meshes_survive_an_export() {
+    let names = [
+        "gltf/RobotExpressive.glb",
+        "gltf/AnimatedMorphCube.gltf",
+        "gltf/Fox.glb",
+        "fbx/maya_axes_anim_7700_ascii.fbx",
+    ];
+    assert_survive_an_export(names.map(|name| bake_file(&corpus().join("data").join(name), false)));
+}
+
+fn assert_survive_an_export(packs: impl IntoIterator<Item = PackBuffer>) {
     let folder = tempfile::tempdir().unwrap();
     for bytes in packs {
         let (pack, path) = (Pack::open(&bytes).unwrap(), folder.path().join("a.glb"));

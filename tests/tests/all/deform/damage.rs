@@ -48,6 +48,10 @@ fn any_damaged_word_is_refused_or_harmless() {
                     && mesh.influences().is_ok()
                     && mesh.morphs().all(|it| it.deltas().is_ok());
                 assert!(mesh.verify().is_err() || (written.is_ok() && readable));
+                // A float that is damaged into a NaN shows as one. A damaged index never does.
+                let holds_indices: bool = [b"INDX", b"PRIM", b"SBLK", b"SJNT"].contains(&&tag.0);
+                let is_finite = |bytes: &[u8; 4]| f32::from_le_bytes(*bytes).is_finite();
+                assert!(!holds_indices || out.as_chunks().0.iter().all(is_finite), "{tag} at {at}");
                 if mesh.verify().is_err() {
                     let mut crowd = CrowdDef::new(&pack, 1);
                     crowd.deform.max_deformed = 1;

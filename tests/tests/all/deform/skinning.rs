@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use sinew_runtime::{Backend, Error, PaletteFormat, Skinning};
 use sinew_tests::fixture::{random_character, random_rotation};
 use sinew_tests::reference::mesh::{self as reference, dual_quaternion, linear};
-use sinew_tests::seeded;
+use sinew_tests::{lesser, seeded};
 use sinew_tools::bake::{BakeOptions, bake};
 use sinew_tools::source::{Character, Clip, Joint, Track, Transform};
 
@@ -135,7 +135,7 @@ fn a_twisted_cylinder_keeps_its_radius_only_with_dual_quaternions() {
             vertices
                 .iter()
                 .map(|vertex| vertex.position.with_x(0.0).length() / scale.y)
-                .fold(f64::MAX, f64::min)
+                .fold(f64::MAX, lesser)
         };
         assert!((thinnest(Skinning::DualQuaternion) - 1.0).abs() < 1e-3, "{scale}");
         assert!(thinnest(Skinning::Linear) < 0.09);

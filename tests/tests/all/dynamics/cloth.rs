@@ -1,6 +1,7 @@
 //! Cloth: its threads, its stretch and its collisions.
 
 use sinew_tests::reference::dynamics::nearest;
+use sinew_tests::{greater, lesser};
 use sinew_tools::source::Character;
 use sinew_tools::source::dynamics::{ColliderShape, Simulation, Weave};
 
@@ -18,7 +19,7 @@ fn stretch(cloth: &Simulation, rest: &[DVec3], points: &[DVec3]) -> f64 {
     let structural = cloth.links.iter().filter(|link| link.spring == Weave::default().structural);
     structural
         .map(|link| points[link.points[0]].distance(points[link.points[1]]) / link.rest_length(rest) - 1.0)
-        .fold(0.0, f64::max)
+        .fold(0.0, greater)
 }
 
 #[test]
@@ -89,18 +90,15 @@ fn clearances(character: &Character, speed: f64) -> [f64; 3] {
                 let each = capsules
                     .iter()
                     .map(|&(ends, radius)| at.distance(ends[0].lerp(ends[1], nearest(at, ends))) - radius);
-                each.fold(f64::INFINITY, f64::min)
+                each.fold(f64::INFINITY, lesser)
             };
             of_points.push(
-                (0..points.len())
-                    .filter(is_free)
-                    .map(|it| clearance(points[it]))
-                    .fold(f64::INFINITY, f64::min),
+                (0..points.len()).filter(is_free).map(|it| clearance(points[it])).fold(f64::INFINITY, lesser),
             );
             for triangle in cloth.triangles.iter().filter(|it| it.iter().all(is_free)) {
                 let [a, b, c] = triangle.map(|point| points[point]);
                 let samples = [a.midpoint(b), b.midpoint(c), c.midpoint(a), (a + b + c) / 3.0];
-                of_surface = samples.map(clearance).into_iter().fold(of_surface, f64::min);
+                of_surface = samples.map(clearance).into_iter().fold(of_surface, lesser);
             }
         }
         of_points.sort_by(f64::total_cmp);
@@ -116,8 +114,9 @@ fn a_cape_stays_out_of_a_runners_capsules() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn knights_cape_stays_out_of_his_capsules() {
-    let Some(corpus) = sinew_tests::corpus("Knight's cape") else { return };
+    let corpus = sinew_tests::corpus();
     let mut options = RigOptions::default();
     options.source_dir = Some(corpus.join("data"));
     let mut rig: Rig =

@@ -2,6 +2,7 @@
 
 use glam::DQuat;
 use sinew_runtime::{Axis, DeformOutput, VertexLayout};
+use sinew_tests::lesser;
 use sinew_tools::source::Character;
 
 use super::*;
@@ -89,7 +90,7 @@ fn a_mesh_follows_a_sheet_within_its_reach_and_is_skinned_beyond() {
         actor.frames(200);
         let ([positions, _], points) = (vertices(actor, 0), actor.points());
         for (before, after) in skinned.iter().zip(&positions) {
-            let to_cloth: f64 = points.iter().map(|point| point.distance(*after)).fold(9.0, f64::min);
+            let to_cloth: f64 = points.iter().map(|point| point.distance(*after)).fold(9.0, lesser);
             assert!(before.x > 0.39 || before == after);
             assert!(before.x < 0.7 || (after.y < 1.25 && to_cloth < 0.12), "{before} {after}");
         }

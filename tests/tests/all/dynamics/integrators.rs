@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use sinew_runtime::Integrator;
+use sinew_tests::greater;
 
 use super::*;
 
@@ -33,7 +34,7 @@ fn error(integrator: Integrator, backend: Backend, settings: &str) -> f64 {
             actor.frame(0.125);
             (actor.points()[1].x - exact(0.125 * f64::from(frame))).abs()
         });
-        errors.fold(0.0, f64::max)
+        errors.fold(0.0, greater)
     })
 }
 
@@ -75,7 +76,7 @@ fn implicit_and_position_based_hold_a_spring_that_explicit_euler_cannot() {
             let (mut widest, mut resets) = (0.0f64, 0);
             for _ in 0..120 {
                 actor.frame(FRAME);
-                widest = widest.max((actor.points()[1].length() - 1.0).abs());
+                widest = greater(widest, (actor.points()[1].length() - 1.0).abs());
                 resets += actor.world.stats().dynamics_resets;
                 assert!(actor.points()[1].is_finite());
             }

@@ -4,6 +4,7 @@ use glam::DQuat;
 use proptest::prelude::*;
 use sinew_runtime::Integrator;
 use sinew_tests::fixture::{random_rotation, random_vector};
+use sinew_tests::greater;
 use sinew_tests::reference::dynamics::{Motion, Stand};
 use sinew_tools::profile::Random;
 use sinew_tools::source::dynamics::{Chain, Collider, Link, Point, Simulation, SimulationKind, Spring};
@@ -84,7 +85,7 @@ fn compare(seed: u64, integrator: Integrator, backend: Backend) -> f64 {
                 actor.frame_to(FRAME, transform);
                 let points =
                     Vec::from_iter(actor.points().into_iter().map(|it| transform.transform_point3(it)));
-                worst = worst.max(apart(&points, &motion.shown()));
+                worst = greater(worst, apart(&points, &motion.shown()));
             }
             worst
         })

@@ -2,6 +2,7 @@
 
 use glam::DQuat;
 use sinew_tests::fixture::{matrix_error, random_character};
+use sinew_tests::lesser;
 use sinew_tools::source::Character;
 use sinew_tools::source::dynamics::{Chain, Simulation, SimulationKind};
 
@@ -172,7 +173,7 @@ fn a_limp_arm_comes_to_rest_on_each_kind_of_collider() {
             let mut nearest: f64 = 1.0;
             for _ in 0..120 {
                 actor.frame(FRAME);
-                nearest = actor.points()[1..].iter().map(|&it| distance(it) - 0.05).fold(1.0, f64::min);
+                nearest = actor.points()[1..].iter().map(|&it| distance(it) - 0.05).fold(1.0, lesser);
                 assert!(nearest > -1e-3, "{collider}: {nearest}");
             }
             assert!(nearest < 1e-3, "{collider}: {nearest}");

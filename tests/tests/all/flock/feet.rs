@@ -83,8 +83,9 @@ fn the_demos_feet_stay_put_and_nobody_walks_through_anybody() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn a_capture_without_turning_clips_flocks_too() {
-    let Some(folder) = corpus("Crowd67's flock") else { return };
+    let folder = corpus();
     let text = "sources = 'gltf/Crowd67.glb'
         clips.walk = { loop = true, root_motion = true, contacts = true }
         graph = { clip = 'walk', speed = 'speed / 1.1', parameters.speed = { type = 'float', smoothing = 0.3 } }

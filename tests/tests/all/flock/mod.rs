@@ -14,6 +14,7 @@ use sinew_runtime::{
 };
 use sinew_tests::fixture::{baked, with_world};
 use sinew_tests::graphs::FRAME;
+use sinew_tests::lesser;
 use sinew_tools::source::Character;
 use sinew_tools::{builtin, rig};
 
@@ -80,7 +81,7 @@ fn gaps(world: &World) -> Vec<f32> {
     let places: Vec<Vec2> = world.characters().map(|id| position(world, id)).collect();
     let nearest = |(index, place): (usize, &Vec2)| {
         let others = places.iter().enumerate().filter(|(other, _)| *other != index);
-        others.map(|(_, other)| other.distance(*place)).fold(f32::INFINITY, f32::min)
+        others.map(|(_, other)| other.distance(*place)).fold(f32::INFINITY, lesser)
     };
     let mut gaps: Vec<f32> = places.iter().enumerate().map(nearest).collect();
     gaps.sort_by(f32::total_cmp);

@@ -4,7 +4,7 @@ use glam::{DVec2, dvec2, vec2};
 use proptest::prelude::*;
 use sinew_runtime::Backend;
 use sinew_tests::reference::flock::{Walker, steer};
-use sinew_tests::seeded;
+use sinew_tests::{greater, lesser, seeded};
 use sinew_tools::profile::Random;
 
 use super::*;
@@ -84,7 +84,7 @@ fn a_goal_is_reached_alike_at_any_frame_rate_and_scale_by_clips_or_by_turning() 
         {
             let path: Vec<Vec2> = path(rate, scale);
             assert!(path[13].distance(vec2(6.0, -3.0)) < 0.7 && path[13] == path[12], "{path:?}");
-            let apart: f32 = path.iter().zip(&usual).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+            let apart: f32 = path.iter().zip(&usual).map(|(a, b)| a.distance(*b)).fold(0.0, greater);
             // The circles that a giant's clips walk are as much larger as it is.
             assert_eq!(apart > 0.15, turns_by_clips && scale.y > 1.0, "{rate} Hz at {scale}: {apart}");
         }
@@ -122,7 +122,7 @@ fn an_obstacle_is_avoided_and_never_steered_and_the_absent_are_walked_through() 
                 join(world, 0, Affine3A::IDENTITY, goal),
             );
             let mut gap = || (walk(world, 0.1), gaps(world)[0]).1;
-            let nearest: f32 = (0..90).map(|_| gap()).fold(f32::INFINITY, f32::min);
+            let nearest: f32 = (0..90).map(|_| gap()).fold(f32::INFINITY, lesser);
             assert!(clearance.contains(&nearest) && position(world, walker).y > 3.0, "{goal:?}: {nearest}");
             assert_eq!((position(world, other), world.agent(other).unwrap().goal), (Vec2::ZERO, goal));
         });
@@ -146,7 +146,7 @@ fn roamers_fall_into_step_with_their_own_group_alone() {
             }
             walk(world, 20.0);
             let places: Vec<Vec2> = world.characters().map(|id| position(world, id)).collect();
-            places.iter().map(|place| place.distance(places[4])).fold(0.0, f32::max)
+            places.iter().map(|place| place.distance(places[4])).fold(0.0, greater)
         })
     };
     assert!(spread(1) < 3.0 && spread(9) > 8.0, "{} {}", spread(1), spread(9));
@@ -160,7 +160,7 @@ fn a_crowd_with_one_goal_gathers_without_a_crush() {
             join(world, 0, standing(at, index.into()), Goal::Point([0.0; 2]));
         }
         walk(world, 40.0);
-        let furthest: f32 = world.characters().map(|id| position(world, id).length()).fold(0.0, f32::max);
+        let furthest: f32 = world.characters().map(|id| position(world, id).length()).fold(0.0, greater);
         let mean_speed: f32 = world.characters().map(|id| controls(world, id)[0]).sum::<f32>() / 225.0;
         let gaps: Vec<f32> = gaps(world);
         assert!(furthest < 7.0 && gaps[10] > 0.4 && mean_speed < 0.15, "{furthest} {mean_speed} {gaps:?}");

@@ -4,17 +4,17 @@ use std::path::Path;
 
 use glam::DVec3;
 use sinew_runtime::{Pack, PackBuffer};
-use sinew_tests::corpus;
 use sinew_tests::graphs::*;
+use sinew_tests::{corpus, fixture, greater};
 use sinew_tools::profile::{self, ProfileOptions};
 use sinew_tools::rig::{self, Rig, RigOptions};
 use sinew_tools::source::{Character, Curve, Track};
-use sinew_tools::{bake, builtin};
+use sinew_tools::{bake, builtin, export};
 
-fn options(what: &str) -> Option<RigOptions> {
+fn in_corpus() -> RigOptions {
     let mut options = RigOptions::default();
-    options.source_dir = Some(corpus(what)?.join("data"));
-    Some(options)
+    options.source_dir = Some(corpus().join("data"));
+    options
 }
 
 fn without_warnings(rig: &Rig) -> PackBuffer {
@@ -23,9 +23,9 @@ fn without_warnings(rig: &Rig) -> PackBuffer {
     baked.bytes
 }
 
-fn scene(name: &str) -> Option<PackBuffer> {
+fn scene(name: &str) -> PackBuffer {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/scenes").join(name);
-    Some(without_warnings(&rig::load(path, &options(name)?).unwrap()))
+    without_warnings(&rig::load(path, &in_corpus()).unwrap())
 }
 
 fn profiled(bytes: &[u8]) -> profile::Profile {
@@ -35,14 +35,16 @@ fn profiled(bytes: &[u8]) -> profile::Profile {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn the_locomotion_scene_always_samples_three_clips() {
-    let Some(bytes) = scene("locomotion.toml") else { return };
+    let bytes: PackBuffer = scene("locomotion.toml");
     assert_eq!(profiled(&bytes).clips_per_character, 3.0);
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn the_knight_jumps_while_it_attacks_and_keeps_at_most_512_bytes() {
-    let Some(bytes) = scene("knight.toml") else { return };
+    let bytes: PackBuffer = scene("knight.toml");
     assert!(profiled(&bytes).state_bytes_per_character <= 512);
     with_actor(&bytes, |actor| {
         assert_near(actor.set("forward", 1.0).frames(60).transform().translation.z, 1.0, 0.02);
@@ -96,14 +98,14 @@ fn worst_slide(actor: &mut Actor, seconds: usize, speed: impl Fn(f32) -> f32) ->
             let place: DVec3 = actor.transform().transform_point3(actor.joint(foot.name)).with_y(0.0);
             steps += usize::from(landed[index].is_some() && !planted);
             landed[index] = planted.then(|| landed[index].unwrap_or(place));
-            worst = worst.max(landed[index].map_or(0.0, |start| start.distance(place)));
+            worst = greater(worst, landed[index].map_or(0.0, |start| start.distance(place)));
         }
     }
     assert!(steps >= seconds, "{steps} steps");
     worst
 }
 
-fn check_sweep(source: &str, clips: &[&str], keys: &str, options: &RigOptions) {
+fn blend_space(source: &str, clips: &[&str], keys: &str, options: &RigOptions) -> Rig {
     let tables: String = clips
         .iter()
         .map(|clip| format!("clips.{clip} = {{ loop = true, markers = 'feet', {keys} }}\n"))
@@ -111,7 +113,10 @@ fn check_sweep(source: &str, clips: &[&str], keys: &str, options: &RigOptions) {
     let text = format!(
         "sources = '{source}'\n{tables}[graph]\nspace = {clips:?}\nby = 'speed'\nparameters.speed = 'float'"
     );
-    let mut rig: Rig = rig::parse(&text, options).unwrap();
+    rig::parse(&text, options).unwrap()
+}
+
+fn check_sweep(mut rig: Rig) {
     let speeds: Vec<f32> =
         rig.character.clips.iter().map(|clip| clip.travel_velocity().length() as f32).collect();
     add_contact_curves(&mut rig.character);
@@ -120,17 +125,37 @@ fn check_sweep(source: &str, clips: &[&str], keys: &str, options: &RigOptions) {
         let sweep: f64 =
             worst_slide(actor, 24, |time| fastest + (slowest - fastest) * (time / 12.0 - 1.0).abs());
         let sources: Vec<f64> = speeds.iter().rev().map(|&speed| worst_slide(actor, 4, |_| speed)).collect();
-        println!(
-            "{source}: the sweep slides {sweep:.4} m a step, and the clips, fastest first, {sources:.4?}"
-        );
-        assert!(sweep <= sources.into_iter().fold(0.0, f64::max) + 0.01);
+        println!("the sweep slides {sweep:.4} m a step, and the clips, fastest first, {sources:.4?}");
+        assert!(sweep <= sources.into_iter().fold(0.0, greater) + 0.01);
     });
 }
 
 #[test]
 fn feet_slide_at_most_a_centimetre_more_in_a_sweep_than_in_the_worst_clip() {
-    let Some(options) = options("the sweep through Crowd67's gaits") else { return };
-    check_sweep("gltf/Crowd67.glb", &["walk", "jog", "run"], "root_motion = true", &options);
+    // Two walks with cycles of different lengths, which slide a whole step unless they are kept in phase.
+    let folder = tempfile::tempdir().unwrap();
+    let mut character: Character = builtin::character();
+    character.clips.retain(|clip| clip.name == "walk");
+    let mut brisk = character.clips[0].clone();
+    (brisk.name, brisk.duration) = ("brisk".into(), brisk.duration * 0.625);
+    for joint in &mut brisk.joints {
+        let translation = joint.translation.iter_mut().map(|track| &mut track.times);
+        for times in translation.chain(joint.rotation.iter_mut().map(|track| &mut track.times)) {
+            *times = times.iter().map(|time| time * 0.625).collect();
+        }
+    }
+    character.clips.push(brisk);
+    let glb: Vec<u8> = export::to_glb(&Pack::open(&fixture::baked(&character)).unwrap()).unwrap();
+    std::fs::write(folder.path().join("walks.glb"), glb).unwrap();
+    let mut options = RigOptions::default();
+    options.source_dir = Some(folder.path().into());
+    check_sweep(blend_space("walks.glb", &["walk", "brisk"], "velocity = 'feet'", &options));
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
+fn feet_slide_no_more_than_that_in_a_sweep_through_captured_gaits() {
+    check_sweep(blend_space("gltf/Crowd67.glb", &["walk", "jog", "run"], "root_motion = true", &in_corpus()));
 }
 
 #[test]

@@ -8,8 +8,8 @@ use sinew_runtime::{
     Backend, CharacterId, CrowdDef, Error, FootPlacement, FootStatus, GroundHit, Layer, OutputKind, Pack,
     PackBuffer, World, WorldDef,
 };
-use sinew_tests::corpus;
 use sinew_tests::fixture::{baked, matrices, with_world};
+use sinew_tests::{corpus, greater, lesser};
 use sinew_tools::render::{self, Caption, Figure};
 use sinew_tools::rig::{self, RigOptions};
 use sinew_tools::source::Character;
@@ -106,10 +106,10 @@ impl Walker {
         Self { bytes: baked(&character), character }
     }
 
-    fn from_corpus(text: &str, what: &str) -> Option<Self> {
+    fn from_corpus(text: &str) -> Self {
         let mut options = RigOptions::default();
-        options.source_dir = Some(corpus(what)?.join("data"));
-        Some(Self::new(text, &options))
+        options.source_dir = Some(corpus().join("data"));
+        Self::new(text, &options)
     }
 
     fn with_crowd<R>(
@@ -182,9 +182,9 @@ impl Walker {
                 };
                 let points =
                     skeleton.subtree(ankle).flat_map(|joint| [moment.pose[joint].translation, under(joint)]);
-                points.map(|point| point.y - ground.height(point)).fold(f64::INFINITY, f64::min)
+                points.map(|point| point.y - ground.height(point)).fold(f64::INFINITY, lesser)
             };
-            figures.sunk = walk.iter().map(|moment| -clearance(moment)).fold(figures.sunk, f64::max);
+            figures.sunk = walk.iter().map(|moment| -clearance(moment)).fold(figures.sunk, greater);
             let contacts: Vec<&[Moment]> =
                 walk.split(|moment| moment.feet[foot].contact < 0.5).filter(|run| run.len() > 3).collect();
             assert!(contacts.len() >= 4, "foot {foot} was planted only {} times", contacts.len());
@@ -192,14 +192,14 @@ impl Walker {
                 let slide = |moment: &Moment| {
                     moment.pose[toe].translation.xz().distance(contact[0].pose[toe].translation.xz())
                 };
-                figures.slid = contact.iter().map(slide).fold(figures.slid, f64::max);
-                figures.hovered = figures.hovered.max(clearance(&contact[contact.len() / 2]));
+                figures.slid = contact.iter().map(slide).fold(figures.slid, greater);
+                figures.hovered = greater(figures.hovered, clearance(&contact[contact.len() / 2]));
             }
             let jerk = |run: &[Moment]| {
                 (run[0].pose[ankle].translation + run[2].pose[ankle].translation)
                     .distance(2.0 * run[1].pose[ankle].translation)
             };
-            figures.jerked = walk.windows(3).map(jerk).fold(figures.jerked, f64::max);
+            figures.jerked = walk.windows(3).map(jerk).fold(figures.jerked, greater);
         }
         figures
     }
@@ -240,14 +240,14 @@ impl Walker {
             Vec::from_iter(all.map(|(place, ground)| self.show(&format!("{name}-{place}"), ground)))
         {
             assert!(figures.are_good(), "{figures:?}");
-            jerked = jerked.max(figures.jerked);
+            jerked = greater(jerked, figures.jerked);
         }
         // Wherever the steps fall, on every back end.
         for (shift, backend) in (0..10).zip(Vec::from_iter(Backend::available()).into_iter().cycle()) {
             let ground = Ground::Stairs { rise: 0.17, tread: 0.28, start: 1.0 + 0.028 * f64::from(shift) };
             let figures: Figures = self.measure(ground, &self.walk(ground, FootPlacement::FULL, backend));
             assert!(figures.are_good(), "{ground:?}: {figures:?}");
-            jerked = jerked.max(figures.jerked);
+            jerked = greater(jerked, figures.jerked);
         }
         let unplaced: Vec<Moment> =
             self.walk(Ground::STAIRS, FootPlacement { weight: 1e-6, lock: 0.0 }, Backend::detect());
@@ -270,16 +270,16 @@ fn the_built_in_humanoid_neither_sinks_nor_slides() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn the_quaternius_humanoid_neither_sinks_nor_slides() {
-    if let Some(walker) = Walker::from_corpus(QUATERNIUS, "the Quaternius walk") {
-        // A foot that popped onto a step instead of clearing it would jerk by the step's whole rise.
-        assert!(walker.assert_walks_anywhere("quaternius") < 0.6 * 0.17);
-    }
+    // A foot that popped onto a step instead of clearing it would jerk by the step's whole rise.
+    assert!(Walker::from_corpus(QUATERNIUS).assert_walks_anywhere("quaternius") < 0.6 * 0.17);
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn a_quadruped_pitches_with_the_slope() {
-    let Some(fox) = Walker::from_corpus(FOX, "the fox's walk") else { return };
+    let fox = Walker::from_corpus(FOX);
     let (hill, steps) = (Ground::Slope([0.1, 0.35]), Ground::Stairs { rise: 0.05, tread: 0.25, start: 0.8 });
     for figures in [fox.show("fox-uphill", hill), fox.show("fox-stairs", steps)] {
         assert!(figures.sunk < 0.01 && figures.slid < 0.01, "{figures:?}");

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, Vec3, dvec3};
 use proptest::prelude::*;
 use sinew_runtime::{Backend, IkSpace, IkStatus, IkTarget, Pack};
 use sinew_tests::fixture::{random_rotation, random_vector};
-use sinew_tests::seeded;
+use sinew_tests::{greater, seeded};
 use sinew_tools::profile::Random;
 use sinew_tools::source::ik::{Effector, IkMethod, Limit, LimitKind, Solver};
 
@@ -246,7 +246,7 @@ fn first_step(method: IkMethod, change: impl FnOnce(&mut Solver)) -> Vec<f64> {
 #[test]
 fn steps_are_limited_and_shared_as_declared() {
     for method in [IkMethod::Ccd, IkMethod::Jacobian] {
-        let largest: f64 = first_step(method, |solver| solver.max_step = 0.1).into_iter().fold(0.0, f64::max);
+        let largest: f64 = first_step(method, |solver| solver.max_step = 0.1).into_iter().fold(0.0, greater);
         assert!((largest - 0.1).abs() < 1e-3, "{method:?} turned a joint by {largest}");
         let stiff: Vec<f64> = first_step(method, |solver| solver.shares = vec![1.0, 1.0, 1.0, 1.0, 0.1]);
         assert!(stiff[4] < 0.2 * first_step(method, |_| ())[4]);

@@ -249,6 +249,9 @@ fn damaged_ik_records_are_refused_or_harmless() {
                 world.set_foot_placement(id, sinew_runtime::FootPlacement::FULL).unwrap();
                 world.query_ground(&mut CallingThread).unwrap();
                 world.evaluate(output, &mut CallingThread).unwrap();
+                let joints: Vec<DAffine3> = matrices(world, output, id);
+                let may_overflow: bool = word == f32::MAX.to_bits();
+                assert!(may_overflow || joints.iter().all(DAffine3::is_finite), "{word:#x} at byte {at}");
             });
             opened += 1;
         }
@@ -257,8 +260,9 @@ fn damaged_ik_records_are_refused_or_harmless() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn the_full_scene_samples_five_clips_and_solves_three_chains() {
-    let Some(corpus) = sinew_tests::corpus("the full scene") else { return };
+    let corpus = sinew_tests::corpus();
     let (mut rig_options, mut options) = (RigOptions::default(), ProfileOptions::default());
     rig_options.source_dir = Some(corpus.join("data"));
     let rig =

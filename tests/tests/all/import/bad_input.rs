@@ -197,33 +197,39 @@ fn assert_survives(name: &str, bytes: &[u8]) {
 
 static SAMPLES: std::sync::LazyLock<Vec<(&str, Vec<u8>)>> = std::sync::LazyLock::new(|| {
     let fbx = animated("RotationPivot=0,1,0", "Lcl Rotation", CUBIC, &[(0.0, 0.0), (1.0, 90.0)]);
-    let mut samples = vec![
+    vec![
         ("a.glb", sparse().glb()),
         ("a.glb", compressed().glb()),
         ("a.gltf", Gltf::moving().text().into_bytes()),
         ("a.bvh", bvh::ARM.into()),
         ("a.fbx", fbx.text().into_bytes()),
-    ];
-    let binary = "data/fbx/blender440_shape_weight_anim_7400_binary.fbx";
-    let corpus = sinew_tests::corpus("damaging a binary FBX file");
-    samples.extend(corpus.map(|corpus| ("a.fbx", std::fs::read(corpus.join(binary)).unwrap())));
-    samples
+    ]
 });
+
+fn edits() -> impl Strategy<Value = Vec<(Index, u8)>> {
+    prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), b'0'..=b'9']), 1..4)
+}
+
+fn assert_survives_damage(name: &str, bytes: &[u8], cut: Index, edits: &[(Index, u8)]) {
+    assert_survives(name, &bytes[..cut.index(bytes.len())]);
+    let mut mutated: Vec<u8> = bytes.to_vec();
+    edits.iter().for_each(|(place, byte)| *place.get_mut(&mut mutated) = *byte);
+    assert_survives(name, &mutated);
+}
 
 proptest! {
     #![proptest_config(sinew_tests::seeded(300))]
 
     #[test]
-    fn truncated_and_mutated_files_never_panic(
-        cut: Index,
-        edits in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), b'0'..=b'9']), 1..4),
-    ) {
-        for (name, bytes) in SAMPLES.iter() {
-            assert_survives(name, &bytes[..cut.index(bytes.len())]);
-            let mut mutated: Vec<u8> = bytes.clone();
-            edits.iter().for_each(|(place, byte)| *place.get_mut(&mut mutated) = *byte);
-            assert_survives(name, &mutated);
-        }
+    fn truncated_and_mutated_files_never_panic(cut: Index, edits in edits()) {
+        SAMPLES.iter().for_each(|(name, bytes)| assert_survives_damage(name, bytes, cut, &edits));
+    }
+
+    #[test]
+    #[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
+    fn nor_does_a_binary_fbx_file(cut: Index, edits in edits()) {
+        let path = sinew_tests::corpus().join("data/fbx/blender440_shape_weight_anim_7400_binary.fbx");
+        assert_survives_damage("a.fbx", &std::fs::read(path).unwrap(), cut, &edits);
     }
 }
 

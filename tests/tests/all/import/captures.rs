@@ -52,8 +52,9 @@ fn an_fbx_capture_keeps_its_frames_at_any_stated_rate() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn real_captures_keep_their_frames() {
-    let Some(corpus) = corpus("the frames of real captures") else { return };
+    let corpus = corpus();
     for (files, wanted) in
         [(&["fbx/pab_arnaud.fbx", "fbx/pab_run.fbx"][..], 21), (&["locomotion/Run1.fbx"], 2909)]
     {

@@ -74,8 +74,9 @@ fn compare(character: &Character, sample: &Value, extent: f64, source: &str) {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn every_file_matches_its_reference_poses() {
-    let Some(corpus) = sinew_tests::corpus("importing real files") else { return };
+    let corpus = sinew_tests::corpus();
     let references: Vec<Value> = (std::fs::read_dir(corpus.join("reference")).unwrap())
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
@@ -92,8 +93,9 @@ fn every_file_matches_its_reference_poses() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn fbx_skins_arrive_upright_unscaled_and_bound() {
-    let Some(corpus) = sinew_tests::corpus("converting real FBX files") else { return };
+    let corpus = sinew_tests::corpus();
     let read =
         |name: &str| load(corpus.join("data/fbx").join(name), &ImportOptions::default()).unwrap().character;
     let person = read("pab_arnaud.fbx").skeleton;
@@ -122,8 +124,9 @@ fn fbx_skins_arrive_upright_unscaled_and_bound() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn clips_in_their_own_files_join_the_skinned_character() {
-    let Some(corpus) = sinew_tests::corpus("joining real files") else { return };
+    let corpus = sinew_tests::corpus();
     let paths =
         ["pab_walk.fbx", "pab_arnaud.fbx", "pab_run.fbx"].map(|name| corpus.join("data/fbx").join(name));
     let read = |path: &Path| load(path, &ImportOptions::default()).unwrap().character;

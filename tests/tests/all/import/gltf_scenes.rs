@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 use serde_json::json;
+use sinew_tests::greater;
 use sinew_tools::import::{ImportOptions, load};
 
 use super::gltf_file::Gltf;
@@ -99,8 +100,9 @@ fn a_pointer_rests_at_its_default_and_a_boolean_is_0_or_1() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn draco_gives_the_mesh_that_was_compressed() {
-    let Some(corpus) = sinew_tests::corpus("Draco") else { return };
+    let corpus = sinew_tests::corpus();
     let [plain, packed] = ["gltf", "characters/draco"].map(|folder| {
         load(corpus.join("data").join(folder).join("CesiumMan.gltf"), &ImportOptions::default())
             .unwrap()
@@ -109,8 +111,7 @@ fn draco_gives_the_mesh_that_was_compressed() {
             .remove(0)
     });
     assert_eq!(packed.triangles.len(), plain.triangles.len());
-    let heaviest =
-        |all: &[sinew_tools::source::Influence]| all.iter().map(|it| it.weight).fold(0.0, f64::max);
+    let heaviest = |all: &[sinew_tools::source::Influence]| all.iter().map(|it| it.weight).fold(0.0, greater);
     for (position, influences) in packed.positions.iter().zip(&packed.influences) {
         let mut near =
             (0..plain.positions.len()).filter(|&it| plain.positions[it].distance(*position) < 2e-3);

@@ -29,8 +29,9 @@ fn another_encoding_is_named_as_the_cause_and_can_be_stated() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn a_binary_fbx_takes_a_stated_encoding_too() {
-    let Some(corpus) = sinew_tests::corpus("names in a binary FBX") else { return };
+    let corpus = sinew_tests::corpus();
     let mut bytes: Vec<u8> = std::fs::read(corpus.join("data/fbx/pab_run.fbx")).unwrap();
     let at: usize = bytes.windows(15).position(|name| name == b"LeftFoot\0\x01Model").unwrap();
     bytes[at..at + 8].copy_from_slice(SHIFT_JIS);

@@ -115,8 +115,14 @@ fn a_damaged_network_is_refused_or_harmless() {
             let mut bytes = PackBuffer::zeroed(whole.len());
             bytes.copy_from_slice(&whole);
             bytes[at..at + 4].copy_from_slice(&value.to_le_bytes());
-            refused +=
-                usize::from(Pack::open(&bytes).map(|pack| driven(&pack, Backend::detect(), 0.0)).is_err());
+            let Ok(pack) = Pack::open(&bytes) else {
+                refused += 1;
+                continue;
+            };
+            let pose: LocalPose = driven(&pack, Backend::detect(), 0.0);
+            let is_finite: bool = pose.curves(pack.skeleton()).unwrap().iter().all(|it| it.is_finite());
+            // Opening a pack doesn't read the weights, so one that is NaN comes out as NaN.
+            assert!(is_finite || f32::from_bits(value).is_nan(), "{value} at {at}");
         }
     }
     assert!(refused > 40, "{refused}");

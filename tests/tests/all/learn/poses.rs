@@ -1,6 +1,7 @@
 //! Random poses.
 
 use glam::DQuat;
+use sinew_tests::{greater, lesser};
 use sinew_tools::rig::{self, RigOptions};
 use sinew_tools::source::{Clip, Transform};
 
@@ -21,7 +22,7 @@ fn clip_of(character: &Character, change: impl FnOnce(&mut PoseOptions)) -> sine
 
 #[track_caller]
 fn assert_fills(values: impl Iterator<Item = f64> + Clone, [low, high]: [f64; 2]) {
-    let (least, most) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
+    let (least, most) = (values.clone().fold(f64::MAX, lesser), values.fold(f64::MIN, greater));
     let slack = -1e-6..0.1 * (high - low);
     assert!(slack.contains(&(least - low)) && slack.contains(&(high - most)), "{least} to {most}");
 }
@@ -63,7 +64,7 @@ fn a_joint_without_a_limit_does_what_it_does_in_the_clips() {
             .collect()
     };
     let clip: Clip = clip_of(&character, |_| ()).unwrap();
-    assert_fills(bends(&clip).into_iter(), [0.0, character.clips.iter().flat_map(bends).fold(0.0, f64::max)]);
+    assert_fills(bends(&clip).into_iter(), [0.0, character.clips.iter().flat_map(bends).fold(0.0, greater)]);
     let is_at_rest = |(joint, now): (usize, &Transform)| *now == character.skeleton.joints[joint].rest;
     assert!(clip.sample(&character.skeleton, 0.0).joints.iter().enumerate().all(is_at_rest));
     assert!(clip.joints[0] == Default::default());

@@ -48,6 +48,7 @@ fn check_footfalls(bytes: &[u8], source: Option<&[u8]>, feet: [(&str, usize); 2]
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn each_footfall_raises_its_particles_at_its_foot() {
     let feet = [("LeftFoot", 10), ("RightFoot", 3)];
     check_footfalls(&PRINTING, None, feet);
@@ -60,7 +61,7 @@ fn each_footfall_raises_its_particles_at_its_foot() {
     child.live_retarget = Some(plan.live(&source, &child.skeleton, true).unwrap());
     check_footfalls(&baked(&child), Some(&baked(&source)), feet);
 
-    let Some(folder) = corpus("Fox's footfalls") else { return };
+    let folder = corpus();
     let feet = [("b_LeftFoot02_018", 10), ("b_RightFoot02_022", 3)];
     let text: String = "sources = 'gltf/Fox.glb'
         clips.Run = { loop = true, events = [{ name = 'left', time = 0.2 }, { name = 'right', time = 0.3 }] }"

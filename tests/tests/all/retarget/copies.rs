@@ -1,8 +1,8 @@
 //! A skeleton's clips on itself, and on copies that differ only in how they are written down.
 
 use glam::{DAffine3, DQuat, DVec3};
-use sinew_tests::corpus;
 use sinew_tests::fixture::{random_character, random_rotation};
+use sinew_tests::{corpus, greater};
 use sinew_tools::profile::Random;
 use sinew_tools::source::{Character, Interpolation, Joint, Skeleton, Transform};
 
@@ -121,8 +121,9 @@ fn any_skeleton_is_reproduced_on_itself() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn real_skeletons_are_reproduced() {
-    let Some(corpus) = corpus("retargeting real skeletons to themselves") else { return };
+    let corpus = corpus();
     let files = [
         "gltf/Knight.glb",
         "gltf/AnimationLibrary_Godot_Standard.gltf",
@@ -144,7 +145,7 @@ fn real_skeletons_are_reproduced() {
         original.skeleton.joints.iter_mut().for_each(|joint| joint.inverse_bind = None);
         let other: f64 = error(&original, &disguised(&original, 1));
         println!("{file}: {same:.1e} on itself, {other:.1e} on a copy");
-        worst = worst.max(same).max(other);
+        worst = greater(worst, greater(same, other));
     }
     assert!(worst < 1e-4, "{worst}");
 }

@@ -1,6 +1,6 @@
 //! Real clips on real characters, with no map. `--nocapture` prints the figures.
 
-use sinew_tests::corpus;
+use sinew_tests::{corpus, greater};
 use sinew_tools::edit::{self, ContactOptions};
 use sinew_tools::retarget::RetargetOptions;
 use sinew_tools::source::Character;
@@ -63,7 +63,7 @@ fn travelling(mut character: Character) -> Character {
 }
 
 fn check(from: File, onto: &[File]) {
-    let Some(corpus) = corpus("retargeting real clips") else { return };
+    let corpus = corpus();
     let original: Character = travelling(from_corpus(&corpus, from.0));
     let source = Subject { character: &original, names: from.1 };
     for &(file, names) in onto {
@@ -74,7 +74,7 @@ fn check(from: File, onto: &[File]) {
         let clips = || 0..original.clips.len();
         let errors: Vec<f64> = clips().map(|clip| limb_error(source, free, clip)).collect();
         let (mean, worst) =
-            (errors.iter().sum::<f64>() / errors.len() as f64, errors.iter().copied().fold(0.0, f64::max));
+            (errors.iter().sum::<f64>() / errors.len() as f64, errors.iter().copied().fold(0.0, greater));
         let [before, after] = [free, locked]
             .map(|it| clips().map(|clip| footing(source, it, clip)).fold(Footing::default(), Footing::and));
         let percent = |it: Footing| format!("slide {:.2}%, sink {:.2}%", 100.0 * it.slide, 100.0 * it.sink);
@@ -93,21 +93,25 @@ fn check(from: File, onto: &[File]) {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn a_captured_walk_goes_onto_three_characters() {
     check(WALK, &[KNIGHT, QUATERNIUS, SINTEL]);
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn a_captured_run_goes_onto_three_characters() {
     check(RUN, &[KNIGHT, QUATERNIUS, SINTEL]);
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn short_limbs_go_onto_long_ones() {
     check(KNIGHT, &[ARNAUD]);
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn long_limbs_go_onto_short_ones() {
     check(QUATERNIUS, &[KNIGHT]);
 }

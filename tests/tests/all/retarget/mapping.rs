@@ -100,8 +100,9 @@ fn a_nameless_humanoid_matches_by_its_shape() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn real_humanoids_match_alike_without_their_names() {
-    let Some(corpus) = corpus("matching real skeletons by shape") else { return };
+    let corpus = corpus();
     let source: Skeleton = adult().skeleton;
     for file in [
         "gltf/Knight.glb",

@@ -1,6 +1,7 @@
 //! How well limbs and feet follow, from joints' positions alone.
 
 use glam::DVec3;
+use sinew_tests::{greater, lesser};
 use sinew_tools::edit::{self, ContactOptions};
 use sinew_tools::source::Character;
 
@@ -37,9 +38,9 @@ pub struct Footing {
 impl Footing {
     pub fn and(self, other: Self) -> Self {
         Self {
-            slide: self.slide.max(other.slide),
-            sink: self.sink.max(other.sink),
-            float: self.float.max(other.float),
+            slide: greater(self.slide, other.slide),
+            sink: greater(self.sink, other.sink),
+            float: greater(self.float, other.float),
             contacts: self.contacts + other.contacts,
         }
     }
@@ -80,10 +81,10 @@ impl Subject<'_> {
         for pair in path.windows(2) {
             let steps = pair[0].iter().zip(&pair[1]).map(|(from, to)| to - from);
             slid += steps.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap().with_y(0.0);
-            slide = slide.max(slid.length());
+            slide = greater(slide, slid.length());
         }
-        let lifts = || path.iter().map(|points| points.iter().map(|point| point.y).fold(f64::MAX, f64::min));
-        [slide, -lifts().fold(0.0, f64::min), lifts().fold(0.0, f64::max)].map(|it| it / length)
+        let lifts = || path.iter().map(|points| points.iter().map(|point| point.y).fold(f64::MAX, lesser));
+        [slide, -lifts().fold(0.0, lesser), lifts().fold(0.0, greater)].map(|it| it / length)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DAffine3, DQuat, DVec3};
+use sinew_tests::greater;
 use sinew_tools::retarget::transfer_morphs;
 use sinew_tools::source::{
     Character, Clip, Curve, Delta, Joint, Mesh, Morph, MorphTarget, Shape, Skeleton, Track, Transform,
@@ -78,10 +79,7 @@ fn blinking(character: &Character) -> Vec<DVec3> {
 /// The widest gap that the blink leaves, as a share of the open eye's height.
 pub fn gap(character: &Character) -> f64 {
     let widest = |positions: &[DVec3]| {
-        lids(1)
-            .iter()
-            .map(|&[a, b]| positions[a as usize].distance(positions[b as usize]))
-            .fold(0.0, f64::max)
+        lids(1).iter().map(|&[a, b]| positions[a as usize].distance(positions[b as usize])).fold(0.0, greater)
     };
     widest(&blinking(character)) / widest(&character.meshes[0].positions)
 }

@@ -1,6 +1,7 @@
 //! Contacts, the body and balance.
 
 use glam::{DQuat, DVec3};
+use sinew_tests::greater;
 use sinew_tools::retarget::RetargetOptions;
 use sinew_tools::source::{Character, SkinJoint};
 
@@ -98,7 +99,7 @@ fn arms_swing_clear_of_a_wide_body() {
     let (mut source, wide) = (adult(), built(|_| 1.0, |it| it * DVec3::new(2.0, 1.0, 2.0)));
     source.clips.truncate(2);
     let belly = wide.meshes[0].positions.iter().filter(|it| (1.1..1.2).contains(&it.y));
-    let width: f64 = belly.map(|position| position.x).fold(0.0, f64::max);
+    let width: f64 = belly.map(|position| position.x).fold(0.0, greater);
     let [plain, clear] = both(&source, &wide, |it| it.avoid_body = true);
     let elbow = |character: &Character, clip: usize, time: f64| {
         matrix(character, clip, "Spine", time)

@@ -3,7 +3,7 @@
 use std::fs;
 
 use glam::DVec3;
-use sinew_tests::{corpus, fixture};
+use sinew_tests::{corpus, fixture, greater};
 use sinew_tools::export::to_glb;
 use sinew_tools::rig::{self, RigOptions};
 use sinew_tools::source::{Character, ClipKind, Skeleton, Track};
@@ -115,8 +115,9 @@ fn morph_targets_come_with_their_clips() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn a_quadruped_works_from_a_map() {
-    let Some(corpus) = corpus("retargeting a fox to a horse") else { return };
+    let corpus = corpus();
     let head =
         "sources = \"gltf/Horse.glb\"\n[retarget.fox]\nsources = \"gltf/Fox.glb\"\ntakes = \"Survey\"\n";
     let refusal = parse(&corpus.join("data"), head).unwrap_err();
@@ -149,7 +150,7 @@ fn a_quadruped_works_from_a_map() {
             times(horse.clips[0].duration, 20).map(|time| matrix(&horse, 0, name, time).translation),
         )
     };
-    let spread = |path: &[DVec3]| path.iter().map(|point| point.distance(path[0])).fold(0.0, f64::max);
+    let spread = |path: &[DVec3]| path.iter().map(|point| point.distance(path[0])).fold(0.0, greater);
     assert!(spread(&path("nose")) > 0.3);
     for hoof in ["front_leg_foot_l", "front_leg_foot_r", "back_leg_toe_l", "back_leg_toe_r"] {
         let (path, rest) = (path(hoof), skeleton.rest_model()[joint(skeleton, hoof)].translation);

@@ -59,8 +59,9 @@ fn feet_that_stay_in_the_air_have_no_contacts() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn real_walks_put_each_foot_down_once_a_cycle() {
-    let Some(corpus) = sinew_tests::corpus("contacts of real walks") else { return };
+    let corpus = sinew_tests::corpus();
     for (file, take, more, feet) in [
         ("gltf/Knight.glb", "Walking_[AB]", "", 2),
         ("gltf/AnimationLibrary_Godot_Standard.gltf", "Walk_*", "", 2),
@@ -79,8 +80,9 @@ fn real_walks_put_each_foot_down_once_a_cycle() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn the_feet_of_captured_gaits_give_back_the_travel_that_was_taken_out() {
-    let Some(corpus) = sinew_tests::corpus("velocities of captured gaits") else { return };
+    let corpus = sinew_tests::corpus();
     let text = "sources = 'gltf/Crowd67.glb'\n[clips.'[wjr]*']\nloop = true\nroot_motion = ['x', 'z']";
     let Character { skeleton, clips, .. } = from_corpus(&corpus, text);
     assert_eq!(clips.len(), 3);

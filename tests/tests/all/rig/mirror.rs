@@ -3,6 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 use proptest::prelude::*;
 use sinew_tests::fixture::{matrix_error, random_rotation, random_vector};
+use sinew_tests::greater;
 use sinew_tools::edit::{Mirror, MirrorOptions, opposite_name};
 use sinew_tools::profile::Random;
 use sinew_tools::source::{Character, Clip, Joint, Skeleton, Track, Transform};
@@ -126,8 +127,9 @@ fn the_image_of_a_clip_swaps_its_feet_events_and_direction() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn real_rigs_are_mirrored() {
-    let Some(corpus) = sinew_tests::corpus("mirroring real rigs") else { return };
+    let corpus = sinew_tests::corpus();
     for (file, take, pairs) in [
         ("gltf/Knight.glb", "1H_Melee_Attack_Chop", 18),
         ("gltf/AnimationLibrary_Godot_Standard.gltf", "Sword_Attack", 23),
@@ -144,7 +146,7 @@ fn real_rigs_are_mirrored() {
             "{file}"
         );
         let [ours, theirs] = [0, 1].map(|clip| world(&skeleton, &clips[clip], 0.4 * clips[0].duration));
-        let size: f64 = skeleton.rest_model().iter().map(|it| it.translation.length()).fold(0.0, f64::max);
+        let size: f64 = skeleton.rest_model().iter().map(|it| it.translation.length()).fold(0.0, greater);
         for (joint, image) in mirror.joints.iter().zip(theirs) {
             let expected: DVec3 = ours[joint.partner].translation * DVec3::new(-1.0, 1.0, 1.0);
             let (error, name) =

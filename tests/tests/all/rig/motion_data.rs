@@ -81,7 +81,10 @@ fn damaged_motion_data_is_refused_or_harmless() {
         };
         for motion in pack.clips().map(|clip| clip.motion()) {
             for time in [f64::NAN, f64::INFINITY, -1e300, 0.7] {
-                std::hint::black_box((motion.root_delta(0.1, time), motion.is_planted(usize::MAX, time)));
+                let step = motion.root_delta(0.1, time);
+                let is_finite: bool =
+                    step.translation.iter().all(|it| it.is_finite()) && step.yaw.is_finite();
+                assert!(is_finite && !motion.is_planted(usize::MAX, time), "byte {at}, at {time} s");
             }
             assert!(
                 motion.events().iter().chain(motion.markers()).all(|it| pack.event_name(it.name).is_some())

@@ -126,8 +126,9 @@ fn sparse_and_stepped_keys_are_followed() {
 }
 
 #[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
 fn captured_root_motion_is_stored_within_the_tolerance_in_few_bytes() {
-    let Some(corpus) = sinew_tests::corpus("root motion of a capture") else { return };
+    let corpus = sinew_tests::corpus();
     let text =
         "sources = 'bvh/01_01.bvh'\nscale = 0.056444\n[clips.01_01]\nframes = [1, 900]\nroot_motion = true";
     let character: Character = super::from_corpus(&corpus, text);
