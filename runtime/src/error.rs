@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::jobs::{JobError, MemoryError};
+use sinew_jobs::{JobError, MemoryError};
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]

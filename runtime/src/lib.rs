@@ -16,11 +16,19 @@ mod dynamics;
 mod error;
 mod graph;
 mod ik;
-pub mod jobs;
-mod lanes;
 mod pose;
 mod retarget;
 mod world;
+
+/// The graph of jobs that runs a frame, and the threads that run it: the [`CallingThread`](jobs::CallingThread), the
+/// built-in `Pool`, or the host's own [`JobSystem`](jobs::JobSystem).
+pub mod jobs {
+    #[cfg(any(feature = "std", feature = "libc"))]
+    pub use sinew_jobs::Pool;
+    pub use sinew_jobs::{
+        CallingThread, Executor, JobError, JobFn, JobGraph, JobId, JobSystem, Memory, MemoryError, PoolError,
+    };
+}
 
 pub use deform::{Bounds, Deformer, PaletteFormat, PosedMesh, VertexLayout, VertexStream};
 pub use dynamics::{Dynamics, DynamicsCharacter, DynamicsKernels};
@@ -30,18 +38,17 @@ pub use ik::{
     FootPlacement, FootStatus, GroundHit, GroundQuery, IkCharacter, IkKernels, IkResult, IkSpace, IkStatus,
     IkTarget,
 };
-pub use lanes::Backend;
 pub use pose::{
     Axis, BlendInput, Inertialization, Kernels, LocalPose, MaskBuffer, Matrix3x4, MatrixFormat, MatrixLayout,
     MovingPose, Playback, Transform,
 };
-pub use sinew_formats::{BlendSpace, SpaceSample};
 pub use sinew_formats::{
-    Clip, ClipKind, ClothVertex, Collider, ColliderShape, Contact, Curve, Event, Graph, Ik, IkEffector,
-    IkMethod, IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion, Pack,
-    PackBuffer, PackError, Parameter, ParameterKind, Primitive, RootTransform, Row, Simulation,
-    SimulationKind, Skeleton, SkinJoint, Skinning, Tangent, TangentDelta, Vertex,
+    BlendSpace, Clip, ClipKind, ClothVertex, Collider, ColliderShape, Contact, Curve, Event, Graph, Ik,
+    IkEffector, IkMethod, IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion,
+    Pack, PackBuffer, PackError, Parameter, ParameterKind, Primitive, RootTransform, Row, Simulation,
+    SimulationKind, Skeleton, SkinJoint, Skinning, SpaceSample, Tangent, TangentDelta, Vertex,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};
+pub use sinew_lanes::Backend;
 pub use world::*;

@@ -5,7 +5,8 @@
 mod everything;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use everything::Hash;
 use sinew_runtime::jobs::{CallingThread, Executor, JobSystem, Memory, Pool};

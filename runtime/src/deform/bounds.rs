@@ -3,8 +3,7 @@
 
 use glam::Vec3 as Point;
 use sinew_formats::records::mesh::SkinJointRecord;
-
-use crate::lanes::{Affine, Lanes, Vec3};
+use sinew_lanes::{Affine, Lanes, Vec3};
 
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]

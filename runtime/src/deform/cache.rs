@@ -2,9 +2,9 @@
 
 use sinew_formats::records::mesh::{CacheBlock, CacheRecord};
 use sinew_formats::{Mesh, Row, Vertex};
+use sinew_lanes::Lanes;
 
 use super::skin::Run;
-use crate::lanes::Lanes;
 
 /// `run` as it is at `frame`, which is clamped and may lie between two.
 #[inline(always)]

@@ -2,12 +2,12 @@
 
 use sinew_formats::records::mesh::SkinJointRecord;
 use sinew_formats::{Mesh, Row, Skinning};
+use sinew_lanes::{Affine, Backend, dispatch};
 
 use super::bounds::{self, Bounds};
 use super::posed::{Method, PosedMesh};
 use super::{dual, morph, palette};
 use crate::error::{Result, check_size};
-use crate::lanes::{Affine, Backend, dispatch};
 use crate::pose::Matrix3x4;
 
 /// Deforms one mesh, in buffers that the caller owns. It keeps no state, allocates nothing and

@@ -3,11 +3,11 @@
 use glam::Vec3 as Point;
 use sinew_formats::records::LANES;
 use sinew_formats::{ClothVertex, Row, Simulation};
+use sinew_lanes::{Lanes, Vec3, outlined};
 
 use super::posed::PosedMesh;
 use super::skin::Skinned;
 use crate::error::{Error, Result, check_size};
-use crate::lanes::{Lanes, Vec3, outlined};
 use crate::pose::Matrix3x4;
 
 /// A cloth in the space of the skinned vertices.

@@ -5,9 +5,9 @@
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
 use sinew_formats::records::mesh::SkinJointRecord;
+use sinew_lanes::{Affine, Lanes, MatrixRows, Quat, Vec3, compact, outlined};
 
 use super::palette::{Padded, matrix, pad};
-use crate::lanes::{Affine, Lanes, MatrixRows, Quat, Vec3, compact, outlined};
 
 /// Stretches that differ by less than this share are the same. Exporters leave such noise in bind matrices.
 const SAME: f32 = 2e-5;

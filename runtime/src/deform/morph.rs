@@ -4,9 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::LANES;
 use sinew_formats::records::mesh::MorphRecord;
 use sinew_formats::{Mesh, Row, Tangent, Vertex};
+use sinew_lanes::Lanes;
 
 use super::skin::Run;
-use crate::lanes::Lanes;
 
 pub(super) const ACTIVE_PER_ROW: usize = size_of::<Row>() / size_of::<Active>();
 

@@ -2,8 +2,8 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::mesh::SkinJointRecord;
+use sinew_lanes::{Lanes, MatrixRows};
 
-use crate::lanes::{Lanes, MatrixRows};
 use crate::pose::Matrix3x4;
 
 /// A matrix in a cache line of its own: twelve floats, then four that mean nothing.

@@ -5,6 +5,7 @@ use core::ops::Range;
 use bytemuck::Zeroable;
 use sinew_formats::records::LANES;
 use sinew_formats::{Mesh, Row, Tangent, Vertex};
+use sinew_lanes::{Backend, Lanes, dispatch};
 
 use super::drape::Drape;
 use super::dual::Stretch;
@@ -14,7 +15,6 @@ use super::skin::{Run, Skinned, skin};
 use super::stream::VertexStream;
 use super::{RUN, cache, morph};
 use crate::error::{Error, Result, check_index, check_size};
-use crate::lanes::{Backend, Lanes, dispatch};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Method {

@@ -7,11 +7,11 @@
 use sinew_formats::records::LANES;
 use sinew_formats::records::mesh::{SharedJoint, SharedWeights, SkinBlock};
 use sinew_formats::{Influences, Mesh, Row, Tangent, Vertex};
+use sinew_lanes::{Affine, Lanes, Vec3};
 
 use super::dual::{DualSum, Motion, Stretch, plus_cross};
 use super::palette::{Padded, matrix};
 use super::posed::{Method, PosedMesh};
-use crate::lanes::{Affine, Lanes, Vec3};
 
 /// Eight vertices, which are deformed in place. That leaves their directions at any length.
 #[derive(Clone, Copy, Default)]

@@ -1,10 +1,10 @@
 //! Vertices as the host wants them in its buffers.
 
 use sinew_formats::records::LANES;
+use sinew_lanes::{Lanes, Vec3, compact};
 
 use super::skin::Skinned;
 use crate::error::{Error, Result, check_size};
-use crate::lanes::{Lanes, Vec3, compact};
 
 /// Where each deformed attribute lies in a vertex, in bytes. All are 32-bit floats, at any
 /// alignment. Other bytes are never touched. The default is a position and then a normal.

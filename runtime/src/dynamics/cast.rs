@@ -5,10 +5,10 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
+use sinew_lanes::{Affine, Lanes, Vec3};
+use sinew_physics::mean_scale;
 
-use super::solid::mean_scale;
 use super::state::{Control, States};
-use crate::lanes::{Affine, Lanes, Vec3};
 
 pub(super) struct Cast<L> {
     /// From model space to the simulations', and back.

@@ -6,13 +6,13 @@
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
 use sinew_formats::records::dynamics::SimulationRecord;
+use sinew_lanes::{Affine, Lanes, Vec3, outlined};
+use sinew_physics::{Bodies, StepClock};
 
 use super::cast::Cast;
 use super::state::HEADER;
-use super::{Bodies, StepClock};
-use crate::lanes::{Affine, Lanes, Vec3, outlined};
 
-/// Each lane's [`Steps`](super::clock::Steps).
+/// Each lane's [`Steps`](sinew_physics::Steps).
 pub(super) struct Due<L> {
     pub(super) most: u32,
     pub(super) count: L,

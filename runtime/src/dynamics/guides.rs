@@ -1,10 +1,10 @@
 //! Where the animation has a simulation's points and colliders.
 
 use sinew_formats::records::dynamics::{ColliderRecord, SimulationTables};
+use sinew_lanes::{Affine, Lanes, Vec3, outlined};
+use sinew_physics::Solid;
 
-use super::Solid;
 use crate::ik::Poses;
-use crate::lanes::{Affine, Lanes, Vec3, outlined};
 
 /// A joint's matrix after `axes`.
 #[inline(always)]

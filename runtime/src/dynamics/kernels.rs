@@ -2,11 +2,11 @@
 
 use sinew_formats::records::LANES;
 use sinew_formats::{Pack, Row};
+use sinew_lanes::{Affine, Backend, dispatch};
 
 use super::state::{Control, Dynamics, States, shown, state_rows};
 use super::{scratch_rows, simulate};
 use crate::error::{Error, Result, check_finite, check_index, check_size};
-use crate::lanes::{Affine, Backend, dispatch};
 use crate::pose::batch::Batch;
 use crate::pose::{LocalPose, Matrix3x4};
 

@@ -2,15 +2,15 @@
 
 use sinew_formats::records::LANES;
 use sinew_formats::{Pack, Row, Simulation};
+use sinew_lanes::{Affine, Lanes, Vec3, outlined};
+use sinew_physics::springs::{Guides, Scene};
+use sinew_physics::{Bodies, arrays, integrate, vectors_needed};
 
 use super::cast::Cast;
 use super::follow::{Due, follow};
-use super::integrate::arrays;
-use super::scene::{Guides, Scene};
 use super::state::{self, Extent, HEADER, States, extents, guide_count};
-use super::{Bodies, bones, guides, integrate, vectors_needed};
+use super::{bones, guides};
 use crate::ik::{Poses, Scratch};
-use crate::lanes::{Affine, Lanes, Vec3, outlined};
 use crate::pose::batch::Batch;
 
 /// A simulation has blown up once the squares of its points' places and velocities sum to this.

@@ -8,9 +8,9 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::LANES;
 use sinew_formats::{Pack, Row, Simulation};
+use sinew_lanes::{Lanes, outlined};
 
 use crate::error::{Result, check_finite, check_fraction};
-use crate::lanes::{Lanes, outlined};
 
 /// What a host sets of one character's secondary motion.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -18,10 +18,9 @@ pub(crate) mod switch;
 pub(crate) mod travel;
 mod walk;
 
-use sinew_formats::records::{GraphTables, NO_MASK};
-
 pub(crate) use cue::Cue;
 pub(crate) use progress::Watched;
+use sinew_formats::records::{GraphTables, NO_MASK};
 use state::State;
 pub(crate) use travel::{Playing, Travel};
 use walk::Walk;

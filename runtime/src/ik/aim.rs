@@ -2,10 +2,10 @@
 //! turn that is left.
 
 use sinew_formats::records::{EffectorRecord, SolverRecord};
+use sinew_lanes::{Lanes, Quat, Vec3, compact, outlined};
 
 use super::Scratch;
 use super::chain::{Chain, Pole};
-use crate::lanes::{Lanes, Quat, Vec3, compact, outlined};
 
 /// The cosine of half the angle past which a limited aim lets go, so that it doesn't jump from one
 /// side to the other as the target passes behind: 150 degrees.

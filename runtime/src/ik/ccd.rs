@@ -1,8 +1,9 @@
 //! Cyclic coordinate descent (Wang and Chen, 1991): from the tip to the root, each joint turns the
 //! effector toward the target. Each works in its own parent's space, so this is exact under any scale.
 
+use sinew_lanes::{Lanes, Vec3, outlined};
+
 use super::iterate::Search;
-use crate::lanes::{Lanes, Vec3, outlined};
 
 #[inline(always)]
 pub(super) fn step<L: Lanes>(search: &mut Search<L>, lanes: L) {

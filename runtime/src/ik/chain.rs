@@ -2,9 +2,9 @@
 
 use sinew_formats::Ik;
 use sinew_formats::records::{EffectorRecord, LimitRecord, LinkRecord, Span};
+use sinew_lanes::{Affine, Lanes, Quat, Trs, Vec3, compact, outlined};
 
 use super::{Poses, Scratch, limit};
-use crate::lanes::{Affine, Frame, Lanes, Quat, Vec3, compact, outlined};
 
 /// The X and Y axes of a joint, which stand for its rotation even under shear and mirrors.
 pub(crate) type Axes<L> = [Vec3<L>; 2];
@@ -13,7 +13,7 @@ pub(crate) struct Chain<'c, L> {
     pub(crate) links: &'c [LinkRecord],
     limits: &'c [LimitRecord],
     /// One per link.
-    pub(crate) locals: &'c mut [Frame<L>],
+    pub(crate) locals: &'c mut [Trs<L>],
     /// From the base space to model space.
     pub(crate) base: Affine<L>,
 }
@@ -28,7 +28,7 @@ impl<'c, L: Lanes> Chain<'c, L> {
     ) -> Option<Self> {
         compact!({
             let links = links.of(ik.link_records());
-            let locals: &mut [Frame<L>] = scratch.take(links.len())?;
+            let locals: &mut [Trs<L>] = scratch.take(links.len())?;
             for (local, link) in locals.iter_mut().zip(links) {
                 *local = poses.local(link.joint);
             }
@@ -104,7 +104,7 @@ impl<'c, L: Lanes> Chain<'c, L> {
 
     /// Each link's frame in the base space.
     #[inline(always)]
-    pub(crate) fn frames(&self, frames: &mut [Frame<L>]) {
+    pub(crate) fn frames(&self, frames: &mut [Trs<L>]) {
         outlined!({
             for (index, (local, link)) in self.locals.iter().zip(self.links).enumerate() {
                 frames[index] = match frames.get(link.parent as usize) {
@@ -136,7 +136,7 @@ impl<'c, L: Lanes> Chain<'c, L> {
         compact!({
             let (mut rotation, mut held) = (rotation.normalized(), L::zero());
             if let Some(record) = self.limit(link) {
-                let mut local = Frame { rotation, ..self.locals[link] };
+                let mut local = Trs { rotation, ..self.locals[link] };
                 held = limit::clamp(record, &mut local);
                 rotation = local.rotation;
             }
@@ -220,7 +220,7 @@ pub(crate) struct Also {
 
 /// The rotation with which a joint's axes point this way in its parent's space.
 #[inline(always)]
-pub(crate) fn facing<L: Lanes>(local: &Frame<L>, [x, y]: Axes<L>) -> Quat<L> {
+pub(crate) fn facing<L: Lanes>(local: &Trs<L>, [x, y]: Axes<L>) -> Quat<L> {
     outlined!({
         let facing = Quat::from_axes(x.scaled(local.scale.x), y.scaled(local.scale.y));
         facing.scaled(L::one() ^ facing.dot(local.rotation).sign())

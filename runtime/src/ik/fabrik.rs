@@ -2,12 +2,12 @@
 //! back to its place.
 
 use sinew_formats::records::SolverRecord;
+use sinew_lanes::{Lanes, Quat, Trs, Vec3, outlined};
 
 use super::Scratch;
 use super::chain::Chain;
 use super::iterate::{SLOW, Search};
 use super::reach::{Bones, Guide};
-use crate::lanes::{Frame, Lanes, Quat, Vec3, outlined};
 
 pub(super) struct Fabrik<'f, L> {
     /// The start of each bone and the end of the last, in the base space.
@@ -64,7 +64,7 @@ impl<'f, L: Lanes> Fabrik<'f, L> {
 
     /// From the tip to the root. Where a joint would break its limit, it is the bone above that gives way.
     #[inline(always)]
-    fn drag_joints(&mut self, chain: &mut Chain<L>, frames: &[Frame<L>], mut anchor: Vec3<L>, lanes: L) {
+    fn drag_joints(&mut self, chain: &mut Chain<L>, frames: &[Trs<L>], mut anchor: Vec3<L>, lanes: L) {
         let mut bone = self.points.len() - 1;
         let mut below: Option<(usize, Quat<L>)> = None;
         for link in (0..chain.len()).rev() {
@@ -87,7 +87,7 @@ impl<'f, L: Lanes> Fabrik<'f, L> {
         }
         self.points[0] = anchor;
         if let Some((first, rotation)) = below {
-            let parent = frames.get(first.wrapping_sub(1)).copied().unwrap_or(Frame::identity());
+            let parent = frames.get(first.wrapping_sub(1)).copied().unwrap_or(Trs::identity());
             set_from_base(chain, first, lanes, parent.rotation, parent.scale, rotation);
         }
     }

@@ -1,10 +1,10 @@
 //! Eight targets of one effector, checked and brought into a chain's base space.
 
 use sinew_formats::records::LANES;
+use sinew_lanes::{Affine, Lanes, MatrixRows, Quat, Vec3, compact, outlined};
 
 use super::chain::Axes;
 use super::{IkSpace, IkTarget};
-use crate::lanes::{Affine, Lanes, MatrixRows, Quat, Vec3, compact, outlined};
 
 pub(super) struct Goal<'t, L> {
     targets: [&'t IkTarget; LANES],

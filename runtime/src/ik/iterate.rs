@@ -2,6 +2,7 @@
 
 use sinew_formats::IkMethod;
 use sinew_formats::records::{EffectorRecord, LimitRecord, SolverRecord};
+use sinew_lanes::{Lanes, Quat, Trs, Vec3, outlined};
 
 use super::chain::Chain;
 use super::fabrik::Fabrik;
@@ -9,7 +10,6 @@ use super::jacobian::Jacobian;
 use super::reach::{Bones, Guide};
 use super::solve::Outcome;
 use super::{Scratch, ccd};
-use crate::lanes::{Frame, Lanes, Quat, Vec3, outlined};
 
 /// An iteration that leaves more than this much of the distance is slow.
 pub(super) const SLOW: f32 = 0.9;
@@ -30,7 +30,7 @@ pub(super) struct Search<'s, 'c, L> {
     /// Where the effectors were last measured to be.
     pub(super) tips: &'s mut [Vec3<L>],
     /// A frame per link, for a method's own use.
-    pub(super) frames: &'s mut [Frame<L>],
+    pub(super) frames: &'s mut [Trs<L>],
 }
 
 enum Method<'m, L> {
@@ -50,7 +50,7 @@ struct Progress<'p, L> {
     /// Where the last iteration closed the chain.
     closed: L,
     shakes: L,
-    best: &'p mut [Frame<L>],
+    best: &'p mut [Trs<L>],
     best_distance: L,
     /// The distance that a pose must beat to become the best.
     bar: L,
@@ -229,7 +229,7 @@ impl<'s, 'c, L: Lanes> Search<'s, 'c, L> {
 
 impl<'p, L: Lanes> Progress<'p, L> {
     #[inline(always)]
-    fn new(pending: L, best: &'p mut [Frame<L>]) -> Self {
+    fn new(pending: L, best: &'p mut [Trs<L>]) -> Self {
         let (zero, far) = (L::zero(), L::splat(f32::INFINITY));
         Self {
             pending,
@@ -259,7 +259,7 @@ impl<'p, L: Lanes> Progress<'p, L> {
 }
 
 #[inline(always)]
-fn copy_lanes<L: Lanes>(to: &mut [Frame<L>], from: &[Frame<L>], lanes: L) {
+fn copy_lanes<L: Lanes>(to: &mut [Trs<L>], from: &[Trs<L>], lanes: L) {
     outlined!({
         for (to, from) in to.iter_mut().zip(from) {
             to.rotation = Quat::select(lanes, from.rotation, to.rotation);

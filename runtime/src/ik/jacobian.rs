@@ -5,10 +5,10 @@
 //! number of joints, and moves the joints by `W J' y`.
 
 use sinew_formats::records::LimitRecord;
+use sinew_lanes::{Lanes, Quat, Trs, Vec3, compact, outlined};
 
 use super::Scratch;
 use super::iterate::Search;
-use crate::lanes::{Frame, Lanes, Quat, Vec3, compact, outlined};
 
 /// The weight of a joint that its limit held back in the last step, so that the others make up for it.
 const HELD: f32 = 0.05;
@@ -150,8 +150,8 @@ fn weighted<L: Lanes>(search: &Search<L>, effector: usize, vector: Vec3<L>) -> V
 }
 
 #[inline(always)]
-fn parent_frame<L: Lanes>(search: &Search<L>, link: usize) -> Frame<L> {
-    search.frames.get(search.chain.links[link].parent as usize).copied().unwrap_or(Frame::identity())
+fn parent_frame<L: Lanes>(search: &Search<L>, link: usize) -> Trs<L> {
+    search.frames.get(search.chain.links[link].parent as usize).copied().unwrap_or(Trs::identity())
 }
 
 /// `None` for a joint that can turn about any axis.

@@ -2,10 +2,10 @@
 
 use sinew_formats::records::{JointRecord, LANES, LimitRecord, SolverRecord};
 use sinew_formats::{Pack, Row};
+use sinew_lanes::{Backend, Lanes, dispatch};
 
 use super::{IkResult, IkTarget, Poses, Request, Scratch, Seats, rows_needed, solve};
 use crate::error::{Error, Result, check_index, check_size};
-use crate::lanes::{Backend, Lanes, dispatch};
 use crate::pose::batch::Batch;
 use crate::pose::{LocalPose, Matrix3x4};
 

@@ -1,12 +1,11 @@
 //! Joint limits, by splitting a rotation into a swing and a twist.
 
 use sinew_formats::records::LimitRecord;
-
-use crate::lanes::{Frame, Lanes, Quat, Vec3, outlined};
+use sinew_lanes::{Lanes, Quat, Trs, Vec3, outlined};
 
 /// Brings `local` within `limit`, and tells where it wasn't. Other lanes keep their bits.
 #[inline(always)]
-pub(crate) fn clamp<L: Lanes>(limit: &LimitRecord, local: &mut Frame<L>) -> L {
+pub(crate) fn clamp<L: Lanes>(limit: &LimitRecord, local: &mut Trs<L>) -> L {
     outlined!(match limit.kind {
         LimitRecord::PRISMATIC => clamp_translation(limit, &mut local.translation),
         _ => clamp_rotation(limit, &mut local.rotation),

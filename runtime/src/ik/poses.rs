@@ -1,9 +1,9 @@
 //! A batch's local transforms, with model matrices worked out only for the joints that are asked for.
 
 use sinew_formats::records::{JointRecord, LimitRecord, NONE};
+use sinew_lanes::{Affine, Lanes, Quat, Trs, Vec3, compact, outlined};
 
 use super::{Scratch, limit};
-use crate::lanes::{Affine, Frame, Lanes, Quat, Vec3, compact, outlined};
 use crate::pose::batch::Batch;
 
 /// Remembers the model matrices from a root down to the last joint asked for, since the next one
@@ -35,10 +35,10 @@ impl<'p, 'b, L: Lanes> Poses<'p, 'b, L> {
     }
 
     #[inline(always)]
-    pub(crate) fn local(&self, joint: u32) -> Frame<L> {
+    pub(crate) fn local(&self, joint: u32) -> Trs<L> {
         compact!({
-            let Some(joint) = self.joints.get(joint as usize) else { return Frame::identity() };
-            Frame {
+            let Some(joint) = self.joints.get(joint as usize) else { return Trs::identity() };
+            Trs {
                 rotation: self.batch.rotation(joint.rotation),
                 translation: self.batch.vector(joint.translation),
                 scale: self.batch.vector(joint.scale),

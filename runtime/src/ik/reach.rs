@@ -2,10 +2,10 @@
 //! that takes it there in closed form.
 
 use sinew_formats::records::LimitRecord;
+use sinew_lanes::{Lanes, Quat, Trs, Vec3, outlined};
 
 use super::Scratch;
 use super::chain::Chain;
-use crate::lanes::{Frame, Lanes, Quat, Vec3, outlined};
 
 pub(super) struct Bones<'b, L> {
     /// The effector, in the last joint's space.
@@ -72,7 +72,7 @@ impl<'b, L: Lanes> Bones<'b, L> {
 
     /// The start of each bone and the end of the last, from the links' frames in the base space.
     #[inline(always)]
-    pub(super) fn points(&self, chain: &Chain<L>, frames: &[Frame<L>], points: &mut [Vec3<L>]) {
+    pub(super) fn points(&self, chain: &Chain<L>, frames: &[Trs<L>], points: &mut [Vec3<L>]) {
         for (point, link) in points.iter_mut().zip((0..chain.len()).filter(|&link| chain.turns(link))) {
             *point = frames[link].translation;
         }
@@ -90,7 +90,7 @@ impl<'b, L: Lanes> Bones<'b, L> {
     #[inline(always)]
     pub(super) fn lay(&self, chain: &mut Chain<L>, lanes: L, guide: Guide<L>) {
         outlined!({
-            let (mut parent, mut bone) = (Frame::identity(), 0);
+            let (mut parent, mut bone) = (Trs::identity(), 0);
             for link in 0..chain.len() {
                 let local = chain.locals[link];
                 let arm = local.rotation.rotate(self.arms[link]);

@@ -2,8 +2,7 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
-
-use crate::lanes::{Lanes, outlined};
+use sinew_lanes::{Lanes, outlined};
 
 /// Where the run of each lane's character starts in a table.
 #[derive(Clone, Copy)]

@@ -2,6 +2,7 @@
 
 use sinew_formats::records::{EffectorRecord, LANES, SolverRecord};
 use sinew_formats::{Ik, IkMethod};
+use sinew_lanes::{Lanes, MatrixRows, Vec3, compact, outlined};
 
 use super::aim::Aim;
 use super::chain::{Also, Axes, Chain, Pole};
@@ -9,7 +10,6 @@ use super::goal::{Goal, Placement, Spaces};
 use super::iterate::Search;
 use super::two_bone::Limb;
 use super::{IkResult, IkStatus, IkTarget, Poses, Scratch, Seats};
-use crate::lanes::{Lanes, MatrixRows, Vec3, compact, outlined};
 
 /// The targets and results of a batch's characters, in tables with a run of effectors for each.
 pub(crate) struct Request<'r, L> {

@@ -2,10 +2,10 @@
 //! swings the limb to the target, and a pole rolls it about that line.
 
 use sinew_formats::records::LimbRecord;
+use sinew_lanes::{Lanes, Quat, Vec3, compact, outlined};
 
 use super::chain::{Chain, Pole};
 use super::solve::Outcome;
-use crate::lanes::{Lanes, Quat, Vec3, compact, outlined};
 
 /// A limb that is bent by less than the angle with this sine leans to the side that the rig declares.
 const NEARLY_STRAIGHT: f32 = 0.2;

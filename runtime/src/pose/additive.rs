@@ -6,11 +6,11 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::{JointRecord, Part};
+use sinew_lanes::{Lanes, Quat};
 
 use super::channels::{self, split, split_mut};
 use super::mask::Weights;
 use super::sample::{Sink, feed};
-use crate::lanes::{Lanes, Quat};
 
 /// Which side of a rotation its difference multiplies.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use sinew_formats::records::{JointRecord, LANES};
 use sinew_formats::{Mask, Row, Skeleton};
+use sinew_lanes::{Affine, Lanes, Quat, Vec3, compact};
 
 use super::channels;
-use crate::lanes::{Affine, Lanes, Quat, Vec3, compact};
 
 /// Holds the moving channels. Fixed ones are read from the rest pose.
 pub(crate) struct Batch<'a> {

@@ -6,11 +6,11 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::Part;
+use sinew_lanes::{Lanes, Quat, compact, outlined};
 
 use super::channels::{block, block_mut, split, split_mut};
 use super::mask::Weights;
 use super::sample::{Sink, feed};
-use crate::lanes::{Lanes, Quat, compact, outlined};
 
 /// Below this a total weight counts as none, so that its square can't underflow.
 pub(crate) const LEAST_WEIGHT: f32 = 1e-12;

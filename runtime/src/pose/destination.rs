@@ -2,8 +2,7 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
-
-use crate::lanes::{LINE, Lanes, Line, LineRuns, compact, load_transposed_half, outlined};
+use sinew_lanes::{LINE, Lanes, Line, LineRuns, compact, load_transposed_half, outlined};
 
 /// A row per float of a cache line.
 type LineRows = [Row; LINE / 4];

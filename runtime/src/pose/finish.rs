@@ -11,6 +11,7 @@ use core::cell::Cell;
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
+use sinew_lanes::{Affine, LINE, Lanes, Vec3, compact, outlined};
 
 use super::batch::Batch;
 use super::channels;
@@ -18,7 +19,6 @@ use super::destination::{Destination, LineWriter};
 use super::palette::MatrixFormat;
 use super::plan::{Motion, Plan, Step, Then};
 use super::single::finish_lane;
-use crate::lanes::{Affine, LINE, Lanes, Vec3, compact, outlined};
 
 /// Up to this many characters are quicker one by one.
 const FEW: usize = 2;

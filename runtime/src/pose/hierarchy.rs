@@ -2,10 +2,10 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::{JointRecord, LANES};
+use sinew_lanes::{Affine, Lanes, MatrixRows, Quat, Vec3, compact};
 
 use super::channels;
 use super::matrix::Matrix3x4;
-use crate::lanes::{Affine, Lanes, MatrixRows, Quat, Vec3, compact};
 
 #[inline(always)]
 pub(super) fn local_to_model<L: Lanes>(joints: &[JointRecord], pose: &[Row], model: &mut [Matrix3x4]) {

@@ -6,9 +6,9 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::{LANES, Part};
+use sinew_lanes::{Lanes, Quat, Vec3, outlined};
 
 use super::channels::{block, block_mut};
-use crate::lanes::{Lanes, Quat, Vec3, outlined};
 
 /// A smaller offset is rounding: the sine of half an angle, or a length beside values near 1.
 const LEAST_OFFSET: f32 = 2e-6;

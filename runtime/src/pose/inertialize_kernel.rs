@@ -4,12 +4,12 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use sinew_formats::{Mask, Row, Skeleton};
+use sinew_lanes::dispatch;
 
 use super::inertialize::{self, Moments, Start};
 use super::kernels::Kernels;
 use super::local::{LocalPose, check_skeleton};
 use crate::error::{Error, Result, check_size};
-use crate::lanes::dispatch;
 
 /// The offsets of one transition, in memory that the caller owns. It starts with none.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! The checked entry points to the pose maths, for engines that have their own graph.
 
 use sinew_formats::{Clip, ClipKind, Mask, Row, Skeleton};
+use sinew_lanes::{Backend, dispatch};
 
 use super::additive::{self, Side};
 use super::local::{LocalPose, check_skeleton};
@@ -11,7 +12,6 @@ use super::playback::Playback;
 use super::sample::{Replace, sample};
 use super::{blend, channels, hierarchy};
 use crate::error::{Result, check_finite, check_fraction, check_size, check_weight};
-use crate::lanes::{Backend, dispatch};
 
 /// Operations on the poses of one skeleton, in buffers that the caller owns.
 ///

@@ -4,11 +4,11 @@ use core::ops::Deref;
 
 use sinew_formats::records::Keys;
 use sinew_formats::{Clip, Pack};
+use sinew_jobs::Arena;
+use sinew_lanes::Lanes;
 
 use super::rows::RowClip;
 use super::sample::{Sink, sample_packed};
-use crate::jobs::Arena;
-use crate::lanes::Lanes;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Library<'a> {

@@ -4,6 +4,7 @@ use core::slice::Chunks;
 
 use sinew_formats::records::Part;
 use sinew_formats::{Pack, Row, Skeleton};
+use sinew_lanes::{Lanes, outlined};
 
 use super::additive::{self, Add, Side};
 use super::blend::{self, Overlay};
@@ -13,7 +14,6 @@ use super::library::Library;
 use super::mask::Weights;
 use super::mirror::mirror;
 use super::sample::{Accumulate, CurvesOnly, Replace, Term, Weigh, feed};
-use crate::lanes::{Lanes, outlined};
 
 /// A stack of poses, which leaves its result at the start of its rows. With `CURVES`, a pose is only its curves.
 pub(crate) struct Machine<'a, const CURVES: bool = false> {

@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 
 use sinew_formats::records::LANES;
 use sinew_formats::{Mask, Row, Skeleton};
+use sinew_lanes::Lanes;
 
 use super::channels;
 use super::local::curve_channel;
 use crate::error::{Result, check_fraction, check_index, check_size};
-use crate::lanes::Lanes;
 
 /// A weight, times a mask's if there is one.
 #[derive(Clone, Copy)]

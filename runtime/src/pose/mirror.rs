@@ -2,9 +2,9 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::{GraphTables, LANES, MirrorRecord, Part};
+use sinew_lanes::{Lanes, Quat, Vec3, outlined};
 
 use super::channels::split_mut;
-use crate::lanes::{Lanes, Quat, Vec3, outlined};
 
 /// Mirrors `pose`, which is `part`: the moving rows from `first` on. `spare` is as long.
 #[inline(always)]

@@ -6,12 +6,12 @@
 use sinew_formats::records::packed::{Chart, ORIGIN_LENGTH, PackedKeys};
 use sinew_formats::records::{KeyRow, Position, RowTarget};
 use sinew_formats::{Clip, ClipKind};
+use sinew_lanes::unpack::Stage;
+use sinew_lanes::{Lanes, Quat};
 
 use super::channels::block;
 use super::packed_fields::{MOST_ROWS, Numbers, Unpacked};
 use super::sample::{Sink, Slerp};
-use crate::lanes::unpack::Stage;
-use crate::lanes::{Lanes, Quat};
 
 /// What a chart's axes are multiples of.
 const AXIS_UNIT: f32 = (1u32 << 31) as f32;

@@ -2,9 +2,8 @@
 
 use sinew_formats::records::Position;
 use sinew_formats::records::packed::{KNOT_LEAD, MAX_WIDTH, PackedKeys, PackedRow};
-
-use crate::lanes::unpack::{Runs, Stage, Unpack};
-use crate::lanes::{Lanes, Portable};
+use sinew_lanes::unpack::{Runs, Stage, Unpack};
+use sinew_lanes::{Lanes, Portable};
 
 /// How many rows are unpacked together: a whole number of rotation blocks.
 pub(super) const MOST_ROWS: usize = 36;

@@ -1,10 +1,10 @@
 //! Matrices as the host wants them in its buffer.
 
 use sinew_formats::Skeleton;
+use sinew_lanes::{Lanes, MatrixRows};
 
 use super::matrix::Matrix3x4;
 use crate::error::{Error, Result, check_index};
-use crate::lanes::{Lanes, MatrixRows};
 
 /// The order of a matrix's floats. Points are columns, so the translation is the last column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,12 +6,12 @@
 use bytemuck::Zeroable;
 use sinew_formats::records::{JointRecord, LANES, NONE};
 use sinew_formats::{Mask, Skeleton};
+use sinew_jobs::Arena;
+use sinew_lanes::{Backend, LINE, Lanes, MatrixRows, dispatch};
 
 use super::matrix::Matrix3x4;
 use super::palette::{Axis, MatrixFormat, MatrixLayout, flip_column};
 use super::{channels, hierarchy};
-use crate::jobs::Arena;
-use crate::lanes::{Backend, LINE, Lanes, MatrixRows, dispatch};
 
 const MATRIX_ROWS: u32 = 12;
 

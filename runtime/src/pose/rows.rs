@@ -2,9 +2,9 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::{KeyRow, Position, RowKeys, RowTarget};
+use sinew_lanes::{Lanes, Quat, compact};
 
 use super::sample::{Sink, Slerp, with_sink};
-use crate::lanes::{Lanes, Quat, compact};
 
 #[inline(always)]
 pub(super) fn decode<L: Lanes>(keys: RowKeys, position: Position, sink: impl Sink<L>) {

@@ -2,10 +2,10 @@
 
 use sinew_formats::records::{Keys, Part};
 use sinew_formats::{Clip, Row};
+use sinew_lanes::{Lanes, Quat, compact};
 
 use super::channels::{block_mut, split};
 use super::{packed, rows};
-use crate::lanes::{Lanes, Quat, compact};
 
 /// Where a decoder puts each block and row of the moving part, once. Blending as the values arrive
 /// saves a pass over the pose for every clip.

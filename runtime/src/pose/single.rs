@@ -4,11 +4,11 @@
 use core::hint::black_box;
 
 use sinew_formats::Row;
+use sinew_lanes::{Affine, LINE, Lanes, MatrixRows, Vec3};
 
 use super::batch::Batch;
 use super::channels::{block, block_mut};
 use super::plan::{Motion, Plan, Step, Then};
-use crate::lanes::{Affine, LINE, Lanes, MatrixRows, Vec3};
 
 /// `root` goes before the root joints. `out` is as a lane of a [`Destination`](super::destination::Destination).
 #[inline(always)]

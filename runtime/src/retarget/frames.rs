@@ -2,8 +2,8 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::retarget::{FIRST_READ, RetargetTables};
+use sinew_lanes::{Lanes, Quat, Vec3};
 
-use crate::lanes::{Lanes, Quat, Vec3};
 use crate::pose::batch::Batch;
 
 /// Of one frame: a rotation, then a position.

@@ -4,9 +4,9 @@
 //! when that foot does, which needs neither contacts nor a memory of earlier frames.
 
 use sinew_formats::records::retarget::LegRecord;
+use sinew_lanes::{Lanes, Quat, Vec3};
 
 use super::frames::Frames;
-use crate::lanes::{Lanes, Quat, Vec3};
 use crate::pose::batch::Batch;
 
 #[inline(always)]

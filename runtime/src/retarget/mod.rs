@@ -12,9 +12,9 @@ use frames::Frames;
 use sinew_formats::records::retarget::RetargetTables;
 use sinew_formats::records::{JointRecord, LANES, NONE};
 use sinew_formats::{Pack, Row, Skeleton};
+use sinew_jobs::Arena;
+use sinew_lanes::{Affine, Lanes, outlined};
 
-use crate::jobs::Arena;
-use crate::lanes::{Affine, Lanes, outlined};
 use crate::pose::batch::Batch;
 
 /// What a crowd works out once.

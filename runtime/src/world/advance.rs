@@ -1,12 +1,13 @@
 //! The advance pass of a crowd that does more than play direct layers.
 
+use sinew_lanes::{Backend, dispatch};
+
 use super::animation::AnimationCells;
 use super::frame::ChunkJob;
 use super::layers;
 use super::worker::Worker;
 use crate::graph::state::{Header, State};
 use crate::graph::{self, Cue, Request, history};
-use crate::lanes::{Backend, dispatch};
 use crate::pose::command::Command;
 
 impl ChunkJob<'_> {

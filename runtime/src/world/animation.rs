@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use sinew_formats::Row;
 use sinew_formats::records::GraphTables;
+use sinew_jobs::{Arena, Lease, LeasePool, Slots};
 
 use super::characters::Place;
 use super::column::{Cells, Column, SharedColumn};
@@ -15,7 +16,6 @@ use super::{curves, layers};
 use crate::error::Result;
 use crate::graph::history::Change;
 use crate::graph::{Cue, Scratch, Watched, state};
-use crate::jobs::{Arena, Lease, LeasePool, Slots};
 use crate::pose::command::{Command, Op};
 use crate::pose::inertialize;
 

@@ -4,11 +4,11 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicU32};
 
 use sinew_formats::records::NONE;
+use sinew_jobs::Arena;
 
 use super::characters::Place;
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index};
-use crate::jobs::Arena;
 use crate::pose::Matrix3x4;
 
 /// A chain of attachments has fewer links than this, so that a chunk's levels fit a word.

@@ -3,11 +3,12 @@
 
 use core::ops::Range;
 
+use sinew_jobs::{Arena, Exclusive, Lent, Partition};
+
 use super::characters::Place;
 use super::crowd::{self, Chunk};
 use super::def::{CrowdDef, WorldDef};
 use crate::error::{Error, Result};
-use crate::jobs::{Arena, Exclusive, Lent, Partition};
 
 #[derive(Clone, Copy, Default)]
 struct Extent {

@@ -4,11 +4,11 @@ use core::ops::Range;
 
 use sinew_formats::records::LANES;
 use sinew_formats::{Pack, Row};
+use sinew_jobs::Arena;
+use sinew_lanes::{Backend, Lanes};
 
 use super::def::{CrowdDef, OutputKind, WorldDef};
 use super::output::Output;
-use crate::jobs::Arena;
-use crate::lanes::{Backend, Lanes};
 use crate::pose::batch::Batch;
 use crate::pose::library::Library;
 use crate::pose::plan::Plan;

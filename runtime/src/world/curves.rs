@@ -6,12 +6,12 @@
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::Part;
 use sinew_formats::{Pack, Row};
+use sinew_lanes::Lanes;
 
 use super::def::CrowdDef;
 use super::{CharacterId, World};
 use crate::error::{Error, Result};
 use crate::graph::{Cue, Request, history};
-use crate::lanes::Lanes;
 use crate::pose::channels;
 use crate::pose::command::Command;
 use crate::pose::inertialize::{self, Moments, Start};

@@ -1,6 +1,7 @@
 //! The capacities and settings that a world is made from.
 
 use sinew_formats::Pack;
+use sinew_lanes::Backend;
 
 use super::characters::{MAX_CAPACITY, MAX_CROWDS};
 use super::deform::DeformDef;
@@ -8,7 +9,6 @@ use super::detail::Lod;
 use super::output::automatic_stride;
 use super::root_motion::RootMotionMode;
 use crate::error::{Error, Result};
-use crate::lanes::Backend;
 use crate::pose::MatrixLayout;
 use crate::retarget::check_source;
 

@@ -5,6 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::Row;
+use sinew_jobs::{Arena, Lease, LeasePool};
 
 use super::budget::{Load, Rates};
 use super::characters::Place;
@@ -15,7 +16,6 @@ use super::frame::ChunkJob;
 use super::interpolation::{self, Progress};
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index, check_weight};
-use crate::jobs::{Arena, Lease, LeasePool};
 use crate::pose::MatrixLayout;
 
 /// The credit for one pose. Every interval up to 16 divides it, and so is exact.

@@ -4,6 +4,7 @@
 //! off screen costs nothing.
 
 use sinew_formats::{Pack, Row};
+use sinew_lanes::{Lanes, outlined, prefetch};
 
 use super::attachments::Attachments;
 use super::characters::{Place, Slot};
@@ -17,7 +18,6 @@ use super::{CharacterId, World};
 use crate::dynamics::{self, Control, Dynamics, States, simulate};
 use crate::error::{Error, Result, check_index};
 use crate::ik::feet;
-use crate::lanes::{Lanes, outlined, prefetch};
 use crate::pose::Matrix3x4;
 use crate::pose::batch::Batch;
 

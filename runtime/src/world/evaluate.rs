@@ -1,6 +1,7 @@
 //! A chunk's characters, eight at a time, from commands to matrices.
 
 use sinew_formats::records::{LANES, NONE};
+use sinew_lanes::{Affine, Lanes, MatrixRows, finish_streaming, outlined};
 
 use super::crowd::Level;
 use super::def::OutputSpace;
@@ -9,13 +10,11 @@ use super::layers;
 use super::observer::{Stage, zone};
 use super::output::Members;
 use super::worker::Worker;
-use crate::lanes::{Affine, Lanes, MatrixRows, finish_streaming, outlined};
 use crate::pose::batch::Batch;
-use crate::pose::channels;
 use crate::pose::command::CommandList;
 use crate::pose::finish::finish;
 use crate::pose::machine::Machine;
-use crate::pose::{Axis, Matrix3x4};
+use crate::pose::{Axis, Matrix3x4, channels};
 
 impl ChunkJob<'_> {
     /// Poses the characters at attachment `level`. `output` is the chunk's part of the caller's buffer.

@@ -1,6 +1,8 @@
 //! Running a frame: lending the world's state to its jobs.
 
 use sinew_formats::Row;
+use sinew_jobs::{Claim, Executor, Lent};
+use sinew_lanes::{Backend, dispatch};
 
 use super::World;
 use super::animation::{AnimationCells, SharedAnimation};
@@ -20,8 +22,6 @@ use super::schedule::Task;
 use super::user_jobs::{JobContext, UserJobs};
 use super::worker::Worker;
 use crate::error::{Error, Result, check_finite, check_size};
-use crate::jobs::{Claim, Executor, Lent};
-use crate::lanes::{Backend, dispatch};
 use crate::pose::Matrix3x4;
 
 impl World<'_> {

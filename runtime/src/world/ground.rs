@@ -4,6 +4,8 @@ use core::ops::Range;
 
 use sinew_formats::records::LANES;
 use sinew_formats::{Ik, Pack, Row};
+use sinew_jobs::{Arena, Exclusive, Executor, Lent, Partition};
+use sinew_lanes::{Lanes, MatrixRows, outlined};
 
 use super::characters::Place;
 use super::column::{Cells, Column, SharedColumn};
@@ -19,8 +21,6 @@ use crate::error::{Error, Result, check_fraction, check_index};
 use crate::graph::{Cue, Playing};
 use crate::ik::feet::{self, Feet, PROBES, Stride};
 use crate::ik::{FootPlacement, FootStatus, GroundHit, GroundQuery, Poses, Scratch, Seats};
-use crate::jobs::{Arena, Exclusive, Executor, Lent, Partition};
-use crate::lanes::{Lanes, MatrixRows, outlined};
 use crate::pose::{Playback, channels};
 
 /// The rays that foot placement wants cast before the next [`World::evaluate`].
@@ -115,7 +115,7 @@ impl<'a, T: Copy + Default> Store<'a, T> {
             .iter()
             .map(|crowd| crowd.ground_slots().saturating_mul(run(crowd)))
             .fold(0, usize::saturating_add);
-        let values = arena.charge(crate::jobs::Account::Pools, |arena| arena.slice(len, |_| T::default()));
+        let values = arena.charge(sinew_jobs::Account::Pools, |arena| arena.slice(len, |_| T::default()));
         Self { values, partition: Partition::carve(arena, chunks) }
     }
 

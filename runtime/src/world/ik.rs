@@ -3,6 +3,8 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use sinew_formats::records::LANES;
 use sinew_formats::{Pack, Row};
+use sinew_jobs::Arena;
+use sinew_lanes::{Lanes, MatrixRows, outlined, prefetch};
 
 use super::characters::Place;
 use super::column::{Cells, Column, SharedColumn};
@@ -15,8 +17,6 @@ use super::output::Members;
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index, check_size};
 use crate::ik::{IkResult, IkTarget, Poses, Request, Scratch, Seats, feet, solve};
-use crate::jobs::Arena;
-use crate::lanes::{Lanes, MatrixRows, outlined, prefetch};
 use crate::pose::Matrix3x4;
 use crate::pose::batch::Batch;
 

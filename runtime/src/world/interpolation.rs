@@ -6,9 +6,9 @@
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::Part;
 use sinew_formats::{Row, Skeleton};
+use sinew_lanes::Lanes;
 
 use super::detail::DetailCells;
-use crate::lanes::Lanes;
 use crate::pose::mask::Weights;
 use crate::pose::{blend, channels};
 

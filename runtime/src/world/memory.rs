@@ -1,9 +1,9 @@
 //! Where the bytes of a world and of a pack go.
 
 use sinew_formats::Pack;
+use sinew_jobs::Account;
 
 use super::World;
-use crate::jobs::Account;
 
 /// A world's bytes by kind. All but `output` add up to [`World::memory_size`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

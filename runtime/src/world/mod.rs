@@ -72,6 +72,8 @@ pub use playing::PlayingClip;
 pub use root_motion::{RootMotion, RootMotionMode};
 use schedule::Schedule;
 use sinew_formats::Row;
+use sinew_jobs::{Account, Arena, Claim, Ledger, Partition};
+use sinew_lanes::Backend;
 pub use states::CurrentState;
 pub use timer::{StageTimer, StageTimes, WorkerTimer};
 use user_jobs::UserJobs;
@@ -79,8 +81,6 @@ pub use user_jobs::{EdgeEnd, JobContext, UserJob, UserJobId};
 use worker::Worker;
 
 use crate::error::Result;
-use crate::jobs::{Account, Arena, Claim, Ledger, Partition};
-use crate::lanes::Backend;
 use crate::pose::Matrix3x4;
 
 /// Characters, and the jobs that animate them, in one block of memory that the caller owns.

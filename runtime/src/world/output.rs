@@ -6,11 +6,11 @@
 use core::ops::Range;
 
 use sinew_formats::records::LANES;
+use sinew_lanes::{LINE, Lanes};
 
 use super::def::{CrowdDef, OutputSpace, Writes};
 use super::{CharacterId, World};
 use crate::error::Result;
-use crate::lanes::{LINE, Lanes};
 use crate::pose::MatrixLayout;
 use crate::pose::destination::Destination;
 

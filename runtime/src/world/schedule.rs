@@ -4,13 +4,13 @@
 //! each carry riders of the other without a cycle.
 
 use bytemuck::{Pod, Zeroable};
+use sinew_jobs::{Arena, JobGraph, JobId};
 
 use super::World;
 use super::characters::Place;
 use super::def::WorldDef;
 use super::user_jobs::EdgeEnd;
 use crate::error::Result;
-use crate::jobs::{Arena, JobGraph, JobId};
 
 /// The payload of a job.
 #[derive(Clone, Copy, Pod, Zeroable)]

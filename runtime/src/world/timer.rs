@@ -2,9 +2,10 @@
 
 use alloc::vec::Vec;
 
+use sinew_jobs::Claim;
+
 use super::budget::Clock;
 use super::observer::{Observer, Stage};
-use crate::jobs::Claim;
 
 /// The time that one worker spent in each stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

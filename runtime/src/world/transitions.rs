@@ -6,6 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::NO_MASK;
 use sinew_formats::{Pack, Row};
+use sinew_lanes::{Lanes, prefetch};
 
 use super::animation::{Animation, AnimationCells};
 use super::characters::Place;
@@ -15,7 +16,6 @@ use super::{CharacterId, World, layers};
 use crate::error::{Error, Result, check_index};
 use crate::graph::state::State;
 use crate::graph::{self, Cue, Request, Scratch, history};
-use crate::lanes::{Lanes, prefetch};
 use crate::pose::channels;
 use crate::pose::command::Command;
 use crate::pose::inertialize::{self, Moments, Start};

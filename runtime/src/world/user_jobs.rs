@@ -1,10 +1,11 @@
 //! The caller's own jobs and edges, run among the world's.
 
+use sinew_jobs::{Arena, Lent};
+
 use super::crowd::Crowd;
 use super::def::WorldDef;
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index};
-use crate::jobs::{Arena, Lent};
 
 /// Work that runs once in every frame that writes output, on whichever worker is free.
 pub trait UserJob: Sync {

@@ -2,13 +2,13 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
+use sinew_jobs::Arena;
 
 use super::budget::Load;
 use super::def::{CrowdDef, WorldDef};
 use super::observer::FrameStats;
 use super::{animation, output};
 use crate::graph::Scratch;
-use crate::jobs::Arena;
 use crate::pose::batch::Batch;
 use crate::pose::command::{Command, Op};
 use crate::pose::machine::Machine;

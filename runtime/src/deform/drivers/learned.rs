@@ -4,9 +4,9 @@
 //! above 0. That is also smooth, and exact on every back end.
 
 use sinew_formats::records::drivers::{InputRecord, MAX_INPUTS, UNIT_GROUP};
+use sinew_lanes::{Lanes, Quat};
 
 use super::{Driven, measure};
-use crate::lanes::{Lanes, Quat};
 
 #[inline(always)]
 pub(super) fn weigh<L: Lanes>(pose: &Driven, inputs: &[InputRecord], numbers: &[f32], weights: &mut [L]) {

@@ -1,9 +1,9 @@
 //! What a driver reads of a joint.
 
 use sinew_formats::records::drivers::InputRecord;
+use sinew_lanes::{Lanes, Quat, Vec3, outlined};
 
 use super::Driven;
-use crate::lanes::{Lanes, Quat, Vec3, outlined};
 
 /// The joint's turn from its rest pose, in its own space, the short way round.
 #[inline(always)]

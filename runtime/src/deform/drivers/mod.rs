@@ -8,9 +8,9 @@ mod rbf;
 use sinew_formats::records::LANES;
 use sinew_formats::records::drivers::{DriverRecord, MAX_WEIGHTS, TermRecord};
 use sinew_formats::{Pack, Row, Skeleton};
+use sinew_lanes::{Lanes, Quat, Vec3, compact, dispatch};
 
 use crate::error::{Error, Result};
-use crate::lanes::{Lanes, Quat, Vec3, compact, dispatch};
 use crate::pose::{Kernels, LocalPose, channels};
 
 /// The floats of one pose in every lane, or of eight.

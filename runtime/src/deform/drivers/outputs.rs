@@ -1,9 +1,9 @@
 //! What a driver does to a pose.
 
 use sinew_formats::records::drivers::OutputRecord;
+use sinew_lanes::{Lanes, Quat, Vec3, compact};
 
 use super::Driven;
-use crate::lanes::{Lanes, Quat, Vec3, compact};
 
 #[inline(always)]
 pub(super) fn apply<L: Lanes>(pose: &mut Driven, output: &OutputRecord, sum: Vec3<L>) {

@@ -5,9 +5,9 @@
 
 use bytemuck::Zeroable;
 use sinew_formats::records::drivers::{InputRecord, MAX_INPUTS};
+use sinew_lanes::{Lanes, Quat};
 
 use super::{Driven, measure};
-use crate::lanes::{Lanes, Quat};
 
 #[inline(always)]
 pub(super) fn weigh<L: Lanes>(pose: &Driven, inputs: &[InputRecord], numbers: &[f32], weights: &mut [L]) {

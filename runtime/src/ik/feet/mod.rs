@@ -16,11 +16,11 @@ pub use data::{FootPlacement, FootStatus, GroundHit, GroundQuery};
 pub(crate) use probe::PROBES;
 use sinew_formats::records::{FeetRecord, FootRecord, LANES};
 use sinew_formats::{Ik, Row};
+use sinew_lanes::{Affine, Lanes, MatrixRows, Vec3, compact, outlined};
 pub(crate) use state::{control, control_mut, foot_status, state_rows};
 
 use super::goal::Placement;
 use super::{Poses, Seats};
-use crate::lanes::{Affine, Lanes, MatrixRows, Vec3, compact, outlined};
 
 /// The feet of a batch's characters.
 pub(crate) struct Feet<'f, L> {

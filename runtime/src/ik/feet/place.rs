@@ -1,6 +1,7 @@
 //! The second phase: from the hits to each foot's floor, then the pelvis, then the legs.
 
 use sinew_formats::records::{FootRecord, LANES};
+use sinew_lanes::{Lanes, Quat, Vec3, outlined};
 
 use super::probe::{PROBES, probes};
 use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, is_set, rows_of};
@@ -8,7 +9,6 @@ use super::{Feet, GroundHit, Sole, at_most, flat};
 use crate::ik::chain::{Also, Chain, facing};
 use crate::ik::two_bone::Limb;
 use crate::ik::{Poses, Scratch};
-use crate::lanes::{Lanes, Quat, Vec3, outlined};
 
 /// The height of ground that wasn't found: below everything, and safe to compute with.
 const NO_GROUND: f32 = -1e18;

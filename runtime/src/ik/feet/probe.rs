@@ -1,11 +1,11 @@
 //! The first phase: locks, the next footfall, and the rays to cast.
 
 use sinew_formats::records::FootRecord;
+use sinew_lanes::{Lanes, Vec3, outlined};
 
 use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, is_set, rows_of};
 use super::{Feet, GroundQuery, Sole, at_most, flat};
 use crate::ik::Poses;
-use crate::lanes::{Lanes, Vec3, outlined};
 
 /// Rays per foot: under its heel and its tip, ahead of it, and under its heel and tip as they will stand.
 pub(crate) const PROBES: usize = 5;

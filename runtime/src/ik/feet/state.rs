@@ -3,9 +3,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::{Ik, Row};
+use sinew_lanes::{Lanes, Vec3};
 
 use super::{FootPlacement, FootStatus};
-use crate::lanes::{Lanes, Vec3};
 
 pub(super) const CONTROL: usize = 0;
 pub(super) const BODY: usize = 1;

@@ -3,9 +3,9 @@
 //! A seat ends with 1 if the character is simulated, and then the points of each cloth that has a mesh.
 
 use sinew_formats::{Pack, Row, Simulation};
+use sinew_lanes::MatrixRows;
 
 use crate::dynamics::shown;
-use crate::lanes::MatrixRows;
 use crate::world::def::CrowdDef;
 
 fn has_mesh(simulation: &Simulation) -> bool {

@@ -2,10 +2,10 @@
 
 use sinew_formats::records::LANES;
 use sinew_formats::{Mesh, Skinning};
+use sinew_lanes::Backend;
 
 use crate::deform::{Deformer, PaletteFormat, VertexLayout};
 use crate::error::{Error, Result, check_index};
-use crate::lanes::Backend;
 use crate::world::def::CrowdDef;
 
 /// What a frame does with a crowd's meshes. The default is nothing, which costs nothing.

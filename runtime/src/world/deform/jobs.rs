@@ -2,13 +2,13 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
+use sinew_jobs::Lent;
+use sinew_lanes::{Affine, Backend, Lanes, MatrixRows};
 
 use super::{DeformOutput, Deformation, Part, Pool, cloth};
 use crate::deform::drivers::{Poses, drive};
 use crate::deform::{Deformer, VertexStream, bounds};
 use crate::error::{Error, Result};
-use crate::jobs::Lent;
-use crate::lanes::{Affine, Backend, Lanes, MatrixRows};
 use crate::pose::batch::Batch;
 use crate::pose::{Axis, Matrix3x4};
 use crate::world::column::{Cells, SharedColumn};
@@ -184,7 +184,7 @@ fn models<'s, L: Lanes>(batch: &Batch, roots: Affine<L>, scratch: &'s mut [Row])
     models
 }
 
-type SeatClaims<'c> = [Option<crate::jobs::Exclusive<'c, [f32]>>; LANES];
+type SeatClaims<'c> = [Option<sinew_jobs::Exclusive<'c, [f32]>>; LANES];
 
 impl DeformCells<'_> {
     #[inline]

@@ -14,6 +14,7 @@ pub use def::{DeformDef, DeformOutput};
 pub(super) use jobs::{DeformCells, SharedDeformation};
 use sinew_formats::records::NONE;
 use sinew_formats::{Mesh, Pack, Skinning};
+use sinew_jobs::{Arena, Partition};
 
 use super::characters::Place;
 use super::column::Column;
@@ -21,7 +22,6 @@ use super::def::{CrowdDef, WorldDef};
 use super::{CharacterId, World};
 use crate::deform::Bounds;
 use crate::error::{Error, Result};
-use crate::jobs::{Arena, Partition};
 
 /// The vertices of one job: some ten microseconds, which hides the cost of its palette.
 const JOB_UNITS: usize = 4096;

@@ -1,13 +1,13 @@
 //! From the velocity that a character wants to the parameters of its graph.
 
 use glam::Vec2;
+use sinew_effects::flock::length;
 use sinew_formats::records::FlockRecord;
+use sinew_lanes::prefetch;
 
 use super::step::{axis, position, unit};
 use super::{Member, SharedFlock};
-use crate::dynamics::flock::length;
 use crate::graph::state::State;
-use crate::lanes::prefetch;
 use crate::world::RootMotion;
 use crate::world::crowd::Chunk;
 use crate::world::frame::ChunkJob;

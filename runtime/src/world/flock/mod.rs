@@ -10,17 +10,17 @@ mod step;
 use agent::Member;
 pub use agent::{Agent, Goal};
 use bytemuck::{Pod, Zeroable};
+use sinew_effects::flock::{Sight, Surroundings, Walker};
+use sinew_effects::grid::Grid;
 use sinew_formats::records::FlockRecord;
+use sinew_jobs::{Account, Arena, JobGraph, Partition};
 
 use super::characters::Place;
 use super::column::{Column, SharedColumn};
 use super::crowd::Chunk;
 use super::def::{CrowdDef, WorldDef};
 use super::root_motion::RootMotionMode;
-use crate::dynamics::flock::{Sight, Surroundings, Walker};
-use crate::dynamics::grid::Grid;
 use crate::error::{Error, Result};
-use crate::jobs::{Account, Arena, JobGraph, Partition};
 
 /// The walkers of one job, which then takes some tens of microseconds.
 const JOB_SIZE: usize = 512;

@@ -1,13 +1,13 @@
 //! One step of the flock: sorting everyone into the grid, and the jobs in which they look about.
 
 use glam::Vec2;
+use sinew_effects::flock::{Walker, length, look_about};
 use sinew_formats::records::FlockRecord;
+use sinew_jobs::Executor;
+use sinew_lanes::dispatch;
 
 use super::{Flock, JOB_SIZE, Member};
-use crate::dynamics::flock::{Walker, length, look_about};
 use crate::error::{Error, Result};
-use crate::jobs::Executor;
-use crate::lanes::dispatch;
 use crate::pose::Matrix3x4;
 use crate::world::World;
 use crate::world::characters::Place;

@@ -1,17 +1,17 @@
 //! What a chunk's job does for particles: it notices events, and places anchors on the pose.
 
 use bytemuck::{Pod, Zeroable};
+use sinew_effects::particles::Anchor;
 use sinew_formats::Pack;
 use sinew_formats::records::dynamics::ColliderRecord;
 use sinew_formats::records::particles::MAX_COUNT;
 use sinew_formats::records::{LANES, NONE};
+use sinew_lanes::{Lanes, outlined};
+use sinew_physics::Solid;
 
 use super::SharedParticles;
-use crate::dynamics::Solid;
-use crate::dynamics::particles::Anchor;
 use crate::error::{Result, check_index};
 use crate::graph::Cue;
-use crate::lanes::{Lanes, outlined};
 use crate::pose::Playback;
 use crate::pose::batch::Batch;
 use crate::world::column::Cells;

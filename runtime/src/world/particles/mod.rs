@@ -16,18 +16,18 @@ pub(super) use emitters::ParticleCells;
 use emitters::{Burst, Trigger};
 use scenery::Scenery;
 pub use scenery::{Attractor, ParticleCollider};
+use sinew_effects::particles::{Anchor, Block};
+pub use sinew_effects::population::Particle;
+use sinew_effects::population::Population;
 use sinew_formats::records::particles::{ParticleTables, SystemRecord};
 use sinew_formats::records::{LANES, NONE};
+use sinew_jobs::{Account, Arena, JobGraph, Partition};
 
 use super::World;
 use super::column::{Column, SharedColumn};
 use super::crowd::Chunk;
 use super::def::{CrowdDef, WorldDef};
-use crate::dynamics::particles::{Anchor, Block};
-pub use crate::dynamics::particles_pool::Particle;
-use crate::dynamics::particles_pool::Population;
 use crate::error::{Error, Result, check_index};
-use crate::jobs::{Account, Arena, JobGraph, Partition};
 
 /// The blocks of one job, which then takes some tens of microseconds.
 const JOB_SIZE: usize = 1024;

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use sinew_effects::particles::Anchor;
 use sinew_formats::ColliderShape;
 use sinew_formats::records::dynamics::ColliderRecord;
 
-use crate::dynamics::particles::Anchor;
 use crate::error::{Error, Result};
 use crate::world::World;
 

@@ -1,8 +1,9 @@
 //! Particles in snapshots of a world, and across a swap of packs.
 
+use sinew_effects::particles::Block;
+use sinew_effects::population::Population;
+
 use super::{Particles, Pool};
-use crate::dynamics::particles::Block;
-use crate::dynamics::particles_pool::Population;
 use crate::world::World;
 
 impl Particles<'_> {

@@ -1,10 +1,11 @@
 //! The end of a frame: the jobs that move the particles, and then their deaths and births.
 
+use sinew_effects::particles::Field;
+use sinew_jobs::Executor;
+use sinew_lanes::dispatch;
+
 use super::{JOB_SIZE, Particles, Pool, anchor_count};
-use crate::dynamics::particles::Field;
 use crate::error::{Error, Result};
-use crate::jobs::Executor;
-use crate::lanes::dispatch;
 use crate::world::World;
 use crate::world::observer::{Stage, Watch, zone};
 

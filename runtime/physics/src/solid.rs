@@ -1,0 +1,116 @@
+//! Colliders in place: how deep a sphere lies in one, and what that does to its motion.
+
+use sinew_formats::ColliderShape;
+use sinew_formats::records::dynamics::ColliderRecord;
+use sinew_lanes::{Affine, Lanes, Vec3, compact};
+
+/// Keeps a sphere's ends, which coincide, from dividing by zero.
+const TINY: f32 = 1e-30;
+
+/// Eight colliders of one shape. A sphere is a capsule of no length.
+#[derive(Clone, Copy)]
+pub struct Solid<L> {
+    is_plane: bool,
+    start: Vec3<L>,
+    /// To a capsule's other end, or a plane's unit normal.
+    axis: Vec3<L>,
+    /// One over the squared length of that.
+    inverse: L,
+    radius: L,
+}
+
+/// Where spheres lie in a [`Solid`].
+#[derive(Clone, Copy)]
+pub struct Touch<L> {
+    /// The lanes that do. The other fields mean nothing elsewhere.
+    pub inside: L,
+    /// The unit direction of the shortest way out, and its length.
+    pub normal: Vec3<L>,
+    pub depth: L,
+    /// From 0 at a capsule's start to 1 at its end.
+    pub along: L,
+}
+
+impl<L: Lanes> Solid<L> {
+    /// A collider's ends and its radius, on a joint that has the matrix `joint`. A plane's second end
+    /// lies along its normal from the first.
+    #[inline(always)]
+    pub fn outline(record: &ColliderRecord, joint: &Affine<L>) -> ([Vec3<L>; 2], L) {
+        compact!({
+            let [start, end] = record.ends;
+            let ends = [joint.point(Vec3::splat(start)), joint.point(Vec3::splat(end))];
+            (ends, mean_scale(joint) * L::splat(record.radius))
+        })
+    }
+
+    /// From an [`outline`](Self::outline), or a blend of two.
+    #[inline(always)]
+    pub fn new(record: &ColliderRecord, [start, end]: [Vec3<L>; 2], radius: L) -> Self {
+        let (is_plane, axis) = (record.shape() == ColliderShape::Plane, end - start);
+        let inverse = L::one() / axis.dot(axis).max(L::splat(TINY));
+        Self {
+            is_plane,
+            start,
+            axis: if is_plane { axis.scaled(inverse.sqrt()) } else { axis },
+            inverse,
+            radius,
+        }
+    }
+
+    /// `None` if no lane's sphere reaches it.
+    #[inline(always)]
+    pub fn touch(&self, center: Vec3<L>, radius: L) -> Option<Touch<L>> {
+        let offset = center - self.start;
+        if self.is_plane {
+            let depth = radius - offset.dot(self.axis);
+            let inside = L::zero().less(depth);
+            return inside.any().then_some(Touch { inside, normal: self.axis, depth, along: L::zero() });
+        }
+        let along = (offset.dot(self.axis) * self.inverse).clamp(L::zero(), L::one());
+        let (away, reach) = (self.axis.mul_add(-along, offset), self.radius + radius);
+        let squared = away.dot(away);
+        let inside = squared.less(reach * reach);
+        if !inside.any() {
+            return None;
+        }
+        let distance = squared.sqrt();
+        let mut normal = away.scaled(L::one() / distance);
+        let centered = squared.less(L::splat(TINY));
+        if centered.any() {
+            let sideways = (self.axis + Vec3::splat([0.0, 0.0, 1e-12])).perpendicular().unit();
+            normal = Vec3::select(centered, sideways, normal);
+        }
+        Some(Touch { inside, normal, depth: reach - distance, along })
+    }
+}
+
+impl<L: Lanes> Touch<L> {
+    /// `center`, moved out to the surface.
+    #[inline(always)]
+    pub fn pushed(&self, center: Vec3<L>) -> Vec3<L> {
+        Vec3::select(self.inside, self.normal.mul_add(self.depth, center), center)
+    }
+
+    /// `velocity` after meeting a `surface` that has its own. `bounce` is the share of the speed of
+    /// approach that comes back, and `friction` is Coulomb's.
+    #[inline(always)]
+    pub fn deflected(&self, velocity: Vec3<L>, surface: Vec3<L>, bounce: f32, friction: f32) -> Vec3<L> {
+        let relative = velocity - surface;
+        let approach = -relative.dot(self.normal);
+        let impulse = approach * L::splat(1.0 + bounce);
+        let mut after = self.normal.mul_add(impulse, velocity);
+        if friction > 0.0 {
+            let sliding = self.normal.mul_add(approach, relative);
+            let stopped = (impulse * L::splat(friction) / sliding.length()).min(L::one());
+            after = sliding.mul_add(-stopped, after);
+        }
+        Vec3::select(self.inside & L::zero().less(approach), after, velocity)
+    }
+}
+
+/// How much a matrix enlarges lengths: the root mean square of its axes.
+#[inline(always)]
+pub fn mean_scale<L: Lanes>(matrix: &Affine<L>) -> L {
+    let (x, y, z) = (matrix.column(0), matrix.column(1), matrix.column(2));
+    ((x.dot(x) + y.dot(y) + z.dot(z)) / L::splat(3.0)).sqrt()
+}
