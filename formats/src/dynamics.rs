@@ -8,11 +8,11 @@ mod simulation;
 
 pub use collider::{Collider, ColliderShape};
 pub use integrator::Integrator;
+use records::*;
 pub use simulation::{ClothVertex, Simulation, SimulationKind};
 
 use crate::error::PackError;
 use crate::section::Sections;
-use records::*;
 
 #[derive(Clone, Copy)]
 pub(crate) struct DynamicsSections<'a> {

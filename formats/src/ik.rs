@@ -3,10 +3,11 @@
 mod check;
 pub(crate) mod records;
 
+use records::{EffectorRecord, FeetRecord, FootRecord, LimitRecord, LinkRecord, SolverRecord};
+
 use crate::error::{PackError, require};
 use crate::names::Names;
 use crate::section::Sections;
-use records::{EffectorRecord, FeetRecord, FootRecord, LimitRecord, LinkRecord, SolverRecord};
 
 /// How a solver moves its chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -54,6 +54,8 @@ pub enum Error {
     Memory(MemoryError),
     /// The frame's jobs can't be run, as when their edges form a cycle.
     Jobs(JobError),
+    /// A bug in Sinew kept a frame from doing all its work. Unlike a refused call, it may have changed the world.
+    Internal(&'static str),
 }
 
 impl From<MemoryError> for Error {
@@ -79,10 +81,9 @@ impl fmt::Display for Error {
             }
             Self::OtherSkeleton(what) => write!(f, "the {what} belongs to another skeleton"),
             Self::NotFinite(what) => write!(f, "the {what} is NaN or infinite"),
-            // Without the number, whose formatting would add 20 KB to the C library.
             Self::BadWeight(weight) if !weight.is_finite() => f.write_str("the weight is NaN or infinite"),
-            Self::BadWeight(..0.0) => f.write_str("the weight is negative"),
-            Self::BadWeight(_) => f.write_str("the weight is above 1, but must be a fraction"),
+            Self::BadWeight(weight @ ..0.0) => write!(f, "the weight is negative: {weight}"),
+            Self::BadWeight(weight) => write!(f, "the weight is above 1, but must be a fraction: {weight}"),
             Self::OutOfRange { what, index, count } => {
                 write!(f, "there is no {what} {index}: there are {count}")
             }
@@ -91,6 +92,7 @@ impl fmt::Display for Error {
             Self::Full { what, capacity } => write!(f, "there is room for only {capacity} {what}"),
             Self::Memory(error) => error.fmt(f),
             Self::Jobs(error) => error.fmt(f),
+            Self::Internal(cause) => write!(f, "a bug in Sinew: {cause}"),
         }
     }
 }

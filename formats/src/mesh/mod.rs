@@ -6,6 +6,7 @@ mod vertex;
 
 use core::ops::Range;
 
+use records::*;
 pub use vertex::{Influences, MorphDelta, Tangent, TangentDelta, Vertex};
 
 use crate::error::PackError;
@@ -13,7 +14,6 @@ use crate::layout::LANES;
 use crate::pack::Pack;
 use crate::section::{NONE, Sections};
 use crate::skeleton::Skeleton;
-use records::*;
 
 #[derive(Clone, Copy)]
 pub(crate) struct MeshSections<'a> {

@@ -5,14 +5,14 @@ mod event;
 mod root;
 
 use bytemuck::{Pod, Zeroable};
+pub use contact::Contact;
+pub use event::{Event, EventName};
+pub use root::{RootTransform, RootValue};
 
 use crate::clip::Clip;
 use crate::error::{PackError, require};
 use crate::pack::Pack;
 use crate::section::{Record, Sections, Span, Tag};
-pub use contact::Contact;
-pub use event::{Event, EventName};
-pub use root::{RootTransform, RootValue};
 
 /// The motion data of one clip. Records are sorted by clip, and a clip without any has none.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

@@ -4,7 +4,7 @@ use sinew_formats::records::{JointRecord, LANES, LimitRecord, SolverRecord};
 use sinew_formats::{Pack, Row};
 use sinew_lanes::{Backend, Lanes, dispatch};
 
-use super::{IkResult, IkTarget, Poses, Request, Scratch, Seats, rows_needed, solve};
+use super::{IkResult, IkTarget, LaneOffsets, Poses, Request, Scratch, rows_needed, solve};
 use crate::error::{Error, Result, check_index, check_size};
 use crate::pose::batch::Batch;
 use crate::pose::{LocalPose, Matrix3x4};
@@ -151,10 +151,10 @@ impl<'a> IkKernels<'a> {
         for (transform, character) in transforms.iter_mut().zip(group) {
             *transform = &character.transform.0;
         }
-        let seats = Seats::new((0..group.len()).map(Some), solver.effectors.len as usize);
+        let lane_offsets = LaneOffsets::new((0..group.len()).map(Some), solver.effectors.len as usize);
         let mut scratch = Scratch(scratch.0);
         let mut poses = Poses::<L>::new(batch, &mut scratch)?;
-        let mut request = Request::new(seats, targets, results, transforms);
+        let mut request = Request::new(lane_offsets, targets, results, transforms);
         Some(solve(self.pack.ik(), solver, 0, &mut poses, &mut request, &mut scratch))
     }
 }

@@ -9,11 +9,11 @@ use super::chain::{Also, Axes, Chain, Pole};
 use super::goal::{Goal, Placement, Spaces};
 use super::iterate::Search;
 use super::two_bone::Limb;
-use super::{IkResult, IkStatus, IkTarget, Poses, Scratch, Seats};
+use super::{IkResult, IkStatus, IkTarget, LaneOffsets, Poses, Scratch};
 
 /// The targets and results of a batch's characters, in tables with a run of effectors for each.
 pub(crate) struct Request<'r, L> {
-    seats: Seats,
+    lane_offsets: LaneOffsets,
     targets: &'r [IkTarget],
     results: &'r mut [IkResult],
     placement: Placement<'r, L>,
@@ -30,17 +30,17 @@ pub(crate) struct Outcome<L> {
 impl<'r, L: Lanes> Request<'r, L> {
     #[inline(always)]
     pub(crate) fn new(
-        seats: Seats,
+        lane_offsets: LaneOffsets,
         targets: &'r [IkTarget],
         results: &'r mut [IkResult],
         transforms: [&'r MatrixRows; LANES],
     ) -> Self {
-        Self { seats, targets, results, placement: Placement::new(transforms) }
+        Self { lane_offsets, targets, results, placement: Placement::new(transforms) }
     }
 
     #[inline(always)]
     fn goal(&self, effector: usize) -> Goal<'r, L> {
-        Goal::load(self.seats.get(self.targets, effector, &IkTarget::OFF))
+        Goal::load(self.lane_offsets.get(self.targets, effector, &IkTarget::OFF))
     }
 
     #[inline(always)]
@@ -49,7 +49,7 @@ impl<'r, L: Lanes> Request<'r, L> {
             // Adding 2^23 leaves a whole number in the low bits of a float.
             let packed = iterations.mul_add(L::splat(8.0), status) + L::splat(8_388_608.0);
             let (distances, packed) = (distance.row().0, packed.row().0);
-            self.seats.set(self.results, effector, |lane| {
+            self.lane_offsets.set(self.results, effector, |lane| {
                 let bits = packed[lane].to_bits() as u16;
                 IkResult { distance: distances[lane], status: IkStatus(bits % 8), iterations: bits / 8 }
             });

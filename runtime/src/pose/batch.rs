@@ -126,4 +126,11 @@ impl<'a> Batch<'a> {
         }
         model
     }
+
+    /// Copies one lane's curves, as many as `to` holds.
+    #[inline(never)]
+    pub(crate) fn copy_curves(&mut self, lane: usize, to: &mut [f32]) {
+        let first = LANES * self.skeleton.layout().moving.curve_start();
+        to.iter_mut().zip(self.rows_mut().iter().skip(first)).for_each(|(to, row)| *to = row.0[lane % LANES]);
+    }
 }

@@ -3,12 +3,9 @@
 use sinew_formats::Pack;
 use sinew_lanes::Backend;
 
-use super::characters::{MAX_CAPACITY, MAX_CROWDS};
-use super::deform::DeformDef;
-use super::detail::Lod;
-use super::output::automatic_stride;
-use super::root_motion::RootMotionMode;
-use crate::error::{Error, Result};
+use super::core::{MAX_CAPACITY, MAX_CROWDS, automatic_stride};
+use super::{DeformDef, Features, RootMotionMode};
+use crate::error::{Error, Result, check_index};
 use crate::pose::MatrixLayout;
 use crate::retarget::check_source;
 
@@ -77,6 +74,19 @@ pub struct CrowdDef<'d, 'a> {
     pub deform: DeformDef<'d>,
 }
 
+/// A cheaper way to pose a crowd's characters.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Lod<'d> {
+    /// A mask whose joints of weight 0 keep their rest transforms, and so ride on their parents.
+    pub mask: Option<usize>,
+    /// The joints to write in place of the output layout's, and no more than it has, for a mesh that
+    /// is skinned to fewer. Only these and their ancestors are computed.
+    pub joints: Option<&'d [u16]>,
+    /// Whether spring bones and cloth only follow the animation. They start afresh at another level.
+    pub skips_dynamics: bool,
+}
+
 /// What a frame writes for each character of a crowd.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -138,14 +148,14 @@ impl<'d, 'a> WorldDef<'d, 'a> {
         Self { crowds, max_workers: 1, max_attachments: 0, max_user_jobs: 0, max_user_edges: 0, backend }
     }
 
-    pub(super) fn check(&self) -> Result {
+    pub(crate) fn check(&self) -> Result {
         require(self.crowds.len() <= MAX_CROWDS, "a world can have at most 1,024 crowds")?;
         require((1..=1024).contains(&self.max_workers), "max_workers must be from 1 to 1,024")?;
         let most = self.max_attachments.max(self.max_user_jobs).max(self.max_user_edges);
         require(most <= 1 << 24, "a world can have at most 16,777,216 attachments, user jobs or user edges")?;
         let mut output: usize = 0;
         for crowd in self.crowds {
-            crowd.check().and_then(|()| crowd.check_deform())?;
+            crowd.check().and_then(|()| Features::check(crowd))?;
             output = output.saturating_add(crowd.character_stride().saturating_mul(crowd.capacity as usize));
         }
         require(output <= usize::MAX / 4, "the output is larger than the address space")
@@ -191,16 +201,16 @@ impl<'a> CrowdDef<'_, 'a> {
     }
 
     /// The pack that the clips come from, and whose skeleton local poses are made for.
-    pub(super) fn source(&self) -> &'a Pack<'a> {
+    pub(crate) fn source(&self) -> &'a Pack<'a> {
         self.source.unwrap_or(self.pack)
     }
 
     /// From the start of a character's first matrix to the end of its last.
-    pub(super) fn character_size(&self) -> usize {
+    pub(crate) fn character_size(&self) -> usize {
         self.output.layout.size(self.pack.skeleton())
     }
 
-    pub(super) fn character_stride(&self) -> usize {
+    pub(crate) fn character_stride(&self) -> usize {
         match self.output.character_stride {
             0 => automatic_stride(
                 self.output.layout.matrix_count(self.pack.skeleton()),
@@ -212,14 +222,8 @@ impl<'a> CrowdDef<'_, 'a> {
 
     fn check(&self) -> Result {
         require(self.capacity as usize <= MAX_CAPACITY, "a crowd can have at most 4,194,304 characters")?;
-        require(self.max_layers <= 32, "a character can have at most 32 layers")?;
         self.source.map_or(Ok(()), |source| check_source(self.pack, source))?;
-        require(!self.graph || self.source().graph().is_some(), "the pack has no graph")?;
-        require(!self.graph || self.max_layers == 0, "a crowd that runs a graph must have max_layers at 0")?;
-        require(self.max_particles <= 1 << 26, "max_particles can be at most 67,108,864")?;
-        require(self.max_events <= 4096, "max_events can be at most 4,096")?;
         self.output.layout.check(self.pack.skeleton())?;
-        self.check_flock()?;
         self.check_lods()?;
         require(
             self.output.layout.matrix_count(self.pack.skeleton()) <= 1 << 20,
@@ -232,6 +236,39 @@ impl<'a> CrowdDef<'_, 'a> {
     }
 }
 
-fn require(holds: bool, reason: &'static str) -> Result {
+impl<'d> CrowdDef<'d, '_> {
+    pub(crate) fn has_detail(&self) -> bool {
+        self.detail || !self.lods.is_empty() || self.max_interpolated > 0
+    }
+
+    pub(crate) fn lod(&self, lod_index: usize) -> Lod<'d> {
+        self.lods.get(lod_index.wrapping_sub(1)).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn layout_at(&self, lod_index: usize) -> MatrixLayout<'d> {
+        let mut layout = self.output.layout;
+        layout.joints = self.lod(lod_index).joints.or(layout.joints);
+        layout
+    }
+
+    fn check_lods(&self) -> Result {
+        let skeleton = self.pack.skeleton();
+        if self.lods.len() > 15 {
+            return Err(Error::Invalid("a crowd can have at most 15 levels of detail"));
+        }
+        for (lod_index, lod) in (1..).zip(self.lods) {
+            lod.mask.map_or(Ok(()), |mask| check_index("mask", mask, self.pack.masks().len()))?;
+            self.layout_at(lod_index).check(skeleton)?;
+            if self.layout_at(lod_index).matrix_count(skeleton) > self.output.layout.matrix_count(skeleton) {
+                return Err(Error::Invalid(
+                    "a level of detail writes more matrices than the crowd's layout has",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn require(holds: bool, reason: &'static str) -> Result {
     if holds { Ok(()) } else { Err(Error::Invalid(reason)) }
 }

@@ -1,146 +1,117 @@
 //! A chunk's characters, eight at a time, from commands to matrices.
 
 use sinew_formats::records::{LANES, NONE};
-use sinew_lanes::{Affine, Lanes, MatrixRows, finish_streaming, outlined};
+use sinew_lanes::{Affine, Invariant, Lanes, MatrixRows, StreamFence, outlined};
 
-use super::crowd::Level;
-use super::def::OutputSpace;
-use super::frame::ChunkJob;
-use super::layers;
-use super::observer::{Stage, zone};
-use super::output::Members;
-use super::worker::Worker;
+use super::core::{LodPlan, Members, Stage, zone};
+use super::feature::Pass;
+use super::{ChunkJob, OutputSpace, Worker};
 use crate::pose::batch::Batch;
-use crate::pose::command::CommandList;
 use crate::pose::finish::finish;
-use crate::pose::machine::Machine;
 use crate::pose::{Axis, Matrix3x4, channels};
 
 impl ChunkJob<'_> {
-    /// Poses the characters at attachment `level`. `output` is the chunk's part of the caller's buffer.
+    /// Poses the characters at `attachment_depth`. `output` is the chunk's part of the caller's buffer.
     #[inline(always)]
-    pub(super) fn evaluate<L: Lanes>(&mut self, level: u16, worker: &mut Worker, output: &mut [u8]) {
-        for (lod, detail) in (0..).zip(self.crowd.levels.iter()) {
-            self.evaluate_at::<L>(level, lod, detail, worker, output);
-        }
-        if self.crowd.output.streamed {
-            finish_streaming();
-        }
-    }
-
-    /// Those of them whose level of detail is number `lod`.
-    #[inline(always)]
-    fn evaluate_at<L: Lanes>(
+    pub(super) fn evaluate<L: Lanes>(
         &mut self,
-        level: u16,
-        lod: u8,
-        detail: &Level,
+        attachment_depth: u16,
         worker: &mut Worker,
         output: &mut [u8],
     ) {
-        let (crowd, Level { plan, output: shape, mask, .. }) = (self.crowd, detail);
-        let (mut next, staged) = (0, shape.needs_staging(output));
-        loop {
-            let members = self.next_members(level, lod, &mut next);
-            if members.count == 0 {
-                break;
-            }
-            self.watch.switch(Stage::LocalPose);
-            self.local_poses::<L>(&members, worker);
-            worker.stats.characters_posed += members.count as u64;
-            worker.stats.joints_posed += (members.count * plan.step_count()) as u64;
-
-            self.watch.switch(Stage::ModelPose);
-            zone!("model_pose");
-            let mut batch = crowd.batch::<L>(members.count, worker.poses, worker.batch, worker.ik);
-            if level > 0 {
-                self.follow_parents(&members);
-            }
-            self.solve_ik::<L>(&members, &mut batch, worker.ik, &mut worker.stats);
-            self.drive::<L>(&members, &mut batch);
-            self.simulate::<L>(&members, detail, &mut batch, worker.ik, &mut worker.stats);
-            // The plan rests the masked joints by itself. Whatever else reads the batch must agree with it.
-            if let Some(mask) = mask.and_then(|mask| crowd.pack.mask(mask))
-                && (self.keeps_models(&members)
-                    || self.has_children(&members)
-                    || self.particles.has_anchors())
-            {
-                batch.rest_outside(mask);
-            }
-            self.keep_models::<L>(&members, &mut batch, plan.flip, worker.deform);
-            self.place_children::<L>(&members, &batch);
-            self.place_anchors::<L>(&members, &batch);
-            let to = if staged { shape.staged(worker.staging) } else { shape.direct(&members, output) };
-            finish::<L>(plan, &batch, self.output_roots(&members, plan.flip), worker.matrices, to);
-            if staged {
-                self.watch.switch(Stage::Output);
-                zone!("output");
-                shape.copy_staged::<L>(plan.firsts(), worker.staging, &members, output);
+        let _fence = if self.crowd.output.streamed { Some(StreamFence) } else { None };
+        for (lod_index, lod) in (0..).zip(self.crowd.lods) {
+            let (mut next, is_staged) = (0, lod.output.needs_staging(output));
+            while let Some(members) = self.next_members(attachment_depth, lod_index, &mut next) {
+                if attachment_depth > 0 {
+                    self.follow_parents(&members);
+                }
+                self.evaluate_batch::<L>(&members, lod, is_staged, worker, output);
             }
         }
     }
 
-    /// Up to eight more characters at `level` and `lod`, from number `next` on.
     #[inline(always)]
-    fn next_members(&self, level: u16, lod: u8, next: &mut usize) -> Members {
+    fn evaluate_batch<L: Lanes>(
+        &mut self,
+        members: &Members,
+        lod: &LodPlan,
+        is_staged: bool,
+        worker: &mut Worker,
+        output: &mut [u8],
+    ) {
+        let (crowd, plan) = (self.crowd, &lod.plan);
+        self.watch.switch(Stage::LocalPose);
+        self.local_poses::<L>(members, worker);
+        worker.stats.characters_posed += members.count as u64;
+        worker.stats.joints_posed += (members.count * plan.step_count()) as u64;
+
+        self.watch.switch(Stage::ModelPose);
+        zone!("model_pose");
+        let mut batch = crowd.batch::<L>(members.count, worker.poses, worker.batch, worker.scratch);
+        let mut pass =
+            Pass { members, lod, batch: &mut batch, scratch: worker.scratch, stats: &mut worker.stats };
+        self.run_stages::<L>(&mut pass);
+        // The plan rests the masked joints by itself. Whatever else reads the batch must agree with it.
+        if let Some(mask) = lod.mask.and_then(|mask| crowd.pack.mask(mask))
+            && (self.wants_outputs(members) || self.has_children(members))
+        {
+            pass.batch.rest_outside(mask);
+        }
+        self.read_outputs::<L>(&mut pass);
+        self.place_children::<L>(members, &batch);
+
+        let to =
+            if is_staged { lod.output.staged(worker.staging) } else { lod.output.direct(members, output) };
+        finish::<L>(plan, &batch, self.output_roots(members, plan.flip), worker.matrices, to);
+        if is_staged {
+            self.watch.switch(Stage::Output);
+            zone!("output");
+            lod.output.copy_staged::<L>(plan.firsts(), worker.staging, members, output);
+        }
+    }
+
+    /// Up to eight more characters at this depth and level of detail, from number `next` on.
+    #[inline(always)]
+    fn next_members(&self, attachment_depth: u16, lod_index: u8, next: &mut usize) -> Option<Members> {
         let mut members = Members::default();
         while let Some(slot) = self.slots.all().get(*next).filter(|_| members.count < LANES) {
             members.indices[members.count % LANES] = *next as u16;
-            members.count +=
-                usize::from(slot.is_alive() && slot.level == level && self.detail.chosen(*next) == Some(lod));
+            let is_here = slot.is_alive() && slot.attachment_depth == attachment_depth;
+            members.count += usize::from(is_here && self.details.chosen(*next) == Some(lod_index));
             *next += 1;
         }
-        members
+        (members.count > 0).then_some(members)
     }
 
+    /// Leaves the members' local poses, one after another, in the worker's `poses`.
     #[inline(always)]
     pub(super) fn local_poses<L: Lanes>(&mut self, members: &Members, worker: &mut Worker) {
+        const HAS_ROOM: &str = "a worker has room for eight poses";
         outlined!({
             zone!("local_pose");
-            let pack = self.crowd.source;
-            let pose_rows = pack.skeleton().layout().moving.rows();
-            let (retains, may_interpolate) =
-                (self.crowd.pack.ik().feet_record().is_some(), !self.detail.leases.all().is_empty());
+            let part = self.crowd.source.skeleton().layout().moving;
+            let may_be_retained = self.crowd.pack.ik().feet_record().is_some();
+            let may_interpolate = self.details.may_interpolate();
             for (lane, index) in members.iter().enumerate() {
-                if let Some(pose) = retains.then(|| self.ik.ground.retained(index, pack)).flatten() {
-                    channels::copy(worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(), pose);
+                let first_row = lane * part.rows();
+                if let Some(pose) =
+                    may_be_retained.then(|| self.feet.retained(index, self.crowd.source)).flatten()
+                {
+                    channels::copy(worker.poses.get_mut(first_row..).because(HAS_ROOM), pose);
                     continue;
                 }
-                let interpolates = may_interpolate && self.detail.interpolates(index);
-                let sampled = !interpolates || self.detail.needs_sample(index);
-                if sampled {
-                    self.sample_pose::<L>(index, lane * pose_rows, worker);
+                let interpolates = may_interpolate && self.details.interpolates(index);
+                let is_sampled = !interpolates || self.details.needs_sample(index);
+                if is_sampled {
+                    self.sample_pose::<L>(index, first_row, worker);
                 }
                 if interpolates {
-                    let (part, pose) = (
-                        pack.skeleton().layout().moving,
-                        worker.poses.get_mut(lane * pose_rows..).unwrap_or_default(),
-                    );
-                    L::kernel(
-                        #[inline(always)]
-                        || self.detail.interpolate::<L>(index, part, sampled, pose),
-                    );
+                    let pose = worker.poses.get_mut(first_row..).because(HAS_ROOM);
+                    outlined!(self.details.interpolate::<L>(index, part, is_sampled, pose));
                 }
             }
         })
-    }
-
-    /// Leaves the character's pose among the worker's, from row `first` on.
-    #[inline(always)]
-    fn sample_pose<L: Lanes>(&mut self, index: usize, first: usize, worker: &mut Worker) {
-        if !self.animation.states.all().is_empty() {
-            return self.kept_pose::<L>(index, first, worker);
-        }
-        let layer_count = self.slots.all().get(index).map_or(0, |slot| slot.layer_count.into());
-        let mut commands = CommandList::new(worker.commands);
-        layers::emit(
-            self.layers.row(index).get(..layer_count).unwrap_or_default(),
-            self.crowd.source,
-            &mut commands,
-        );
-        let rows = worker.poses.get_mut(first..).unwrap_or_default();
-        worker.stats.clips_sampled +=
-            u64::from(Machine::<false>::run::<L>(&self.crowd.library, commands.finish(), rows));
     }
 
     /// Takes the transforms that the parents' jobs have left.
@@ -212,6 +183,15 @@ impl ChunkJob<'_> {
             *transform = self.transform(index);
         }
         Affine::gather(transforms)
+    }
+
+    /// The members' transforms, lane by lane.
+    #[inline(always)]
+    pub(super) fn transforms_of<'t>(
+        transforms: &'t [Matrix3x4],
+        members: &Members,
+    ) -> [&'t MatrixRows; LANES] {
+        members.indices.map(|index| &transforms.get(usize::from(index)).unwrap_or(&Matrix3x4::IDENTITY).0)
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use sinew_formats::Pack;
 use sinew_jobs::Account;
 
 use super::World;
+use crate::error::{Result, check_index};
 
 /// A world's bytes by kind. All but `output` add up to [`World::memory_size`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,6 +34,27 @@ impl WorldMemory {
 }
 
 impl World<'_> {
+    /// The bytes that a frame's output buffer needs. Crowds follow one another, each starting on a
+    /// multiple of 64, with a place for every slot. A buffer aligned to 64 is written fastest.
+    /// The deformed meshes come last.
+    pub fn output_size(&self) -> usize {
+        self.features.meshes.output_range(self.matrices_size()).end
+    }
+
+    /// The bytes that each character of `crowd` keeps from frame to frame, outside the pools. It is 0 if there is
+    /// no such crowd.
+    pub fn state_size(&self, crowd: usize) -> usize {
+        let own = || self.core.slots.row_size(crowd) + self.core.transforms.row_size(crowd);
+        self.feature_sizes(crowd)
+            .map_or(0, |features| own() + features.map(|(_, bytes)| bytes).sum::<usize>())
+    }
+
+    /// Each feature's name and its share of [`state_size`](Self::state_size), which is 0 if `crowd` doesn't use it.
+    pub fn feature_sizes(&self, crowd: usize) -> Result<impl Iterator<Item = (&'static str, usize)> + use<>> {
+        check_index("crowd", crowd, self.core.crowds.len())?;
+        Ok(self.features.state_sizes(crowd).into_iter())
+    }
+
     /// Its bytes by kind, which never change. Those of its packs are in [`PackMemory`].
     pub fn memory(&self) -> WorldMemory {
         WorldMemory {

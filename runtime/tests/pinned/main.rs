@@ -192,3 +192,14 @@ fn a_restored_world_goes_on_as_the_one_that_was_saved() {
         assert_eq!(by_topic("", &resumed(backend, &snapshot[..size])), by_topic("", &expected));
     });
 }
+
+#[test]
+fn the_world_with_everything_uses_every_feature_of_the_list() {
+    with_everything(Backend::detect(), 1, usize::MAX, |world| {
+        let sizes = Vec::from_iter((0..).map_while(|crowd| world.feature_sizes(crowd).ok()).flatten());
+        for (feature, _) in &sizes {
+            let is_used: bool = sizes.iter().any(|(name, bytes)| name == feature && *bytes > 0);
+            assert!(is_used, "no crowd of runtime/tests/everything uses `{feature}`");
+        }
+    });
+}

@@ -137,6 +137,7 @@ impl From<Error> for Failure {
                 SinewStatus::ErrorFull
             }
             Error::Memory(_) => SinewStatus::ErrorOutOfMemory,
+            Error::Internal(_) => SinewStatus::ErrorInternal,
             _ => SinewStatus::ErrorInvalid,
         };
         Self::new(status, &error)

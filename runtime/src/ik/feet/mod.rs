@@ -20,17 +20,17 @@ use sinew_lanes::{Affine, Lanes, MatrixRows, Vec3, compact, outlined};
 pub(crate) use state::{control, control_mut, foot_status, state_rows};
 
 use super::goal::Placement;
-use super::{Poses, Seats};
+use super::{LaneOffsets, Poses};
 
 /// The feet of a batch's characters.
 pub(crate) struct Feet<'f, L> {
     ik: &'f Ik<'f>,
     record: &'f FeetRecord,
     /// Of `state`. An empty lane has a weight of 0.
-    seats: Seats,
+    lane_offsets: LaneOffsets,
     state: &'f mut [Row],
     /// Of the queries and of the hits.
-    rays: Seats,
+    rays: LaneOffsets,
     placement: Placement<'f, L>,
 }
 
@@ -48,15 +48,15 @@ impl<'f, L: Lanes> Feet<'f, L> {
     #[inline(always)]
     pub(crate) fn new(
         ik: &'f Ik<'f>,
-        seats: Seats,
+        lane_offsets: LaneOffsets,
         state: &'f mut [Row],
-        rays: Seats,
+        rays: LaneOffsets,
         transforms: [&'f MatrixRows; LANES],
     ) -> Option<Self> {
         Some(Self {
             ik,
             record: ik.feet_record()?,
-            seats,
+            lane_offsets,
             state,
             rays,
             placement: Placement::new(transforms),
@@ -65,12 +65,12 @@ impl<'f, L: Lanes> Feet<'f, L> {
 
     #[inline(always)]
     fn load(&self, row: usize) -> [L; LANES] {
-        self.seats.load(self.state, row)
+        self.lane_offsets.load(self.state, row)
     }
 
     #[inline(always)]
     fn store(&mut self, row: usize, values: [L; LANES]) {
-        self.seats.store(self.state, row, values);
+        self.lane_offsets.store(self.state, row, values);
     }
 
     #[inline(always)]

@@ -6,17 +6,16 @@ mod renderer;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use buffers::PALETTE_ROW;
+use buffers::{MeshBuffers, TEXEL_BYTES};
 use eframe::egui::{PaintCallback, Rect};
 use eframe::egui_glow::CallbackFn;
 use eframe::glow::{self, HasContext};
 use glam::{Mat4, Vec3};
+use renderer::Renderer;
 use sinew_runtime::Vertex;
 use sinew_tools::{Error, Result};
 use three_d::{Context, InstanceBuffer};
-
-pub use buffers::PALETTE_ROW;
-use buffers::{MeshBuffers, TEXEL_BYTES};
-use renderer::Renderer;
 
 use crate::scene::{Geometry, Palettes};
 

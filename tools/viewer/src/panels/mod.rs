@@ -9,9 +9,8 @@ mod timeline;
 mod view;
 
 use eframe::egui::{Key, RichText, Slider, Ui};
-use sinew_tools::Result;
-
 pub use plot::Plot;
+use sinew_tools::Result;
 pub use view::view;
 
 use crate::session::{Session, Tab};

@@ -1,7 +1,8 @@
 //! An orbit camera.
 
 use eframe::egui::{PointerButton, Pos2, Rect, Response, pos2};
-use glam::camera::rh::{proj::opengl, view};
+use glam::camera::rh::proj::opengl;
+use glam::camera::rh::view;
 use glam::{Mat4, Quat, Vec3, Vec4};
 
 use crate::gpu::Viewpoint;

@@ -1,0 +1,89 @@
+//! Reading and setting where a character is in its graph.
+
+use sinew_formats::records::{GraphTables, NO_INDEX, NodeKind, NodeRecord};
+
+use crate::error::{Error, Result, check_index};
+use crate::graph::Request;
+use crate::graph::state::Switch;
+use crate::graph::switch::Move;
+use crate::world::{CharacterId, World};
+
+/// Where a state machine or a select node stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CurrentState {
+    /// See [`Graph::state_names`](crate::Graph::state_names).
+    pub state: usize,
+    /// The state that is fading out. Inertialization has none.
+    pub previous: Option<usize>,
+    /// The weight of `state` against `previous`, from 0 to 1.
+    pub weight: f32,
+    /// Seconds since `state` was entered.
+    pub time: f32,
+    /// Cycles played since then. A clip that plays once stops at 1.
+    pub progress: f32,
+}
+
+impl World<'_> {
+    /// The state of the machine or select node that [`Graph::find_node`](crate::Graph::find_node)
+    /// calls `node`, or `None` if that played no part in the last advance.
+    pub fn state(&self, id: CharacterId, node: usize) -> Result<Option<CurrentState>> {
+        let (graph, state) = self.graph_state(self.core.place(id)?)?;
+        let record = Some(node_of(graph, node)?).filter(|record| record.is_switch());
+        let switch = record.and_then(|record| state.switches.get(usize::from(record.detail)));
+        let switch = switch.ok_or(Error::Invalid("the node is neither a state machine nor a select node"))?;
+        Ok((switch.stamp == state.header.stamp()).then(|| CurrentState {
+            state: switch.current.into(),
+            previous: (switch.previous != NO_INDEX).then_some(switch.previous.into()),
+            weight: switch.weight(graph),
+            time: switch.time,
+            progress: switch.progress,
+        }))
+    }
+
+    /// Sends a state machine to a state whatever its conditions say, with the machine's own blend. One
+    /// that isn't playing starts there, provided that it plays in the next advance.
+    pub fn set_state(&mut self, id: CharacterId, node: usize, target: usize) -> Result {
+        let place = self.core.place(id)?;
+        let (graph, state) = self.graph_state_mut(place)?;
+        let record = node_of(graph, node)?;
+        if record.kind != NodeKind::Machine as u8 {
+            return Err(Error::Invalid("the node isn't a state machine"));
+        }
+        check_index("state", target, record.items.len as usize)?;
+        let (index, target, stamp) = (usize::from(record.detail), target as u16, state.header.stamp());
+        let (switch, mut request) = (&mut state.switches[index], Request::NONE);
+        if switch.stamp != stamp || state.header.tick == 0 {
+            *switch = Switch { stamp, ..Switch::entering(target) };
+        } else if switch.current != target {
+            let chosen = Move { target, transition: graph.switches[index].default as u16 };
+            request = switch.begin(chosen, graph, record.items.of(graph.states), state.clocks).0;
+        }
+        self.features.animation.ask(place, request);
+        Ok(())
+    }
+
+    /// Seeks every clip under `node`, which is 0 for the whole graph, to `phase` of its cycle, from
+    /// 0 to 1. No event fires and the root doesn't move. Clips that aren't playing in the next
+    /// advance start as usual when they are needed.
+    pub fn set_phase(&mut self, id: CharacterId, node: usize, phase: f64) -> Result {
+        let (graph, state) = self.graph_state_mut(self.core.place(id)?)?;
+        let end = node_of(graph, node)?.end.into();
+        if !(0.0..=1.0).contains(&phase) {
+            return Err(Error::Invalid("a phase must be from 0 to 1"));
+        }
+        let clips = graph.nodes[node..end].iter().filter(|node| node.kind == NodeKind::Clip as u8);
+        for index in clips.map(|node| usize::from(graph.players[usize::from(node.detail)].clock)) {
+            if let (Some(record), Some(clock)) = (graph.clocks.get(index), state.clocks.get_mut(index)) {
+                clock.position = phase * f64::from(record.steps);
+                (clock.before, clock.stamp) = (clock.position as f32, state.header.stamp());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn node_of<'g>(graph: &GraphTables<'g>, index: usize) -> Result<&'g NodeRecord> {
+    check_index("node", index, graph.nodes.len())?;
+    Ok(&graph.nodes[index])
+}

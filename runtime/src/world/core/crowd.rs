@@ -1,0 +1,203 @@
+//! What a crowd's characters share, and how their slots are cut into chunks.
+
+use core::ops::Range;
+
+use sinew_formats::records::LANES;
+use sinew_formats::{Pack, Row};
+use sinew_jobs::Arena;
+use sinew_lanes::{Backend, Invariant, Lanes};
+
+use super::output::Output;
+use crate::pose::batch::Batch;
+use crate::pose::library::Library;
+use crate::pose::plan::Plan;
+use crate::retarget::Retarget;
+use crate::world::def::{CrowdDef, Lod, OutputKind, WorldDef};
+
+/// A job for this many characters takes some tens of microseconds: long enough to hide the cost of
+/// starting it, and short enough for workers to finish together.
+pub(crate) const MAX_CHUNK: usize = 256;
+
+pub(crate) struct Crowd<'a> {
+    pub(crate) pack: &'a Pack<'a>,
+    /// Where the clips and the graph are: `pack` itself, unless the crowd is retargeted.
+    pub(crate) source: &'a Pack<'a>,
+    pub(crate) retarget: Option<Retarget<'a>>,
+    pub(crate) capacity: usize,
+    pub(crate) library: Library<'a>,
+    /// Where the characters' places are.
+    pub(crate) output: Output,
+    /// The full pose, then each [`Lod`].
+    pub(crate) lods: &'a [LodPlan<'a>],
+    /// Whether a frame may leave some of its characters unposed.
+    pub(crate) skips_poses: bool,
+    /// Its part of the world's chunks.
+    pub(crate) chunks: Range<usize>,
+    chunk_size: usize,
+    /// No slot before this one is free.
+    pub(crate) first_free: usize,
+}
+
+/// How a crowd is posed and written at one level of detail.
+pub(crate) struct LodPlan<'a> {
+    pub(crate) plan: Plan<'a>,
+    pub(crate) output: Output,
+    /// The index of the mask whose left-out joints rest.
+    pub(crate) mask: Option<usize>,
+    /// A bit for each pose stage that runs, in the order of the list of features.
+    pub(crate) stages: u32,
+}
+
+/// Consecutive slots of one crowd.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Chunk {
+    /// Among the world's chunks.
+    pub(crate) index: usize,
+    pub(crate) crowd: usize,
+    pub(crate) first_slot: usize,
+    pub(crate) len: usize,
+    pub(crate) alive: usize,
+}
+
+impl<'a> Crowd<'a> {
+    pub(crate) fn carve_all(
+        arena: &mut Arena<'a>,
+        def: &WorldDef<'_, 'a>,
+        stages: fn(&CrowdDef, &Lod) -> u32,
+    ) -> &'a mut [Self] {
+        let total: usize =
+            def.crowds.iter().map(|crowd| crowd.character_size() * crowd.capacity as usize).sum();
+        let (mut next_chunk, mut next_byte) = (0, 0);
+        arena.nested(def.crowds.len(), |arena, index| {
+            let crowd = &def.crowds[index];
+            let (capacity, chunk_size) = (crowd.capacity as usize, chunk_size(def, crowd));
+            let chunks = next_chunk..next_chunk + capacity.div_ceil(chunk_size);
+            let output = Output::new(crowd, &crowd.output.layout, next_byte, total);
+            let lod_plan = |arena: &mut Arena<'a>, lod_index: usize| {
+                LodPlan::carve(
+                    arena,
+                    crowd,
+                    lod_index,
+                    stages(crowd, &crowd.lod(lod_index)),
+                    def.backend,
+                    Output::new(crowd, &crowd.layout_at(lod_index), next_byte, total),
+                )
+            };
+            let lods = arena.nested(1 + crowd.lods.len(), lod_plan);
+            (next_chunk, next_byte) = (chunks.end, output.range(0..capacity).end);
+            let (pack, source) = (crowd.pack, crowd.source());
+            let library = Library::carve(arena, source);
+            let retarget = crowd.source.and_then(|_| Retarget::carve(arena, pack));
+            Self {
+                pack,
+                source,
+                retarget,
+                capacity,
+                library,
+                output,
+                lods,
+                skips_poses: crowd.has_detail(),
+                chunks,
+                chunk_size,
+                first_free: 0,
+            }
+        })
+    }
+
+    /// The first `count` of a worker's local `poses` as a batch of the body's. Those are used up.
+    #[inline(always)]
+    pub(crate) fn batch<'w, L: Lanes>(
+        &'w self,
+        count: usize,
+        poses: &'w mut [Row],
+        rows: &'w mut [Row],
+        scratch: &mut [Row],
+    ) -> Batch<'w> {
+        let batch = Batch::transpose::<L>(self.source.skeleton(), poses, count, rows);
+        match &self.retarget {
+            Some(retarget) => retarget.apply::<L>(&batch, poses, scratch),
+            None => batch,
+        }
+    }
+
+    /// Whether pose stage number `bit` runs at full detail.
+    #[inline(always)]
+    pub(crate) fn uses_stage(&self, bit: u32) -> bool {
+        self.lods.first().is_some_and(|full| full.runs_stage(bit))
+    }
+
+    /// The work of posing one character at a level of detail.
+    #[inline]
+    pub(crate) fn joints_posed(&self, lod_index: u8) -> usize {
+        self.lods.get(usize::from(lod_index)).map_or(0, |lod| lod.plan.step_count())
+    }
+
+    /// The index, among the world's chunks, of the one that holds `slot`.
+    pub(crate) fn chunk_of(&self, slot: usize) -> usize {
+        self.chunk_and_index(slot).0
+    }
+
+    /// That chunk, and the character's number in it.
+    pub(crate) fn chunk_and_index(&self, slot: usize) -> (usize, usize) {
+        (self.chunks.start + slot / self.chunk_size, slot % self.chunk_size)
+    }
+}
+
+impl<'a> LodPlan<'a> {
+    #[inline(always)]
+    pub(crate) fn runs_stage(&self, bit: u32) -> bool {
+        self.stages >> bit & 1 == 1
+    }
+
+    fn carve(
+        arena: &mut Arena<'a>,
+        def: &CrowdDef,
+        lod_index: usize,
+        stages: u32,
+        backend: Backend,
+        mut output: Output,
+    ) -> Self {
+        let (skeleton, layout) = (def.pack.skeleton(), def.layout_at(lod_index));
+        let (mask, skinning) = (
+            def.lod(lod_index).mask.and_then(|mask| def.pack.mask(mask)),
+            def.output.kind == OutputKind::Palette,
+        );
+        let plan = Plan::carve(arena, backend, skeleton, &layout, mask, skinning);
+        output.note_repeats(plan.firsts());
+        Self { plan, output, mask: def.lod(lod_index).mask, stages }
+    }
+}
+
+impl Chunk {
+    pub(crate) fn carve_all<'a>(arena: &mut Arena<'a>, def: &WorldDef) -> &'a mut [Self] {
+        let mut all = chunks(def);
+        arena.slice(chunk_count(def), |index| Self { index, ..all.next().because("the chunks were counted") })
+    }
+
+    pub(crate) fn slots(&self) -> Range<usize> {
+        self.first_slot..self.first_slot + self.len
+    }
+}
+
+/// Every chunk of a world, in order.
+fn chunks(def: &WorldDef) -> impl Iterator<Item = Chunk> {
+    def.crowds.iter().enumerate().flat_map(|(index, crowd)| {
+        let (capacity, size) = (crowd.capacity as usize, chunk_size(def, crowd));
+        (0..capacity).step_by(size).map(move |first_slot| Chunk {
+            crowd: index,
+            first_slot,
+            len: size.min(capacity - first_slot),
+            ..Chunk::default()
+        })
+    })
+}
+
+pub(crate) fn chunk_count(def: &WorldDef) -> usize {
+    def.crowds.iter().map(|crowd| (crowd.capacity as usize).div_ceil(chunk_size(def, crowd))).sum()
+}
+
+/// Smaller for small crowds, so that every worker gets several.
+fn chunk_size(def: &WorldDef, crowd: &CrowdDef) -> usize {
+    let wanted = if def.max_workers == 1 { 1 } else { 16 * def.max_workers };
+    (crowd.capacity.div_ceil(wanted) as usize).next_multiple_of(LANES).clamp(LANES, MAX_CHUNK)
+}

@@ -1,0 +1,292 @@
+//! Posing some characters less often, or with fewer joints, than others.
+//!
+//! Every character's clocks, root motion and events advance in every frame. Only poses are skipped.
+//! A character earns credit at its rate, and is owed a pose whenever that adds up to one.
+
+mod budget;
+mod interpolation;
+mod pace;
+
+pub use budget::Budget;
+use budget::{Budgeter, Rates};
+pub(crate) use budget::{Deadline, Load};
+use bytemuck::Zeroable;
+use interpolation::Progress;
+use pace::{AGAIN, CHOSEN, INTERPOLATED, OFF_SCREEN, ONE_POSE, OWED, PUT_OFF, Pace, URGENT};
+use sinew_jobs::Arena;
+
+use crate::error::{Error, Result, check_index, check_weight};
+use crate::world::core::{
+    BlockKind, Cells, Chunk, Column, Part, Place, PooledCells, PooledRows, Reader, SharedColumn,
+    SharedPooledRows, Writer,
+};
+use crate::world::def::{CrowdDef, WorldDef};
+use crate::world::feature::{Feature, Run};
+use crate::world::{CharacterId, ChunkJob, World};
+
+/// How much attention a character gets. Its crowd needs [`detail`](CrowdDef::detail).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Detail {
+    /// Off screen, a character isn't posed at all. Back on screen, it is posed at once. Default `true`.
+    pub on_screen: bool,
+    /// It is posed every this many frames, from 1 to 255, spread evenly over the crowd. In between
+    /// its output isn't written. An attached character follows its parent instead. Default 1.
+    pub interval: u8,
+    /// Whether its output is written in every frame all the same, by interpolating between its last
+    /// two poses. It then lags by `interval - 1` frames, and a budget leaves it alone. It takes one
+    /// of the crowd's [`max_interpolated`](CrowdDef::max_interpolated). Default `false`.
+    pub interpolate: bool,
+    /// 0 for all joints, or `n` for the crowd's `lods[n - 1]`. Default 0.
+    pub lod: u8,
+    /// Under a [`Budget`], its rate is proportional to this. Default 1.
+    pub importance: f32,
+}
+
+impl Default for Detail {
+    fn default() -> Self {
+        Self { on_screen: true, interval: 1, interpolate: false, lod: 0, importance: 1.0 }
+    }
+}
+
+pub(crate) struct Details<'a> {
+    paces: Column<'a, Pace>,
+    /// The two poses of each interpolated character.
+    poses: PooledRows<'a>,
+    /// Per crowd, how many levels of detail it has.
+    lod_counts: &'a [u8],
+    pub(crate) budgeter: Budgeter<'a>,
+}
+
+/// [`Details`] during a frame.
+pub(crate) struct SharedDetails<'f> {
+    paces: SharedColumn<'f, Pace>,
+    poses: SharedPooledRows<'f>,
+    rates: Rates,
+}
+
+/// One chunk's part of it.
+pub(crate) struct DetailCells<'j> {
+    paces: Cells<'j, Pace>,
+    poses: PooledCells<'j>,
+    rates: Rates,
+}
+
+impl<'a> Feature<'a> for Details<'a> {
+    const BLOCK: BlockKind = BlockKind { tag: *b"LODS", version: 1 };
+    type Shared<'f> = SharedDetails<'f>;
+    type Cells<'j> = DetailCells<'j>;
+
+    fn check(_: &CrowdDef) -> Result {
+        Ok(())
+    }
+
+    fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
+        let rows = |crowd: &CrowdDef| interpolation::rows_needed(crowd.source().skeleton());
+        Self {
+            paces: Column::carve(arena, def, |crowd| crowd.has_detail().into(), Pace::zeroed()),
+            poses: PooledRows::carve(
+                arena,
+                def,
+                "interpolated characters",
+                |crowd| crowd.max_interpolated,
+                rows,
+            ),
+            lod_counts: arena.slice(def.crowds.len(), |crowd| 1 + def.crowds[crowd].lods.len() as u8),
+            budgeter: Budgeter::new(),
+        }
+    }
+
+    fn state_size(&self, crowd: usize) -> usize {
+        self.paces.row_size(crowd) + self.poses.state_size(crowd)
+    }
+
+    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        let (paces, poses) = (self.paces.share(run.chunks)?, self.poses.share(run.chunks)?);
+        Ok(SharedDetails { paces, poses, rates: self.budgeter.rates })
+    }
+
+    fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
+        Ok(DetailCells {
+            paces: shared.paces.claim(chunk)?,
+            poses: shared.poses.claim(chunk)?,
+            rates: shared.rates,
+        })
+    }
+
+    fn reset(&mut self, place: Place) {
+        self.poses.release(place);
+        // Multiples of the golden ratio fall evenly into any number of frames, over any run of slots.
+        let phase = (place.slot as u32).wrapping_mul(0x9e37_79b9);
+        let credit = ((u64::from(phase) * u64::from(ONE_POSE)) >> 32) as u32;
+        let pace = Pace { credit, importance: 1.0, full_rate: ONE_POSE, interval: 1, ..Pace::zeroed() };
+        self.paces.row_mut(place).fill(Pace { flags: OWED | URGENT, ..pace });
+    }
+
+    fn teleport(&mut self, _: Place) {}
+
+    fn save(&self, part: Part, out: &mut Writer) {
+        if let Part::Shared = part {
+            out.put(&self.budgeter.saved());
+        }
+        self.paces.save(part, out);
+        self.poses.save(part, out, |_, slot| slot);
+    }
+
+    fn restore(&mut self, part: Part, from: &mut Reader) -> Result {
+        let Part::Character(place) = part else {
+            return from.take().map(|saved| self.budgeter.restore(saved));
+        };
+        self.paces.restore(part, from)?;
+        // A level that the crowd lacks falls back on full detail.
+        for pace in
+            self.paces.row_mut(place).iter_mut().filter(|pace| pace.lod_index >= self.lod_counts[place.crowd])
+        {
+            pace.lod_index = 0;
+        }
+        self.poses.restore(part, from)
+    }
+
+    fn take_over(new: &mut World<'a>, old: &World) {
+        for id in old.characters() {
+            // A setting that the new crowd has no room for falls back on full detail.
+            let _ = old.detail(id).and_then(|detail| new.set_detail(id, detail));
+        }
+    }
+}
+
+impl Details<'_> {
+    /// Has the next frame pose the character, if it is on screen.
+    pub(crate) fn force_pose_next_frame(&mut self, place: Place) {
+        for pace in self.paces.row_mut(place) {
+            pace.flags |= OWED | URGENT | if pace.has(CHOSEN) { AGAIN } else { 0 };
+        }
+    }
+
+    /// Whether its output holds nothing usable yet.
+    pub(crate) fn awaits_first_pose(&self, place: Place) -> bool {
+        self.paces.row(place).iter().any(|pace| pace.has(URGENT) && !pace.has(CHOSEN))
+    }
+
+    /// Whether this frame will pose the character, which it then can't put off.
+    pub(crate) fn commit(&mut self, place: Place) -> bool {
+        let [pace] = self.paces.row_mut(place) else { return true };
+        let posed = pace.has(OWED | INTERPOLATED) && !pace.has(OFF_SCREEN | PUT_OFF);
+        pace.flags |= u8::from(posed) * URGENT;
+        posed
+    }
+
+    /// Whether the latest frame, if it wrote the character, sampled a new pose for it.
+    pub(crate) fn was_sampled(&self, place: Place) -> bool {
+        self.paces.row(place).iter().all(|pace| pace.has(OWED))
+    }
+
+    pub(crate) fn interpolated_capacity(&self, crowd: usize) -> usize {
+        self.poses.capacity(crowd)
+    }
+}
+
+impl DetailCells<'_> {
+    /// The level of detail at which the character is written in this frame, if it is.
+    #[inline(always)]
+    pub(crate) fn chosen(&self, index: usize) -> Option<u8> {
+        self.paces.all().get(index).map_or(Some(0), |pace| pace.has(CHOSEN).then_some(pace.lod_index))
+    }
+}
+
+impl ChunkJob<'_> {
+    /// Moves every character's credit on by a frame, and counts the work that this asks for.
+    pub(crate) fn earn_poses(&mut self, load: &mut Load) {
+        let (crowd, rates) = (self.crowd, self.details.rates);
+        if self.details.paces.all().is_empty() {
+            return load.add_steady(ONE_POSE, self.chunk.alive * crowd.joints_posed(0));
+        }
+        for (pace, slot) in self.details.paces.all_mut().iter_mut().zip(self.slots.all()) {
+            pace.begin_frame();
+            if pace.has(OFF_SCREEN) || !slot.is_alive() {
+                continue;
+            }
+            let joints = crowd.joints_posed(pace.lod_index);
+            let rate = if pace.has(INTERPOLATED) {
+                load.add_steady(ONE_POSE, joints);
+                pace.full_rate
+            } else {
+                rates.grant(pace.importance, pace.full_rate, joints, load)
+            };
+            pace.earn(if slot.attachment_depth == 0 { rate } else { 0 });
+        }
+    }
+
+    /// Decides who is written at `attachment_depth`. When the frame is `late`, those who can wait do.
+    pub(crate) fn choose(&mut self, attachment_depth: u16, late: bool) {
+        for (pace, slot) in self.details.paces.all_mut().iter_mut().zip(self.slots.all()) {
+            if slot.attachment_depth != attachment_depth || pace.has(OFF_SCREEN | PUT_OFF | CHOSEN) {
+                continue;
+            }
+            if attachment_depth > 0
+                && self.attachments.get(slot.attachment).is_some_and(|link| link.take_parent_posed())
+            {
+                pace.flags |= OWED | URGENT;
+            }
+            let waits = late && !pace.has(URGENT | INTERPOLATED);
+            pace.flags |= u8::from(pace.has(OWED | INTERPOLATED)) * if waits { PUT_OFF } else { CHOSEN };
+        }
+    }
+}
+
+impl World<'_> {
+    /// Sets how much attention a character gets.
+    pub fn set_detail(&mut self, id: CharacterId, detail: Detail) -> Result {
+        let (place, old) = (self.core.place(id)?, self.detail(id)?);
+        if self.features.details.paces.row(place).is_empty() {
+            return Err(Error::Invalid("the crowd was made without detail"));
+        }
+        if detail.interval == 0 {
+            return Err(Error::Invalid("the interval between poses must be at least 1"));
+        }
+        check_weight(detail.importance)?;
+        check_index("level of detail", detail.lod.into(), self.core.crowds[place.crowd].lods.len())?;
+        if detail.interpolate {
+            self.features.details.poses.acquire(place)?;
+        } else {
+            self.features.details.poses.release(place);
+        }
+
+        let pace = &mut self.features.details.paces.row_mut(place)[0];
+        (pace.interval, pace.lod_index, pace.importance) = (detail.interval, detail.lod, detail.importance);
+        pace.full_rate = ONE_POSE.div_ceil(detail.interval.into());
+        pace.flags &= !(OFF_SCREEN | INTERPOLATED);
+        pace.flags |= if detail.interpolate { INTERPOLATED } else { 0 };
+        if !detail.on_screen {
+            pace.flags = pace.flags & !CHOSEN | OFF_SCREEN;
+        }
+        if (old.on_screen, old.interpolate) != (detail.on_screen, detail.interpolate) {
+            pace.progress = Progress::default();
+        }
+        if (old.on_screen, old.interpolate, old.lod) != (detail.on_screen, detail.interpolate, detail.lod) {
+            self.features.details.force_pose_next_frame(place);
+        }
+        Ok(())
+    }
+
+    /// How much attention a character gets.
+    pub fn detail(&self, id: CharacterId) -> Result<Detail> {
+        Ok(self.features.details.paces.row(self.core.place(id)?).first().map_or_else(
+            Detail::default,
+            |pace| Detail {
+                on_screen: !pace.has(OFF_SCREEN),
+                interval: pace.interval,
+                interpolate: pace.has(INTERPOLATED),
+                lod: pace.lod_index,
+                importance: pace.importance,
+            },
+        ))
+    }
+
+    /// The characters whose output the latest frame wrote, in order. A host that rotates its buffers
+    /// copies the others forward, or keeps drawing them from the buffer that has them.
+    pub fn written(&self) -> impl Iterator<Item = CharacterId> {
+        self.characters()
+            .filter(|id| self.features.details.paces.row(id.place()).iter().all(|pace| pace.has(CHOSEN)))
+    }
+}

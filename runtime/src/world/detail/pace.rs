@@ -1,0 +1,59 @@
+//! When one character is next owed a pose.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::interpolation::Progress;
+
+/// The credit for one pose. Every interval up to 16 divides it, and so is exact.
+pub(super) const ONE_POSE: u32 = 720_720 << 8;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Pace {
+    pub(super) credit: u32,
+    pub(super) importance: f32,
+    /// What `interval` earns in a frame.
+    pub(super) full_rate: u32,
+    pub(super) interval: u8,
+    pub(super) lod_index: u8,
+    pub(super) flags: u8,
+    pub(super) reserved: [u8; 3],
+    pub(super) progress: Progress,
+}
+
+pub(super) const OFF_SCREEN: u8 = 1;
+pub(super) const INTERPOLATED: u8 = 2;
+/// It needs a new pose.
+pub(super) const OWED: u8 = 4;
+/// It is written in this frame.
+pub(super) const CHOSEN: u8 = 8;
+/// It was put off in this frame, which had run out of time.
+pub(super) const PUT_OFF: u8 = 16;
+/// It can't be put off: it already was, or its output holds nothing usable.
+pub(super) const URGENT: u8 = 32;
+/// Its pose was forced after it had been chosen, so that pose doesn't settle what it is owed.
+pub(super) const AGAIN: u8 = 64;
+
+impl Pace {
+    #[inline(always)]
+    pub(super) fn has(&self, flags: u8) -> bool {
+        self.flags & flags != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn begin_frame(&mut self) {
+        let kept = if self.has(CHOSEN) { OFF_SCREEN | INTERPOLATED } else { !(PUT_OFF | AGAIN) };
+        let again = if self.has(AGAIN) { OWED | URGENT } else { 0 };
+        self.flags = self.flags & kept | again | if self.has(PUT_OFF) { URGENT } else { 0 };
+        self.progress.pass_frame();
+    }
+
+    #[inline(always)]
+    pub(super) fn earn(&mut self, rate: u32) {
+        self.credit = self.credit.wrapping_add(rate);
+        // Without a branch, which nothing could predict.
+        let owed = self.credit >= ONE_POSE;
+        self.credit -= u32::from(owed) * ONE_POSE;
+        self.flags |= u8::from(owed) * OWED;
+    }
+}

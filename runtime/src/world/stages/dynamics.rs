@@ -1,0 +1,179 @@
+//! Each character's secondary motion, and the stage that simulates a batch.
+//!
+//! An advance only gathers time. The steps are taken when the character is next posed, so one that is
+//! off screen costs nothing.
+
+use sinew_formats::{Pack, Row};
+use sinew_jobs::Arena;
+use sinew_lanes::{Invariant, Lanes, outlined, prefetch};
+
+use crate::dynamics::{self, Control, Dynamics, States, simulate};
+use crate::error::{Error, Result, check_index};
+use crate::world::core::{
+    BlockKind, Cells, Chunk, Column, Members, Part, Place, Reader, SharedColumn, Stage, Writer, zone,
+};
+use crate::world::def::{CrowdDef, Lod, WorldDef};
+use crate::world::feature::{Feature, Pass, PoseStage, Run};
+use crate::world::{CharacterId, ChunkJob, World};
+
+/// Of each character in the next batch, so many rows are asked for ahead. The CPU finds the rest by itself.
+const PREFETCHED: usize = 16;
+
+pub(crate) struct DynamicsStage<'a> {
+    states: Column<'a, Row>,
+}
+
+fn state_rows(crowd: &CrowdDef) -> usize {
+    if crowd.dynamics { dynamics::state_rows(crowd.pack) } else { 0 }
+}
+
+impl<'a> Feature<'a> for DynamicsStage<'a> {
+    const BLOCK: BlockKind = BlockKind { tag: *b"DYNA", version: 1 };
+    type Shared<'f> = SharedColumn<'f, Row>;
+    type Cells<'j> = Cells<'j, Row>;
+
+    fn check(_: &CrowdDef) -> Result {
+        Ok(())
+    }
+
+    fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
+        Self { states: Column::carve(arena, def, state_rows, Row::default()) }
+    }
+
+    fn state_size(&self, crowd: usize) -> usize {
+        self.states.row_size(crowd)
+    }
+
+    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        self.states.share(run.chunks)
+    }
+
+    fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
+        shared.claim(chunk)
+    }
+
+    fn reset(&mut self, place: Place) {
+        self.states.clear(place);
+    }
+
+    fn teleport(&mut self, place: Place) {
+        Control::of_mut(self.states.row_mut(place)).into_iter().for_each(Control::teleport);
+    }
+
+    fn save(&self, part: Part, out: &mut Writer) {
+        self.states.save(part, out);
+    }
+
+    fn restore(&mut self, part: Part, from: &mut Reader) -> Result {
+        self.states.restore(part, from)
+    }
+
+    /// Keeps the settings, and the motion too if the simulations have the same names and sizes.
+    fn take_over(new: &mut World<'a>, old: &World) {
+        fn shapes<'p>(pack: &'p Pack) -> impl Iterator<Item = (&'p str, usize, usize)> {
+            pack.simulations().map(|it| (it.name(), it.point_count(), it.colliders().len()))
+        }
+        for place in old.core.living() {
+            let is_alike =
+                shapes(new.core.crowds[place.crowd].pack).eq(shapes(old.core.crowds[place.crowd].pack));
+            let (state, from) =
+                (new.features.dynamics.states.row_mut(place), old.features.dynamics.states.row(place));
+            state.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+            Control::of_mut(state).filter(|_| !is_alike).into_iter().for_each(Control::stop);
+        }
+    }
+}
+
+impl PoseStage for DynamicsStage<'_> {
+    const STAGE: Stage = Stage::Dynamics;
+
+    fn runs(crowd: &CrowdDef, lod: &Lod) -> bool {
+        state_rows(crowd) > 0 && !lod.skips_dynamics
+    }
+
+    fn scratch_rows(crowd: &CrowdDef) -> usize {
+        if crowd.dynamics { dynamics::scratch_rows(crowd.pack) } else { 0 }
+    }
+
+    fn advance(job: &mut ChunkJob, seconds: f64) {
+        for index in 0..job.chunk.len {
+            Control::of_mut(job.dynamics.row_mut(index))
+                .into_iter()
+                .for_each(|control| control.pass(seconds));
+        }
+    }
+
+    #[inline(always)]
+    fn run<L: Lanes>(job: &mut ChunkJob, pass: &mut Pass) {
+        zone!("dynamics");
+        outlined!({
+            let (pack, transforms) = (job.crowd.pack, job.gather_transforms::<L>(pass.members));
+            if let Some(mask) = pass.lod.mask.and_then(|mask| pack.mask(mask)) {
+                pass.batch.rest_outside(mask);
+            }
+            let states = states_of(&mut job.dynamics, pass.members).because("every member has a state");
+            if let Some(tally) = simulate(pack, pass.batch, &transforms, states, pass.scratch) {
+                pass.stats.dynamics_steps += tally.steps;
+                pass.stats.dynamics_resets += tally.resets;
+            }
+        });
+    }
+
+    fn skip(job: &mut ChunkJob, members: &Members) {
+        for index in members.iter() {
+            Control::of_mut(job.dynamics.row_mut(index)).into_iter().for_each(Control::stop);
+        }
+    }
+}
+
+/// The members' states, lane by lane. It also asks for the start of the next batch's.
+#[inline(never)]
+fn states_of<'c>(cells: &'c mut Cells<Row>, members: &Members) -> Option<States<'c>> {
+    let (stride, mut passed) = (cells.row(0).len(), 0);
+    let (mut rest, mut states) = (cells.all_mut(), States::default());
+    for (state, index) in states.iter_mut().zip(members.iter()) {
+        rest.split_off_mut(..(index - passed) * stride)?;
+        (*state, passed) = (rest.split_off_mut(..stride)?, index + 1);
+    }
+    for next in rest.chunks(stride.max(1)).take(states.len()) {
+        next.iter().take(PREFETCHED).step_by(2).for_each(prefetch);
+    }
+    Some(states)
+}
+
+impl World<'_> {
+    /// Sets the weight and the wind of a character's secondary motion.
+    pub fn set_dynamics(&mut self, id: CharacterId, dynamics: Dynamics) -> Result {
+        self.control(id)?.set(dynamics)
+    }
+
+    /// The weight and the wind of a character's secondary motion.
+    pub fn dynamics(&self, id: CharacterId) -> Result<Dynamics> {
+        Control::of(self.features.dynamics.states.row(self.core.place(id)?))
+            .map(Control::settings)
+            .ok_or(NOT_SIMULATED)
+    }
+
+    /// Has a character's simulations start afresh from its next pose, as after a cut to another animation.
+    pub fn reset_dynamics(&mut self, id: CharacterId) -> Result {
+        self.control(id).map(Control::stop)
+    }
+
+    /// The points of one of the pack's [`simulations`](Pack::simulations) in the character's model space,
+    /// from the latest frame that posed it. There are none if that frame didn't simulate it.
+    pub fn simulated_points(&self, id: CharacterId, simulation: usize) -> Result<&[[f32; 3]]> {
+        let place = self.core.place(id)?;
+        let pack = self.core.crowds[place.crowd].pack;
+        check_index("simulation", simulation, pack.simulations().len())?;
+        Ok(dynamics::shown(pack, self.features.dynamics.states.row(place))
+            .nth(simulation)
+            .map_or(&[], |(_, points)| points))
+    }
+
+    fn control(&mut self, id: CharacterId) -> Result<&mut Control> {
+        Control::of_mut(self.features.dynamics.states.row_mut(self.core.place(id)?)).ok_or(NOT_SIMULATED)
+    }
+}
+
+const NOT_SIMULATED: Error =
+    Error::Invalid("the pack has no simulations, or the crowd was made with dynamics off");

@@ -1,0 +1,242 @@
+//! Foot placement in a world: the pool whose slots hold a pose and its rays between the two phases.
+
+mod place;
+mod query;
+
+use core::ops::Range;
+
+pub use query::GroundQueries;
+use sinew_formats::{Ik, Pack, Row};
+use sinew_jobs::{Account, Arena, Exclusive, Lent, Partition};
+
+use crate::error::{Error, Result, check_fraction, check_index};
+use crate::ik::feet::{self, PROBES};
+use crate::ik::{FootPlacement, FootStatus, GroundHit, GroundQuery};
+use crate::world::core::{
+    BlockKind, CLAIM_FAILED, Cells, Chunk, Column, MAX_CHUNK, Part, Place, RANGES_OVERLAP, Reader,
+    SharedColumn, Writer, chunk_count,
+};
+use crate::world::def::{CrowdDef, WorldDef};
+use crate::world::feature::{Feature, Run};
+use crate::world::{CharacterId, World};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// No query is open.
+    Idle,
+    /// The next run makes the queries.
+    Querying,
+    /// The hits are the host's to fill in, and the next evaluation uses them.
+    Answered,
+}
+
+/// Values that the granted characters own in runs, without gaps.
+struct Store<'a, T> {
+    values: &'a mut [T],
+    partition: Partition<'a>,
+}
+
+/// The part of the pool that one chunk has been granted.
+#[derive(Clone, Default)]
+struct Grant {
+    poses: Range<usize>,
+    rays: Range<usize>,
+}
+
+pub(crate) struct FootPlacer<'a> {
+    states: Column<'a, Row>,
+    /// Each character's slot among its chunk's, while queries are open.
+    ranks: Column<'a, Option<u8>>,
+    /// Per crowd.
+    slots: &'a [usize],
+    /// Per chunk.
+    grants: &'a mut [Grant],
+    poses: Store<'a, Row>,
+    queries: Store<'a, GroundQuery>,
+    hits: Store<'a, GroundHit>,
+    phase: Phase,
+}
+
+/// [`FootPlacer`] during a frame.
+pub(crate) struct SharedFeet<'f> {
+    states: SharedColumn<'f, Row>,
+    ranks: SharedColumn<'f, Option<u8>>,
+    pool: Option<(Lent<'f, Row>, Lent<'f, GroundQuery>, Lent<'f, GroundHit>)>,
+    is_querying: bool,
+}
+
+/// A chunk's part of it.
+pub(crate) struct FeetCells<'j> {
+    states: Cells<'j, Row>,
+    ranks: Cells<'j, Option<u8>>,
+    pool: Option<Held<'j>>,
+    is_querying: bool,
+}
+
+struct Held<'j> {
+    poses: Exclusive<'j, [Row]>,
+    queries: Exclusive<'j, [GroundQuery]>,
+    hits: Exclusive<'j, [GroundHit]>,
+}
+
+impl CrowdDef<'_, '_> {
+    pub(crate) fn ground_slots(&self) -> usize {
+        self.pack.ik().feet_record().map_or(0, |_| self.max_grounded.min(self.capacity) as usize)
+    }
+}
+
+fn pose_rows(pack: &Pack) -> usize {
+    pack.skeleton().layout().moving.rows()
+}
+
+fn rays(ik: &Ik) -> usize {
+    PROBES * ik.foot_records().len()
+}
+
+impl<'a, T: Copy + Default> Store<'a, T> {
+    fn carve(arena: &mut Arena<'a>, def: &WorldDef, chunks: usize, run: fn(&CrowdDef) -> usize) -> Self {
+        let len = def
+            .crowds
+            .iter()
+            .map(|crowd| crowd.ground_slots().saturating_mul(run(crowd)))
+            .fold(0, usize::saturating_add);
+        let values = arena.charge(Account::Pools, |arena| arena.slice(len, |_| T::default()));
+        Self { values, partition: Partition::carve(arena, chunks) }
+    }
+
+    fn lend(&mut self, grants: &[Grant], range: fn(&Grant) -> &Range<usize>) -> Result<Lent<'_, T>> {
+        let ranges = grants.iter().map(|grant| range(grant).clone());
+        self.partition.lend(self.values, ranges).ok_or(RANGES_OVERLAP)
+    }
+}
+
+impl<'a> Feature<'a> for FootPlacer<'a> {
+    const BLOCK: BlockKind = BlockKind { tag: *b"FEET", version: 1 };
+    type Shared<'f> = SharedFeet<'f>;
+    type Cells<'j> = FeetCells<'j>;
+
+    fn check(_: &CrowdDef) -> Result {
+        Ok(())
+    }
+
+    fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
+        let used = def.crowds.iter().any(|crowd| crowd.ground_slots() > 0);
+        let chunks = if used { chunk_count(def) } else { 0 };
+        let state =
+            |crowd: &CrowdDef| if crowd.ground_slots() > 0 { feet::state_rows(crowd.pack.ik()) } else { 0 };
+        Self {
+            states: Column::carve(arena, def, state, Row::default()),
+            ranks: Column::carve(arena, def, |crowd| crowd.ground_slots().min(1), None),
+            slots: arena.slice(def.crowds.len(), |crowd| def.crowds[crowd].ground_slots()),
+            grants: arena.slice(chunks, |_| Grant::default()),
+            poses: Store::carve(arena, def, chunks, |crowd| pose_rows(crowd.source())),
+            queries: Store::carve(arena, def, chunks, |crowd| rays(crowd.pack.ik())),
+            hits: Store::carve(arena, def, chunks, |crowd| rays(crowd.pack.ik())),
+            phase: Phase::Idle,
+        }
+    }
+
+    fn state_size(&self, crowd: usize) -> usize {
+        self.states.row_size(crowd) + self.ranks.row_size(crowd)
+    }
+
+    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        if run.seconds.is_some() {
+            // The retained poses no longer hold.
+            self.phase = Phase::Idle;
+        }
+        let (is_querying, mut pool) = (self.is_querying(), None);
+        if is_querying || run.evaluates && self.phase == Phase::Answered {
+            pool = Some((
+                self.poses.lend(self.grants, |grant| &grant.poses)?,
+                self.queries.lend(self.grants, |grant| &grant.rays)?,
+                self.hits.lend(self.grants, |grant| &grant.rays)?,
+            ));
+            self.phase = if is_querying { Phase::Answered } else { Phase::Idle };
+        }
+        Ok(SharedFeet {
+            states: self.states.share(run.chunks)?,
+            ranks: self.ranks.share(run.chunks)?,
+            pool,
+            is_querying,
+        })
+    }
+
+    fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
+        let mut pool = None;
+        if let Some((poses, queries, hits)) = &shared.pool {
+            let held = Held {
+                poses: poses.try_claim(chunk.index).ok_or(CLAIM_FAILED)?,
+                queries: queries.try_claim(chunk.index).ok_or(CLAIM_FAILED)?,
+                hits: hits.try_claim(chunk.index).ok_or(CLAIM_FAILED)?,
+            };
+            pool = Some(held).filter(|held| !held.hits.is_empty());
+        }
+        let (states, ranks) = (shared.states.claim(chunk)?, shared.ranks.claim(chunk)?);
+        Ok(FeetCells { states, ranks, pool, is_querying: shared.is_querying })
+    }
+
+    fn reset(&mut self, place: Place) {
+        self.states.clear(place);
+        self.ranks.row_mut(place).fill(None);
+    }
+
+    fn teleport(&mut self, place: Place) {
+        feet::control_mut(self.states.row_mut(place)).into_iter().for_each(|control| control.start_anew());
+    }
+
+    fn save(&self, part: Part, out: &mut Writer) {
+        self.states.save(part, out);
+    }
+
+    fn restore(&mut self, part: Part, from: &mut Reader) -> Result {
+        if let (Part::Character(place), false) = (part, from.is_trial) {
+            // It gives up its slot among the open queries.
+            self.ranks.row_mut(place).fill(None);
+        }
+        self.states.restore(part, from)
+    }
+
+    /// Keeps the amount of foot placement.
+    fn take_over(new: &mut World<'a>, old: &World) {
+        for place in old.core.living() {
+            let (state, old_state) =
+                (new.features.feet.states.row_mut(place), old.features.feet.states.row(place));
+            if let (Some(control), Some(old)) = (feet::control_mut(state), feet::control(old_state)) {
+                control.placement = old.placement;
+            }
+        }
+    }
+}
+
+impl FootPlacer<'_> {
+    pub(crate) fn is_querying(&self) -> bool {
+        self.phase == Phase::Querying
+    }
+}
+
+impl World<'_> {
+    /// Sets how much foot placement a character gets. It starts with none.
+    pub fn set_foot_placement(&mut self, id: CharacterId, placement: FootPlacement) -> Result {
+        check_fraction(placement.weight).and(check_fraction(placement.lock))?;
+        let control = feet::control_mut(self.features.feet.states.row_mut(self.core.place(id)?));
+        let control = control.ok_or(NO_FEET)?;
+        if control.placement.weight == 0.0 && placement.weight > 0.0 {
+            control.start_anew();
+        }
+        control.placement = placement;
+        Ok(())
+    }
+
+    /// One of a character's feet, as [`Ik::feet`] numbers them.
+    pub fn foot(&self, id: CharacterId, foot: usize) -> Result<FootStatus> {
+        let state = self.features.feet.states.row(self.core.place(id)?);
+        feet::control(state).ok_or(NO_FEET)?;
+        check_index("foot", foot, self.core.crowds[id.crowd()].pack.ik().feet().len())?;
+        Ok(feet::foot_status(state, foot))
+    }
+}
+
+const _: () = assert!(MAX_CHUNK <= 1 << u8::BITS);
+const NO_FEET: Error =
+    Error::Invalid("foot placement needs [feet] in the rig file and a crowd whose max_grounded is above 0");

@@ -1,0 +1,137 @@
+//! The first phase of foot placement: posing the characters that have it, and asking for their rays.
+
+use sinew_formats::records::LANES;
+use sinew_jobs::Executor;
+use sinew_lanes::Lanes;
+
+use super::{FootPlacer, Grant, Phase, pose_rows, rays};
+use crate::error::Result;
+use crate::ik::feet::{self, Feet};
+use crate::ik::{GroundHit, GroundQuery, LaneOffsets, Poses, Scratch};
+use crate::pose::channels;
+use crate::world::core::{Members, Place, Stage};
+use crate::world::{ChunkJob, Worker, World};
+
+/// The rays that foot placement wants cast before the next [`World::evaluate`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct GroundQueries<'w> {
+    /// In the order of their characters' ids.
+    pub queries: &'w [GroundQuery],
+    /// One to fill in for each query. They start as misses.
+    pub hits: &'w mut [GroundHit],
+    /// How many characters found their crowd's [`max_grounded`](crate::CrowdDef::max_grounded) slots taken
+    /// by lower ids. Their feet stay as animated.
+    pub left_out: usize,
+}
+
+impl GroundQuery {
+    /// The crowd of the character that asks.
+    pub fn crowd(&self) -> usize {
+        Place::unpacked(self.place).crowd
+    }
+
+    /// Its slot in that crowd.
+    pub fn slot(&self) -> usize {
+        Place::unpacked(self.place).slot
+    }
+}
+
+impl ChunkJob<'_> {
+    /// The first phase, for the chunk's characters that have a slot.
+    #[inline(always)]
+    pub(crate) fn query_ground<L: Lanes>(&mut self, worker: &mut Worker) -> Option<()> {
+        let (crowd, pack, mut next) = (self.crowd, self.crowd.pack, 0);
+        let first = Place { crowd: self.chunk.crowd, slot: self.chunk.first_slot };
+        let mut pool = self.feet.pool.take()?;
+        pool.hits.fill(GroundHit::MISS);
+        for (poses, queries) in pool
+            .poses
+            .chunks_mut(LANES * pose_rows(crowd.source).max(1))
+            .zip(pool.queries.chunks_mut(LANES * rays(pack.ik())))
+        {
+            let mut members = Members::default();
+            while members.count < LANES
+                && let Some(rank) = self.feet.ranks.all().get(next)
+            {
+                members.indices[members.count] = next as u16;
+                (members.count, next) = (members.count + usize::from(rank.is_some()), next + 1);
+            }
+            self.watch.switch(Stage::LocalPose);
+            self.local_poses::<L>(&members, worker);
+            channels::copy(poses, worker.poses);
+
+            self.watch.switch(Stage::Ik);
+            let mut batch = crowd.batch::<L>(members.count, worker.poses, worker.batch, worker.scratch);
+            let mut poses = Poses::<L>::new(&mut batch, &mut Scratch(worker.scratch))?;
+            poses.clamp(pack.ik().limit_records());
+            let states = LaneOffsets::new(members.iter().map(Some), feet::state_rows(pack.ik()));
+            let rays = LaneOffsets::new((0..members.count).map(Some), rays(pack.ik()));
+            let slots =
+                L::load(&bytemuck::cast(members.indices.map(|index| first.packed() + u32::from(index))));
+            let transforms = Self::transforms_of(self.transforms.all(), &members);
+            Feet::new(pack.ik(), states, self.feet.states.all_mut(), rays, transforms)?
+                .query(&mut poses, slots, queries);
+        }
+        Some(())
+    }
+}
+
+impl World<'_> {
+    /// The first phase of a frame with foot placement. Call it after [`advance`](Self::advance) and after
+    /// setting transforms, fill in the hits, and then call [`evaluate`](Self::evaluate).
+    ///
+    /// It poses the characters that have foot placement, and `evaluate` goes on from those poses.
+    /// Advancing again cancels the queries. Without open queries, feet stay as animated.
+    pub fn query_ground(&mut self, executor: &mut dyn Executor) -> Result<GroundQueries<'_>> {
+        let (count, left_out) = self.grant_ground_slots();
+        self.features.feet.phase = if count > 0 { Phase::Querying } else { Phase::Idle };
+        if count > 0 {
+            self.run(None, None, executor).inspect_err(|_| self.features.feet.phase = Phase::Idle)?;
+        }
+        let FootPlacer { queries, hits, .. } = &mut self.features.feet;
+        Ok(GroundQueries { queries: &queries.values[..count], hits: &mut hits.values[..count], left_out })
+    }
+
+    /// In the order of the ids. Returns how many rays there are, and how many characters got no slot.
+    fn grant_ground_slots(&mut self) -> (usize, usize) {
+        let (ground, mut end, mut left_out) = (&mut self.features.feet, Grant::default(), 0);
+        for (index, crowd) in self.core.crowds.iter().enumerate() {
+            let mut free = ground.slots[index];
+            for (chunk, grant) in self
+                .core
+                .chunks
+                .iter()
+                .zip(ground.grants.iter_mut())
+                .take(crowd.chunks.end)
+                .skip(crowd.chunks.start)
+            {
+                let mut granted = 0;
+                for place in chunk.slots().map(|slot| Place { crowd: index, slot }) {
+                    let Some(control) = feet::control_mut(ground.states.row_mut(place)) else { break };
+                    let parent = |at: &Place| self.core.parent_of(*at);
+                    let has_feet = control.placement.weight > 0.0;
+                    // An attached character learns only later that it is posed with its carrier.
+                    let carrier =
+                        core::iter::successors(has_feet.then(|| parent(&place)).flatten(), parent).last();
+                    if carrier.is_some_and(|carrier| self.features.details.commit(carrier)) {
+                        self.features.details.force_pose_next_frame(place);
+                    }
+                    let wants = has_feet && self.features.details.commit(place);
+                    let gets = wants && granted < free;
+                    ground.ranks.row_mut(place).fill(gets.then_some(granted as u8));
+                    (granted, left_out) =
+                        (granted + usize::from(gets), left_out + usize::from(wants && !gets));
+                    if wants && !gets {
+                        control.start_anew();
+                    }
+                }
+                free -= granted;
+                end.poses = end.poses.end..end.poses.end + granted * pose_rows(crowd.source);
+                end.rays = end.rays.end..end.rays.end + granted * rays(crowd.pack.ik());
+                grant.clone_from(&end);
+            }
+        }
+        (end.rays.end, left_out)
+    }
+}
