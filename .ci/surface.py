@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Lists what programs can rely on, an item a line: `header FILE` for the C API, `commands SINEW` for flags and JSON keys."""
+"""Lists what programs can rely on.
+
+`header FILE` gives the C API, and `commands SINEW` the flags and JSON keys, an item a line. `examples PAGE...` gives
+the Rust examples of the manual.
+"""
 
 import json
 import re
@@ -71,5 +75,14 @@ def commands(sinew: str) -> Iterator[str]:
             yield from keys(f"{report.split()[0]} --json: ", json.loads(run(f"{report} --json")))
 
 
+def examples(pages: list[str]) -> Iterator[str]:
+    for page in pages:
+        for example in re.findall(r"(?ms)^```rust(?:,no_run)?$.*?^```$", Path(page).read_text(encoding="utf-8")):
+            yield f"From `{page}`:\n\n{example}\n"
+
+
 if __name__ == "__main__":
-    print("\n".join(sorted(set({"header": header, "commands": commands}[sys.argv[1]](sys.argv[2])))))
+    if sys.argv[1] == "examples":
+        print("\n".join(examples(sys.argv[2:])), end="")
+    else:
+        print("\n".join(sorted(set({"header": header, "commands": commands}[sys.argv[1]](sys.argv[2])))))

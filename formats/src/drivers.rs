@@ -3,9 +3,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::container::Sections;
 use crate::error::{PackError, require};
-use crate::pack::Pack;
-use crate::section::{Sections, Span, sections};
+use crate::section::{Span, sections};
 use crate::skeleton::Skeleton;
 
 /// The most weights that one driver can work out: the poses of an RBF, or the joints of a twist.
@@ -129,20 +129,6 @@ pub struct DriverTables<'a> {
     pub numbers: &'a [Number],
     pub outputs: &'a [OutputRecord],
     pub terms: &'a [TermRecord],
-}
-
-impl<'a> Pack<'a> {
-    /// Whether it has correctives, twist joints, expressions, flipbooks or a learned deformer.
-    #[inline]
-    pub fn has_drivers(&self) -> bool {
-        !self.drivers.drivers.is_empty()
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn driver_tables(&self) -> &DriverTables<'a> {
-        &self.drivers
-    }
 }
 
 impl<'a> DriverTables<'a> {

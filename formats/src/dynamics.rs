@@ -11,20 +11,23 @@ pub use integrator::Integrator;
 use records::*;
 pub use simulation::{ClothVertex, Simulation, SimulationKind};
 
+use crate::container::Sections;
 use crate::error::PackError;
-use crate::section::Sections;
+use crate::names::Names;
 
 #[derive(Clone, Copy)]
 pub(crate) struct DynamicsSections<'a> {
-    colliders: &'a [ColliderRecord],
+    names: Names<'a>,
+    pub(crate) colliders: &'a [ColliderRecord],
     simulations: &'a [SimulationRecord],
     /// Of all simulations.
     tables: SimulationTables<'a>,
 }
 
 impl<'a> DynamicsSections<'a> {
-    pub(crate) fn read(sections: &mut Sections<'a>) -> Result<Self, PackError> {
+    pub(crate) fn read(sections: &mut Sections<'a>, names: Names<'a>) -> Result<Self, PackError> {
         Ok(Self {
+            names,
             colliders: sections.read()?,
             simulations: sections.read()?,
             tables: SimulationTables {

@@ -3,8 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::error::{PackError, require};
-use crate::graph::ParameterKind;
-use crate::pack::Pack;
+use crate::graph::{Graph, ParameterKind};
 use crate::section::{NONE, Record, Tag};
 
 /// A pack has one at most. Lengths and speeds are the world's.
@@ -53,9 +52,9 @@ impl FlockRecord {
     /// The most of any setting.
     pub const MOST: f32 = 1e6;
 
-    pub(crate) fn check(&self, pack: &Pack, index: usize) -> Result<(), PackError> {
+    pub(crate) fn check(&self, graph: Option<&Graph>, index: usize) -> Result<(), PackError> {
         require::<Self>(index == 0, index, "there is more than one")?;
-        let parameters = pack.graph().map_or(&[][..], |graph| graph.tables().parameters);
+        let parameters = graph.map_or(&[][..], |graph| graph.tables().parameters);
         let is_float =
             |at: u32| parameters.get(at as usize).is_some_and(|it| it.kind() == ParameterKind::Float);
         let drives = is_float(self.speed_parameter)
@@ -67,17 +66,5 @@ impl FlockRecord {
         let possible = positive.iter().all(|value| (Self::LEAST..=Self::MOST).contains(value))
             && others.iter().all(|value| (0.0..=Self::MOST).contains(value));
         require::<Self>(possible, index, "one of its settings is out of range")
-    }
-}
-
-impl<'a> Pack<'a> {
-    /// Whether its rig file had a `[flock]`.
-    pub fn has_flock(&self) -> bool {
-        !self.flock.is_empty()
-    }
-
-    #[doc(hidden)]
-    pub fn flock_record(&self) -> Option<&'a FlockRecord> {
-        self.flock.first()
     }
 }

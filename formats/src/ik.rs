@@ -5,9 +5,9 @@ pub(crate) mod records;
 
 use records::{EffectorRecord, FeetRecord, FootRecord, LimitRecord, LinkRecord, SolverRecord};
 
+use crate::container::Sections;
 use crate::error::{PackError, require};
 use crate::names::Names;
-use crate::section::Sections;
 
 /// How a solver moves its chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

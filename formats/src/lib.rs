@@ -4,6 +4,7 @@
 //! [`Pack`] and its views are for reading. Packs are written by `sinew-tools`.
 
 #![no_std]
+#![warn(clippy::missing_errors_doc)]
 
 #[cfg(target_endian = "big")]
 compile_error!("packs are little-endian and read in place");
@@ -12,8 +13,10 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod base;
 mod buffer;
 mod clip;
+mod container;
 mod drivers;
 mod dynamics;
 mod error;
@@ -25,7 +28,6 @@ mod layout;
 mod mapping;
 mod mask;
 mod mesh;
-mod motion;
 mod names;
 mod pack;
 mod packed;
@@ -37,6 +39,7 @@ mod skeleton;
 mod writer;
 
 pub use buffer::PackBuffer;
+pub use clip::motion::{Contact, Event, Motion, RootTransform};
 pub use clip::{Clip, ClipKind};
 pub use dynamics::{ClothVertex, Collider, ColliderShape, Integrator, Simulation, SimulationKind};
 pub use error::PackError;
@@ -49,7 +52,6 @@ pub use mask::Mask;
 pub use mesh::{
     Influences, Mesh, Morph, MorphDelta, Primitive, SkinJoint, Skinning, Tangent, TangentDelta, Vertex,
 };
-pub use motion::{Contact, Event, Motion, RootTransform};
 pub use pack::Pack;
 pub use section::{ALIGNMENT, Tag};
 pub use skeleton::{Curve, Joint, Skeleton};
@@ -92,7 +94,9 @@ pub mod records {
         pub use crate::particles::*;
     }
 
+    pub use crate::clip::motion::{EventName, MotionRecord, RootValue};
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};
+    pub use crate::container::{Header, SectionEntry};
     pub use crate::flock::FlockRecord;
     pub use crate::graph::{
         Blend, BlendMode, ClockMode, ClockRecord, Easing, EdgeRecord, GateRecord, GraphRecord, GraphTables,
@@ -106,9 +110,8 @@ pub mod records {
     };
     pub use crate::layout::{LANES, Part, PoseLayout};
     pub use crate::mask::MaskRecord;
-    pub use crate::motion::{EventName, MotionRecord, RootValue};
     pub use crate::names::NameByte;
     pub use crate::rows::{KeyRow, RowCounts, RowKeys, RowKeysRecord, RowTarget};
-    pub use crate::section::{Header, NONE, Record, SectionEntry, Span};
+    pub use crate::section::{NONE, Record, Span};
     pub use crate::skeleton::{CurveRecord, InverseBind, JointRecord, MAX_JOINTS, SkeletonRecord};
 }

@@ -33,6 +33,8 @@ pub enum MapError {
 
 impl MappedPack {
     /// Maps the file and checks it as [`Pack::open`] does.
+    /// # Errors
+    /// If the file can't be opened or mapped, or [`Pack::open`] refuses it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, MapError> {
         let path = path.as_ref();
         let map = map_file(path).map_err(|error| MapError::Io(path.into(), error))?;

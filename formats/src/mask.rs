@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::base::Base;
 use crate::error::{PackError, require};
 use crate::layout::Row;
-use crate::pack::Pack;
 use crate::section::{Record, Span, Tag};
 
 /// One mask.
@@ -61,11 +61,11 @@ impl<'a> Mask<'a> {
 }
 
 impl MaskRecord {
-    pub(crate) fn check(&self, pack: &Pack, index: usize) -> Result<(), PackError> {
-        pack.names.check::<Self>(self.name, index)?;
-        let weights = self.weights.of(pack.rows);
+    pub(crate) fn check(&self, base: &Base, index: usize) -> Result<(), PackError> {
+        base.names.check::<Self>(self.name, index)?;
+        let weights = self.weights.of(base.rows);
         require::<Self>(
-            weights.len() == pack.skeleton().pose_rows(),
+            weights.len() == base.skeleton.pose_rows(),
             index,
             "its weights don't match the layout",
         )?;

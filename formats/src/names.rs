@@ -2,8 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::container::Sections;
 use crate::error::{PackError, corrupt, require};
-use crate::section::{Record, Sections, Span, Tag};
+use crate::section::{Record, Span, Tag};
 
 /// One byte of the UTF-8 text that holds every name, with no separators.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

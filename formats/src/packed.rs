@@ -18,11 +18,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::clip::ClipRecord;
+use crate::container::Sections;
 use crate::error::{PackError, require};
 use crate::layout::{LANES, Part, Row};
 use crate::rows::{KeyRow, RowSections, RowTarget, covers};
-use crate::section::{Record, Sections, Span, Tag};
+use crate::section::{Record, Span, Tag};
 
 /// The widest residual: all that a float holds exactly.
 pub const MAX_WIDTH: u8 = 24;
@@ -201,9 +201,8 @@ impl<'a> PackedSections<'a> {
 }
 
 impl PackedKeys<'_> {
-    pub(crate) fn check(&self, clip: &ClipRecord, part: Part) -> Result<(), PackError> {
-        let holds =
-            |holds: bool, cause: &'static str| require::<PackedKeysRecord>(holds, clip.keys as usize, cause);
+    pub(crate) fn check(&self, index: usize, frame_count: u32, part: Part) -> Result<(), PackError> {
+        let holds = |holds: bool, cause: &'static str| require::<PackedKeysRecord>(holds, index, cause);
         let record = self.record;
         let (rotations, scalars) = (record.rotations, record.scalars);
         let runs = [rotations, scalars].map(|counts| [counts.neutral, counts.constant, counts.animated]);
@@ -225,8 +224,8 @@ impl PackedKeys<'_> {
         holds(sizes, "its sizes don't match its rows")?;
         holds(record.knot_spacing > 0 && record.segment_frames > 0, "its spans or segments are empty")?;
 
-        let segments = u64::from(clip.frame_count.div_ceil(record.segment_frames.into()));
-        let knots = u64::from(clip.frame_count.saturating_sub(1) / u32::from(record.knot_spacing)) + 2;
+        let segments = u64::from(frame_count.div_ceil(record.segment_frames.into()));
+        let knots = u64::from(frame_count.saturating_sub(1) / u32::from(record.knot_spacing)) + 2;
         let start = u64::from(record.knots_start);
         holds(start == 4 * (segments + 1) + KNOT_LEAD as u64, "its knots don't follow its segments' places")?;
         let least =

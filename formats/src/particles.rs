@@ -2,10 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::base::Base;
+use crate::container::Sections;
 use crate::dynamics::Integrator;
 use crate::error::{PackError, require};
-use crate::pack::Pack;
-use crate::section::{NONE, Sections, Span, sections};
+use crate::section::{NONE, Span, sections};
 
 /// The most systems in a pack, and the most of each of their parts in all.
 pub const MAX_PARTS: usize = 256;
@@ -98,31 +99,6 @@ pub struct ParticleTables<'a> {
     pub colliders: &'a [ColliderIndex],
 }
 
-impl<'a> Pack<'a> {
-    /// The names of the particle systems, in the rig file's order.
-    pub fn particle_system_names(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
-        let names = self.names;
-        self.particles.systems.iter().map(move |system| names.get(system.name))
-    }
-
-    /// The index of the particle system with this name.
-    pub fn find_particle_system(&self, name: &str) -> Option<usize> {
-        self.particle_system_names().position(|known| known == name)
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn particle_tables(&self) -> &ParticleTables<'a> {
-        &self.particles
-    }
-
-    /// The id, among the events of `source`, of the one that fires one of its own emitters.
-    #[doc(hidden)]
-    pub fn emitter_event(&self, emitter: &EmitterRecord, source: &Pack) -> Option<u32> {
-        source.find_event(self.names.get(emitter.event)).filter(|_| emitter.event.len > 0)
-    }
-}
-
 impl<'a> ParticleTables<'a> {
     pub(crate) fn read(sections: &mut Sections<'a>) -> Result<Self, PackError> {
         Ok(Self {
@@ -133,14 +109,14 @@ impl<'a> ParticleTables<'a> {
         })
     }
 
-    pub(crate) fn check(&self, pack: &Pack) -> Result<(), PackError> {
+    pub(crate) fn check(&self, base: &Base, collider_count: usize) -> Result<(), PackError> {
         let most =
             self.systems.len().max(self.emitters.len()).max(self.attractors.len().max(self.colliders.len()));
         require::<SystemRecord>(most <= MAX_PARTS, 0, "the particle systems have too many parts")?;
-        let is_joint = |joint: u32| joint == NONE || (joint as usize) < pack.skeleton().joint_count();
+        let is_joint = |joint: u32| joint == NONE || (joint as usize) < base.skeleton.joint_count();
         let finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
         for (index, system) in self.systems.iter().enumerate() {
-            pack.names.check::<SystemRecord>(system.name, index)?;
+            base.names.check::<SystemRecord>(system.name, index)?;
             let whole = system.emitters.fits(self.emitters)
                 && system.attractors.fits(self.attractors)
                 && system.colliders.fits(self.colliders);
@@ -155,7 +131,7 @@ impl<'a> ParticleTables<'a> {
             require::<SystemRecord>(possible, index, "one of its settings is out of range")?;
         }
         for (index, emitter) in self.emitters.iter().enumerate() {
-            pack.names.check::<EmitterRecord>(emitter.event, index)?;
+            base.names.check::<EmitterRecord>(emitter.event, index)?;
             let possible = is_joint(emitter.joint)
                 && (emitter.mirrored as usize) < self.emitters.len()
                 && (0.0..=MAX_COUNT).contains(&emitter.count)
@@ -170,7 +146,7 @@ impl<'a> ParticleTables<'a> {
             require::<AttractorRecord>(possible, index, "one of its settings is out of range")?;
         }
         self.colliders.iter().enumerate().try_for_each(|(index, collider)| {
-            let known = (collider.0 as usize) < pack.collider_records().len();
+            let known = (collider.0 as usize) < collider_count;
             require::<ColliderIndex>(known, index, "there is no such collider")
         })
     }

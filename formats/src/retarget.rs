@@ -6,9 +6,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::container::Sections;
 use crate::error::{PackError, require};
 use crate::names::Names;
-use crate::section::{NONE, Record, Sections, Span, sections};
+use crate::section::{NONE, Record, Span, sections};
 use crate::skeleton::{MAX_JOINTS, Skeleton};
 
 /// The frame above the source's roots.

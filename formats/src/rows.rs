@@ -4,10 +4,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::clip::ClipRecord;
+use crate::container::Sections;
 use crate::error::{PackError, require};
 use crate::layout::{LANES, Part, Row};
-use crate::section::{Record, Sections, Span, Tag};
+use crate::section::{Record, Span, Tag};
 
 /// How many rotation blocks, or scalar rows, are stored in each way.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -114,16 +114,15 @@ impl<'a> RowSections<'a> {
 }
 
 impl RowKeys<'_> {
-    pub(crate) fn check(&self, clip: &ClipRecord, part: Part) -> Result<(), PackError> {
-        let holds =
-            |holds: bool, cause: &'static str| require::<RowKeysRecord>(holds, clip.keys as usize, cause);
+    pub(crate) fn check(&self, index: usize, frame_count: u32, part: Part) -> Result<(), PackError> {
+        let holds = |holds: bool, cause: &'static str| require::<RowKeysRecord>(holds, index, cause);
         let (rotations, scalars) = (self.record.rotations, self.record.scalars);
         let runs = [rotations, scalars].map(|counts| [counts.constant, counts.quantized, counts.float]);
         holds(covers(runs, self.targets, part), "its targets don't cover each moving row once")?;
         let constants =
             4 * (rotations.constant + 2 * rotations.quantized) + scalars.constant + 2 * scalars.quantized;
         holds(self.constants.len() == constants as usize, "its constants don't match its counts")?;
-        let frames = self.record.rows_per_frame() as u64 * u64::from(clip.frame_count);
+        let frames = self.record.rows_per_frame() as u64 * u64::from(frame_count);
         holds(self.frames.len() as u64 == frames, "its keys don't match its frames")
     }
 }

@@ -2,10 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::container::Sections;
 use crate::error::{PackError, corrupt, require};
 use crate::layout::{LANES, Part, PoseLayout, Row};
 use crate::names::Names;
-use crate::section::{NONE, Record, Sections, Span, Tag};
+use crate::section::{NONE, Record, Span, Tag};
 
 /// The most joints that a pack can hold.
 pub const MAX_JOINTS: usize = 65_535;

@@ -6,12 +6,11 @@ use alloc::vec::Vec;
 use bytemuck::Zeroable;
 
 use crate::buffer::PackBuffer;
+use crate::container::{CONTAINER_VERSION, Header, MAGIC, SectionEntry, content_hash};
 use crate::error::{PackError, corrupt};
 use crate::names::NameByte;
 use crate::pack::Pack;
-use crate::section::{
-    ALIGNMENT, CONTAINER_VERSION, Header, MAGIC, Record, SectionEntry, Span, Tag, content_hash,
-};
+use crate::section::{ALIGNMENT, Record, Span, Tag};
 
 /// Collects records into their sections. The same calls give the same bytes.
 #[derive(Default)]
@@ -48,6 +47,8 @@ impl PackWriter {
     }
 
     /// The finished pack, which has been checked as [`Pack::open`] checks it.
+    /// # Errors
+    /// If a section is too large, or the records don't make a valid pack.
     pub fn finish(mut self) -> Result<PackBuffer, PackError> {
         self.overflow.map_or(Ok(()), Err)?;
         let mut size = size_of::<Header>() + self.sections.len() * size_of::<SectionEntry>();

@@ -6,6 +6,7 @@
 //! Coordinates are right-handed with Y up, in metres and seconds. Quaternions are `x y z w`.
 
 #![no_std]
+#![warn(clippy::missing_errors_doc)]
 
 extern crate alloc;
 #[cfg(feature = "std")]

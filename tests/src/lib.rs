@@ -21,3 +21,8 @@ pub use harness::{corpus, greater, lesser, seeded};
 #[doc = include_str!("../../docs/retargeting.md")]
 #[doc = include_str!("../../docs/decompose.md")]
 struct Manual;
+
+/// So are those of each release's manual, which must keep working.
+#[cfg(doctest)]
+#[doc = include_str!("../frozen/0.1/examples.md")]
+struct ReleasedManuals;

@@ -5,23 +5,24 @@
 
 use super::records::*;
 use super::{DynamicsSections, Integrator, Simulation, SimulationKind};
+use crate::base::Base;
 use crate::error::{PackError, require};
-use crate::pack::Pack;
+use crate::mesh::MeshSections;
 use crate::section::NONE;
 
 /// Keeps the search for a mesh's cloth, and a character's state, small.
 const MAX_SIMULATIONS: usize = 255;
 
 impl DynamicsSections<'_> {
-    pub(crate) fn check(&self, pack: &Pack) -> Result<(), PackError> {
-        self.colliders.iter().enumerate().try_for_each(|(index, collider)| collider.check(pack, index))?;
+    pub(crate) fn check(&self, base: &Base, meshes: &MeshSections) -> Result<(), PackError> {
+        self.colliders.iter().enumerate().try_for_each(|(index, collider)| collider.check(base, index))?;
         let few = self.simulations.len() <= MAX_SIMULATIONS;
         require::<SimulationRecord>(few, MAX_SIMULATIONS, "there are too many simulations")?;
         let (all, mut ends) = (&self.tables, [0; 7]);
-        for (index, simulation) in pack.simulations().enumerate() {
+        for (index, simulation) in self.simulations(meshes).enumerate() {
             let record = simulation.record();
             let require = |holds, cause| require::<SimulationRecord>(holds, index, cause);
-            pack.names.check::<SimulationRecord>(record.name, index)?;
+            base.names.check::<SimulationRecord>(record.name, index)?;
             let spans = [
                 (record.points, all.points.len()),
                 (record.anchors, all.anchors.len()),
@@ -45,9 +46,9 @@ impl DynamicsSections<'_> {
             let sized = (1..=MAX_POINTS).contains(&simulation.point_count())
                 && record.obstacles.len as usize <= MAX_OBSTACLES;
             require(sized, "it has no points, or too many points or colliders")?;
-            require(self.indices_fit(pack, simulation), "a joint, a point or a collider is out of range")?;
+            require(self.indices_fit(base, simulation), "a joint, a point or a collider is out of range")?;
             let vertices = match simulation.mesh() {
-                Some(mesh) => pack.mesh(mesh).map(|mesh| mesh.padded_vertices().len()),
+                Some(mesh) => meshes.get(mesh).map(|mesh| mesh.padded_vertices().len()),
                 None => Some(0),
             };
             let is_first =
@@ -57,8 +58,8 @@ impl DynamicsSections<'_> {
         Ok(())
     }
 
-    fn indices_fit(&self, pack: &Pack, simulation: Simulation) -> bool {
-        let (own, joints) = (simulation.tables(), pack.skeleton().joint_records());
+    fn indices_fit(&self, base: &Base, simulation: Simulation) -> bool {
+        let (own, joints) = (simulation.tables(), base.skeleton.joint_records());
         let is_point = |point: u32| (point as usize) < own.points.len();
         let is_frame = |joint: u32| joint == NONE || (joint as usize) < joints.len();
         let is_bone = |bone: &BoneRecord| {

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::base::Base;
 use crate::error::{PackError, require};
-use crate::pack::Pack;
 use crate::section::{NONE, Record, Span, Tag};
 
 /// One collider.
@@ -78,38 +78,13 @@ impl ColliderRecord {
         }
     }
 
-    pub(super) fn check(&self, pack: &Pack, index: usize) -> Result<(), PackError> {
-        pack.names.check::<Self>(self.name, index)?;
+    pub(super) fn check(&self, base: &Base, index: usize) -> Result<(), PackError> {
+        base.names.check::<Self>(self.name, index)?;
         let known = self.shape == self.shape() as u32
-            && (self.joint == NONE || (self.joint as usize) < pack.skeleton().joint_count());
+            && (self.joint == NONE || (self.joint as usize) < base.skeleton.joint_count());
         require::<Self>(known, index, "its joint or its shape is unknown")?;
         let sized = self.ends.as_flattened().iter().all(|part| part.is_finite())
             && (0.0..f32::INFINITY).contains(&self.radius);
         require::<Self>(sized, index, "its size is negative or not finite")
-    }
-}
-
-impl<'a> Pack<'a> {
-    /// The colliders, in the rig file's order.
-    pub fn colliders(&self) -> impl ExactSizeIterator<Item = Collider<'a>> + use<'a> {
-        let names = self.names;
-        self.dynamics.colliders.iter().map(move |record| Collider {
-            name: names.get(record.name),
-            joint: (record.joint != NONE).then_some(record.joint as usize),
-            shape: record.shape(),
-            ends: record.ends,
-            radius: record.radius,
-        })
-    }
-
-    /// The index of the collider with this name.
-    pub fn find_collider(&self, name: &str) -> Option<usize> {
-        self.colliders().position(|collider| collider.name == name)
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn collider_records(&self) -> &'a [ColliderRecord] {
-        self.dynamics.colliders
     }
 }

@@ -4,9 +4,9 @@ use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Integrator;
 use super::records::{SimulationRecord, SimulationTables};
-use crate::pack::Pack;
+use super::{DynamicsSections, Integrator};
+use crate::mesh::MeshSections;
 use crate::section::NONE;
 
 /// What a [`Simulation`] stands for.
@@ -59,32 +59,25 @@ pub struct ClothVertex {
 /// Point masses that step together at a fixed rate, and follow a character's pose.
 #[derive(Clone, Copy)]
 pub struct Simulation<'a> {
-    pack: &'a Pack<'a>,
+    all: &'a DynamicsSections<'a>,
+    meshes: &'a MeshSections<'a>,
     record: &'a SimulationRecord,
 }
 
-impl Pack<'_> {
-    /// The spring bones, mass-spring systems and cloth, in the order in which they run.
+impl DynamicsSections<'_> {
     #[inline]
-    pub fn simulations(&self) -> impl ExactSizeIterator<Item = Simulation<'_>> + Clone {
-        self.dynamics.simulations.iter().map(|record| Simulation { pack: self, record })
-    }
-
-    /// The simulation at `index`.
-    pub fn simulation(&self, index: usize) -> Option<Simulation<'_>> {
-        self.simulations().nth(index)
-    }
-
-    /// The index of the simulation with this name.
-    pub fn find_simulation(&self, name: &str) -> Option<usize> {
-        self.simulations().position(|simulation| simulation.name() == name)
+    pub(crate) fn simulations<'s>(
+        &'s self,
+        meshes: &'s MeshSections,
+    ) -> impl ExactSizeIterator<Item = Simulation<'s>> + Clone {
+        self.simulations.iter().map(|record| Simulation { all: self, meshes, record })
     }
 }
 
 impl<'a> Simulation<'a> {
     /// Unique in its pack.
     pub fn name(&self) -> &'a str {
-        self.pack.names.get(self.record.name)
+        self.all.names.get(self.record.name)
     }
 
     /// What it stands for.
@@ -141,7 +134,7 @@ impl<'a> Simulation<'a> {
 
     /// How each vertex of that mesh follows it, for a GPU to do the same.
     pub fn vertices(&self) -> &'a [ClothVertex] {
-        let count = self.mesh().and_then(|mesh| self.pack.mesh(mesh)).map_or(0, |mesh| mesh.vertex_count());
+        let count = self.mesh().and_then(|mesh| self.meshes.get(mesh)).map_or(0, |mesh| mesh.vertex_count());
         self.tables().vertices.get(..count).unwrap_or_default()
     }
 
@@ -153,7 +146,7 @@ impl<'a> Simulation<'a> {
 
     #[doc(hidden)]
     pub fn tables(&self) -> SimulationTables<'a> {
-        let (record, all) = (self.record, &self.pack.dynamics.tables);
+        let (record, all) = (self.record, &self.all.tables);
         SimulationTables {
             points: record.points.of(all.points),
             anchors: record.anchors.of(all.anchors),

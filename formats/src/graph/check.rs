@@ -4,7 +4,7 @@
 use super::*;
 use crate::error::require;
 use crate::layout::LANES;
-use crate::pack::Pack;
+use crate::skeleton::Skeleton;
 
 type Checked = Result<(), PackError>;
 
@@ -23,12 +23,12 @@ fn is_length(value: impl Into<f64>) -> bool {
 }
 
 impl Graph<'_> {
-    pub(crate) fn check(&self, pack: &Pack) -> Checked {
+    pub(crate) fn check(&self, skeleton: &Skeleton, clip_count: usize, mask_count: usize) -> Checked {
         self.check_parameters()?;
-        self.check_clocks(pack)?;
-        self.check_blends(pack)?;
-        self.check_switches(pack)?;
-        self.check_mirror(pack)?;
+        self.check_clocks(clip_count)?;
+        self.check_blends(mask_count)?;
+        self.check_switches(mask_count)?;
+        self.check_mirror(skeleton)?;
         let nodes = self.tables.nodes;
         let whole = nodes.first().is_some_and(|root| root.depth == 0 && usize::from(root.end) == nodes.len());
         require::<NodeRecord>(whole, 0, "the root doesn't span the nodes")?;
@@ -65,7 +65,7 @@ impl Graph<'_> {
         })
     }
 
-    fn check_clocks(&self, pack: &Pack) -> Checked {
+    fn check_clocks(&self, clip_count: usize) -> Checked {
         let GraphTables { clocks, players, sync_points, .. } = self.tables;
         each(clocks, "its mode, its steps or its start are wrong", |clock| {
             ClockMode::from_code(clock.mode).is_some()
@@ -75,7 +75,7 @@ impl Graph<'_> {
         })?;
         each(players, "its clip, its clock or its steps are wrong", |player| {
             let points = player.steps.of(sync_points);
-            pack.clip(player.clip.into()).is_some()
+            usize::from(player.clip) < clip_count
                 && optional(player.clock, clocks)
                 && is_length(player.period)
                 && is_length(player.pace)
@@ -87,7 +87,7 @@ impl Graph<'_> {
         })
     }
 
-    fn check_blends(&self, pack: &Pack) -> Checked {
+    fn check_blends(&self, mask_count: usize) -> Checked {
         let tables = &self.tables;
         each(tables.inputs, "its weight, its position or its player is wrong", |input| {
             self.is_expression(&input.weight)
@@ -105,18 +105,20 @@ impl Graph<'_> {
         })?;
         each(tables.edges, "an end is repeated", |edge| edge.0[0] < edge.0[1])?;
         each(tables.gates, "its duration, its value or its mask is wrong", |gate| {
-            is_length(gate.duration) && gate.value < tables.record.values && has_mask(pack, gate.durations)
+            is_length(gate.duration)
+                && gate.value < tables.record.values
+                && has_mask(mask_count, gate.durations)
         })?;
         each(tables.layers, "its weight, its mode or its mask is wrong", |layer| {
             self.is_expression(&layer.weight)
                 && LayerMode::from_code(layer.mode).is_some()
                 && (0.0..=1.0).contains(&layer.root_motion)
                 && optional(layer.gate, tables.gates)
-                && has_mask(pack, layer.mask)
+                && has_mask(mask_count, layer.mask)
         })
     }
 
-    fn check_switches(&self, pack: &Pack) -> Checked {
+    fn check_switches(&self, mask_count: usize) -> Checked {
         let GraphTables { switches, states, transitions, .. } = self.tables;
         each(switches, "its default transition is missing", |switch| {
             (switch.default as usize) < transitions.len()
@@ -132,12 +134,12 @@ impl Graph<'_> {
                 && blend.bezier.iter().all(|control| (0.0..=1.0).contains(control))
                 && BlendMode::from_code(blend.mode).is_some()
                 && Easing::from_code(blend.easing).is_some()
-                && has_mask(pack, blend.durations)
+                && has_mask(mask_count, blend.durations)
         })
     }
 
-    fn check_mirror(&self, pack: &Pack) -> Checked {
-        let (tables, skeleton) = (&self.tables, pack.skeleton());
+    fn check_mirror(&self, skeleton: &Skeleton) -> Checked {
+        let tables = &self.tables;
         let Some(mirror) = tables.mirror else { return Ok(()) };
         let part = skeleton.layout().moving;
         let holds = mirror.axis < 3
@@ -196,8 +198,8 @@ impl Graph<'_> {
     }
 }
 
-fn has_mask(pack: &Pack, mask: u8) -> bool {
-    mask == NO_MASK || pack.mask(mask.into()).is_some()
+fn has_mask(mask_count: usize, mask: u8) -> bool {
+    mask == NO_MASK || usize::from(mask) < mask_count
 }
 
 impl GraphTables<'_> {

@@ -19,10 +19,11 @@ pub use self::node::{
 };
 pub use self::parameter::{Parameter, ParameterKind, ParameterRecord, UpkeepRecord};
 pub use self::space::{BlendSpace, SpaceSample};
+use crate::container::Sections;
 use crate::error::{PackError, corrupt};
 use crate::layout::Row;
 use crate::names::Names;
-use crate::section::{Record, Sections, Span, Tag};
+use crate::section::{Record, Span, Tag};
 
 /// The deepest that nodes can nest.
 pub const MAX_GRAPH_DEPTH: usize = 32;

@@ -4,13 +4,12 @@ use super::records::{CacheRecord, MeshRecord, MorphRecord, SkinJointRecord};
 use super::{Mesh, MeshSections};
 use crate::error::{PackError, require};
 use crate::layout::LANES;
-use crate::pack::Pack;
 use crate::section::{NONE, Span};
 
 impl MeshSections<'_> {
     /// Linear in the tables, however the meshes share them.
-    pub(crate) fn check(&self, pack: &Pack) -> Result<(), PackError> {
-        let (joints, curves) = (pack.skeleton().joint_count(), pack.skeleton().curves().len());
+    pub(crate) fn check(&self) -> Result<(), PackError> {
+        let (joints, curves) = (self.base.skeleton.joint_count(), self.base.skeleton.curves().len());
         for (index, record) in self.skins.iter().enumerate() {
             let known = record.joint == NONE || (record.joint as usize) < joints;
             require::<SkinJointRecord>(known, index, "its joint isn't in the skeleton")?;
@@ -29,7 +28,7 @@ impl MeshSections<'_> {
             require::<CacheRecord>(usable, index, "it has no curve or no frames")?;
         }
         let mut ends = [0; 3];
-        pack.meshes().try_for_each(|mesh| {
+        self.iter().try_for_each(|mesh| {
             let tables = [mesh.record.primitives, mesh.record.skin, mesh.record.morphs];
             for (end, table) in ends.iter_mut().zip(tables).filter(|(_, table)| table.len > 0) {
                 mesh.require(table.range().start >= *end, "it shares a table with an earlier mesh")?;
@@ -51,9 +50,9 @@ impl Mesh<'_> {
     }
 
     fn check_spans(&self) -> Result<(), PackError> {
-        let (record, all, blocks) = (self.record, &self.pack.meshes, self.block_count());
+        let (record, all, blocks) = (self.record, self.all, self.block_count());
         let padded = blocks.saturating_mul(LANES);
-        self.pack.names.check::<MeshRecord>(record.name, self.index)?;
+        self.all.base.names.check::<MeshRecord>(record.name, self.index)?;
         let known = MeshRecord::DUAL_QUATERNION | MeshRecord::SHARES_BINDS;
         self.require(record.flags & !known == 0, "it has unknown flags")?;
         let whole = sized(record.vertices, all.vertices, &[padded])
@@ -74,8 +73,8 @@ impl Mesh<'_> {
     }
 
     fn check_tables(&self) -> Result<(), PackError> {
-        for primitive in self.record.primitives.of(self.pack.meshes.primitives) {
-            self.pack.names.check::<MeshRecord>(primitive.material, self.index)?;
+        for primitive in self.record.primitives.of(self.all.primitives) {
+            self.all.base.names.check::<MeshRecord>(primitive.material, self.index)?;
             let inside = primitive.vertices.range().end <= self.vertex_count()
                 && primitive.indices.range().end <= self.record.indices.len as usize;
             self.require(inside, "a primitive lies outside it")?;
@@ -85,12 +84,14 @@ impl Mesh<'_> {
         self.require(ordered, "a joint of its skin comes before its parent")?;
         let framed = self.cache().is_none_or(|(cache, _)| {
             let blocks = self.block_count().saturating_mul(cache.frame_count as usize);
-            sized(cache.blocks, self.pack.meshes.cache_blocks, &[blocks])
+            sized(cache.blocks, self.all.cache_blocks, &[blocks])
         });
         self.require(framed, "its vertex cache doesn't match its vertex count")
     }
 
-    /// Reads every index that [`Pack::open`] leaves unread, and fails if one is out of range.
+    /// Reads every index that [`Pack::open`](crate::Pack::open) leaves unread, and fails if one is out of range.
+    /// # Errors
+    /// At the first index that is out of range.
     pub fn verify(&self) -> Result<(), PackError> {
         self.verify_indices()?;
         self.verify_influences()?;
@@ -101,7 +102,7 @@ impl Mesh<'_> {
     }
 
     pub(super) fn verify_indices(&self) -> Result<(), PackError> {
-        let highest = self.record.indices.of(self.pack.meshes.indices).iter().map(|index| index.0).max();
+        let highest = self.record.indices.of(self.all.indices).iter().map(|index| index.0).max();
         let inside = highest.is_none_or(|index| index < self.record.vertex_count);
         self.require(inside, "a triangle names a vertex that it doesn't have")
     }

@@ -9,14 +9,16 @@ use core::ops::Range;
 use records::*;
 pub use vertex::{Influences, MorphDelta, Tangent, TangentDelta, Vertex};
 
+use crate::base::Base;
+use crate::container::Sections;
 use crate::error::PackError;
 use crate::layout::LANES;
-use crate::pack::Pack;
-use crate::section::{NONE, Sections};
+use crate::section::NONE;
 use crate::skeleton::Skeleton;
 
 #[derive(Clone, Copy)]
 pub(crate) struct MeshSections<'a> {
+    base: Base<'a>,
     meshes: &'a [MeshRecord],
     primitives: &'a [PrimitiveRecord],
     vertices: &'a [Vertex],
@@ -35,8 +37,9 @@ pub(crate) struct MeshSections<'a> {
 }
 
 impl<'a> MeshSections<'a> {
-    pub(crate) fn read(sections: &mut Sections<'a>) -> Result<Self, PackError> {
+    pub(crate) fn read(sections: &mut Sections<'a>, base: Base<'a>) -> Result<Self, PackError> {
         Ok(Self {
+            base,
             meshes: sections.read()?,
             primitives: sections.read()?,
             vertices: sections.read()?,
@@ -54,23 +57,14 @@ impl<'a> MeshSections<'a> {
             cache_blocks: sections.read()?,
         })
     }
-}
 
-impl Pack<'_> {
-    /// The meshes, in the source's order.
-    pub fn meshes(&self) -> impl ExactSizeIterator<Item = Mesh<'_>> + Clone {
-        self.meshes.meshes.iter().enumerate().map(|(index, record)| Mesh { pack: self, record, index })
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Mesh<'_>> + Clone {
+        self.meshes.iter().enumerate().map(|(index, record)| Mesh { all: self, record, index })
     }
 
-    /// The mesh at `index`.
     #[inline]
-    pub fn mesh(&self, index: usize) -> Option<Mesh<'_>> {
-        self.meshes.meshes.get(index).map(|record| Mesh { pack: self, record, index })
-    }
-
-    /// The index of the mesh with this name.
-    pub fn find_mesh(&self, name: &str) -> Option<usize> {
-        self.meshes().position(|mesh| mesh.name() == name)
+    pub(crate) fn get(&self, index: usize) -> Option<Mesh<'_>> {
+        self.meshes.get(index).map(|record| Mesh { all: self, record, index })
     }
 }
 
@@ -88,7 +82,7 @@ pub enum Skinning {
 /// The vertices that one node of the source carries, in one array that its primitives share.
 #[derive(Clone, Copy)]
 pub struct Mesh<'a> {
-    pack: &'a Pack<'a>,
+    all: &'a MeshSections<'a>,
     record: &'a MeshRecord,
     index: usize,
 }
@@ -127,13 +121,13 @@ pub struct Morph<'a> {
 impl<'a> Mesh<'a> {
     /// The name of its node. Unique in its pack.
     pub fn name(&self) -> &'a str {
-        self.pack.names.get(self.record.name)
+        self.all.base.names.get(self.record.name)
     }
 
     /// The skeleton that moves it.
     #[inline]
     pub fn skeleton(&self) -> &'a Skeleton<'a> {
-        self.pack.skeleton()
+        &self.all.base.skeleton
     }
 
     /// How many vertices it has.
@@ -158,15 +152,17 @@ impl<'a> Mesh<'a> {
     }
 
     /// Three per triangle, anticlockwise from outside. Reads them all, and fails if one is out of range.
+    /// # Errors
+    /// If one names a vertex that the mesh doesn't have.
     pub fn indices(&self) -> Result<&'a [u32], PackError> {
         self.verify_indices()?;
-        Ok(bytemuck::cast_slice(self.record.indices.of(self.pack.meshes.indices)))
+        Ok(bytemuck::cast_slice(self.record.indices.of(self.all.indices)))
     }
 
     /// Its triangles by material.
     pub fn primitives(&self) -> impl ExactSizeIterator<Item = Primitive<'a>> + use<'a> {
-        let names = self.pack.names;
-        self.record.primitives.of(self.pack.meshes.primitives).iter().map(move |primitive| Primitive {
+        let names = self.all.base.names;
+        self.record.primitives.of(self.all.primitives).iter().map(move |primitive| Primitive {
             material: names.get(primitive.material),
             base_color: primitive.base_color,
             vertices: primitive.vertices.range(),
@@ -204,6 +200,8 @@ impl<'a> Mesh<'a> {
     }
 
     /// One or two per vertex, or none for a rigid part. Reads them all, and fails if a joint is out of range.
+    /// # Errors
+    /// If one names a joint that the skin doesn't have.
     pub fn influences(&self) -> Result<&'a [Influences], PackError> {
         self.verify_influences()?;
         Ok(self.unpadded(self.padded_influences(), self.influences_per_vertex() / 4))
@@ -235,45 +233,45 @@ impl<'a> Mesh<'a> {
 
     #[inline]
     pub fn padded_vertices(&self) -> &'a [Vertex] {
-        self.record.vertices.of(self.pack.meshes.vertices)
+        self.record.vertices.of(self.all.vertices)
     }
 
     #[inline]
     pub fn padded_tangents(&self) -> &'a [Tangent] {
-        self.record.tangents.of(self.pack.meshes.tangents)
+        self.record.tangents.of(self.all.tangents)
     }
 
     #[inline]
     pub fn padded_influences(&self) -> &'a [Influences] {
-        self.record.influences.of(self.pack.meshes.influences)
+        self.record.influences.of(self.all.influences)
     }
 
     #[inline]
     pub fn skin_records(&self) -> &'a [SkinJointRecord] {
-        self.record.skin.of(self.pack.meshes.skins)
+        self.record.skin.of(self.all.skins)
     }
 
     #[inline]
     pub fn skin_blocks(&self) -> (&'a [SkinBlock], &'a [SharedJoint], &'a [SharedWeights]) {
-        let (record, all) = (self.record, &self.pack.meshes);
+        let (record, all) = (self.record, self.all);
         let shared_joints = record.shared_joints.of(all.shared_joints);
         (record.blocks.of(all.blocks), shared_joints, record.shared_weights.of(all.shared_weights))
     }
 
     #[inline]
     pub fn morph_records(&self) -> &'a [MorphRecord] {
-        self.record.morphs.of(self.pack.meshes.morphs)
+        self.record.morphs.of(self.all.morphs)
     }
 
     #[inline]
     pub fn deltas_of(&self, morph: &MorphRecord) -> (&'a [MorphDelta], &'a [TangentDelta]) {
-        (morph.deltas.of(self.pack.meshes.deltas), morph.tangent_deltas.of(self.pack.meshes.tangent_deltas))
+        (morph.deltas.of(self.all.deltas), morph.tangent_deltas.of(self.all.tangent_deltas))
     }
 
     #[inline]
     pub fn cache(&self) -> Option<(&'a CacheRecord, &'a [CacheBlock])> {
-        let cache = self.record.cache.of(self.pack.meshes.caches).first()?;
-        Some((cache, cache.blocks.of(self.pack.meshes.cache_blocks)))
+        let cache = self.record.cache.of(self.all.caches).first()?;
+        Some((cache, cache.blocks.of(self.all.cache_blocks)))
     }
 }
 
@@ -289,6 +287,8 @@ impl<'a> Morph<'a> {
     }
 
     /// The vertices that it moves. Reads them all, and fails if one is out of range.
+    /// # Errors
+    /// If one names a vertex that the mesh doesn't have.
     pub fn deltas(&self) -> Result<&'a [MorphDelta], PackError> {
         self.mesh.verify_deltas(self.record)?;
         Ok(self.mesh.deltas_of(self.record).0)

@@ -1,9 +1,8 @@
 //! Update rates, levels of detail and budgets, for large crowds.
 
-use core::cell::Cell;
 use core::ffi::c_void;
 
-use sinew_runtime::{Budget, Clock, Detail, Lod};
+use sinew_runtime::{Budget, Detail, Lod};
 
 use crate::boundary::{Out, Result, Tagged, TaggedList, each, fail, optional};
 use crate::characters::{SinewCharacterId, characters};
@@ -195,22 +194,6 @@ impl Default for SinewBudget {
 
 // SAFETY: it is `repr(C)` and starts with its size.
 unsafe impl Tagged for SinewBudget {}
-
-type ReadClock = unsafe extern "C" fn(user: *mut c_void) -> f64;
-
-/// The host's function, if there is one, and its argument.
-#[derive(Default)]
-pub(crate) struct HostClock(pub(crate) Cell<Option<(ReadClock, *mut c_void)>>);
-
-// SAFETY: it changes only between frames, and the host knows that any worker reads its clock.
-unsafe impl Sync for HostClock {}
-
-impl Clock for HostClock {
-    fn seconds(&self) -> f64 {
-        // SAFETY: the host vouches for its hook.
-        self.0.get().map_or(0.0, |(clock, user)| unsafe { clock(user) })
-    }
-}
 
 /// Sets the defaults. `size` is `sizeof *budget`.
 #[unsafe(no_mangle)]

@@ -39,8 +39,8 @@ pub enum SinewStatus {
     ErrorBadPack = 13,
     /// A pack or a struct needs a newer release, or this build has no threads or files.
     ErrorUnsupported = 14,
-    /// A bug in Sinew was stopped at the boundary. A world that it struck can only be destroyed. A library
-    /// built without Rust's `std`, as on Linux by default, aborts instead.
+    /// A bug in Sinew was stopped at the boundary. A world that it struck can only be destroyed. If the bug is
+    /// a panic, a library built without Rust's `std`, as on Linux by default, aborts instead.
     ErrorInternal = 15,
 }
 

@@ -48,7 +48,11 @@ pub mod simulations;
 
 pub mod def;
 
+pub mod hooks;
+
 pub mod world;
+
+pub mod create;
 
 pub mod characters;
 

@@ -9,9 +9,11 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use mapping::{MappedPack, map};
 use sinew_runtime::Pack;
 
-use crate::boundary::{Handle, Out, Result, call_logged, fail, handle, items, optional, text};
+use crate::boundary::{
+    Block, Handle, Out, Result, call_logged, destroy, fail, handle, items, optional, text,
+};
 use crate::error::{SinewError, SinewStatus};
-use crate::host::{Block, SinewHost, destroy};
+use crate::host::SinewHost;
 
 /// A pack's bytes must start on a multiple of this.
 pub const SINEW_PACK_ALIGNMENT: usize = 64;

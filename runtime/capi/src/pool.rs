@@ -8,9 +8,9 @@ use sinew_runtime::jobs::Executor;
 #[cfg(any(feature = "std", feature = "libc"))]
 use sinew_runtime::jobs::{Pool, PoolError};
 
-use crate::boundary::{Gate, Handle, Out, Result, call, fail, handle};
+use crate::boundary::{Block, Gate, Handle, Out, Result, call, destroy, fail, handle};
 use crate::error::{SinewError, SinewStatus};
-use crate::host::{Block, SinewHost, destroy};
+use crate::host::SinewHost;
 
 /// Threads that sleep between frames, and help the calling thread during one. Any world can use it,
 /// one frame at a time.

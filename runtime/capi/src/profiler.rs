@@ -1,82 +1,20 @@
 //! Profiler zones, time per stage, memory by kind and samples per clip.
 
-use core::cell::Cell;
-use core::ffi::{c_char, c_void};
+use core::ffi::c_void;
 
-use sinew_runtime::{Clock, Observer, PackMemory, Stage, StageTimer, WorkerTimer};
+use sinew_runtime::{Clock, Observer, PackMemory, Stage};
 
 use crate::boundary::{Out, fail, items_mut, optional};
-use crate::detail::HostClock;
 use crate::error::{SinewError, SinewStatus};
+use crate::hooks::SinewProfiler;
 use crate::pack::SinewPack;
 use crate::world::{SinewWorld, State};
-
-/// Hooks that bracket each stage of a frame. Workers call them from their own threads, at the same time.
-/// A worker's zones never nest, and each ends within the task that began it. There are a few for every
-/// eight characters, so the hooks should be quick.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct SinewProfiler {
-    /// `worker` is below `max_workers`. `name`, such as "local_pose", lasts as long as the library.
-    pub begin_zone: Option<unsafe extern "C" fn(user: *mut c_void, worker: u32, name: *const c_char)>,
-    /// Ends that worker's zone.
-    pub end_zone: Option<unsafe extern "C" fn(user: *mut c_void, worker: u32)>,
-    /// Passed to both.
-    pub user: *mut c_void,
-}
-
-/// Turns the runtime's switches between stages into pairs of calls.
-pub(crate) struct Zones {
-    hooks: Cell<SinewProfiler>,
-    /// For each worker.
-    open: &'static [Cell<bool>],
-    clock: HostClock,
-    timers: &'static [WorkerTimer],
-}
-
-impl Clock for &Zones {
-    fn seconds(&self) -> f64 {
-        self.clock.seconds()
-    }
-}
-
-// SAFETY: `hooks` and `clock` change only between frames, and no two jobs have the same worker index at once.
-unsafe impl Sync for Zones {}
-
-impl Zones {
-    pub(crate) fn new(open: &'static [Cell<bool>], timers: &'static [WorkerTimer]) -> Self {
-        Self { hooks: Cell::default(), open, clock: HostClock::default(), timers }
-    }
-
-    fn timer(&self) -> StageTimer<&Self, &[WorkerTimer]> {
-        StageTimer::in_slots(self, self.timers)
-    }
-}
 
 impl State {
     /// The world is observed only while there is someone to tell.
     fn update_observer(&mut self) {
         let wanted = self.zones.hooks.get().begin_zone.is_some() || self.zones.clock.0.get().is_some();
         self.world.set_observer(wanted.then_some(self.zones as &dyn Observer));
-    }
-}
-
-impl Observer for Zones {
-    fn switch(&self, worker: usize, stage: Option<Stage>) {
-        if self.clock.0.get().is_some() {
-            self.timer().switch(worker, stage);
-        }
-        let SinewProfiler { begin_zone: Some(begin), end_zone: Some(end), user } = self.hooks.get() else {
-            return;
-        };
-        if self.open.get(worker).is_some_and(|open| open.replace(stage.is_some())) {
-            // SAFETY: the host vouches for its hook.
-            unsafe { end(user, worker as u32) };
-        }
-        if let Some(stage) = stage {
-            // SAFETY: as above.
-            unsafe { begin(user, worker as u32, stage.c_name().as_ptr()) };
-        }
     }
 }
 

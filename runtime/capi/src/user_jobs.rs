@@ -1,39 +1,16 @@
 //! The host's own jobs and edges, run among the world's.
 
-use core::cell::Cell;
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use sinew_runtime::{EdgeEnd, Error, JobContext, UserJob, UserJobId};
+use sinew_runtime::{EdgeEnd, Error, UserJobId};
 
 use crate::boundary::{Out, Result, call, choice, fail, item};
 use crate::characters::SinewCharacterId;
 use crate::error::{SinewError, SinewStatus};
+use crate::hooks::{SinewJob, SinewJobContext};
 use crate::world::SinewWorld;
-
-/// What a job can see. It lasts until the job returns.
-pub struct SinewJobContext<'a>(&'a JobContext<'a>);
-
-/// A job of the host's. No two jobs have the same `worker` at once, so it can choose scratch memory. It
-/// must not wait for another job, and calls on its world fail with `SINEW_ERROR_BUSY`.
-pub type SinewJob =
-    Option<unsafe extern "C" fn(user: *mut c_void, worker: u32, context: *const SinewJobContext)>;
-
-#[derive(Default)]
-pub(crate) struct HostJob(Cell<(SinewJob, *mut c_void)>);
-
-// SAFETY: it changes only between frames, and the host knows that its job runs on any worker.
-unsafe impl Sync for HostJob {}
-
-impl UserJob for HostJob {
-    fn run(&self, context: &JobContext) {
-        if let (Some(job), user) = self.0.get() {
-            // SAFETY: the host vouches for its job.
-            unsafe { job(user, context.worker() as u32, &SinewJobContext(context)) };
-        }
-    }
-}
 
 /// What one end of an edge is.
 #[derive(Clone, Copy, CheckedBitPattern)]

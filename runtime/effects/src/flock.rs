@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use sinew_formats::Row;
 use sinew_formats::records::{FlockRecord, LANES};
-use sinew_lanes::Lanes;
+use sinew_lanes::{Invariant, Lanes};
 
 use super::grid::Grid;
 
@@ -79,7 +79,7 @@ pub fn look_about<L: Lanes>(
     first: usize,
     mut out: &mut [Surroundings],
 ) {
-    let mut rest = walkers.get(first..first + out.len()).unwrap_or_default();
+    let mut rest = walkers.get(first..first + out.len()).because("each output is a walker's");
     while let Some(leader) = rest.first() {
         let (mut batch, mut count) = ([leader; LANES], 0);
         for (lane, walker) in batch.iter_mut().zip(rest) {
@@ -92,17 +92,19 @@ pub fn look_about<L: Lanes>(
             [leader.bucket, batch[(count - 1) % LANES].bucket],
             #[inline(always)]
             |run| {
-                for other in walkers.get(run).unwrap_or_default() {
+                for other in walkers.get(run).because("the grid's runs are of these walkers") {
                     view.notice(other);
                 }
             },
         );
         let [a, b, c, d, e, f, g, h]: [Row; LANES] = bytemuck::cast(view.sums);
         let each = L::load_transposed([&a, &b, &c, &d, &e, &f, &g, &h]);
-        for (out, sums) in out.split_off_mut(..count).unwrap_or_default().iter_mut().zip(each) {
+        for (out, sums) in
+            out.split_off_mut(..count).because("a group is no longer than what is left").iter_mut().zip(each)
+        {
             *out = bytemuck::cast(sums.row());
         }
-        rest = rest.get(count..).unwrap_or_default();
+        rest = rest.get(count..).because("a group is no longer than what is left");
     }
 }
 

@@ -7,6 +7,7 @@
 use core::ops::Range;
 
 use sinew_jobs::Arena;
+use sinew_lanes::Invariant;
 
 /// Only so many of a bucket's points are anyone's neighbours, which bounds the work on a heap of them.
 const MAX_SEEN: usize = 64;
@@ -112,7 +113,7 @@ impl<'a, const AXES: usize> Grid<'a, AXES> {
     }
 
     fn in_use(&mut self) -> &mut [u32] {
-        self.starts.get_mut(..self.buckets + 2).unwrap_or_default()
+        self.starts.get_mut(..self.buckets + 2).because("the buckets never outnumber the capacity")
     }
 }
 

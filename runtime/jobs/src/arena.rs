@@ -135,6 +135,9 @@ mod tests {
     use super::*;
     use crate::Memory;
 
+    /// Miri is too slow for every case.
+    const STEP: usize = if cfg!(miri) { 31 } else { 1 };
+
     fn triangle<'a>(arena: &mut Arena<'a>) -> &'a mut [&'a mut [u16]] {
         arena.nested(40, |arena, row| arena.slice(row, |column| (row * 100 + column) as u16))
     }
@@ -143,7 +146,7 @@ mod tests {
     fn the_measured_size_builds_at_every_alignment() {
         let needed = Arena::measure(triangle);
         let mut memory = Memory::new(needed + CACHE_LINE).unwrap();
-        for offset in 0..CACHE_LINE {
+        for offset in (0..CACHE_LINE).step_by(STEP) {
             let rows = Arena::build(&mut memory[offset..offset + needed], triangle).unwrap();
             assert_eq!(rows.len(), 40);
             for (row, values) in rows.iter().enumerate() {
@@ -157,7 +160,7 @@ mod tests {
     fn every_shorter_block_is_refused_with_both_sizes() {
         let needed = Arena::measure(triangle);
         let mut memory = Memory::new(needed).unwrap();
-        for given in 0..needed {
+        for given in (0..needed).rev().step_by(STEP * STEP) {
             let error = Arena::build(&mut memory[1..=given], triangle).unwrap_err();
             assert_eq!(error, MemoryError::TooSmall { needed, given });
         }

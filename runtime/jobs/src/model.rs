@@ -7,9 +7,11 @@ use alloc::vec::Vec;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use loom::cell::UnsafeCell;
-use loom::sync::Arc;
+use loom::sync::atomic::{AtomicBool, Ordering};
+use loom::sync::{Arc, Condvar, Mutex};
 use loom::thread;
 
+use super::bell::Bell;
 use super::{Claim, Executor, JobGraph, JobId, JobSystem, Memory, Pool};
 
 type Edges = &'static [(u32, u32)];
@@ -108,20 +110,87 @@ fn frames_can_come_from_different_threads() {
     });
 }
 
+/// Jobs 1 and 2 each wait for the other to start, so a worker that is left asleep is a deadlock.
+fn check_side_by_side(executor: &mut dyn Executor, edges: Edges) {
+    let (started, changed) = (Mutex::new(0), Condvar::new());
+    let job = |job: u64, _| {
+        if let 1 | 2 = job {
+            let mut started = started.lock().unwrap();
+            *started += 1;
+            changed.notify_all();
+            while *started < 2 {
+                started = changed.wait(started).unwrap();
+            }
+        }
+    };
+    with_graph(edges, |graph| graph.run(executor, &job).unwrap());
+}
+
+#[test]
+fn jobs_that_are_ready_together_run_together() {
+    for edges in [DIAMOND, &[(1, 3), (2, 3)]] {
+        model(3, move || check_side_by_side(&mut Pool::new(2).unwrap(), edges));
+    }
+    model(3, || check_side_by_side(&mut Host { extra: 0 }, DIAMOND));
+}
+
 #[test]
 fn a_panic_reaches_the_caller_and_leaves_the_pool_usable() {
-    model(2, || {
-        let mut pool = Pool::new(2).unwrap();
-        with_graph(FAN, |graph| {
-            let job = |job: u64, _| {
-                if job == 2 {
-                    resume_unwind(Box::new(job));
-                }
-            };
-            let panic = catch_unwind(AssertUnwindSafe(|| graph.run(&mut pool, &job))).unwrap_err();
-            assert_eq!(panic.downcast_ref(), Some(&2u64));
+    // Job 4 runs first, while the others are still queued.
+    for failing in [2, 4] {
+        model(2, move || {
+            let mut pool = Pool::new(2).unwrap();
+            with_graph(FAN, |graph| {
+                let job = |job: u64, _| {
+                    if job == failing {
+                        resume_unwind(Box::new(job));
+                    }
+                };
+                let panic = catch_unwind(AssertUnwindSafe(|| graph.run(&mut pool, &job))).unwrap_err();
+                assert_eq!(panic.downcast_ref(), Some(&failing));
+            });
+            check_frames(&mut pool, JOIN, &[2]);
         });
-        check_frames(&mut pool, JOIN, &[2]);
+    }
+}
+
+#[test]
+fn a_bell_loses_no_ring_even_after_one_that_was_meant_for_an_earlier_owner() {
+    for is_first_ring_late in [false, true] {
+        model(4, move || {
+            let shared = Arc::new((Bell::new(), AtomicBool::new(false)));
+            let (theirs, (bell, is_done)) = (Arc::clone(&shared), &*shared);
+            let owner = thread::spawn(move || {
+                while !theirs.1.load(Ordering::Relaxed) {
+                    theirs.0.wait();
+                }
+            });
+            let earlier = thread::spawn(|| ());
+            bell.ring(if is_first_ring_late { earlier.thread() } else { owner.thread() });
+            // Only the ring orders this.
+            is_done.store(true, Ordering::Relaxed);
+            bell.ring(owner.thread());
+            owner.join().unwrap();
+        });
+    }
+}
+
+#[test]
+fn a_wait_that_never_sleeps_still_sees_what_the_ringer_wrote() {
+    model(4, || {
+        let shared = Arc::new((Bell::new(), AtomicBool::new(false), Counters::new(1)));
+        let (theirs, (bell, has_rung, written)) = (Arc::clone(&shared), &*shared);
+        let owner = thread::spawn(move || {
+            if theirs.1.load(Ordering::Relaxed) {
+                theirs.0.wait();
+                assert_eq!(theirs.2.get(0), 1);
+            }
+        });
+        written.bump(0);
+        // Loom takes waking a thread for synchronization even if that thread never sleeps, so another is woken.
+        bell.ring(thread::spawn(|| ()).thread());
+        has_rung.store(true, Ordering::Relaxed);
+        owner.join().unwrap();
     });
 }
 

@@ -49,6 +49,8 @@ impl<'a> Deformer<'a> {
     }
 
     /// Works out the mesh's palette and morph weights, from each joint's model matrix and each curve's value.
+    /// # Errors
+    /// If `model`, `curves` or `scratch` is too short.
     pub fn pose<'s>(
         &self,
         model: &[Matrix3x4],
@@ -86,6 +88,8 @@ impl<'a> Deformer<'a> {
 
     /// A box around the mesh in this pose, from its joints alone. It holds every vertex that is
     /// skinned linearly with morph weights from 0 to 1.
+    /// # Errors
+    /// If `model` is too short.
     pub fn bounds(&self, model: &[Matrix3x4]) -> Result<Bounds> {
         self.check_model(model)?;
         Ok(dispatch!(self.backend, L => {

@@ -25,6 +25,8 @@ impl<'a> PosedMesh<'a> {
     /// Has the mesh follow `cloth`, whose mesh it is. `points` are the cloth's in model space; with
     /// none, the mesh stays as it is skinned. `transform` is whatever the model matrices include.
     /// `scratch` needs a [`Row`] per point.
+    /// # Errors
+    /// If the cloth doesn't move this mesh, or `points` or `scratch` is too short.
     pub fn draped(
         self,
         cloth: Simulation<'a>,

@@ -39,6 +39,8 @@ pub struct PosedMesh<'a> {
 
 impl PosedMesh<'_> {
     /// Writes every vertex, in the space of the model matrices.
+    /// # Errors
+    /// If a stream is too short or its layout can't work, or the pack is corrupt.
     pub fn write(&self, streams: &mut [VertexStream]) -> Result {
         self.write_range(0..self.mesh.vertex_count(), streams)
     }
@@ -46,6 +48,8 @@ impl PosedMesh<'_> {
     /// Writes some of the vertices, which must start on a multiple of 8.
     ///
     /// A damaged mesh, which [`Mesh::verify`] would refuse, can fail after some have been written.
+    /// # Errors
+    /// As [`write`](Self::write), or if the range doesn't start on a multiple of 8 or ends past the mesh.
     pub fn write_range(&self, vertices: Range<usize>, streams: &mut [VertexStream]) -> Result {
         if !vertices.start.is_multiple_of(LANES) {
             return Err(Error::Invalid("a range of vertices must start on a multiple of 8"));
@@ -61,6 +65,8 @@ impl PosedMesh<'_> {
 
     /// Writes an entry for each joint of the mesh's skin, at any alignment, for a GPU to skin with.
     /// `format` must suit the method that it was posed by.
+    /// # Errors
+    /// If the format is for the other skinning method, or `out` is too short.
     pub fn write_palette(&self, format: PaletteFormat, out: &mut [u8]) -> Result {
         if (format == PaletteFormat::Matrix) != (self.method == Method::Linear) {
             return Err(Error::Invalid("the palette's format is for the other skinning method"));

@@ -1,7 +1,7 @@
 //! Vertices as the host wants them in its buffers.
 
 use sinew_formats::records::LANES;
-use sinew_lanes::{Lanes, Vec3, compact};
+use sinew_lanes::{Invariant, Lanes, Vec3, compact};
 
 use super::skin::Skinned;
 use crate::error::{Error, Result, check_size};
@@ -164,7 +164,7 @@ impl Strided<'_> {
         L::kernel(
             #[inline(always)]
             move || {
-                let whole = blocks.get(..count / LANES).unwrap_or_default();
+                let whole = blocks.get(..count / LANES).because("there is a block for every eight vertices");
                 if stride == SIZE && !L::IS_FALLBACK {
                     // With a constant stride, no vertex needs a check of its own.
                     for (block, out) in whole.iter().zip(bytes.chunks_exact_mut(LANES * SIZE)) {

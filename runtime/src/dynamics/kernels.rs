@@ -66,6 +66,9 @@ impl<'a> DynamicsKernels<'a> {
     }
 
     /// Moves every simulation on by `seconds`, toward the characters' new poses.
+    /// # Errors
+    /// If a pose belongs to another skeleton, a state or the scratch is too short, a number isn't finite, or a
+    /// weight is outside 0 to 1.
     pub fn update(&self, seconds: f64, characters: &mut [DynamicsCharacter], scratch: &mut [Row]) -> Result {
         let (skeleton, state_rows) = (self.pack.skeleton(), self.state_rows());
         check_finite("time step", seconds)?;
@@ -107,6 +110,8 @@ impl<'a> DynamicsKernels<'a> {
     }
 
     /// The points of one simulation in model space after the last update, or none if that left it out.
+    /// # Errors
+    /// If there is no such simulation.
     pub fn points<'s>(&self, state: &'s [Row], simulation: usize) -> Result<&'s [[f32; 3]]> {
         check_index("simulation", simulation, self.pack.simulations().len())?;
         Ok(shown(self.pack, state).nth(simulation).map_or(&[], |(_, points)| points))

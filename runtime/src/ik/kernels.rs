@@ -55,6 +55,9 @@ impl<'a> IkKernels<'a> {
 
     /// Runs the pack's solver number `solver`. `targets` and `results` hold one value for each of
     /// that solver's effectors, character after character.
+    /// # Errors
+    /// If there is no such solver, a pose belongs to another skeleton, or the targets, the results or the scratch
+    /// are too short.
     pub fn solve(
         &self,
         solver: usize,
@@ -81,6 +84,8 @@ impl<'a> IkKernels<'a> {
     }
 
     /// Holds each joint whose limit is declared to clamp within that limit.
+    /// # Errors
+    /// If a pose belongs to another skeleton, or the scratch is too short.
     pub fn clamp(&self, characters: &mut [IkCharacter], scratch: &mut [Row]) -> Result {
         self.check(characters, scratch)?;
         let limits = self.pack.ik().limit_records();

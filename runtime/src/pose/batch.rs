@@ -2,7 +2,7 @@
 
 use sinew_formats::records::{JointRecord, LANES};
 use sinew_formats::{Mask, Row, Skeleton};
-use sinew_lanes::{Affine, Lanes, Quat, Vec3, compact};
+use sinew_lanes::{Affine, Invariant, Lanes, Quat, Vec3, compact};
 
 use super::channels;
 
@@ -29,7 +29,7 @@ impl<'a> Batch<'a> {
     ) -> Self {
         compact!({
             let height = skeleton.layout().moving.rows();
-            let rows = rows.get_mut(..LANES * height).unwrap_or_default();
+            let rows = rows.get_mut(..LANES * height).because("a batch has a row for each moving float");
             let pose = |lane: usize| poses.get(lane.min(count.saturating_sub(1)) * height..)?.get(..height);
             if let [Some(a), Some(b), Some(c), Some(d), Some(e), Some(f), Some(g), Some(h)] =
                 [pose(0), pose(1), pose(2), pose(3), pose(4), pose(5), pose(6), pose(7)]

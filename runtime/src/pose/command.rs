@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 pub(crate) use sinew_formats::records::NO_MASK;
+use sinew_lanes::Invariant;
 
 /// What a command does to the stack of poses. The one pose left at the end is the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -71,6 +72,6 @@ impl<'a> CommandList<'a> {
 
     #[inline]
     pub(crate) fn finish(self) -> &'a [Command] {
-        self.storage.get(..self.len).unwrap_or_default()
+        self.storage.get(..self.len).because("a list never counts more than it stores")
     }
 }

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use sinew_formats::{Mask, Row, Skeleton};
-use sinew_lanes::dispatch;
+use sinew_lanes::{Invariant, dispatch};
 
 use super::inertialize::{self, Moments, Start};
 use super::kernels::Kernels;
@@ -32,6 +32,8 @@ impl Inertialization {
 
 impl<S: AsRef<[Row]>> Inertialization<S> {
     /// The offsets that `rows` hold. Rows of zeros hold none.
+    /// # Errors
+    /// If there are too few rows.
     pub fn in_rows(skeleton: &Skeleton, rows: S) -> Result<Self> {
         let needed = Inertialization::rows_needed(skeleton) * size_of::<Row>();
         check_size("inertialization", needed, size_of_val(rows.as_ref()))?;
@@ -73,6 +75,8 @@ impl Kernels<'_> {
     /// Each joint takes that duration times its weight in `durations`.
     ///
     /// To interrupt one, give as the source the poses that [`inertialize`](Self::inertialize) made.
+    /// # Errors
+    /// If an argument belongs to another skeleton, or a time is negative or not finite.
     pub fn start_inertialization(
         &self,
         source: &MovingPose,
@@ -86,6 +90,8 @@ impl Kernels<'_> {
     }
 
     /// Adds to `pose`, the target's, what is left of the offsets `elapsed` seconds after their start.
+    /// # Errors
+    /// If an argument belongs to another skeleton, or `elapsed` is negative or not finite.
     pub fn inertialize(
         &self,
         offsets: &Inertialization<impl AsRef<[Row]>>,
@@ -129,7 +135,8 @@ impl Kernels<'_> {
                     seconds: target.seconds,
                 },
                 duration,
-                durations: durations.map(|mask| mask.rows().get(first..).unwrap_or_default()),
+                durations: durations
+                    .map(|mask| mask.rows().get(first..).because("a mask is shaped like a pose")),
             };
             dispatch!(self.backend, L => inertialize::start::<L>(part, &start, &mut out[at..]));
             at += inertialize::rows_needed(part);

@@ -55,12 +55,16 @@ impl<'a> Kernels<'a> {
     }
 
     /// Writes the rest pose.
+    /// # Errors
+    /// If `out` belongs to another skeleton.
     pub fn rest(&self, out: &mut LocalPose<impl AsRef<[Row]> + AsMut<[Row]>>) -> Result {
         channels::copy(out.rows_mut(self.skeleton)?, self.skeleton.rest_rows());
         Ok(())
     }
 
     /// Writes the pose of `clip` at `time`, in seconds. An additive clip gives a difference.
+    /// # Errors
+    /// If the clip or `out` belongs to another skeleton, or the time isn't finite.
     pub fn sample(
         &self,
         clip: Clip,
@@ -76,6 +80,8 @@ impl<'a> Kernels<'a> {
     /// Rotations take the shortest arc, whatever their signs. The order of the inputs matters only
     /// when a joint's rotations are spread over more than half a turn: each is then taken on the
     /// side of the sum of those before it.
+    /// # Errors
+    /// If a pose or a mask belongs to another skeleton, or a weight is negative or not finite.
     pub fn blend(
         &self,
         inputs: &[BlendInput],
@@ -85,6 +91,8 @@ impl<'a> Kernels<'a> {
     }
 
     /// Moves `pose` toward `layer` by `weight`, from 0 to 1, times each joint's weight in `mask`.
+    /// # Errors
+    /// If a pose or the mask belongs to another skeleton, or the weight is outside 0 to 1.
     pub fn overlay(
         &self,
         pose: &mut LocalPose<impl AsRef<[Row]> + AsMut<[Row]>>,
@@ -96,6 +104,8 @@ impl<'a> Kernels<'a> {
     }
 
     /// Adds `weight`, from 0 to 1, of a local `difference` to `pose`.
+    /// # Errors
+    /// If a pose or the mask belongs to another skeleton, or the weight is outside 0 to 1.
     pub fn add(
         &self,
         pose: &mut LocalPose<impl AsRef<[Row]> + AsMut<[Row]>>,
@@ -109,6 +119,8 @@ impl<'a> Kernels<'a> {
 
     /// As [`add`](Self::add), for a difference whose rotations are in model space: an aim offset
     /// points the same way however the spine below it leans.
+    /// # Errors
+    /// If a pose or the mask belongs to another skeleton, or the weight is outside 0 to 1.
     pub fn add_in_mesh_space(
         &self,
         pose: &mut LocalPose<impl AsRef<[Row]> + AsMut<[Row]>>,
@@ -121,6 +133,8 @@ impl<'a> Kernels<'a> {
     }
 
     /// Replaces `pose` by the local difference that [`add`](Self::add) turns `reference` back into it with.
+    /// # Errors
+    /// If a pose belongs to another skeleton.
     pub fn subtract(
         &self,
         pose: &mut LocalPose<impl AsRef<[Row]> + AsMut<[Row]>>,
@@ -131,12 +145,16 @@ impl<'a> Kernels<'a> {
     }
 
     /// Writes each joint's model matrix.
+    /// # Errors
+    /// If the pose belongs to another skeleton, or the output is too short.
     pub fn local_to_model(&self, pose: &LocalPose<impl AsRef<[Row]>>, model: &mut [Matrix3x4]) -> Result {
         self.rows_to_model(pose.rows(self.skeleton)?, model)
     }
 
     /// Writes the skinning palette: each model matrix times its joint's inverse bind matrix.
     /// `out` needs [`MatrixLayout::size`] bytes, at any alignment.
+    /// # Errors
+    /// If a buffer is too short, or the layout doesn't suit the skeleton.
     pub fn palette(&self, model: &[Matrix3x4], layout: &MatrixLayout, out: &mut [u8]) -> Result {
         self.check_model(model)?;
         layout.check(self.skeleton)?;

@@ -41,6 +41,8 @@ impl LocalPose {
 
 impl<S: AsRef<[Row]>> LocalPose<S> {
     /// The pose that `rows` hold, of which it needs [`Skeleton::pose_rows`].
+    /// # Errors
+    /// If there are too few rows.
     pub fn in_rows(skeleton: &Skeleton, rows: S) -> Result<Self> {
         let pose = Self { skeleton_id: skeleton.id(), rows };
         pose.rows(skeleton)?;
@@ -53,6 +55,8 @@ impl<S: AsRef<[Row]>> LocalPose<S> {
     }
 
     /// One joint's transform.
+    /// # Errors
+    /// If there is no such joint, or the pose belongs to another skeleton.
     pub fn joint(&self, skeleton: &Skeleton, joint: usize) -> Result<Transform> {
         check_index("joint", joint, skeleton.joint_count())?;
         let (rows, joint) = (self.rows(skeleton)?, &skeleton.joint_records()[joint]);
@@ -64,6 +68,8 @@ impl<S: AsRef<[Row]>> LocalPose<S> {
     }
 
     /// One curve's value.
+    /// # Errors
+    /// If there is no such curve, or the pose belongs to another skeleton.
     pub fn curve(&self, skeleton: &Skeleton, curve: usize) -> Result<f32> {
         let [value] = channels::read(self.rows(skeleton)?, curve_channel(skeleton, curve)?);
         Ok(value)
@@ -83,6 +89,8 @@ impl<S: AsRef<[Row]> + AsMut<[Row]>> LocalPose<S> {
     }
 
     /// Replaces one joint's transform.
+    /// # Errors
+    /// As [`joint`](Self::joint), or if the transform isn't finite or its rotation isn't of unit length.
     pub fn set_joint(&mut self, skeleton: &Skeleton, joint: usize, transform: Transform) -> Result {
         check_index("joint", joint, skeleton.joint_count())?;
         let Transform { translation, rotation, scale } = transform;
@@ -100,6 +108,8 @@ impl<S: AsRef<[Row]> + AsMut<[Row]>> LocalPose<S> {
     }
 
     /// Replaces one curve's value.
+    /// # Errors
+    /// As [`curve`](Self::curve), or if the value isn't finite.
     pub fn set_curve(&mut self, skeleton: &Skeleton, curve: usize, value: f32) -> Result {
         check_finite("curve value", value)?;
         channels::write(self.rows_mut(skeleton)?, curve_channel(skeleton, curve)?, [value]);

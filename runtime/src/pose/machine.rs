@@ -4,7 +4,7 @@ use core::slice::Chunks;
 
 use sinew_formats::records::Part;
 use sinew_formats::{Pack, Row, Skeleton};
-use sinew_lanes::{Lanes, outlined};
+use sinew_lanes::{Invariant, Lanes, outlined};
 
 use super::additive::{self, Add, Side};
 use super::blend::{self, Overlay};
@@ -251,7 +251,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
 
     #[inline(always)]
     fn rest(pack: &Pack<'a>) -> &'a [Row] {
-        pack.skeleton().rest_rows().get(Self::first_row(pack)..).unwrap_or_default()
+        pack.skeleton().rest_rows().get(Self::first_row(pack)..).because("the rest pose has every moving row")
     }
 
     #[inline(always)]

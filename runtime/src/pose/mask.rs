@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use sinew_formats::records::LANES;
 use sinew_formats::{Mask, Row, Skeleton};
-use sinew_lanes::Lanes;
+use sinew_lanes::{Invariant, Lanes};
 
 use super::channels;
 use super::local::curve_channel;
@@ -22,7 +22,10 @@ impl<'a> Weights<'a> {
     /// For the part that starts at row `first`.
     #[inline(always)]
     pub(crate) fn new(weight: f32, mask: Option<Mask<'a>>, first: usize) -> Self {
-        Self { weight, mask: mask.map(|mask| mask.rows().get(first..).unwrap_or_default()) }
+        Self {
+            weight,
+            mask: mask.map(|mask| mask.rows().get(first..).because("a mask is shaped like a pose")),
+        }
     }
 
     #[inline(always)]
@@ -50,6 +53,8 @@ impl MaskBuffer {
 
 impl<S: AsRef<[Row]> + AsMut<[Row]>> MaskBuffer<S> {
     /// A mask of zeros in `rows`, of which it needs [`Skeleton::pose_rows`].
+    /// # Errors
+    /// If there are too few rows.
     pub fn zeroed_in_rows(skeleton: &Skeleton, mut rows: S) -> Result<Self> {
         check_size("mask", size_of_val(skeleton.rest_rows()), size_of_val(rows.as_ref()))?;
         rows.as_mut().fill(Row([0.0; LANES]));
@@ -57,6 +62,8 @@ impl<S: AsRef<[Row]> + AsMut<[Row]>> MaskBuffer<S> {
     }
 
     /// Sets one joint's weight, from 0 to 1.
+    /// # Errors
+    /// If there is no such joint, the mask belongs to another skeleton, or the weight is outside 0 to 1.
     pub fn set_joint(&mut self, skeleton: &Skeleton, joint: usize, weight: f32) -> Result {
         super::local::check_skeleton("mask", self.skeleton_id, skeleton)?;
         check_index("joint", joint, skeleton.joint_count())?;
@@ -69,6 +76,8 @@ impl<S: AsRef<[Row]> + AsMut<[Row]>> MaskBuffer<S> {
     }
 
     /// Sets one curve's weight, from 0 to 1.
+    /// # Errors
+    /// If there is no such curve, the mask belongs to another skeleton, or the weight is outside 0 to 1.
     pub fn set_curve(&mut self, skeleton: &Skeleton, curve: usize, weight: f32) -> Result {
         super::local::check_skeleton("mask", self.skeleton_id, skeleton)?;
         check_fraction(weight)?;

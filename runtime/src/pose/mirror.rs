@@ -2,7 +2,7 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::{GraphTables, LANES, MirrorRecord, Part};
-use sinew_lanes::{Lanes, Quat, Vec3, outlined};
+use sinew_lanes::{Invariant, Lanes, Quat, Vec3, outlined};
 
 use super::channels::split_mut;
 
@@ -23,12 +23,18 @@ pub(crate) fn mirror<L: Lanes>(
             }
         }
         let skipped = graph.mirror_rows.len().saturating_sub(MirrorRecord::constant_rows(part));
-        let mut constants = graph.mirror_rows.get(skipped..).unwrap_or_default();
+        let mut constants =
+            graph.mirror_rows.get(skipped..).because("opening a pack checks the size of its mirror");
         let ((rotations, scalars), (from_rotations, from_scalars)) =
             (split_mut(part, pose), split_mut(part, spare));
 
-        let sides =
-            constants.split_off(..8 * rotations.len()).unwrap_or_default().as_chunks().0.as_chunks().0;
+        let sides = constants
+            .split_off(..8 * rotations.len())
+            .because("opening a pack checks the size of its mirror")
+            .as_chunks()
+            .0
+            .as_chunks()
+            .0;
         for ((block, from), [before, after]) in rotations.iter_mut().zip(from_rotations).zip(sides) {
             *block = (Quat::<L>::load(before) * Quat::load(from) * Quat::load(after)).rows();
         }
@@ -38,7 +44,11 @@ pub(crate) fn mirror<L: Lanes>(
         else {
             return;
         };
-        let matrices = constants.split_off(..4 * count).unwrap_or_default().as_chunks().0;
+        let matrices = constants
+            .split_off(..4 * count)
+            .because("opening a pack checks the size of its mirror")
+            .as_chunks()
+            .0;
         for (index, (row, [x, y, z, offset])) in translations.iter_mut().zip(matrices).enumerate() {
             if let Some(from) = from_translations.as_chunks().0.get(index / 3) {
                 let factors = Vec3 { x: L::load(x), y: L::load(y), z: L::load(z) };

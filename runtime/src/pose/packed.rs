@@ -6,7 +6,7 @@
 use sinew_formats::records::packed::{Chart, ORIGIN_LENGTH, PackedKeys};
 use sinew_formats::records::{KeyRow, Position, RowTarget};
 use sinew_formats::{Clip, ClipKind};
-use sinew_lanes::unpack::Stage;
+use sinew_lanes::unpack::StackBuffer;
 use sinew_lanes::{Lanes, Quat};
 
 use super::channels::block;
@@ -43,7 +43,8 @@ fn all<L: Lanes>(clip: Clip, keys: PackedKeys, position: Position, sink: &mut im
     let fraction = L::splat(position.fraction);
     let slerp = Slerp::new(fraction);
     for rows in rows.chunks(MOST_ROWS) {
-        let (mut room, mut room_for_arcs) = (Unpacked::new(), Stage::<Arc<L>, { MOST_ROWS / 3 }>::new());
+        let (mut room, mut room_for_arcs) =
+            (Unpacked::uninit(), StackBuffer::<Arc<L>, { MOST_ROWS / 3 }>::uninit());
         let blocks = turning.len().min(MOST_ROWS / 3);
         let (turns, scalars) = numbers.read(rows, &mut room).split_at_checked(3 * blocks)?;
         let charts: &[Chart] = bytemuck::cast_slice(charts.split_off(..5 * blocks)?.as_chunks::<5>().0);

@@ -2,14 +2,14 @@
 
 use sinew_formats::records::Position;
 use sinew_formats::records::packed::{KNOT_LEAD, MAX_WIDTH, PackedKeys, PackedRow};
-use sinew_lanes::unpack::{Runs, Stage, Unpack};
+use sinew_lanes::unpack::{Runs, StackBuffer, Unpack};
 use sinew_lanes::{Lanes, Portable};
 
 /// How many rows are unpacked together: a whole number of rotation blocks.
 pub(super) const MOST_ROWS: usize = 36;
 
 /// Room for the numbers of some rows, at both frames.
-pub(super) type Unpacked<L> = Stage<[L; 2], MOST_ROWS>;
+pub(super) type Unpacked<L> = StackBuffer<[L; 2], MOST_ROWS>;
 
 /// A 1 in every byte.
 const EACH_BYTE: u64 = u64::MAX / 255;
@@ -41,7 +41,7 @@ impl<'a> Numbers<'a> {
     ) -> &'s [[L; 2]] {
         let numbers = self.cursor.read(rows, room);
         if let Some(beyond) = &mut self.beyond {
-            let mut room = Unpacked::<L>::new();
+            let mut room = Unpacked::<L>::uninit();
             numbers.iter_mut().zip(beyond.read(rows, &mut room)).for_each(|(both, next)| both[1] = next[0]);
         }
         numbers
@@ -128,7 +128,7 @@ impl<'a> Cursor<'a> {
     fn places<'s, L: Lanes, const WIDE: bool>(
         &mut self,
         rows: &[PackedRow],
-        room: &'s mut Stage<Place, MOST_ROWS>,
+        room: &'s mut StackBuffer<Place, MOST_ROWS>,
     ) -> &'s [Place] {
         let Self { formats, mut format_byte, mut frame_bit, .. } = *self;
         let places = room.fill(
@@ -159,7 +159,7 @@ impl<'a> Cursor<'a> {
         rows: &[PackedRow],
         room: &'s mut Unpacked<L>,
     ) -> &'s mut [[L; 2]] {
-        let mut room_for_places = Stage::new();
+        let mut room_for_places = StackBuffer::uninit();
         let places = self.places::<L, WIDE>(rows, &mut room_for_places);
         let Self { knots, fractions, frames, mut knot_byte, .. } = *self;
         let numbers = room.fill(

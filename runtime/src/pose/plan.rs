@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use sinew_formats::records::{JointRecord, LANES, NONE};
 use sinew_formats::{Mask, Skeleton};
 use sinew_jobs::Arena;
-use sinew_lanes::{Backend, LINE, Lanes, MatrixRows, dispatch};
+use sinew_lanes::{Backend, Invariant, LINE, Lanes, MatrixRows, dispatch};
 
 use super::matrix::Matrix3x4;
 use super::palette::{Axis, MatrixFormat, MatrixLayout, flip_column};
@@ -225,7 +225,7 @@ impl<'a> Plan<'a> {
 
     #[inline(always)]
     pub(super) fn steps(&self) -> &[Step] {
-        self.steps.get(..self.step_count).unwrap_or_default()
+        self.steps.get(..self.step_count).because("a plan has room for a step per joint")
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ use sinew_formats::records::retarget::RetargetTables;
 use sinew_formats::records::{JointRecord, LANES, NONE};
 use sinew_formats::{Pack, Row, Skeleton};
 use sinew_jobs::Arena;
-use sinew_lanes::{Affine, Lanes, outlined};
+use sinew_lanes::{Affine, Invariant, Lanes, outlined};
 
 use crate::pose::batch::Batch;
 
@@ -67,8 +67,11 @@ impl<'a> Retarget<'a> {
     where
         'a: 'b,
     {
-        let mut body =
-            Batch::over(self.body, rows.get_mut(..Batch::rows_needed(self.body)).unwrap_or_default());
+        let mut body = Batch::over(
+            self.body,
+            rows.get_mut(..Batch::rows_needed(self.body))
+                .because("a worker's poses have room for the body's batch"),
+        );
         outlined!({
             self.rest::<L>(body.rows_mut());
             self.map_locals::<L>(source, &mut body)?;

@@ -9,6 +9,8 @@ use crate::pose::Matrix3x4;
 
 impl<'a> World<'a> {
     /// Adds a character to `crowd`, in its first free slot, in the rest pose, at the origin.
+    /// # Errors
+    /// If there is no such crowd, or it is full.
     pub fn spawn(&mut self, crowd: usize) -> Result<CharacterId> {
         let place = self.core.occupy(crowd)?;
         self.features.reset(place);
@@ -16,6 +18,8 @@ impl<'a> World<'a> {
     }
 
     /// Removes a character. Those attached to it are let go where they are.
+    /// # Errors
+    /// If `id` is stale.
     pub fn despawn(&mut self, id: CharacterId) -> Result {
         let place = self.core.place(id)?;
         self.core.vacate(place);
@@ -48,23 +52,31 @@ impl<'a> World<'a> {
     }
 
     /// The pack of `crowd`.
+    /// # Errors
+    /// If there is no such crowd.
     pub fn pack(&self, crowd: usize) -> Result<&'a Pack<'a>> {
         check_index("crowd", crowd, self.core.crowds.len())?;
         Ok(self.core.crowds[crowd].pack)
     }
 
     /// The pack whose clips and graph `crowd` plays: its [`source`](field@super::CrowdDef::source), or else its own.
+    /// # Errors
+    /// If there is no such crowd.
     pub fn source(&self, crowd: usize) -> Result<&'a Pack<'a>> {
         check_index("crowd", crowd, self.core.crowds.len())?;
         Ok(self.core.crowds[crowd].source)
     }
 
     /// From the character's model space to the world. An attached character's is set by each frame.
+    /// # Errors
+    /// If `id` is stale.
     pub fn transform(&self, id: CharacterId) -> Result<Matrix3x4> {
         Ok(self.core.transforms.row(self.core.place(id)?)[0])
     }
 
     /// Places the character in the world.
+    /// # Errors
+    /// If `id` is stale, or the transform isn't finite.
     pub fn set_transform(&mut self, id: CharacterId, transform: impl Into<Matrix3x4>) -> Result {
         let (place, transform) = (self.core.place(id)?, transform.into());
         if !transform.is_finite() {
@@ -77,6 +89,8 @@ impl<'a> World<'a> {
     /// As [`set_transform`](Self::set_transform), but the secondary motion of the character, and of all
     /// that is attached to it, goes along and doesn't feel the move. A long jump or a sharp turn is
     /// taken as a teleport anyway.
+    /// # Errors
+    /// If `id` is stale, or the transform isn't finite.
     pub fn teleport(&mut self, id: CharacterId, transform: impl Into<Matrix3x4>) -> Result {
         self.set_transform(id, transform)?;
         self.core.with_carried(id.place(), &mut |place| self.features.teleport(place));
@@ -87,6 +101,9 @@ impl<'a> World<'a> {
     ///
     /// The child's transform becomes the joint's world matrix times `offset`. It may belong to any
     /// crowd, and leaves its former parent. Chains can have 31 links.
+    /// # Errors
+    /// If an id is stale, there is no such joint, `offset` isn't finite, the chain would be a cycle or too long, or
+    /// `max_attachments` is used up.
     pub fn attach(
         &mut self,
         child: CharacterId,
@@ -103,6 +120,8 @@ impl<'a> World<'a> {
     }
 
     /// Lets go of `child`, if it is attached. It stays where its parent last held it.
+    /// # Errors
+    /// If `id` is stale.
     pub fn detach(&mut self, child: CharacterId) -> Result {
         self.core.unlink(self.core.place(child)?);
         Ok(())

@@ -18,11 +18,15 @@ use crate::pose::Matrix3x4;
 impl World<'_> {
     /// A whole frame: [`advance`](Self::advance), then [`evaluate`](Self::evaluate), with each
     /// chunk of characters going through both while it is in cache.
+    /// # Errors
+    /// As [`advance`](Self::advance) and [`evaluate`](Self::evaluate).
     pub fn update(&mut self, seconds: f64, output: &mut [u8], executor: &mut dyn Executor) -> Result {
         self.run(Some(seconds), Some(output), executor)
     }
 
     /// Moves every clock on by `seconds`, and computes no pose.
+    /// # Errors
+    /// If `seconds` isn't finite, or the caller's edges form a cycle.
     pub fn advance(&mut self, seconds: f64, executor: &mut dyn Executor) -> Result {
         self.run(Some(seconds), None, executor)
     }
@@ -30,6 +34,9 @@ impl World<'_> {
     /// Writes every living character's matrices to `output`, which needs
     /// [`output_size`](Self::output_size) bytes, and runs the caller's jobs. The places of free
     /// slots are left as they are.
+    /// # Errors
+    /// If `output` is too short, or the caller's edges form a cycle. A job that fails, which takes a bug or a
+    /// corrupt pack, gives its error after the other jobs have run.
     pub fn evaluate(&mut self, output: &mut [u8], executor: &mut dyn Executor) -> Result {
         self.run(None, Some(output), executor)
     }

@@ -50,6 +50,8 @@ impl World<'_> {
     }
 
     /// Each feature's name and its share of [`state_size`](Self::state_size), which is 0 if `crowd` doesn't use it.
+    /// # Errors
+    /// If there is no such crowd.
     pub fn feature_sizes(&self, crowd: usize) -> Result<impl Iterator<Item = (&'static str, usize)> + use<>> {
         check_index("crowd", crowd, self.core.crowds.len())?;
         Ok(self.features.state_sizes(crowd).into_iter())

@@ -85,12 +85,16 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     /// The bytes that [`new`](Self::new) needs for `def`, at any alignment.
+    /// # Errors
+    /// If a capacity is over its limit, or a setting doesn't suit its pack or the other settings.
     pub fn memory_size(def: &WorldDef) -> Result<usize> {
         def.check()?;
         Ok(Arena::measure(|arena| World::carve(arena, def)))
     }
 
     /// A world with no characters yet, in `memory`.
+    /// # Errors
+    /// As [`memory_size`](Self::memory_size), or if `memory` is smaller than that.
     pub fn new(def: &WorldDef<'_, 'a>, memory: &'a mut [MaybeUninit<u8>]) -> Result<Self> {
         def.check()?;
         Ok(Arena::build(memory, |arena| Self::carve(arena, def))?)

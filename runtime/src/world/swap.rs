@@ -11,6 +11,8 @@ impl World<'_> {
     /// Parameters, states, clocks, layers and attachments are kept wherever the names of what they
     /// refer to still match. Transitions end at once. The caller's jobs, the budget, the observer
     /// and particles that have yet to start aren't carried over.
+    /// # Errors
+    /// If this world has too little room for the characters or the attachments of `old`.
     pub fn take_over(&mut self, old: &World) -> Result {
         if let Some(place) = old.core.living().find(|place| self.core.capacity_of(place.crowd) <= place.slot)
         {

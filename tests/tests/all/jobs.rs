@@ -1,4 +1,4 @@
-//! The job graph on real threads. The interleavings themselves are model-checked in the runtime.
+//! The job graph on real threads. The interleavings themselves are model-checked in `runtime/jobs`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,5 +1,6 @@
 //! The one way in which pointers, sizes, re-entry and panics are checked.
 
+mod block;
 mod failure;
 mod gate;
 mod list;
@@ -8,6 +9,7 @@ mod rows;
 mod tagged;
 mod transit;
 
+pub(crate) use block::{BLOCK_ALIGNMENT, Block, destroy};
 #[cfg(any(feature = "std", feature = "libc"))]
 pub(crate) use failure::pack_status;
 pub(crate) use failure::{Failure, Result, describe, each, fail};
@@ -72,14 +74,6 @@ pub(crate) fn catching(body: impl FnOnce() -> Result) -> Result {
 #[cfg(feature = "std")]
 #[inline]
 pub(crate) fn catching(body: impl FnOnce() -> Result) -> Result {
-    let mut body = Some(body);
-    catch(&mut || body.take().map_or(Ok(()), |body| body()))
-}
-
-/// Not generic, so that the library holds it once.
-#[cfg(feature = "std")]
-#[inline(never)]
-fn catch(body: &mut dyn FnMut() -> Result) -> Result {
     std::panic::catch_unwind(core::panic::AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let owned = panic.downcast_ref::<alloc::string::String>().map(|text| text.as_str());
         let cause = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause given");

@@ -14,7 +14,6 @@ pub(super) fn check<T>(pointer: *const T, count: usize, name: &str) -> Result {
     check_address(pointer.addr(), count, name, const { &Layout::new::<T>() })
 }
 
-/// Not generic, so that the library holds it once.
 #[inline(never)]
 fn check_address(address: usize, count: usize, name: &str, item: &Layout) -> Result {
     let alignment = item.align();

@@ -5,11 +5,11 @@ use core::mem::MaybeUninit;
 use sinew_formats::records::packed::Window;
 
 /// Room on the stack for up to `N` values, which isn't cleared first.
-pub struct Stage<T, const N: usize>([MaybeUninit<T>; N]);
+pub struct StackBuffer<T, const N: usize>([MaybeUninit<T>; N]);
 
-impl<T: Copy, const N: usize> Stage<T, N> {
+impl<T: Copy, const N: usize> StackBuffer<T, N> {
     #[inline(always)]
-    pub fn new() -> Self {
+    pub fn uninit() -> Self {
         Self([const { MaybeUninit::uninit() }; N])
     }
 

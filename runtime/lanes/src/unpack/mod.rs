@@ -11,7 +11,7 @@ mod neon;
 #[cfg(not(target_arch = "aarch64"))]
 mod scalar;
 
-pub use buffers::{Runs, Stage};
+pub use buffers::{Runs, StackBuffer};
 use sinew_formats::records::KeyRow;
 use sinew_formats::records::packed::{PackedRow, Window};
 

@@ -4,7 +4,7 @@
 //! above 0. That is also smooth, and exact on every back end.
 
 use sinew_formats::records::drivers::{InputRecord, MAX_INPUTS, UNIT_GROUP};
-use sinew_lanes::{Lanes, Quat};
+use sinew_lanes::{Invariant, Lanes, Quat};
 
 use super::{Driven, measure};
 
@@ -18,7 +18,8 @@ pub(super) fn weigh<L: Lanes>(pose: &Driven, inputs: &[InputRecord], numbers: &[
     for (turn, input) in turns.iter_mut().zip(inputs) {
         *turn = measure::feature::<L>(pose, input);
     }
-    let features: &[L] = bytemuck::cast_slice(turns.get(..inputs.len()).unwrap_or_default());
+    let features: &[L] =
+        bytemuck::cast_slice(turns.get(..inputs.len()).because("opening a pack limits a network's inputs"));
     // A group's units stay in registers, and are enough independent sums to fill the pipeline.
     for group in numbers.as_chunks::<UNIT_GROUP>().0.chunks_exact(1 + features.len() + weights.len()) {
         let Some(([biases, inward @ ..], outward)) = group.split_at_checked(1 + features.len()) else {

@@ -8,7 +8,7 @@ mod rbf;
 use sinew_formats::records::LANES;
 use sinew_formats::records::drivers::{DriverRecord, MAX_WEIGHTS, TermRecord};
 use sinew_formats::{Pack, Row, Skeleton};
-use sinew_lanes::{Lanes, Quat, Vec3, compact, dispatch};
+use sinew_lanes::{Invariant, Lanes, Quat, Vec3, compact, dispatch};
 
 use crate::error::{Error, Result};
 use crate::pose::{Kernels, LocalPose, channels};
@@ -23,6 +23,8 @@ pub(crate) enum Poses<'p> {
 impl Kernels<'_> {
     /// Applies the correctives, twist joints, expressions, flipbooks and learned deformers of `pack` to a
     /// finished pose. Do so once, after IK: most of them add to what is there.
+    /// # Errors
+    /// If the pack or the pose belongs to another skeleton.
     pub fn drive(&self, pack: &Pack, pose: &mut LocalPose<impl AsRef<[Row]> + AsMut<[Row]>>) -> Result {
         if pack.skeleton().id() != self.skeleton.id() {
             return Err(Error::OtherSkeleton("pack"));
@@ -38,6 +40,8 @@ impl Kernels<'_> {
 
 impl<S: AsRef<[Row]>> LocalPose<S> {
     /// Every curve's value.
+    /// # Errors
+    /// If the pose belongs to another skeleton.
     pub fn curves(&self, skeleton: &Skeleton) -> Result<&[f32]> {
         let floats: &[f32] = bytemuck::cast_slice(self.rows(skeleton)?);
         Ok(&floats[LANES * skeleton.layout().moving.curve_start()..][..skeleton.curves().len()])
@@ -52,7 +56,9 @@ pub(crate) fn drive<L: Lanes>(pack: &Pack, poses: Poses) {
             let (tables, mut pose) = (pack.driver_tables(), Driven { skeleton: pack.skeleton(), poses });
             let mut weights = [L::zero(); MAX_WEIGHTS];
             for driver in tables.drivers {
-                let weights = weights.get_mut(..driver.weight_count as usize).unwrap_or_default();
+                let weights = weights
+                    .get_mut(..driver.weight_count as usize)
+                    .because("opening a pack limits a driver's weights");
                 let (inputs, numbers) = (
                     driver.inputs.of(tables.inputs),
                     bytemuck::cast_slice(driver.numbers.of(tables.numbers)),

@@ -47,6 +47,8 @@ pub(super) fn rows_needed(def: &CrowdDef) -> usize {
 impl World<'_> {
     /// The value of each of the skeleton's curves as of the last advance, morph weights included.
     /// The character's crowd needs [`curves`](CrowdDef::curves). If it is retargeted, they are its source's.
+    /// # Errors
+    /// If `id` is stale, or its crowd has curves off.
     pub fn curves(&self, id: CharacterId) -> Result<&[f32]> {
         let place = self.core.place(id)?;
         let values: &[f32] = bytemuck::cast_slice(self.features.animation.curves.row(place));

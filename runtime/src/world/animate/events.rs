@@ -50,6 +50,8 @@ impl World<'_> {
     }
 
     /// Those of one character.
+    /// # Errors
+    /// If `id` is stale.
     pub fn events_of(&self, id: CharacterId) -> Result<impl Iterator<Item = FiredEvent>> {
         Ok(self.events_at(self.core.place(id)?))
     }

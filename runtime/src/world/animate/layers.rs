@@ -177,6 +177,9 @@ fn renamed(layer: Layer, old: &Pack, new: &Pack) -> Option<Layer> {
 
 impl World<'_> {
     /// Replaces all of a character's layers.
+    /// # Errors
+    /// If `id` is stale, there are more than its crowd's `max_layers`, or a layer has an unknown clip or mask, a
+    /// weight out of range, a number that isn't finite or a mode that doesn't suit its clip.
     pub fn set_layers(&mut self, id: CharacterId, layers: &[Layer]) -> Result {
         let place = self.core.place(id)?;
         let (pack, states) =
@@ -193,11 +196,15 @@ impl World<'_> {
     }
 
     /// A character's layers, with their clocks as they stand.
+    /// # Errors
+    /// If `id` is stale.
     pub fn layers(&self, id: CharacterId) -> Result<impl ExactSizeIterator<Item = Layer>> {
         Ok(in_use(self.features.layers.states.row(self.core.place(id)?)).iter().map(|state| state.to_layer()))
     }
 
     /// Replaces one layer, and leaves the others' clocks alone.
+    /// # Errors
+    /// If `id` is stale, there is no such layer, or [`set_layers`](Self::set_layers) would refuse `layer`.
     pub fn set_layer(&mut self, id: CharacterId, index: usize, layer: &Layer) -> Result {
         let mut new = LayerState::new(layer, self.core.crowds[self.core.place(id)?.crowd].source)?;
         let state = self.layer_state(id, index)?;
@@ -207,6 +214,8 @@ impl World<'_> {
     }
 
     /// Changes one layer's weight.
+    /// # Errors
+    /// If `id` is stale, there is no such layer, or the weight is out of range.
     pub fn set_layer_weight(&mut self, id: CharacterId, index: usize, weight: f32) -> Result {
         self.layer_state(id, index)?.set_weight(weight)
     }

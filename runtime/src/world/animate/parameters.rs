@@ -78,11 +78,17 @@ impl Value {
 impl<'a> World<'a> {
     /// Sets one parameter, by the index that [`Graph::find_parameter`](crate::Graph::find_parameter)
     /// gives. A smoothed one moves toward the value, except before the character's first advance.
+    /// # Errors
+    /// If `id` is stale, its crowd runs no graph, there is no such parameter, or the value is of another kind or
+    /// isn't finite.
     pub fn set_parameter(&mut self, id: CharacterId, parameter: usize, value: impl Into<Value>) -> Result {
         self.set_parameters(&[id], parameter, &[value.into()])
     }
 
     /// Sets one parameter of many characters: to a value each, or all to one.
+    /// # Errors
+    /// As [`set_parameter`](Self::set_parameter), or if there is neither one value nor one for each. Then none is
+    /// set.
     pub fn set_parameters<V: Copy + Into<Value>>(
         &mut self,
         ids: &[CharacterId],
@@ -100,6 +106,8 @@ impl<'a> World<'a> {
 
     /// Sets several parameters of many characters from an array of the caller's structs, which lie
     /// `stride` bytes apart in `controls`. With a stride of 0, all characters share one.
+    /// # Errors
+    /// As [`set_parameter`](Self::set_parameter), or if `controls` is too short. Then none is set.
     pub fn set_controls(
         &mut self,
         ids: &[CharacterId],
@@ -121,6 +129,8 @@ impl<'a> World<'a> {
     }
 
     /// A parameter as the graph sees it, after smoothing.
+    /// # Errors
+    /// If `id` is stale, its crowd runs no graph, or there is no such parameter.
     pub fn parameter(&self, id: CharacterId, parameter: usize) -> Result<Value> {
         let (graph, state) = self.graph_state(self.core.place(id)?)?;
         let kind = parameter_of(graph, parameter)?.kind();

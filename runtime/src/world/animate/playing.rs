@@ -25,6 +25,8 @@ pub struct PlayingClip {
 impl World<'_> {
     /// The clips that the graph sampled for a character's latest pose, from the base to the top layer.
     /// For direct layers, see [`layers`](Self::layers).
+    /// # Errors
+    /// If `id` is stale, or its crowd runs no graph.
     pub fn playing(&self, id: CharacterId) -> Result<impl Iterator<Item = PlayingClip>> {
         let place = self.core.place(id)?;
         let count = self.graph_state(place)?.1.header.command_count as usize;

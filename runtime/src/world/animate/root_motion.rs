@@ -49,11 +49,15 @@ impl RootMotion {
 
 impl World<'_> {
     /// The character's step in the last advance. Its crowd needs a [`RootMotionMode`].
+    /// # Errors
+    /// If `id` is stale, or its crowd has root motion off.
     pub fn root_motion(&self, id: CharacterId) -> Result<RootMotion> {
         self.features.animation.root_motions.row(self.core.place(id)?).first().copied().ok_or(NOT_REPORTED)
     }
 
     /// The same for a whole crowd, by [`slot`](CharacterId::slot). Free slots hold zeros.
+    /// # Errors
+    /// If there is no such crowd, or it has root motion off.
     pub fn root_motions(&self, crowd: usize) -> Result<&[RootMotion]> {
         check_index("crowd", crowd, self.core.crowds.len())?;
         let reported = self.features.animation.crowds[crowd].root_motion != RootMotionMode::Off;

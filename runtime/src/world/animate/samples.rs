@@ -16,6 +16,8 @@ impl World<'_> {
     ///
     /// A pose counts once, although the frame in which an inertialized transition starts makes three
     /// more, which [`FrameStats::clips_sampled`](crate::FrameStats::clips_sampled) includes.
+    /// # Errors
+    /// If there is no such crowd, or `counts` is too short.
     pub fn count_samples(&self, crowd: usize, counts: &mut [u64]) -> Result {
         check_size(
             "list of counts",

@@ -27,6 +27,8 @@ pub struct CurrentState {
 impl World<'_> {
     /// The state of the machine or select node that [`Graph::find_node`](crate::Graph::find_node)
     /// calls `node`, or `None` if that played no part in the last advance.
+    /// # Errors
+    /// If `id` is stale, its crowd runs no graph, or `node` is neither a state machine nor a select node.
     pub fn state(&self, id: CharacterId, node: usize) -> Result<Option<CurrentState>> {
         let (graph, state) = self.graph_state(self.core.place(id)?)?;
         let record = Some(node_of(graph, node)?).filter(|record| record.is_switch());
@@ -43,6 +45,8 @@ impl World<'_> {
 
     /// Sends a state machine to a state whatever its conditions say, with the machine's own blend. One
     /// that isn't playing starts there, provided that it plays in the next advance.
+    /// # Errors
+    /// If `id` is stale, its crowd runs no graph, `node` isn't a state machine, or there is no such state.
     pub fn set_state(&mut self, id: CharacterId, node: usize, target: usize) -> Result {
         let place = self.core.place(id)?;
         let (graph, state) = self.graph_state_mut(place)?;
@@ -66,6 +70,8 @@ impl World<'_> {
     /// Seeks every clip under `node`, which is 0 for the whole graph, to `phase` of its cycle, from
     /// 0 to 1. No event fires and the root doesn't move. Clips that aren't playing in the next
     /// advance start as usual when they are needed.
+    /// # Errors
+    /// If `id` is stale, its crowd runs no graph, there is no such node, or `phase` is outside 0 to 1.
     pub fn set_phase(&mut self, id: CharacterId, node: usize, phase: f64) -> Result {
         let (graph, state) = self.graph_state_mut(self.core.place(id)?)?;
         let end = node_of(graph, node)?.end.into();

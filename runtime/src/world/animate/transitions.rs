@@ -99,6 +99,9 @@ impl World<'_> {
     ///
     /// Each joint takes that time multiplied by its weight in the mask `durations`. The crowd needs
     /// [`max_transitions`](crate::CrowdDef::max_transitions).
+    /// # Errors
+    /// If `id` is stale, its crowd has no room for transitions, `seconds` is negative or not finite, or there is no
+    /// such mask.
     pub fn inertialize(&mut self, id: CharacterId, seconds: f32, durations: Option<usize>) -> Result {
         let place = self.core.place(id)?;
         check_seconds(seconds)?;
@@ -115,6 +118,8 @@ impl World<'_> {
     }
 
     /// Whether an inertialized transition is running on the character, or about to.
+    /// # Errors
+    /// If `id` is stale.
     pub fn is_inertializing(&self, id: CharacterId) -> Result<bool> {
         let transition = self.features.animation.transitions.row(self.core.place(id)?);
         Ok(transition.iter().any(|transition| transition.is_pending() || transition.is_running()))

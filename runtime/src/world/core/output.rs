@@ -165,6 +165,8 @@ impl World<'_> {
     }
 
     /// Where a character's matrices lie in the output buffer, for as long as it lives.
+    /// # Errors
+    /// If `id` is stale.
     pub fn output_range(&self, id: CharacterId) -> Result<Range<usize>> {
         let place = self.core.place(id)?;
         let output = &self.core.crowds[place.crowd].output;

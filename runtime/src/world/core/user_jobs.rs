@@ -93,6 +93,8 @@ impl<'a> UserJobs<'a> {
 
 impl<'a> World<'a> {
     /// Adds a job to every later frame.
+    /// # Errors
+    /// If `max_user_jobs` is used up.
     pub fn add_job(&mut self, job: &'a dyn UserJob) -> Result<UserJobId> {
         let UserJobs { jobs, job_count, .. } = &mut self.core.user_jobs;
         let capacity = jobs.len();
@@ -103,6 +105,8 @@ impl<'a> World<'a> {
     }
 
     /// Makes `after` wait for `before` in every later frame. A frame whose edges form a cycle is refused.
+    /// # Errors
+    /// If an end doesn't exist, or `max_user_edges` is used up.
     pub fn add_edge(&mut self, before: EdgeEnd, after: EdgeEnd) -> Result {
         for end in [before, after] {
             match end {

@@ -185,6 +185,8 @@ impl<'a> World<'a> {
     /// Nobody starves: however unimportant, a character on screen is posed at least every
     /// `max_interval` frames, or at its own interval if that is longer, even if that breaks the budget.
     /// Clocks, root motion and events advance in every frame whatever the budget.
+    /// # Errors
+    /// If `max_interval` is 0, or a time isn't a positive number.
     pub fn set_budget(&mut self, budget: Budget<'a>, max_interval: u8) -> Result {
         if max_interval == 0 {
             return Err(Error::Invalid("the interval between poses must be at least 1"));

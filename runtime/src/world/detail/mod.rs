@@ -236,6 +236,8 @@ impl ChunkJob<'_> {
 
 impl World<'_> {
     /// Sets how much attention a character gets.
+    /// # Errors
+    /// If `id` is stale, its crowd has no detail, a setting is out of range, or `max_interpolated` is used up.
     pub fn set_detail(&mut self, id: CharacterId, detail: Detail) -> Result {
         let (place, old) = (self.core.place(id)?, self.detail(id)?);
         if self.features.details.paces.row(place).is_empty() {
@@ -270,6 +272,8 @@ impl World<'_> {
     }
 
     /// How much attention a character gets.
+    /// # Errors
+    /// If `id` is stale.
     pub fn detail(&self, id: CharacterId) -> Result<Detail> {
         Ok(self.features.details.paces.row(self.core.place(id)?).first().map_or_else(
             Detail::default,

@@ -14,6 +14,8 @@ use crate::error::{Result, check_index, check_size};
 
 impl World<'_> {
     /// The most bytes that the snapshot of one character of `crowd` takes.
+    /// # Errors
+    /// If there is no such crowd.
     pub fn character_snapshot_size(&self, crowd: usize) -> Result<usize> {
         check_index("crowd", crowd, self.core.crowds.len())?;
         let anyone = (self.core.capacity_of(crowd) > 0).then_some(Part::Character(Place { crowd, slot: 0 }));
@@ -21,11 +23,16 @@ impl World<'_> {
     }
 
     /// Writes all that decides a character's future poses, but for what it is attached to. Returns the bytes written.
+    /// # Errors
+    /// If `id` is stale, or `out` is too short.
     pub fn snapshot_character(&self, id: CharacterId, out: &mut [u8]) -> Result<usize> {
         self.write_snapshot(Part::Character(self.core.place(id)?), out)
     }
 
     /// Puts a snapshot on any character of a crowd with the same pack and settings, in any world.
+    /// # Errors
+    /// If `id` is stale, the snapshot is damaged or from other packs, other settings or a later release, or a pool
+    /// has no room for its transition or its interpolation.
     pub fn restore_character(&mut self, id: CharacterId, snapshot: &[u8]) -> Result {
         let place = self.core.place(id)?;
         let has_no_output = self.features.details.awaits_first_pose(place);
@@ -43,12 +50,16 @@ impl World<'_> {
     }
 
     /// Writes every character, handle and attachment, and which are deformed. The caller's jobs aren't included. Returns the bytes written.
+    /// # Errors
+    /// If `out` is too short.
     pub fn snapshot(&self, out: &mut [u8]) -> Result<usize> {
         self.write_snapshot(Part::Shared, out)
     }
 
     /// Goes back to a snapshot of this world, or of one made from the same packs and capacities. The
     /// same calls then give the same handles and the same bits as they did the first time.
+    /// # Errors
+    /// If the snapshot is damaged, or from other packs, other capacities or a later release.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result {
         // Edges to characters that come back to life count again.
         self.core.schedule.invalidate();

@@ -97,6 +97,8 @@ impl PoseStage for DriverStage<'_> {
 impl World<'_> {
     /// As [`curves`](Self::curves), but from when the character was last posed if its pack has
     /// correctives, expressions or flipbooks, so with their results. If it is retargeted, these are its body's.
+    /// # Errors
+    /// If `id` is stale, or its crowd has curves off.
     pub fn driven_curves(&self, id: CharacterId) -> Result<&[f32]> {
         let driven = self.features.drivers.curves.row(self.core.place(id)?);
         if driven.is_empty() && self.core.crowds[id.crowd()].retarget.is_none() {

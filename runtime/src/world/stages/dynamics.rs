@@ -143,11 +143,15 @@ fn states_of<'c>(cells: &'c mut Cells<Row>, members: &Members) -> Option<States<
 
 impl World<'_> {
     /// Sets the weight and the wind of a character's secondary motion.
+    /// # Errors
+    /// If `id` is stale, its crowd simulates nothing, the weight is outside 0 to 1, or the wind isn't finite.
     pub fn set_dynamics(&mut self, id: CharacterId, dynamics: Dynamics) -> Result {
         self.control(id)?.set(dynamics)
     }
 
     /// The weight and the wind of a character's secondary motion.
+    /// # Errors
+    /// If `id` is stale, or its crowd simulates nothing.
     pub fn dynamics(&self, id: CharacterId) -> Result<Dynamics> {
         Control::of(self.features.dynamics.states.row(self.core.place(id)?))
             .map(Control::settings)
@@ -155,12 +159,16 @@ impl World<'_> {
     }
 
     /// Has a character's simulations start afresh from its next pose, as after a cut to another animation.
+    /// # Errors
+    /// If `id` is stale, or its crowd simulates nothing.
     pub fn reset_dynamics(&mut self, id: CharacterId) -> Result {
         self.control(id).map(Control::stop)
     }
 
     /// The points of one of the pack's [`simulations`](Pack::simulations) in the character's model space,
     /// from the latest frame that posed it. There are none if that frame didn't simulate it.
+    /// # Errors
+    /// If `id` is stale, or there is no such simulation.
     pub fn simulated_points(&self, id: CharacterId, simulation: usize) -> Result<&[[f32; 3]]> {
         let place = self.core.place(id)?;
         let pack = self.core.crowds[place.crowd].pack;

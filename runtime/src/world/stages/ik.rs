@@ -145,6 +145,8 @@ impl IkCells<'_> {
 impl World<'_> {
     /// Sets the target of one of a character's effectors, as [`Ik::find_effector`](crate::Ik::find_effector)
     /// numbers them. It holds until it is set again. An unusable target is reported by its result.
+    /// # Errors
+    /// If `id` is stale, or there is no such effector.
     pub fn set_ik_target(&mut self, id: CharacterId, effector: usize, target: IkTarget) -> Result {
         let targets = self.features.ik.targets.row_mut(self.core.place(id)?);
         check_index("effector", effector, targets.len())?;
@@ -153,6 +155,8 @@ impl World<'_> {
     }
 
     /// Sets all targets of many characters: one per effector of its pack, character after character.
+    /// # Errors
+    /// If an id is stale, or there are too few or too many targets. Then none is set.
     pub fn set_ik_targets(&mut self, ids: &[CharacterId], mut targets: &[IkTarget]) -> Result {
         let mut needed = 0;
         for &id in ids {
@@ -170,11 +174,15 @@ impl World<'_> {
     }
 
     /// A character's targets, one per effector of its pack.
+    /// # Errors
+    /// If `id` is stale.
     pub fn ik_targets(&self, id: CharacterId) -> Result<&[IkTarget]> {
         Ok(self.features.ik.targets.row(self.core.place(id)?))
     }
 
     /// What came of each of a character's targets in the latest frame that posed it.
+    /// # Errors
+    /// If `id` is stale.
     pub fn ik_results(&self, id: CharacterId) -> Result<&[IkResult]> {
         Ok(self.features.ik.results.row(self.core.place(id)?))
     }

@@ -87,6 +87,8 @@ impl Member {
 impl World<'_> {
     /// Tells a character where to go, from the flock's next step on. Its crowd needs
     /// [`flock`](crate::CrowdDef::flock).
+    /// # Errors
+    /// If `id` is stale, its crowd isn't in the flock, or the goal or the pace is unusable.
     pub fn set_agent(&mut self, id: CharacterId, agent: Agent) -> Result {
         let (goal, target) = match agent.goal {
             Goal::Roam => (Member::ROAM, [0.0; 2]),
@@ -106,6 +108,8 @@ impl World<'_> {
     }
 
     /// What [`set_agent`](Self::set_agent) last set.
+    /// # Errors
+    /// If `id` is stale, or its crowd isn't in the flock.
     pub fn agent(&self, id: CharacterId) -> Result<Agent> {
         let member = self.features.flock.members.row(self.core.place(id)?).first().ok_or(NO_FLOCK)?;
         let goal = match member.goal {

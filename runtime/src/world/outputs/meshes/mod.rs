@@ -299,6 +299,8 @@ impl Meshes<'_> {
 impl World<'_> {
     /// Starts or stops writing a character's meshes in every frame. Its crowd needs room for it in
     /// [`DeformDef::max_deformed`]. Despawning stops it too.
+    /// # Errors
+    /// If `id` is stale, or `max_deformed` is used up.
     pub fn set_deformed(&mut self, id: CharacterId, deformed: bool) -> Result {
         let place = self.core.place(id)?;
         if deformed == self.seat(id).is_ok() {
@@ -319,6 +321,8 @@ impl World<'_> {
 
     /// Where one of a deformed character's meshes lies in the output buffer, for as long as it is
     /// deformed. `mesh` is an index of the pack's.
+    /// # Errors
+    /// If `id` is stale, the character isn't deformed, or its crowd doesn't deform that mesh.
     pub fn mesh_range(&self, id: CharacterId, mesh: usize) -> Result<Range<usize>> {
         let (pool, seat) = self.seat(id)?;
         let part = pool.parts.iter().flatten().find(|part| part.index == mesh);
@@ -330,6 +334,8 @@ impl World<'_> {
 
     /// The box around a character's meshes when it was last posed, in the space of its output. Its
     /// crowd needs [`DeformDef::bounds`].
+    /// # Errors
+    /// If `id` is stale, or its crowd has bounds off.
     pub fn bounds(&self, id: CharacterId) -> Result<Bounds> {
         let corners = self.features.meshes.bounds.row(self.core.place(id)?).first();
         corners.copied().map(Bounds::from_corners).ok_or(Error::Invalid("the crowd was made with bounds off"))

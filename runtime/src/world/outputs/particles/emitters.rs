@@ -177,6 +177,8 @@ fn shape(pack: &Pack, index: usize) -> Option<(ColliderRecord, f32)> {
 impl World<'_> {
     /// Fires one of a system's emitters, numbered as in the rig file, without an event. The `count`
     /// particles start when the character is next posed, if that is within a quarter of a second.
+    /// # Errors
+    /// If `id` is stale, its crowd has no room for particles, or there is no such system or emitter.
     pub fn emit_particles(&mut self, id: CharacterId, system: usize, emitter: usize, count: u32) -> Result {
         let place = self.core.place(id)?;
         let emitters = self.particle_pool(place.crowd, system)?.system.emitters;

@@ -217,6 +217,8 @@ impl<'a> World<'a> {
     ///
     /// `system` comes from [`Pack::find_particle_system`](crate::Pack::find_particle_system), and the
     /// crowd needs [`max_particles`](CrowdDef::max_particles).
+    /// # Errors
+    /// If there is no such crowd or system, or the crowd has no room for particles.
     pub fn particles(&self, crowd: usize, system: usize, out: &mut [Particle]) -> Result<usize> {
         let pool = self.particle_pool(crowd, system)?;
         pool.population.read(self.features.particles.living(pool), out);

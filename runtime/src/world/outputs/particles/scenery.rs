@@ -67,6 +67,8 @@ impl Scenery {
 
 impl World<'_> {
     /// Replaces the colliders, up to 32, that all particles meet besides their own character's.
+    /// # Errors
+    /// If no crowd has particles, there are too many, or one isn't finite, has a negative radius or has no normal.
     pub fn set_particle_colliders(&mut self, colliders: &[ParticleCollider]) -> Result {
         let mut records = [ColliderRecord::zeroed(); CAPACITY];
         let scenery = self.scenery("particle colliders", colliders.len())?;
@@ -91,6 +93,8 @@ impl World<'_> {
     }
 
     /// Replaces the attractors, up to 32, that act on all particles besides their own character's.
+    /// # Errors
+    /// If no crowd has particles, there are too many, or one isn't finite or has a radius out of range.
     pub fn set_attractors(&mut self, attractors: &[Attractor]) -> Result {
         let mut anchors = [Anchor::zeroed(); CAPACITY];
         let scenery = self.scenery("attractors", attractors.len())?;

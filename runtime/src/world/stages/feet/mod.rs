@@ -217,6 +217,8 @@ impl FootPlacer<'_> {
 
 impl World<'_> {
     /// Sets how much foot placement a character gets. It starts with none.
+    /// # Errors
+    /// If `id` is stale, its crowd places no feet, or a weight is outside 0 to 1.
     pub fn set_foot_placement(&mut self, id: CharacterId, placement: FootPlacement) -> Result {
         check_fraction(placement.weight).and(check_fraction(placement.lock))?;
         let control = feet::control_mut(self.features.feet.states.row_mut(self.core.place(id)?));
@@ -229,6 +231,8 @@ impl World<'_> {
     }
 
     /// One of a character's feet, as [`Ik::feet`] numbers them.
+    /// # Errors
+    /// If `id` is stale, its crowd places no feet, or there is no such foot.
     pub fn foot(&self, id: CharacterId, foot: usize) -> Result<FootStatus> {
         let state = self.features.feet.states.row(self.core.place(id)?);
         feet::control(state).ok_or(NO_FEET)?;

@@ -83,6 +83,8 @@ impl World<'_> {
     ///
     /// It poses the characters that have foot placement, and `evaluate` goes on from those poses.
     /// Advancing again cancels the queries. Without open queries, feet stay as animated.
+    /// # Errors
+    /// If the caller's edges form a cycle.
     pub fn query_ground(&mut self, executor: &mut dyn Executor) -> Result<GroundQueries<'_>> {
         let (count, left_out) = self.grant_ground_slots();
         self.features.feet.phase = if count > 0 { Phase::Querying } else { Phase::Idle };

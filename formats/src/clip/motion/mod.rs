@@ -9,10 +9,10 @@ pub use contact::Contact;
 pub use event::{Event, EventName};
 pub use root::{RootTransform, RootValue};
 
-use crate::clip::Clip;
+use crate::clip::{Clip, ClipSections};
+use crate::container::Sections;
 use crate::error::{PackError, require};
-use crate::pack::Pack;
-use crate::section::{Record, Sections, Span, Tag};
+use crate::section::{Record, Span, Tag};
 
 /// The motion data of one clip. Records are sorted by clip, and a clip without any has none.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -60,7 +60,7 @@ pub(crate) struct MotionSections<'a> {
     records: &'a [MotionRecord],
     root_values: &'a [RootValue],
     events: &'a [Event],
-    event_names: &'a [EventName],
+    pub(crate) event_names: &'a [EventName],
     contacts: &'a [Contact],
 }
 
@@ -75,14 +75,15 @@ impl<'a> MotionSections<'a> {
         })
     }
 
-    pub(crate) fn check(&self, pack: &Pack) -> Result<(), PackError> {
-        event::check_names(pack)?;
+    pub(crate) fn check(&self, clips: &ClipSections) -> Result<(), PackError> {
+        let mut names = self.event_names.iter().enumerate();
+        names.try_for_each(|(index, name)| clips.base.names.check::<EventName>(name.0, index))?;
         // Clips share no events or contacts, which keeps the time to check them linear.
         let (mut events, mut contacts) = (0_u64, 0_u64);
         for (index, record) in self.records.iter().enumerate() {
             let holds = |holds: bool, cause: &'static str| require::<MotionRecord>(holds, index, cause);
             holds(index == 0 || self.records[index - 1].clip < record.clip, "the clips are out of order")?;
-            let Some(clip) = pack.clip(record.clip as usize) else {
+            let Some(clip) = clips.get(record.clip as usize) else {
                 return holds(false, "its clip isn't in the pack");
             };
             events += u64::from(record.events.len) + u64::from(record.markers.len);
@@ -112,7 +113,7 @@ impl<'a> Clip<'a> {
     /// Its root motion, events, sync markers and foot contacts, any of which may be empty.
     #[inline]
     pub fn motion(&self) -> Motion<'a> {
-        let (records, index) = (self.pack.motions.records, self.pack.index_of(self.record));
+        let (records, index) = (self.all.motions.records, self.all.index_of(self.record));
         // Where every clip has a record there is no need to search.
         let record = records.get(index).filter(|record| record.clip as usize == index).or_else(|| {
             records.get(records.binary_search_by_key(&index, |record| record.clip as usize).ok()?)
@@ -124,6 +125,6 @@ impl<'a> Clip<'a> {
 impl<'a> Motion<'a> {
     #[inline]
     fn sections(&self) -> &'a MotionSections<'a> {
-        &self.clip.pack.motions
+        &self.clip.all.motions
     }
 }

@@ -108,7 +108,7 @@ impl Motion<'_> {
             let position = time / duration * f64::from(last);
             (position as u32, position - f64::from(position as u32))
         } else {
-            search(record.root_times.of(self.clip.pack.frame_times), time)
+            search(record.root_times.of(self.clip.all.frame_times), time)
         };
         let (values, width) = (record.root_values.of(self.sections().root_values), self.root_width());
         let mut column = 0;
@@ -154,7 +154,7 @@ impl Motion<'_> {
         holds(root_keys == 0 || root_keys > 1 && self.clip.duration() > 0.0, "its root keys span no time")?;
         let whole = u64::from(root_values.len) == u64::from(root_keys) * self.root_width() as u64;
         holds(whole && root_values.fits(self.sections().root_values), "its root keys aren't in the pack")?;
-        let timed = root_times.len == root_keys && root_times.fits(self.clip.pack.frame_times);
+        let timed = root_times.len == root_keys && root_times.fits(self.clip.all.frame_times);
         holds(root_times.len == 0 || timed, "its root times don't match its root keys")
     }
 }

@@ -56,7 +56,7 @@ impl<'a> Motion<'a> {
     }
 
     pub(super) fn check_contacts(&self) -> Result<(), PackError> {
-        let (duration, joints) = (self.clip.duration(), self.clip.pack.skeleton().joint_count());
+        let (duration, joints) = (self.clip.duration(), self.clip.skeleton().joint_count());
         let mut earliest = (0, 0.0);
         for (index, contact) in self.record.contacts.range().zip(self.contacts()) {
             let holds = |holds: bool, cause: &'static str| require::<Contact>(holds, index, cause);

@@ -1,24 +1,22 @@
 //! Opening a pack.
 
+mod parts;
+
 use core::fmt;
 
-use crate::clip::{Clip, ClipRecord, FrameTime};
+use crate::base::Base;
+use crate::clip::{Clip, ClipRecord, ClipSections};
+use crate::container::{Header, SectionEntry, Sections, content_hash};
 use crate::drivers::DriverTables;
 use crate::dynamics::DynamicsSections;
 use crate::error::{PackError, require};
 use crate::flock::FlockRecord;
 use crate::graph::Graph;
 use crate::ik::Ik;
-use crate::layout::Row;
 use crate::mask::{Mask, MaskRecord};
 use crate::mesh::MeshSections;
-use crate::motion::MotionSections;
-use crate::names::Names;
-use crate::packed::PackedSections;
 use crate::particles::ParticleTables;
 use crate::retarget::RetargetTables;
-use crate::rows::RowSections;
-use crate::section::{Header, SectionEntry, Sections, content_hash};
 use crate::skeleton::Skeleton;
 
 /// A validated view of a pack's bytes.
@@ -27,23 +25,17 @@ pub struct Pack<'a> {
     bytes: &'a [u8],
     header: &'a Header,
     entries: &'a [SectionEntry],
-    skeleton: Skeleton<'a>,
-    ik: Ik<'a>,
+    base: Base<'a>,
     masks: &'a [MaskRecord],
-    clips: &'a [ClipRecord],
+    ik: Ik<'a>,
+    clips: ClipSections<'a>,
     graph: Option<Graph<'a>>,
     retarget: Option<RetargetTables<'a>>,
-    pub(crate) names: Names<'a>,
-    pub(crate) rows: &'a [Row],
-    pub(crate) frame_times: &'a [FrameTime],
-    pub(crate) drivers: DriverTables<'a>,
-    pub(crate) dynamics: DynamicsSections<'a>,
-    pub(crate) flock: &'a [FlockRecord],
-    pub(crate) meshes: MeshSections<'a>,
-    pub(crate) motions: MotionSections<'a>,
-    pub(crate) particles: ParticleTables<'a>,
-    pub(crate) row_keys: RowSections<'a>,
-    pub(crate) packed_keys: PackedSections<'a>,
+    drivers: DriverTables<'a>,
+    dynamics: DynamicsSections<'a>,
+    flock: &'a [FlockRecord],
+    meshes: MeshSections<'a>,
+    particles: ParticleTables<'a>,
 }
 
 impl<'a> Pack<'a> {
@@ -57,31 +49,26 @@ impl<'a> Pack<'a> {
     /// Afterwards no key data can make the runtime read out of bounds, though damaged keys give
     /// wrong poses: [`verify`](Self::verify) finds those. `bytes` must start on a multiple of
     /// [`ALIGNMENT`](crate::ALIGNMENT), and may go on after the pack.
+    /// # Errors
+    /// If the bytes aren't a pack, are misaligned, cut short or corrupt, or need a later release.
     pub fn open(bytes: &'a [u8]) -> Result<Self, PackError> {
         let mut sections = Sections::parse(bytes)?;
-        let names = Names::read(&mut sections)?;
-        let rows = sections.read()?;
+        let base = Base::read(&mut sections)?;
         let pack = Self {
             bytes: sections.bytes,
             header: sections.header,
             entries: sections.entries,
-            skeleton: Skeleton::read(&mut sections, names, rows)?,
+            base,
             masks: sections.read()?,
-            ik: Ik::read(&mut sections, names)?,
-            clips: sections.read()?,
-            graph: Graph::read(&mut sections, names, rows)?,
-            retarget: RetargetTables::read(&mut sections, names)?,
-            names,
-            rows,
-            frame_times: sections.read()?,
+            ik: Ik::read(&mut sections, base.names)?,
+            clips: ClipSections::read(&mut sections, base)?,
+            graph: Graph::read(&mut sections, base.names, base.rows)?,
+            retarget: RetargetTables::read(&mut sections, base.names)?,
             drivers: DriverTables::read(&mut sections)?,
-            dynamics: DynamicsSections::read(&mut sections)?,
+            dynamics: DynamicsSections::read(&mut sections, base.names)?,
             flock: sections.read()?,
-            meshes: MeshSections::read(&mut sections)?,
-            motions: MotionSections::read(&mut sections)?,
+            meshes: MeshSections::read(&mut sections, base)?,
             particles: ParticleTables::read(&mut sections)?,
-            row_keys: RowSections::read(&mut sections)?,
-            packed_keys: PackedSections::read(&mut sections)?,
         };
         sections.refuse_unread()?;
         pack.check()?;
@@ -89,30 +76,24 @@ impl<'a> Pack<'a> {
     }
 
     fn check(&self) -> Result<(), PackError> {
-        self.ik.check(self.skeleton.joint_records())?;
-        require::<MaskRecord>(
-            self.masks.len() <= Self::MAX_MASKS,
-            Self::MAX_MASKS,
-            "there are too many masks",
-        )?;
-        require::<ClipRecord>(
-            self.clips.len() <= Self::MAX_CLIPS,
-            Self::MAX_CLIPS,
-            "there are too many clips",
-        )?;
-        self.graph.iter().try_for_each(|graph| graph.check(self))?;
-        self.retarget.iter().try_for_each(|tables| tables.check(&self.skeleton))?;
-        self.flock.iter().enumerate().try_for_each(|(index, flock)| flock.check(self, index))?;
-        self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(self, index))?;
-        self.clips().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
-        self.drivers.check(&self.skeleton)?;
-        self.meshes.check(self)?;
-        self.particles.check(self)?;
-        self.dynamics.check(self)?;
-        self.motions.check(self)
+        let (base, clip_count, mask_count) = (&self.base, self.clips().len(), self.masks.len());
+        self.ik.check(base.skeleton.joint_records())?;
+        require::<MaskRecord>(mask_count <= Self::MAX_MASKS, Self::MAX_MASKS, "there are too many masks")?;
+        require::<ClipRecord>(clip_count <= Self::MAX_CLIPS, Self::MAX_CLIPS, "there are too many clips")?;
+        self.graph.iter().try_for_each(|graph| graph.check(&base.skeleton, clip_count, mask_count))?;
+        self.retarget.iter().try_for_each(|tables| tables.check(&base.skeleton))?;
+        self.flock.iter().enumerate().try_for_each(|(index, flock)| flock.check(self.graph(), index))?;
+        self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(base, index))?;
+        self.clips.check()?;
+        self.drivers.check(&base.skeleton)?;
+        self.meshes.check()?;
+        self.particles.check(base, self.dynamics.colliders.len())?;
+        self.dynamics.check(base, &self.meshes)
     }
 
     /// Reads the whole pack and compares it with its [`hash`](Self::hash), and checks its meshes' indices.
+    /// # Errors
+    /// If the hash differs, or an index of a mesh is out of range.
     pub fn verify(&self) -> Result<(), PackError> {
         let (stored, computed) = (self.hash(), content_hash(self.bytes));
         if stored != computed {
@@ -134,7 +115,7 @@ impl<'a> Pack<'a> {
     /// The joints and curves.
     #[inline]
     pub fn skeleton(&self) -> &Skeleton<'a> {
-        &self.skeleton
+        &self.base.skeleton
     }
 
     /// The IK solvers, joint limits and feet.
@@ -145,19 +126,13 @@ impl<'a> Pack<'a> {
 
     /// The clips, in the order in which they were baked.
     pub fn clips(&self) -> impl ExactSizeIterator<Item = Clip<'_>> {
-        self.clips.iter().map(|record| Clip { pack: self, record })
+        self.clips.iter()
     }
 
     /// The clip at `index`.
     #[inline]
     pub fn clip(&self, index: usize) -> Option<Clip<'_>> {
-        self.clips.get(index).map(|record| Clip { pack: self, record })
-    }
-
-    /// The index of one of its own clip records.
-    #[inline]
-    pub(crate) fn index_of(&self, record: &ClipRecord) -> usize {
-        core::ptr::from_ref(record).addr().wrapping_sub(self.clips.as_ptr().addr()) / size_of::<ClipRecord>()
+        self.clips.get(index)
     }
 
     /// The index of the clip with this name.
@@ -200,7 +175,11 @@ impl<'a> Pack<'a> {
 
     #[inline]
     fn view_mask(&self, record: &MaskRecord) -> Mask<'a> {
-        Mask::from_rows(self.names.get(record.name), self.skeleton.id(), record.weights.of(self.rows))
+        Mask::from_rows(
+            self.base.names.get(record.name),
+            self.base.skeleton.id(),
+            record.weights.of(self.base.rows),
+        )
     }
 
     #[doc(hidden)]
@@ -213,8 +192,8 @@ impl fmt::Debug for Pack<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pack")
             .field("bytes", &self.bytes.len())
-            .field("joints", &self.skeleton.joint_count())
-            .field("clips", &self.clips.len())
+            .field("joints", &self.base.skeleton.joint_count())
+            .field("clips", &self.clips().len())
             .finish_non_exhaustive()
     }
 }

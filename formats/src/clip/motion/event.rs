@@ -4,7 +4,6 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Motion;
 use crate::error::{PackError, require};
-use crate::pack::Pack;
 use crate::section::{Record, Span, Tag};
 
 /// An event or a sync marker.
@@ -13,7 +12,7 @@ use crate::section::{Record, Span, Tag};
 pub struct Event {
     /// In seconds, from 0 to the clip's duration.
     pub time: f64,
-    /// The same for one name throughout a pack. See [`Pack::event_name`].
+    /// The same for one name throughout a pack. See [`Pack::event_name`](crate::Pack::event_name).
     pub name: u32,
     reserved: u32,
 }
@@ -36,24 +35,6 @@ pub struct EventName(pub Span);
 
 impl Record for EventName {
     const TAG: Tag = Tag(*b"EVNM");
-}
-
-impl<'a> Pack<'a> {
-    /// The names of all events and markers, in the order of their ids.
-    pub fn event_names(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
-        let names = self.names;
-        self.motions.event_names.iter().map(move |name| names.get(name.0))
-    }
-
-    /// The name that [`Event::name`] stands for.
-    pub fn event_name(&self, id: u32) -> Option<&'a str> {
-        self.motions.event_names.get(id as usize).map(|name| self.names.get(name.0))
-    }
-
-    /// The id of the events and markers with this name.
-    pub fn find_event(&self, name: &str) -> Option<u32> {
-        self.event_names().position(|known| known == name).map(|id| id as u32)
-    }
 }
 
 impl<'a> Motion<'a> {
@@ -80,9 +61,4 @@ impl<'a> Motion<'a> {
         }
         Ok(())
     }
-}
-
-pub(super) fn check_names(pack: &Pack) -> Result<(), PackError> {
-    let mut names = pack.motions.event_names.iter().enumerate();
-    names.try_for_each(|(index, name)| pack.names.check::<EventName>(name.0, index))
 }

@@ -1,11 +1,15 @@
 //! Clips: what they are, and where a time falls among their frames.
 
-use bytemuck::{Pod, Zeroable};
+pub(crate) mod motion;
 
+use bytemuck::{Pod, Zeroable};
+use motion::MotionSections;
+
+use crate::base::Base;
+use crate::container::Sections;
 use crate::error::{PackError, corrupt, require};
-use crate::pack::Pack;
-use crate::packed::PackedKeys;
-use crate::rows::RowKeys;
+use crate::packed::{PackedKeys, PackedSections};
+use crate::rows::{RowKeys, RowSections};
 use crate::section::{Record, Span, Tag};
 
 /// One clip. Its keys are in the sections of its encoding.
@@ -99,17 +103,62 @@ pub struct Position {
     pub fraction: f32,
 }
 
+/// The clips of a pack, with their keys and their motion.
+#[derive(Clone, Copy)]
+pub(crate) struct ClipSections<'a> {
+    base: Base<'a>,
+    records: &'a [ClipRecord],
+    frame_times: &'a [FrameTime],
+    row_keys: RowSections<'a>,
+    packed_keys: PackedSections<'a>,
+    pub(crate) motions: MotionSections<'a>,
+}
+
+impl<'a> ClipSections<'a> {
+    pub(crate) fn read(sections: &mut Sections<'a>, base: Base<'a>) -> Result<Self, PackError> {
+        Ok(Self {
+            base,
+            records: sections.read()?,
+            frame_times: sections.read()?,
+            row_keys: RowSections::read(sections)?,
+            packed_keys: PackedSections::read(sections)?,
+            motions: MotionSections::read(sections)?,
+        })
+    }
+
+    pub(crate) fn check(&self) -> Result<(), PackError> {
+        self.iter().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
+        self.motions.check(self)
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Clip<'_>> {
+        self.records.iter().map(|record| Clip { all: self, record })
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> Option<Clip<'_>> {
+        self.records.get(index).map(|record| Clip { all: self, record })
+    }
+
+    /// The index of one of its own records.
+    #[inline]
+    fn index_of(&self, record: &ClipRecord) -> usize {
+        core::ptr::from_ref(record).addr().wrapping_sub(self.records.as_ptr().addr())
+            / size_of::<ClipRecord>()
+    }
+}
+
 /// One animation in a pack.
 #[derive(Clone, Copy)]
 pub struct Clip<'a> {
-    pub(crate) pack: &'a Pack<'a>,
-    pub(crate) record: &'a ClipRecord,
+    all: &'a ClipSections<'a>,
+    record: &'a ClipRecord,
 }
 
 impl<'a> Clip<'a> {
     /// Unique in its pack.
     pub fn name(&self) -> &'a str {
-        self.pack.names.get(self.record.name)
+        self.all.base.names.get(self.record.name)
     }
 
     /// In seconds; 0 for a single pose.
@@ -146,7 +195,7 @@ impl<'a> Clip<'a> {
 
     /// The time of each frame. A repeated time is a jump.
     pub fn frame_times(&self) -> impl ExactSizeIterator<Item = f64> + use<'a> {
-        let (record, times) = (self.record, self.record.times.of(self.pack.frame_times));
+        let (record, times) = (self.record, self.record.times.of(self.all.frame_times));
         (0..self.frame_count()).map(move |frame| match times.get(frame) {
             Some(time) => time.0,
             None if frame == 0 => 0.0,
@@ -167,13 +216,13 @@ impl<'a> Clip<'a> {
     /// The [`id`](crate::Skeleton::id) of the skeleton that it animates.
     #[inline]
     pub fn skeleton_id(&self) -> u64 {
-        self.pack.skeleton().id()
+        self.all.base.skeleton.id()
     }
 
     #[doc(hidden)]
     #[inline]
     pub fn skeleton(&self) -> &'a crate::Skeleton<'a> {
-        self.pack.skeleton()
+        &self.all.base.skeleton
     }
 
     #[doc(hidden)]
@@ -189,11 +238,11 @@ impl<'a> Clip<'a> {
         const ROWS: u16 = Encoding::Rows as u16;
         const PACKED: u16 = Encoding::Packed as u16;
         match self.record.encoding {
-            ROWS => self.pack.row_keys.get(self.record.keys, self.pack.rows).map(Keys::Rows),
+            ROWS => self.all.row_keys.get(self.record.keys, self.all.base.rows).map(Keys::Rows),
             PACKED => self
-                .pack
+                .all
                 .packed_keys
-                .get(self.record.keys, self.pack.rows, &self.pack.row_keys)
+                .get(self.record.keys, self.all.base.rows, &self.all.row_keys)
                 .map(Keys::Packed),
             _ => None,
         }
@@ -209,17 +258,17 @@ impl<'a> Clip<'a> {
             let frame = (position as u32).min(last);
             (frame, position - f64::from(frame))
         } else {
-            search(self.record.times.of(self.pack.frame_times), time)
+            search(self.record.times.of(self.all.frame_times), time)
         };
         // In this order, so that NaN becomes 0.
         let fraction = if fraction > 0.0 { if fraction < 1.0 { fraction } else { 1.0 } } else { 0.0 };
         Position { frame, next: (frame + 1).min(last), fraction: fraction as f32 }
     }
 
-    pub(crate) fn check(&self, index: usize) -> Result<(), PackError> {
+    fn check(&self, index: usize) -> Result<(), PackError> {
         let record = self.record;
         let holds = |holds: bool, cause: &'static str| require::<ClipRecord>(holds, index, cause);
-        self.pack.names.check::<ClipRecord>(record.name, index)?;
+        self.all.base.names.check::<ClipRecord>(record.name, index)?;
         holds(
             record.duration.is_finite() && record.duration >= 0.0,
             "its duration is negative or not finite",
@@ -233,18 +282,22 @@ impl<'a> Clip<'a> {
                 "its frame rate isn't positive",
             )?;
         } else {
-            let whole = record.times.fits(self.pack.frame_times) && record.times.len == record.frame_count;
+            let whole = record.times.fits(self.all.frame_times) && record.times.len == record.frame_count;
             holds(whole, "its frame times don't match its frames")?;
         }
         match self.keys().ok_or(corrupt::<ClipRecord>(index, "its keys aren't in the pack"))? {
-            Keys::Rows(keys) => keys.check(record, self.pack.skeleton().layout().moving),
-            Keys::Packed(keys) => keys.check(record, self.pack.skeleton().layout().moving),
+            Keys::Rows(keys) => {
+                keys.check(record.keys as usize, record.frame_count, self.all.base.skeleton.layout().moving)
+            }
+            Keys::Packed(keys) => {
+                keys.check(record.keys as usize, record.frame_count, self.all.base.skeleton.layout().moving)
+            }
         }
     }
 }
 
 #[inline(never)]
-pub(crate) fn search(times: &[FrameTime], time: f64) -> (u32, f64) {
+fn search(times: &[FrameTime], time: f64) -> (u32, f64) {
     let frame = times.partition_point(|frame| frame.0 <= time).saturating_sub(1);
     match times.get(frame..) {
         Some([from, to, ..]) => (frame as u32, (time - from.0) / (to.0 - from.0)),
