@@ -16,14 +16,9 @@ core::arch::global_asm!(
     ".popsection",
 );
 
-/// Only a debug build says where and why, since that text and its formatting take 40 KB.
 #[panic_handler]
 fn panic(panic: &core::panic::PanicInfo) -> ! {
-    let _ = if cfg!(debug_assertions) {
-        writeln!(StandardError, "a bug in Sinew: {panic}")
-    } else {
-        StandardError.write_str("a bug in Sinew: build it with -DSINEW_CARGO_PROFILE=dev for the cause\n")
-    };
+    let _ = writeln!(StandardError, "a bug in Sinew: {panic}");
     // SAFETY: it takes nothing, and doesn't return.
     unsafe { libc::abort() }
 }

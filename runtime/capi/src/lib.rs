@@ -20,6 +20,7 @@
 // Every exported function is unsafe for one reason, stated once at the top of the header: its
 // pointers are null or valid. It passes that promise on to `boundary`, which does the accesses.
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+#![allow(clippy::result_large_err, reason = "a failure holds its message, since a call may not allocate")]
 
 extern crate alloc;
 #[cfg(feature = "std")]

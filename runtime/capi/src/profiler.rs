@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use sinew_runtime::{Clock, Observer, PackMemory, Stage};
+use sinew_runtime::{Observer, PackMemory, Stage};
 
 use crate::boundary::{Out, fail, items_mut, optional};
 use crate::error::{SinewError, SinewStatus};

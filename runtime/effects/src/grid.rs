@@ -117,8 +117,10 @@ impl<'a, const AXES: usize> Grid<'a, AXES> {
     }
 }
 
-#[cfg(all(test, not(loom)))]
+#[cfg(test)]
 mod tests {
+    extern crate alloc;
+
     use alloc::vec::Vec;
 
     use sinew_jobs::Memory;

@@ -2,7 +2,7 @@
 
 use sinew_formats::Row;
 
-use super::{Lanes, MatrixRows, Quat, Vec3, compact, operation};
+use super::{Lanes, MatrixRows, Quat, Vec3, compact};
 
 /// Indexed by row, then column.
 #[derive(Clone, Copy)]
@@ -55,17 +55,15 @@ impl<L: Lanes> Affine<L> {
     /// `rotation` has unit length.
     #[inline(always)]
     pub fn new(rotation: Quat<L>, translation: Vec3<L>) -> Self {
-        operation!(rotation = rotation, translation = translation => {
-            let Quat { x, y, z, w } = rotation;
-            let (x2, y2, z2) = (x + x, y + y, z + z);
-            let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-            let (without_x, without_y) = (x.neg_mul_add(x2, L::one()), y.neg_mul_add(y2, L::one()));
-            Self([
-                [z.neg_mul_add(z2, without_y), x.mul_sub(y2, wz), x.mul_add(z2, wy), translation.x],
-                [x.mul_add(y2, wz), z.neg_mul_add(z2, without_x), y.mul_sub(z2, wx), translation.y],
-                [x.mul_sub(z2, wy), y.mul_add(z2, wx), y.neg_mul_add(y2, without_x), translation.z],
-            ])
-        })
+        let Quat { x, y, z, w } = rotation;
+        let (x2, y2, z2) = (x + x, y + y, z + z);
+        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+        let (without_x, without_y) = (x.neg_mul_add(x2, L::one()), y.neg_mul_add(y2, L::one()));
+        Self([
+            [z.neg_mul_add(z2, without_y), x.mul_sub(y2, wz), x.mul_add(z2, wy), translation.x],
+            [x.mul_add(y2, wz), z.neg_mul_add(z2, without_x), y.mul_sub(z2, wx), translation.y],
+            [x.mul_sub(z2, wy), y.mul_add(z2, wx), y.neg_mul_add(y2, without_x), translation.z],
+        ])
     }
 
     /// The matrix that scales first.
@@ -75,7 +73,7 @@ impl<L: Lanes> Affine<L> {
         fn row<L: Lanes>([a, b, c, d]: [L; 4], scale: Vec3<L>) -> [L; 4] {
             [a * scale.x, b * scale.y, c * scale.z, d]
         }
-        operation!(m = self, scale = scale => Self([row(m.0[0], scale), row(m.0[1], scale), row(m.0[2], scale)]))
+        Self([row(self.0[0], scale), row(self.0[1], scale), row(self.0[2], scale)])
     }
 
     /// `self * child`: a parent's model matrix, then down to a child.
@@ -104,31 +102,23 @@ impl<L: Lanes> Affine<L> {
     /// The first three are its axes, the fourth its translation.
     #[inline(always)]
     pub fn column(&self, index: usize) -> Vec3<L> {
-        operation!(m = self, index = index => Vec3 { x: m.0[0][index], y: m.0[1][index], z: m.0[2][index] })
+        Vec3 { x: self.0[0][index], y: self.0[1][index], z: self.0[2][index] }
     }
 
     #[inline(always)]
     pub fn vector(&self, v: Vec3<L>) -> Vec3<L> {
-        operation!(m = self, v = v => {
-            m.column(2).mul_add(v.z, m.column(1).mul_add(v.y, m.column(0).scaled(v.x)))
-        })
+        self.column(2).mul_add(v.z, self.column(1).mul_add(v.y, self.column(0).scaled(v.x)))
     }
 
     #[inline(always)]
     pub fn point(&self, v: Vec3<L>) -> Vec3<L> {
-        operation!(m = self, v = v => {
-            m.column(2).mul_add(v.z, m.column(1).mul_add(v.y, m.column(0).mul_add(v.x, m.column(3))))
-        })
+        self.column(2).mul_add(v.z, self.column(1).mul_add(v.y, self.column(0).mul_add(v.x, self.column(3))))
     }
 
     /// The transpose times `vector`. With the inverse of a matrix, this is how that matrix moves a normal.
     #[inline(always)]
     pub fn transposed_vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        operation!(m = self, vector = vector => Vec3 {
-            x: m.column(0).dot(vector),
-            y: m.column(1).dot(vector),
-            z: m.column(2).dot(vector)
-        })
+        Vec3 { x: self.column(0).dot(vector), y: self.column(1).dot(vector), z: self.column(2).dot(vector) }
     }
 
     /// Not finite where the matrix flattens space.

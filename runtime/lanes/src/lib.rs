@@ -39,7 +39,7 @@ use bytemuck::{Pod, Zeroable};
 pub use invariant::Invariant;
 pub use lines::{LINE, Line, LineRuns, load_transposed_half};
 pub use memory::{StreamFence, finish_streaming, prefetch};
-pub use outline::{as_closure, operate};
+pub use outline::as_closure;
 pub use portable::Portable;
 pub use quat::Quat;
 use sinew_formats::Row;
@@ -64,9 +64,6 @@ pub trait Lanes:
     + BitOr<Output = Self>
     + BitXor<Output = Self>
 {
-    /// Whether the target has a faster back end, which nearly all of its CPUs can run.
-    const IS_FALLBACK: bool = false;
-
     /// Runs an `#[inline(always)]` closure as a function of its own, compiled for this back end.
     /// That keeps large kernels from being copied into every caller.
     fn kernel<R>(body: impl FnOnce() -> R) -> R;

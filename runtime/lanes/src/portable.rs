@@ -38,8 +38,6 @@ impl Neg for Portable {
 }
 
 impl Lanes for Portable {
-    const IS_FALLBACK: bool = cfg!(target_arch = "x86_64");
-
     #[inline(always)]
     fn kernel<R>(body: impl FnOnce() -> R) -> R {
         /// A method of the closure is compiled with the closure's module. A function of this one

@@ -4,7 +4,7 @@ use core::ops::Mul;
 
 use sinew_formats::Row;
 
-use super::{Lanes, operation};
+use super::Lanes;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -18,9 +18,7 @@ pub struct Quat<L> {
 impl<L: Lanes> Quat<L> {
     #[inline(always)]
     pub fn splat(q: [f32; 4]) -> Self {
-        operation!(q = q => {
-            Self { x: L::splat(q[0]), y: L::splat(q[1]), z: L::splat(q[2]), w: L::splat(q[3]) }
-        })
+        Self { x: L::splat(q[0]), y: L::splat(q[1]), z: L::splat(q[2]), w: L::splat(q[3]) }
     }
 
     #[inline(always)]
@@ -36,63 +34,57 @@ impl<L: Lanes> Quat<L> {
     /// In two halves, for a shorter chain of dependent instructions.
     #[inline(always)]
     pub fn dot(self, other: Self) -> L {
-        operation!(q = self, other = other => {
-            q.x.mul_add(other.x, q.y * other.y) + q.z.mul_add(other.z, q.w * other.w)
-        })
+        self.x.mul_add(other.x, self.y * other.y) + self.z.mul_add(other.z, self.w * other.w)
     }
 
     #[inline(always)]
     pub fn scaled(self, factor: L) -> Self {
-        operation!(q = self, factor = factor => {
-            Self { x: q.x * factor, y: q.y * factor, z: q.z * factor, w: q.w * factor }
-        })
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor, w: self.w * factor }
     }
 
     /// `self * factor + addend`.
     #[inline(always)]
     pub fn mul_add(self, factor: L, addend: Self) -> Self {
-        operation!(q = self, factor = factor, addend = addend => Self {
-            x: q.x.mul_add(factor, addend.x),
-            y: q.y.mul_add(factor, addend.y),
-            z: q.z.mul_add(factor, addend.z),
-            w: q.w.mul_add(factor, addend.w),
-        })
+        Self {
+            x: self.x.mul_add(factor, addend.x),
+            y: self.y.mul_add(factor, addend.y),
+            z: self.z.mul_add(factor, addend.z),
+            w: self.w.mul_add(factor, addend.w),
+        }
     }
 
     /// `sum + self * weight`, with `self` negated where that brings it to the side of `sum`.
     #[inline(always)]
     pub fn added_to(self, sum: Self, weight: L) -> Self {
-        operation!(q = self, sum = sum, weight = weight => q.mul_add(weight ^ q.dot(sum).sign(), sum))
+        self.mul_add(weight ^ self.dot(sum).sign(), sum)
     }
 
     /// The rotation `fraction` of the way from the identity along the shorter arc, not normalized.
     #[inline(always)]
     pub fn partial(self, fraction: L) -> Self {
-        operation!(q = self, fraction = fraction => {
-            let scaled = q.scaled(fraction ^ q.w.sign());
-            Self { w: scaled.w + (L::one() - fraction), ..scaled }
-        })
+        let scaled = self.scaled(fraction ^ self.w.sign());
+        Self { w: scaled.w + (L::one() - fraction), ..scaled }
     }
 
     #[inline(always)]
     pub fn normalized(self) -> Self {
-        operation!(q = self => q.scaled(L::one() / q.dot(q).sqrt()))
+        self.scaled(L::one() / self.dot(self).sqrt())
     }
 
     #[inline(always)]
     pub fn conjugate(self) -> Self {
-        operation!(q = self => Self { x: -q.x, y: -q.y, z: -q.z, w: q.w })
+        Self { x: -self.x, y: -self.y, z: -self.z, w: self.w }
     }
 
     /// `yes` where the comparison holds, else `no`.
     #[inline(always)]
     pub fn select(comparison: L, yes: Self, no: Self) -> Self {
-        operation!(comparison = comparison, yes = yes, no = no => Self {
+        Self {
             x: comparison.select(yes.x, no.x),
             y: comparison.select(yes.y, no.y),
             z: comparison.select(yes.z, no.z),
             w: comparison.select(yes.w, no.w),
-        })
+        }
     }
 }
 
@@ -101,13 +93,11 @@ impl<L: Lanes> Mul for Quat<L> {
 
     #[inline(always)]
     fn mul(self, b: Self) -> Self {
-        operation!(a = self, b = b => {
-            Self {
-                x: a.w.mul_add(b.x, a.x.mul_add(b.w, a.y.mul_sub(b.z, a.z * b.y))),
-                y: a.w.mul_add(b.y, a.y.mul_add(b.w, a.z.mul_sub(b.x, a.x * b.z))),
-                z: a.w.mul_add(b.z, a.z.mul_add(b.w, a.x.mul_sub(b.y, a.y * b.x))),
-                w: a.w.mul_sub(b.w, a.x.mul_add(b.x, a.y.mul_add(b.y, a.z * b.z))),
-            }
-        })
+        Self {
+            x: self.w.mul_add(b.x, self.x.mul_add(b.w, self.y.mul_sub(b.z, self.z * b.y))),
+            y: self.w.mul_add(b.y, self.y.mul_add(b.w, self.z.mul_sub(b.x, self.x * b.z))),
+            z: self.w.mul_add(b.z, self.z.mul_add(b.w, self.x.mul_sub(b.y, self.y * b.x))),
+            w: self.w.mul_sub(b.w, self.x.mul_add(b.x, self.y.mul_add(b.y, self.z * b.z))),
+        }
     }
 }

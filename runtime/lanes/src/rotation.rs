@@ -1,6 +1,6 @@
 //! Quaternions as rotations of vectors, all without trigonometry.
 
-use super::{Lanes, Quat, Vec3, compact, operation};
+use super::{Lanes, Quat, Vec3, compact};
 
 impl<L: Lanes> Quat<L> {
     #[inline(always)]
@@ -20,21 +20,19 @@ impl<L: Lanes> Quat<L> {
 
     #[inline(always)]
     pub fn rotate(self, vector: Vec3<L>) -> Vec3<L> {
-        operation!(q = self, vector = vector => {
-            let (axis, across) = (q.xyz(), q.xyz().cross(vector + vector));
-            across.mul_add(q.w, vector) + axis.cross(across)
-        })
+        let (axis, across) = (self.xyz(), self.xyz().cross(vector + vector));
+        across.mul_add(self.w, vector) + axis.cross(across)
     }
 
     #[inline(always)]
     pub fn unrotate(self, vector: Vec3<L>) -> Vec3<L> {
-        operation!(q = self, vector = vector => Self { w: -q.w, ..q }.rotate(vector))
+        Self { w: -self.w, ..self }.rotate(vector)
     }
 
     /// The same turn, seen through the mirrors of `scale`.
     #[inline(always)]
     pub fn mirrored(self, scale: Vec3<L>) -> Self {
-        operation!(q = self, scale = scale => Self::from_parts(q.xyz().axis_mirrored(scale), q.w))
+        Self::from_parts(self.xyz().axis_mirrored(scale), self.w)
     }
 
     /// The shortest arc between two directions, not normalized. None if either is zero.

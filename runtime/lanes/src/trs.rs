@@ -1,6 +1,6 @@
 //! Eight transforms that keep their rotation apart from their scale.
 
-use super::{Affine, Lanes, Quat, Vec3, compact, operation};
+use super::{Affine, Lanes, Quat, Vec3, compact};
 
 /// Scale, then rotation, then translation.
 #[derive(Clone, Copy)]
@@ -24,30 +24,28 @@ impl<L: Lanes> Trs<L> {
 
     #[inline(always)]
     pub fn vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        operation!(frame = self, vector = vector => frame.rotation.rotate(vector * frame.scale))
+        self.rotation.rotate(vector * self.scale)
     }
 
     #[inline(always)]
     pub fn point(&self, point: Vec3<L>) -> Vec3<L> {
-        operation!(frame = self, point = point => frame.vector(point) + frame.translation)
+        self.vector(point) + self.translation
     }
 
     /// As [`vector`](Self::vector), but keeping the length.
     #[inline(always)]
     pub fn direction(&self, direction: Vec3<L>) -> Vec3<L> {
-        operation!(frame = self, direction = direction => {
-            frame.rotation.rotate(direction.mirrored(frame.scale))
-        })
+        self.rotation.rotate(direction.mirrored(self.scale))
     }
 
     #[inline(always)]
     pub fn inverse_vector(&self, vector: Vec3<L>) -> Vec3<L> {
-        operation!(frame = self, vector = vector => frame.rotation.unrotate(vector) / frame.scale)
+        self.rotation.unrotate(vector) / self.scale
     }
 
     #[inline(always)]
     pub fn inverse_point(&self, point: Vec3<L>) -> Vec3<L> {
-        operation!(frame = self, point = point => frame.inverse_vector(point - frame.translation))
+        self.inverse_vector(point - self.translation)
     }
 
     /// A turn in the outer space, as a turn in this frame's own.

@@ -4,7 +4,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use sinew_formats::Row;
 
-use super::{Lanes, operation};
+use super::Lanes;
 
 /// A vector whose squared length is below this has no direction.
 const NO_LENGTH: f32 = 1e-30;
@@ -20,7 +20,7 @@ pub struct Vec3<L> {
 impl<L: Lanes> Vec3<L> {
     #[inline(always)]
     pub fn splat(v: [f32; 3]) -> Self {
-        operation!(v = v => Self { x: L::splat(v[0]), y: L::splat(v[1]), z: L::splat(v[2]) })
+        Self { x: L::splat(v[0]), y: L::splat(v[1]), z: L::splat(v[2]) }
     }
 
     #[inline(always)]
@@ -40,95 +40,87 @@ impl<L: Lanes> Vec3<L> {
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> L {
-        operation!(v = self, other = other => v.z.mul_add(other.z, v.y.mul_add(other.y, v.x * other.x)))
+        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
     }
 
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
-        operation!(v = self, other = other => Self {
-            x: v.y.mul_sub(other.z, v.z * other.y),
-            y: v.z.mul_sub(other.x, v.x * other.z),
-            z: v.x.mul_sub(other.y, v.y * other.x),
-        })
+        Self {
+            x: self.y.mul_sub(other.z, self.z * other.y),
+            y: self.z.mul_sub(other.x, self.x * other.z),
+            z: self.x.mul_sub(other.y, self.y * other.x),
+        }
     }
 
     #[inline(always)]
     pub fn length(self) -> L {
-        operation!(v = self => v.dot(v).sqrt())
+        self.dot(self).sqrt()
     }
 
     #[inline(always)]
     pub fn scaled(self, factor: L) -> Self {
-        operation!(v = self, factor = factor => Self { x: v.x * factor, y: v.y * factor, z: v.z * factor })
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
 
     /// `self * factor + addend`.
     #[inline(always)]
     pub fn mul_add(self, factor: L, addend: Self) -> Self {
-        operation!(v = self, factor = factor, addend = addend => Self {
-            x: v.x.mul_add(factor, addend.x),
-            y: v.y.mul_add(factor, addend.y),
-            z: v.z.mul_add(factor, addend.z),
-        })
+        Self {
+            x: self.x.mul_add(factor, addend.x),
+            y: self.y.mul_add(factor, addend.y),
+            z: self.z.mul_add(factor, addend.z),
+        }
     }
 
     #[inline(always)]
     pub fn lerp(self, to: Self, fraction: L) -> Self {
-        operation!(v = self, to = to, fraction = fraction => (to - v).mul_add(fraction, v))
+        (to - self).mul_add(fraction, self)
     }
 
     /// Its direction, which is zero if it has none, and its length.
     #[inline(always)]
     pub fn split(self) -> (Self, L) {
-        operation!(v = self => {
-            let squared = v.dot(v);
-            let length = squared.sqrt();
-            (v.scaled((L::one() / length) & L::splat(NO_LENGTH).less(squared)), length)
-        })
+        let squared = self.dot(self);
+        let length = squared.sqrt();
+        (self.scaled((L::one() / length) & L::splat(NO_LENGTH).less(squared)), length)
     }
 
     /// Its direction, which is zero if it has none.
     #[inline(always)]
     pub fn unit(self) -> Self {
-        operation!(v = self => v.split().0)
+        self.split().0
     }
 
     /// Its part across the unit vector `axis`.
     #[inline(always)]
     pub fn across(self, axis: Self) -> Self {
-        operation!(v = self, axis = axis => axis.mul_add(-v.dot(axis), v))
+        axis.mul_add(-self.dot(axis), self)
     }
 
     /// Some vector at right angles to this one, at least half as long.
     #[inline(always)]
     pub fn perpendicular(self) -> Self {
-        operation!(v = self => {
-            let (about_z, about_x) =
-                (Self { x: -v.y, y: v.x, z: L::zero() }, Self { x: L::zero(), y: -v.z, z: v.y });
-            Self::select(v.z.abs().less(v.x.abs()), about_z, about_x)
-        })
+        let (about_z, about_x) =
+            (Self { x: -self.y, y: self.x, z: L::zero() }, Self { x: L::zero(), y: -self.z, z: self.y });
+        Self::select(self.z.abs().less(self.x.abs()), about_z, about_x)
     }
 
     /// The direction across the unit vector `axis` in which this one, of about unit length, leans.
     /// Any such direction where it doesn't lean.
     #[inline(always)]
     pub fn lean_from(self, axis: Self) -> Self {
-        operation!(v = self, axis = axis => {
-            let mut across = v.across(axis);
-            let upright = across.dot(across).less(L::splat(1e-8));
-            if upright.any() {
-                across = Self::select(upright, axis.perpendicular(), across);
-            }
-            across.unit()
-        })
+        let mut across = self.across(axis);
+        let upright = across.dot(across).less(L::splat(1e-8));
+        if upright.any() {
+            across = Self::select(upright, axis.perpendicular(), across);
+        }
+        across.unit()
     }
 
     /// Negated in the components where `scale` is negative.
     #[inline(always)]
     pub fn mirrored(self, scale: Self) -> Self {
-        operation!(v = self, scale = scale => {
-            Self { x: v.x ^ scale.x.sign(), y: v.y ^ scale.y.sign(), z: v.z ^ scale.z.sign() }
-        })
+        Self { x: self.x ^ scale.x.sign(), y: self.y ^ scale.y.sign(), z: self.z ^ scale.z.sign() }
     }
 
     /// As [`mirrored`](Self::mirrored), for an axis of rotation, which a mirror also turns round.
@@ -140,11 +132,11 @@ impl<L: Lanes> Vec3<L> {
     /// `yes` where the comparison holds, else `no`.
     #[inline(always)]
     pub fn select(comparison: L, yes: Self, no: Self) -> Self {
-        operation!(comparison = comparison, yes = yes, no = no => Self {
+        Self {
             x: comparison.select(yes.x, no.x),
             y: comparison.select(yes.y, no.y),
             z: comparison.select(yes.z, no.z),
-        })
+        }
     }
 }
 
@@ -155,9 +147,7 @@ macro_rules! by_component {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                operation!(v = self, other = other => {
-                    Self { x: v.x.$method(other.x), y: v.y.$method(other.y), z: v.z.$method(other.z) }
-                })
+                Self { x: self.x.$method(other.x), y: self.y.$method(other.y), z: self.z.$method(other.z) }
             }
         }
     )*};
@@ -170,6 +160,6 @@ impl<L: Lanes> Neg for Vec3<L> {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        operation!(v = self => Self { x: -v.x, y: -v.y, z: -v.z })
+        Self { x: -self.x, y: -self.y, z: -self.z }
     }
 }

@@ -7,7 +7,7 @@
 use sinew_formats::records::LANES;
 use sinew_formats::records::mesh::{SharedJoint, SharedWeights, SkinBlock};
 use sinew_formats::{Influences, Mesh, Row, Tangent, Vertex};
-use sinew_lanes::{Affine, Invariant, Lanes, Vec3};
+use sinew_lanes::{Affine, Lanes, Vec3};
 
 use super::dual::{DualSum, Motion, Stretch, plus_cross};
 use super::palette::{Padded, matrix};
@@ -54,10 +54,9 @@ impl<'a> Blocks<'a> {
     fn from(mesh: &Mesh<'a>, first: usize) -> Option<Self> {
         let ((blocks, joints, weights), per_block) =
             (mesh.skin_blocks(), LANES * mesh.influences_per_vertex() / 4);
-        let (blocks, influences) = (
-            blocks.get(first..).because("a range of vertices is checked against its mesh"),
-            mesh.padded_influences().get(first * per_block..)?,
-        );
+        // A mesh may have no shared blocks at all.
+        let (blocks, influences) =
+            (blocks.get(first..).unwrap_or(&[]), mesh.padded_influences().get(first * per_block..)?);
         Some(Self { blocks, joints, weights, influences, per_block })
     }
 

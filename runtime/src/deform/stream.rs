@@ -165,7 +165,7 @@ impl Strided<'_> {
             #[inline(always)]
             move || {
                 let whole = blocks.get(..count / LANES).because("there is a block for every eight vertices");
-                if stride == SIZE && !L::IS_FALLBACK {
+                if stride == SIZE {
                     // With a constant stride, no vertex needs a check of its own.
                     for (block, out) in whole.iter().zip(bytes.chunks_exact_mut(LANES * SIZE)) {
                         match floats(block) {

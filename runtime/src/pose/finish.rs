@@ -37,7 +37,7 @@ pub(crate) fn finish<L: Lanes>(
     scratch: &mut [Row],
     to: Destination,
 ) {
-    if !L::IS_FALLBACK && to.lanes[FEW].is_empty() {
+    if to.lanes[FEW].is_empty() {
         return outlined!({
             let members = roots.scatter().into_iter().zip(to.lanes).enumerate();
             for (lane, (root, out)) in members.filter(|(_, (_, out))| !out.is_empty()) {
@@ -47,13 +47,6 @@ pub(crate) fn finish<L: Lanes>(
     }
     if let Some(rows) = scratch.get_mut(plan.window_rows()..).and_then(<[Row]>::first_chunk_mut::<12>) {
         *rows = bytemuck::cast(roots.rows());
-    }
-    if const { L::IS_FALLBACK } {
-        match plan.format.size() {
-            48 => run::<L, 12>(plan, plan.format, batch, scratch, to),
-            _ => run::<L, 16>(plan, plan.format, batch, scratch, to),
-        };
-        return;
     }
     // A copy of the loop per format, in which the order of the floats is a constant.
     macro_rules! for_formats {

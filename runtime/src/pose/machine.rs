@@ -80,7 +80,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     #[inline(always)]
     fn step<L: Lanes>(&mut self, command: &Command, following: &mut &[Command]) {
         match command.op {
-            Op::SAMPLE if !L::IS_FALLBACK && self.layer_directly::<L>(command, following) => {}
+            Op::SAMPLE if self.layer_directly::<L>(command, following) => {}
             Op::SAMPLE => self.push_sample::<L>(command, command.weight),
             Op::ACCUMULATE => self.accumulate::<L>(command),
             Op::MASKED_AVERAGE => {

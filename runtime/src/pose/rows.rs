@@ -4,7 +4,7 @@ use sinew_formats::Row;
 use sinew_formats::records::{KeyRow, Position, RowKeys, RowTarget};
 use sinew_lanes::{Lanes, Quat, compact};
 
-use super::sample::{Sink, Slerp, with_sink};
+use super::sample::{Sink, Slerp};
 
 #[inline(always)]
 pub(super) fn decode<L: Lanes>(keys: RowKeys, position: Position, sink: impl Sink<L>) {
@@ -68,12 +68,7 @@ impl<'a> RowClip<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn decode<L: Lanes>(&self, position: Position, sink: impl Sink<L>) {
-        with_sink!(sink => self.all(position, sink));
-    }
-
-    #[inline(always)]
-    fn all<L: Lanes>(&self, position: Position, mut sink: impl Sink<L>) -> Option<()> {
+    pub(super) fn decode<L: Lanes>(&self, position: Position, mut sink: impl Sink<L>) -> Option<()> {
         compact!({
             let List { targets, constants: values } = self.constant_rotations.trimmed()?;
             for ([target], value) in targets.iter().zip(values) {

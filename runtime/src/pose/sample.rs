@@ -68,32 +68,6 @@ impl<L: Lanes> Sink<L> for Accumulate<'_, L> {
     }
 }
 
-/// The fallback has one copy of each decoder, for all sinks.
-impl<L: Lanes> Sink<L> for &mut dyn Sink<L> {
-    #[inline(always)]
-    fn rotation(&mut self, row: usize, value: Quat<L>) {
-        (**self).rotation(row, value);
-    }
-
-    #[inline(always)]
-    fn scalar(&mut self, row: usize, value: L) {
-        (**self).scalar(row, value);
-    }
-}
-
-/// `with_sink!(sink => expression)` evaluates the expression, in the fallback with the type of `sink` erased.
-macro_rules! with_sink {
-    ($sink:ident => $body:expr) => {
-        if const { L::IS_FALLBACK } {
-            let $sink: &mut dyn Sink<L> = &mut { $sink };
-            $body
-        } else {
-            $body
-        }
-    };
-}
-pub(super) use with_sink;
-
 /// One term of a sum of poses.
 pub(crate) enum Term<'a, L> {
     Only(Replace<'a>),
@@ -121,20 +95,16 @@ impl<L: Lanes> Sink<L> for CurvesOnly<'_, L> {
 
 /// Hands a pose that has been decoded already to a sink.
 #[inline(always)]
-pub(crate) fn feed<L: Lanes>(part: Part, pose: &[Row], sink: impl Sink<L>) {
-    #[inline(always)]
-    fn each<L: Lanes>(part: Part, pose: &[Row], mut sink: impl Sink<L>) {
-        compact!({
-            let (rotations, scalars) = split(part, pose);
-            for (index, block) in rotations.iter().enumerate() {
-                sink.rotation(4 * index, Quat::load(block));
-            }
-            for (row, value) in (part.translation_start()..).zip(scalars) {
-                sink.scalar(row, L::load(value));
-            }
-        })
-    }
-    with_sink!(sink => each(part, pose, sink))
+pub(crate) fn feed<L: Lanes>(part: Part, pose: &[Row], mut sink: impl Sink<L>) {
+    compact!({
+        let (rotations, scalars) = split(part, pose);
+        for (index, block) in rotations.iter().enumerate() {
+            sink.rotation(4 * index, Quat::load(block));
+        }
+        for (row, value) in (part.translation_start()..).zip(scalars) {
+            sink.scalar(row, L::load(value));
+        }
+    })
 }
 
 /// Decodes the moving part of `clip` at `time`, which is clamped to it.
@@ -149,18 +119,14 @@ pub(crate) fn sample<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
 /// As [`sample`]. Does nothing in other encodings.
 #[inline(always)]
 pub(super) fn sample_packed<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
-    #[inline(always)]
-    fn decode<L: Lanes>(clip: Clip, time: f64, sink: impl Sink<L>) {
-        L::kernel(
-            #[inline(always)]
-            move || {
-                if let Some(Keys::Packed(keys)) = clip.keys() {
-                    packed::decode(clip, keys, clip.locate(time), sink);
-                }
-            },
-        );
-    }
-    with_sink!(sink => decode(clip, time, sink))
+    L::kernel(
+        #[inline(always)]
+        move || {
+            if let Some(Keys::Packed(keys)) = clip.keys() {
+                packed::decode(clip, keys, clip.locate(time), sink);
+            }
+        },
+    );
 }
 
 /// Slerp as a polynomial in the cosine of the arc, after Eberly, "A Fast and Accurate Algorithm for

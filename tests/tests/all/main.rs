@@ -25,5 +25,6 @@ mod particles;
 mod render;
 mod retarget;
 mod rig;
+mod snapshots;
 mod unposed;
 mod world;

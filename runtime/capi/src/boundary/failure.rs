@@ -1,18 +1,14 @@
 //! Errors on their way to the caller. Making one allocates nothing.
 
 use core::fmt::{self, Write};
-use core::mem::ManuallyDrop;
-use core::num::NonZeroUsize;
 
 use sinew_runtime::jobs::{JobError, MemoryError};
 use sinew_runtime::{Error, PackError};
 
-use super::transit::{BLANK, Place};
 use crate::error::{SINEW_MESSAGE_SIZE, SinewError, SinewStatus};
 
-/// One word, so that results pass in registers: a status, and above its byte the number of the [`Place`]
-/// that holds the rest, plus 1, or 0 if there was none to be had.
-pub(crate) struct Failure(NonZeroUsize);
+/// It holds its message, which can be kept neither on the heap nor in a thread-local.
+pub(crate) struct Failure(pub(super) SinewError);
 
 pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
 
@@ -28,48 +24,16 @@ impl Failure {
     #[cold]
     #[inline(never)]
     pub(crate) fn new(status: SinewStatus, message: &dyn fmt::Display) -> Self {
-        Self::holding(&describe(status, message))
-    }
-
-    fn holding(error: &SinewError) -> Self {
-        let number = Place::take().map_or(0, |mut place| {
-            *place.error() = *error;
-            place.into_number() + 1
-        });
-        Self(NonZeroUsize::new(number << 8 | error.status as usize).unwrap_or(NonZeroUsize::MIN))
+        Self(describe(status, message))
     }
 
     pub(crate) fn status(&self) -> SinewStatus {
-        bytemuck::checked::try_cast(u32::from(self.0.get() as u8)).unwrap_or(SinewStatus::ErrorInternal)
-    }
-
-    /// Only once.
-    fn place(&mut self) -> Option<Place> {
-        // SAFETY: `holding` got the number from a place, and both callers are the end of `self`.
-        (self.0.get() >> 8).checked_sub(1).map(|number| unsafe { Place::from_number(number) })
-    }
-
-    #[inline(never)]
-    pub(super) fn into_error(self) -> SinewError {
-        let mut failure = ManuallyDrop::new(self);
-        match failure.place() {
-            Some(mut place) => *place.error(),
-            None => {
-                describe(failure.status(), &"too many calls failed at once for this one's cause to be kept")
-            }
-        }
-    }
-}
-
-impl Drop for Failure {
-    #[inline(never)]
-    fn drop(&mut self) {
-        self.place();
+        self.0.status
     }
 }
 
 pub(crate) fn describe(status: SinewStatus, message: &dyn fmt::Display) -> SinewError {
-    let mut error = SinewError { status, ..BLANK };
+    let mut error = SinewError { status, skipped: 0, item: 0, message: [0; SINEW_MESSAGE_SIZE] };
     let room = bytemuck::cast_slice_mut(&mut error.message[..SINEW_MESSAGE_SIZE - 1]);
     let _cut_if_long = write!(Rest(room), "{message}");
     error
@@ -107,17 +71,13 @@ impl Skipped {
     #[cold]
     #[inline(never)]
     fn add(&mut self, index: usize, failure: Failure) {
-        let first = self.0.get_or_insert_with(|| SinewError {
-            skipped: 0,
-            item: index as u64,
-            ..failure.into_error()
-        });
+        let first = self.0.get_or_insert(SinewError { skipped: 0, item: index as u64, ..failure.0 });
         first.skipped = first.skipped.saturating_add(1);
     }
 
     #[inline(never)]
     fn result(&self) -> Result {
-        self.0.as_ref().map_or(Ok(()), |first| Err(Failure::holding(first)))
+        self.0.as_ref().map_or(Ok(()), |first| Err(Failure(*first)))
     }
 }
 

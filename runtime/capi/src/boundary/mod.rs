@@ -7,7 +7,6 @@ mod list;
 mod pointers;
 mod rows;
 mod tagged;
-mod transit;
 
 pub(crate) use block::{BLOCK_ALIGNMENT, Block, destroy};
 #[cfg(any(feature = "std", feature = "libc"))]
@@ -54,8 +53,7 @@ pub(crate) unsafe fn call_logged(
 
 #[cold]
 #[inline(never)]
-unsafe fn report(failure: Failure, error: *mut SinewError, host: &SinewHost) -> SinewStatus {
-    let failure = failure.into_error();
+unsafe fn report(Failure(failure): Failure, error: *mut SinewError, host: &SinewHost) -> SinewStatus {
     if !error.is_null() {
         // SAFETY: the caller's pointer is valid if it isn't null.
         unsafe { error.write_unaligned(failure) };

@@ -74,6 +74,8 @@ impl Header {
         }
         let size = usize::try_from(header.size).unwrap_or(usize::MAX);
         check_size("snapshot", size.saturating_add(size_of::<Self>()), snapshot.len())?;
-        if xxh3_64(&body[..size]) == header.checksum { Ok((header, &body[..size])) } else { Err(DAMAGED) }
+        let is_whole =
+            xxh3_64(&body[..size]) == header.checksum && (header.version == 1 || header.shape == 0);
+        if is_whole { Ok((header, &body[..size])) } else { Err(DAMAGED) }
     }
 }
