@@ -99,11 +99,6 @@ impl<'a> Pack<'a> {
         })
     }
 
-    /// The index of the collider with this name.
-    pub fn find_collider(&self, name: &str) -> Option<usize> {
-        self.colliders().position(|collider| collider.name == name)
-    }
-
     #[doc(hidden)]
     #[inline]
     pub fn collider_records(&self) -> &'a [ColliderRecord] {

@@ -5,14 +5,20 @@ mod drivers;
 pub mod dynamics;
 pub mod edit;
 mod error;
+#[doc(hidden)]
 pub mod fields;
+#[doc(hidden)]
 pub mod file;
+#[doc(hidden)]
 pub mod fit;
 mod flock;
+#[doc(hidden)]
 pub mod frames;
 pub mod graph;
 pub mod ik;
+#[doc(hidden)]
 pub mod join;
+#[doc(hidden)]
 pub mod limits;
 mod live;
 pub mod look;
@@ -21,10 +27,13 @@ mod mesh_check;
 mod mesh_normals;
 mod mirror;
 mod motion;
+#[doc(hidden)]
 pub mod names;
 mod particles;
+#[doc(hidden)]
 pub mod random;
 mod skeleton;
+#[doc(hidden)]
 pub mod text;
 mod track;
 mod transform;
