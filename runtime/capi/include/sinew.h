@@ -99,8 +99,8 @@ SINEW_ENUM(SinewStatus) {
     SINEW_ERROR_BAD_PACK = 13,
     // A pack or a struct needs a newer release, or this build has no threads or files.
     SINEW_ERROR_UNSUPPORTED = 14,
-    // A bug in Sinew was stopped at the boundary. A world that it struck can only be destroyed. A library
-    // built without Rust's `std`, as on Linux by default, aborts instead.
+    // A bug in Sinew was stopped at the boundary. A world that it struck can only be destroyed. If the bug is
+    // a panic, a library built without Rust's `std`, as on Linux by default, aborts instead.
     SINEW_ERROR_INTERNAL = 15,
 };
 

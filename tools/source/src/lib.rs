@@ -12,13 +12,11 @@ pub mod file;
 #[doc(hidden)]
 pub mod fit;
 mod flock;
-#[doc(hidden)]
 pub mod frames;
 pub mod graph;
 pub mod ik;
 #[doc(hidden)]
 pub mod join;
-#[doc(hidden)]
 pub mod limits;
 mod live;
 pub mod look;
