@@ -32,8 +32,7 @@ fn main() {
     let quick = Criterion::default().warm_up_time(Duration::from_millis(200));
     let mut criterion = quick.measurement_time(Duration::from_secs(1)).configure_from_args();
     for (encoding, optimize) in [("speed", Optimize::Speed), ("size", Optimize::Size)] {
-        let mut options = BakeOptions::default();
-        options.optimize = optimize;
+        let options = BakeOptions { optimize, ..Default::default() };
         let bytes = bake(&character, &options).unwrap().bytes;
         let pack = Pack::open(&bytes).unwrap();
         let mut pose = LocalPose::new(pack.skeleton());

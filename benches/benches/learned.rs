@@ -68,8 +68,7 @@ fn true_shapes(character: &Character, hinges: &[usize], poses: &[Pose]) -> Resul
 }
 
 fn examples(character: &Character, seed: u64) -> Result<Vec<Pose>> {
-    let mut options = PoseOptions::default();
-    options.seed = seed;
+    let options = PoseOptions { seed, ..Default::default() };
     let clip = random_poses(character, &options)?;
     Ok((0..options.count)
         .map(|frame| clip.sample(&character.skeleton, frame as f64 / options.rate))

@@ -190,7 +190,7 @@ pub fn play(
     executor: &mut dyn Executor,
 ) -> Result<(), Error> {
     for (index, mut id) in (0..).zip(Vec::from_iter(world.characters())) {
-        if (frame + index) % 40 != 0 {
+        if !(frame + index).is_multiple_of(40) {
             continue;
         }
         if id.slot() == 7 && frame % 80 < 40 {

@@ -18,8 +18,7 @@ const CAPTURE: [&str; 6] = ["02_01", "12_01", "49_04", "01_01", "14_08", "06_13"
 const CAPTURE_TO_METRES: f64 = 0.056444;
 
 fn checked(folder: &Path, file: &str, scale: f64, optimize: Optimize) -> Baked {
-    let mut import = ImportOptions::default();
-    import.scale = scale;
+    let import = ImportOptions { scale, ..Default::default() };
     let character = load(folder.join("data").join(file), &import).unwrap().character;
     let baked = baked(&character, optimize);
     for (index, clip) in character.clips.iter().enumerate() {

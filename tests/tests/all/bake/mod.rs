@@ -15,9 +15,7 @@ use sinew_tools::source::{Character, Clip, Joint, Skeleton, Track, Transform};
 const ENCODINGS: [Optimize; 2] = [Optimize::Speed, Optimize::Size];
 
 fn options(optimize: Optimize) -> BakeOptions {
-    let mut options = BakeOptions::default();
-    options.optimize = optimize;
-    options
+    BakeOptions { optimize, ..Default::default() }
 }
 
 /// With the default tolerance, which must be met.

@@ -53,8 +53,7 @@ fn each_broken_invariant_is_named() {
 
 #[test]
 fn options_must_be_positive() {
-    let mut options = BakeOptions::default();
-    options.shell = f64::NAN;
+    let options = BakeOptions { shell: f64::NAN, ..Default::default() };
     let error = bake(&chain(1, 1.0), &options).unwrap_err();
     assert_eq!(error.cause, "the shell must be a positive number, but is NaN");
 }

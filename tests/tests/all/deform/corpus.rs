@@ -9,8 +9,7 @@ use sinew_tools::import::{ImportOptions, load};
 use super::*;
 
 fn bake_file(path: &Path, source_space: bool) -> PackBuffer {
-    let mut options = ImportOptions::default();
-    options.source_space = source_space;
+    let options = ImportOptions { source_space, ..Default::default() };
     let mut character = load(path, &options).unwrap_or_else(|error| panic!("{error}")).character;
     character.clips.truncate(3);
     baked(&character)

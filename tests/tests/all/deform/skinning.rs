@@ -262,8 +262,7 @@ fn bad_weights_are_normalized_and_extra_influences_are_cut_with_their_error() {
         Some(Track::constant(DVec3::X * 9.0));
     character.clips.push(clip);
     for influences in [4, 8] {
-        let mut options = BakeOptions::default();
-        options.influences = influences;
+        let options = BakeOptions { influences, ..Default::default() };
         let baked = bake(&character, &options).unwrap();
         let (pack, said) = (Pack::open(&baked.bytes).unwrap(), format!("{:?}", baked.warnings));
         assert_says(&said, &["vertex 1 sum to 0.500", "1 vertices have no weight"]);

@@ -106,8 +106,10 @@ fn tracks_keyed_apart_share_frames_and_hold_the_tolerance_at_every_key() {
 
 #[test]
 fn a_clip_past_the_limit_is_refused_before_any_stage_of_the_work() {
-    let mut options = BakeOptions::default();
-    options.progress = Some(std::sync::Arc::new(|_| panic!("work was done")));
+    let options = BakeOptions {
+        progress: Some(std::sync::Arc::new(|_| panic!("work was done"))),
+        ..Default::default()
+    };
     assert!(bake(&keyed_apart(6000, 20), &options).unwrap_err().to_string().contains("the limit is 8"));
 }
 

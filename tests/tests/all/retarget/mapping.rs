@@ -154,7 +154,6 @@ fn what_cannot_be_matched_is_named() {
     );
     assert!(error(&whole, &Skeleton::default()).cause.contains("no joints"));
 
-    let mut options = PlanOptions::default();
-    options.map = vec![(0, Some(1000))];
+    let options = PlanOptions { map: vec![(0, Some(1000))], ..Default::default() };
     assert!(Plan::new(&whole, &whole, &options).is_err());
 }

@@ -95,8 +95,7 @@ fn pairs_follow_the_hierarchy_and_a_prop_on_one_side_stays_there() {
         names.into_iter().chain(more).map(|(name, parent)| Joint::new(name, parent, Transform::IDENTITY));
     let skeleton = Skeleton::new(joints.collect());
     let partners = |pairs: &[[usize; 2]]| {
-        let mut options = MirrorOptions::default();
-        options.pairs = pairs.to_vec();
+        let options = MirrorOptions { pairs: pairs.to_vec(), ..Default::default() };
         Mirror::new(&skeleton, &options)
             .map(|mirror| Vec::from_iter(mirror.joints.iter().map(|it| it.partner)))
     };
