@@ -2,6 +2,7 @@
 
 use core::ffi::c_void;
 
+use sinew_lanes::FloatMode;
 use sinew_runtime::jobs::{CallingThread, Executor, JobSystem};
 
 use crate::boundary::{Result, Tagged, fail};
@@ -52,23 +53,28 @@ pub unsafe extern "C" fn sinew_executor_init(executor: *mut SinewExecutor, size:
 /// Lends `body` what the caller chose, which may be null.
 pub(crate) unsafe fn with_executor(
     executor: *const SinewExecutor,
+    callers_mode: FloatMode,
     body: impl FnOnce(&mut dyn Executor) -> Result,
 ) -> Result {
     let executor =
         if executor.is_null() { SinewExecutor::default() } else { Tagged::read(executor, "executor")? };
     match (executor.pool.is_null(), executor.run_tasks) {
         (true, None) => body(&mut CallingThread),
-        (true, Some(_)) => body(&mut HostSystem(executor)),
+        (true, Some(_)) => body(&mut HostSystem { executor, callers_mode }),
         (false, None) => SinewPool::with(executor.pool, body),
         (false, Some(_)) => fail!(ErrorInvalid, "`executor` has both a pool and `run_tasks`"),
     }
 }
 
-struct HostSystem(SinewExecutor);
+struct HostSystem {
+    executor: SinewExecutor,
+    /// While the host waits for the tasks, it may run work of its own.
+    callers_mode: FloatMode,
+}
 
 impl JobSystem for HostSystem {
     fn concurrency(&self) -> usize {
-        if self.0.concurrency == 0 { usize::MAX } else { self.0.concurrency }
+        if self.executor.concurrency == 0 { usize::MAX } else { self.executor.concurrency }
     }
 
     fn run_tasks(&mut self, count: usize, task: &(dyn Fn() + Sync)) {
@@ -77,9 +83,10 @@ impl JobSystem for HostSystem {
             // The scheduler catches the panics of jobs.
             unsafe { (*context.cast::<&(dyn Fn() + Sync)>())() }
         }
-        if let Some(run_tasks) = self.0.run_tasks {
+        if let Some(run_tasks) = self.executor.run_tasks {
+            let (user, context) = (self.executor.user, (&raw const task).cast_mut().cast());
             // SAFETY: the host vouches for its hook.
-            unsafe { run_tasks(self.0.user, count as u32, run, (&raw const task).cast_mut().cast()) };
+            self.callers_mode.run(|| unsafe { run_tasks(user, count as u32, run, context) });
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use core::ffi::c_void;
 
+use sinew_lanes::FloatMode;
 use sinew_runtime::jobs::Executor;
 
 use crate::boundary::{Out, Result, items_mut};
@@ -16,7 +17,11 @@ pub(crate) unsafe fn run(
     error: *mut SinewError,
     body: impl FnOnce(&mut State, &mut dyn Executor) -> Result,
 ) -> SinewStatus {
-    SinewWorld::write_state(world, error, |state| with_executor(executor, |executor| body(state, executor)))
+    let callers_mode = FloatMode::current();
+    SinewWorld::write_state(world, error, |state| {
+        state.jobs[..state.job_count].iter().for_each(|job| job.mode.set(callers_mode));
+        with_executor(executor, callers_mode, |executor| body(state, executor))
+    })
 }
 
 impl State {

@@ -3,6 +3,7 @@
 use core::cell::Cell;
 use core::ffi::{c_char, c_void};
 
+use sinew_lanes::FloatMode;
 use sinew_runtime::{Clock, JobContext, Observer, Stage, StageTimer, UserJob, WorkerTimer};
 
 type ReadClock = unsafe extern "C" fn(user: *mut c_void) -> f64;
@@ -91,16 +92,20 @@ pub type SinewJob =
     Option<unsafe extern "C" fn(user: *mut c_void, worker: u32, context: *const SinewJobContext)>;
 
 #[derive(Default)]
-pub(crate) struct HostJob(pub(crate) Cell<(SinewJob, *mut c_void)>);
+pub(crate) struct HostJob {
+    pub(crate) function: Cell<(SinewJob, *mut c_void)>,
+    /// Of the thread that asked for the frame.
+    pub(crate) mode: Cell<FloatMode>,
+}
 
 // SAFETY: it changes only between frames, and the host knows that its job runs on any worker.
 unsafe impl Sync for HostJob {}
 
 impl UserJob for HostJob {
     fn run(&self, context: &JobContext) {
-        if let (Some(job), user) = self.0.get() {
+        if let (Some(job), user) = self.function.get() {
             // SAFETY: the host vouches for its job.
-            unsafe { job(user, context.worker() as u32, &SinewJobContext(context)) };
+            self.mode.get().run(|| unsafe { job(user, context.worker() as u32, &SinewJobContext(context)) });
         }
     }
 }

@@ -61,7 +61,7 @@ pub unsafe extern "C" fn sinew_world_add_job(
             return fail!(ErrorNull, "`job` is NULL");
         }
         let slot = state.jobs.get(state.job_count).ok_or(Error::Full { what: "user jobs", capacity })?;
-        slot.0.set((job, user));
+        slot.function.set((job, user));
         out.set(state.world.add_job(slot)?.0)?;
         state.job_count += 1;
         Ok(())

@@ -17,6 +17,7 @@ mod affine;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod backend;
+mod float_mode;
 mod invariant;
 mod lines;
 mod memory;
@@ -36,6 +37,7 @@ pub use affine::Affine;
 pub use avx2::Avx2;
 pub use backend::{Backend, Choice};
 use bytemuck::{Pod, Zeroable};
+pub use float_mode::FloatMode;
 pub use invariant::Invariant;
 pub use lines::{LINE, Line, LineRuns, load_transposed_half};
 pub use memory::{StreamFence, finish_streaming, prefetch};

@@ -1,4 +1,4 @@
-//! The one way in which pointers, sizes, re-entry and panics are checked.
+//! The one way in which pointers, sizes, re-entry, panics and the floating-point mode are dealt with.
 
 mod block;
 mod failure;
@@ -16,6 +16,7 @@ pub(crate) use gate::{Exclusive, Gate, Shared};
 pub(crate) use list::with_list;
 pub(crate) use pointers::{Handle, Out, OutList, choice, handle, item, items, items_mut, optional, text};
 pub(crate) use rows::{Header, Rows};
+use sinew_lanes::FloatMode;
 pub(crate) use tagged::{Tagged, TaggedList};
 
 use crate::error::{SinewError, SinewStatus};
@@ -45,7 +46,7 @@ pub(crate) unsafe fn call_logged(
     body: impl FnOnce(&mut SinewHost) -> Result,
 ) -> SinewStatus {
     let mut host = SinewHost::default();
-    match catching(|| body(&mut host)) {
+    match FloatMode::STANDARD.run(|| catching(|| body(&mut host))) {
         Ok(()) => SinewStatus::Ok,
         Err(failure) => report(failure, error, &host),
     }

@@ -2,6 +2,7 @@
 //! through a bug. The frame then ends with an error, and doesn't pass for a whole one.
 
 use sinew_jobs::{Claim, Executor, JobGraph};
+use sinew_lanes::FloatMode;
 
 use crate::error::{Error, Result};
 
@@ -17,8 +18,10 @@ pub(crate) fn run_jobs(
 ) -> Result {
     let mut outcome: Claim<Result> = Claim::new(Ok(()));
     graph.run_capped(executor, workers, &|payload, worker| {
+        // The thread may be the host's, in any mode.
+        let result = FloatMode::STANDARD.run(|| job(payload, worker));
         // If the outcome is claimed, another job is storing its own error.
-        if let Err(error) = job(payload, worker)
+        if let Err(error) = result
             && let Some(mut outcome) = outcome.try_claim()
         {
             *outcome = Err(error);
