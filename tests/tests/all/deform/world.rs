@@ -132,6 +132,29 @@ fn seats_are_limited_and_freed() {
 }
 
 #[test]
+fn the_lowest_free_seat_is_taken_in_a_pool_of_any_size() {
+    let bytes: PackBuffer = subject();
+    let pack = Pack::open(&bytes).unwrap();
+    for seats in [1, 64, 65, 4096, 4200] {
+        let mut def = crowd(&pack, DeformOutput::Palette(PaletteFormat::DualQuaternion));
+        (def.capacity, def.deform.max_deformed, def.deform.meshes) = (seats + 1, seats, Some(&[0][..]));
+        with_world(&WorldDef::new(&[def]), |world, _| {
+            let ids: Vec<CharacterId> = std::iter::from_fn(|| world.spawn(0).ok()).collect();
+            let (&extra, ids) = ids.split_last().unwrap();
+            let seat = |world: &mut World, id: CharacterId| {
+                world.set_deformed(id, true).and_then(|()| world.mesh_range(id, 0)).map(|range| range.start)
+            };
+            let first: Vec<usize> = ids.iter().map(|&id| seat(world, id).unwrap()).collect();
+            assert!(first.is_sorted_by(|a, b| a < b) && seat(world, extra).is_err());
+
+            ids.iter().step_by(41).rev().for_each(|&id| world.set_deformed(id, false).unwrap());
+            let again = ids.iter().step_by(41).rev().map(|&id| seat(world, id).unwrap());
+            assert!(again.eq(first.into_iter().step_by(41)) && seat(world, extra).is_err());
+        });
+    }
+}
+
+#[test]
 fn seats_outlast_a_rollback_and_a_swap() {
     let bytes: PackBuffer = subject();
     let pack = Pack::open(&bytes).unwrap();

@@ -6,11 +6,13 @@
 
 mod cloth;
 mod def;
+mod free_seats;
 mod jobs;
 
 use core::ops::Range;
 
 pub use def::{DeformDef, DeformOutput};
+use free_seats::FreeSeats;
 use sinew_formats::records::NONE;
 use sinew_formats::{Mesh, Pack, Skinning};
 use sinew_jobs::{Account, Arena, Lent, Partition};
@@ -44,6 +46,7 @@ struct CrowdMeshes<'a> {
     /// Each slot's seat, or `NONE`.
     seat_of: &'a mut [u32],
     owners: &'a mut [Option<Place>],
+    free: FreeSeats<'a>,
     shape: Shape,
     first_seat: usize,
     first_job: usize,
@@ -160,6 +163,7 @@ impl<'a> Feature<'a> for Meshes<'a> {
                     parts: arena.slice(crowd.meshes().count(), |_| parts.next()),
                     seat_of: arena.slice(if shape.seats > 0 { crowd.capacity as usize } else { 0 }, |_| NONE),
                     owners: arena.slice(shape.seats, |_| None),
+                    free: FreeSeats::carve(arena, shape.seats),
                     shape,
                     first_seat: seats,
                     first_job: jobs,
@@ -232,9 +236,9 @@ impl<'a> Feature<'a> for Meshes<'a> {
         if let Part::Shared = part {
             for crowd in 0..self.pools.len() {
                 // A forged snapshot may have given a seat to a free slot, which no despawn takes back.
-                self.pools[crowd].owners.fill(None);
-                self.pools[crowd].seat_of.fill(NONE);
-                self.have_jobs_changed = true;
+                for seat in 0..self.seat_count(crowd) {
+                    self.pools[crowd].owners[seat].inspect(|&owner| self.release_seat(owner));
+                }
                 for seat in 0..self.seat_count(crowd) as u32 {
                     let slot: u32 = from.take()?;
                     if slot != NONE {
@@ -272,6 +276,7 @@ impl Meshes<'_> {
             let own = pool.seat_of.get_mut(place.slot).filter(|own| **own == NONE)?;
             *pool.owners.get_mut(seat as usize).filter(|owner| owner.is_none())? = Some(place);
             (*own, self.have_jobs_changed) = (seat, true);
+            pool.free.set(seat as usize, false);
         }
         Some(())
     }
@@ -279,7 +284,10 @@ impl Meshes<'_> {
     fn release_seat(&mut self, place: Place) {
         let pool = &mut self.pools[place.crowd];
         let seat = pool.seat_of.get_mut(place.slot).map_or(NONE, |seat| core::mem::replace(seat, NONE));
-        self.have_jobs_changed |= pool.owners.get_mut(seat as usize).and_then(Option::take).is_some();
+        if pool.owners.get_mut(seat as usize).and_then(Option::take).is_some() {
+            pool.free.set(seat as usize, true);
+            self.have_jobs_changed = true;
+        }
     }
 
     pub(crate) fn take_jobs_changed(&mut self) -> bool {
@@ -309,7 +317,7 @@ impl World<'_> {
         if deformed {
             let pool = &self.features.meshes.pools[place.crowd];
             let full = Error::Full { what: "deformed characters", capacity: pool.shape.seats };
-            let seat = pool.owners.iter().position(Option::is_none).ok_or(full)?;
+            let seat = pool.free.lowest().ok_or(full)?;
             self.features.meshes.take_seat(place, seat as u32);
             // The seat holds its last owner's vertices.
             self.features.details.force_pose_next_frame(place);
