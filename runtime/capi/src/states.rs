@@ -108,7 +108,8 @@ pub unsafe extern "C" fn sinew_world_set_state(
 }
 
 /// Seeks every clip under `node`, which is 0 for the whole graph, to each character's phase of its cycle,
-/// from 0 to 1. No event fires and the root doesn't move.
+/// from 0 to 1. It shows in the next pose, also in a state that the next advance enters. No event fires and the
+/// root doesn't move.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_world_set_phases(
     world: *mut SinewWorld,

@@ -45,7 +45,10 @@ impl Walk<'_> {
         let (points, cues) = (self.graph.sync_points, self.cues.get(first..self.len)?);
         let (index, restart) = cues.first().map(|cue| (cue.player.clock, cue.path.restart))?;
         let mut clock = *self.state.clocks.get(usize::from(index))?;
-        let fresh = !self.is_live(clock.stamp) || (restart && record.shared == 0);
+        // A state that is entered just after a seek starts where the seek left it.
+        let restarts =
+            restart && record.shared == 0 && !(clock.is_sought() && clock.position != record.start);
+        let fresh = restarts || !self.is_live(clock.stamp);
         let steps = f64::from(record.steps);
         let (playback, driven) = match ClockMode::from_code(record.mode) {
             Some(ClockMode::Loop) => (Playback::Loop, false),
@@ -59,7 +62,9 @@ impl Walk<'_> {
         };
         let run = match self.seconds {
             Some(seconds) if !driven => Group { index, record, points, cues }.run(from, seconds, playback),
-            None if !(fresh || driven) => Run::between(clock.before.into(), from, steps, playback),
+            None if !(fresh || driven || clock.is_sought()) => {
+                Run::between(clock.before.into(), from, steps, playback)
+            }
             _ => Run::still(from),
         };
         if self.seconds.is_some() {

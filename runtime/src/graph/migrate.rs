@@ -14,7 +14,8 @@ pub(crate) fn migrate(old: &Graph, from: StateView, new: &Graph, to: State) {
         let found = find(records.len(), index, |at| records[at].key == record.key);
         if let Some((was, old_clock)) = found.and_then(|at| Some((records[at], from.clocks.get(at)?))) {
             let position = old_clock.position * (f64::from(record.steps) / f64::from(was.steps));
-            *clock = Clock { position, before: position as f32, stamp: old_clock.stamp };
+            let before = if old_clock.is_sought() { old_clock.before } else { position as f32 };
+            *clock = Clock { position, before, stamp: old_clock.stamp };
         }
     }
     for (index, node) in new.tables().nodes.iter().enumerate().filter(|(_, node)| node.is_switch()) {

@@ -11,7 +11,9 @@ pub(crate) struct Header {
     /// The number of the last update, or 0 before the first.
     pub(crate) tick: u32,
     /// How many of the character's commands are in use.
-    pub(crate) command_count: u32,
+    pub(crate) command_count: u16,
+    /// 1 if a seek has outdated those commands, or 0.
+    pub(crate) is_sought: u16,
 }
 
 impl Header {
@@ -28,9 +30,20 @@ impl Header {
 pub(crate) struct Clock {
     /// In steps, within one cycle.
     pub(crate) position: f64,
-    /// Where the last update found it.
+    /// Where the last update found it. It is negative if a seek has placed it since.
     pub(crate) before: f32,
     pub(crate) stamp: u32,
+}
+
+impl Clock {
+    pub(crate) fn sought(position: f64, stamp: u32) -> Self {
+        Self { position, before: -1.0, stamp }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_sought(&self) -> bool {
+        self.before < 0.0
+    }
 }
 
 /// A state machine or a select node.

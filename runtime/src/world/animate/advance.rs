@@ -84,6 +84,13 @@ impl AnimationCells<'_> {
         header.map_or(0, |header| header.command_count as usize)
     }
 
+    /// Whether there are no kept commands yet, or a seek has outdated them.
+    #[inline(always)]
+    pub(super) fn needs_commands(&self, index: usize) -> bool {
+        let header = self.states.row(index).first().map(bytemuck::cast_ref::<u64, Header>);
+        header.is_none_or(|header| header.command_count == 0 || header.is_sought != 0)
+    }
+
     /// The commands that were kept last. There are none if a forged snapshot counts too many.
     #[inline(always)]
     pub(super) fn kept_commands(&self, index: usize) -> &[Command] {
@@ -100,6 +107,7 @@ impl AnimationCells<'_> {
         header.command_count = match changes {
             [] => history::commands(cues, commands),
             _ => history::record(cues, commands, changes, header.command_count as usize),
-        } as u32;
+        } as u16;
+        header.is_sought = 0;
     }
 }

@@ -4,7 +4,7 @@ use sinew_formats::records::{GraphTables, NO_INDEX, NodeKind, NodeRecord};
 
 use crate::error::{Error, Result, check_index};
 use crate::graph::Request;
-use crate::graph::state::Switch;
+use crate::graph::state::{Clock, Switch};
 use crate::graph::switch::Move;
 use crate::world::{CharacterId, World};
 
@@ -68,8 +68,8 @@ impl World<'_> {
     }
 
     /// Seeks every clip under `node`, which is 0 for the whole graph, to `phase` of its cycle, from
-    /// 0 to 1. No event fires and the root doesn't move. Clips that aren't playing in the next
-    /// advance start as usual when they are needed.
+    /// 0 to 1. It shows in the next pose, also in a state that the next advance enters. No event fires and the
+    /// root doesn't move. Clips that aren't playing in the next advance start as usual when they are needed.
     /// # Errors
     /// If `id` is stale, its crowd runs no graph, there is no such node, or `phase` is outside 0 to 1.
     pub fn set_phase(&mut self, id: CharacterId, node: usize, phase: f64) -> Result {
@@ -81,10 +81,10 @@ impl World<'_> {
         let clips = graph.nodes[node..end].iter().filter(|node| node.kind == NodeKind::Clip as u8);
         for index in clips.map(|node| usize::from(graph.players[usize::from(node.detail)].clock)) {
             if let (Some(record), Some(clock)) = (graph.clocks.get(index), state.clocks.get_mut(index)) {
-                clock.position = phase * f64::from(record.steps);
-                (clock.before, clock.stamp) = (clock.position as f32, state.header.stamp());
+                *clock = Clock::sought(phase * f64::from(record.steps), state.header.stamp());
             }
         }
+        state.header.is_sought = 1;
         Ok(())
     }
 }

@@ -183,14 +183,13 @@ impl ChunkJob<'_> {
     fn kept_pose<L: Lanes>(&mut self, index: usize, first: usize, worker: &mut Worker) {
         let pack = self.crowd.source;
         let transition = self.animation.transitions.row(index).first().copied().unwrap_or_default();
-        let is_new = self.animation.command_count(index) == 0;
         if transition.is_pending() {
             return L::kernel(
                 #[inline(always)]
                 || self.start_transition::<L>(index, first, transition, worker),
             );
         }
-        if is_new || self.animation.options.graph.is_none() {
+        if self.animation.needs_commands(index) || self.animation.options.graph.is_none() {
             let cues = self.replay(index, transition.step, worker.commands, &mut worker.graph);
             self.animation.keep(index, cues);
         }

@@ -139,3 +139,35 @@ fn a_sync_group_holds_through_transitions() {
         });
     }
 }
+
+#[test]
+fn a_seek_shows_in_the_next_pose_without_an_advance() {
+    with_gauges("play = 'c'", |actor| {
+        for phase in [0.75, 0.1] {
+            actor.frames(3);
+            actor.world.set_phase(actor.id, 0, phase).unwrap();
+            actor.world.evaluate(actor.output, &mut CallingThread).unwrap();
+            assert_near(actor.time("c"), 2.0 * phase, CLOSE);
+            assert_near(actor.step(0.1).time("c"), 2.0 * phase + 0.1, CLOSE);
+        }
+    });
+}
+
+#[test]
+fn a_seek_holds_in_a_state_that_the_next_advance_enters_and_only_then() {
+    for fade in ["duration = 0", "duration = 0.05", "duration = 0.05, fade = 'inertialize'"] {
+        let graph = format!(
+            "states = {{ first = 'a', second = 'once' }}
+            transitions = [{{ from = 'first', to = 'second', when = 'go', {fade} }}, {{ from = 'second', to = 'first', when = 'go' }}]
+            parameters.go = 'trigger'"
+        );
+        with_gauges(&graph, |actor| {
+            let node: usize = actor.frames(3).graph().find_node("second").unwrap();
+            actor.world.set_phase(actor.id, node, 0.5).unwrap();
+            assert_near(actor.set("go", true).step(0.1).step(0.1).time("once"), 0.7, CLOSE);
+
+            assert_eq!(actor.set("go", true).frames(60).state("root"), "first");
+            assert_near(actor.set("go", true).step(0.1).step(0.1).time("once"), 0.2, CLOSE);
+        });
+    }
+}
