@@ -21,6 +21,10 @@
 //            the same time. One that changes a world runs alone: any call that would overlap it fails at
 //            once with SINEW_ERROR_BUSY, and never waits. Separate worlds are independent.
 //
+// Floats     A thread may trap floating-point exceptions, round in any direction or flush denormals. The
+//            results are the same, and a call leaves that mode and the exception flags as it found them.
+//            Your jobs and `run_tasks` run in the caller's mode, and other hooks may get the standard one.
+//
 // Versions   A struct that starts with `size` may grow. Fill it with its `_init` function and `sizeof`,
 //            then change what you need: it will work with later libraries, which use their defaults for
 //            the fields that you don't have. A result that may grow is passed with its `sizeof`, and an
@@ -1152,7 +1156,8 @@ typedef struct SinewDetail {
     uint8_t interval;
     // 0 for all joints, or n for the crowd's `lods[n - 1]`. Default 0.
     uint8_t lod;
-    // Off screen it isn't posed at all. Back on screen, it is posed at once. Default true.
+    // Off screen it isn't posed, unless it carries a character that is on screen. Back on screen, it is posed
+    // at once. Default true.
     bool on_screen;
     // Whether its output is written in every frame all the same, from its last two poses. It then lags by
     // `interval - 1` frames, and takes one of the crowd's `max_interpolated`. Default false.
@@ -1515,7 +1520,8 @@ SinewStatus sinew_world_set_state(SinewWorld *world, const SinewCharacterId *ids
         uint32_t node, uint32_t state, SinewError *error);
 
 // Seeks every clip under `node`, which is 0 for the whole graph, to each character's phase of its cycle,
-// from 0 to 1. No event fires and the root doesn't move.
+// from 0 to 1. It shows in the next pose, also in a state that the next advance enters. No event fires and the
+// root doesn't move.
 SinewStatus sinew_world_set_phases(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t node, const double *phases, SinewError *error);
 

@@ -68,7 +68,8 @@ pub struct SinewDetail {
     pub interval: u8,
     /// 0 for all joints, or n for the crowd's `lods[n - 1]`. Default 0.
     pub lod: u8,
-    /// Off screen it isn't posed at all. Back on screen, it is posed at once. Default true.
+    /// Off screen it isn't posed, unless it carries a character that is on screen. Back on screen, it is posed
+    /// at once. Default true.
     pub on_screen: bool,
     /// Whether its output is written in every frame all the same, from its last two poses. It then lags by
     /// `interval - 1` frames, and takes one of the crowd's `max_interpolated`. Default false.

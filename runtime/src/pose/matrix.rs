@@ -22,6 +22,16 @@ impl Matrix3x4 {
     pub fn is_finite(&self) -> bool {
         self.0.as_flattened().iter().all(|value| value.is_finite())
     }
+
+    /// `other`, and then this. It is plain arithmetic, so every back end gives the same bits.
+    pub(crate) fn times(&self, other: &Self) -> Self {
+        let [first, second, third] = other.0;
+        Self(self.0.map(|[x, y, z, translation]| {
+            let mut row: [f32; 4] = core::array::from_fn(|at| x * first[at] + y * second[at] + z * third[at]);
+            row[3] += translation;
+            row
+        }))
+    }
 }
 
 impl Default for Matrix3x4 {

@@ -113,7 +113,7 @@ impl<'a> World<'a> {
     ) -> Result {
         let (child, parent) = (self.core.place(child)?, self.core.place(parent)?);
         self.core.link(child, parent, joint, offset.into())?;
-        for carrier in core::iter::successors(Some(parent), |&place| self.core.parent_of(place)) {
+        for carrier in self.core.carriers_of(child) {
             self.features.details.force_pose_next_frame(carrier);
         }
         Ok(())

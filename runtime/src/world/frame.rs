@@ -3,7 +3,7 @@
 use core::mem::take;
 
 use sinew_jobs::{Claim, Exclusive, Executor, Lent};
-use sinew_lanes::{Backend, dispatch};
+use sinew_lanes::{Backend, FloatMode, dispatch};
 
 use super::core::{
     Attachments, CLAIM_FAILED, Chunk, Crowd, FrameStats, JobContext, Observer, RANGES_OVERLAP, SharedColumn,
@@ -43,6 +43,15 @@ impl World<'_> {
 
     pub(super) fn run(
         &mut self,
+        seconds: Option<f64>,
+        output: Option<&mut [u8]>,
+        executor: &mut dyn Executor,
+    ) -> Result {
+        FloatMode::STANDARD.run(|| self.run_steps(seconds, output, executor))
+    }
+
+    fn run_steps(
+        &mut self,
         mut seconds: Option<f64>,
         output: Option<&mut [u8]>,
         executor: &mut dyn Executor,
@@ -57,11 +66,12 @@ impl World<'_> {
             self.core.schedule.invalidate();
         }
         self.core.prepare_schedule(self.features.meshes.jobs())?;
+        self.features.details.mark_carriers(&self.core);
         let evaluates = output.is_some();
         if (evaluates || self.features.feet.is_querying()) && self.features.animation.has_pools() {
             // Slots go out in handle order, so everyone must have advanced before anyone is posed.
             if seconds.is_some() {
-                self.run(seconds.take(), None, executor)?;
+                self.run_steps(seconds.take(), None, executor)?;
             }
             self.features.animation.grant_slots();
         }
@@ -194,6 +204,7 @@ impl<'a> Frame<'_, 'a> {
         }
         if let Some(matrices) = &self.matrices {
             let mut matrices = matrices.try_claim(chunk.index).ok_or(CLAIM_FAILED)?;
+            job.carry_hidden(attachment_depth);
             job.choose(attachment_depth, self.deadline.is_some_and(Deadline::has_passed));
             dispatch!(self.backend, L => job.evaluate::<L>(attachment_depth, &mut worker, &mut matrices));
         }

@@ -63,6 +63,31 @@ fn an_attached_character_follows_its_joint_in_the_same_frame() {
 }
 
 #[test]
+fn children_can_leave_one_parent_in_any_order() {
+    with_two_crowds(40, |world, output, ids| {
+        let mut attached: Vec<usize> = Vec::new();
+        for round in 1..200 {
+            let child: usize = 1 + round * round % 31;
+            match attached.iter().position(|&it| it == child) {
+                Some(at) => world.detach(ids[attached.swap_remove(at)]).unwrap(),
+                None => {
+                    world.attach(ids[child], ids[0], 0, Affine3A::IDENTITY).unwrap();
+                    attached.push(child);
+                }
+            }
+            let place = Affine3A::from_translation(glam::Vec3::X * 1000.0 * round as f32);
+            world.set_transform(ids[0], place).unwrap();
+            world.evaluate(output, &mut CallingThread).unwrap();
+            for (child, &id) in ids.iter().enumerate().take(32).skip(1) {
+                let distance: f32 =
+                    world.transform(id).unwrap().translation().distance(place.translation.into());
+                assert_eq!(distance < 500.0, attached.contains(&child), "{child} in round {round}");
+            }
+        }
+    });
+}
+
+#[test]
 fn impossible_attachments_are_refused() {
     with_two_crowds(40, |world, output, ids| {
         let mut attach = |child: usize, parent: usize, joint| {

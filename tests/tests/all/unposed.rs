@@ -85,11 +85,67 @@ fn only_its_parent_moves_a_child_that_is_off_screen() {
             world.set_transform(parent, Affine3A::from_translation(Vec3::Z * 50.0)).unwrap();
             world.attach(child, parent, 0, Matrix3x4::IDENTITY).unwrap();
             run(world, output, 300);
+            let carried: Matrix3x4 = world.transform(child).unwrap();
+            assert!((carried.translation().z - 55.0).abs() < 0.1, "{parent_is_seen}: {carried:?}");
             world.despawn(parent).unwrap();
-            let z: f32 = world.transform(child).unwrap().translation().z;
-            assert!((z - if parent_is_seen { 55.0 } else { 0.0 }).abs() < 0.5, "{parent_is_seen}: {z}");
+            assert_eq!(world.transform(child), Ok(carried));
         });
     }
+}
+
+/// A walker, a second one on its joint 9, and a third on that one's joint 20.
+fn chain(world: &mut World, mut change: impl FnMut(usize, &mut Detail)) -> [CharacterId; 3] {
+    let ids: [CharacterId; 3] = [0, 1, 2].map(|link| walker(world, 0, |it| change(link, it)));
+    let turned = Affine3A::from_rotation_y(0.5) * Affine3A::from_translation(Vec3::X);
+    world.set_transform(ids[0], turned).unwrap();
+    world.attach(ids[1], ids[0], 9, turned).unwrap();
+    world.attach(ids[2], ids[1], 20, turned).unwrap();
+    ids
+}
+
+#[test]
+fn a_character_on_screen_is_carried_the_same_whether_its_carriers_are_seen_or_not() {
+    for interpolate in [false, true] {
+        let mut paths: Vec<Vec<Matrix3x4>> = Vec::new();
+        for carriers_are_seen in [true, false] {
+            with_crowds(|world, output| {
+                let ids = chain(world, |link, it| {
+                    (it.on_screen, it.interval) = (link == 2 || carriers_are_seen, 3);
+                    it.interpolate = interpolate && link == 0;
+                });
+                let place = |frame: usize| {
+                    // A host sets these again in every frame.
+                    world.set_detail(ids[0], world.detail(ids[0]).unwrap()).unwrap();
+                    let mut detail: Detail = world.detail(ids[2]).unwrap();
+                    detail.on_screen = frame < 40;
+                    world.set_detail(ids[2], detail).unwrap();
+                    let written: Vec<CharacterId> = run(world, output, 1);
+                    assert!(detail.on_screen || carriers_are_seen || written.is_empty());
+                    world.transform(ids[2]).unwrap()
+                };
+                paths.push((0..50).map(place).collect());
+            });
+        }
+        assert_eq!(paths[0][..40], paths[1][..40]);
+        assert!(paths[0][0].translation().distance(paths[0][39].translation()) > 0.3);
+    }
+}
+
+#[test]
+fn hidden_carriers_cost_no_pose_and_hold_things_as_their_rest_poses_do() {
+    with_crowds(|world, output| {
+        let ids = chain(world, |_, it| it.on_screen = false);
+        assert_eq!((run(world, output, 30), world.stats().characters_posed), (vec![], 0));
+        let held: Affine3A = world.transform(ids[2]).unwrap().into();
+
+        ids.iter().for_each(|&id| world.set_layers(id, &[]).unwrap());
+        world.set_detail(ids[2], Detail::default()).unwrap();
+        assert_eq!(run(world, output, 1), ids);
+        assert!(held.abs_diff_eq(world.transform(ids[2]).unwrap().into(), 1e-5));
+
+        world.detach(ids[2]).unwrap();
+        assert_eq!(run(world, output, 1), [ids[2]]);
+    });
 }
 
 #[test]

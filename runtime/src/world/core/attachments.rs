@@ -4,12 +4,14 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicU32};
 
 use bytemuck::{Pod, Zeroable};
+use glam::Affine3A;
+use sinew_formats::Skeleton;
 use sinew_formats::records::NONE;
 use sinew_jobs::Arena;
 
 use super::{CharacterId, Core, Place, Writer};
 use crate::error::{Error, Result, check_index};
-use crate::pose::Matrix3x4;
+use crate::pose::{LocalPose, Matrix3x4, Transform};
 use crate::world::def::WorldDef;
 
 /// A chain of attachments has fewer links than this, so that a word has a bit for each depth.
@@ -21,8 +23,12 @@ pub(crate) struct Attachment {
     pub(crate) child: Place,
     pub(crate) joint: u32,
     pub(crate) offset: Matrix3x4,
+    /// The child in the model space of a parent that is in its rest pose.
+    pub(crate) at_rest: Matrix3x4,
     /// The next attachment on the same parent, or the next free one.
     next: u32,
+    /// The one before it on the same parent, or `NONE`.
+    previous: u32,
     /// The child's transform, on its way from the parent's job to the child's. The edge between
     /// them orders the accesses.
     socket: [AtomicU32; 12],
@@ -35,10 +41,6 @@ impl Attachment {
         let words: [u32; 12] = bytemuck::cast(transform);
         self.socket.iter().zip(words).for_each(|(place, word)| place.store(word, Relaxed));
         self.parent_posed.store(true, Relaxed);
-    }
-
-    pub(crate) fn is_parent_posed(&self) -> bool {
-        self.parent_posed.load(Relaxed)
     }
 
     pub(crate) fn take_parent_posed(&self) -> bool {
@@ -75,7 +77,9 @@ impl<'a> Attachments<'a> {
             child: Place::default(),
             joint: 0,
             offset: Matrix3x4::IDENTITY,
+            at_rest: Matrix3x4::IDENTITY,
             next: index as u32 + 1,
+            previous: NONE,
             socket: Default::default(),
             parent_posed: AtomicBool::new(false),
         });
@@ -105,11 +109,11 @@ impl<'a> Attachments<'a> {
 impl Core<'_> {
     /// Attaches `child`, which leaves its former parent.
     pub(crate) fn link(&mut self, child: Place, parent: Place, joint: usize, offset: Matrix3x4) -> Result {
-        check_index("joint", joint, self.crowds[parent.crowd].pack.skeleton().joint_count())?;
+        let joint_at_rest = rest_matrix(self.crowds[parent.crowd].pack.skeleton(), joint)?;
         if !offset.is_finite() {
             return Err(Error::NotFinite("offset"));
         }
-        if core::iter::successors(Some(parent), |&place| self.parent_of(place)).any(|place| place == child) {
+        if parent == child || self.carriers_of(parent).any(|place| place == child) {
             return Err(Error::Invalid("the attachment would form a cycle"));
         }
         let depth = self.slot(parent).attachment_depth + 1;
@@ -132,13 +136,18 @@ impl Core<'_> {
             child,
             joint: joint as u32,
             offset,
+            at_rest: joint_at_rest.times(&offset),
             next,
+            previous: NONE,
             socket: Default::default(),
             parent_posed: AtomicBool::new(false),
         };
-        // For as long as the parent isn't posed, the child stays where it is.
+        // Until the next frame, the child stays where it is.
         free.publish(self.transforms.row(child)[0]);
         free.take_parent_posed();
+        if let Some(sibling) = self.attachments.all.get_mut(next as usize) {
+            sibling.previous = index;
+        }
         self.slot_mut(parent).first_child = index;
         self.slot_mut(child).attachment = index;
         self.set_depth(child, depth);
@@ -157,24 +166,26 @@ impl Core<'_> {
         let index = core::mem::replace(&mut self.slot_mut(child).attachment, NONE);
         let Some(attachment) = self.attachments.all.get_mut(index as usize) else { return };
         attachment.in_use = false;
-        // A child that the last frame skipped has yet to follow its parent.
-        if attachment.is_parent_posed() && self.crowds[child.crowd].skips_poses {
-            self.transforms.row_mut(child).fill(attachment.transform());
-        }
+        let (parent, previous) = (attachment.parent, attachment.previous);
         let next = core::mem::replace(&mut attachment.next, self.attachments.first_free);
         self.attachments.first_free = index;
-
-        let mut link = &mut self.slots.row_mut(attachment.parent)[0].first_child;
-        while *link != index {
-            let sibling = *link as usize;
-            link = &mut self.attachments.all[sibling].next;
+        match self.attachments.all.get_mut(previous as usize) {
+            Some(sibling) => sibling.next = next,
+            None => self.slot_mut(parent).first_child = next,
         }
-        *link = next;
+        if let Some(sibling) = self.attachments.all.get_mut(next as usize) {
+            sibling.previous = previous;
+        }
         self.set_depth(child, 0);
     }
 
     pub(crate) fn parent_of(&self, child: Place) -> Option<Place> {
         self.attachments.get(self.slot(child).attachment).map(|attachment| attachment.parent)
+    }
+
+    /// Its parent, that one's parent, and so on.
+    pub(crate) fn carriers_of(&self, child: Place) -> impl Iterator<Item = Place> {
+        core::iter::successors(self.parent_of(child), |&place| self.parent_of(place))
     }
 
     /// Visits a character and all that it carries.
@@ -196,7 +207,7 @@ impl Core<'_> {
             joint: link.joint,
             offset: link.offset,
             socket: link.transform(),
-            parent_posed: link.is_parent_posed().into(),
+            parent_posed: link.parent_posed.load(Relaxed).into(),
         }));
     }
 
@@ -223,4 +234,17 @@ impl Core<'_> {
             self.set_depth(attachment.child, depth + 1);
         }
     }
+}
+
+/// A joint's model matrix in the rest pose.
+fn rest_matrix(skeleton: &Skeleton, joint: usize) -> Result<Matrix3x4> {
+    check_index("joint", joint, skeleton.joint_count())?;
+    let (rest, mut matrix) = (LocalPose::in_rows(skeleton, skeleton.rest_rows())?, Matrix3x4::IDENTITY);
+    let mut next = joint;
+    while let Some(record) = skeleton.joint_records().get(next) {
+        let Transform { translation, rotation, scale } = rest.joint(skeleton, next)?;
+        let local = Affine3A::from_scale_rotation_translation(scale, rotation, translation);
+        (matrix, next) = (Matrix3x4::from(local).times(&matrix), record.parent as usize);
+    }
+    Ok(matrix)
 }

@@ -4,6 +4,7 @@
 //! A character earns credit at its rate, and is owed a pose whenever that adds up to one.
 
 mod budget;
+mod carriers;
 mod interpolation;
 mod pace;
 
@@ -18,7 +19,7 @@ use sinew_jobs::Arena;
 use crate::error::{Error, Result, check_index, check_weight};
 use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Part, Place, PooledCells, PooledRows, Reader, SharedColumn,
-    SharedPooledRows, Writer,
+    SharedPooledRows, Slot, Writer,
 };
 use crate::world::def::{CrowdDef, WorldDef};
 use crate::world::feature::{Feature, Run};
@@ -28,7 +29,8 @@ use crate::world::{CharacterId, ChunkJob, World};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Detail {
-    /// Off screen, a character isn't posed at all. Back on screen, it is posed at once. Default `true`.
+    /// Off screen, a character isn't posed, unless it carries one that is on screen. Back on screen, it is
+    /// posed at once. Default `true`.
     pub on_screen: bool,
     /// It is posed every this many frames, from 1 to 255, spread evenly over the crowd. In between
     /// its output isn't written. An attached character follows its parent instead. Default 1.
@@ -169,9 +171,9 @@ impl Details<'_> {
     }
 
     /// Whether this frame will pose the character, which it then can't put off.
-    pub(crate) fn commit(&mut self, place: Place) -> bool {
+    pub(crate) fn commit(&mut self, place: Place, slot: &Slot) -> bool {
         let [pace] = self.paces.row_mut(place) else { return true };
-        let posed = pace.has(OWED | INTERPOLATED) && !pace.has(OFF_SCREEN | PUT_OFF);
+        let posed = pace.has(OWED | INTERPOLATED) && !pace.has(PUT_OFF) && !pace.is_hidden(slot);
         pace.flags |= u8::from(posed) * URGENT;
         posed
     }
@@ -203,7 +205,12 @@ impl ChunkJob<'_> {
         }
         for (pace, slot) in self.details.paces.all_mut().iter_mut().zip(self.slots.all()) {
             pace.begin_frame();
-            if pace.has(OFF_SCREEN) || !slot.is_alive() {
+            if pace.is_hidden(slot) {
+                // Whatever brings it back, its last pose will be stale by then.
+                (pace.flags, pace.progress) = (pace.flags | OWED | URGENT, Progress::default());
+                continue;
+            }
+            if !slot.is_alive() {
                 continue;
             }
             let joints = crowd.joints_posed(pace.lod_index);
@@ -220,7 +227,8 @@ impl ChunkJob<'_> {
     /// Decides who is written at `attachment_depth`. When the frame is `late`, those who can wait do.
     pub(crate) fn choose(&mut self, attachment_depth: u16, late: bool) {
         for (pace, slot) in self.details.paces.all_mut().iter_mut().zip(self.slots.all()) {
-            if slot.attachment_depth != attachment_depth || pace.has(OFF_SCREEN | PUT_OFF | CHOSEN) {
+            if slot.attachment_depth != attachment_depth || pace.has(PUT_OFF | CHOSEN) || pace.is_hidden(slot)
+            {
                 continue;
             }
             if attachment_depth > 0
@@ -259,8 +267,9 @@ impl World<'_> {
         pace.full_rate = ONE_POSE.div_ceil(detail.interval.into());
         pace.flags &= !(OFF_SCREEN | INTERPOLATED);
         pace.flags |= if detail.interpolate { INTERPOLATED } else { 0 };
-        if !detail.on_screen {
-            pace.flags = pace.flags & !CHOSEN | OFF_SCREEN;
+        pace.flags |= if detail.on_screen { 0 } else { OFF_SCREEN };
+        if pace.is_hidden(self.core.slot(place)) {
+            pace.flags &= !CHOSEN;
         }
         if (old.on_screen, old.interpolate) != (detail.on_screen, detail.interpolate) {
             pace.progress = Progress::default();

@@ -1,8 +1,10 @@
 //! When one character is next owed a pose.
 
 use bytemuck::{Pod, Zeroable};
+use sinew_formats::records::NONE;
 
 use super::interpolation::Progress;
+use crate::world::core::Slot;
 
 /// The credit for one pose. Every interval up to 16 divides it, and so is exact.
 pub(super) const ONE_POSE: u32 = 720_720 << 8;
@@ -33,6 +35,8 @@ pub(super) const PUT_OFF: u8 = 16;
 pub(super) const URGENT: u8 = 32;
 /// Its pose was forced after it had been chosen, so that pose doesn't settle what it is owed.
 pub(super) const AGAIN: u8 = 64;
+/// It carries a character that is on screen. It is out of date in one that carries none.
+pub(super) const CARRIES: u8 = 128;
 
 impl Pace {
     #[inline(always)]
@@ -40,9 +44,15 @@ impl Pace {
         self.flags & flags != 0
     }
 
+    /// Whether it is off screen, and so is all that it carries.
+    #[inline(always)]
+    pub(super) fn is_hidden(&self, slot: &Slot) -> bool {
+        self.has(OFF_SCREEN) && !(self.has(CARRIES) && slot.first_child != NONE)
+    }
+
     #[inline(always)]
     pub(super) fn begin_frame(&mut self) {
-        let kept = if self.has(CHOSEN) { OFF_SCREEN | INTERPOLATED } else { !(PUT_OFF | AGAIN) };
+        let kept = if self.has(CHOSEN) { OFF_SCREEN | INTERPOLATED | CARRIES } else { !(PUT_OFF | AGAIN) };
         let again = if self.has(AGAIN) { OWED | URGENT } else { 0 };
         self.flags = self.flags & kept | again | if self.has(PUT_OFF) { URGENT } else { 0 };
         self.progress.pass_frame();

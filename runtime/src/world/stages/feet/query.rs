@@ -86,6 +86,7 @@ impl World<'_> {
     /// # Errors
     /// If the caller's edges form a cycle.
     pub fn query_ground(&mut self, executor: &mut dyn Executor) -> Result<GroundQueries<'_>> {
+        self.features.details.mark_carriers(&self.core);
         let (count, left_out) = self.grant_ground_slots();
         self.features.feet.phase = if count > 0 { Phase::Querying } else { Phase::Idle };
         if count > 0 {
@@ -111,15 +112,13 @@ impl World<'_> {
                 let mut granted = 0;
                 for place in chunk.slots().map(|slot| Place { crowd: index, slot }) {
                     let Some(control) = feet::control_mut(ground.states.row_mut(place)) else { break };
-                    let parent = |at: &Place| self.core.parent_of(*at);
                     let has_feet = control.placement.weight > 0.0;
                     // An attached character learns only later that it is posed with its carrier.
-                    let carrier =
-                        core::iter::successors(has_feet.then(|| parent(&place)).flatten(), parent).last();
-                    if carrier.is_some_and(|carrier| self.features.details.commit(carrier)) {
+                    let carrier = has_feet.then(|| self.core.carriers_of(place).last()).flatten();
+                    if carrier.is_some_and(|it| self.features.details.commit(it, self.core.slot(it))) {
                         self.features.details.force_pose_next_frame(place);
                     }
-                    let wants = has_feet && self.features.details.commit(place);
+                    let wants = has_feet && self.features.details.commit(place, self.core.slot(place));
                     let gets = wants && granted < free;
                     ground.ranks.row_mut(place).fill(gets.then_some(granted as u8));
                     (granted, left_out) =
