@@ -47,6 +47,7 @@ impl World<'_> {
         output: Option<&mut [u8]>,
         executor: &mut dyn Executor,
     ) -> Result {
+        self.features.details.mark_carriers(&self.core);
         FloatMode::STANDARD.run(|| self.run_steps(seconds, output, executor))
     }
 
@@ -66,7 +67,6 @@ impl World<'_> {
             self.core.schedule.invalidate();
         }
         self.core.prepare_schedule(self.features.meshes.jobs())?;
-        self.features.details.mark_carriers(&self.core);
         let evaluates = output.is_some();
         if (evaluates || self.features.feet.is_querying()) && self.features.animation.has_pools() {
             // Slots go out in handle order, so everyone must have advanced before anyone is posed.
