@@ -138,6 +138,20 @@ fn pausing_on_an_event_fires_it_once_and_seeking_fires_nothing() {
 }
 
 #[test]
+fn a_state_that_is_entered_after_a_seek_fires_its_first_event_only_from_its_start() {
+    let graph = "states = { first = 'b', second = 'once' }
+        transitions = [{ from = 'first', to = 'second', when = 'go', duration = 0 }]
+        parameters.go = 'trigger'";
+    for (phase, expected) in [(0.0, vec!["start"]), (0.1, vec![])] {
+        with_actor(&bake_graph(&walker(), graph), |actor| {
+            let node: usize = actor.frames(3).graph().find_node("second").unwrap();
+            actor.world.set_phase(actor.id, node, phase).unwrap();
+            assert_eq!(actor.set("go", true).step(0.01).events(), expected);
+        });
+    }
+}
+
+#[test]
 fn events_carry_their_weight_and_a_full_buffer_says_so() {
     with_actor(&bake_graph(&walker(), "blend = ['a', 'b']\nby = 0.75\nsync = false"), |actor| {
         actor.world.advance(0.5, &mut CallingThread).unwrap();
