@@ -45,9 +45,10 @@ impl Walk<'_> {
         let (points, cues) = (self.graph.sync_points, self.cues.get(first..self.len)?);
         let (index, restart) = cues.first().map(|cue| (cue.player.clock, cue.path.restart))?;
         let mut clock = *self.state.clocks.get(usize::from(index))?;
-        // A state that is entered just after a seek starts where the seek left it.
+        // A state that is entered just after a seek starts where the seek left it. If that is its usual start,
+        // it is entered as usual, so that its first events fire.
         let restarts =
-            restart && record.shared == 0 && !(clock.is_sought() && clock.position != record.start);
+            restart && record.shared == 0 && !(clock.is_after_seek() && clock.position != record.start);
         let fresh = restarts || !self.is_live(clock.stamp);
         let steps = f64::from(record.steps);
         let (playback, driven) = match ClockMode::from_code(record.mode) {
@@ -62,7 +63,7 @@ impl Walk<'_> {
         };
         let run = match self.seconds {
             Some(seconds) if !driven => Group { index, record, points, cues }.run(from, seconds, playback),
-            None if !(fresh || driven || clock.is_sought()) => {
+            None if !(fresh || driven || clock.is_after_seek()) => {
                 Run::between(clock.before.into(), from, steps, playback)
             }
             _ => Run::still(from),

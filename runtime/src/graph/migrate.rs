@@ -14,7 +14,7 @@ pub(crate) fn migrate(old: &Graph, from: StateView, new: &Graph, to: State) {
         let found = find(records.len(), index, |at| records[at].key == record.key);
         if let Some((was, old_clock)) = found.and_then(|at| Some((records[at], from.clocks.get(at)?))) {
             let position = old_clock.position * (f64::from(record.steps) / f64::from(was.steps));
-            let before = if old_clock.is_sought() { old_clock.before } else { position as f32 };
+            let before = if old_clock.is_after_seek() { old_clock.before } else { position as f32 };
             *clock = Clock { position, before, stamp: old_clock.stamp };
         }
     }

@@ -13,7 +13,7 @@ pub(crate) struct Header {
     /// How many of the character's commands are in use.
     pub(crate) command_count: u16,
     /// 1 if a seek has outdated those commands, or 0.
-    pub(crate) is_sought: u16,
+    pub(crate) commands_are_stale: u16,
 }
 
 impl Header {
@@ -36,12 +36,12 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    pub(crate) fn sought(position: f64, stamp: u32) -> Self {
+    pub(crate) fn after_seek(position: f64, stamp: u32) -> Self {
         Self { position, before: -1.0, stamp }
     }
 
     #[inline(always)]
-    pub(crate) fn is_sought(&self) -> bool {
+    pub(crate) fn is_after_seek(&self) -> bool {
         self.before < 0.0
     }
 }

@@ -79,16 +79,19 @@ impl AnimationCells<'_> {
     }
 
     #[inline(always)]
+    fn header(&self, index: usize) -> Option<&Header> {
+        self.states.row(index).first().map(bytemuck::cast_ref)
+    }
+
+    #[inline(always)]
     pub(super) fn command_count(&self, index: usize) -> usize {
-        let header = self.states.row(index).first().map(bytemuck::cast_ref::<u64, Header>);
-        header.map_or(0, |header| header.command_count as usize)
+        self.header(index).map_or(0, |header| header.command_count as usize)
     }
 
     /// Whether there are no kept commands yet, or a seek has outdated them.
     #[inline(always)]
     pub(super) fn needs_commands(&self, index: usize) -> bool {
-        let header = self.states.row(index).first().map(bytemuck::cast_ref::<u64, Header>);
-        header.is_none_or(|header| header.command_count == 0 || header.is_sought != 0)
+        self.header(index).is_none_or(|header| header.command_count == 0 || header.commands_are_stale != 0)
     }
 
     /// The commands that were kept last. There are none if a forged snapshot counts too many.
@@ -108,6 +111,6 @@ impl AnimationCells<'_> {
             [] => history::commands(cues, commands),
             _ => history::record(cues, commands, changes, header.command_count as usize),
         } as u16;
-        header.is_sought = 0;
+        header.commands_are_stale = 0;
     }
 }

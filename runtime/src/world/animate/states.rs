@@ -81,10 +81,10 @@ impl World<'_> {
         let clips = graph.nodes[node..end].iter().filter(|node| node.kind == NodeKind::Clip as u8);
         for index in clips.map(|node| usize::from(graph.players[usize::from(node.detail)].clock)) {
             if let (Some(record), Some(clock)) = (graph.clocks.get(index), state.clocks.get_mut(index)) {
-                *clock = Clock::sought(phase * f64::from(record.steps), state.header.stamp());
+                *clock = Clock::after_seek(phase * f64::from(record.steps), state.header.stamp());
             }
         }
-        state.header.is_sought = 1;
+        state.header.commands_are_stale = 1;
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ pub(super) const PUT_OFF: u8 = 16;
 pub(super) const URGENT: u8 = 32;
 /// Its pose was forced after it had been chosen, so that pose doesn't settle what it is owed.
 pub(super) const AGAIN: u8 = 64;
-/// It carries a character that is on screen. It is out of date in one that carries none.
+/// It carries a character that is on screen. The flag isn't cleared when its last child leaves.
 pub(super) const CARRIES: u8 = 128;
 
 impl Pace {
