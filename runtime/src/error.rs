@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use sinew_formats::ParameterKind;
 use sinew_jobs::{JobError, MemoryError};
 
 /// Why a call was refused. A refused call changes nothing.
@@ -41,6 +42,24 @@ pub enum Error {
     },
     /// A setting or a combination of them can't work, for this reason.
     Invalid(&'static str),
+    /// A graph's parameter can't take the value.
+    Parameter {
+        /// Which one.
+        name: ShortName,
+        /// Why not.
+        fault: ParameterFault,
+    },
+    /// A snapshot was made with another value of a setting. A bool is 0 or 1, and a mode is its number.
+    OtherSetting {
+        /// The field of the crowd's or the world's definition.
+        setting: &'static str,
+        /// The crowd of this world.
+        crowd: usize,
+        /// In the snapshot.
+        saved: u32,
+        /// In this world.
+        here: u32,
+    },
     /// The character has been despawned, or never existed.
     StaleId,
     /// A declared capacity is used up.
@@ -56,6 +75,45 @@ pub enum Error {
     Jobs(JobError),
     /// A bug in Sinew kept a frame from doing all its work. Unlike a refused call, it may have changed the world.
     Internal(&'static str),
+}
+
+/// Why a parameter can't take a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ParameterFault {
+    /// It is NaN or infinite.
+    NotFinite,
+    /// It is an int beyond ±2^24.
+    TooLarge,
+    /// The parameter is of this kind, and the value isn't.
+    OtherKind(ParameterKind),
+}
+
+/// A name that an error holds without allocating. One of more than 36 bytes is cut.
+#[derive(Clone, Copy, PartialEq)]
+pub struct ShortName {
+    bytes: [u8; 36],
+    len: u8,
+}
+
+impl ShortName {
+    pub(crate) fn new(name: &str) -> Self {
+        let mut bytes = [0; 36];
+        let len = name.floor_char_boundary(bytes.len());
+        bytes[..len].copy_from_slice(&name.as_bytes()[..len]);
+        Self { bytes, len: len as u8 }
+    }
+
+    /// Its text.
+    pub fn as_str(&self) -> &str {
+        core::str::from_utf8(&self.bytes[..self.len.into()]).unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for ShortName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"", self.as_str())
+    }
 }
 
 impl From<MemoryError> for Error {
@@ -88,6 +146,20 @@ impl fmt::Display for Error {
                 write!(f, "there is no {what} {index}: there are {count}")
             }
             Self::Invalid(reason) => f.write_str(reason),
+            Self::Parameter { name, fault } => {
+                let cause = match fault {
+                    ParameterFault::NotFinite => "can't be NaN or infinite",
+                    ParameterFault::TooLarge => "must be within ±16,777,216",
+                    ParameterFault::OtherKind(ParameterKind::Float) => "is a float, but the value is a bool",
+                    ParameterFault::OtherKind(ParameterKind::Int) => "is an int, but the value isn't",
+                    ParameterFault::OtherKind(ParameterKind::Bool) => "is a bool, but the value is a number",
+                    ParameterFault::OtherKind(_) => "is a trigger, but the value is a number",
+                };
+                write!(f, "the parameter {name:?} {cause}")
+            }
+            Self::OtherSetting { setting, crowd, saved, here } => {
+                write!(f, "the snapshot was made with {setting} at {saved}, but for crowd {crowd} it is {here}")
+            }
             Self::StaleId => f.write_str("the character has been despawned, or never existed"),
             Self::Full { what, capacity } => write!(f, "there is room for only {capacity} {what}"),
             Self::Memory(error) => error.fmt(f),

@@ -33,7 +33,7 @@ pub mod jobs {
 
 pub use deform::{Bounds, Deformer, PaletteFormat, PosedMesh, VertexLayout, VertexStream};
 pub use dynamics::{Dynamics, DynamicsCharacter, DynamicsKernels};
-pub use error::Error;
+pub use error::{Error, ParameterFault, ShortName};
 pub use glam;
 pub use ik::{
     FootPlacement, FootStatus, GroundHit, GroundQuery, IkCharacter, IkKernels, IkResult, IkSpace, IkStatus,

@@ -83,6 +83,13 @@ pub struct Blend {
     pub reserved: u8,
 }
 
+impl Blend {
+    /// Whether both states play while it lasts.
+    pub fn is_cross_fade(&self) -> bool {
+        matches!(BlendMode::from_code(self.mode), Some(BlendMode::Smooth | BlendMode::Frozen))
+    }
+}
+
 stored_enum! {
     /// What the pose that is left does meanwhile.
     BlendMode: u8 {
@@ -92,6 +99,8 @@ stored_enum! {
         Frozen = 1,
         /// It is dropped, and its offset from the new pose decays.
         Inertialize = 2,
+        /// It is dropped, and its last pose coasts on as it fades.
+        Dead = 3,
     }
 }
 

@@ -750,10 +750,11 @@ typedef struct SinewCrowdDef {
     SinewWrites writes;
     // Default `SINEW_ROOT_MOTION_OFF`.
     SinewRootMotionMode root_motion;
-    // The most that can be in an inertialized transition at once; one that finds no room makes a cut.
+    // The most that can be in inertialized transitions at once. Places go by priority, and the rest make cuts.
     // The default, `SINEW_AUTOMATIC`, is all of them if they run a graph that inertializes, and else none.
     uint32_t max_transitions;
-    // The most events that one can report from one advance, up to 4,096. Default 0, which looks for none.
+    // The most events that one can report from one advance, up to 4,096. At 0 none are looked for. The default,
+    // `SINEW_AUTOMATIC`, is enough for a second of all the clips that can play at once.
     uint32_t max_events;
     // The most that can have foot placement at once. Default 0.
     uint32_t max_grounded;
@@ -908,7 +909,7 @@ typedef struct SinewPlayingClip {
     bool mirrored;
 } SinewPlayingClip;
 
-// One event of one clip that a character has passed.
+// An event that a character has passed. Clips in step share one, and the heaviest of them gives its fields.
 typedef struct SinewFiredEvent {
     // Who passed it.
     SinewCharacterId character;
@@ -918,7 +919,7 @@ typedef struct SinewFiredEvent {
     uint32_t clip;
     // Where in that clip it lies, in seconds.
     float time;
-    // That clip's weight in the pose, from 0 to 1. Masks don't lessen it.
+    // The weight of all the clips that share it, from 0 to 1. Masks don't lessen it.
     float weight;
     // Whether a mirror node has swapped that clip's left and right.
     bool mirrored;
@@ -1451,6 +1452,24 @@ SinewStatus sinew_world_attach(SinewWorld *world, SinewCharacterId child, SinewC
 // Lets go of `child`, if it is attached. It keeps its last transform.
 SinewStatus sinew_world_detach(SinewWorld *world, SinewCharacterId child, SinewError *error);
 
+// Makes time pass that many times as fast for each character, from 0 to 1,000: for its clips, fades, timers,
+// smoothed parameters, root motion, feet, springs and cloth. At 0 it is frozen, as in a hit-stop. It starts at 1.
+SinewStatus sinew_world_set_time_scales(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const float *scales, SinewError *error);
+
+// Writes each character's time scale.
+SinewStatus sinew_world_time_scales(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        float *scales, SinewError *error);
+
+// Says who is served first when a crowd's `max_transitions` or `max_grounded` places don't go round. A higher
+// priority takes the place of a lower one. It starts at 0.
+SinewStatus sinew_world_set_priorities(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const uint8_t *priorities, SinewError *error);
+
+// Writes each character's priority.
+SinewStatus sinew_world_priorities(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint8_t *priorities, SinewError *error);
+
 // Sets the defaults. `size` is `sizeof *layer`.
 SinewStatus sinew_layer_init(SinewLayer *layer, size_t size);
 
@@ -1530,8 +1549,8 @@ SinewStatus sinew_world_set_phases(SinewWorld *world, const SinewCharacterId *id
 SinewStatus sinew_world_playing(const SinewWorld *world, SinewCharacterId id, SinewPlayingClip *clips,
         size_t clip_size, size_t capacity, size_t *count, SinewError *error);
 
-// Writes the events of the last advance, by character, then by clip, then as they were passed, and their
-// `count`. They are those of `character`, or of everyone if it is NULL. A crowd needs `max_events` to report any.
+// Writes the events of the last advance, by character, and their `count`. They are those of `character`, or of
+// everyone if it is NULL. It is an error if every crowd that is asked was made with `max_events` at 0.
 //
 // If there are more than `capacity`, the first ones and the whole count are still written, and the result is
 // `SINEW_ERROR_SHORT_BUFFER`. They can be read again until the next advance.
@@ -1711,8 +1730,16 @@ SinewStatus sinew_world_snapshot(const SinewWorld *world, const SinewCharacterId
 //
 // With a NULL `character` it is a snapshot of this world, or of one made from the same packs and capacities.
 // Otherwise it is of any character, in any world, whose crowd has the same pack and settings.
+//
+// The camera isn't rewound: a character keeps the `SinewDetail` that it was last given, if any.
 SinewStatus sinew_world_restore(SinewWorld *world, const SinewCharacterId *character, const void *snapshot,
         size_t size, SinewError *error);
+
+// Writes a hash of what gameplay decides by, for finding the frame in which two machines part ways: transforms, time
+// scales, parameters, states, clocks, layers and the flock. It is of `character`, or of everyone and their ids if
+// that is NULL. Which frames were posed, levels of detail, the budget and the pools don't change it.
+SinewStatus sinew_world_checksum(const SinewWorld *world, const SinewCharacterId *character,
+        uint64_t *checksum, SinewError *error);
 
 // Replaces a world's characters by those of `old`, crowd by crowd, under the same ids.
 //

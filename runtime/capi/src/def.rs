@@ -60,6 +60,7 @@ pub enum SinewRootMotionMode {
 
 /// In place of a capacity: as much as can be needed.
 pub const SINEW_AUTOMATIC: u32 = 0xFFFF_FFFF;
+const _: () = assert!(SINEW_AUTOMATIC == CrowdDef::AUTOMATIC);
 
 /// Characters that share a pack.
 #[derive(Clone, Copy)]
@@ -89,10 +90,11 @@ pub struct SinewCrowdDef {
     pub writes: MaybeUninit<SinewWrites>,
     /// Default `SINEW_ROOT_MOTION_OFF`.
     pub root_motion: MaybeUninit<SinewRootMotionMode>,
-    /// The most that can be in an inertialized transition at once; one that finds no room makes a cut.
+    /// The most that can be in inertialized transitions at once. Places go by priority, and the rest make cuts.
     /// The default, `SINEW_AUTOMATIC`, is all of them if they run a graph that inertializes, and else none.
     pub max_transitions: u32,
-    /// The most events that one can report from one advance, up to 4,096. Default 0, which looks for none.
+    /// The most events that one can report from one advance, up to 4,096. At 0 none are looked for. The default,
+    /// `SINEW_AUTOMATIC`, is enough for a second of all the clips that can play at once.
     pub max_events: u32,
     /// The most that can have foot placement at once. Default 0.
     pub max_grounded: u32,
@@ -136,7 +138,7 @@ impl Default for SinewCrowdDef {
             writes: MaybeUninit::new(SinewWrites::Automatic),
             root_motion: MaybeUninit::new(SinewRootMotionMode::Off),
             max_transitions: SINEW_AUTOMATIC,
-            max_events: 0,
+            max_events: SINEW_AUTOMATIC,
             max_grounded: 0,
             deform: core::ptr::null(),
             max_interpolated: 0,

@@ -57,6 +57,8 @@ pub mod create;
 
 pub mod characters;
 
+pub mod controls;
+
 pub mod layers;
 
 pub mod parameters;

@@ -8,7 +8,7 @@ use crate::error::{SinewError, SinewStatus};
 use crate::maths::SinewMatrix3x4;
 use crate::world::SinewWorld;
 
-/// One event of one clip that a character has passed.
+/// An event that a character has passed. Clips in step share one, and the heaviest of them gives its fields.
 #[repr(C)]
 pub struct SinewFiredEvent {
     /// Who passed it.
@@ -19,7 +19,7 @@ pub struct SinewFiredEvent {
     pub clip: u32,
     /// Where in that clip it lies, in seconds.
     pub time: f32,
-    /// That clip's weight in the pose, from 0 to 1. Masks don't lessen it.
+    /// The weight of all the clips that share it, from 0 to 1. Masks don't lessen it.
     pub weight: f32,
     /// Whether a mirror node has swapped that clip's left and right.
     pub mirrored: bool,
@@ -50,8 +50,8 @@ pub(crate) unsafe fn write_all<T>(
     Ok(())
 }
 
-/// Writes the events of the last advance, by character, then by clip, then as they were passed, and their
-/// `count`. They are those of `character`, or of everyone if it is NULL. A crowd needs `max_events` to report any.
+/// Writes the events of the last advance, by character, and their `count`. They are those of `character`, or of
+/// everyone if it is NULL. It is an error if every crowd that is asked was made with `max_events` at 0.
 ///
 /// If there are more than `capacity`, the first ones and the whole count are still written, and the result is
 /// `SINEW_ERROR_SHORT_BUFFER`. They can be read again until the next advance.
@@ -69,7 +69,10 @@ pub unsafe extern "C" fn sinew_world_events(
         let out = (events, event_size, capacity, "events");
         match optional(character, 1, "character")? {
             Some(&[id]) => write_all(world.events_of(id.into())?.map(SinewFiredEvent::from), out, count),
-            _ => write_all(world.events().map(SinewFiredEvent::from), out, count),
+            _ => {
+                world.check_events(0..usize::MAX)?;
+                write_all(world.events().map(SinewFiredEvent::from), out, count)
+            }
         }
     })
 }

@@ -34,6 +34,8 @@ pub unsafe extern "C" fn sinew_world_snapshot(
 ///
 /// With a NULL `character` it is a snapshot of this world, or of one made from the same packs and capacities.
 /// Otherwise it is of any character, in any world, whose crowd has the same pack and settings.
+///
+/// The camera isn't rewound: a character keeps the `SinewDetail` that it was last given, if any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_world_restore(
     world: *mut SinewWorld,
@@ -48,6 +50,24 @@ pub unsafe extern "C" fn sinew_world_restore(
             Some(&[id]) => world.restore_character(id.into(), snapshot),
             _ => world.restore(snapshot),
         }?)
+    })
+}
+
+/// Writes a hash of what gameplay decides by, for finding the frame in which two machines part ways: transforms, time
+/// scales, parameters, states, clocks, layers and the flock. It is of `character`, or of everyone and their ids if
+/// that is NULL. Which frames were posed, levels of detail, the budget and the pools don't change it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_checksum(
+    world: *const SinewWorld,
+    character: *const SinewCharacterId,
+    checksum: *mut u64,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewWorld::read(world, error, |world| {
+        Out::new(checksum, "checksum")?.set(match optional(character, 1, "character")? {
+            Some(&[id]) => world.character_checksum(id.into())?,
+            _ => world.checksum(),
+        })
     })
 }
 

@@ -5,6 +5,7 @@ use sinew_formats::records::{ClockMode, ClockRecord, PlayerRecord, SyncPoint};
 
 use super::cue::Cue;
 use super::expression::up_to;
+use super::state::Clock;
 use super::travel::{Travel, wrap};
 use super::walk::Walk;
 use crate::pose::Playback;
@@ -44,11 +45,11 @@ impl Walk<'_> {
     fn run_clock(&mut self, record: &ClockRecord, first: usize) -> Option<()> {
         let (points, cues) = (self.graph.sync_points, self.cues.get(first..self.len)?);
         let (index, restart) = cues.first().map(|cue| (cue.player.clock, cue.path.restart))?;
-        let mut clock = *self.state.clocks.get(usize::from(index))?;
+        let mut clock = *self.clocks.get(usize::from(index))?;
         // A state that is entered just after a seek starts where the seek left it. If that is its usual start,
         // it is entered as usual, so that its first events fire.
         let restarts =
-            restart && record.shared == 0 && !(clock.is_after_seek() && clock.position != record.start);
+            restart && record.shared == 0 && !(clock.motion == Clock::SOUGHT && clock.position != record.start);
         let fresh = restarts || !self.is_live(clock.stamp);
         let steps = f64::from(record.steps);
         let (playback, driven) = match ClockMode::from_code(record.mode) {
@@ -61,24 +62,24 @@ impl Walk<'_> {
             position if !fresh && position >= 0.0 && position <= steps => position,
             _ => record.start,
         };
-        let run = match self.seconds {
-            Some(seconds) if !driven => Group { index, record, points, cues }.run(from, seconds, playback),
-            None if !(fresh || driven || clock.is_after_seek()) => {
-                Run::between(clock.before.into(), from, steps, playback)
-            }
-            _ => Run::still(from),
-        };
-        if self.seconds.is_some() {
-            (clock.position, clock.before, clock.stamp) = (run.to, from as f32, self.state.header.stamp());
-            self.state.clocks[usize::from(index)] = clock;
+        let seconds = self.mode.seconds();
+        let mut run = Run::still(from);
+        if !driven {
+            let ran = Group { index, record, points, cues }.run(from, seconds.unwrap_or(0.0), playback);
+            run = if seconds.is_some() { ran } else { Run { rate: ran.rate, ..run } };
         }
+        if seconds.is_some() {
+            (clock.position, clock.motion, clock.stamp) = (run.to, run.motion(), self.header.stamp());
+            self.clocks[usize::from(index)] = clock;
+        }
+        let is_moving = clock.has_run();
         let travel = Travel { playback, fresh: fresh && !driven, ..Travel::STILL };
         let is_simple = playback != Playback::PingPong;
         for cue in self.cues_from(first) {
             if !cue.waiting || cue.player.clock != index {
                 continue;
             }
-            cue.waiting = false;
+            (cue.waiting, cue.playing.is_moving) = (false, is_moving);
             if is_simple && !cue.path.frozen && (cue.player.steps.len | cue.player.reverse) == 0 {
                 let period = cue.player.period;
                 cue.playing.travel =
@@ -98,11 +99,14 @@ impl Run {
         Self { from: at, to: at, laps: 0, rate: 0.0 }
     }
 
-    /// The shorter way.
-    fn between(from: f64, to: f64, steps: f64, playback: Playback) -> Self {
-        let wrapped = playback != Playback::Clamp && (to - from).abs() > 0.5 * steps;
-        let laps = i32::from(wrapped) * if to < from { 1 } else { -1 };
-        Self { from, to, laps, rate: 0.0 }
+    #[inline(always)]
+    fn motion(&self) -> u32 {
+        match self.laps {
+            0 if self.to > self.from => Clock::RAN,
+            0 if self.to == self.from => Clock::STOOD,
+            ..=0 => Clock::RAN_BACKWARD,
+            _ => Clock::RAN,
+        }
     }
 }
 
@@ -176,6 +180,31 @@ impl Group<'_> {
 }
 
 impl Cue {
+    pub(super) fn step_count(&self) -> u32 {
+        step_count(&self.player)
+    }
+
+    /// How many steps its travel covers.
+    pub(super) fn steps_travelled(&self, points: &[SyncPoint]) -> f64 {
+        let (travel, count) = (&self.playing.travel, f64::from(self.step_count()));
+        let steps = self.steps_at(points, travel.to) - self.steps_at(points, travel.from);
+        // Its steps needn't start where its clip does, so the whole laps are found from the time.
+        let laps = (travel.to - travel.from) / self.player.period + f64::from(travel.laps);
+        let laps = if self.player.reverse != 0 { -laps } else { laps };
+        (steps + count * libm::round(laps - steps / count)).abs()
+    }
+
+    /// Where `time` along its travel lies among its clip's steps: the inverse of [`locate`].
+    pub(super) fn steps_at(&self, points: &[SyncPoint], time: f64) -> f64 {
+        let (own, period) = (self.player.steps.of(points), self.player.period);
+        let time = if self.player.reverse != 0 { period - time } else { time };
+        let Some(first) = own.first() else { return time / period };
+        let time = if time < first.0 { time + period } else { time };
+        let step = own.partition_point(|point| point.0 <= time).min(own.len() - 1).saturating_sub(1);
+        let [start, end] = step_bounds(&self.player, points, step as u32);
+        step as f64 + if end > start { (time - start) / (end - start) } else { 0.0 }
+    }
+
     /// Gives it the times that `run` means for its clip.
     #[inline(never)]
     fn place(&mut self, run: &Run, steps: u16, points: &[SyncPoint], mut travel: Travel) {

@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use sinew_formats::records::{NO_INDEX, PlayerRecord};
 
 use super::travel::Playing;
+use crate::pose::Playback;
 use crate::pose::command::{Command, Op};
 
 #[derive(Clone, Copy)]
@@ -14,6 +15,8 @@ pub(crate) struct Cue {
     /// Its clock is none for all but a clip that runs.
     pub(super) player: PlayerRecord,
     pub(super) path: Path,
+    /// The node that it belongs to: see `branch.rs`.
+    pub(crate) node: u16,
     /// It isn't sampled, having no weight or lying under an opaque layer, but its clock runs.
     pub(crate) hidden: bool,
     /// Its clock has yet to move.
@@ -36,11 +39,22 @@ pub(super) struct Path {
     /// The depth of the outermost machine whose progress it may stand for.
     pub(super) leads_from: u8,
     pub(super) mirrored: bool,
-    /// It is fading out, so its machines take no more transitions.
-    pub(super) leaving: bool,
+    pub(super) fading: Fading,
     pub(super) frozen: bool,
     /// It has just been entered, and starts afresh even if it was playing.
     pub(super) restart: bool,
+}
+
+/// Whether a branch is fading out, in which case its machines take no more transitions.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fading {
+    No,
+    /// It has run its course.
+    Out,
+    /// The game has cut it short.
+    Cancelled,
+    /// The same, and the new state already has more weight.
+    CancelledAndLighter,
 }
 
 impl Path {
@@ -53,10 +67,15 @@ impl Path {
         level: 0,
         leads_from: 0,
         mirrored: false,
-        leaving: false,
+        fading: Fading::No,
         frozen: false,
         restart: false,
     };
+
+    #[inline(always)]
+    pub(super) fn is_leaving(&self) -> bool {
+        self.fading != Fading::No
+    }
 
     #[inline(always)]
     pub(super) fn weighted(&self, weight: f32) -> Self {
@@ -79,6 +98,7 @@ impl Cue {
             playing: Playing::NOTHING,
             player: PlayerRecord { clock: NO_INDEX, ..Zeroable::zeroed() },
             path: Path::ROOT,
+            node: 0,
             hidden: false,
             waiting: false,
         }
@@ -95,6 +115,18 @@ impl Cue {
     #[inline(always)]
     pub(crate) fn is_clip(&self) -> bool {
         matches!(self.command.op, Op::SAMPLE | Op::ACCUMULATE)
+    }
+
+    /// Seconds of its clip per second. On its way back, a ping-pong clip runs against its clock.
+    #[inline(always)]
+    pub(crate) fn clip_rate(&self) -> f32 {
+        if self.command.time == self.playing.travel.to { self.playing.rate } else { -self.playing.rate }
+    }
+
+    /// Whether its clip will move when time passes, which one that has played to its end won't.
+    pub(crate) fn will_move(&self, is_forward: bool) -> bool {
+        let end = if (self.playing.rate > 0.0) == is_forward { self.player.period } else { 0.0 };
+        self.playing.travel.playback != Playback::Clamp || self.playing.travel.to != end
     }
 
     /// Whether its weight is a share of a sum.

@@ -1,21 +1,27 @@
 //! Evaluating expressions.
 
-use sinew_formats::records::{GraphTables, MAX_EXPRESSION_STACK, Operator, Term};
+use core::cell::Cell;
 
-use super::state::Switch;
+use sinew_formats::records::{GraphTables, MAX_EXPRESSION_STACK, NodeRecord, Operator, Term};
+
+use super::progress::{Readings, reached};
 
 /// What an expression can read.
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s> {
     pub(super) graph: &'s GraphTables<'s>,
-    pub(super) values: &'s [f32],
-    /// The machine whose condition it is.
-    pub(super) switch: Option<&'s Switch>,
+    pub(super) values: &'s [Cell<f32>],
+    /// Those of the state whose condition it is.
+    pub(super) readings: Option<&'s Readings>,
     /// Whether a trigger that a transition has taken in this update counts as clear.
     pub(super) unspent_only: bool,
 }
 
-impl Scope<'_> {
+impl<'s> Scope<'s> {
+    pub(super) fn of(graph: &'s GraphTables<'s>, values: &'s mut [f32]) -> Self {
+        Self { graph, values: Cell::from_mut(values).as_slice_of_cells(), readings: None, unspent_only: false }
+    }
+
     #[inline(always)]
     pub(super) fn evaluate(self, expression: &Term) -> f32 {
         if expression.operator == Operator::Parameter as u16 {
@@ -26,13 +32,19 @@ impl Scope<'_> {
         match expression.operator {
             CONSTANT => f32::from_bits(expression.argument),
             TRIGGER => self.trigger(expression),
-            _ => Self::run(self.graph, self.values, self.switch, self.unspent_only, expression),
+            _ => Self::run(self.graph, self.values, self.readings, self.unspent_only, expression),
         }
+    }
+
+    /// The option that a select node chooses.
+    #[inline(always)]
+    pub(super) fn selected(self, node: &NodeRecord) -> u16 {
+        up_to(self.evaluate(&node.value), node.items.len.saturating_sub(1) as f32) as u16
     }
 
     #[inline(always)]
     fn value(self, term: &Term) -> f32 {
-        self.values.get(term.argument as usize).copied().unwrap_or(0.0)
+        self.values.get(term.argument as usize).map_or(0.0, Cell::get)
     }
 
     #[inline(always)]
@@ -45,21 +57,26 @@ impl Scope<'_> {
     #[inline(never)]
     fn run(
         graph: &GraphTables,
-        values: &[f32],
-        switch: Option<&Switch>,
+        values: &[Cell<f32>],
+        readings: Option<&Readings>,
         unspent_only: bool,
         program: &Term,
     ) -> f32 {
-        let (scope, steps) = (Scope { graph, values, switch, unspent_only }, program.steps(graph.terms));
+        Scope { graph, values, readings, unspent_only }.trace(program, |_| {})
+    }
+
+    /// Evaluates `program`, and gives `note` the outcome of each comparison and each trigger.
+    #[inline(always)]
+    pub(super) fn trace(self, program: &Term, mut note: impl FnMut(bool)) -> f32 {
         // The top value stays in a register, and the stack holds those below it.
         let (mut top, mut stack, mut height) = (0.0, [0.0; MAX_EXPRESSION_STACK], 0_usize);
-        for step in steps {
+        for step in program.steps(self.graph.terms) {
             let Some(operator) = Operator::from_code(step.operator) else { break };
             top = match operator.operands() {
                 0 => {
                     stack[height % MAX_EXPRESSION_STACK] = top;
                     height = height.wrapping_add(1);
-                    scope.operand(operator, step)
+                    self.operand(operator, step)
                 }
                 1 => apply(operator, top, 0.0),
                 _ => {
@@ -67,20 +84,23 @@ impl Scope<'_> {
                     apply(operator, stack[height % MAX_EXPRESSION_STACK], top)
                 }
             };
+            if operator == Operator::Trigger || step.operator >= Operator::Less as u16 {
+                note(top != 0.0);
+            }
         }
         top
     }
 
     #[inline(always)]
     fn operand(self, operator: Operator, term: &Term) -> f32 {
-        match (operator, self.switch) {
+        match (operator, self.readings) {
             (Operator::Constant, _) => f32::from_bits(term.argument),
             (Operator::Parameter, _) => self.value(term),
             (Operator::Trigger, _) => self.trigger(term),
-            (Operator::Time, Some(switch)) => switch.time,
-            (Operator::Progress, Some(switch)) => switch.progress,
-            (Operator::Phase, Some(switch)) => switch.phase,
-            (Operator::Remaining, Some(switch)) => switch.remaining,
+            (Operator::Time, Some(readings)) => reached(readings.time),
+            (Operator::Progress, Some(readings)) => reached(readings.progress),
+            (Operator::Phase, Some(readings)) => readings.phase,
+            (Operator::Remaining, Some(readings)) => readings.remaining,
             _ => 0.0,
         }
     }

@@ -1,6 +1,6 @@
 //! Nodes that change a finished pose: layers and mirrors.
 
-use sinew_formats::records::{LayerMode, LayerRecord, NO_MASK, NodeRecord};
+use sinew_formats::records::{GateRecord, LayerMode, LayerRecord, NO_MASK, NodeRecord, Term};
 
 use super::Request;
 use super::cue::Path;
@@ -14,13 +14,15 @@ impl Walk<'_> {
         let first = self.len;
         self.whole_pose(index + 1, &path.nested(1.0));
         for layer in node.items.of(self.graph.layers) {
-            let weight = up_to(self.evaluate(&layer.weight), 1.0);
-            self.gate(layer.gate, weight > 0.0);
+            let mut weight = up_to(self.evaluate(&layer.weight), 1.0);
+            if let Some(gate) = self.graph.gates.get(usize::from(layer.gate)) {
+                weight = self.gate(gate, &layer.weight, weight, layer.node, Request::OF_LAYER);
+            }
             if weight > 0.0 {
                 self.layer(layer, first, path, weight);
             }
         }
-        self.join(first, path, total)
+        self.join(first, index, path, total)
     }
 
     /// Puts one layer over the cues from `base` on.
@@ -50,31 +52,43 @@ impl Walk<'_> {
                 return self.hide(base..first);
             }
         }
-        self.push(Command { weight, mask: layer.mask, ..Command::new(op) }, &inner);
+        self.push(Command { weight, mask: layer.mask, ..Command::new(op) }, layer.node.into(), &inner);
     }
 
     #[inline(never)]
     pub(super) fn mirror(&mut self, index: usize, node: &NodeRecord, path: &Path, total: f32) -> f32 {
-        let mirrored = self.evaluate(&node.value) != 0.0;
-        self.gate(node.detail, mirrored);
-        if !mirrored {
-            return self.visit(index + 1, path, total);
+        let mut weight = self.evaluate(&node.value);
+        match self.graph.gates.get(usize::from(node.detail)) {
+            Some(gate) => weight = self.gate(gate, &node.value, weight, index as u16, 0),
+            None if weight == 0.0 => return self.visit(index + 1, path, total),
+            None => {}
         }
-        let (first, inner) = (self.len, Path { mirrored: !path.mirrored, ..path.nested(1.0) });
+        let first = self.len;
+        let inner = Path { mirrored: path.mirrored != (weight != 0.0), ..path.nested(1.0) };
         let coverage = self.partial_pose(index + 1, &inner);
-        self.push(Command::new(Op::MIRROR), &inner);
-        self.join(first, &path.weighted(coverage), total)
+        if weight != 0.0 {
+            self.push(Command::new(Op::MIRROR), index + 1, &inner);
+        }
+        self.join(first, index, &path.weighted(coverage), total)
     }
 
-    #[inline(always)]
-    fn gate(&mut self, gate: u16, open: bool) {
-        let Some(gate) = self.graph.gates.get(usize::from(gate)).filter(|_| self.seconds.is_some()) else {
-            return;
+    /// The weight that a gate lets through. It leaves or reaches 0 only at the start of a segment, where it can
+    /// ask for inertialization. Until then, the gate holds the last weight that it had.
+    #[inline(never)]
+    fn gate(&mut self, gate: &GateRecord, expression: &Term, weight: f32, node: u16, flags: u8) -> f32 {
+        let Some(held) = self.values.get(usize::from(gate.value)).filter(|_| self.header.tick != 0) else {
+            return weight;
         };
-        if let Some(was_open) = self.state.values.get_mut(usize::from(gate.value))
-            && core::mem::replace(was_open, open.into()) != f32::from(open)
-        {
-            self.request.join(Request { duration: gate.duration, durations: gate.durations });
+        let changes_state = self.mode.seconds().is_some();
+        let at_start = up_to(self.at_start().evaluate(expression), 1.0);
+        if changes_state && (at_start > 0.0) != (held.get() > 0.0) {
+            held.set(at_start);
+            self.ask(Request { duration: gate.duration, node, durations: gate.durations, flags });
         }
+        let weight = if (weight > 0.0) == (held.get() > 0.0) { weight } else { up_to(held.get(), 1.0) };
+        if changes_state {
+            held.set(weight);
+        }
+        weight
     }
 }

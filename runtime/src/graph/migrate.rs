@@ -14,8 +14,7 @@ pub(crate) fn migrate(old: &Graph, from: StateView, new: &Graph, to: State) {
         let found = find(records.len(), index, |at| records[at].key == record.key);
         if let Some((was, old_clock)) = found.and_then(|at| Some((records[at], from.clocks.get(at)?))) {
             let position = old_clock.position * (f64::from(record.steps) / f64::from(was.steps));
-            let before = if old_clock.is_after_seek() { old_clock.before } else { position as f32 };
-            *clock = Clock { position, before, stamp: old_clock.stamp };
+            *clock = Clock { position, ..*old_clock };
         }
     }
     for (index, node) in new.tables().nodes.iter().enumerate().filter(|(_, node)| node.is_switch()) {
@@ -57,8 +56,7 @@ fn switch(old: &Graph, from: &[Switch], new: &Graph, index: usize, node: &NodeRe
     let was = *from.get(usize::from(nodes[at].detail))?;
     let entered =
         Switch::entering(new.find_state(index, old.state_names(at).nth(was.current.into())?)? as u16);
-    let Switch { current, previous, transition, lead, .. } = entered;
-    Some(Switch { current, previous, transition, lead, ..was })
+    Some(Switch { stamp: was.stamp, readings: was.readings, ..entered })
 }
 
 /// Most things keep their place from one bake to the next, so the search starts at `likely`.

@@ -2,6 +2,8 @@
 //!
 //! A trigger's value is the time that it has left, or negative once a transition has taken it.
 
+use core::cell::Cell;
+
 use sinew_formats::ParameterKind;
 use sinew_formats::records::{GraphTables, Operator, ParameterRecord, Term};
 
@@ -16,35 +18,73 @@ pub(crate) fn stored(parameter: &ParameterRecord, value: f32) -> f32 {
     }
 }
 
-/// Moves each smoothed parameter along a critically damped spring. The solution is exact, so the
-/// size of the steps doesn't matter. With `snap`, they arrive at once.
+/// Has the smoothed parameters arrive at once.
+pub(super) fn snap(graph: &GraphTables, values: &mut [f32]) {
+    each_spring(graph, values, |[value, goal, velocity], _| (*value, *velocity) = (*goal, 0.0));
+}
+
+/// Lets `seconds` pass. Each smoothed parameter moves along a critically damped spring. The solution is
+/// exact, so the size of the steps doesn't matter.
 #[inline]
-pub(super) fn smooth(graph: &GraphTables, values: &mut [f32], seconds: f32, snap: bool) {
+pub(super) fn pass(graph: &GraphTables, values: &mut [f32], seconds: f32) {
+    each_spring(graph, values, |spring, frequency| follow(spring, frequency, seconds));
+    expire_triggers(graph, values, seconds);
+}
+
+/// If a smoothed parameter will move, writes each value's mean over the next `seconds`, and says so.
+#[inline]
+pub(super) fn mean(graph: &GraphTables, values: &mut [f32], seconds: f32, means: &mut [f32]) -> bool {
+    let mut moves = false;
+    each_spring(graph, values, |[value, goal, velocity], _| moves |= *value != *goal || *velocity != 0.0);
+    let Some(means) = means.get_mut(..values.len()).filter(|_| moves && seconds > 0.0) else { return false };
+    means.copy_from_slice(values);
+    each_spring(graph, means, |[value, goal, velocity], frequency| {
+        let (offset, turn) = (f64::from(tame(*value - *goal)), f64::from(frequency * seconds));
+        // The means of exp(-x) and of x exp(-x) / turn, for x from 0 to `turn`.
+        let (plain, weighted) = match turn {
+            ..1e-4 => (1.0 - 0.5 * turn, 0.5 - turn / 3.0),
+            _ => {
+                let decay = libm::exp(-turn);
+                ((1.0 - decay) / turn, ((1.0 - decay) / turn - decay) / turn)
+            }
+        };
+        let drift = f64::from(*velocity * seconds) + offset * turn;
+        *value = *goal + tame((offset * plain + drift * weighted) as f32);
+    });
+    true
+}
+
+/// Gives `visit` each smoothed parameter's value, goal and velocity, and its spring's frequency.
+#[inline(always)]
+fn each_spring(graph: &GraphTables, values: &mut [f32], mut visit: impl FnMut([&mut f32; 3], f32)) {
     for upkeep in graph.record.smoothed.of(graph.upkeep) {
         let goal = usize::from(upkeep.goal);
-        let Ok([value, goal, velocity]) = values.get_disjoint_mut([upkeep.parameter.into(), goal, goal + 1])
-        else {
-            continue;
-        };
-        let (offset, frequency) = (tame(*value - *goal), upkeep.frequency);
-        // Arriving exactly lets a blend space stop sampling the clips that it has left.
-        let near = 1e-4 * (1.0 + goal.abs());
-        if snap || (offset.abs() < near && velocity.abs() <= near * frequency) {
-            (*value, *velocity) = (*goal, 0.0);
-        } else if seconds > 0.0 {
-            let decay = libm::expf(-frequency * seconds);
-            let drift = tame((*velocity + frequency * offset) * seconds);
-            *value = *goal + (offset + drift) * decay;
-            *velocity = tame((*velocity - frequency * drift) * decay);
+        if let Ok(spring) = values.get_disjoint_mut([upkeep.parameter.into(), goal, goal + 1]) {
+            visit(spring, upkeep.frequency);
         }
     }
 }
 
+#[inline(always)]
+fn follow([value, goal, velocity]: [&mut f32; 3], frequency: f32, seconds: f32) {
+    let offset = tame(*value - *goal);
+    // Arriving exactly lets a blend space stop sampling the clips that it has left.
+    let near = 1e-4 * (1.0 + goal.abs());
+    if seconds > 0.0 && offset.abs() < near && velocity.abs() <= near * frequency {
+        (*value, *velocity) = (*goal, 0.0);
+    } else if seconds > 0.0 {
+        let decay = libm::expf(-frequency * seconds);
+        let drift = tame((*velocity + frequency * offset) * seconds);
+        *value = *goal + (offset + drift) * decay;
+        *velocity = tame((*velocity - frequency * drift) * decay);
+    }
+}
+
 /// Marks the triggers that `condition` names as taken. Other machines still see them in this update.
-pub(super) fn spend_triggers(graph: &GraphTables, values: &mut [f32], condition: &Term) {
+pub(super) fn spend_triggers(graph: &GraphTables, values: &[Cell<f32>], condition: &Term) {
     for step in condition.steps(graph.terms).iter().filter(|step| step.operator == Operator::Trigger as u16) {
-        if let Some(value) = values.get_mut(step.argument as usize).filter(|value| **value > 0.0) {
-            *value = -1.0;
+        if let Some(value) = values.get(step.argument as usize).filter(|value| value.get() > 0.0) {
+            value.set(-1.0);
         }
     }
 }

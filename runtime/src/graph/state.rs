@@ -5,19 +5,28 @@
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::{GraphTables, NO_INDEX};
 
+pub(crate) use super::progress::Readings;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Header {
-    /// The number of the last update, or 0 before the first.
+    /// The number of the last walk, or 0 before the first.
     pub(crate) tick: u32,
     /// How many of the character's commands are in use.
     pub(crate) command_count: u16,
     /// 1 if a seek has outdated those commands, or 0.
-    pub(crate) commands_are_stale: u16,
+    pub(crate) commands_are_stale: u8,
+    /// 1 if no time passed in the last segment, or 0.
+    pub(crate) was_paused: u8,
 }
 
 impl Header {
-    /// What an update leaves on all that it visits. Whatever it doesn't visit starts afresh when
+    #[inline]
+    pub(super) fn count_walk(&mut self) {
+        self.tick = self.stamp();
+    }
+
+    /// What a walk leaves on all that it visits. Whatever it doesn't visit starts afresh when
     /// it is next needed, so leaving a branch costs nothing.
     #[inline]
     pub(crate) fn stamp(&self) -> u32 {
@@ -30,19 +39,24 @@ impl Header {
 pub(crate) struct Clock {
     /// In steps, within one cycle.
     pub(crate) position: f64,
-    /// Where the last update found it. It is negative if a seek has placed it since.
-    pub(crate) before: f32,
+    /// What last became of it: one of the constants below.
+    pub(crate) motion: u32,
     pub(crate) stamp: u32,
 }
 
 impl Clock {
-    pub(crate) fn after_seek(position: f64, stamp: u32) -> Self {
-        Self { position, before: -1.0, stamp }
-    }
+    pub(crate) const STOOD: u32 = 0;
+    pub(crate) const RAN: u32 = 1;
+    pub(crate) const RAN_BACKWARD: u32 = 2;
+    pub(crate) const SOUGHT: u32 = 3;
 
     #[inline(always)]
-    pub(crate) fn is_after_seek(&self) -> bool {
-        self.before < 0.0
+    pub(super) fn has_run(&self) -> bool {
+        matches!(self.motion, Self::RAN | Self::RAN_BACKWARD)
+    }
+
+    pub(super) fn direction(&self) -> f64 {
+        if self.motion == Self::RAN_BACKWARD { -1.0 } else { 1.0 }
     }
 }
 
@@ -60,23 +74,28 @@ pub(crate) struct Switch {
     pub(crate) lead: u16,
     /// What the fade began with: the position of `lead` if it is frozen, else the weight of `current`.
     pub(crate) origin: f32,
-    /// Seconds in `current`.
-    pub(crate) time: f32,
-    /// Cycles played in it.
-    pub(crate) progress: f32,
-    pub(crate) phase: f32,
-    /// Seconds to the end of the cycle.
-    pub(crate) remaining: f32,
+    pub(crate) readings: Readings,
 }
 
 impl Switch {
+    /// Whether its transition needs an inertialization that no walk has asked for yet. No time has passed in the
+    /// state then, so the sign of that zero is free to say so.
+    #[inline(always)]
+    pub(crate) fn asks(&self) -> bool {
+        self.readings.time.is_sign_negative()
+    }
+
+    pub(super) fn set_asks(&mut self, asks: bool) {
+        self.readings.time = self.readings.time.copysign(if asks { -1.0 } else { 1.0 });
+    }
+
     pub(crate) fn entering(state: u16) -> Self {
         Self {
             current: state,
             previous: NO_INDEX,
             transition: NO_INDEX,
             lead: NO_INDEX,
-            remaining: f32::MAX,
+            readings: Readings::AT_ENTRY,
             ..Self::zeroed()
         }
     }

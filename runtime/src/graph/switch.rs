@@ -1,118 +1,130 @@
-//! State machines and select nodes. At most two states of one play at once: where a transition
-//! would need a third, inertialization stands in for the lightest.
+//! State machines and select nodes: choosing a state, and playing it.
 
-use sinew_formats::records::{
-    Blend, BlendMode, GraphTables, NO_INDEX, NO_MASK, NodeKind, NodeRecord, StateRecord, TransitionRecord,
-};
+use sinew_formats::records::{NO_INDEX, NodeKind, NodeRecord, StateRecord};
 
-use super::Request;
-use super::cue::Path;
-use super::easing::ease;
-use super::expression::{Scope, up_to};
+use super::cue::{Fading, Path};
+use super::expression::Scope;
+use super::fade::{Move, blend, transition};
 use super::parameters::spend_triggers;
-use super::state::{Clock, Switch};
-use super::walk::Walk;
+use super::state::Switch;
+use super::walk::{Mode, Walk};
 
-/// The most transitions that one machine takes in one update.
+/// The most transitions that one machine takes at one moment.
 const MOST_HOPS: usize = 8;
-
-/// A change of state, and the transition whose blend it uses.
-#[derive(Clone, Copy)]
-pub(crate) struct Move {
-    pub(crate) target: u16,
-    pub(crate) transition: u16,
-}
 
 impl Walk<'_> {
     /// On most updates a switch just stays in its state, which is kept short.
     #[inline(never)]
-    pub(super) fn switch(&mut self, node: &NodeRecord, path: &Path, total: f32) -> f32 {
-        let (index, header) = (usize::from(node.detail), *self.state.header);
-        if let (Some(switch), Some(seconds)) = (self.state.switches.get(index), self.seconds)
-            && switch.stamp == header.tick
+    pub(super) fn switch(&mut self, index: usize, node: &NodeRecord, path: &Path, total: f32) -> f32 {
+        if (total > 0.0 || path.share < 1.0) && self.graph.record.inertializes != 0 {
+            return self.apart(index, path, total);
+        }
+        if let (Some(switch), Mode::Decide(_)) = (self.switches.get(usize::from(node.detail)), self.mode)
+            && switch.stamp == self.header.tick
             && switch.previous == NO_INDEX
-            && !(path.restart | path.leaving)
+            && !switch.asks()
+            && !(path.restart | path.is_leaving())
             && let Some(current) = node.items.of(self.graph.states).get(usize::from(switch.current))
             && if node.kind == NodeKind::Select as u8 {
-                self.selected(node) == switch.current
+                self.at_start().selected(node) == switch.current
             } else {
                 self.open_transition(current, switch, false).is_none()
             }
         {
-            let switch = &mut self.state.switches[index];
-            (switch.time, switch.stamp) = (switch.time + seconds.abs() as f32, header.stamp());
-            return self.play_current(node, current, *path, total);
+            self.switches[usize::from(node.detail)].stamp = self.header.stamp();
+            return self.play_current(index, node, current, *path, total);
         }
-        self.changing_switch(node, path, total)
+        self.changing_switch(index, node, path, total)
     }
 
     #[inline(never)]
-    fn changing_switch(&mut self, node: &NodeRecord, path: &Path, total: f32) -> f32 {
-        let (graph, index) = (self.graph, usize::from(node.detail));
-        let Some(mut switch) = self.state.switches.get(index).copied() else { return total };
+    fn changing_switch(&mut self, index: usize, node: &NodeRecord, path: &Path, total: f32) -> f32 {
+        let (graph, detail) = (self.graph, usize::from(node.detail));
+        let Some(mut switch) = self.switches.get(detail).copied() else { return total };
         let (states, mut restart) = (node.items.of(graph.states), path.restart);
         let fresh = restart || !self.is_live(switch.stamp) || usize::from(switch.current) >= states.len();
         if fresh {
-            switch = Switch::entering(graph.switches.get(index).map_or(0, |record| record.entry as u16));
+            switch = Switch::entering(graph.switches.get(detail).map_or(0, |record| record.entry as u16));
         }
-        if let Some(seconds) = self.seconds {
-            match self.choose(node, &switch, fresh, path) {
-                Some(chosen) if fresh => switch.current = chosen.target,
-                Some(chosen) => {
-                    let (request, starts_again) = switch.begin(chosen, graph, states, self.state.clocks);
-                    self.request.join(request);
-                    restart = starts_again;
-                }
-                None => {}
+        let Some(seconds) = self.mode.seconds() else {
+            if fresh && node.kind == NodeKind::Select as u8 {
+                switch.current = self.at_start().selected(node);
             }
-            switch.pass(graph, if path.frozen { 0.0 } else { seconds.abs() as f32 });
-            switch.stamp = self.state.header.stamp();
-            self.state.switches[index] = switch;
-        } else if fresh && node.kind == NodeKind::Select as u8 {
-            switch.current = self.selected(node);
+            return self.play(index, node, &switch, 0.0, path, total);
+        };
+        let decides = fresh || (matches!(self.mode, Mode::Decide(_)) && !path.is_leaving());
+        match decides.then(|| self.choose(node, &switch, fresh)).flatten() {
+            Some(chosen) if fresh => switch.current = chosen.target,
+            Some(chosen) => restart = switch.begin(chosen, graph, states, self.clocks),
+            None => {}
         }
-        self.play(node, &switch, &Path { restart, ..*path }, total)
+        switch.take_request(graph, index).into_iter().for_each(|request| self.ask(request));
+        let seconds = if path.frozen { 0.0 } else { (seconds * f64::from(path.speed)).abs() };
+        let mut later = Switch { stamp: self.header.stamp(), ..switch };
+        later.end_fade_within(graph, seconds);
+        // The time of a state that is watched moves with its other readings.
+        later.readings.time += if path.is_leaving() { seconds } else { 0.0 };
+        self.switches[detail] = later;
+        self.play(index, node, &switch, seconds, &Path { restart, ..*path }, total)
     }
 
     #[inline(always)]
-    fn play(&mut self, node: &NodeRecord, switch: &Switch, path: &Path, mut total: f32) -> f32 {
+    fn play(
+        &mut self,
+        index: usize,
+        node: &NodeRecord,
+        switch: &Switch,
+        seconds: f64,
+        path: &Path,
+        mut total: f32,
+    ) -> f32 {
         let (states, mut inner) = (node.items.of(self.graph.states), *path);
         if let Some(previous) = states.get(usize::from(switch.previous)) {
-            let weight = switch.weight(self.graph);
-            let mut leaving =
-                Path { leaving: true, restart: false, leads_from: u8::MAX, ..path.weighted(1.0 - weight) };
+            let weight = switch.mean_weight(self.graph, seconds);
+            let fading = match (switch.is_cancelled(self.graph), weight < 0.5) {
+                (false, _) => Fading::Out,
+                (true, true) => Fading::Cancelled,
+                (true, false) => Fading::CancelledAndLighter,
+            };
+            let mut leaving = path.weighted(1.0 - weight);
+            (leaving.fading, leaving.restart, leaving.leads_from) = (fading.max(path.fading), false, u8::MAX);
             if switch.is_frozen(self.graph) {
                 (leaving.frozen, leaving.held_clock, leaving.held) = (true, switch.lead, switch.origin);
             }
+            self.is_changing |= seconds > 0.0;
             total = self.visit(previous.node.into(), &leaving, total);
             inner = path.weighted(weight);
         }
         states
             .get(usize::from(switch.current))
-            .map_or(total, |current| self.play_current(node, current, inner, total))
+            .map_or(total, |current| self.play_current(index, node, current, inner, total))
     }
 
     #[inline(always)]
-    fn play_current(&mut self, node: &NodeRecord, current: &StateRecord, mut path: Path, total: f32) -> f32 {
+    fn play_current(
+        &mut self,
+        index: usize,
+        node: &NodeRecord,
+        current: &StateRecord,
+        mut path: Path,
+        total: f32,
+    ) -> f32 {
         if current.last == 0 {
             path.leads_from = path.leads_from.max(node.depth);
         }
         let first = self.len;
         let total = self.visit(current.node.into(), &path, total);
-        if !path.leaving {
-            self.watch(node, first);
+        if !path.is_leaving() {
+            self.watch(index, first, &path);
         }
         total
     }
 
     #[inline(always)]
-    fn choose(&mut self, node: &NodeRecord, switch: &Switch, fresh: bool, path: &Path) -> Option<Move> {
-        if path.leaving && !fresh {
-            return None;
-        }
+    fn choose(&self, node: &NodeRecord, switch: &Switch, fresh: bool) -> Option<Move> {
         let states = node.items.of(self.graph.states);
         if node.kind == NodeKind::Select as u8 {
-            let target = self.selected(node);
+            let target = self.at_start().selected(node);
             let transition = self.graph.switches.get(usize::from(node.detail))?.default as u16;
             return (target != switch.current).then_some(Move { target, transition });
         }
@@ -121,14 +133,9 @@ impl Walk<'_> {
         self.follow(states, switch.current, first)
     }
 
-    #[inline(always)]
-    fn selected(&self, node: &NodeRecord) -> u16 {
-        up_to(self.evaluate(&node.value), node.items.len.saturating_sub(1) as f32) as u16
-    }
-
     /// Takes `first`, and goes on through any instant transitions, but never round a loop.
     #[inline(never)]
-    fn follow(&mut self, states: &[StateRecord], from: u16, first: u16) -> Option<Move> {
+    fn follow(&self, states: &[StateRecord], from: u16, first: u16) -> Option<Move> {
         let (graph, mut passed) = (self.graph, [from; MOST_HOPS]);
         let (mut chosen, mut next) = (None::<Move>, Some(first));
         for hop in 0..MOST_HOPS {
@@ -141,7 +148,7 @@ impl Walk<'_> {
             if loops || is_missing || (blended.is_some() && transition.blend.duration > 0.0) {
                 break;
             }
-            spend_triggers(graph, self.state.values, &transition.condition);
+            spend_triggers(graph, self.values, &transition.condition);
             passed[hop] = transition.target;
             let blend_of = blended.map_or(index, |blended| blended.transition);
             chosen = Some(Move { target: transition.target, transition: blend_of });
@@ -155,79 +162,13 @@ impl Walk<'_> {
     #[inline(always)]
     fn open_transition(&self, current: &StateRecord, switch: &Switch, unspent_only: bool) -> Option<u16> {
         let span = current.transitions;
-        let guard = transition(self.graph, switch.transition)
-            .filter(|running| running.guarded != 0 && switch.time < running.blend.duration);
-        let scope = Scope { switch: Some(switch), unspent_only, ..self.scope() };
+        let guard = switch.guard(self.graph, switch.readings.time);
+        let scope = Scope { readings: Some(&switch.readings), unspent_only, ..self.at_start() };
         let found = span.of(self.graph.transitions).iter().position(|transition| {
-            switch.progress >= transition.exit_time
-                && guard.is_none_or(|running| transition.priority > running.priority)
+            switch.readings.has_reached(transition.exit_time)
+                && guard.is_none_or(|priority| transition.priority > priority)
                 && scope.evaluate(&transition.condition) != 0.0
         })?;
         Some((span.start as usize + found) as u16)
     }
-}
-
-impl Switch {
-    /// Starts a transition. Tells what inertialization it needs, and whether its target starts afresh.
-    pub(crate) fn begin(
-        &mut self,
-        chosen: Move,
-        graph: &GraphTables,
-        states: &[StateRecord],
-        clocks: &[Clock],
-    ) -> (Request, bool) {
-        let (old, blend, target) = (*self, blend(graph, chosen.transition), chosen.target);
-        *self = Self { stamp: old.stamp, transition: chosen.transition, ..Self::entering(target) };
-        if blend.duration == 0.0 || blend.mode == BlendMode::Inertialize as u8 || target == old.current {
-            return (Request { duration: blend.duration, durations: blend.durations }, true);
-        }
-        let (weight, was_frozen) = (old.weight(graph), old.is_frozen(graph));
-        let freezes = blend.mode == BlendMode::Frozen as u8;
-        let one_shot = states.get(usize::from(target)).is_some_and(|state| state.one_shot != 0);
-        if target == old.previous && !(was_frozen || freezes || one_shot) {
-            (self.previous, self.origin) = (old.current, 1.0 - weight);
-            return (Request::NONE, false);
-        }
-        let keeps_previous = weight < 0.5 && target != old.previous;
-        self.previous = if keeps_previous { old.previous } else { old.current };
-        if freezes && keeps_previous == was_frozen {
-            let position = clocks.get(usize::from(old.lead)).map_or(0.0, |clock| clock.position as f32);
-            (self.lead, self.origin) = (old.lead, if was_frozen { old.origin } else { position });
-        }
-        let duration = if old.previous == NO_INDEX { 0.0 } else { blend.duration };
-        (Request { duration, durations: NO_MASK }, true)
-    }
-
-    #[inline(always)]
-    fn pass(&mut self, graph: &GraphTables, seconds: f32) {
-        self.time += seconds;
-        if self.previous != NO_INDEX && self.time >= blend(graph, self.transition).duration {
-            self.previous = NO_INDEX;
-        }
-    }
-
-    /// The weight of the current state.
-    pub(crate) fn weight(&self, graph: &GraphTables) -> f32 {
-        if self.previous == NO_INDEX {
-            return 1.0;
-        }
-        let blend = blend(graph, self.transition);
-        let start = if self.is_frozen(graph) { 0.0 } else { up_to(self.origin, 1.0) };
-        start + (1.0 - start) * ease(&blend, self.time / blend.duration)
-    }
-
-    #[inline(always)]
-    pub(super) fn is_frozen(&self, graph: &GraphTables) -> bool {
-        self.previous != NO_INDEX && blend(graph, self.transition).mode == BlendMode::Frozen as u8
-    }
-}
-
-#[inline(always)]
-fn transition<'a>(graph: &GraphTables<'a>, index: u16) -> Option<&'a TransitionRecord> {
-    graph.transitions.get(usize::from(index))
-}
-
-#[inline(always)]
-fn blend(graph: &GraphTables, index: u16) -> Blend {
-    transition(graph, index).map(|transition| transition.blend).unwrap_or_default()
 }

@@ -16,11 +16,13 @@ pub(crate) struct Playing {
     pub(crate) motion_weight: f32,
     pub(crate) clip: u16,
     pub(crate) mirrored: bool,
+    /// Whether its clock ran when time last passed.
+    pub(crate) is_moving: bool,
 }
 
 impl Playing {
     pub(crate) const NOTHING: Self =
-        Self { travel: Travel::STILL, rate: 0.0, weight: 0.0, motion_weight: 0.0, clip: 0, mirrored: false };
+        Self { travel: Travel::STILL, rate: 0.0, weight: 0.0, motion_weight: 0.0, clip: 0, mirrored: false, is_moving: false };
 
     /// Lays a layer over it that takes these shares of the pose and of the root.
     #[inline(always)]
@@ -84,15 +86,6 @@ impl Travel {
         Self { from: period - self.from, to: period - self.to, laps: self.laps.saturating_neg(), ..self }
     }
 
-    /// How far the time within the clip went, with no jump at the seam of a loop.
-    #[inline(always)]
-    pub(crate) fn step(&self, period: f64) -> f64 {
-        match self.playback {
-            Playback::PingPong => self.clip_time(self.to, period) - self.clip_time(self.from, period),
-            _ => self.to - self.from + f64::from(self.laps) * period,
-        }
-    }
-
     /// In the root's frame at `from`.
     #[inline]
     pub(crate) fn root_delta(&self, clip: Clip) -> RootTransform {
@@ -110,7 +103,7 @@ impl Travel {
 
     /// Gives `fire` the events that are passed, in order, up to `most` of them. Returns how many there were.
     #[inline]
-    pub(crate) fn events(&self, clip: Clip, most: usize, mut fire: impl FnMut(&Event)) -> u64 {
+    pub(crate) fn events<'c>(&self, clip: Clip<'c>, most: usize, mut fire: impl FnMut(&'c Event)) -> u64 {
         let all = clip.motion().events();
         if all.is_empty() {
             return 0;

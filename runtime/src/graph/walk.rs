@@ -3,6 +3,7 @@
 //! Nested linear blends flatten into one weighted sum of clips, which the sampler computes as it
 //! decodes. Each visit takes the sum's total so far and returns the new one.
 
+use core::cell::Cell;
 use core::ops::Range;
 
 use sinew_formats::records::{GraphTables, InputRecord, NO_INDEX, NodeKind, NodeRecord, Term};
@@ -10,8 +11,8 @@ use sinew_formats::records::{GraphTables, InputRecord, NO_INDEX, NodeKind, NodeR
 use super::cue::{Cue, Path};
 use super::expression::{Scope, tame, up_to};
 use super::progress::Watched;
-use super::state::State;
-use super::{Request, Scratch};
+use super::state::{Clock, Header, State, Switch};
+use super::{Request, Scratch, Segment};
 use crate::pose::command::{Command, Op};
 
 /// A smaller share of a pose isn't sampled.
@@ -19,34 +20,77 @@ pub(super) const LEAST_SHARE: f32 = 1e-7;
 /// A sum that falls short of 1 by less has only been rounded.
 const WHOLE: f32 = 1.0 - 1e-5;
 
+#[derive(Clone, Copy)]
+pub(super) enum Mode {
+    /// It takes the transitions that are open, and then lets these seconds pass.
+    Decide(f64),
+    /// The same, where the transitions have been taken already.
+    Resume(f64),
+    /// It changes nothing.
+    Replay,
+}
+
+impl Mode {
+    #[inline(always)]
+    pub(super) fn seconds(self) -> Option<f64> {
+        if let Self::Decide(seconds) | Self::Resume(seconds) = self { Some(seconds) } else { None }
+    }
+}
+
 pub(super) struct Walk<'w> {
     pub(super) graph: &'w GraphTables<'w>,
-    pub(super) state: State<'w>,
-    /// `None` in a replay.
-    pub(super) seconds: Option<f64>,
+    pub(super) mode: Mode,
+    pub(super) header: Header,
+    pub(super) clocks: &'w mut [Clock],
+    pub(super) switches: &'w mut [Switch],
+    /// The parameters at the start of the segment, by which transitions are decided.
+    pub(super) values: &'w [Cell<f32>],
+    /// Their means over it, which give the weights and the speeds.
+    means: &'w [Cell<f32>],
     pub(super) cues: &'w mut [Cue],
     pub(super) len: usize,
     pub(super) watched: &'w mut [Watched],
     pub(super) watched_len: usize,
-    pub(super) request: Request,
+    requests: &'w mut [Request],
+    requests_len: usize,
+    /// Whether weights change within the segment.
+    pub(super) is_changing: bool,
 }
 
-impl<'w> Walk<'w> {
+impl Walk<'_> {
+    /// With `is_smoothing`, the scratch holds the parameters' means. Also returns how many machines it watched.
     #[inline(always)]
-    pub(super) fn new(
-        graph: &'w GraphTables<'w>,
-        state: State<'w>,
-        seconds: Option<f64>,
-        scratch: &'w mut Scratch,
-    ) -> Self {
-        let (cues, watched) = (&mut *scratch.cues, &mut *scratch.watched);
-        Self { graph, state, seconds, cues, len: 0, watched, watched_len: 0, request: Request::NONE }
-    }
-
-    #[inline(always)]
-    pub(super) fn run(&mut self) {
-        self.whole_pose(0, &Path::ROOT);
-        self.run_clocks();
+    pub(super) fn run(
+        graph: &GraphTables,
+        state: &mut State,
+        mode: Mode,
+        is_smoothing: bool,
+        scratch: &mut Scratch,
+    ) -> (Segment, usize) {
+        let values = Cell::from_mut(state.values).as_slice_of_cells();
+        let mut walk = Walk {
+            graph,
+            mode,
+            header: *state.header,
+            clocks: state.clocks,
+            switches: state.switches,
+            values,
+            means: if is_smoothing { Cell::from_mut(scratch.values).as_slice_of_cells() } else { values },
+            cues: scratch.cues,
+            len: 0,
+            watched: scratch.watched,
+            watched_len: 0,
+            requests: scratch.requests,
+            requests_len: 0,
+            is_changing: is_smoothing,
+        };
+        walk.whole_pose(0, &Path::ROOT);
+        walk.run_clocks();
+        if let Some(seconds) = mode.seconds().filter(|_| walk.watched_len > 0) {
+            walk.note_progress(seconds);
+        }
+        let Walk { len: cues, requests_len: requests, is_changing, .. } = walk;
+        (Segment { seconds: mode.seconds().unwrap_or(0.0), cues, requests, is_changing }, walk.watched_len)
     }
 
     /// Leaves one pose, in which the rest pose makes up for any weight that is missing.
@@ -54,8 +98,8 @@ impl<'w> Walk<'w> {
     pub(super) fn whole_pose(&mut self, node: usize, path: &Path) {
         let total = self.visit(node, path, 0.0);
         if total < WHOLE {
-            self.push(Command::new(Op::REST), path);
-            self.join(self.len.saturating_sub(1), &Path { share: 1.0 - total, ..*path }, total);
+            self.push(Command::new(Op::REST), node, path);
+            self.join(self.len.saturating_sub(1), node, &Path { share: 1.0 - total, ..*path }, total);
         }
     }
 
@@ -75,15 +119,31 @@ impl<'w> Walk<'w> {
         total
     }
 
+    /// Has a node make a pose of its own, which can be inertialized, before that joins the sum.
+    #[inline(never)]
+    pub(super) fn apart(&mut self, node: usize, path: &Path, total: f32) -> f32 {
+        let first = self.len;
+        let coverage = self.partial_pose(node, &path.nested(1.0));
+        self.join(first, node, &path.weighted(coverage), total)
+    }
+
+    pub(super) fn ask(&mut self, request: Request) {
+        let is_heard = request.is_some() && matches!(self.mode, Mode::Decide(_));
+        if let Some(place) = self.requests.get_mut(self.requests_len).filter(|_| is_heard) {
+            *place = request;
+            self.requests_len += 1;
+        }
+    }
+
     #[inline(always)]
     pub(super) fn visit(&mut self, index: usize, path: &Path, total: f32) -> f32 {
         let Some(node) = self.graph.nodes.get(index) else { return total };
         match NodeKind::from_code(node.kind) {
-            Some(NodeKind::Clip) => self.lone_clip(node.detail, path, total),
+            Some(NodeKind::Clip) => self.lone_clip(index, node.detail, path, total),
             Some(NodeKind::Blend) => self.blend(node, path, total),
             Some(NodeKind::Line) => self.line(node, path, total),
             Some(NodeKind::Plane) => self.plane(node, path, total),
-            Some(NodeKind::Select | NodeKind::Machine) => self.switch(node, path, total),
+            Some(NodeKind::Select | NodeKind::Machine) => self.switch(index, node, path, total),
             Some(NodeKind::Layers) => self.layers(index, node, path, total),
             Some(NodeKind::Mirror) => self.mirror(index, node, path, total),
             Some(NodeKind::Speed) => self.speed(index, node, path, total),
@@ -98,8 +158,8 @@ impl<'w> Walk<'w> {
     }
 
     #[inline(never)]
-    fn lone_clip(&mut self, player: u16, path: &Path, total: f32) -> f32 {
-        self.clip(player, path, 1.0, total)
+    fn lone_clip(&mut self, index: usize, player: u16, path: &Path, total: f32) -> f32 {
+        self.clip(index as u16, player, path, 1.0, total)
     }
 
     #[inline(never)]
@@ -112,12 +172,12 @@ impl<'w> Walk<'w> {
         match input.player {
             _ if weight <= 0.0 => total,
             NO_INDEX => self.branch(input.node, path, weight, total),
-            player => self.clip(player, path, weight, total),
+            player => self.clip(input.node, player, path, weight, total),
         }
     }
 
     #[inline(always)]
-    fn clip(&mut self, player: u16, path: &Path, weight: f32, total: f32) -> f32 {
+    fn clip(&mut self, node: u16, player: u16, path: &Path, weight: f32, total: f32) -> f32 {
         let (Some(player), Some(cue)) =
             (self.graph.players.get(usize::from(player)), self.cues.get_mut(self.len))
         else {
@@ -127,7 +187,7 @@ impl<'w> Walk<'w> {
         let (share, pull) = (path.share * weight, path.pull * weight);
         let op = if total > 0.0 { Op::ACCUMULATE } else { Op::SAMPLE };
         cue.command = Command { weight: share, clip: player.clip, ..Command::new(op) };
-        (cue.player, cue.path) = (*player, *path);
+        (cue.player, cue.path, cue.node) = (*player, *path, node);
         cue.path.pull = pull;
         (cue.playing.clip, cue.playing.mirrored) = (player.clip, path.mirrored);
         (cue.playing.weight, cue.playing.motion_weight) = (pull, pull);
@@ -148,23 +208,24 @@ impl<'w> Walk<'w> {
         total
     }
 
-    /// Makes the pose that the cues from `first` on leave a term of the sum below it.
+    /// Makes the pose of `node`, which the cues from `first` on leave, a term of the sum below it.
     #[inline(always)]
-    pub(super) fn join(&mut self, first: usize, path: &Path, total: f32) -> f32 {
+    pub(super) fn join(&mut self, first: usize, node: usize, path: &Path, total: f32) -> f32 {
         if path.share < LEAST_SHARE {
             self.hide(first..self.len);
             return total;
         }
         if total > 0.0 || path.share < 1.0 {
             let op = if total > 0.0 { Op::MERGE } else { Op::WEIGH };
-            self.push(Command { weight: path.share, ..Command::new(op) }, path);
+            self.push(Command { weight: path.share, ..Command::new(op) }, node, path);
         }
         total + path.share
     }
 
-    pub(super) fn push(&mut self, command: Command, path: &Path) {
+    pub(super) fn push(&mut self, command: Command, node: usize, path: &Path) {
         if let Some(cue) = self.cues.get_mut(self.len) {
             (cue.command, cue.path.level, cue.hidden, cue.waiting) = (command, path.level, false, false);
+            cue.node = node as u16;
             self.len += 1;
         }
     }
@@ -179,18 +240,18 @@ impl<'w> Walk<'w> {
     }
 
     #[inline(always)]
-    pub(super) fn scope(&self) -> Scope<'_> {
-        Scope { graph: self.graph, values: self.state.values, switch: None, unspent_only: false }
+    pub(super) fn at_start(&self) -> Scope<'_> {
+        Scope { graph: self.graph, values: self.values, readings: None, unspent_only: false }
     }
 
     #[inline(always)]
     pub(super) fn evaluate(&self, expression: &Term) -> f32 {
-        self.scope().evaluate(expression)
+        Scope { values: self.means, ..self.at_start() }.evaluate(expression)
     }
 
-    /// Whether the last update, or this one, has left `stamp`.
+    /// Whether the last walk, or this one, has left `stamp`.
     #[inline(always)]
     pub(super) fn is_live(&self, stamp: u32) -> bool {
-        stamp != 0 && (stamp == self.state.header.tick || stamp == self.state.header.stamp())
+        stamp != 0 && (stamp == self.header.tick || stamp == self.header.stamp())
     }
 }

@@ -30,6 +30,10 @@ impl Op {
     pub(crate) const MERGE: Self = Self(8);
     /// Swaps left and right in the top pose. It needs room for one more.
     pub(crate) const MIRROR: Self = Self(9);
+    /// Adds to the top pose the offsets that start at row `time`, when `weight` of their duration has passed.
+    pub(crate) const INERTIALIZE: Self = Self(10);
+    /// The same, for the old pose of a dead blend.
+    pub(crate) const DEAD_BLEND: Self = Self(11);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

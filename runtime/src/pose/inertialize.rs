@@ -31,9 +31,11 @@ pub(crate) struct Start<'a> {
     pub(crate) duration: f32,
     /// Rows of a mask that scales the duration.
     pub(crate) durations: Option<&'a [Row]>,
+    /// Rows of a mask outside which nothing changes.
+    pub(crate) affected: Option<&'a [Row]>,
 }
 
-fn block_count(part: Part) -> usize {
+pub(super) fn block_count(part: Part) -> usize {
     [part.rotation_blocks, part.translation_blocks, part.scale_blocks, part.curve_rows]
         .map(usize::from)
         .iter()
@@ -58,11 +60,12 @@ pub(crate) fn start<L: Lanes>(part: Part, start: &Start, offsets: &mut [Row]) ->
         let Some((header, rows)) = offsets.split_at_mut_checked(header_rows(part)) else { return 0 };
         header.fill(Row::default());
         let mut writer =
-            Writer { header: bytemuck::cast_slice_mut(header), rows, durations: start.durations, block: 0 };
+            Writer { header: bytemuck::cast_slice_mut(header), rows, start, block: 0 };
         writer.mark(start.durations.is_some());
-        let per_duration =
-            |seconds: f32| L::splat(if seconds.abs() > 1e-9 { start.duration / seconds } else { 0.0 });
-        let paces = [per_duration(start.source.seconds), per_duration(start.target.seconds)];
+        let paces = [
+            L::splat(start.per_duration(start.source.seconds)),
+            L::splat(start.per_duration(start.target.seconds)),
+        ];
         for row in (0..part.translation_start()).step_by(4) {
             let offset = start.blocks(row).and_then(
                 #[inline(always)]
@@ -83,6 +86,29 @@ pub(crate) fn start<L: Lanes>(part: Part, start: &Start, offsets: &mut [Row]) ->
 }
 
 impl<'a> Start<'a> {
+    /// What turns a change over `seconds` into one per duration.
+    #[inline(always)]
+    pub(super) fn per_duration(&self, seconds: f32) -> f32 {
+        if seconds.abs() > 1e-9 { self.duration / seconds } else { 0.0 }
+    }
+
+    /// Of the block at `row`, lane by lane.
+    #[inline(always)]
+    pub(super) fn share_of_duration<L: Lanes>(&self, row: usize) -> L {
+        match self.durations.and_then(|mask| mask.get(row)) {
+            Some(mask) => L::load(mask).max(L::splat(1e-6)),
+            None => L::one(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_affected<L: Lanes>(&self, row: usize) -> L {
+        match self.affected.and_then(|mask| mask.get(row)) {
+            Some(mask) => L::zero().less(L::load(mask)),
+            None => L::zero().less(L::one()),
+        }
+    }
+
     /// One block of the source's two poses, then of the target's.
     #[inline(always)]
     fn blocks<const N: usize>(&self, row: usize) -> Option<[&'a [Row; N]; 4]> {
@@ -125,7 +151,7 @@ fn rotation_offset<L: Lanes>([before, source, target, after]: [Quat<L>; 4], pace
 
 /// `rotation` or its negative, whichever is on the side of `other`.
 #[inline(always)]
-fn facing<L: Lanes>(rotation: Quat<L>, other: Quat<L>) -> Quat<L> {
+pub(super) fn facing<L: Lanes>(rotation: Quat<L>, other: Quat<L>) -> Quat<L> {
     let sign = rotation.dot(other).sign();
     Quat { x: rotation.x ^ sign, y: rotation.y ^ sign, z: rotation.z ^ sign, w: rotation.w ^ sign }
 }
@@ -150,7 +176,7 @@ fn linear_offset<L: Lanes, const N: usize>(blocks: Option<[&[Row; N]; 4]>, paces
 struct Writer<'a> {
     header: &'a mut [u32],
     rows: &'a mut [Row],
-    durations: Option<&'a [Row]>,
+    start: &'a Start<'a>,
     block: usize,
 }
 
@@ -165,18 +191,17 @@ impl Writer<'_> {
 
     #[inline(always)]
     fn put<L: Lanes, const N: usize>(&mut self, row: usize, offset: Offset<L, N>) {
+        let is_affected = self.start.is_affected::<L>(row);
+        let offset = offset.filter(|_| is_affected.any());
         self.mark(offset.is_some());
         let Some((offset, slope)) = offset else { return };
         for component in offset {
-            self.push(component);
+            self.push(component & is_affected);
         }
-        let share = match self.durations.and_then(|mask| mask.get(row)) {
-            Some(mask) => L::load(mask).max(L::splat(1e-6)),
-            None => L::one(),
-        };
+        let share = self.start.share_of_duration::<L>(row);
         // A velocity that points away from the target counts as none.
         self.push((slope * share).clamp(L::splat(-1e6), L::zero()));
-        if self.durations.is_some() {
+        if self.start.durations.is_some() {
             self.push(L::one() / share);
         }
     }
@@ -189,26 +214,32 @@ impl Writer<'_> {
     }
 }
 
-/// Adds what is left of the offsets when `fraction` of the duration has passed.
+/// Adds what is left of the offsets when `fraction` of the duration has passed. `pose` starts at row `first`
+/// of `part`.
 #[inline(always)]
-pub(crate) fn apply<L: Lanes>(part: Part, offsets: &[Row], fraction: f32, pose: &mut [Row]) {
+pub(crate) fn apply<L: Lanes>(part: Part, offsets: &[Row], fraction: f32, pose: &mut [Row], first: usize) {
     outlined!({
         let Some((header, rows)) = offsets.split_at_checked(header_rows(part)) else { return };
         let header: &[u32] = bytemuck::cast_slice(header);
         let masked = is_marked(header, MASKED);
         let mut reader = Reader { header, rows, masked, block: MASKED, fraction: L::splat(fraction) };
         for row in (0..part.translation_start()).step_by(4) {
-            if let (Some((offset, left)), Some(block)) = (reader.take::<3>(), block_mut(pose, row)) {
+            if let (Some((offset, left)), Some(block)) = (reader.take::<3>(), block_from(pose, first, row)) {
                 *block = (Quat::load(block) * exponential(Vec3::load(offset).scaled(left))).rows();
             }
         }
         for row in (part.translation_start()..part.curve_start()).step_by(3) {
-            add::<L, 3>(reader.take(), block_mut(pose, row));
+            add::<L, 3>(reader.take(), block_from(pose, first, row));
         }
         for row in part.curve_start()..part.rows() {
-            add::<L, 1>(reader.take(), block_mut(pose, row));
+            add::<L, 1>(reader.take(), block_from(pose, first, row));
         }
     })
+}
+
+#[inline(always)]
+fn block_from<const N: usize>(pose: &mut [Row], first: usize, row: usize) -> Option<&mut [Row; N]> {
+    block_mut(pose, row.checked_sub(first)?)
 }
 
 #[inline(always)]
@@ -262,7 +293,7 @@ fn decay<L: Lanes>(slope: L, fraction: L) -> L {
 
 /// The rotation about `offset` by twice its length, which is at most a quarter turn.
 #[inline(always)]
-fn exponential<L: Lanes>(offset: Vec3<L>) -> Quat<L> {
+pub(super) fn exponential<L: Lanes>(offset: Vec3<L>) -> Quat<L> {
     let squared = offset.dot(offset);
     let sine_ratio = polynomial(squared, &SINE_RATIO);
     Quat::from_parts(offset.scaled(sine_ratio), polynomial(squared, &COSINE))

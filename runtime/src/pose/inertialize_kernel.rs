@@ -137,6 +137,7 @@ impl Kernels<'_> {
                 duration,
                 durations: durations
                     .map(|mask| mask.rows().get(first..).because("a mask is shaped like a pose")),
+                affected: None,
             };
             dispatch!(self.backend, L => inertialize::start::<L>(part, &start, &mut out[at..]));
             at += inertialize::rows_needed(part);
@@ -147,7 +148,7 @@ impl Kernels<'_> {
     fn apply_rows(&self, offsets: &[Row], fraction: f32, pose: &mut [Row]) {
         let mut at = 1;
         for (part, first) in self.skeleton.layout().parts() {
-            dispatch!(self.backend, L => inertialize::apply::<L>(part, &offsets[at..], fraction, &mut pose[first..]));
+            dispatch!(self.backend, L => inertialize::apply::<L>(part, &offsets[at..], fraction, &mut pose[first..], 0));
             at += inertialize::rows_needed(part);
         }
     }

@@ -8,7 +8,7 @@ use sinew_lanes::{Invariant, Lanes, outlined};
 
 use super::additive::{self, Add, Side};
 use super::blend::{self, Overlay};
-use super::channels;
+use super::{channels, dead_blend, inertialize};
 use super::command::{Command, Op};
 use super::library::Library;
 use super::mask::Weights;
@@ -22,6 +22,8 @@ pub(crate) struct Machine<'a, const CURVES: bool = false> {
     /// Of one pose.
     pose_rows: usize,
     rows: &'a mut [Row],
+    /// Those of the character's transitions.
+    offsets: &'a [Row],
     height: usize,
     /// A bit per pose, the top one lowest: set where the rotations haven't unit length.
     unnormalized: u64,
@@ -39,7 +41,7 @@ impl<'a> Machine<'a> {
 impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     /// Leaves the pose at the start of `rows`, and returns how many clips it sampled.
     #[inline(always)]
-    pub(crate) fn run<L: Lanes>(pack: &'a Library<'a>, mut commands: &[Command], rows: &'a mut [Row]) -> u32 {
+    pub(crate) fn run<L: Lanes>(pack: &'a Library<'a>, mut commands: &[Command], offsets: &'a [Row], rows: &'a mut [Row]) -> u32 {
         let moving = pack.skeleton().layout().moving;
         let part = if CURVES { Part { curve_rows: moving.curve_rows, ..Part::default() } } else { moving };
         let (mut samples, mut unnormalized) = (0, 0);
@@ -63,7 +65,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
         }
         let height = samples.min(1) as usize;
         outlined!(
-            Self { pack, part, pose_rows: part.rows(), rows, height, unnormalized, samples }
+            Self { pack, part, pose_rows: part.rows(), rows, offsets, height, unnormalized, samples }
                 .run_rest::<L>(commands)
         )
     }
@@ -92,6 +94,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
             Op::ADD_IN_MESH_SPACE => self.add_in_mesh_space::<L>(command),
             Op::WEIGH | Op::MERGE => self.join::<L>(command),
             Op::MIRROR => self.mirror::<L>(),
+            Op::INERTIALIZE | Op::DEAD_BLEND => self.smooth::<L>(command),
             _ => {
                 let rest = Self::rest(self.pack);
                 channels::copy(self.push(false), rest);
@@ -210,6 +213,18 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
         if let (Some(graph), (pose, spare)) = (pack.graph(), self.pop(0)) {
             mirror::<L>(graph.tables(), part, Self::first_row(pack), pose, spare);
         }
+    }
+
+    #[inline(always)]
+    fn smooth<L: Lanes>(&mut self, command: &Command) {
+        let (part, first) = (self.pack.skeleton().layout().moving, Self::first_row(self.pack));
+        let offsets = self.offsets.get(command.time as usize..).unwrap_or_default();
+        if command.op == Op::INERTIALIZE {
+            return inertialize::apply::<L>(part, offsets, command.weight, self.pose(0), first);
+        }
+        self.normalize::<L>(0);
+        dead_blend::apply::<L>(part, offsets, command.weight, self.pose(0), first);
+        self.unnormalized |= 1;
     }
 
     /// Makes sure that the pose `below` places under the top has unit rotations.

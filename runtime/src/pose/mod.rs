@@ -8,6 +8,7 @@ pub(crate) mod batch;
 pub(crate) mod blend;
 pub(crate) mod channels;
 pub(crate) mod command;
+pub(crate) mod dead_blend;
 pub(crate) mod destination;
 pub(crate) mod finish;
 mod hierarchy;

@@ -82,7 +82,8 @@ impl<'a> World<'a> {
         if !transform.is_finite() {
             return Err(Error::NotFinite("transform"));
         }
-        self.core.transforms.row_mut(place).fill(transform);
+        let old = core::mem::replace(&mut self.core.transforms.row_mut(place)[0], transform);
+        self.features.animation.note_placement(place, &old, &transform);
         Ok(())
     }
 

@@ -42,15 +42,17 @@ pub struct CrowdDef<'d, 'a> {
     pub max_layers: u32,
     /// Whether they run the pack's graph, in place of layers. Default false.
     pub graph: bool,
-    /// The most that can be in an inertialized transition at once. One that finds no room makes a
-    /// cut, which [`FrameStats`](super::FrameStats) counts. Default 0.
+    /// The most that can be in inertialized transitions at once. Places go by
+    /// [priority](super::World::set_priority). A transition that finds none is a cut, which
+    /// [`FrameStats`](super::FrameStats) counts. Default 0.
     pub max_transitions: u32,
     /// What becomes of their clips' root motion. Default: nothing.
     pub root_motion: RootMotionMode,
     /// Whether they walk in the world's flock, by their pack's `[flock]`. They must run its graph and
     /// apply their root motion. Default false.
     pub flock: bool,
-    /// The most events that one can report from one advance. Default 0, which looks for none.
+    /// The most events that one can report from one advance, up to 4,096. At 0 none are looked for. The default,
+    /// [`AUTOMATIC`](Self::AUTOMATIC), is enough for a second of all the clips that can play at once.
     pub max_events: u32,
     /// The most living particles of each of their pack's systems. Those that find no room are dropped,
     /// which [`FrameStats`](super::FrameStats) counts. Default 0, which emits none.
@@ -163,6 +165,9 @@ impl<'d, 'a> WorldDef<'d, 'a> {
 }
 
 impl<'a> CrowdDef<'_, 'a> {
+    /// In place of [`max_events`](Self::max_events): as many as its clips need.
+    pub const AUTOMATIC: u32 = u32::MAX;
+
     /// The defaults: a palette of row-major 3x4 matrices.
     pub fn new(pack: &'a Pack<'a>, capacity: u32) -> Self {
         Self {
@@ -174,7 +179,7 @@ impl<'a> CrowdDef<'_, 'a> {
             max_transitions: 0,
             root_motion: RootMotionMode::Off,
             flock: false,
-            max_events: 0,
+            max_events: Self::AUTOMATIC,
             max_particles: 0,
             curves: false,
             deform: DeformDef::default(),

@@ -53,7 +53,7 @@ impl World<'_> {
 
     fn run_steps(
         &mut self,
-        mut seconds: Option<f64>,
+        seconds: Option<f64>,
         output: Option<&mut [u8]>,
         executor: &mut dyn Executor,
     ) -> Result {
@@ -68,17 +68,17 @@ impl World<'_> {
         }
         self.core.prepare_schedule(self.features.meshes.jobs())?;
         let evaluates = output.is_some();
-        if (evaluates || self.features.feet.is_querying()) && self.features.animation.has_pools() {
-            // Slots go out in handle order, so everyone must have advanced before anyone is posed.
-            if seconds.is_some() {
-                self.run_steps(seconds.take(), None, executor)?;
-            }
-            self.features.animation.grant_slots();
-        }
-
         let deadline = self.features.details.budgeter.begin_call();
-        seconds.map_or(Ok(()), |seconds| self.step_flock(seconds, executor))?;
-        self.run_graph(seconds, output, deadline, executor)?;
+        let mut step = seconds.map_or(Step::None, Step::Whole);
+        if let Some(seconds) = seconds {
+            self.step_flock(seconds, executor)?;
+            if self.features.animation.is_short_of_places() {
+                self.run_graph(Step::Rehearsal(seconds), None, None, executor)?;
+                self.grant_transition_places();
+                step = Step::Rehearsed(seconds);
+            }
+        }
+        self.run_graph(step, output, deadline, executor)?;
         if evaluates {
             self.step_particles(executor)?;
         }
@@ -98,7 +98,7 @@ impl World<'_> {
 
     fn run_graph(
         &mut self,
-        seconds: Option<f64>,
+        step: Step,
         output: Option<&mut [u8]>,
         deadline: Option<Deadline>,
         executor: &mut dyn Executor,
@@ -108,11 +108,11 @@ impl World<'_> {
         let core = &mut self.core;
         let (crowds, chunks) = (&*core.crowds, &*core.chunks);
         let rest_of_output = rest_of_output.unwrap_or(&mut []);
-        let run = Run { chunks, seconds, evaluates: matrices.is_some(), rest_of_output };
+        let run = Run { chunks, seconds: step.seconds(), evaluates: matrices.is_some(), rest_of_output };
         let ranges = chunks.iter().map(|chunk| crowds[chunk.crowd].output.range(chunk.slots()));
         let frame = Frame {
             backend: core.backend,
-            seconds,
+            step,
             deadline,
             matrices: matrices
                 .map(|bytes| core.output.lend(bytes, ranges).ok_or(RANGES_OVERLAP))
@@ -132,11 +132,29 @@ impl World<'_> {
     }
 }
 
+/// What a run does with time.
+#[derive(Clone, Copy)]
+enum Step {
+    /// The clocks stand still.
+    None,
+    Whole(f64),
+    /// The flock steers, and transitions only claim their places in a pool that has too few.
+    Rehearsal(f64),
+    /// The rest of that step.
+    Rehearsed(f64),
+}
+
+impl Step {
+    /// What the clocks move by, if they move.
+    fn seconds(self) -> Option<f64> {
+        if let Self::Whole(seconds) | Self::Rehearsed(seconds) = self { Some(seconds) } else { None }
+    }
+}
+
 /// What all jobs of a run share.
 pub(super) struct Frame<'f, 'a> {
     backend: Backend,
-    /// `None` if the clocks stand still.
-    seconds: Option<f64>,
+    step: Step,
     deadline: Option<Deadline<'f>>,
     /// `None` if no pose is wanted.
     matrices: Option<Lent<'f>>,
@@ -193,8 +211,13 @@ impl<'a> Frame<'_, 'a> {
         }
         let mut worker = self.claim_worker(watch.worker)?;
         let mut job = ChunkJob::claim(self, chunk, watch)?;
-        if let (Some(seconds), 0) = (self.seconds, attachment_depth) {
+        if let (Step::Whole(seconds) | Step::Rehearsal(seconds), 0) = (self.step, attachment_depth) {
             job.steer_flock(seconds);
+        }
+        if let (Step::Rehearsal(seconds), 0) = (self.step, attachment_depth) {
+            job.rehearse(seconds, &mut worker);
+        }
+        if let (Some(seconds), 0) = (self.step.seconds(), attachment_depth) {
             job.advance(seconds, self.backend, &mut worker);
             job.advance_stages(seconds);
             job.earn_poses(&mut worker.load);

@@ -6,6 +6,7 @@
 
 mod animate;
 mod characters;
+mod controls;
 mod core;
 mod def;
 mod detail;
@@ -55,6 +56,7 @@ use crate::error::Result;
 // Every feature. The stages and the outputs run in this order.
 features! {
     state {
+        controls: controls::Controls,
         layers: animate::Layers,
         animation: animate::Animation,
         flock: animate::Flock,
@@ -79,6 +81,7 @@ features! {
 pub struct World<'a> {
     core: Core<'a>,
     features: Features<'a>,
+    settings: snapshot::Settings<'a>,
     workers: &'a mut [Claim<Worker<'a>>],
     ledger: Ledger,
 }
@@ -104,6 +107,7 @@ impl<'a> World<'a> {
         Self {
             core: Core::carve(arena, def, Features::stages_at, outputs::meshes::job_count(def)),
             features: Features::carve(arena, def),
+            settings: snapshot::Settings::carve(arena, def),
             workers: arena.charge(Account::Scratch, |arena| {
                 arena.nested(def.max_workers as usize, |arena, _| Claim::new(Worker::carve(arena, def)))
             }),

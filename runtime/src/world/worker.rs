@@ -7,7 +7,10 @@ use sinew_jobs::Arena;
 use super::core::{FrameStats, staged_size};
 use super::def::{CrowdDef, WorldDef};
 use super::detail::Load;
-use super::{Features, animate};
+use super::Features;
+use crate::graph::history::Change;
+use crate::graph::state::words_needed;
+use bytemuck::Zeroable;
 use crate::graph::Scratch;
 use crate::pose::batch::Batch;
 use crate::pose::command::{Command, Op};
@@ -17,8 +20,14 @@ use crate::retarget::Retarget;
 
 pub(crate) struct Worker<'a> {
     pub(crate) commands: &'a mut [Command],
+    /// One for each of those.
+    pub(crate) changes: &'a mut [Change],
+    /// The commands of a pose together with those of its transitions.
+    pub(crate) spliced: &'a mut [Command],
+    /// A copy of one character's graph state.
+    pub(crate) rehearsal: &'a mut [u64],
     /// Each lane's pose. While one is made, its stack grows over the places of those to come.
-    /// Once they have been transposed, a retargeted batch takes their place.
+    /// Once they have been transposed, a retargeted batch takes their place. An advance starts transitions here.
     pub(crate) poses: &'a mut [Row],
     pub(crate) batch: &'a mut [Row],
     /// Where the plans place their matrices.
@@ -36,7 +45,7 @@ impl<'a> Worker<'a> {
         let most = |needed: fn(&CrowdDef) -> usize| def.crowds.iter().map(needed).max().unwrap_or(0);
         let commands = most(|crowd| crowd.commands_needed());
         let poses = most(|crowd| {
-            let stack = Machine::rows_needed(crowd.source().skeleton(), LANES - 1 + crowd.depth_needed());
+            let stack = Machine::rows_needed(crowd.source().skeleton(), crowd.depth_needed() + (LANES - 1).max(2 * crowd.transitions_needed() + 1));
             stack.max(Batch::rows_needed(crowd.pack.skeleton()))
         });
         let scratch = most(|crowd| Features::scratch_rows(crowd).max(Retarget::rows_needed(crowd.pack)));
@@ -47,12 +56,15 @@ impl<'a> Worker<'a> {
         });
         Self {
             commands: arena.slice(commands, |_| Command::new(Op::REST)),
+            changes: arena.slice(commands, |_| Change::zeroed()),
+            spliced: arena.slice(commands + most(|crowd| crowd.transitions_needed()), |_| Command::new(Op::REST)),
+            rehearsal: arena.slice(most(|crowd| crowd.graph_tables().map_or(0, words_needed)), |_| 0),
             poses: arena.slice(poses, |_| Row::default()),
             batch: arena
                 .slice(most(|crowd| Batch::rows_needed(crowd.source().skeleton())), |_| Row::default()),
             matrices: arena.slice(matrices, |_| Row::default()),
             staging: arena.slice(staging, |_| 0),
-            graph: animate::carve_scratch(arena, def),
+            graph: Scratch::carve(arena, commands, def.crowds.iter().filter_map(CrowdDef::graph_tables)),
             scratch: arena.slice(scratch, |_| Row::default()),
             stats: FrameStats::default(),
             load: Load::default(),

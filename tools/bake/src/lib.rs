@@ -91,7 +91,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     live::write(character, &mut writer);
     let of_dynamics = dynamics.write(&mut writer)?;
     let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
-    let mut motions = MotionWriter::new(&character.skeleton, options);
+    let mut motions = MotionWriter::new(character, mirror, options);
     let mut reports: Vec<ClipReport> = Vec::new();
     for (clip, source) in clips.iter().zip(&character.clips) {
         let motion_bytes: u64 = motions.write(source, &mut writer)?;

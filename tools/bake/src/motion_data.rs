@@ -6,7 +6,8 @@ use glam::DVec4;
 use sinew_formats::PackWriter;
 use sinew_formats::records::{EventName, MotionRecord, Span};
 use sinew_source::fields::floats;
-use sinew_source::{Clip, Contact, Error, Event, Interpolation, Motion, Result, Skeleton, Track, Warning};
+use sinew_source::edit::Mirror;
+use sinew_source::{Character, Clip, Contact, Error, Event, Interpolation, Motion, Result, Skeleton, Track, Warning};
 
 use super::BakeOptions;
 use super::root::{Reach, RootKeys};
@@ -18,16 +19,25 @@ pub(super) struct MotionWriter<'a> {
     reach: Reach,
     clips: u32,
     ids: HashMap<&'a str, u32>,
+    /// How many of those names are in the pack so far.
+    written: u32,
+    /// That of the graph's mirror nodes.
+    mirror: Option<&'a Mirror>,
     pub warnings: Vec<Warning>,
 }
 
 impl<'a> MotionWriter<'a> {
-    pub fn new(skeleton: &'a Skeleton, options: &BakeOptions) -> Self {
+    pub fn new(character: &'a Character, mirror: Option<&'a Mirror>, options: &BakeOptions) -> Self {
+        let (skeleton, mut ids) = (&character.skeleton, HashMap::new());
+        for event in character.clips.iter().flat_map(|it| it.motion.events.iter().chain(&it.motion.markers)) {
+            let next = ids.len() as u32;
+            ids.entry(event.name.as_str()).or_insert(next);
+        }
         // Any joint of the rest pose might be swung out sideways.
         let furthest =
             skeleton.rest_model().iter().map(|joint| joint.translation.length()).fold(0.0, f64::max);
         let (tolerance, reach) = (options.tolerance, Reach(furthest + options.shell));
-        Self { skeleton, tolerance, reach, clips: 0, ids: HashMap::new(), warnings: Vec::new() }
+        Self { skeleton, tolerance, reach, clips: 0, ids, written: 0, mirror, warnings: Vec::new() }
     }
 
     /// Gives the bytes that it added to the pack.
@@ -69,16 +79,19 @@ impl<'a> MotionWriter<'a> {
         bytes: &mut usize,
     ) -> Result<Span> {
         let mut records: Vec<sinew_formats::Event> = Vec::new();
-        for Event { time, name } in events {
+        for Event { time, name, priority, when_cancelled } in events {
             if !(0.0..=clip.duration).contains(time) {
                 return Err(Error::new(format!("{name:?} at {time} s is outside its {} s", clip.duration)));
             }
-            let id: u32 = *self.ids.entry(name).or_insert_with(|| {
+            let id: u32 = self.ids[name.as_str()];
+            if id == self.written {
                 *bytes += size_of::<EventName>() + name.len();
                 let text: Span = writer.push_name(name);
-                writer.push(&[EventName(text)]).start
-            });
-            records.push(sinew_formats::Event::new(time.abs(), id));
+                self.written = writer.push(&[EventName(text)]).start + 1;
+            }
+            let mirrored: Option<String> = self.mirror.map(|mirror| mirror.event_name(self.skeleton, name));
+            let mirrored: Option<u32> = mirrored.and_then(|name| self.ids.get(name.as_str()).copied());
+            records.push(sinew_formats::Event::new(time.abs(), id).with_rules(*priority, *when_cancelled, mirrored));
         }
         records.sort_by(|a, b| a.time.total_cmp(&b.time));
         *bytes += size_of_val(&records[..]);

@@ -246,6 +246,8 @@ pub enum FadeKind {
     Frozen,
     /// It is dropped, and its offset from the new pose decays.
     Inertialize,
+    /// It is dropped, and its last pose coasts on as it fades.
+    Dead,
 }
 
 /// How a cross-fade's weight follows its time.

@@ -27,6 +27,10 @@ pub struct Event {
     pub time: f64,
     /// Any number of events may share one.
     pub name: String,
+    /// When a character has too little room for its events, the lowest priority is lost first.
+    pub priority: u8,
+    /// Whether it fires even while its state fades out after the game has cut it short.
+    pub when_cancelled: bool,
 }
 
 /// A time during which one foot is planted.
@@ -43,7 +47,7 @@ pub struct Contact {
 impl Event {
     /// At `time` seconds into its clip.
     pub fn new(name: impl Into<String>, time: f64) -> Self {
-        Self { time, name: name.into() }
+        Self { time, name: name.into(), priority: 0, when_cancelled: false }
     }
 }
 

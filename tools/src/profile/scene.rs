@@ -55,7 +55,7 @@ pub fn with_scene<R>(
             (crowd.flock, crowd.root_motion) = (true, sinew_runtime::RootMotionMode::Apply);
         }
     }
-    (crowd.output, crowd.detail) = (options.output, options.budget.is_some());
+    (crowd.output, crowd.detail, crowd.max_events) = (options.output, options.budget.is_some(), 0);
     let of_body = |body| if Pack::hash(body) == pack.hash() { crowd } else { crowd.retargeted_to(body) };
     let crowds: Vec<CrowdDef> =
         if bodies.is_empty() { vec![crowd] } else { bodies.iter().map(of_body).collect() };

@@ -14,13 +14,43 @@ pub struct Event {
     pub time: f64,
     /// The same for one name throughout a pack. See [`Pack::event_name`](crate::Pack::event_name).
     pub name: u32,
-    reserved: u32,
+    /// One more than the name that a mirror gives it, or 0 if it keeps its own.
+    mirrored_name: u16,
+    priority: u8,
+    /// 1 if it fires even when its state has been cancelled, or 0.
+    when_cancelled: u8,
 }
 
 impl Event {
     #[doc(hidden)]
     pub fn new(time: f64, name: u32) -> Self {
-        Self { time, name, reserved: 0 }
+        Self { time, name, ..Self::zeroed() }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_rules(self, priority: u8, when_cancelled: bool, mirrored_name: Option<u32>) -> Self {
+        let mirrored_name = mirrored_name.filter(|&name| name != self.name);
+        let mirrored_name = mirrored_name.and_then(|name| u16::try_from(name + 1).ok()).unwrap_or(0);
+        Self { priority, when_cancelled: when_cancelled.into(), mirrored_name, ..self }
+    }
+
+    /// When a character has too little room for its events, the lowest priority is lost first.
+    #[inline]
+    pub fn priority(&self) -> u8 {
+        self.priority
+    }
+
+    /// Whether it fires even while its state fades out after the game has cut it short.
+    #[inline]
+    pub fn fires_when_cancelled(&self) -> bool {
+        self.when_cancelled != 0
+    }
+
+    /// The name of the event that it stands for under a mirror node, as a left footstep does for a right one.
+    #[inline]
+    pub fn mirrored_name(&self) -> u32 {
+        self.mirrored_name.checked_sub(1).map_or(self.name, u32::from)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use sinew_formats::{Clip, Ik, Row};
 
-use super::state::{Gait, rows_of};
+use super::state::{Gait, Swing, rows_of};
 
 /// One clip's part in a character's gait.
 #[derive(Clone, Copy)]
@@ -21,47 +21,81 @@ pub(crate) struct Stride<'a> {
 }
 
 /// A footfall further off than this many seconds isn't worth heading for.
-const HORIZON: f64 = 4.0;
+const HORIZON: f32 = 4.0;
+/// In metres. A foot that blended clips have carried this far from their contacts is no longer planted.
+const MOST_DRIFT: f32 = 0.01;
+/// A lifted foot moves at least this many metres a second, even if its clip doesn't travel.
+const LEAST_SWING_SPEED: f32 = 0.3;
 
-/// Writes the weighted means over `strides` to a character's `state`.
+/// One foot in one clip.
+#[derive(Clone, Copy)]
+enum Stance {
+    /// It lifts in this many seconds.
+    Planted(f32),
+    /// It lands in this many seconds, and is about `drift` metres from the nearest place where it stood.
+    Swinging { until: f32, drift: f32 },
+    /// The clip has no contacts for it.
+    Unknown,
+}
+
+/// Writes to a character's `state` what its `strides` come to.
+///
+/// Weight alone doesn't tell whether a foot is planted: where idling has most of it, a walk still swings the foot.
 pub(crate) fn note_gait<'a>(state: &mut [Row], ik: &Ik, strides: impl Iterator<Item = Stride<'a>> + Clone) {
     for (index, (ankle, foot)) in ik.feet().zip(ik.foot_records()).enumerate() {
-        let (mut total, mut planted, mut swinging, mut seconds) =
-            (f32::MIN_POSITIVE, 0.0, f32::MIN_POSITIVE, 0.0);
+        let (mut total, mut planted, mut swinging) = (f32::MIN_POSITIVE, 0.0, f32::MIN_POSITIVE);
+        let (mut seconds, mut drifted, mut until_lift) = (0.0, 0.0, HORIZON);
         for stride in strides.clone() {
             total += stride.weight;
-            match stride.until_footfall([ankle, foot.toe as usize]) {
-                Some(0.0) => planted += stride.weight,
-                Some(until) => {
-                    (swinging, seconds) = (swinging + stride.weight, seconds + stride.weight * until as f32)
+            match stride.stance([ankle, foot.toe as usize]) {
+                Stance::Planted(until) => {
+                    planted += stride.weight;
+                    until_lift = if stride.weight > 0.05 { until_lift.min(until) } else { until_lift };
                 }
-                None => {}
+                Stance::Swinging { until, drift } => {
+                    drifted += stride.weight * drift;
+                    if until < HORIZON {
+                        (swinging, seconds) = (swinging + stride.weight, seconds + stride.weight * until);
+                    }
+                }
+                Stance::Unknown => {}
             }
         }
-        if let Some(row) = state.get_mut(rows_of(index)[0]) {
-            row.0 = Gait { contact: planted / total, until: seconds / swinging, ..Gait::from(row.0) }.into();
+        let contact = planted / total * (1.0 - 0.5 * drifted / MOST_DRIFT).max(0.0);
+        let [gait, .., swing] = rows_of(index);
+        if let Ok([gait, swing]) = state.get_disjoint_mut([gait, swing]) {
+            gait.0 = Gait { contact, until: seconds / swinging, ..Gait::from(gait.0) }.into();
+            swing.0 = Swing { until_lift, ..Swing::from(swing.0) }.into();
         }
     }
 }
 
 impl Stride<'_> {
-    /// In seconds, and 0 while the foot is planted. The first of `joints` that has contacts counts.
-    fn until_footfall(&self, joints: [usize; 2]) -> Option<f64> {
+    /// The first of `joints` that has contacts counts.
+    fn stance(&self, joints: [usize; 2]) -> Stance {
         let (motion, duration) = (self.clip.motion(), self.clip.duration());
         let through = |table: &[u32], joint: usize| table.get(joint).map_or(joint, |&other| other as usize);
-        let mut joints =
-            joints.into_iter().map(|joint| through(self.partners, through(self.counterparts, joint)));
-        let (joint, contacts) = joints
-            .find_map(|joint| Some((joint, motion.contacts_of(joint))).filter(|(_, all)| !all.is_empty()))?;
-        if motion.is_planted(joint, self.time) {
-            return Some(0.0);
-        }
-        let ahead = contacts.iter().filter_map(|contact| {
+        let joints = joints.into_iter().map(|joint| through(self.partners, through(self.counterparts, joint)));
+        let mut all = joints.map(|joint| (joint, motion.contacts_of(joint)));
+        let Some((joint, contacts)) = all.find(|(_, contacts)| !contacts.is_empty()) else { return Stance::Unknown };
+
+        // Seconds of the clip to the next start and end of a contact, and from the last ones.
+        let (mut ahead, mut behind) = ([f64::INFINITY; 2], [f64::INFINITY; 2]);
+        let wrapped = |gap: f64| if gap >= 0.0 { gap } else if self.loops { gap + duration } else { f64::INFINITY };
+        for contact in contacts.iter().filter(|contact| contact.end - contact.start < duration) {
             let end = if contact.end > duration { contact.end - duration } else { contact.end };
-            let gap = if self.rate < 0.0 { self.time - end } else { contact.start - self.time };
-            if gap >= 0.0 { Some(gap) } else { self.loops.then_some(gap + duration) }
-        });
-        Some(ahead.fold(f64::INFINITY, f64::min) / f64::from(self.rate.abs()))
-            .filter(|&until| until < HORIZON)
+            for (edge, time) in [contact.start, end].into_iter().enumerate() {
+                ahead[edge] = ahead[edge].min(wrapped(time - self.time));
+                behind[edge] = behind[edge].min(wrapped(self.time - time));
+            }
+        }
+        let [lands, lifts] = if self.rate < 0.0 { [behind[1], behind[0]] } else { ahead };
+        let seconds = |of_clip: f64| (of_clip as f32 / self.rate.abs()).min(HORIZON);
+        if motion.is_planted(joint, self.time) {
+            return Stance::Planted(seconds(lifts));
+        }
+        let [x, _, z] = motion.travel_velocity();
+        let speed = libm::sqrtf(x * x + z * z).max(LEAST_SWING_SPEED);
+        Stance::Swinging { until: seconds(lands), drift: speed * ahead[0].min(behind[1]).min(duration) as f32 }
     }
 }

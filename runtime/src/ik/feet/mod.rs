@@ -7,6 +7,7 @@
 
 mod contact;
 mod data;
+mod lock;
 mod place;
 mod probe;
 mod state;
@@ -17,7 +18,7 @@ pub(crate) use probe::PROBES;
 use sinew_formats::records::{FeetRecord, FootRecord, LANES};
 use sinew_formats::{Ik, Row};
 use sinew_lanes::{Affine, Lanes, MatrixRows, Vec3, compact, outlined};
-pub(crate) use state::{control, control_mut, foot_status, state_rows};
+pub(crate) use state::{control, control_mut, foot_status, state_rows, version_1_rows};
 
 use super::goal::Placement;
 use super::{LaneOffsets, Poses};

@@ -4,7 +4,7 @@ use sinew_formats::records::{FootRecord, LANES};
 use sinew_lanes::{Lanes, Quat, Vec3, outlined};
 
 use super::probe::{PROBES, probes};
-use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, is_set, rows_of};
+use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, Swing, is_set, rows_of};
 use super::{Feet, GroundHit, Sole, at_most, flat};
 use crate::ik::chain::{Also, Chain, facing};
 use crate::ik::two_bone::Limb;
@@ -14,6 +14,9 @@ use crate::ik::{Poses, Scratch};
 const NO_GROUND: f32 = -1e18;
 /// A swinging foot closes in on its next floor as if it had this much of the time that it has.
 const EARLY: f32 = 0.75;
+/// The most that the ground makes a foot and the pelvis accelerate up or down, in metres a second squared.
+const FOOT_ACCELERATION: f32 = 55.0;
+const PELVIS_ACCELERATION: f32 = 40.0;
 
 /// The ground under one probe, in model space.
 #[derive(Clone, Copy)]
@@ -51,6 +54,17 @@ impl<L: Lanes> Step<L> {
     fn approach(&self, value: L, goal: L, time: L) -> L {
         self.settled.select(value.lerp(goal, self.seconds / (self.seconds + time)), goal)
     }
+
+    /// Moves a height as near to `wanted` as `acceleration` allows, and no faster than it can stop at `goal` from.
+    #[inline(always)]
+    fn smoothly(&self, height: L, velocity: &mut L, wanted: L, goal: L, acceleration: f32) -> L {
+        let (change, moves) = (self.seconds * L::splat(acceleration), self.settled & L::zero().less(self.seconds));
+        let half = change * L::splat(0.5);
+        let fastest = (goal - height).abs().mul_add(L::splat(2.0 * acceleration), half * half).sqrt() - half;
+        let free = ((wanted - height) / self.seconds).clamp(-fastest, fastest);
+        *velocity = moves.select(free.clamp(*velocity - change, *velocity + change), *velocity & self.settled);
+        self.settled.select(velocity.mul_add(self.seconds, height), wanted)
+    }
 }
 
 /// Each leg's part of the plan, in model space.
@@ -72,7 +86,9 @@ impl<L: Lanes> Feet<'_, L> {
         hits: &[GroundHit],
         mut scratch: Scratch,
     ) -> Option<()> {
-        let ([weight, lock, ..], mut body) = (self.load(CONTROL), Body::from(self.load(BODY)));
+        let (mut control, mut body) = (self.load(CONTROL), Body::from(self.load(BODY)));
+        let [weight, lock, _, pelvis_velocity, ..] = &mut control;
+        let (weight, lock) = (*weight, *lock);
         let step = Step { weight, lock, seconds: body.seconds, settled: is_set(body.settled) };
         let (feet, count) = (self.ik.foot_records(), self.ik.foot_records().len());
         let mut legs = Legs {
@@ -91,7 +107,8 @@ impl<L: Lanes> Feet<'_, L> {
         // A transform that flattens the character leaves it as animated.
         let lanes = L::zero().less(weight) & sum.is_finite();
 
-        self.move_pelvis(poses, &legs, &mut body, &step, lanes);
+        self.move_pelvis(poses, &legs, (&mut body, pelvis_velocity), &step, lanes);
+        self.store(CONTROL, control);
         (body.settled, body.seconds) = (L::one() & lanes, L::zero());
         self.store(BODY, body.into());
         for (foot, &[ankle, x, y]) in feet.iter().zip(legs.ankles.iter()) {
@@ -142,16 +159,16 @@ impl<L: Lanes> Feet<'_, L> {
         step: &Step<L>,
     ) -> ([Vec3<L>; 3], L) {
         outlined!({
-            let [gait_row, lock_row, ground_row] = rows_of(index);
+            let [gait_row, lock_row, ground_row, swing_row] = rows_of(index);
             let (gait, mut lock) = (Gait::from(self.load(gait_row)), Lock::from(self.load(lock_row)));
-            let mut ground = Ground::from(self.load(ground_row));
+            let (mut ground, mut swing) = (Ground::from(self.load(ground_row)), Swing::from(self.load(swing_row)));
             let shift = lock.shift().scaled(step.lock * step.weight);
             let (pivot, floor) = (sole.pivot + shift, L::splat(self.record.floor));
             let patches = self.patches(index, probes(foot, sole, &gait, shift), hits);
             let [heel, tip, ahead, ..] = &patches;
 
             let slope = self.follow_slope(&mut ground, [heel, tip], step);
-            let mut level = self.follow_level(&ground, &gait, &patches, pivot, step);
+            let mut level = self.follow_level(&ground, &mut swing.velocity, &gait, &patches, pivot, step);
             let tilt = tilt_to(slope.scaled(step.weight));
             let (to_heel, to_tip) = (tilt.rotate(sole.heel - sole.pivot), tilt.rotate(sole.tip - sole.pivot));
             // Whatever the smoothing has made of it, neither end of the sole may be under the ground.
@@ -166,9 +183,11 @@ impl<L: Lanes> Feet<'_, L> {
             ground.level = self.placement.inverse()[1].point(Vec3 { y: level, ..pivot });
             self.store(lock_row, lock.into());
             self.store(ground_row, ground.into());
+            self.store(swing_row, swing.into());
 
             let rise = (level - floor) * step.weight;
-            let ankle = Vec3 { y: pivot.y + rise, ..pivot } + tilt.rotate(sole.ankle.column(3) - sole.pivot);
+            let height = pivot.y + rise + self.lift(&lock, &swing) * step.lock * step.weight;
+            let ankle = Vec3 { y: height, ..pivot } + tilt.rotate(sole.ankle.column(3) - sole.pivot);
             ([ankle, tilt.rotate(sole.ankle.column(0)), tilt.rotate(sole.ankle.column(1))], rise)
         })
     }
@@ -208,6 +227,7 @@ impl<L: Lanes> Feet<'_, L> {
     fn follow_level(
         &mut self,
         ground: &Ground<L>,
+        velocity: &mut L,
         gait: &Gait<L>,
         patches: &[Patch<L>; PROBES],
         pivot: Vec3<L>,
@@ -219,9 +239,11 @@ impl<L: Lanes> Feet<'_, L> {
         let next = (next_heel.found | next_tip.found).select(next, L::splat(self.record.floor));
         let obstacle = heel.height(slope, pivot).max(tip.height(slope, pivot)).max(ahead.height_at(pivot));
 
-        let level = self.placement.in_model(ground.level).y;
-        let level = step.approach(level, next, gait.swinging().select(gait.until * L::splat(EARLY), quick));
-        gait.swinging().select(step.approach(level, obstacle.max(level), quick), level)
+        let before = self.placement.in_model(ground.level).y;
+        let level = step.approach(before, next, gait.swinging().select(gait.until * L::splat(EARLY), quick));
+        let wanted = gait.swinging().select(step.approach(level, obstacle.max(level), quick), level);
+        let goal = gait.swinging().select(next.max(obstacle), next);
+        step.smoothly(before, velocity, wanted, goal, FOOT_ACCELERATION)
     }
 
     /// Tilts the body by the legs' levers, and takes it to the lowest foot's floor, and lower still if a
@@ -231,7 +253,7 @@ impl<L: Lanes> Feet<'_, L> {
         &mut self,
         poses: &mut Poses<L>,
         legs: &Legs<L>,
-        body: &mut Body<L>,
+        (body, velocity): (&mut Body<L>, &mut L),
         step: &Step<L>,
         lanes: L,
     ) {
@@ -257,6 +279,7 @@ impl<L: Lanes> Feet<'_, L> {
             let rise = goal
                 .lerp(step.approach(before, goal, L::splat(self.record.smoothing)), step.weight)
                 .min(highest);
+            let rise = rise.lerp(step.smoothly(before, velocity, rise, goal.min(highest), PELVIS_ACCELERATION), step.weight);
             let rise = Vec3 { y: rise, ..Vec3::zero() };
             body.pelvis = self.placement.inverse()[1].point(rise);
 

@@ -3,8 +3,8 @@
 use sinew_formats::records::FootRecord;
 use sinew_lanes::{Lanes, Vec3, outlined};
 
-use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, is_set, rows_of};
-use super::{Feet, GroundQuery, Sole, at_most, flat};
+use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, Swing, is_set, rows_of};
+use super::{Feet, GroundQuery, Sole, flat};
 use crate::ik::Poses;
 
 /// Rays per foot: under its heel and its tip, ahead of it, and under its heel and tip as they will stand.
@@ -18,8 +18,8 @@ const LOOK_AHEAD: f32 = 0.1;
 const FIRST_LEAD: f32 = 0.25;
 
 /// What all of a character's feet share in this phase.
-struct Step<L> {
-    seconds: L,
+pub(super) struct Step<L> {
+    pub(super) seconds: L,
     /// Along the floor, in model space.
     velocity: Vec3<L>,
     /// Where the state starts anew: at first, after a gap and after a teleport.
@@ -89,7 +89,7 @@ impl<L: Lanes> Feet<'_, L> {
         step: &Step<L>,
     ) -> (Gait<L>, Vec3<L>) {
         outlined!({
-            let [gait_row, lock_row, ground_row] = rows_of(index);
+            let [gait_row, lock_row, ground_row, swing_row] = rows_of(index);
             let (mut gait, mut ground) =
                 (Gait::from(self.load(gait_row)), Ground::from(self.load(ground_row)));
             let mut lock = self.load(lock_row);
@@ -102,7 +102,13 @@ impl<L: Lanes> Feet<'_, L> {
             ground.landing_x = lands.select(sole.pivot.x, ground.landing_x);
             ground.landing_z = lands.select(sole.pivot.z, ground.landing_z);
             ground.has_landed = lands.select(L::one(), ground.has_landed) & step.fresh.not();
-            self.hold(&mut lock, gait.planted(), sole.pivot, step.seconds);
+            let mut swing = Swing::from(self.load(swing_row));
+            // One foot steps at a time.
+            let mut may_step = L::zero().less(step.lock) & L::zero().less(step.seconds);
+            for other in 0..self.ik.foot_records().len() {
+                may_step = may_step & is_set(Swing::from(self.load(rows_of(other)[3])).steps).not();
+            }
+            self.hold((&mut lock, &mut swing), &gait, sole.pivot, step, may_step);
             let shift = lock.shift().scaled(step.lock * step.weight);
 
             let [rest, _, tip] = foot.stance;
@@ -126,25 +132,9 @@ impl<L: Lanes> Feet<'_, L> {
             self.store(gait_row, gait.into());
             self.store(lock_row, lock.into());
             self.store(ground_row, ground.into());
+            self.store(swing_row, swing.into());
             (gait, shift)
         })
-    }
-
-    /// A foot stays locked past its contact until it has risen above what is ahead of it.
-    #[inline(always)]
-    fn hold(&mut self, lock: &mut Lock<L>, planted: L, pivot: Vec3<L>, seconds: L) {
-        let was_locked = is_set(lock.locked);
-        let locked = planted | was_locked & is_set(lock.blocked);
-        let pull = Vec3::select(was_locked, self.placement.in_model(lock.anchor) - pivot, lock.shift());
-        let pull = flat(pull.x, pull.z);
-        let dragged = L::splat(self.record.max_slip * self.record.max_slip).less(pull.dot(pull));
-        let offset = at_most(pull, self.record.max_slip);
-        let anchor = self.placement.inverse()[1].point(pivot + offset);
-        lock.anchor = Vec3::select(was_locked & dragged.not(), lock.anchor, anchor);
-        lock.offset_x = locked.select(offset.x, lock.offset_x);
-        lock.offset_z = locked.select(offset.z, lock.offset_z);
-        let faded = seconds.neg_mul_add(L::splat(1.0 / self.record.release), lock.fade).max(L::zero());
-        (lock.locked, lock.fade) = (L::one() & locked, locked.select(L::one(), faded));
     }
 }
 

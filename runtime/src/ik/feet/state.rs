@@ -1,18 +1,24 @@
 //! What a character's feet keep from frame to frame: rows of eight floats, all zeros at first.
-//! The control and the body come first, and then each foot's gait, lock and ground.
+//! The control and the body come first, and then each foot's gait, lock, ground and swing.
 
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::{Ik, Row};
 use sinew_lanes::{Lanes, Vec3};
 
+use super::lock::STEP_TIME;
 use super::{FootPlacement, FootStatus};
 
 pub(super) const CONTROL: usize = 0;
 pub(super) const BODY: usize = 1;
 
-/// The rows of a foot's gait, lock and ground.
-pub(super) fn rows_of(foot: usize) -> [usize; 3] {
-    [2, 3, 4].map(|row| row + 3 * foot)
+/// The rows of a foot's gait, lock, ground and swing.
+pub(super) fn rows_of(foot: usize) -> [usize; 4] {
+    [2, 3, 4, 5].map(|row| row + 4 * foot)
+}
+
+/// Those of a state's `count` rows that snapshots of release 0.1 hold. They have no swings.
+pub(crate) fn version_1_rows(count: usize) -> impl Iterator<Item = usize> {
+    (0..count).filter(|&row| row <= BODY || row % 4 != rows_of(0)[3] % 4)
 }
 
 /// Per character.
@@ -26,7 +32,9 @@ pub(crate) struct Control {
     pub(crate) placement: FootPlacement,
     /// Since the last queries.
     pub(crate) seconds: f32,
-    unused: [u32; 5],
+    /// Upward, in model units a second.
+    pelvis_velocity: f32,
+    unused: [u32; 4],
 }
 
 impl Control {
@@ -47,8 +55,11 @@ pub(crate) fn control_mut(state: &mut [Row]) -> Option<&mut Control> {
 }
 
 pub(crate) fn foot_status(state: &[Row], foot: usize) -> FootStatus {
-    let [gait, lock, _] = rows_of(foot).map(|row| state.get(row).map_or([0.0; 8], |row| row.0));
+    let [gait, lock, _, swing] = rows_of(foot).map(|row| state.get(row).map_or([0.0; 8], |row| row.0));
     let (gait, lock) = (Gait::from(gait), Lock::from(lock));
+    if Swing::from(swing).steps > 0.0 && lock.fade > 0.0 {
+        return FootStatus { contact: 0.0, locked: false, time_to_footfall: lock.fade * STEP_TIME };
+    }
     let time_to_footfall = match (gait.contact >= PLANTED, gait.until > 0.0) {
         (true, _) => 0.0,
         (false, true) => gait.until,
@@ -141,6 +152,22 @@ row! {
         landing_x,
         landing_z,
         has_landed,
+    }
+}
+
+row! {
+    /// How a foot leaves the ground.
+    Swing {
+        unused: [a b c],
+        ;
+        /// Seconds until the clips lift it, while it is planted.
+        until_lift,
+        /// Whether it is taking a step of its own, which lasts as long as its lock fades.
+        steps,
+        /// Of its level: upward, in model units a second.
+        velocity,
+        spare,
+        other,
     }
 }
 

@@ -1,11 +1,12 @@
-//! Moving a chunk's clocks on, and keeping the commands of each character's pose.
+//! Moving a chunk's clocks on. All that gameplay reads, and all that decides the animated pose, is settled here.
 
+use sinew_formats::RootTransform;
 use sinew_lanes::{Backend, dispatch};
 
 use super::{AnimationCells, layer_state};
-use crate::graph::state::{Header, State};
-use crate::graph::{self, Cue, Request, history};
-use crate::pose::command::Command;
+use crate::graph::history::{self, Recording};
+use crate::graph::state::Header;
+use crate::graph::{self, Cue, Request, Segment, Update};
 use crate::world::core::{Stage, zone};
 use crate::world::{ChunkJob, Worker};
 
@@ -20,7 +21,7 @@ impl ChunkJob<'_> {
             layer_state::advance(
                 layer_state::in_use_mut(self.layers.row_mut(index)),
                 self.crowd.source,
-                seconds,
+                self.controls.own_seconds(index, seconds),
             );
         }
     }
@@ -28,48 +29,99 @@ impl ChunkJob<'_> {
     /// For a crowd that does more than play direct layers.
     #[inline(never)]
     fn advance_with_cues(&mut self, seconds: f64, backend: Backend, worker: &mut Worker) {
-        let (pack, cells) = (self.crowd.source, &mut self.animation);
-        for (index, slot) in self.slots.all().iter().enumerate().filter(|(_, slot)| slot.is_alive()) {
-            let (cues, mut request) = if let Some(graph) = cells.options.graph {
-                let Some(state) = State::new(graph, cells.states.row_mut(index)) else { continue };
-                graph::update(graph, state, seconds, &mut worker.graph)
-            } else {
-                let states = layer_state::in_use_mut(self.layers.row_mut(index));
-                let cues = layer_state::cues_ahead(states, pack, seconds, worker.commands, worker.graph.cues);
-                (cues, Request::NONE)
-            };
-
-            let shown = cells.command_count(index) > 0;
-            let mut pending = false;
-            match cells.transitions.row_mut(index) {
-                [transition] => pending = transition.pass(&mut request, seconds.abs() as f32, shown),
-                _ => worker.stats.transitions_cut += u64::from(request.is_some() && shown),
+        let options = self.animation.options;
+        for index in 0..self.chunk.len {
+            if !self.slots.all().get(index).is_some_and(|slot| slot.is_alive()) {
+                continue;
             }
-            // A transition that has yet to start needs the commands of the pose on screen.
-            if cells.options.graph.is_some() && !pending {
-                cells.keep(index, cues);
-            }
-
-            if cells.options.reports {
-                // Only its parent moves an attached character.
-                let moved = if slot.attachment_depth == 0 { self.transforms.row_mut(index) } else { &mut [] };
-                cells.report_root_motion(index, self.crowd, cues, moved);
-                cells.report_events(index, pack, cues);
-                self.particles.notice(index, pack, cues, seconds);
-                self.feet.advance(index, self.crowd, cues, seconds);
-                if !cells.curves.all().is_empty() {
-                    let (commands, rows) = (&mut *worker.commands, &mut *worker.poses);
-                    let step = super::curves::Step {
-                        pack: &self.crowd.library,
-                        cues,
-                        request,
-                        seconds: seconds.abs() as f32,
-                    };
-                    dispatch!(backend, L => step.run::<L>(cells.curves.row_mut(index), commands, rows));
+            let seconds = self.controls.own_seconds(index, seconds);
+            match options.graph {
+                Some(graph) if options.shape.is_steady && !options.reports && !options.keeps_changes => {
+                    let mut update = Update::new(graph, &options.shape, seconds, false);
+                    let segment = update.next(self.animation.states.row_mut(index), &mut worker.graph);
+                    let cues = segment.and_then(|segment| worker.graph.cues.get(..segment.cues));
+                    self.animation.keep(index, cues.unwrap_or_default(), seconds);
                 }
+                _ => self.advance_character(index, seconds, backend, worker),
             }
         }
     }
+
+    #[inline(never)]
+    fn advance_character(&mut self, index: usize, seconds: f64, backend: Backend, worker: &mut Worker) {
+        let options = self.animation.options;
+        let mut step = Step {
+            index,
+            seconds,
+            backend,
+            wish: self.animation.take_wish(index),
+            root: RootTransform::IDENTITY,
+            cues: 0,
+        };
+        self.animation.clear_events(index);
+        self.particles.wait(index, seconds);
+        if let Some(graph) = options.graph {
+            let mut update = Update::new(graph, &options.shape, seconds, step.wish.is_some());
+            while let Some(segment) = update.next(self.animation.states.row_mut(index), &mut worker.graph) {
+                self.take_segment(&mut step, segment, worker);
+            }
+        } else {
+            let pause = step.wish.map(|_| 0.0).filter(|_| seconds != 0.0);
+            for seconds in pause.into_iter().chain([seconds]) {
+                let (pack, layers) = (self.crowd.source, layer_state::in_use_mut(self.layers.row_mut(index)));
+                let cues = layer_state::cues_ahead(layers, pack, seconds, worker.commands, worker.graph.cues);
+                self.take_segment(&mut step, Segment { seconds, cues, ..Segment::default() }, worker);
+            }
+        }
+
+        if options.reports {
+            // Only its parent moves an attached character.
+            let is_free = self.slots.all().get(index).is_some_and(|slot| slot.attachment_depth == 0);
+            let moved = if is_free { self.transforms.row_mut(index) } else { &mut [] };
+            self.animation.report_root_motion(index, self.crowd, step.root, moved);
+            self.feet.advance(index, self.crowd, worker.graph.cues.get(..step.cues).unwrap_or_default(), seconds);
+            if !self.animation.curves.all().is_empty() {
+                dispatch!(backend, L => self.work_out_curves::<L>(index, step.cues, worker));
+            }
+        }
+    }
+
+    /// Acts on the segment that is in the worker's scratch, and leaves there the cues of the pose at its end.
+    #[inline(always)]
+    fn take_segment(&mut self, step: &mut Step, mut segment: Segment, worker: &mut Worker) {
+        let (index, options) = (step.index, self.animation.options);
+        if let (Some(wish), Some(place)) = (step.wish.take(), worker.graph.requests.get_mut(segment.requests)) {
+            (*place, segment.requests) = (wish, segment.requests + 1);
+        }
+        if segment.requests > 0 && self.animation.command_count(index) > 0 {
+            self.start_transitions(step, segment, worker);
+        }
+        let mut cues = worker.graph.cues.get(..segment.cues).unwrap_or_default();
+        self.animation.age_transitions(index, cues, segment.seconds);
+        if options.reports {
+            step.root = step.root.then(self.animation.root_step(index, self.crowd.source, cues, segment.seconds));
+            self.report_events(index, cues);
+        }
+        if let Some(graph) = options.graph.filter(|_| segment.is_changing) {
+            cues = graph::replay(graph, self.animation.states.row_mut(index), &mut worker.graph);
+        }
+        self.animation.keep(index, cues, segment.seconds);
+        step.cues = cues.len();
+    }
+}
+
+/// One character's advance.
+pub(super) struct Step {
+    pub(super) index: usize,
+    /// The character's own, of the whole advance.
+    pub(super) seconds: f64,
+    pub(super) backend: Backend,
+    /// The inertialization that the host has asked for, until it starts.
+    wish: Option<Request>,
+    /// The root's motion so far.
+    root: RootTransform,
+    /// How many cues the latest pose has.
+    cues: usize,
 }
 
 impl AnimationCells<'_> {
@@ -88,20 +140,25 @@ impl AnimationCells<'_> {
         self.header(index).map_or(0, |header| header.command_count as usize)
     }
 
+    pub(super) fn was_paused(&self, index: usize) -> bool {
+        self.header(index).is_some_and(|header| header.was_paused != 0)
+    }
+
     /// Whether there are no kept commands yet, or a seek has outdated them.
     #[inline(always)]
     pub(super) fn needs_commands(&self, index: usize) -> bool {
         self.header(index).is_none_or(|header| header.command_count == 0 || header.commands_are_stale != 0)
     }
 
-    /// The commands that were kept last. There are none if a forged snapshot counts too many.
+    /// The commands that the last advance kept. There are none if a forged snapshot counts too many.
     #[inline(always)]
-    pub(super) fn kept_commands(&self, index: usize) -> &[Command] {
-        self.commands.row(index).get(..self.command_count(index)).unwrap_or_default()
+    pub(super) fn kept(&self, index: usize) -> Recording<'_> {
+        let commands = self.commands.row(index).get(..self.command_count(index)).unwrap_or_default();
+        Recording { commands, changes: self.changes.row(index) }
     }
 
     #[inline(always)]
-    pub(super) fn keep(&mut self, index: usize, cues: &[Cue]) {
+    fn keep(&mut self, index: usize, cues: &[Cue], seconds: f64) {
         let Some(header) = self.states.row_mut(index).first_mut().map(bytemuck::cast_mut::<u64, Header>)
         else {
             return;
@@ -109,8 +166,8 @@ impl AnimationCells<'_> {
         let (commands, changes) = (self.commands.row_mut(index), self.changes.row_mut(index));
         header.command_count = match changes {
             [] => history::commands(cues, commands),
-            _ => history::record(cues, commands, changes, header.command_count as usize),
+            _ => history::record(cues, seconds as f32, commands, changes, header.command_count as usize),
         } as u16;
-        header.commands_are_stale = 0;
+        (header.commands_are_stale, header.was_paused) = (0, (seconds == 0.0).into());
     }
 }

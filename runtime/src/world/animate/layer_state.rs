@@ -163,46 +163,27 @@ pub(super) fn emit(layers: &[LayerState], pack: &Pack, commands: &mut CommandLis
     }
 }
 
-/// Advances the layers, and gives the cues of that step.
-pub(super) fn cues_ahead<'c>(
+/// Advances the layers, and leaves the cues of that step. Returns how many there are.
+pub(super) fn cues_ahead(
     layers: &mut [LayerState],
     pack: &Pack,
     seconds: f64,
     commands: &mut [Command],
-    cues: &'c mut [Cue],
-) -> &'c [Cue] {
-    let cues = fill_cues(layers, pack, commands, cues, |layer, period, playback| {
-        let (to, laps) = wrap(layer.time + f64::from(layer.speed) * seconds, period, playback);
-        Travel { from: layer.time, to, laps, playback, fresh: layer.fresh != 0 }
-    });
+    out: &mut [Cue],
+) -> usize {
+    let count = cues(layers, pack, seconds, commands, out).len();
     advance(layers, pack, seconds);
     layers.iter_mut().for_each(|layer| layer.fresh = 0);
-    cues
+    count
 }
 
-/// The cues of the step of `seconds` that would have led to where the layers are.
-pub(super) fn cues_behind<'c>(
+/// The cues of the next `seconds`. Root motion and the feet follow the layers that blend or overlay without a mask.
+pub(super) fn cues<'c>(
     layers: &[LayerState],
     pack: &Pack,
     seconds: f64,
     commands: &mut [Command],
     cues: &'c mut [Cue],
-) -> &'c [Cue] {
-    fill_cues(layers, pack, commands, cues, |layer, period, playback| {
-        let holds = playback == Playback::Clamp && (layer.time == 0.0 || layer.time == period);
-        let (from, laps) =
-            wrap(layer.time - if holds { 0.0 } else { f64::from(layer.speed) * seconds }, period, playback);
-        Travel { from, to: layer.time, laps: -laps, playback, fresh: false }
-    })
-}
-
-/// Root motion and the feet follow the layers that blend or overlay without a mask.
-fn fill_cues<'c>(
-    layers: &[LayerState],
-    pack: &Pack,
-    commands: &mut [Command],
-    cues: &'c mut [Cue],
-    travel: impl Fn(&LayerState, f64, Playback) -> Travel,
 ) -> &'c [Cue] {
     let mut list = CommandList::new(commands);
     emit(layers, pack, &mut list);
@@ -225,13 +206,15 @@ fn fill_cues<'c>(
             playback => (playback, false),
         };
         let period = Travel { playback, ..Travel::STILL }.period(layer.duration(pack));
-        let travel = travel(layer, period, playback);
+        let (to, laps) = wrap(layer.time + f64::from(layer.speed) * seconds, period, playback);
+        let travel = Travel { from: layer.time, to, laps, playback, fresh: layer.fresh != 0 };
+        let is_moving = to != layer.time || laps != 0;
         let (travel, rate) =
             if reverse { (travel.reversed(period), -layer.speed) } else { (travel, layer.speed) };
         let weight = if layer.is_blend() { command.weight } else { layer.weight };
         let carries = layer.is_blend() || (layer.op == Op::OVERLAY && layer.mask == NO_MASK);
         let motion_weight = if carries { weight } else { 0.0 };
-        let playing = Playing { travel, rate, weight, motion_weight, clip: layer.clip, mirrored: false };
+        let playing = Playing { travel, rate, weight, motion_weight, clip: layer.clip, mirrored: false, is_moving };
         cues[index] = Cue::of_clip(command, playing, period);
     }
     cues

@@ -100,6 +100,10 @@ pub(crate) struct Layers<'a> {
 }
 
 impl Layers<'_> {
+    pub(crate) fn gameplay_state(&self, place: Place) -> &[u8] {
+        bytemuck::cast_slice(in_use(self.states.row(place)))
+    }
+
     pub(crate) fn set_count(&mut self, place: Place, count: usize) {
         let row = self.states.row_mut(place);
         let count = count.min(row.len()) as u8;
@@ -178,10 +182,10 @@ fn renamed(layer: Layer, old: &Pack, new: &Pack) -> Option<Layer> {
 impl World<'_> {
     /// Replaces all of a character's layers.
     /// # Errors
-    /// If `id` is stale, there are more than its crowd's `max_layers`, or a layer has an unknown clip or mask, a
-    /// weight out of range, a number that isn't finite or a mode that doesn't suit its clip.
+    /// If `id` is stale, its crowd runs a graph, there are more than its `max_layers`, or a layer has an unknown clip or
+    /// mask, a weight out of range, a number that isn't finite or a mode that doesn't suit its clip.
     pub fn set_layers(&mut self, id: CharacterId, layers: &[Layer]) -> Result {
-        let place = self.core.place(id)?;
+        let place = self.place_with_layers(id, layers.len())?;
         let (pack, states) =
             (self.core.crowds[place.crowd].source, self.features.layers.states.row_mut(place));
         if layers.len() > states.len() {
@@ -220,8 +224,16 @@ impl World<'_> {
         self.layer_state(id, index)?.set_weight(weight)
     }
 
+    /// Refuses a character whose crowd takes no direct layers, unless none are `wanted`.
+    fn place_with_layers(&self, id: CharacterId, wanted: usize) -> Result<Place> {
+        let place = self.core.place(id)?;
+        let runs_graph = wanted > 0 && self.features.animation.crowds[place.crowd].graph.is_some();
+        require(!runs_graph, "the character's crowd runs a graph, which takes parameters in place of layers")?;
+        Ok(place)
+    }
+
     fn layer_state(&mut self, id: CharacterId, index: usize) -> Result<&mut LayerState> {
-        let states = in_use_mut(self.features.layers.states.row_mut(self.core.place(id)?));
+        let states = in_use_mut(self.features.layers.states.row_mut(self.place_with_layers(id, 1)?));
         check_index("layer", index, states.len())?;
         Ok(&mut states[index])
     }

@@ -7,16 +7,22 @@ mod events;
 mod flock;
 mod layer_state;
 mod layers;
+mod local_pose;
 mod parameters;
 mod playing;
+mod pool;
+mod root_inertia;
 mod root_motion;
 mod samples;
+mod saving;
+mod starting;
 mod states;
 mod transitions;
+mod version_1;
 
 use bytemuck::Zeroable;
 pub use events::FiredEvent;
-use events::{EventCount, StoredEvent};
+use events::{EventCount, MAX_EVENTS, StoredEvent};
 pub(crate) use flock::Flock;
 pub use flock::{Agent, Goal};
 pub(crate) use layers::Layers;
@@ -26,15 +32,19 @@ pub use playing::PlayingClip;
 pub use root_motion::{RootMotion, RootMotionMode};
 use sinew_formats::Row;
 use sinew_formats::records::GraphTables;
-use sinew_jobs::Arena;
+use sinew_jobs::{Account, Arena};
 pub use states::CurrentState;
 use transitions::Transition;
 
 use crate::error::Result;
 use crate::graph::history::Change;
 use crate::graph::migrate::migrate;
-use crate::graph::{Cue, Scratch, Watched, state};
-use crate::pose::command::{Command, Op};
+use crate::graph::events::{ECHOES, Echo};
+use crate::graph::{Request, Shape, state};
+use crate::pose::command::Command;
+use crate::pose::{dead_blend, inertialize};
+use root_inertia::RootInertia;
+use root_motion::Remainders;
 use crate::world::World;
 use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Part, Place, PooledCells, PooledRows, Reader, SharedColumn,
@@ -47,78 +57,120 @@ use crate::world::feature::{Feature, Run};
 #[derive(Clone, Copy)]
 struct Options<'a> {
     graph: Option<&'a GraphTables<'a>>,
+    shape: Shape,
     root_motion: RootMotionMode,
+    /// The rows that one transition's offsets can take.
+    transition_rows: usize,
     /// Whether anything is read from its cues besides their commands.
     reports: bool,
+    keeps_changes: bool,
+    /// Whether its pool of transitions has fewer places than it has characters.
+    is_short_of_places: bool,
+    has_automatic_events: bool,
 }
 
-pub(crate) struct Animation<'a> {
-    crowds: &'a [Options<'a>],
+/// Declares the state, the same during a frame, and one chunk's part of it, from one list of columns.
+macro_rules! columns {
+    ($($(#[$doc:meta])* $name:ident: $value:ty,)*) => {
+        pub(crate) struct Animation<'a> {
+            crowds: &'a [Options<'a>],
+            /// Those of a character's running transitions, one after another.
+            offsets: PooledRows<'a>,
+            $($(#[$doc])* $name: Column<'a, $value>,)*
+        }
+
+        /// [`Animation`] during a frame.
+        pub(crate) struct SharedAnimation<'f> {
+            crowds: &'f [Options<'f>],
+            offsets: SharedPooledRows<'f>,
+            $($name: SharedColumn<'f, $value>,)*
+        }
+
+        /// One chunk's part of it.
+        pub(crate) struct AnimationCells<'j> {
+            options: &'j Options<'j>,
+            offsets: PooledCells<'j>,
+            $($name: Cells<'j, $value>,)*
+        }
+
+        impl Animation<'_> {
+            fn share_columns<'f>(&'f mut self, chunks: &[Chunk]) -> Result<SharedAnimation<'f>> {
+                let offsets = self.offsets.share(chunks)?;
+                Ok(SharedAnimation { crowds: self.crowds, offsets, $($name: self.$name.share(chunks)?,)* })
+            }
+        }
+
+        impl SharedAnimation<'_> {
+            fn claim(&self, chunk: &Chunk) -> Result<AnimationCells<'_>> {
+                let (options, offsets) = (&self.crowds[chunk.crowd], self.offsets.claim(chunk)?);
+                Ok(AnimationCells { options, offsets, $($name: self.$name.claim(chunk)?,)* })
+            }
+        }
+    };
+}
+
+columns! {
     /// The graph's words. Direct layers that keep their commands have only the header.
-    states: Column<'a, u64>,
-    commands: Column<'a, Command>,
-    changes: Column<'a, Change>,
-    transitions: Column<'a, Transition>,
-    /// Those of the transitions that are running.
-    offsets: PooledRows<'a>,
-    root_motions: Column<'a, RootMotion>,
-    event_counts: Column<'a, EventCount>,
-    events: Column<'a, StoredEvent>,
-    curves: Column<'a, Row>,
-}
-
-/// [`Animation`] during a frame.
-pub(crate) struct SharedAnimation<'f> {
-    crowds: &'f [Options<'f>],
-    states: SharedColumn<'f, u64>,
-    commands: SharedColumn<'f, Command>,
-    changes: SharedColumn<'f, Change>,
-    transitions: SharedColumn<'f, Transition>,
-    offsets: SharedPooledRows<'f>,
-    root_motions: SharedColumn<'f, RootMotion>,
-    event_counts: SharedColumn<'f, EventCount>,
-    events: SharedColumn<'f, StoredEvent>,
-    curves: SharedColumn<'f, Row>,
-}
-
-/// One chunk's part of it.
-pub(crate) struct AnimationCells<'j> {
-    options: Options<'j>,
-    states: Cells<'j, u64>,
-    commands: Cells<'j, Command>,
-    changes: Cells<'j, Change>,
-    transitions: Cells<'j, Transition>,
-    offsets: PooledCells<'j>,
-    root_motions: Cells<'j, RootMotion>,
-    event_counts: Cells<'j, EventCount>,
-    events: Cells<'j, StoredEvent>,
-    curves: Cells<'j, Row>,
+    states: u64,
+    commands: Command,
+    changes: Change,
+    /// What the host has asked to be inertialized in the next advance.
+    wishes: Request,
+    transitions: Transition,
+    /// Within an advance, whether the character needs a place in a pool that has too few.
+    claims: bool,
+    root_motions: RootMotion,
+    root_inertias: RootInertia,
+    root_remainders: Remainders,
+    event_counts: EventCount,
+    events: StoredEvent,
+    echoes: Echo,
+    curves: Row,
 }
 
 impl<'a> CrowdDef<'_, 'a> {
-    fn graph_tables(&self) -> Option<&'a GraphTables<'a>> {
+    pub(super) fn graph_tables(&self) -> Option<&'a GraphTables<'a>> {
         self.source().graph().filter(|_| self.graph).map(|graph| graph.tables())
+    }
+
+    fn shape(&self) -> Option<Shape> {
+        self.graph_tables().map(Shape::of)
     }
 
     /// The most commands that one of its characters has.
     pub(super) fn commands_needed(&self) -> usize {
-        let direct = layer_state::commands_needed(self.max_layers as usize);
-        self.graph_tables().map_or(direct, |graph| graph.record.commands.into())
+        self.shape().map_or(layer_state::commands_needed(self.max_layers as usize), |shape| shape.commands)
     }
 
-    /// The most poses that one of its characters holds at once. A transition starts from three more.
+    /// The most poses that those commands hold at once.
     pub(super) fn depth_needed(&self) -> usize {
-        let direct = layer_state::depth_needed(self.max_layers as usize);
-        self.graph_tables().map_or(direct, |graph| graph.record.poses.into()) + 3 * self.inertializes()
+        self.shape().map_or(layer_state::depth_needed(self.max_layers as usize), |shape| shape.poses)
     }
 
-    fn inertializes(&self) -> usize {
-        usize::from(self.max_transitions > 0)
+    /// The most transitions that run on one of its characters at once: the graph's, and the host's.
+    pub(super) fn transitions_needed(&self) -> usize {
+        if self.inertializes() { 1 + self.shape().map_or(0, |shape| shape.branches) } else { 0 }
+    }
+
+    /// An even number keeps each transition on cache lines of its own.
+    fn transition_rows(&self) -> usize {
+        let part = self.source().skeleton().layout().moving;
+        let dead = self.shape().filter(|shape| shape.has_dead_blends).map_or(0, |_| dead_blend::rows_needed(part));
+        inertialize::rows_needed(part).max(dead).next_multiple_of(2)
+    }
+
+    fn inertializes(&self) -> bool {
+        self.max_transitions > 0
+    }
+
+    fn inertializes_root(&self) -> bool {
+        let asks = self.graph_tables().is_some_and(|graph| graph.record.inertializes != 0);
+        self.root_motion != RootMotionMode::Off && (asks || self.inertializes())
     }
 }
 
 impl<'a> Feature<'a> for Animation<'a> {
-    const BLOCK: BlockKind = BlockKind { tag: *b"ANIM", version: 1 };
+    const BLOCK: BlockKind = BlockKind { tag: *b"ANIM", version: 2 };
     type Shared<'f> = SharedAnimation<'f>;
     type Cells<'j> = AnimationCells<'j>;
 
@@ -128,85 +180,70 @@ impl<'a> Feature<'a> for Animation<'a> {
             !crowd.graph || crowd.max_layers == 0,
             "a crowd that runs a graph must have max_layers at 0",
         )?;
-        require(crowd.max_events <= 4096, "max_events can be at most 4,096")
+        let is_automatic = crowd.max_events == CrowdDef::AUTOMATIC;
+        require(crowd.max_events <= MAX_EVENTS || is_automatic, "max_events can be at most 4,096")
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
         fn column<'a, T: Zeroable>(
             arena: &mut Arena<'a>,
             def: &WorldDef,
-            stride: impl Fn(&CrowdDef) -> usize,
+            stride: fn(&CrowdDef) -> usize,
         ) -> Column<'a, T> {
             Column::carve_with(arena, def, stride, T::zeroed)
         }
-        let keeps_commands = |crowd: &CrowdDef| usize::from(crowd.graph).max(crowd.inertializes());
         Self {
             crowds: arena.slice(def.crowds.len(), |index| Options::of(&def.crowds[index])),
-            states: column(arena, def, |crowd| {
-                crowd.graph_tables().map_or(crowd.inertializes(), state::words_needed)
-            }),
-            commands: column(arena, def, |crowd| keeps_commands(crowd) * crowd.commands_needed()),
-            changes: column(arena, def, |crowd| crowd.inertializes() * crowd.commands_needed()),
-            transitions: column(arena, def, |crowd| crowd.inertializes()),
             offsets: PooledRows::carve(
                 arena,
                 def,
                 "transitions",
                 |crowd| crowd.max_transitions,
-                transitions::slot_rows,
+                |crowd| crowd.transitions_needed() * crowd.transition_rows(),
             ),
+            states: column(arena, def, |crowd| {
+                crowd.graph_tables().map_or(crowd.inertializes().into(), state::words_needed)
+            }),
+            commands: column(arena, def, |it| usize::from(it.graph || it.inertializes()) * it.commands_needed()),
+            changes: column(arena, def, |it| usize::from(Options::of(it).keeps_changes) * it.commands_needed()),
+            wishes: arena.charge(Account::Pools, |arena| column(arena, def, |it| it.inertializes().into())),
+            transitions: arena.charge(Account::Pools, |arena| column(arena, def, |it| it.transitions_needed())),
+            claims: arena.charge(Account::Pools, |arena| column(arena, def, |it| it.inertializes().into())),
             root_motions: column(arena, def, |crowd| (crowd.root_motion != RootMotionMode::Off).into()),
-            event_counts: column(arena, def, |crowd| (crowd.max_events > 0).into()),
-            events: column(arena, def, |crowd| crowd.max_events as usize),
+            root_inertias: column(arena, def, |crowd| crowd.inertializes_root().into()),
+            root_remainders: column(arena, def, |crowd| (crowd.root_motion == RootMotionMode::Apply).into()),
+            event_counts: column(arena, def, |crowd| crowd.events_needed().min(1)),
+            events: column(arena, def, |crowd| crowd.events_needed()),
+            echoes: column(arena, def, |crowd| {
+                let has_groups = crowd.graph_tables().is_some_and(|it| it.players.len() > it.clocks.len());
+                let has_events = crowd.source().clips().any(|clip| !clip.motion().events().is_empty());
+                if has_groups && has_events && (crowd.max_events > 0 || crowd.has_emitters()) { ECHOES } else { 0 }
+            }),
             curves: column(arena, def, curves::rows_needed),
         }
     }
 
     fn state_size(&self, crowd: usize) -> usize {
-        self.states.row_size(crowd)
-            + self.commands.row_size(crowd)
-            + self.changes.row_size(crowd)
-            + self.transitions.row_size(crowd)
-            + self.root_motions.row_size(crowd)
-            + self.event_counts.row_size(crowd)
-            + self.events.row_size(crowd)
-            + self.curves.row_size(crowd)
-            + self.offsets.state_size(crowd)
+        // All that only transitions need is charged to their pool.
+        self.plain_size(crowd) - self.wishes.row_size(crowd) + self.offsets.state_size(crowd)
     }
 
     fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        Ok(SharedAnimation {
-            crowds: self.crowds,
-            states: self.states.share(run.chunks)?,
-            commands: self.commands.share(run.chunks)?,
-            changes: self.changes.share(run.chunks)?,
-            transitions: self.transitions.share(run.chunks)?,
-            root_motions: self.root_motions.share(run.chunks)?,
-            event_counts: self.event_counts.share(run.chunks)?,
-            events: self.events.share(run.chunks)?,
-            curves: self.curves.share(run.chunks)?,
-            offsets: self.offsets.share(run.chunks)?,
-        })
+        self.share_columns(run.chunks)
     }
 
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
-        Ok(AnimationCells {
-            options: shared.crowds[chunk.crowd],
-            states: shared.states.claim(chunk)?,
-            commands: shared.commands.claim(chunk)?,
-            changes: shared.changes.claim(chunk)?,
-            transitions: shared.transitions.claim(chunk)?,
-            root_motions: shared.root_motions.claim(chunk)?,
-            event_counts: shared.event_counts.claim(chunk)?,
-            events: shared.events.claim(chunk)?,
-            curves: shared.curves.claim(chunk)?,
-            offsets: shared.offsets.claim(chunk)?,
-        })
+        shared.claim(chunk)
     }
 
     fn reset(&mut self, place: Place) {
-        self.offsets.release(place);
+        if self.crowds[place.crowd].is_short_of_places {
+            self.offsets.release(place);
+        } else {
+            self.offsets.lease(place);
+        }
         self.rows_mut(place).into_iter().for_each(|row| row.fill(0));
+        self.transitions.clear(place);
         if let Some(graph) = self.crowds[place.crowd].graph {
             state::reset(graph, self.states.row_mut(place));
         }
@@ -216,18 +253,16 @@ impl<'a> Feature<'a> for Animation<'a> {
 
     fn save(&self, part: Part, out: &mut Writer) {
         if let Part::Character(place) = part {
-            self.rows(place).into_iter().for_each(|row| out.put(row));
+            self.save_character(place, out);
         }
-        self.offsets.save(part, out, |place, slot| {
-            self.transitions.row(place).first().map_or(&[], |it| it.used(slot))
-        });
     }
 
     fn restore(&mut self, part: Part, from: &mut Reader) -> Result {
-        if let Part::Character(place) = part {
-            self.rows_mut(place).into_iter().try_for_each(|row| from.fill(row))?;
+        match part {
+            Part::Shared => Ok(()),
+            Part::Character(place) if from.version == 1 => self.restore_version_1(place, from),
+            Part::Character(place) => self.restore_character(place, from),
         }
-        self.offsets.restore(part, from)
     }
 
     fn take_over(new: &mut World<'a>, old: &World) {
@@ -243,42 +278,22 @@ impl<'a> Feature<'a> for Animation<'a> {
     }
 }
 
-/// Lists the plain columns once, for reading and for writing.
-macro_rules! plain_columns {
-    ($($column:ident),*) => {
-        const PLAIN_COLUMNS: usize = [$(stringify!($column)),*].len();
-
-        impl Animation<'_> {
-            fn rows(&self, place: Place) -> [&[u8]; PLAIN_COLUMNS] {
-                [$(bytemuck::cast_slice(self.$column.row(place))),*]
-            }
-
-            fn rows_mut(&mut self, place: Place) -> [&mut [u8]; PLAIN_COLUMNS] {
-                [$(bytemuck::cast_slice_mut(self.$column.row_mut(place))),*]
-            }
-        }
-    };
-}
-
-plain_columns!(states, commands, changes, transitions, root_motions, event_counts, events, curves);
-
 impl<'a> Options<'a> {
     fn of(def: &CrowdDef<'_, 'a>) -> Self {
         let reports = def.root_motion != RootMotionMode::Off
-            || def.max_events > 0
+            || def.events_needed() > 0
             || def.has_emitters()
             || def.ground_slots() > 0
             || curves::rows_needed(def) > 0;
-        Self { graph: def.graph_tables(), root_motion: def.root_motion, reports }
-    }
-}
-
-/// One worker's room for an update.
-pub(super) fn carve_scratch<'a>(arena: &mut Arena<'a>, def: &WorldDef) -> Scratch<'a> {
-    let most = |needed: fn(&CrowdDef) -> usize| def.crowds.iter().map(needed).max().unwrap_or(0);
-    let switches = most(|crowd| crowd.graph_tables().map_or(0, |graph| graph.switches.len()));
-    Scratch {
-        cues: arena.slice(most(|crowd| crowd.commands_needed()), |_| Cue::of(Command::new(Op::REST))),
-        watched: arena.slice(switches, |_| Watched::default()),
+        Self {
+            graph: def.graph_tables(),
+            shape: def.shape().unwrap_or_default(),
+            root_motion: def.root_motion,
+            transition_rows: def.transition_rows(),
+            reports,
+            keeps_changes: def.inertializes() || def.inertializes_root(),
+            is_short_of_places: (1..def.capacity).contains(&def.max_transitions),
+            has_automatic_events: def.max_events == CrowdDef::AUTOMATIC,
+        }
     }
 }

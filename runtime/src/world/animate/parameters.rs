@@ -4,7 +4,7 @@ use sinew_formats::ParameterKind;
 use sinew_formats::records::{GraphTables, ParameterRecord};
 use sinew_lanes::Invariant;
 
-use crate::error::{Error, Result, check_finite, check_index, check_size};
+use crate::error::{Error, ParameterFault, Result, ShortName, check_index, check_size};
 use crate::graph::parameters::stored;
 use crate::graph::state::{State, StateView};
 use crate::world::core::Place;
@@ -54,23 +54,17 @@ pub struct ControlField {
 impl Value {
     /// The float that stands for it in `parameter`.
     #[inline]
-    fn number(self, parameter: &ParameterRecord) -> Result<f32> {
+    fn number(self, parameter: &ParameterRecord) -> core::result::Result<f32, ParameterFault> {
         match (self, parameter.kind()) {
             (Self::Float(value), ParameterKind::Float) => {
-                check_finite("parameter's value", value).map(|()| value)
+                if value.is_finite() { Ok(value) } else { Err(ParameterFault::NotFinite) }
             }
-            (Self::Int(value), ParameterKind::Int) if value.unsigned_abs() > 1 << 24 => {
-                Err(Error::Invalid("an int parameter must be within ±16,777,216"))
-            }
+            (Self::Int(value), ParameterKind::Int) if value.unsigned_abs() > 1 << 24 => Err(ParameterFault::TooLarge),
             (Self::Int(value), ParameterKind::Int | ParameterKind::Float) => Ok(value as f32),
             (Self::Bool(value), ParameterKind::Bool | ParameterKind::Trigger) => {
                 Ok(stored(parameter, value.into()))
             }
-            (_, ParameterKind::Float) => {
-                Err(Error::Invalid("the parameter is a float, but the value is a bool"))
-            }
-            (_, ParameterKind::Int) => Err(Error::Invalid("the parameter is an int, but the value isn't")),
-            _ => Err(Error::Invalid("the parameter is a bool or a trigger, but the value is a number")),
+            (_, kind) => Err(ParameterFault::OtherKind(kind)),
         }
     }
 }
@@ -99,8 +93,7 @@ impl<'a> World<'a> {
             return Err(Error::Invalid("there must be one value, or one for each character"));
         }
         self.assign(ids, 1, |graph, character, _| {
-            let record = parameter_of(graph, parameter)?;
-            Ok(Some((record.goal, values[character.min(values.len() - 1)].into().number(record)?)))
+            Ok(Some((parameter_of(graph, parameter)?, values[character.min(values.len() - 1)].into())))
         })
     }
 
@@ -124,7 +117,7 @@ impl<'a> World<'a> {
                 ParameterKind::Trigger if read(controls, at)? == [0] => return Ok(None),
                 _ => Value::Bool(read(controls, at)? != [0]),
             };
-            Ok(Some((record.goal, value.number(record)?)))
+            Ok(Some((record, value)))
         })
     }
 
@@ -143,26 +136,37 @@ impl<'a> World<'a> {
         })
     }
 
-    /// Checks everything, and only then writes. `setting` gives a character's field as a place and a number.
+    /// Checks everything, and only then writes. `setting` gives a character's field as a parameter and a value.
     #[inline]
     fn assign(
         &mut self,
         ids: &[CharacterId],
         fields: usize,
-        setting: impl Fn(&GraphTables, usize, usize) -> Result<Option<(u16, f32)>>,
+        setting: impl Fn(&GraphTables<'a>, usize, usize) -> Result<Option<(&'a ParameterRecord, Value)>>,
     ) -> Result {
         for (character, &id) in ids.iter().enumerate() {
             let graph = self.features.animation.crowds[self.core.place(id)?.crowd].graph.ok_or(NO_GRAPH)?;
-            (0..fields).try_for_each(|field| setting(graph, character, field).map(drop))?;
+            for field in 0..fields {
+                let Some((record, value)) = setting(graph, character, field)? else { continue };
+                value.number(record).map_err(|fault| self.refusal(id, record, fault))?;
+            }
         }
         for (character, &id) in ids.iter().enumerate() {
             let (graph, state) = self.graph_state_mut(id.place())?;
             for field in 0..fields {
-                let Some((at, value)) = setting(graph, character, field)? else { continue };
-                state.values.get_mut(usize::from(at)).into_iter().for_each(|place| *place = value);
+                let Some((record, value)) = setting(graph, character, field)? else { continue };
+                if let (Some(place), Ok(number)) = (state.values.get_mut(usize::from(record.goal)), value.number(record)) {
+                    *place = number;
+                }
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn refusal(&self, id: CharacterId, record: &ParameterRecord, fault: ParameterFault) -> Error {
+        let name = self.core.crowds[id.crowd()].source.graph().map_or("", |graph| graph.text(record.name));
+        Error::Parameter { name: ShortName::new(name), fault }
     }
 
     #[inline]

@@ -2,11 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::AnimationCells;
+use sinew_formats::records::GraphTables;
+use sinew_formats::{Pack, RootTransform};
+
+use super::{Animation, AnimationCells};
 use crate::error::{Error, Result, check_index};
 use crate::graph::Cue;
 use crate::pose::Matrix3x4;
-use crate::world::core::Crowd;
+use crate::world::core::{Crowd, Place};
 use crate::world::{CharacterId, World};
 
 /// What a crowd does with its clips' root motion.
@@ -36,14 +39,21 @@ impl RootMotion {
     /// Where a character at `transform` stands after this step.
     #[must_use]
     pub fn applied_to(self, transform: Matrix3x4) -> Matrix3x4 {
-        let (sin, cos) = if self.yaw == 0.0 { (0.0, 1.0) } else { libm::sincos(self.yaw.into()) };
-        let [dx, dy, dz] = self.translation.map(f64::from);
         // In f64, so that a steady turn doesn't round the same way on every frame and shrink the axes.
-        Matrix3x4(transform.0.map(|row| {
-            let [x, y, z, at] = row.map(f64::from);
-            [x * cos - z * sin, y, x * sin + z * cos, at + (x * dx + y * dy + z * dz)]
-                .map(|value| value as f32)
-        }))
+        let turn = self.turn();
+        Matrix3x4(transform.0.map(|row| self.applied_to_row(row.map(f64::from), turn).map(|value| value as f32)))
+    }
+
+    /// The sine and the cosine of its yaw.
+    #[inline]
+    fn turn(self) -> (f64, f64) {
+        if self.yaw == 0.0 { (0.0, 1.0) } else { libm::sincos(self.yaw.into()) }
+    }
+
+    #[inline]
+    fn applied_to_row(self, [x, y, z, at]: [f64; 4], (sin, cos): (f64, f64)) -> [f64; 4] {
+        let [dx, dy, dz] = self.translation.map(f64::from);
+        [x * cos - z * sin, y, x * sin + z * cos, at + (x * dx + y * dy + z * dz)]
     }
 }
 
@@ -67,43 +77,93 @@ impl World<'_> {
 
 const NOT_REPORTED: Error = Error::Invalid("the crowd was made with root_motion off");
 
+/// A root's step or its velocity: x, y, z and yaw.
+pub(super) type Channels = [f64; 4];
+
+/// What rounding to `f32` has taken from a transform's X axis, Z axis and translation, row by row. Without it, the
+/// rounding of each step would add up to most of a metre in a kilometre.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Remainders([[f32; 3]; 3]);
+
+impl Remainders {
+    const COLUMNS: [usize; 3] = [0, 2, 3];
+
+    /// As [`RootMotion::applied_to`].
+    #[inline]
+    fn apply(&mut self, step: RootMotion, transform: &mut Matrix3x4) {
+        let turn = step.turn();
+        for (row, remainders) in transform.0.iter_mut().zip(&mut self.0) {
+            let mut exact = row.map(f64::from);
+            for (column, remainder) in Self::COLUMNS.into_iter().zip(*remainders) {
+                exact[column] += f64::from(remainder);
+            }
+            exact = step.applied_to_row(exact, turn);
+            *row = exact.map(|value| value as f32);
+            *remainders = Self::COLUMNS.map(|column| (exact[column] - f64::from(row[column])) as f32);
+            if !remainders.iter().all(|remainder| remainder.is_finite()) {
+                *remainders = [0.0; 3];
+            }
+        }
+    }
+}
+
+impl Animation<'_> {
+    /// The host has set a transform. The numbers that it left alone keep their remainders.
+    #[inline]
+    pub(crate) fn note_placement(&mut self, place: Place, old: &Matrix3x4, new: &Matrix3x4) {
+        for (row, remainders) in self.root_remainders.row_mut(place).iter_mut().flat_map(|it| &mut it.0).enumerate() {
+            for (column, remainder) in Remainders::COLUMNS.into_iter().zip(remainders) {
+                *remainder = if old.0[row][column] == new.0[row][column] { *remainder } else { 0.0 };
+            }
+        }
+    }
+}
+
+/// With `mirroring`, the step is mirrored as that graph does it.
+#[inline]
+pub(super) fn channels_of(step: RootTransform, mirroring: Option<&GraphTables>) -> Channels {
+    let [x, y, z] = step.translation;
+    match mirroring.and_then(|graph| graph.mirror).map(|mirror| mirror.axis) {
+        None => [x, y, z, step.yaw],
+        Some(0) => [-x, y, z, -step.yaw],
+        Some(1) => [x, -y, z, step.yaw],
+        Some(_) => [x, y, -z, -step.yaw],
+    }
+}
+
 impl AnimationCells<'_> {
-    /// Each clip's step is taken in its own root's frame, and only then blended.
+    /// The root's step in one segment. Each clip's is taken in its own root's frame, and only then blended.
+    #[inline]
+    pub(super) fn root_step(&mut self, index: usize, pack: &Pack, cues: &[Cue], seconds: f64) -> RootTransform {
+        if self.options.root_motion == RootMotionMode::Off {
+            return RootTransform::IDENTITY;
+        }
+        let mut sum = self.coast(index, seconds);
+        for playing in cues.iter().filter(|cue| cue.is_clip()).map(|cue| &cue.playing) {
+            let Some(clip) = pack.clip(playing.clip.into()).filter(|_| playing.motion_weight > 0.0) else { continue };
+            let step = channels_of(playing.travel.root_delta(clip), self.options.graph.filter(|_| playing.mirrored));
+            sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += f64::from(playing.motion_weight) * step);
+        }
+        let [x, y, z, yaw] = sum;
+        RootTransform { translation: [x, y, z], yaw }
+    }
+
     #[inline]
     pub(super) fn report_root_motion(
         &mut self,
         index: usize,
         crowd: &Crowd,
-        cues: &[Cue],
+        step: RootTransform,
         transform: &mut [Matrix3x4],
     ) {
         let [report] = self.root_motions.row_mut(index) else { return };
-        let mut sum = [0.0; 4];
-        for playing in cues.iter().filter(|cue| cue.is_clip()).map(|cue| &cue.playing) {
-            let Some(clip) = crowd.source.clip(playing.clip.into()).filter(|_| playing.motion_weight > 0.0)
-            else {
-                continue;
-            };
-            let delta = playing.travel.root_delta(clip);
-            let [x, y, z] = delta.translation;
-            let mut step = [x, y, z, delta.yaw];
-            if let Some(mirror) =
-                self.options.graph.and_then(|graph| graph.mirror).filter(|_| playing.mirrored)
-            {
-                let flipped = |channel: u32| channel == mirror.axis || (channel == 3 && mirror.axis != 1);
-                (0..4)
-                    .zip(&mut step)
-                    .filter(|(channel, _)| flipped(*channel))
-                    .for_each(|(_, value)| *value = -*value);
-            }
-            sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += f64::from(playing.motion_weight) * step);
-        }
-        *report = bytemuck::cast(sum.map(|value| value as f32));
+        *report = RootMotion { translation: step.translation.map(|it| it as f32), yaw: step.yaw as f32 };
         if let Some(retarget) = &crowd.retarget {
             report.translation = retarget.travel(report.translation);
         }
-        if let ([transform], RootMotionMode::Apply) = (transform, self.options.root_motion) {
-            *transform = report.applied_to(*transform);
+        if let ([transform], [remainders]) = (transform, self.root_remainders.row_mut(index)) {
+            remainders.apply(*report, transform);
         }
     }
 }

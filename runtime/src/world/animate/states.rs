@@ -3,9 +3,8 @@
 use sinew_formats::records::{GraphTables, NO_INDEX, NodeKind, NodeRecord};
 
 use crate::error::{Error, Result, check_index};
-use crate::graph::Request;
 use crate::graph::state::{Clock, Switch};
-use crate::graph::switch::Move;
+use crate::graph::Move;
 use crate::world::{CharacterId, World};
 
 /// Where a state machine or a select node stands.
@@ -18,7 +17,7 @@ pub struct CurrentState {
     pub previous: Option<usize>,
     /// The weight of `state` against `previous`, from 0 to 1.
     pub weight: f32,
-    /// Seconds since `state` was entered.
+    /// Seconds since `state` was entered, as its node's `speed` counts them.
     pub time: f32,
     /// Cycles played since then. A clip that plays once stops at 1.
     pub progress: f32,
@@ -38,8 +37,8 @@ impl World<'_> {
             state: switch.current.into(),
             previous: (switch.previous != NO_INDEX).then_some(switch.previous.into()),
             weight: switch.weight(graph),
-            time: switch.time,
-            progress: switch.progress,
+            time: switch.readings.time.abs() as f32,
+            progress: switch.readings.progress as f32,
         }))
     }
 
@@ -48,22 +47,20 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, its crowd runs no graph, `node` isn't a state machine, or there is no such state.
     pub fn set_state(&mut self, id: CharacterId, node: usize, target: usize) -> Result {
-        let place = self.core.place(id)?;
-        let (graph, state) = self.graph_state_mut(place)?;
+        let (graph, state) = self.graph_state_mut(self.core.place(id)?)?;
         let record = node_of(graph, node)?;
         if record.kind != NodeKind::Machine as u8 {
             return Err(Error::Invalid("the node isn't a state machine"));
         }
         check_index("state", target, record.items.len as usize)?;
         let (index, target, stamp) = (usize::from(record.detail), target as u16, state.header.stamp());
-        let (switch, mut request) = (&mut state.switches[index], Request::NONE);
+        let switch = &mut state.switches[index];
         if switch.stamp != stamp || state.header.tick == 0 {
             *switch = Switch { stamp, ..Switch::entering(target) };
         } else if switch.current != target {
             let chosen = Move { target, transition: graph.switches[index].default as u16 };
-            request = switch.begin(chosen, graph, record.items.of(graph.states), state.clocks).0;
+            switch.begin(chosen, graph, record.items.of(graph.states), state.clocks);
         }
-        self.features.animation.ask(place, request);
         Ok(())
     }
 
@@ -81,10 +78,11 @@ impl World<'_> {
         let clips = graph.nodes[node..end].iter().filter(|node| node.kind == NodeKind::Clip as u8);
         for index in clips.map(|node| usize::from(graph.players[usize::from(node.detail)].clock)) {
             if let (Some(record), Some(clock)) = (graph.clocks.get(index), state.clocks.get_mut(index)) {
-                *clock = Clock::after_seek(phase * f64::from(record.steps), state.header.stamp());
+                *clock = Clock { position: phase * f64::from(record.steps), motion: Clock::SOUGHT, stamp: state.header.stamp() };
             }
         }
         state.header.commands_are_stale = 1;
+        self.features.animation.echoes.clear(id.place());
         Ok(())
     }
 }

@@ -1,101 +1,64 @@
-//! Inertialization in a world: who asks for it, who gets a slot of the pool, and the poses that result.
+//! The inertialized transitions that are running on a character, and their place among its commands.
 //!
-//! A character has one transition, on its final local pose. Asking only notes the wish and keeps
-//! the commands of the pose on screen; the offsets are worked out when a pose is next wanted.
+//! Each [`Branch`] of a graph can have one. It is applied to the branch's own pose, so the layers above see a
+//! smooth pose and the joints outside a layer's mask see nothing. The host's applies to the final pose.
 
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::NO_MASK;
 use sinew_formats::{Pack, Row};
-use sinew_lanes::{Invariant, Lanes, prefetch};
 
-use super::{Animation, AnimationCells, layer_state};
+use super::AnimationCells;
 use crate::error::{Error, Result, check_index};
-use crate::graph::state::State;
-use crate::graph::{self, Cue, Request, Scratch, history};
-use crate::pose::channels;
-use crate::pose::command::{Command, CommandList};
-use crate::pose::inertialize::{self, Moments, Start};
+use crate::graph::branch::{Branch, speed_of};
+use crate::graph::history::Recording;
+use crate::graph::state::{State, StateView};
+use crate::graph::{Cue, Request};
+use crate::pose::command::{Command, CommandList, Op};
 use crate::pose::inertialize_kernel::check_seconds;
-use crate::pose::library::Library;
-use crate::pose::machine::Machine;
-use crate::world::core::Place;
-use crate::world::def::CrowdDef;
-use crate::world::{CharacterId, ChunkJob, Worker, World};
+use crate::world::{CharacterId, World};
 
-const HAS_ROOM: &str = "a worker has room for eight poses";
-
-/// Of a slot in the pool. An even number keeps each slot on cache lines of its own.
-pub(super) fn slot_rows(crowd: &CrowdDef) -> usize {
-    inertialize::rows_needed(crowd.source().skeleton().layout().moving).next_multiple_of(2)
-}
-
+/// It is all zeros unless it is running.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Transition {
-    /// Of the offsets in the slot, as of the kept commands. It runs while this is below `duration`.
-    elapsed: f32,
-    duration: f32,
-    /// The seconds that the kept commands last moved by.
-    step: f32,
-    /// The duration of the transition that has yet to start, or 0.
-    pending: f32,
-    /// Seconds since it was asked for.
-    waited: f32,
-    /// The seconds of the last update since then.
-    pending_step: f32,
-    /// How many rows of the slot are in use, up to what this can count.
-    rows: u16,
-    pending_durations: u8,
-    reserved: u8,
+    pub(super) request: Request,
+    pub(super) branch: Branch,
+    /// In the seconds of the node that asked for it.
+    pub(super) elapsed: f32,
+    /// How many rows its offsets take.
+    pub(super) rows: u32,
 }
 
 impl Transition {
-    /// Notes an update, and adds to `request` what the caller asked for before it. Tells whether a
-    /// transition is waiting to start. There is none from a pose that was never `shown`.
     #[inline(always)]
-    pub(super) fn pass(&mut self, request: &mut Request, seconds: f32, shown: bool) -> bool {
-        if self.is_pending() && self.waited == 0.0 {
-            request.join(Request { duration: self.pending, durations: self.pending_durations });
-        }
-        if request.is_some() {
-            self.ask(*request);
-        }
-        if self.is_pending() {
-            (self.waited, self.pending_step) = (self.waited + seconds, seconds);
-            if shown && self.waited < self.pending {
-                return true;
-            }
-            *self = Self::default();
-        }
-        (self.elapsed, self.step) = (self.elapsed + seconds, seconds);
-        false
-    }
-
-    #[inline]
-    fn ask(&mut self, request: Request) {
-        (self.pending, self.pending_durations) = (request.duration, request.durations);
-        (self.waited, self.pending_step) = (0.0, 0.0);
-    }
-
-    #[inline(always)]
-    fn is_pending(&self) -> bool {
-        self.pending > 0.0
-    }
-
-    #[inline(always)]
-    fn is_running(&self) -> bool {
-        self.elapsed < self.duration
+    pub(super) fn is_running(&self) -> bool {
+        self.elapsed < self.request.duration
     }
 
     /// The rows of `slot` that hold its offsets.
     pub(super) fn used<'r>(&self, slot: &'r [Row]) -> &'r [Row] {
-        slot.get(..self.rows.into()).filter(|_| self.rows < u16::MAX).unwrap_or(slot)
+        slot.get(..self.rows as usize).unwrap_or(slot)
     }
 }
 
+/// Which pose to make from a recording.
+#[derive(Clone, Copy)]
+pub(super) struct Splice {
+    pub(super) branch: Branch,
+    /// From the time of the recording.
+    pub(super) seconds: f32,
+    /// Whether the branch's own transition counts, or only those within it.
+    pub(super) with_own: bool,
+}
+
+impl Splice {
+    pub(super) const WHOLE: Self = Self { branch: Branch::WHOLE, seconds: 0.0, with_own: true };
+}
+
 impl World<'_> {
-    /// Smooths over whatever changes about the character before its next pose, such as new layers, a
-    /// jump in a parameter or a seek: the old pose's offset from the new one decays within `seconds`.
+    /// Smooths over whatever has changed about the character by its next advance, such as new layers, a
+    /// jump in a parameter or a seek: the old pose's offset from the new one decays within `seconds`, and so does
+    /// that of the root's velocity. Until that advance, the old pose shows.
     ///
     /// Each joint takes that time multiplied by its weight in the mask `durations`. The crowd needs
     /// [`max_transitions`](crate::CrowdDef::max_transitions).
@@ -107,13 +70,12 @@ impl World<'_> {
         check_seconds(seconds)?;
         let masks = self.core.crowds[place.crowd].source.masks().len();
         durations.map_or(Ok(()), |mask| check_index("mask", mask, masks))?;
-        if self.features.animation.transitions.row(place).is_empty() {
+        let [wish] = self.features.animation.wishes.row_mut(place) else {
             return Err(Error::Invalid("the crowd was made with max_transitions at 0"));
+        };
+        if seconds > 0.0 {
+            *wish = Request::of_host(seconds, durations.map_or(NO_MASK, |mask| mask as u8));
         }
-        self.features.animation.ask(
-            place,
-            Request { duration: seconds, durations: durations.map_or(NO_MASK, |mask| mask as u8) },
-        );
         Ok(())
     }
 
@@ -121,183 +83,91 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale.
     pub fn is_inertializing(&self, id: CharacterId) -> Result<bool> {
-        let transition = self.features.animation.transitions.row(self.core.place(id)?);
-        Ok(transition.iter().any(|transition| transition.is_pending() || transition.is_running()))
-    }
-}
-
-impl Animation<'_> {
-    pub(super) fn ask(&mut self, place: Place, request: Request) {
-        if let ([transition], true) = (self.transitions.row_mut(place), request.is_some()) {
-            transition.ask(request);
-        }
-    }
-
-    /// Whether slots must be granted between advancing and evaluating.
-    pub(crate) fn has_pools(&self) -> bool {
-        (0..self.crowds.len()).any(|crowd| self.transition_capacity(crowd) > 0)
-    }
-
-    pub(crate) fn transition_capacity(&self, crowd: usize) -> usize {
-        self.offsets.capacity(crowd)
-    }
-
-    /// Takes back the slots of finished transitions, and gives them to new ones in handle order.
-    pub(crate) fn grant_slots(&mut self) {
-        for crowd in 0..self.crowds.len() {
-            let (transitions, (pool, leases)) =
-                (self.transitions.of_crowd(crowd), self.offsets.of_crowd_mut(crowd));
-            let mut waiting = transitions.len();
-            for (index, (transition, lease)) in transitions.iter().zip(&mut *leases).enumerate() {
-                if transition.is_pending() {
-                    waiting = waiting.min(index);
-                } else if let Some(lease) = lease.take_if(|_| !transition.is_running()) {
-                    pool.give_back(lease);
-                }
-            }
-            for (transition, lease) in transitions.iter().zip(leases).skip(waiting) {
-                if transition.is_pending() && lease.is_none() {
-                    *lease = pool.take();
-                }
-            }
-        }
-    }
-}
-
-impl ChunkJob<'_> {
-    /// Leaves a character's local pose at row `first` of the worker's poses.
-    #[inline(always)]
-    pub(crate) fn sample_pose<L: Lanes>(&mut self, index: usize, first: usize, worker: &mut Worker) {
-        if self.animation.keeps_commands() {
-            return self.kept_pose::<L>(index, first, worker);
-        }
-        let mut commands = CommandList::new(worker.commands);
-        layer_state::emit(layer_state::in_use(self.layers.row(index)), self.crowd.source, &mut commands);
-        let rows = worker.poses.get_mut(first..).because(HAS_ROOM);
-        worker.stats.clips_sampled +=
-            u64::from(Machine::<false>::run::<L>(&self.crowd.library, commands.finish(), rows));
-    }
-
-    /// The same, in a crowd that keeps commands.
-    #[inline(always)]
-    fn kept_pose<L: Lanes>(&mut self, index: usize, first: usize, worker: &mut Worker) {
-        let pack = self.crowd.source;
-        let transition = self.animation.transitions.row(index).first().copied().unwrap_or_default();
-        if transition.is_pending() {
-            return L::kernel(
-                #[inline(always)]
-                || self.start_transition::<L>(index, first, transition, worker),
-            );
-        }
-        if self.animation.needs_commands(index) || self.animation.options.graph.is_none() {
-            let cues = self.replay(index, transition.step, worker.commands, &mut worker.graph);
-            self.animation.keep(index, cues);
-        }
-        let offsets =
-            if transition.is_running() { transition.used(self.animation.offsets.get(index)) } else { &[] };
-        offsets.iter().step_by(2).for_each(prefetch);
-        let rows = worker.poses.get_mut(first..).because(HAS_ROOM);
-        worker.stats.clips_sampled +=
-            run::<L>(&self.crowd.library, self.animation.kept_commands(index), rows);
-        if !offsets.is_empty() {
-            apply::<L>(pack, offsets, transition.elapsed / transition.duration, rows);
-        }
-    }
-
-    /// The cues of the last update, which moved on by `step`.
-    fn replay<'s>(
-        &mut self,
-        index: usize,
-        step: f32,
-        commands: &mut [Command],
-        scratch: &'s mut Scratch,
-    ) -> &'s [Cue] {
-        let Some(graph) = self.animation.options.graph else {
-            let states = layer_state::in_use(self.layers.row(index));
-            return layer_state::cues_behind(states, self.crowd.source, step.into(), commands, scratch.cues);
-        };
-        State::new(graph, self.animation.states.row_mut(index))
-            .map_or(&[], |state| graph::replay(graph, state, scratch))
-    }
-
-    /// Evaluates the old and the new commands at two moments each, and takes the offsets.
-    #[inline(always)]
-    fn start_transition<L: Lanes>(
-        &mut self,
-        index: usize,
-        first: usize,
-        old: Transition,
-        worker: &mut Worker,
-    ) {
-        let (pack, part) = (self.crowd.source, self.crowd.source.skeleton().layout().moving);
-        let cues = self.replay(index, old.pending_step, worker.commands, &mut worker.graph);
-        let (cells, size) = (&mut self.animation, part.rows());
-        let rows = worker.poses.get_mut(first..).because(HAS_ROOM);
-        let (shown, granted) = (cells.command_count(index) > 0, !cells.offsets.get(index).is_empty());
-        let mut new = Transition { step: old.pending_step, ..Transition::default() };
-
-        if shown && granted && rows.len() >= 4 * size {
-            let mut samples = run::<L>(&self.crowd.library, cells.kept_commands(index), rows);
-            let earlier =
-                history::rewind(pack, cells.kept_commands(index), cells.changes.row(index), worker.commands);
-            samples += run::<L>(&self.crowd.library, earlier, &mut rows[size..]);
-            if old.is_running() {
-                for (pose, elapsed) in [(0, old.elapsed), (size, (old.elapsed - old.step).max(0.0))] {
-                    apply::<L>(pack, cells.offsets.get(index), elapsed / old.duration, &mut rows[pose..]);
-                }
-            }
-            cells.keep_steady(index, cues);
-            let moved = old.pending_step > 0.0;
-            let earlier =
-                if moved { history::at_start(cues, worker.commands) } else { cells.kept_commands(index) };
-            samples += run::<L>(&self.crowd.library, earlier, &mut rows[2 * size..]);
-            worker.stats.clips_sampled +=
-                samples + run::<L>(&self.crowd.library, cells.kept_commands(index), &mut rows[3 * size..]);
-
-            let start = Start {
-                source: Moments { earlier: &rows[size..], later: rows, seconds: old.step },
-                target: Moments {
-                    earlier: &rows[2 * size..],
-                    later: &rows[3 * size..],
-                    seconds: old.pending_step,
-                },
-                duration: old.pending,
-                durations: pack.mask(old.pending_durations.into()).map(|mask| mask.rows()),
-            };
-            let used = inertialize::start::<L>(part, &start, cells.offsets.get_mut(index));
-            (new.elapsed, new.duration, new.rows) =
-                (old.waited, old.pending, used.try_into().unwrap_or(u16::MAX));
-            let (pose, above) = rows.split_at_mut(size);
-            channels::copy(pose, &above[2 * size..]);
-            apply::<L>(pack, cells.offsets.get(index), new.elapsed / new.duration, pose);
-            worker.stats.transitions_started += 1;
-        } else {
-            cells.keep_steady(index, cues);
-            worker.stats.clips_sampled += run::<L>(&self.crowd.library, cells.kept_commands(index), rows);
-            worker.stats.transitions_cut += u64::from(shown);
-        }
-        cells.transitions.row_mut(index).fill(new);
+        let (animation, place) = (&self.features.animation, self.core.place(id)?);
+        let has_room = !animation.wishes.row(place).is_empty();
+        let asks = |(_, state): (_, StateView)| state.switches.iter().any(|switch| switch.asks());
+        Ok(animation.transitions.row(place).iter().any(Transition::is_running)
+            || animation.wishes.row(place).iter().any(|wish| wish.is_some())
+            || (has_room && self.graph_state(place).is_ok_and(asks)))
     }
 }
 
 impl AnimationCells<'_> {
-    /// Keeps commands whose weights have nothing to do with those before them.
-    fn keep_steady(&mut self, index: usize, cues: &[Cue]) {
-        self.keep(index, &[]);
-        self.keep(index, cues);
+    #[inline(always)]
+    pub(super) fn has_wish(&self, index: usize) -> bool {
+        self.wishes.all().get(index).is_some_and(|wish| wish.is_some())
     }
-}
 
-/// Out of line, since there are many callers.
-#[inline(always)]
-fn run<L: Lanes>(library: &Library, commands: &[Command], rows: &mut [Row]) -> u64 {
-    L::kernel(
-        #[inline(always)]
-        || Machine::<false>::run::<L>(library, commands, rows).into(),
-    )
-}
+    #[inline(always)]
+    pub(super) fn take_wish(&mut self, index: usize) -> Option<Request> {
+        self.wishes.all_mut().get_mut(index).map(core::mem::take).filter(|wish| wish.is_some())
+    }
 
-#[inline(always)]
-fn apply<L: Lanes>(pack: &Pack, offsets: &[Row], fraction: f32, pose: &mut [Row]) {
-    inertialize::apply::<L>(pack.skeleton().layout().moving, offsets, fraction, pose);
+    #[inline(always)]
+    pub(super) fn is_inertializing(&self, index: usize) -> bool {
+        !self.transitions.all().is_empty() && self.transitions.row(index).iter().any(Transition::is_running)
+    }
+
+    /// How many times as fast as the character the clocks of `node` run.
+    #[inline]
+    pub(super) fn speed_of(&mut self, index: usize, node: u16) -> f32 {
+        let graph = self.options.graph.filter(|_| self.options.shape.has_speeds);
+        graph
+            .and_then(|graph| Some(speed_of(graph, State::new(graph, self.states.row_mut(index))?.values, node)))
+            .unwrap_or(1.0)
+    }
+
+    /// Lets a segment pass. A transition ends early if its branch is no longer among the `cues`.
+    #[inline(always)]
+    pub(super) fn age_transitions(&mut self, index: usize, cues: &[Cue], seconds: f64) {
+        for number in 0..self.transitions.row(index).len() {
+            let mut transition = self.transitions.row(index)[number];
+            if transition.is_running() {
+                transition.elapsed += seconds.abs() as f32 * self.speed_of(index, transition.request.node);
+                let goes_on = transition.is_running() && cues.iter().any(|cue| transition.branch.has(cue.node));
+                self.transitions.row_mut(index)[number] = if goes_on { transition } else { Transition::zeroed() };
+            }
+        }
+    }
+
+    /// The commands of a branch of `recording`, each running transition following the pose that it changes.
+    pub(super) fn splice<'c>(
+        &self,
+        index: usize,
+        pack: &Pack,
+        recording: Recording,
+        Splice { branch, seconds, with_own }: Splice,
+        out: &'c mut [Command],
+    ) -> &'c [Command] {
+        let (mut list, mut nodes) = (CommandList::new(out), recording.nodes().enumerate().peekable());
+        let transitions = self.transitions.row(index).iter().enumerate();
+        let within = transitions.filter(|(_, it)| {
+            it.is_running() && branch.holds(it.branch) && (with_own || it.branch != branch)
+        });
+        while let Some((number, node)) = nodes.next() {
+            if !branch.has(node) {
+                continue;
+            }
+            let command = recording.commands.get(number).copied();
+            let shifted = if seconds == 0.0 { command } else { recording.shifted(pack, number, seconds) };
+            shifted.into_iter().for_each(|command| list.push(command));
+
+            let ends_here = |it: Branch| it.has(node) && nodes.clone().next().is_none_or(|next| !it.has(next.1));
+            let mut last = None;
+            while let Some((number, transition)) = within
+                .clone()
+                .filter(|(_, it)| Some(it.branch.order()) > last && ends_here(it.branch))
+                .min_by_key(|(_, it)| it.branch.order())
+            {
+                let is_dead = transition.request.flags & Request::DEAD != 0;
+                list.push(Command {
+                    time: (number * self.options.transition_rows) as f64,
+                    weight: (transition.elapsed + seconds) / transition.request.duration,
+                    ..Command::new(if is_dead { Op::DEAD_BLEND } else { Op::INERTIALIZE })
+                });
+                last = Some(transition.branch.order());
+            }
+        }
+        list.finish()
+    }
 }

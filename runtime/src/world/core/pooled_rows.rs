@@ -60,36 +60,34 @@ impl<'a> PooledRows<'a> {
         Some(self.pools[place.crowd].slots().get(lease))
     }
 
-    /// The character's slot. If it has none yet, it gets one full of zeros.
+    /// Fails unless the character has a slot, or can get one.
+    pub(crate) fn check_room(&self, place: Place) -> Result {
+        let has_room = self.pools[place.crowd].free() > 0 || self.get(place).is_some();
+        if has_room { Ok(()) } else { Err(Error::Full { what: self.what, capacity: self.capacity(place.crowd) }) }
+    }
+
+    /// The character's slot, which is empty if there is no room. A new one holds what its last owner left.
+    pub(crate) fn lease(&mut self, place: Place) -> &mut [Row] {
+        let (pool, [lease]) = (&mut self.pools[place.crowd], self.leases.row_mut(place)) else { return &mut [] };
+        *lease = lease.take().or_else(|| pool.take());
+        lease.as_mut().map_or(&mut [], |lease| pool.slots().get_mut(lease))
+    }
+
+    /// The character's slot. If it has none yet, it gets one full of zeros, since snapshots will hold it.
     pub(crate) fn acquire(&mut self, place: Place) -> Result<&mut [Row]> {
-        let full = self.full(place.crowd);
-        let (pool, [lease]) = (&mut self.pools[place.crowd], self.leases.row_mut(place)) else {
-            return Err(full);
-        };
-        Ok(match lease {
-            Some(lease) => pool.slots().get_mut(lease),
-            None => {
-                let lease = lease.insert(pool.take().ok_or(full)?);
-                let slot = pool.slots().get_mut(lease);
-                // Snapshots hold it, so nothing may be left of its last owner.
-                bytemuck::fill_zeroes(slot);
-                slot
-            }
-        })
+        self.check_room(place)?;
+        let is_new = self.get(place).is_none();
+        let slot = self.lease(place);
+        if is_new {
+            bytemuck::fill_zeroes(slot);
+        }
+        Ok(slot)
     }
 
     pub(crate) fn release(&mut self, place: Place) {
         if let Some(lease) = self.leases.row_mut(place).first_mut().and_then(Option::take) {
             self.pools[place.crowd].give_back(lease);
         }
-    }
-
-    /// A crowd's pool and all its leases, by slot, for handing them out in bulk.
-    pub(crate) fn of_crowd_mut(
-        &mut self,
-        crowd: usize,
-    ) -> (&mut LeasePool<'a, Row>, &mut [Option<Lease<Row>>]) {
-        (&mut self.pools[crowd], self.leases.of_crowd_mut(crowd))
     }
 
     pub(crate) fn share(&mut self, chunks: &[Chunk]) -> Result<SharedPooledRows<'_>> {
@@ -120,9 +118,7 @@ impl<'a> PooledRows<'a> {
             }
             return Ok(());
         }
-        if pool.free() == 0 && self.get(place).is_none() {
-            return Err(self.full(place.crowd));
-        }
+        self.check_room(place)?;
         if rows as usize > pool.slot_size() / size_of::<Row>() {
             return Err(DAMAGED);
         }
@@ -130,10 +126,6 @@ impl<'a> PooledRows<'a> {
             true => from.bytes(rows as usize * size_of::<Row>()).map(drop),
             false => from.fill(&mut self.acquire(place)?[..rows as usize]),
         }
-    }
-
-    fn full(&self, crowd: usize) -> Error {
-        Error::Full { what: self.what, capacity: self.capacity(crowd) }
     }
 }
 

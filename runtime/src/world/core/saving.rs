@@ -98,7 +98,6 @@ pub(crate) struct Reader<'r> {
     /// What follows `rest`, where a migration puts a block together from pieces.
     later: &'r [&'r [u8]],
     /// Of the block's layout: see [`BlockKind::version`].
-    #[expect(dead_code, reason = "every block is at its first version")]
     pub(crate) version: u32,
     /// A character is first restored on trial, which must change nothing, so that a refusal leaves it as it was.
     pub(crate) is_trial: bool,

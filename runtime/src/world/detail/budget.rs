@@ -113,13 +113,20 @@ impl<'a> Budgeter<'a> {
         }
     }
 
-    /// What a snapshot holds. The budget itself is the caller's setting.
+    pub(super) fn is_timed(&self) -> bool {
+        matches!(self.budget, Budget::Milliseconds(..))
+    }
+
+    /// What a snapshot holds. The budget itself is the caller's setting, and a budget of time follows the wall clock.
     pub(super) fn saved(&self) -> SavedBudget {
-        let Load { steady, flexible, can_rise, can_fall } = self.load;
-        [self.rates.factor.to_bits().into(), steady, flexible, can_rise.into(), can_fall.into()]
+        let Self { rates, load, .. } = if self.is_timed() { &Self::new() } else { self };
+        [rates.factor.to_bits().into(), load.steady, load.flexible, load.can_rise.into(), load.can_fall.into()]
     }
 
     pub(super) fn restore(&mut self, [factor, steady, flexible, can_rise, can_fall]: SavedBudget) {
+        if self.is_timed() {
+            return;
+        }
         self.rates.factor = f32::from_bits(factor as u32);
         self.load = Load { steady, flexible, can_rise: can_rise != 0, can_fall: can_fall != 0 };
     }

@@ -5,6 +5,7 @@
 
 mod budget;
 mod carriers;
+mod given;
 mod interpolation;
 mod pace;
 
@@ -12,6 +13,7 @@ pub use budget::Budget;
 use budget::{Budgeter, Rates};
 pub(crate) use budget::{Deadline, Load};
 use bytemuck::Zeroable;
+use given::Given;
 use interpolation::Progress;
 use pace::{AGAIN, CHOSEN, INTERPOLATED, OFF_SCREEN, ONE_POSE, OWED, PUT_OFF, Pace, URGENT};
 use sinew_jobs::Arena;
@@ -53,6 +55,7 @@ impl Default for Detail {
 
 pub(crate) struct Details<'a> {
     paces: Column<'a, Pace>,
+    given: Column<'a, Option<Given>>,
     /// The two poses of each interpolated character.
     poses: PooledRows<'a>,
     /// Per crowd, how many levels of detail it has.
@@ -87,6 +90,7 @@ impl<'a> Feature<'a> for Details<'a> {
         let rows = |crowd: &CrowdDef| interpolation::rows_needed(crowd.source().skeleton());
         Self {
             paces: Column::carve(arena, def, |crowd| crowd.has_detail().into(), Pace::zeroed()),
+            given: Column::carve(arena, def, |crowd| crowd.has_detail().into(), None),
             poses: PooledRows::carve(
                 arena,
                 def,
@@ -100,7 +104,7 @@ impl<'a> Feature<'a> for Details<'a> {
     }
 
     fn state_size(&self, crowd: usize) -> usize {
-        self.paces.row_size(crowd) + self.poses.state_size(crowd)
+        self.paces.row_size(crowd) + self.given.row_size(crowd) + self.poses.state_size(crowd)
     }
 
     fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
@@ -118,20 +122,21 @@ impl<'a> Feature<'a> for Details<'a> {
 
     fn reset(&mut self, place: Place) {
         self.poses.release(place);
-        // Multiples of the golden ratio fall evenly into any number of frames, over any run of slots.
-        let phase = (place.slot as u32).wrapping_mul(0x9e37_79b9);
-        let credit = ((u64::from(phase) * u64::from(ONE_POSE)) >> 32) as u32;
-        let pace = Pace { credit, importance: 1.0, full_rate: ONE_POSE, interval: 1, ..Pace::zeroed() };
-        self.paces.row_mut(place).fill(Pace { flags: OWED | URGENT, ..pace });
+        let pace = Pace { importance: 1.0, full_rate: ONE_POSE, interval: 1, ..Pace::zeroed() };
+        self.paces.row_mut(place).fill(pace.unscheduled(place));
     }
 
     fn teleport(&mut self, _: Place) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
-        if let Part::Shared = part {
-            out.put(&self.budgeter.saved());
+        match part {
+            Part::Shared => out.put(&self.budgeter.saved()),
+            // Who is posed when then depends on the wall clock, which equal runs don't share.
+            Part::Character(place) => match self.paces.row(place) {
+                [pace] if self.budgeter.is_timed() && !pace.has(INTERPOLATED) => out.put(&[pace.unscheduled(place)]),
+                paces => out.put(paces),
+            },
         }
-        self.paces.save(part, out);
         self.poses.save(part, out, |_, slot| slot);
     }
 
@@ -261,6 +266,7 @@ impl World<'_> {
         } else {
             self.features.details.poses.release(place);
         }
+        self.features.details.given.row_mut(place).fill(Some(Given { id, detail }));
 
         let pace = &mut self.features.details.paces.row_mut(place)[0];
         (pace.interval, pace.lod_index, pace.importance) = (detail.interval, detail.lod, detail.importance);

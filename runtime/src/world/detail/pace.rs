@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::NONE;
 
 use super::interpolation::Progress;
-use crate::world::core::Slot;
+use crate::world::core::{Place, Slot};
 
 /// The credit for one pose. Every interval up to 16 divides it, and so is exact.
 pub(super) const ONE_POSE: u32 = 720_720 << 8;
@@ -39,6 +39,14 @@ pub(super) const AGAIN: u8 = 64;
 pub(super) const CARRIES: u8 = 128;
 
 impl Pace {
+    /// With the same settings, as it is before its first pose.
+    pub(super) fn unscheduled(self, place: Place) -> Self {
+        // Multiples of the golden ratio fall evenly into any number of frames, over any run of slots.
+        let phase = (place.slot as u32).wrapping_mul(0x9e37_79b9);
+        let credit = ((u64::from(phase) * u64::from(ONE_POSE)) >> 32) as u32;
+        Self { credit, flags: self.flags & OFF_SCREEN | OWED | URGENT, progress: Progress::default(), ..self }
+    }
+
     #[inline(always)]
     pub(super) fn has(&self, flags: u8) -> bool {
         self.flags & flags != 0

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::header::{OTHER_SHAPE, TOO_NEW, crowds_of, mix};
+use super::settings;
 use crate::error::Result;
 use crate::world::World;
 use crate::world::core::{Core, Cursor, DAMAGED, Field, Part, Place, Reader, Saved, Writer};
@@ -64,10 +65,12 @@ fn next_block<'b>(body: &mut &'b [u8]) -> Result<(BlockHeader, &'b [u8])> {
 }
 
 /// A reader of the block that belongs to `owner`, in a body that has been checked.
-fn block_of<'b>(owner: &dyn Saved, mut body: &'b [u8]) -> Option<Reader<'b>> {
-    let (header, bytes) = core::iter::from_fn(|| next_block(&mut body).ok())
-        .find(|(header, _)| header.tag == owner.kind().tag)?;
-    Some(Reader::new(bytes, header.version))
+fn block_of<'b>(owner: &dyn Saved, body: &'b [u8]) -> Option<Reader<'b>> {
+    tagged(owner.kind().tag, body).map(|(header, bytes)| Reader::new(bytes, header.version))
+}
+
+fn tagged(tag: [u8; 4], mut body: &[u8]) -> Option<(BlockHeader, &[u8])> {
+    core::iter::from_fn(|| next_block(&mut body).ok()).find(|(header, _)| header.tag == tag)
 }
 
 fn finish(reader: Reader) -> Result {
@@ -84,12 +87,17 @@ impl World<'_> {
     }
 
     pub(super) fn most_block_bytes(&self, subject: Part) -> usize {
-        self.block_owners().map(|owner| Layout::of(owner, &self.core, subject).most_bytes).sum()
+        let settings = size_of::<BlockHeader>() + self.settings.bytes(&self.core, subject).len();
+        self.block_owners().fold(settings, |sum, owner| sum + Layout::of(owner, &self.core, subject).most_bytes)
     }
 
     /// Returns the bytes that the blocks take, and stores those that fit in `out`.
     pub(super) fn write_blocks(&self, subject: Part, out: &mut [u8]) -> usize {
-        self.block_owners().fold(0, |start, owner| {
+        let settings = self.settings.bytes(&self.core, subject);
+        let mut writer = Writer::Bytes { out, len: 0 };
+        writer.put(&[BlockHeader { tag: settings::TAG, version: 1, shape: 0, length: settings.len() as u64 }]);
+        writer.put(settings);
+        self.block_owners().fold(size_of::<BlockHeader>() + settings.len(), |start, owner| {
             let first = start + size_of::<BlockHeader>();
             let mut writer = Writer::Bytes { out, len: first };
             owner.save(subject, &mut writer);
@@ -108,8 +116,12 @@ impl World<'_> {
     /// Refuses blocks that this world has no use for, before anything is changed.
     fn check_blocks(&self, subject: Part, mut body: &[u8]) -> Result {
         block_of(&self.core, body).ok_or(DAMAGED)?;
+        let settings = tagged(settings::TAG, body).map_or(&[][..], |(_, bytes)| bytes);
         while !body.is_empty() {
             let (header, _) = next_block(&mut body)?;
+            if header.tag == settings::TAG {
+                continue;
+            }
             let knows =
                 |owner: &&dyn Saved| owner.kind().tag == header.tag && header.version <= owner.kind().version;
             let owner = self.block_owners().find(knows).ok_or(TOO_NEW)?;
@@ -117,7 +129,7 @@ impl World<'_> {
             if header.version == owner.kind().version
                 && header.shape != Layout::of(owner, &self.core, subject).shape
             {
-                return Err(OTHER_SHAPE);
+                return Err(self.settings.difference(&self.core, subject, settings).unwrap_or(OTHER_SHAPE));
             }
         }
         Ok(())

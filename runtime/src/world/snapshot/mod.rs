@@ -3,12 +3,15 @@
 //! The *subject* of a snapshot is one character, or `Part::Shared` for the whole world.
 
 mod blocks;
+mod checksum;
 mod header;
+mod settings;
 mod version_1;
 
 use header::Header;
+pub(super) use settings::Settings;
 
-use super::core::{Part, Place};
+use super::core::{Cursor, Part, Place};
 use super::{CharacterId, World};
 use crate::error::{Result, check_index, check_size};
 
@@ -29,7 +32,8 @@ impl World<'_> {
         self.write_snapshot(Part::Character(self.core.place(id)?), out)
     }
 
-    /// Puts a snapshot on any character of a crowd with the same pack and settings, in any world.
+    /// Puts a snapshot on any character of a crowd with the same pack and settings, in any world. The character
+    /// keeps the [`Detail`](super::Detail) that it was last given, if any.
     /// # Errors
     /// If `id` is stale, the snapshot is damaged or from other packs, other settings or a later release, or a pool
     /// has no room for its transition or its interpolation.
@@ -37,6 +41,7 @@ impl World<'_> {
         let place = self.core.place(id)?;
         let has_no_output = self.features.details.awaits_first_pose(place);
         self.read_snapshot(Part::Character(place), snapshot)?;
+        self.keep_given_detail(place);
         // Its output can't wait for the snapshot's turn. Forcing any other pose would change a rollback's results.
         if has_no_output {
             self.features.details.force_pose_next_frame(place);
@@ -58,12 +63,19 @@ impl World<'_> {
 
     /// Goes back to a snapshot of this world, or of one made from the same packs and capacities. The
     /// same calls then give the same handles and the same bits as they did the first time.
+    ///
+    /// The camera isn't rewound: a character keeps the [`Detail`](super::Detail) that it was last given, if any.
     /// # Errors
     /// If the snapshot is damaged, or from other packs, other capacities or a later release.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result {
         // Edges to characters that come back to life count again.
         self.core.schedule.invalidate();
-        self.read_snapshot(Part::Shared, snapshot)
+        self.read_snapshot(Part::Shared, snapshot)?;
+        let mut cursor = Cursor::default();
+        while let Some(place) = cursor.next(&self.core) {
+            self.keep_given_detail(place);
+        }
+        Ok(())
     }
 
     fn write_snapshot(&self, subject: Part, out: &mut [u8]) -> Result<usize> {

@@ -90,6 +90,7 @@ impl World<'_> {
                 .restore(Part::Character(place), &mut block.followed_by(&pooled).on_trial(from.is_trial))?;
         }
         if !from.is_trial {
+            Saved::reset(&mut self.features.controls, place);
             self.features.layers.set_count(place, counts.layers as usize);
         }
         Ok(())
@@ -99,12 +100,18 @@ impl World<'_> {
         self.block_owners_mut().find(|owner| owner.kind().tag == *tag).ok_or(DAMAGED)
     }
 
-    /// In bytes. They are read off today's blocks, so a block whose layout changes needs its old sizes written here.
+    /// In bytes. Those of a block that is still at version 1 are read off today's layout.
     fn column_sizes(&self, crowd: usize) -> [usize; COLUMNS] {
         let mut sizes = [0; COLUMNS];
         let mut rest = sizes.iter_mut();
         for (tag, count) in BLOCKS.into_iter().filter(|_| self.core.capacity_of(crowd) > 0) {
             let mut own = rest.by_ref().take(count);
+            let changed: &[usize] = match tag {
+                b"ANIM" => &self.features.animation.version_1_sizes(crowd),
+                b"FEET" => &[self.features.feet.version_1_size(crowd)],
+                _ => &[],
+            };
+            changed.iter().zip(own.by_ref()).for_each(|(old, size)| *size = *old);
             let mut note = |field: Field| {
                 if let Field::Fixed(bytes) = field {
                     own.next().into_iter().for_each(|size| *size = bytes);

@@ -99,7 +99,7 @@ impl PoseStage for DynamicsStage<'_> {
         for index in 0..job.chunk.len {
             Control::of_mut(job.dynamics.row_mut(index))
                 .into_iter()
-                .for_each(|control| control.pass(seconds));
+                .for_each(|control| control.pass(job.controls.own_seconds(index, seconds)));
         }
     }
 
@@ -155,7 +155,7 @@ impl World<'_> {
     pub fn dynamics(&self, id: CharacterId) -> Result<Dynamics> {
         Control::of(self.features.dynamics.states.row(self.core.place(id)?))
             .map(Control::settings)
-            .ok_or(NOT_SIMULATED)
+            .ok_or_else(|| self.not_simulated(id))
     }
 
     /// Has a character's simulations start afresh from its next pose, as after a cut to another animation.
@@ -179,9 +179,15 @@ impl World<'_> {
     }
 
     fn control(&mut self, id: CharacterId) -> Result<&mut Control> {
-        Control::of_mut(self.features.dynamics.states.row_mut(self.core.place(id)?)).ok_or(NOT_SIMULATED)
+        self.dynamics(id)?;
+        Control::of_mut(self.features.dynamics.states.row_mut(id.place())).ok_or(Error::StaleId)
+    }
+
+    #[cold]
+    fn not_simulated(&self, id: CharacterId) -> Error {
+        Error::Invalid(match self.core.crowds[id.crowd()].pack.simulations().len() {
+            0 => "the pack has no spring bones, mass-spring systems or cloth",
+            _ => "the crowd was made with dynamics off",
+        })
     }
 }
-
-const NOT_SIMULATED: Error =
-    Error::Invalid("the pack has no simulations, or the crowd was made with dynamics off");

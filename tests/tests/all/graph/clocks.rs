@@ -68,6 +68,8 @@ fn marked() -> Character {
         moments(&[("right", 0.2), ("left", 0.7), ("right", 1.2), ("left", 1.8)]);
     character.clips[0].motion.events = character.clips[0].motion.markers.clone();
     character.clips[2].motion.events = character.clips[2].motion.markers.clone();
+    // Events of one name would merge.
+    character.clips[2].motion.events.iter_mut().for_each(|event| event.name.make_ascii_uppercase());
     character
 }
 
@@ -80,7 +82,7 @@ fn markers_meet_whichever_foot_comes_first_and_however_many_steps_there_are() {
             for frame in 0..400 {
                 let events: Vec<&str> =
                     actor.set("s", speed).set("t", 0.1 + frame as f32 / 500.0).step(FRAME).events();
-                assert!(matches!(events[..], [] | ["left", "left"] | ["right", "right"]), "{events:?}");
+                assert!(matches!(events[..], [] | ["left", "LEFT"] | ["right", "RIGHT"]), "{events:?}");
                 steps += events.len() / 2;
             }
             assert!((13..=14).contains(&steps), "a step takes half a second on average");
@@ -132,7 +134,7 @@ fn a_sync_group_holds_through_transitions() {
             let mut phase: f64 = actor.frames(20).time("a");
             actor.set("go", true);
             for frame in 1..=40 {
-                let weight: f64 = if fade == "smooth" { (f64::from(frame) / 30.0).min(1.0) } else { 1.0 };
+                let weight: f64 = if fade == "smooth" { ((f64::from(frame) - 0.5) / 30.0).min(1.0) } else { 1.0 };
                 phase += FRAME / (1.0 - 0.5 * weight);
             }
             assert_near(actor.frames(40).time("d"), 0.5 * phase.fract(), CLOSE);

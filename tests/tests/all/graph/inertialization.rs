@@ -112,7 +112,7 @@ fn a_transition_samples_only_its_target_and_takes_off_the_targets_velocity() {
         for frame in 1..=32 {
             let time: f64 = f64::from(frame) * FRAME;
             actor.step(FRAME);
-            assert_eq!(actor.world.stats().clips_sampled, if frame == 1 { 4 } else { 1 });
+            assert_eq!(actor.world.stats().clips_sampled, if frame == 1 { 5 } else { 1 });
             // The old joint was moving away from rest. The new one's offset is along y, across its motion.
             let left: f64 = quintic(1.0, 0.0, 0.5, time);
             assert_near(actor.joint("c").distance(left * DVec3::new(0.5, 1.0, 0.0)), 0.0, CLOSE);

@@ -134,7 +134,7 @@ fn a_held_trigger_waits_for_the_exit_time_and_restarts_its_state() {
     });
     with_gauges(FIGHTER, |actor| {
         actor.step(FRAME).set("strike", true).step(0.41).set("combo", true).step(0.1).step(0.25);
-        assert_near(actor.time("once"), 0.25, CLOSE);
+        assert_near(actor.time("once"), 0.26, CLOSE);
     });
 }
 
@@ -152,9 +152,9 @@ fn a_nested_machine_starts_afresh_and_finishes_in_its_last_state() {
     with_gauges(graph, |actor| {
         for _ in 0..2 {
             assert_eq!(actor.step(0.1).state("chain"), "(inactive)");
-            assert_eq!(actor.set("go", true).step(0.6).state("chain"), "first");
-            assert_eq!(actor.step(0.6).state("chain"), "second");
-            assert_eq!(actor.step(0.6).state("root"), "combo");
+            assert_eq!(actor.set("go", true).step(0.45).state("chain"), "first");
+            assert_eq!(actor.step(0.5).state("chain"), "second");
+            assert_eq!(actor.step(0.5).state("root"), "combo");
         }
     });
 }

@@ -159,8 +159,8 @@ fn parameters_are_set_in_bulk_or_not_at_all() {
         let ids = [(); 3].map(|()| world.spawn(0).unwrap());
         world.set_parameters(&ids, 0, &[1.0, 2.0, 3.0]).unwrap();
         assert_eq!(
-            world.set_parameters(&ids, 0, &[7.0, 8.0, f32::NAN]),
-            Err(Error::NotFinite("parameter's value"))
+            world.set_parameters(&ids, 0, &[7.0, 8.0, f32::NAN]).unwrap_err().to_string(),
+            "the parameter \"f\" can't be NaN or infinite"
         );
         assert_eq!(ids.map(|id| world.parameter(id, 0).unwrap()), [1.0, 2.0, 3.0].map(Value::Float));
         let refused =

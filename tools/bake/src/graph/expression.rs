@@ -67,11 +67,35 @@ pub(super) fn constant(term: Term) -> Option<f32> {
 
 impl Compiler<'_> {
     pub(super) fn expression(&mut self, text: &Text, purpose: Use) -> Result<Term> {
-        let terms: Vec<Term> = parse(text, purpose, &self.graph.parameters)?;
+        self.store(&parse(text, purpose, &self.graph.parameters)?, text)
+    }
+
+    /// For a machine under constant speeds whose product is `speed`. Its times are read in real seconds.
+    pub(super) fn condition(&mut self, text: &Text, speed: f64) -> Result<Term> {
+        let mut terms: Vec<Term> = Vec::new();
+        let mut height: usize = 0;
+        for term in parse(text, Use::Condition, &self.graph.parameters)? {
+            let operator: Option<Operator> = Operator::from_code(term.operator);
+            height = height + 1 - operator.map_or(0, Operator::operands);
+            terms.push(term);
+            if speed != 1.0 && matches!(operator, Some(Operator::Time | Operator::Remaining)) {
+                terms.extend([Term::constant(speed as f32), Term::new(Operator::Multiply, 0)]);
+                if height >= MAX_EXPRESSION_STACK {
+                    return Err(text.origin.error("this condition is nested too deeply to lie under a `speed`"));
+                }
+            }
+        }
+        if terms.len() > MAX_EXPRESSION_TERMS {
+            return Err(text.origin.error("this condition is too long to lie under a `speed`"));
+        }
+        self.store(&terms, text)
+    }
+
+    fn store(&mut self, terms: &[Term], text: &Text) -> Result<Term> {
         if let [lone] = terms[..] {
             return Ok(lone);
         }
-        let span = extend(&mut self.tables.terms, &terms, &text.origin)?;
+        let span = extend(&mut self.tables.terms, terms, &text.origin)?;
         Ok(Term { len: span.len as u16, ..Term::new(Operator::Program, span.start) })
     }
 }

@@ -10,7 +10,7 @@ use super::expression::{Use, constant};
 use super::nodes::Context;
 use super::summary::Summary;
 use super::tables::{extend, push};
-use super::{Compiler, seconds};
+use super::Compiler;
 
 impl<'a> Compiler<'a> {
     pub(super) fn layers(
@@ -30,7 +30,7 @@ impl<'a> Compiler<'a> {
             for layer in layers {
                 let node: u16 = compiler.next_node();
                 let own: Summary = compiler.node(&layer.node, &inner)?;
-                records.push(LayerRecord { node, ..compiler.layer(layer, own)? });
+                records.push(LayerRecord { node, ..compiler.layer(layer, own, context)? });
                 (sum.commands, sum.poses) = (sum.commands + own.commands + 1, sum.poses.max(2 + own.poses));
             }
             record.items = extend(&mut compiler.tables.layers, &records, origin)?;
@@ -42,7 +42,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn layer(&mut self, layer: &Layer, plays: Summary) -> Result<LayerRecord> {
+    fn layer(&mut self, layer: &Layer, plays: Summary, context: &Context) -> Result<LayerRecord> {
         let origin: &Origin = &layer.node.origin;
         match layer.additive.filter(|&additive| plays.kind.is_some() && additive != plays.is_additive()) {
             Some(true) => {
@@ -66,7 +66,7 @@ impl<'a> Compiler<'a> {
                 .root_motion
                 .unwrap_or(mode == LayerMode::Overlay && layer.mask.is_none())
                 .into(),
-            gate: self.gate(layer.inertialize.as_ref(), origin)?,
+            gate: self.gate(layer.inertialize.as_ref(), origin, context)?,
             mode: mode as u8,
             mask: self.mask(layer.mask.as_ref())?,
             ..LayerRecord::default()
@@ -89,7 +89,7 @@ impl<'a> Compiler<'a> {
             &Context { name: None, ..context.clone() },
             |compiler, record| {
                 (record.value, record.detail) =
-                    (value, compiler.gate(node.inertialize.as_ref(), &node.origin)?);
+                    (value, compiler.gate(node.inertialize.as_ref(), &node.origin, context)?);
                 let input: Summary = compiler.bare(node, &inner)?;
                 if input.is_additive() {
                     let error = text.origin.error("additive clips can't be mirrored on their own in a graph");
@@ -120,10 +120,10 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn gate(&mut self, inertialize: Option<&Inertialize>, origin: &Origin) -> Result<u16> {
+    fn gate(&mut self, inertialize: Option<&Inertialize>, origin: &Origin, context: &Context) -> Result<u16> {
         let Some(Inertialize { duration, durations }) = inertialize else { return Ok(NO_INDEX) };
         self.record.inertializes = 1;
-        let (duration, durations) = (seconds(*duration, origin)?, self.mask(durations.as_ref())?);
+        let (duration, durations) = (context.duration(*duration, origin)?, self.mask(durations.as_ref())?);
         let gate = GateRecord { duration, value: self.new_values(1, origin)?, durations, reserved: 0 };
         push(&mut self.tables.gates, gate, origin)
     }

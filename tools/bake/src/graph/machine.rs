@@ -82,7 +82,7 @@ impl<'a> Compiler<'a> {
         };
         let mut count: usize = 0;
         for transition in &machine.transitions {
-            count += self.add_transition(transition, &find, &mut choices)?;
+            count += self.add_transition(transition, &find, &mut choices, context)?;
             if count > usize::from(u16::MAX) {
                 return Err(transition
                     .to
@@ -110,14 +110,15 @@ impl<'a> Compiler<'a> {
         transition: &Transition,
         find: &impl Fn(&Text) -> Result<usize>,
         choices: &mut [Choice],
+        context: &Context,
     ) -> Result<usize> {
         let (target, origin, when) = (find(&transition.to)?, &transition.to.origin, transition.when.as_ref());
         let record = TransitionRecord {
-            condition: when.map_or(Ok(Term::constant(1.0)), |when| self.expression(when, Use::Condition))?,
+            condition: when.map_or(Ok(Term::constant(1.0)), |when| self.condition(when, context.speed.abs()))?,
             exit_time: seconds(transition.exit_time, origin)?,
             target: target as u16,
             priority: transition.priority,
-            blend: self.fade(&transition.fade, origin)?,
+            blend: self.fade(&transition.fade, origin, context)?,
             guarded: (!transition.interruptible).into(),
             text: self.tables.name(when.map_or("", |when| &when.text)),
         };
@@ -147,7 +148,7 @@ impl<'a> Compiler<'a> {
         if choices.is_empty() {
             return Err(origin.error("this node has nothing to choose from"));
         }
-        let default = TransitionRecord { blend: self.fade(fade, origin)?, ..TransitionRecord::default() };
+        let default = TransitionRecord { blend: self.fade(fade, origin, context)?, ..TransitionRecord::default() };
         let key: u64 = self.key(&format!("switch {}", context.label));
         let default_index: u16 = push(&mut self.tables.transitions, default, origin)?;
         let switch = SwitchRecord { key, entry: entry as u32, default: default_index.into() };
@@ -173,12 +174,12 @@ impl<'a> Compiler<'a> {
         // An interrupted cross-fade inertializes too.
         self.record.inertializes |= u32::from(lasting.clone().next().is_some());
         Summary::of_any(
-            1 + usize::from(lasting.any(|blend| blend.mode != BlendMode::Inertialize as u8)),
+            1 + usize::from(lasting.any(|blend| blend.is_cross_fade())),
             &terms,
         )
     }
 
-    fn fade(&self, fade: &Fade, origin: &Origin) -> Result<Blend> {
+    fn fade(&self, fade: &Fade, origin: &Origin, context: &Context) -> Result<Blend> {
         let (easing, bezier) = match fade.curve {
             FadeCurve::Linear => (Easing::Linear, [0.0; 4]),
             FadeCurve::Ease => (Easing::Ease, [0.0; 4]),
@@ -191,9 +192,10 @@ impl<'a> Compiler<'a> {
             FadeKind::Smooth => BlendMode::Smooth,
             FadeKind::Frozen => BlendMode::Frozen,
             FadeKind::Inertialize => BlendMode::Inertialize,
+            FadeKind::Dead => BlendMode::Dead,
         };
         Ok(Blend {
-            duration: seconds(fade.duration, origin)?,
+            duration: context.duration(fade.duration, origin)?,
             bezier: bezier.map(|control| control as f32),
             mode: mode as u8,
             easing: easing as u8,

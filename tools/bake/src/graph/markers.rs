@@ -2,11 +2,21 @@
 
 use sinew_formats::records::MAX_SYNC_STEPS;
 
+use super::lift_offs;
+
 /// One clip of a group.
 pub(super) struct Marked {
     pub name: String,
     pub duration: f64,
     pub markers: Vec<(f64, String)>,
+    pub contacts: Vec<Planted>,
+}
+
+/// A time during which a foot is on the ground.
+pub(super) struct Planted {
+    pub foot: String,
+    pub start: f64,
+    pub end: f64,
 }
 
 pub(super) struct Steps {
@@ -74,6 +84,9 @@ fn cut(clips: &[Marked], looping: bool, counts: &dyn Fn(&str) -> bool) -> Option
         steps.count =
             (steps.count..=MAX_SYNC_STEPS).step_by(steps.count).find(|count| count.is_multiple_of(own))?;
         steps.points.push(points);
+    }
+    if looping {
+        lift_offs::add(&mut steps, clips, per_round);
     }
     Some(steps)
 }

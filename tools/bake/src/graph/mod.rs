@@ -2,6 +2,7 @@
 
 mod expression;
 mod layers;
+mod lift_offs;
 mod machine;
 mod markers;
 mod mirror;

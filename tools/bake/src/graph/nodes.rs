@@ -8,7 +8,7 @@ use sinew_source::fields::clip_kind;
 use sinew_source::graph::{Node, NodeKind, Origin, Text};
 use sinew_source::{Clip, Result};
 
-use super::Compiler;
+use super::{Compiler, seconds};
 use super::expression::{Use, constant};
 use super::summary::Summary;
 use super::sync::Timing;
@@ -47,6 +47,11 @@ impl<'a> Context<'a> {
     /// For the inputs of the node that this is for.
     pub fn below(&self, sole: bool) -> Self {
         Self { depth: self.depth + 1, name: None, sole, ..self.clone() }
+    }
+
+    /// The real seconds that a fade of `duration` takes under the constant speeds.
+    pub fn duration(&self, duration: f64, origin: &Origin) -> Result<f32> {
+        seconds(duration, origin).and_then(|_| seconds(duration / self.speed.abs(), origin))
     }
 
     pub fn named(&self, name: &'a str) -> Self {

@@ -9,7 +9,7 @@ use sinew_source::{Clip, Result, Skeleton};
 
 use super::Compiler;
 use super::expression::Use;
-use super::markers::{Marked, line_up};
+use super::markers::{Marked, Planted, line_up};
 use super::nodes::Context;
 use super::tables::{extend, push};
 
@@ -203,12 +203,15 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// A clip's markers as they come under its node's constant speed and mirror.
+/// A clip's markers and contacts as they come under its node's constant speed and mirror.
 fn marked(clip: &Clip, speed: f64, mirror: Option<&Mirror>, skeleton: &Skeleton) -> Marked {
-    let markers = clip.motion.markers.iter().map(|marker| {
-        let name: Option<String> = mirror.map(|mirror| mirror.event_name(skeleton, &marker.name));
-        let time: f64 = if speed < 0.0 { clip.duration - marker.time } else { marker.time };
-        (time, name.unwrap_or_else(|| marker.name.clone()))
+    let name = |name: &str| mirror.map_or_else(|| name.into(), |mirror| mirror.event_name(skeleton, name));
+    let time = |time: f64| if speed < 0.0 { clip.duration - time } else { time };
+    let markers = clip.motion.markers.iter().map(|marker| (time(marker.time), name(&marker.name)));
+    // Without markers, nothing says which of its steps is which.
+    let contacts = clip.motion.contacts.iter().filter(|_| !clip.motion.markers.is_empty()).filter_map(|contact| {
+        let (start, end) = (time(contact.start), time(contact.end));
+        Some(Planted { foot: name(&skeleton.joints.get(contact.joint)?.name), start: start.min(end), end: start.max(end) })
     });
-    Marked { name: clip.name.clone(), duration: clip.duration, markers: markers.collect() }
+    Marked { name: clip.name.clone(), duration: clip.duration, markers: markers.collect(), contacts: contacts.collect() }
 }

@@ -77,7 +77,7 @@ pub fn markers_from_contacts(skeleton: &Skeleton, clip: &Clip) -> Vec<Event> {
         if clip.looping { contact.end - contact.start < clip.duration } else { contact.start > 0.0 }
     };
     let marker =
-        |contact: &Contact| Event { time: contact.start, name: skeleton.joints[contact.joint].name.clone() };
+        |contact: &Contact| Event::new(&skeleton.joints[contact.joint].name, contact.start);
     clip.motion.contacts.iter().filter(lands).map(marker).collect()
 }
 

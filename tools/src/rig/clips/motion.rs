@@ -52,8 +52,15 @@ fn from_feet(value: Option<&Value>) -> Result<Option<&Value>> {
 
 fn events(list: &Value, clock: &Clock) -> Result<Vec<Event>> {
     let event = |value: &Value| {
-        let table: Table = value.table(&["name", "frame", "time"])?;
-        Ok(Event { name: table.require("name")?.str()?.into(), time: moments::time(&table, clock)? })
+        let table: Table = value.table(&["name", "frame", "time", "priority", "when_cancelled"])?;
+        let priority = |value: &Value| {
+            value.number_that("a whole number from 0 to 255", |number| f64::from(number as u8) == number)
+        };
+        Ok(Event {
+            priority: table.read("priority", priority)?.unwrap_or(0.0) as u8,
+            when_cancelled: table.read("when_cancelled", Value::bool)?.unwrap_or(false),
+            ..Event::new(table.require("name")?.str()?, moments::time(&table, clock)?)
+        })
     };
     list.list().iter().map(event).collect()
 }

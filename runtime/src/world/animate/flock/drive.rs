@@ -25,7 +25,7 @@ impl ChunkJob<'_> {
         let (record, graph) = (self.flock.record?, self.animation.options.graph?);
         self.watch.switch(Stage::Flock);
         zone!("flock");
-        let (members, seconds) = (self.flock.members.all_mut(), seconds.clamp(0.0, 1e6) as f32);
+        let members = self.flock.members.all_mut();
         let goals = [record.speed_parameter, record.direction_parameter].map(|parameter| {
             graph.parameters.get(parameter as usize).map_or(usize::MAX, |it| it.goal.into())
         });
@@ -51,6 +51,7 @@ impl ChunkJob<'_> {
             for (goal, value) in goals.into_iter().zip([speed, direction.to_degrees()]) {
                 state.values.get_mut(goal).into_iter().for_each(|goal| *goal = value);
             }
+            let seconds = self.controls.own_seconds(index, seconds).clamp(0.0, 1e6) as f32;
             let most = record.turn_rate * seconds;
             let yaw = (direction * (seconds / TURNING).min(1.0)).min(most).max(-most);
             if yaw != 0.0 {

@@ -156,6 +156,12 @@ impl<'a> Feature<'a> for Flock<'a> {
     }
 }
 
+impl Flock<'_> {
+    pub(crate) fn gameplay_state(&self, place: Place) -> &[u8] {
+        bytemuck::cast_slice(self.members.row(place))
+    }
+}
+
 impl FlockClock {
     /// If a step is due before this frame, the seconds since the last. There is never more than one,
     /// since nobody would have moved for a second.

@@ -11,7 +11,7 @@ use sinew_physics::Solid;
 
 use super::Particles;
 use crate::error::{Result, check_index};
-use crate::graph::Cue;
+use crate::graph::events::Passed;
 use crate::pose::Playback;
 use crate::world::core::{Cells, Members, Stage};
 use crate::world::def::CrowdDef;
@@ -20,8 +20,6 @@ use crate::world::{CharacterId, ChunkJob, World};
 
 /// The seconds after which particles are forgotten if their character hasn't been posed.
 const PATIENCE: f32 = 0.25;
-/// The most events of one clip that count in one advance.
-const MOST_EVENTS: usize = 64;
 
 /// What fires one emitter.
 pub(super) struct Trigger {
@@ -72,26 +70,27 @@ pub(crate) struct ParticleCells<'j> {
 }
 
 impl ParticleCells<'_> {
-    /// Takes the events that character number `index` has just passed.
     #[inline]
-    pub(crate) fn notice(&mut self, index: usize, source: &Pack, cues: &[Cue], seconds: f64) {
-        if self.triggers.is_empty() {
-            return;
+    pub(crate) fn has_triggers(&self) -> bool {
+        !self.triggers.is_empty()
+    }
+
+    /// Lets time pass for what character number `index` owes.
+    #[inline]
+    pub(crate) fn wait(&mut self, index: usize, seconds: f64) {
+        if self.has_triggers() {
+            self.bursts.row_mut(index).iter_mut().for_each(|burst| burst.wait(seconds.abs() as f32));
         }
-        let bursts = self.bursts.row_mut(index);
-        bursts.iter_mut().for_each(|burst| burst.wait(seconds.abs() as f32));
-        for playing in cues.iter().filter(|cue| cue.is_clip()).map(|cue| &cue.playing) {
-            // Blended cycles share their footfalls. A shot counts in full, even while it fades in.
-            let once = matches!(playing.travel.playback, Playback::Clamp | Playback::ReverseClamp);
-            let heard = playing.weight > 0.0 || playing.travel.fresh;
-            let weight = if once && heard { 1.0 } else { playing.weight };
-            let Some(clip) = source.clip(playing.clip.into()).filter(|_| weight > 0.0) else { continue };
-            playing.travel.events(clip, MOST_EVENTS, |event| {
-                for (own, trigger) in self.triggers.iter().enumerate().filter(|it| it.1.event == event.name) {
-                    let emitter = if playing.mirrored { trigger.mirrored as usize } else { own };
-                    bursts.get_mut(emitter).into_iter().for_each(|burst| burst.add(trigger.count * weight));
-                }
-            });
+    }
+
+    /// Takes an event that it has just passed.
+    pub(crate) fn notice(&mut self, index: usize, passed: &Passed) {
+        // A cycle counts by its weight. A shot counts in full, even while it fades in.
+        let weight = if passed.playing.travel.playback == Playback::Clamp { 1.0 } else { passed.weight };
+        for (own, trigger) in self.triggers.iter().enumerate().filter(|it| it.1.event == passed.event.name) {
+            let emitter = if passed.playing.mirrored { trigger.mirrored as usize } else { own };
+            let burst = self.bursts.row_mut(index).get_mut(emitter);
+            burst.into_iter().for_each(|burst| burst.add(trigger.count * weight));
         }
     }
 }
@@ -103,7 +102,7 @@ impl PoseOutput for Particles<'_> {
 
     #[inline(always)]
     fn is_wanted(job: &ChunkJob, _: &Members) -> bool {
-        !job.particles.triggers.is_empty()
+        job.particles.has_triggers()
     }
 
     /// Places the members' attractors and colliders, and the emitters that owe particles.

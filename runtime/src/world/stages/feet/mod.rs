@@ -111,7 +111,7 @@ impl<'a, T: Copy + Default> Store<'a, T> {
 }
 
 impl<'a> Feature<'a> for FootPlacer<'a> {
-    const BLOCK: BlockKind = BlockKind { tag: *b"FEET", version: 1 };
+    const BLOCK: BlockKind = BlockKind { tag: *b"FEET", version: 2 };
     type Shared<'f> = SharedFeet<'f>;
     type Cells<'j> = FeetCells<'j>;
 
@@ -194,7 +194,12 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
             // It gives up its slot among the open queries.
             self.ranks.row_mut(place).fill(None);
         }
-        self.states.restore(part, from)
+        let (Part::Character(place), 1) = (part, from.version) else { return self.states.restore(part, from) };
+        let state = self.states.row_mut(place);
+        if !from.is_trial {
+            state.fill(Row::default());
+        }
+        feet::version_1_rows(state.len()).try_for_each(|row| from.fill(&mut state[row..=row]))
     }
 
     /// Keeps the amount of foot placement.
@@ -210,6 +215,11 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
 }
 
 impl FootPlacer<'_> {
+    /// The bytes that a character takes in version 1 of the block.
+    pub(crate) fn version_1_size(&self, crowd: usize) -> usize {
+        feet::version_1_rows(self.states.row_size(crowd) / size_of::<Row>()).count() * size_of::<Row>()
+    }
+
     pub(crate) fn is_querying(&self) -> bool {
         self.phase == Phase::Querying
     }
@@ -221,8 +231,8 @@ impl World<'_> {
     /// If `id` is stale, its crowd places no feet, or a weight is outside 0 to 1.
     pub fn set_foot_placement(&mut self, id: CharacterId, placement: FootPlacement) -> Result {
         check_fraction(placement.weight).and(check_fraction(placement.lock))?;
-        let control = feet::control_mut(self.features.feet.states.row_mut(self.core.place(id)?));
-        let control = control.ok_or(NO_FEET)?;
+        let state = self.features.feet.states.row_mut(self.core.place(id)?);
+        let control = feet::control_mut(state).ok_or_else(|| no_feet(self.core.crowds[id.crowd()].pack))?;
         if control.placement.weight == 0.0 && placement.weight > 0.0 {
             control.start_anew();
         }
@@ -235,12 +245,18 @@ impl World<'_> {
     /// If `id` is stale, its crowd places no feet, or there is no such foot.
     pub fn foot(&self, id: CharacterId, foot: usize) -> Result<FootStatus> {
         let state = self.features.feet.states.row(self.core.place(id)?);
-        feet::control(state).ok_or(NO_FEET)?;
+        feet::control(state).ok_or_else(|| no_feet(self.core.crowds[id.crowd()].pack))?;
         check_index("foot", foot, self.core.crowds[id.crowd()].pack.ik().feet().len())?;
         Ok(feet::foot_status(state, foot))
     }
 }
 
 const _: () = assert!(MAX_CHUNK <= 1 << u8::BITS);
-const NO_FEET: Error =
-    Error::Invalid("foot placement needs [feet] in the rig file and a crowd whose max_grounded is above 0");
+
+#[cold]
+fn no_feet(pack: &Pack) -> Error {
+    Error::Invalid(match pack.ik().feet_record() {
+        None => "the pack has no feet to place: its rig file needs [feet]",
+        Some(_) => "the crowd was made with max_grounded at 0",
+    })
+}

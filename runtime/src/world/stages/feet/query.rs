@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::ik::feet::{self, Feet};
 use crate::ik::{GroundHit, GroundQuery, LaneOffsets, Poses, Scratch};
 use crate::pose::channels;
-use crate::world::core::{Members, Place, Stage};
+use crate::world::core::{Members, Place, Quota, Stage};
 use crate::world::{ChunkJob, Worker, World};
 
 /// The rays that foot placement wants cast before the next [`World::evaluate`].
@@ -21,7 +21,7 @@ pub struct GroundQueries<'w> {
     /// One to fill in for each query. They start as misses.
     pub hits: &'w mut [GroundHit],
     /// How many characters found their crowd's [`max_grounded`](crate::CrowdDef::max_grounded) slots taken
-    /// by lower ids. Their feet stay as animated.
+    /// by a higher [priority](World::set_priority), or by an equal one and a lower id. Their feet stay as animated.
     pub left_out: usize,
 }
 
@@ -96,43 +96,49 @@ impl World<'_> {
         Ok(GroundQueries { queries: &queries.values[..count], hits: &mut hits.values[..count], left_out })
     }
 
-    /// In the order of the ids. Returns how many rays there are, and how many characters got no slot.
+    /// By priority, and then in the order of the ids. Returns how many rays there are, and how many characters
+    /// got no slot.
     fn grant_ground_slots(&mut self) -> (usize, usize) {
-        let (ground, mut end, mut left_out) = (&mut self.features.feet, Grant::default(), 0);
-        for (index, crowd) in self.core.crowds.iter().enumerate() {
-            let mut free = ground.slots[index];
-            for (chunk, grant) in self
-                .core
-                .chunks
-                .iter()
-                .zip(ground.grants.iter_mut())
-                .take(crowd.chunks.end)
-                .skip(crowd.chunks.start)
-            {
+        let (mut end, mut left_out) = (Grant::default(), 0);
+        for index in 0..self.core.crowds.len() {
+            let slots = self.features.feet.slots[index];
+            if slots > 0 {
+                self.core.places(index).for_each(|place| self.claim_ground_slot(place));
+            }
+            let (ground, controls, crowd) = (&mut self.features.feet, &self.features.controls, &self.core.crowds[index]);
+            let rank = |place: Place| Quota::rank(controls.priority(place), false);
+            let claims = self.core.places(index).filter(|&place| ground.ranks.row(place) == [Some(0)]);
+            let mut quota = (1..crowd.capacity).contains(&slots).then(|| Quota::new(slots, claims.map(rank)));
+            let chunks = self.core.chunks.iter().zip(ground.grants.iter_mut());
+            for (chunk, grant) in chunks.take(crowd.chunks.end).skip(crowd.chunks.start) {
                 let mut granted = 0;
-                for place in chunk.slots().map(|slot| Place { crowd: index, slot }) {
-                    let Some(control) = feet::control_mut(ground.states.row_mut(place)) else { break };
-                    let has_feet = control.placement.weight > 0.0;
-                    // An attached character learns only later that it is posed with its carrier.
-                    let carrier = has_feet.then(|| self.core.carriers_of(place).last()).flatten();
-                    if carrier.is_some_and(|it| self.features.details.commit(it, self.core.slot(it))) {
-                        self.features.details.force_pose_next_frame(place);
-                    }
-                    let wants = has_feet && self.features.details.commit(place, self.core.slot(place));
-                    let gets = wants && granted < free;
-                    ground.ranks.row_mut(place).fill(gets.then_some(granted as u8));
-                    (granted, left_out) =
-                        (granted + usize::from(gets), left_out + usize::from(wants && !gets));
-                    if wants && !gets {
-                        control.start_anew();
+                for place in chunk.slots().map(|slot| Place { crowd: index, slot }).take_while(|_| slots > 0) {
+                    let [claim @ Some(_)] = ground.ranks.row_mut(place) else { continue };
+                    if quota.as_mut().is_none_or(|quota| quota.serves(rank(place))) {
+                        (*claim, granted) = (Some(granted as u8), granted + 1);
+                    } else {
+                        (*claim, left_out) = (None, left_out + 1);
+                        feet::control_mut(ground.states.row_mut(place)).into_iter().for_each(|it| it.start_anew());
                     }
                 }
-                free -= granted;
                 end.poses = end.poses.end..end.poses.end + granted * pose_rows(crowd.source);
                 end.rays = end.rays.end..end.rays.end + granted * rays(crowd.pack.ik());
                 grant.clone_from(&end);
             }
         }
         (end.rays.end, left_out)
+    }
+
+    /// Gives the character a rank of 0 if it has foot placement and will be posed, and else none.
+    fn claim_ground_slot(&mut self, place: Place) {
+        let (ground, details) = (&mut self.features.feet, &mut self.features.details);
+        let has_feet = feet::control(ground.states.row(place)).is_some_and(|it| it.placement.weight > 0.0);
+        // An attached character learns only later that it is posed with its carrier.
+        let carrier = has_feet.then(|| self.core.carriers_of(place).last()).flatten();
+        if carrier.is_some_and(|it| details.commit(it, self.core.slot(it))) {
+            details.force_pose_next_frame(place);
+        }
+        let wants = has_feet && details.commit(place, self.core.slot(place));
+        ground.ranks.row_mut(place).fill(wants.then_some(0));
     }
 }

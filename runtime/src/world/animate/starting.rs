@@ -1,0 +1,114 @@
+//! Starting inertialized transitions. It happens in the advance, at the very moment of the change.
+//!
+//! The kept commands give the old pose of a branch, and the cues of a segment of no length give the new one.
+//! Each is made at two instants, for its velocity.
+
+use sinew_formats::records::NO_MASK;
+use sinew_lanes::{Invariant, Lanes, dispatch, outlined};
+
+use super::advance::Step;
+use super::local_pose::run;
+use super::transitions::{Splice, Transition};
+use crate::graph::branch::Branch;
+use crate::graph::history::{self, Change, INSTANT, Recording};
+use crate::graph::{Request, Segment};
+use crate::pose::inertialize::{self, Moments, Start};
+use crate::pose::dead_blend;
+use crate::world::{ChunkJob, Worker};
+
+const HAS_ROOM: &str = "a worker has room for the poses that transitions start from";
+
+impl ChunkJob<'_> {
+    /// Starts what `segment` asks for. The character has kept commands.
+    #[inline(never)]
+    pub(super) fn start_transitions(&mut self, step: &Step, segment: Segment, worker: &mut Worker) {
+        let (index, cells) = (step.index, &mut self.animation);
+        let cues = worker.graph.cues.get_mut(..segment.cues).unwrap_or_default();
+        cues.iter_mut().for_each(|cue| cue.playing.is_moving = cue.will_move(step.seconds >= 0.0));
+        let direction = 1.0_f32.copysign(step.seconds as f32);
+        let len = history::record(cues, direction, worker.commands, worker.changes, 0);
+
+        let requests = worker.graph.requests.get_mut(..segment.requests).unwrap_or_default();
+        // Of several for one branch, the shortest counts.
+        requests.sort_unstable_by_key(|it| (cells.branch_of(index, *it).0.order(), it.duration.to_bits(), it.node));
+        let new = Recording { commands: worker.commands.get(..len).unwrap_or_default(), changes: worker.changes };
+        cells.start_root_transition(index, self.crowd.source, new, requests);
+
+        let (mut count, mut last) = (0, None);
+        for number in 0..requests.len() {
+            let branch = cells.branch_of(index, requests[number]).0;
+            let shows = |recording: Recording| recording.nodes().any(|node| branch.has(node));
+            if last.replace(branch) != Some(branch) && shows(cells.kept(index)) && shows(new) {
+                (requests[count], count) = (requests[number], count + 1);
+            }
+        }
+        let room = if cells.offsets.get(index).is_empty() { 0 } else { cells.transitions.row(index).len() };
+        worker.stats.transitions_cut += count.saturating_sub(room) as u64;
+        if count.min(room) > 0 {
+            dispatch!(step.backend, L => self.take_offsets::<L>(index, count.min(room), len, worker));
+        }
+    }
+
+    /// For the worker's first `count` requests, whose new pose has the worker's first `len` commands.
+    #[inline(always)]
+    fn take_offsets<L: Lanes>(&mut self, index: usize, count: usize, len: usize, worker: &mut Worker) -> Option<()> {
+        let (pack, library, cells) = (self.crowd.source, &self.crowd.library, &mut self.animation);
+        let (part, requests) = (pack.skeleton().layout().moving, worker.graph.requests.get(..count)?);
+        let new = Recording { commands: worker.commands.get(..len)?, changes: worker.changes };
+        let (size, earlier) = (part.rows(), if cells.was_paused(index) { 0.0 } else { -INSTANT });
+
+        // All old poses first, since an outer one needs the offsets that an inner one is about to replace.
+        for (number, request) in requests.iter().enumerate() {
+            let branch = cells.branch_of(index, *request).0;
+            for (pose, seconds) in [(2 * number, earlier), (2 * number + 1, 0.0)] {
+                let splice = Splice { branch, seconds, with_own: true };
+                let commands = cells.splice(index, pack, cells.kept(index), splice, worker.spliced);
+                let rows = worker.poses.get_mut(pose * size..).because(HAS_ROOM);
+                worker.stats.clips_sampled += run::<L>(library, commands, cells.offsets.get(index), rows);
+            }
+        }
+        let (sources, targets) = worker.poses.split_at_mut_checked(2 * count * size)?;
+        for (number, &request) in requests.iter().enumerate() {
+            let (branch, mask) = cells.branch_of(index, request);
+            let is_dead = request.flags & Request::DEAD != 0;
+            for (pose, seconds) in [(0, 0.0), (1, INSTANT)].into_iter().filter(|_| !is_dead) {
+                let commands = cells.splice(index, pack, new, Splice { branch, seconds, with_own: false }, worker.spliced);
+                let rows = targets.get_mut(pose * size..).because(HAS_ROOM);
+                worker.stats.clips_sampled += run::<L>(library, commands, cells.offsets.get(index), rows);
+            }
+            let (source, seconds) = (sources.get(2 * number * size..)?, INSTANT * cells.speed_of(index, request.node));
+            let start = Start {
+                source: Moments { earlier: source, later: source.get(size..)?, seconds },
+                target: Moments { earlier: targets, later: targets.get(size..)?, seconds },
+                duration: request.duration,
+                durations: pack.mask(request.durations.into()).map(|mask| mask.rows()),
+                affected: pack.mask(mask.into()).map(|mask| mask.rows()),
+            };
+            let transitions = cells.transitions.row_mut(index);
+            let is_spare = |it: &Transition| !it.is_running() || !new.nodes().any(|node| it.branch.has(node));
+            let own = transitions.iter().position(|it| it.is_running() && it.branch == branch);
+            let free = transitions.iter().position(|it| !it.is_running());
+            let Some(place) = own.or(free).or(transitions.iter().position(is_spare)) else {
+                worker.stats.transitions_cut += 1;
+                continue;
+            };
+            let slot = cells.offsets.get_mut(index).chunks_mut(cells.options.transition_rows.max(1)).nth(place)?;
+            let rows = outlined!(match is_dead {
+                true => dead_blend::start::<L>(part, &start, slot),
+                false => Some(inertialize::start::<L>(part, &start, slot)),
+            })?;
+            transitions[place] = Transition { request, branch, elapsed: 0.0, rows: rows as u32 };
+            worker.stats.transitions_started += 1;
+        }
+        Some(())
+    }
+}
+
+impl super::AnimationCells<'_> {
+    /// The branch that `request` smooths, and the mask outside which it changes nothing.
+    fn branch_of(&self, index: usize, request: Request) -> (Branch, u8) {
+        let knows_nodes = self.kept(index).nodes().next() != Some(Change::UNKNOWN_NODE);
+        let graph = self.options.graph.filter(|_| knows_nodes);
+        graph.map_or((Branch::WHOLE, NO_MASK), |graph| Branch::of(graph, request))
+    }
+}

@@ -1,0 +1,71 @@
+//! The settings that a snapshot was made with. They serve only to say which one differs when it doesn't fit.
+
+use bytemuck::pod_read_unaligned;
+use sinew_jobs::Arena;
+
+use super::header::crowds_of;
+use crate::error::Error;
+use crate::world::core::{Core, Part};
+use crate::world::{CrowdDef, WorldDef};
+
+pub(super) const TAG: [u8; 4] = *b"SETS";
+
+/// What a lone character's snapshot needs of a setting.
+#[derive(Clone, Copy)]
+enum Need {
+    Same,
+    /// Only whether it is 0.
+    SameUse,
+    Nothing,
+}
+
+type Setting = (&'static str, Need, fn(&WorldDef, &CrowdDef) -> u32);
+
+/// Snapshots hold them in this order, so add to the end.
+const SETTINGS: [Setting; 15] = [
+    ("graph", Need::Same, |_, crowd| crowd.graph.into()),
+    ("max_layers", Need::Same, |_, crowd| crowd.max_layers),
+    ("capacity", Need::Nothing, |_, crowd| crowd.capacity),
+    ("max_transitions", Need::SameUse, |_, crowd| crowd.max_transitions.min(crowd.capacity)),
+    ("root_motion", Need::Same, |_, crowd| crowd.root_motion as u32),
+    ("max_events", Need::Same, |_, crowd| crowd.events_needed() as u32),
+    ("curves", Need::Same, |_, crowd| crowd.curves.into()),
+    ("flock", Need::Same, |_, crowd| crowd.flock.into()),
+    ("max_particles", Need::SameUse, |_, crowd| crowd.max_particles),
+    ("max_grounded", Need::SameUse, |_, crowd| crowd.max_grounded),
+    ("dynamics", Need::Same, |_, crowd| crowd.dynamics.into()),
+    ("max_interpolated", Need::SameUse, |_, crowd| crowd.max_interpolated),
+    ("detail", Need::Same, |_, crowd| crowd.has_detail().into()),
+    ("deform.max_deformed", Need::Nothing, |_, crowd| crowd.deform.max_deformed),
+    ("max_attachments", Need::Nothing, |world, _| world.max_attachments),
+];
+
+type Values = [u32; SETTINGS.len()];
+
+/// Per crowd.
+pub(crate) struct Settings<'a>(&'a [Values]);
+
+impl<'a> Settings<'a> {
+    pub(crate) fn carve(arena: &mut Arena<'a>, def: &WorldDef) -> Self {
+        Self(arena.slice(def.crowds.len(), |crowd| SETTINGS.map(|(.., read)| read(def, &def.crowds[crowd]))))
+    }
+
+    /// The block for a snapshot of `subject`.
+    pub(super) fn bytes(&self, core: &Core, subject: Part) -> &[u8] {
+        bytemuck::cast_slice(&self.0[crowds_of(core, subject)])
+    }
+
+    /// The first setting that `saved`, the block of a snapshot of `subject`, has otherwise.
+    pub(super) fn difference(&self, core: &Core, subject: Part, saved: &[u8]) -> Option<Error> {
+        let saved = saved.chunks_exact(size_of::<Values>()).map(pod_read_unaligned::<Values>);
+        crowds_of(core, subject).zip(saved).find_map(|(crowd, saved)| {
+            let mut pairs = SETTINGS.iter().zip(saved.into_iter().zip(self.0[crowd]));
+            let ((setting, ..), (saved, here)) = pairs.find(|((_, need, _), (saved, here))| match (need, subject) {
+                (Need::Same, _) | (_, Part::Shared) => saved != here,
+                (Need::SameUse, _) => (*saved == 0) != (*here == 0),
+                (Need::Nothing, _) => false,
+            })?;
+            Some(Error::OtherSetting { setting, crowd, saved, here })
+        })
+    }
+}
