@@ -3,7 +3,8 @@
 //! Open a [`Pack`], then either run whole crowds in a [`World`] or call the [`Kernels`] on poses in
 //! your own memory. Neither allocates, takes a lock or starts a thread while animating.
 //!
-//! Coordinates are right-handed with Y up, in metres and seconds. Quaternions are `x y z w`.
+//! Coordinates are right-handed with Y up, in metres and seconds, unless a world is given another [`Space`].
+//! Quaternions are `x y z w`.
 
 #![no_std]
 #![warn(clippy::missing_errors_doc)]
@@ -19,6 +20,7 @@ mod graph;
 mod ik;
 mod pose;
 mod retarget;
+mod space;
 mod world;
 
 /// The graph of jobs that runs a frame, and the threads that run it: the [`CallingThread`](jobs::CallingThread), the
@@ -52,4 +54,5 @@ pub use sinew_formats::{
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};
 pub use sinew_lanes::Backend;
+pub use space::{Direction, Space};
 pub use world::*;

@@ -19,6 +19,9 @@
 //! ```
 
 pub mod builtin;
+// For the tests. Users have `sinew check`.
+#[doc(hidden)]
+pub mod check;
 #[doc(hidden)]
 pub mod cli;
 // For the benchmarks. Users have `sinew profile`.

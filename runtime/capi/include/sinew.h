@@ -108,6 +108,28 @@ SINEW_ENUM(SinewStatus) {
     SINEW_ERROR_INTERNAL = 15,
 };
 
+// One way along one of the engine's axes.
+SINEW_ENUM(SinewDirection) {
+    SINEW_DIRECTION_PLUS_X = 0,
+    SINEW_DIRECTION_MINUS_X = 1,
+    SINEW_DIRECTION_PLUS_Y = 2,
+    SINEW_DIRECTION_MINUS_Y = 3,
+    SINEW_DIRECTION_PLUS_Z = 4,
+    SINEW_DIRECTION_MINUS_Z = 5,
+};
+
+// A well-known space.
+SINEW_ENUM(SinewSpaceKind) {
+    // That of packs and of glTF: right-handed, Y up, facing +Z, in metres.
+    SINEW_SPACE_PACK = 0,
+    // Left-handed, Z up, facing +X, in centimetres.
+    SINEW_SPACE_UNREAL = 1,
+    // Left-handed, Y up, facing +Z, in metres.
+    SINEW_SPACE_UNITY = 2,
+    // Right-handed, Y up, facing -Z, in metres.
+    SINEW_SPACE_GODOT = 3,
+};
+
 // How serious a message is.
 SINEW_ENUM(SinewLogLevel) {
     // A call failed.
@@ -403,18 +425,17 @@ typedef struct SinewPose SinewPose;
 // Crowds of characters, and the jobs that animate them, in one block of memory.
 typedef struct SinewWorld SinewWorld;
 
-// The host's hooks, any of which may be NULL. They are called only by the thread that calls Sinew.
-typedef struct SinewHost {
-    // Returns `size` bytes on a multiple of `alignment`, which is at most 64, or NULL. It is called
-    // once for each pack and world. Without it, they come from the system's heap.
-    void *(*allocate)(void *user, size_t size, size_t alignment);
-    // Takes back what `allocate` gave. An arena may leave it out.
-    void (*deallocate)(void *user, void *memory, size_t size);
-    // Is told of every failed call on the pack or world, and of warnings. `message` lasts until it returns.
-    void (*log)(void *user, SinewLogLevel level, const char *message);
-    // Passed to each of them.
-    void *user;
-} SinewHost;
+// How an engine lays out space. Its handedness follows from the three directions.
+typedef struct SinewSpace {
+    // Toward the right hand of a character whose transform is the identity.
+    SinewDirection right;
+    // Against gravity.
+    SinewDirection up;
+    // Where that character faces.
+    SinewDirection forward;
+    // 100 for centimetres.
+    float units_per_metre;
+} SinewSpace;
 
 // Why a call failed. It is written only then.
 typedef struct SinewError {
@@ -427,6 +448,25 @@ typedef struct SinewError {
     // One line of UTF-8, ending in NUL.
     char message[SINEW_MESSAGE_SIZE];
 } SinewError;
+
+// An affine transform. Points are columns.
+typedef struct SinewMatrix3x4 {
+    // Each ends in a component of the translation.
+    float rows[3][4];
+} SinewMatrix3x4;
+
+// The host's hooks, any of which may be NULL. They are called only by the thread that calls Sinew.
+typedef struct SinewHost {
+    // Returns `size` bytes on a multiple of `alignment`, which is at most 64, or NULL. It is called
+    // once for each pack and world. Without it, they come from the system's heap.
+    void *(*allocate)(void *user, size_t size, size_t alignment);
+    // Takes back what `allocate` gave. An arena may leave it out.
+    void (*deallocate)(void *user, void *memory, size_t size);
+    // Is told of every failed call on the pack or world, and of warnings. `message` lasts until it returns.
+    void (*log)(void *user, SinewLogLevel level, const char *message);
+    // Passed to each of them.
+    void *user;
+} SinewHost;
 
 // UTF-8 text that does NOT end in NUL. Print it with `printf("%.*s", (int)s.length, s.data)`.
 typedef struct SinewString {
@@ -445,12 +485,6 @@ typedef struct SinewPackInfo {
     // Its length.
     uint64_t bytes;
 } SinewPackInfo;
-
-// An affine transform. Points are columns.
-typedef struct SinewMatrix3x4 {
-    // Each ends in a component of the translation.
-    float rows[3][4];
-} SinewMatrix3x4;
 
 // One joint of a skeleton.
 typedef struct SinewJoint {
@@ -810,6 +844,8 @@ typedef struct SinewWorldDef {
     SinewBackend backend;
     // Unused.
     uint8_t reserved[4];
+    // The axes and the unit of all that goes into the world and comes out of it. Default: those of packs.
+    SinewSpace space;
 } SinewWorldDef;
 
 // A world as it stands.
@@ -929,7 +965,7 @@ typedef struct SinewFiredEvent {
 typedef struct SinewRootMotion {
     // Along the character's own axes.
     float translation[3];
-    // About its +Y, in radians, from +Z toward +X.
+    // About its up axis, in radians, as a quaternion would have it. In the packs' space that is from +Z toward +X.
     float yaw;
 } SinewRootMotion;
 
@@ -1093,7 +1129,7 @@ typedef struct SinewAgent {
     size_t size;
     // Default `SINEW_GOAL_ROAM`.
     SinewGoal goal;
-    // The world's x and z of the goal's point or direction.
+    // The goal's point or direction, along the world's two level axes in their order: x and z, or x and y if Z is up.
     float target[2];
     // Multiplies the `speed` of its rig file. Default 1.
     float pace;
@@ -1314,6 +1350,12 @@ extern "C" {
 
 // The `SINEW_VERSION` of the library that is linked.
 uint32_t sinew_version(void);
+
+// Fills in a well-known space, such as `&def.space` of a world.
+SinewStatus sinew_space_init(SinewSpace *space, SinewSpaceKind kind, SinewError *error);
+
+// Writes the matrix that takes a point from a pack's space to `space`, for what you read from a pack yourself.
+SinewStatus sinew_space_from_pack(const SinewSpace *space, SinewMatrix3x4 *matrix, SinewError *error);
 
 // Opens the pack in `size` bytes at `data`, a multiple of `SINEW_PACK_ALIGNMENT`. They are checked and
 // then read in place, so they must stay there, unchanged, until `sinew_pack_close`. `host` may be NULL.
@@ -1561,9 +1603,14 @@ SinewStatus sinew_world_events(const SinewWorld *world, const SinewCharacterId *
 SinewStatus sinew_world_root_motion(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         SinewRootMotion *steps, SinewError *error);
 
-// Moves each of `count` transforms by its step, exactly as `SINEW_ROOT_MOTION_APPLY` does.
+// Moves each of `count` transforms by its step, in the packs' space. `SINEW_ROOT_MOTION_APPLY` does the same, and
+// also carries each step's rounding over to the next.
 SinewStatus sinew_apply_root_motion(const SinewRootMotion *steps, size_t count, SinewMatrix3x4 *transforms,
         SinewError *error);
+
+// The same, for a world that has another `space`.
+SinewStatus sinew_apply_root_motion_in(const SinewSpace *space, const SinewRootMotion *steps, size_t count,
+        SinewMatrix3x4 *transforms, SinewError *error);
 
 // Writes the curves of each character as of the last advance, morph weights included, into its `values_each`
 // floats of `values`. Its crowd needs `curves`.

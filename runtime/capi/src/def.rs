@@ -13,6 +13,7 @@ use crate::error::SinewStatus;
 use crate::host::SinewHost;
 use crate::maths::SinewMatrixLayout;
 use crate::pack::SinewPack;
+use crate::space::SinewSpace;
 
 /// Which matrix is written for a joint.
 #[derive(Clone, Copy, CheckedBitPattern)]
@@ -254,6 +255,8 @@ pub struct SinewWorldDef {
     pub backend: MaybeUninit<SinewBackend>,
     /// Unused.
     pub reserved: [u8; 4],
+    /// The axes and the unit of all that goes into the world and comes out of it. Default: those of packs.
+    pub space: SinewSpace,
 }
 
 impl Default for SinewWorldDef {
@@ -272,6 +275,7 @@ impl Default for SinewWorldDef {
             max_user_edges: def.max_user_edges,
             backend: MaybeUninit::new(SinewBackend::Fastest),
             reserved: [0; 4],
+            space: def.space.into(),
         }
     }
 }
@@ -324,6 +328,7 @@ impl SinewWorldDef {
         def.max_attachments = self.max_attachments;
         def.max_user_jobs = self.max_user_jobs;
         def.max_user_edges = self.max_user_edges;
+        def.space = self.space.convert()?;
         def.backend = match choice(self.backend, "backend")? {
             SinewBackend::Fastest => Backend::detect(),
             SinewBackend::Portable => Backend::PORTABLE,

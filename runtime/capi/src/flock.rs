@@ -34,7 +34,7 @@ pub struct SinewAgent {
     pub size: usize,
     /// Default `SINEW_GOAL_ROAM`.
     pub goal: MaybeUninit<SinewGoal>,
-    /// The world's x and z of the goal's point or direction.
+    /// The goal's point or direction, along the world's two level axes in their order: x and z, or x and y if Z is up.
     pub target: [f32; 2],
     /// Multiplies the `speed` of its rig file. Default 1.
     pub pace: f32,

@@ -37,6 +37,8 @@ pub mod host;
 
 pub mod maths;
 
+pub mod space;
+
 pub mod pack;
 
 pub mod contents;

@@ -1,11 +1,12 @@
 //! What an advance leaves for gameplay: events, root motion and curves.
 
-use sinew_runtime::{FiredEvent, RootMotion};
+use sinew_runtime::{FiredEvent, RootMotion, Space};
 
 use crate::boundary::{Out, OutList, Result, call, fail, items, items_mut, optional};
 use crate::characters::{SinewCharacterId, copy_each, get_each};
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::SinewMatrix3x4;
+use crate::space::SinewSpace;
 use crate::world::SinewWorld;
 
 /// An event that a character has passed. Clips in step share one, and the heaviest of them gives its fields.
@@ -83,7 +84,7 @@ pub unsafe extern "C" fn sinew_world_events(
 pub struct SinewRootMotion {
     /// Along the character's own axes.
     pub translation: [f32; 3],
-    /// About its +Y, in radians, from +Z toward +X.
+    /// About its up axis, in radians, as a quaternion would have it. In the packs' space that is from +Z toward +X.
     pub yaw: f32,
 }
 
@@ -102,7 +103,8 @@ pub unsafe extern "C" fn sinew_world_root_motion(
     })
 }
 
-/// Moves each of `count` transforms by its step, exactly as `SINEW_ROOT_MOTION_APPLY` does.
+/// Moves each of `count` transforms by its step, in the packs' space. `SINEW_ROOT_MOTION_APPLY` does the same, and
+/// also carries each step's rounding over to the next.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_apply_root_motion(
     steps: *const SinewRootMotion,
@@ -110,12 +112,24 @@ pub unsafe extern "C" fn sinew_apply_root_motion(
     transforms: *mut SinewMatrix3x4,
     error: *mut SinewError,
 ) -> SinewStatus {
+    sinew_apply_root_motion_in(&Space::PACK.into(), steps, count, transforms, error)
+}
+
+/// The same, for a world that has another `space`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_apply_root_motion_in(
+    space: *const SinewSpace,
+    steps: *const SinewRootMotion,
+    count: usize,
+    transforms: *mut SinewMatrix3x4,
+    error: *mut SinewError,
+) -> SinewStatus {
     call(error, || {
-        let steps = items(steps, count, "steps")?;
+        let (space, steps) = (items(space, 1, "space")?[0].convert()?, items(steps, count, "steps")?);
         for (transform, &SinewRootMotion { translation, yaw }) in
             items_mut(transforms, count, "transforms")?.iter_mut().zip(steps)
         {
-            transform.rows = RootMotion { translation, yaw }.applied_to((*transform).into()).0;
+            transform.rows = RootMotion { translation, yaw }.applied_in(space, (*transform).into()).0;
         }
         Ok(())
     })

@@ -17,6 +17,8 @@ pub struct Deformer<'a> {
     mesh: Mesh<'a>,
     skinning: Skinning,
     origin: Matrix3x4,
+    /// From the space of the vertices that the palette is for to the pack's, if those differ.
+    to_pack: Option<Matrix3x4>,
     backend: Backend,
 }
 
@@ -28,7 +30,7 @@ impl<'a> Deformer<'a> {
 
     /// On a chosen back end.
     pub fn with_backend(mesh: Mesh<'a>, backend: Backend) -> Self {
-        Self { mesh, skinning: mesh.skinning(), origin: Matrix3x4::IDENTITY, backend }
+        Self { mesh, skinning: mesh.skinning(), origin: Matrix3x4::IDENTITY, to_pack: None, backend }
     }
 
     /// By another method.
@@ -41,6 +43,11 @@ impl<'a> Deformer<'a> {
     #[must_use]
     pub fn placed(self, transform: Matrix3x4) -> Self {
         Self { origin: transform, ..self }
+    }
+
+    /// For a palette whose vertices lie in another space than the pack's.
+    pub(crate) fn for_vertices_in(self, to_pack: Option<Matrix3x4>) -> Self {
+        Self { to_pack, ..self }
     }
 
     /// The [`Row`]s of scratch memory that [`pose`](Self::pose) needs.
@@ -68,6 +75,7 @@ impl<'a> Deformer<'a> {
         let (matrices, (duals, active)) = (matrices.as_chunks_mut().0, rest.split_at_mut(skin.len()));
         let method = dispatch!(self.backend, L => {
             palette::multiply::<L>(skin, model, &self.origin, matrices);
+            self.to_pack.iter().for_each(|to_pack| palette::precede(matrices, to_pack));
             match self.skinning {
                 Skinning::DualQuaternion => Method::Dual(dual::split::<L>(skin, matrices, duals)),
                 _ => Method::Linear,

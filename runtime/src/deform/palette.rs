@@ -64,3 +64,9 @@ pub(super) fn multiply<L: Lanes>(
         *matrix = pad(L::multiply_matrices(model_of(joint, model, origin), &joint.inverse_bind));
     }
 }
+
+/// Has each of `matrices` apply `first` before itself.
+#[inline(never)]
+pub(super) fn precede(matrices: &mut [Padded], first: &Matrix3x4) {
+    matrices.iter_mut().for_each(|padded| *padded = pad(Matrix3x4(*matrix(padded)).times(first).0));
+}

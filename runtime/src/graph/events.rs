@@ -57,8 +57,8 @@ pub(crate) fn fire(pack: &Pack, cues: &[Cue], groups: Option<Groups>, fire: &mut
     let mut unseen = 0;
     for cue in cues.iter().filter(|cue| cue.is_heard()) {
         let Some(clip) = pack.clip(cue.playing.clip.into()) else { continue };
-        let count = cue.playing.travel.events(clip, MOST_EVENTS, |event| match &mut merger {
-            Some(merger) => merger.pass(cue, event, fire),
+        let count = cue.playing.travel.events(clip, MOST_EVENTS, |event, laps| match &mut merger {
+            Some(merger) => merger.pass(cue, event, laps, fire),
             None => fire(Passed { event, playing: &cue.playing, weight: cue.playing.weight }),
         });
         unseen += count.saturating_sub(MOST_EVENTS as u64);
@@ -106,8 +106,9 @@ impl<'m> Merger<'m> {
         }
     }
 
+    /// The clip has passed `event`, and has gone round that many `laps` since.
     #[inline(never)]
-    fn pass(&mut self, cue: &'m Cue, event: &'m Event, fire: &mut dyn FnMut(Passed)) {
+    fn pass(&mut self, cue: &'m Cue, event: &'m Event, laps: u32, fire: &mut dyn FnMut(Passed)) {
         let (clock, name) = (cue.player.clock, cue.name_of(event));
         if self.is_muted(cue, event) {
             return;
@@ -115,7 +116,7 @@ impl<'m> Merger<'m> {
         if self.groups.graph.players.iter().filter(|player| player.clock == clock).nth(1).is_none() {
             return fire(Passed { event, playing: &cue.playing, weight: cue.playing.weight });
         }
-        let age = self.ages(cue, event, 0.5 * cycle(cue) - ROUNDING).fold(f64::INFINITY, f64::min);
+        let age = self.ages(cue, event, (f64::from(laps) + 0.5) * cycle(cue) - ROUNDING).fold(f64::INFINITY, f64::min);
         let others = self.like(cue, name).filter(|other| !core::ptr::eq(*other, event));
         let gaps = others.flat_map(|other| self.ages(cue, other, age)).map(|other| (other - age).abs());
         let reach = 0.5 * gaps.fold(cycle(cue), f64::min);

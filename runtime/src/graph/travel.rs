@@ -101,9 +101,10 @@ impl Travel {
         from.to(to)
     }
 
-    /// Gives `fire` the events that are passed, in order, up to `most` of them. Returns how many there were.
+    /// Gives `fire` the events that are passed, in order, up to `most` of them, each with how often it is passed
+    /// again later. Returns how many there were.
     #[inline]
-    pub(crate) fn events<'c>(&self, clip: Clip<'c>, most: usize, mut fire: impl FnMut(&'c Event)) -> u64 {
+    pub(crate) fn events<'c>(&self, clip: Clip<'c>, most: usize, mut fire: impl FnMut(&'c Event, u32)) -> u64 {
         let all = clip.motion().events();
         if all.is_empty() {
             return 0;
@@ -118,7 +119,9 @@ impl Travel {
         let end = cycle.count_before(self.to, forward) + i64::from(self.laps) * cycle.len;
         let count = if forward { end - start } else { start - end }.max(0);
         for passed in 0..count.min(most as i64) {
-            cycle.get(if forward { start + passed } else { start - 1 - passed }).map(&mut fire);
+            if let Some(event) = cycle.get(if forward { start + passed } else { start - 1 - passed }) {
+                fire(event, ((count - 1 - passed) / cycle.len) as u32);
+            }
         }
         count as u64
     }

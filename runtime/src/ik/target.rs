@@ -5,6 +5,8 @@ use core::fmt;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
+use crate::space::Basis;
+
 /// What the vectors of an [`IkTarget`] are relative to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
@@ -16,7 +18,7 @@ impl IkSpace {
     /// The space that the character's transform leads to.
     pub const WORLD: Self = Self(1);
     /// Along the model's axes, from the animated pose: the position from the effector (for an aim,
-    /// from the point one unit ahead), the pole from the middle joint (for an aim, from the eye), and
+    /// from the point one metre ahead), the pole from the middle joint (for an aim, from the eye), and
     /// the rotation on top of the animated one.
     pub const OFFSET: Self = Self(2);
 }
@@ -93,6 +95,12 @@ impl IkTarget {
     pub fn with_rotation(self, rotation: Quat) -> Self {
         Self { rotation: rotation.to_array(), rotation_weight: 1.0, ..self }
     }
+
+    /// The same target in another space.
+    pub(crate) fn through(self, basis: &Basis) -> Self {
+        let (position, pole) = (basis.point(self.position), basis.point(self.pole));
+        Self { position, pole, rotation: basis.rotation(self.rotation), ..self }
+    }
 }
 
 /// How a solve ended.
@@ -126,7 +134,7 @@ impl fmt::Debug for IkStatus {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct IkResult {
-    /// From the effector to the target, in model units, in the pose that the solver left. For an
+    /// From the effector to the target, in the model's space, in the pose that the solver left. For an
     /// aim, between the unit directions, which is nearly the angle. 0 if off or invalid.
     pub distance: f32,
     /// How the solve ended.

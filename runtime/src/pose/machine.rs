@@ -8,7 +8,7 @@ use sinew_lanes::{Invariant, Lanes, outlined};
 
 use super::additive::{self, Add, Side};
 use super::blend::{self, Overlay};
-use super::{channels, dead_blend, inertialize};
+use super::{channels, dead_blend, inertialize, momentum};
 use super::command::{Command, Op};
 use super::library::Library;
 use super::mask::Weights;
@@ -220,6 +220,8 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
         let (part, first) = (self.pack.skeleton().layout().moving, Self::first_row(self.pack));
         let offsets = self.offsets.get(command.time as usize..).unwrap_or_default();
         if command.op == Op::INERTIALIZE {
+            let (momenta, offsets) = offsets.split_at_checked(momentum::ROWS).unwrap_or_default();
+            momentum::apply(if CURVES { &[] } else { momenta }, command.weight, self.pose(0));
             return inertialize::apply::<L>(part, offsets, command.weight, self.pose(0), first);
         }
         self.normalize::<L>(0);

@@ -21,6 +21,7 @@ pub(crate) mod machine;
 pub(crate) mod mask;
 mod matrix;
 mod mirror;
+pub(crate) mod momentum;
 pub(crate) mod packed;
 mod packed_fields;
 mod palette;

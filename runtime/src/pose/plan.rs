@@ -78,7 +78,7 @@ pub(crate) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// `layout` has been checked against the skeleton. Joints that `mask` leaves out stay at rest.
-    /// With `skinning` the output is the palette.
+    /// With `skinning` the output is the palette. Each matrix is multiplied by `from_engine`, if there is one.
     pub(crate) fn carve(
         arena: &mut Arena<'a>,
         backend: Backend,
@@ -86,6 +86,7 @@ impl<'a> Plan<'a> {
         layout: &MatrixLayout,
         mask: Option<Mask>,
         skinning: bool,
+        from_engine: Option<Matrix3x4>,
     ) -> Self {
         let mut plan = Self {
             steps: arena.slice(skeleton.joint_count(), |_| {
@@ -100,7 +101,7 @@ impl<'a> Plan<'a> {
         };
         // The slices are empty while the arena only measures.
         if plan.notes.len() == skeleton.joint_count() && plan.firsts.len() == layout.matrix_count(skeleton) {
-            plan.build(backend, skeleton, layout, mask, skinning);
+            plan.build(backend, skeleton, layout, mask, skinning, from_engine);
         }
         plan
     }
@@ -127,6 +128,7 @@ impl<'a> Plan<'a> {
         layout: &MatrixLayout,
         mask: Option<Mask>,
         skinning: bool,
+        from_engine: Option<Matrix3x4>,
     ) {
         for (steps, group) in self.steps.chunks_mut(LANES).zip(skeleton.joint_records().chunks(LANES)) {
             let locals = dispatch!(backend, L => hierarchy::local_matrices::<L>(group, skeleton.rest_rows()));
@@ -141,7 +143,8 @@ impl<'a> Plan<'a> {
         let multiply = |left: &MatrixRows, right: &MatrixRows| dispatch!(backend, L => L::multiply_matrices(left, right));
         for (index, bind) in skeleton.inverse_binds().iter().enumerate() {
             let mut step = self.steps[index];
-            step.post = flip_column(if skinning { bind.0 } else { Matrix3x4::IDENTITY.0 }, layout.flip);
+            let post = if skinning { Matrix3x4(bind.0) } else { Matrix3x4::IDENTITY };
+            step.post = flip_column(from_engine.map_or(post, |it| post.times(&it)).0, layout.flip);
             if let Some(parent) = self.steps.get(step.joint.parent as usize).filter(|step| step.is_folded()) {
                 step.local = multiply(&parent.local, &step.local);
             }
@@ -149,7 +152,7 @@ impl<'a> Plan<'a> {
                 step.post = multiply(&step.local, &step.post);
             }
             self.steps[index] = step;
-            self.place(index, skinning || layout.flip.is_some());
+            self.place(index, skinning || layout.flip.is_some() || from_engine.is_some());
         }
         self.count_lines(skeleton, layout);
         self.drop_idle_steps();

@@ -2,7 +2,7 @@
 
 use sinew_formats::Pack;
 
-use super::core::Cursor;
+use super::core::{Cursor, Place};
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index};
 use crate::pose::Matrix3x4;
@@ -71,18 +71,27 @@ impl<'a> World<'a> {
     /// # Errors
     /// If `id` is stale.
     pub fn transform(&self, id: CharacterId) -> Result<Matrix3x4> {
-        Ok(self.core.transforms.row(self.core.place(id)?)[0])
+        Ok(self.core.space.outward.transform(self.core.transforms.row(self.core.place(id)?)[0]))
     }
 
     /// Places the character in the world.
     /// # Errors
     /// If `id` is stale, or the transform isn't finite.
     pub fn set_transform(&mut self, id: CharacterId, transform: impl Into<Matrix3x4>) -> Result {
-        let (place, transform) = (self.core.place(id)?, transform.into());
+        let (place, given) = (self.core.place(id)?, transform.into());
+        let mut transform = self.core.space.inward.transform(given);
         if !transform.is_finite() {
             return Err(Error::NotFinite("transform"));
         }
-        let old = core::mem::replace(&mut self.core.transforms.row_mut(place)[0], transform);
+        let old = self.core.transforms.row(place)[0];
+        if self.core.space.is_needed() {
+            // A change of unit rounds, which mustn't move what the host has only read and set again.
+            let as_read = self.core.space.inward.transform(self.core.space.outward.transform(old));
+            for ((row, as_read), old) in transform.0.iter_mut().zip(as_read.0).zip(old.0) {
+                row[3] = if row[3] == as_read[3] { old[3] } else { row[3] };
+            }
+        }
+        self.core.transforms.row_mut(place).fill(transform);
         self.features.animation.note_placement(place, &old, &transform);
         Ok(())
     }
@@ -113,7 +122,12 @@ impl<'a> World<'a> {
         offset: impl Into<Matrix3x4>,
     ) -> Result {
         let (child, parent) = (self.core.place(child)?, self.core.place(parent)?);
-        self.core.link(child, parent, joint, offset.into())?;
+        self.link(child, parent, joint, self.core.space.inward.transform(offset.into()))
+    }
+
+    /// The same, with an `offset` in the packs' space.
+    pub(super) fn link(&mut self, child: Place, parent: Place, joint: usize, offset: Matrix3x4) -> Result {
+        self.core.link(child, parent, joint, offset)?;
         for carrier in self.core.carriers_of(child) {
             self.features.details.force_pose_next_frame(carrier);
         }

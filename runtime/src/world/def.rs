@@ -8,6 +8,7 @@ use super::{DeformDef, Features, RootMotionMode};
 use crate::error::{Error, Result, check_index};
 use crate::pose::MatrixLayout;
 use crate::retarget::check_source;
+use crate::space::{Conversion, Space};
 
 /// All that decides a world's size. It is needed only while the world is made; its packs, `'a`, for longer.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +26,8 @@ pub struct WorldDef<'d, 'a> {
     pub max_user_edges: u32,
     /// Default: the fastest.
     pub backend: Backend,
+    /// The axes and the unit of all that goes into the world and comes out of it. Default: those of packs.
+    pub space: Space,
 }
 
 /// Characters that share a pack.
@@ -147,10 +150,15 @@ impl<'d, 'a> WorldDef<'d, 'a> {
     /// The defaults.
     pub fn new(crowds: &'d [CrowdDef<'d, 'a>]) -> Self {
         let backend = Backend::detect();
-        Self { crowds, max_workers: 1, max_attachments: 0, max_user_jobs: 0, max_user_edges: 0, backend }
+        Self { crowds, max_workers: 1, max_attachments: 0, max_user_jobs: 0, max_user_edges: 0, backend, space: Space::PACK }
+    }
+
+    pub(crate) fn conversion(&self) -> Conversion {
+        Conversion::new(self.space)
     }
 
     pub(crate) fn check(&self) -> Result {
+        self.space.check()?;
         require(self.crowds.len() <= MAX_CROWDS, "a world can have at most 1,024 crowds")?;
         require((1..=1024).contains(&self.max_workers), "max_workers must be from 1 to 1,024")?;
         let most = self.max_attachments.max(self.max_user_jobs).max(self.max_user_edges);

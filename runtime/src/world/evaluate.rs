@@ -168,6 +168,9 @@ impl ChunkJob<'_> {
                 OutputSpace::World => self.gather_transforms(members),
                 OutputSpace::Character => Affine::splat(&Matrix3x4::IDENTITY.0),
             };
+            if self.crowd.space.is_needed() {
+                roots = Affine::splat(&self.crowd.space.outward.as_matrix().0).then(&roots);
+            }
             if let Some(axis) = flip {
                 let [a, b, c, d]: [L; 4] = roots.0[axis as usize];
                 roots.0[axis as usize] = [-a, -b, -c, -d];

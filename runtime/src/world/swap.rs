@@ -39,7 +39,7 @@ impl World<'_> {
             let joint = old.pack(link.parent.crowd)?.skeleton().joints().nth(link.joint as usize);
             let skeleton = self.pack(link.parent.crowd)?.skeleton();
             if let Some(joint) = joint.and_then(|joint| skeleton.find_joint(joint.name)) {
-                self.attach(old.core.id(link.child), old.core.id(link.parent), joint, link.offset)?;
+                self.link(link.child, link.parent, joint, link.offset)?;
             }
         }
         Ok(())

@@ -174,7 +174,7 @@ fn resumed(backend: Backend, snapshot: &[u8]) -> [Hash; everything::TOPICS.len()
 }
 
 #[test]
-fn every_back_end_goes_on_from_a_snapshot_of_release_0_1_as_that_release_did() {
+fn every_back_end_goes_on_from_a_snapshot_of_release_0_1_to_the_pinned_hash() {
     for backend in Backend::available() {
         assert_hashes(backend, by_topic("resumed", &resumed(backend, SNAPSHOT)));
     }

@@ -134,7 +134,7 @@ fn each_capacity_is_charged_to_its_own_kind_and_the_kinds_add_up() {
             .collect()
     };
     assert_eq!(grown(|crowd, _| crowd.max_transitions = 8), ["pools"]);
-    assert_eq!(grown(|crowd, _| crowd.capacity = 200), ["state", "output"]);
+    assert_eq!(grown(|crowd, _| crowd.capacity = 200), ["state", "pools", "output"]);
     assert_eq!(grown(|_, limits| limits[0] = 2), ["scratch"]);
     assert_eq!(grown(|_, limits| limits[1] = 50), ["schedule"]);
     assert!(plain.plans > 0);

@@ -1,7 +1,8 @@
 //! Every release's packs, snapshots and rig files still give the results that they gave then.
 //!
 //! `.ci/frozen --freeze VERSION` makes a release's files from the rig files in its folder. Once that
-//! version is out, they never change.
+//! version is out, they never change. Where a wrong result has been corrected since, `tests/corrected` has
+//! today's numbers, which must still lie near the release's.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -133,17 +134,32 @@ fn freeze(rig: &Path) {
     });
 }
 
+fn assert_within(tolerance: f32, numbers: &[f32], file: &Path, from: &str) {
+    let expected: Vec<f32> = bytemuck::pod_collect_to_vec(&fs::read(file).unwrap());
+    assert_eq!(numbers.len(), expected.len(), "{file:?}, from its {from}");
+    for (index, (number, expected)) in numbers.iter().zip(expected).enumerate() {
+        let is_near: bool = (number - expected).abs() <= tolerance;
+        assert!(is_near, "{file:?}, from its {from}: {index} is {number}, not {expected}");
+    }
+}
+
+/// The rig files whose results have been corrected since their release, each with the most that a number has moved.
+/// `tests/corrected/README.md` says why.
+const CORRECTED: [(&str, f32); 2] = [("0.1/hero.toml", 0.25), ("0.1/giant.toml", 0.015)];
+
 fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
     // Back ends differ by 6e-6. A fresh bake may choose other keys, each bake within 0.1 mm of the source.
     let tolerance: f32 = if from == "rig file" { 2e-4 } else { 2e-5 };
-    let expected: Vec<f32> = bytemuck::pod_collect_to_vec(&fs::read(rig.with_extension("numbers")).unwrap());
-    assert_eq!(numbers.len(), expected.len(), "{rig:?}, from its {from}");
-    for (index, (number, expected)) in numbers.iter().zip(expected).enumerate() {
-        assert!(
-            (number - expected).abs() <= tolerance,
-            "{rig:?}, from its {from}: {index} is {number}, not {expected}"
-        );
+    let Some(&(name, moved)) = CORRECTED.iter().find(|(name, _)| rig.ends_with(name)) else {
+        return assert_within(tolerance, numbers, &rig.with_extension("numbers"), from);
+    };
+    assert_within(moved, numbers, &rig.with_extension("numbers"), from);
+    let corrected: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR")).join("corrected").join(name);
+    let corrected: PathBuf = corrected.with_extension(if from == "snapshots" { "resumed" } else { "numbers" });
+    if std::env::var_os("SINEW_REPIN").is_some() {
+        return fs::write(corrected, bytemuck::cast_slice(numbers)).unwrap();
     }
+    assert_within(tolerance, numbers, &corrected, from);
 }
 
 #[test]

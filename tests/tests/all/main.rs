@@ -5,6 +5,7 @@ mod bake;
 mod bind;
 mod blending;
 mod builtin;
+mod camera;
 mod counters;
 mod decompose;
 mod deform;

@@ -25,7 +25,7 @@ pub(super) fn graph_of<'p, 'a>(pack: &'p Pack<'a>) -> Result<&'p Graph<'a>> {
     pack.graph().ok_or_else(|| Error::new("the pack has no graph").with_help("give its rig file a [graph]"))
 }
 
-pub(super) fn node_name(graph: &Graph, node: usize) -> String {
+pub(crate) fn node_name(graph: &Graph, node: usize) -> String {
     graph
         .node_names()
         .nth(node)

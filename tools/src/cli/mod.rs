@@ -2,6 +2,7 @@
 
 mod bake;
 mod bind;
+mod check;
 mod decompose;
 mod demo;
 mod depfile;
@@ -28,6 +29,7 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::Parser;
+pub(crate) use diagram::node_name;
 
 use crate::Result;
 
@@ -57,6 +59,7 @@ commands! {
     Sample => sample,
     Render => render,
     Play => play,
+    Check => check,
     Verify => verify,
     Export => export,
     Decompose => decompose,

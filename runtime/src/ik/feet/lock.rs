@@ -9,19 +9,19 @@ use super::probe::Step;
 use super::state::{Gait, Lock, Swing, is_set};
 use super::{Feet, at_most, flat};
 
-/// In metres. A foot steps once it is held this far from its animated place.
+/// In metres. A foot steps once it is held this far from its animated place, unless its clips will lift it
+/// within [`PATIENCE`] seconds.
 const STRAIN: f32 = 0.07;
-/// It also does from this far, once the strain changes by less than [`AT_REST`] metres a second.
+const PATIENCE: f32 = 0.6;
+/// It also steps from this far, once it and the body move by less than [`AT_REST`] metres a second.
 const SLACK: f32 = 0.015;
 const AT_REST: f32 = 0.03;
-/// A foot that its clips will lift within this many seconds waits for that.
-const PATIENCE: f32 = 0.35;
 /// The seconds that a step takes.
 pub(super) const STEP_TIME: f32 = 0.25;
 
 impl<L: Lanes> Feet<'_, L> {
-    /// A foot stays locked past its contact until it has risen above what is ahead of it. It starts a step only
-    /// in the lanes that `may_step`.
+    /// A foot stays locked past its contact until it has risen above what is ahead of it. It waits with a step
+    /// until it `is_its_turn`, unless it would be dragged.
     #[inline(always)]
     pub(super) fn hold(
         &mut self,
@@ -29,16 +29,18 @@ impl<L: Lanes> Feet<'_, L> {
         gait: &Gait<L>,
         pivot: Vec3<L>,
         step: &Step<L>,
-        may_step: L,
+        is_its_turn: L,
     ) {
         let (was_locked, max_slip) = (is_set(lock.locked), self.record.max_slip);
         let pull = Vec3::select(was_locked, self.placement.in_model(lock.anchor) - pivot, lock.shift());
         let pull = flat(pull.x, pull.z);
         let (strain, change) = (pull.length(), (pull - flat(lock.offset_x, lock.offset_z)).length());
-        let is_strained = L::splat(STRAIN.min(0.5 * max_slip)).less(strain)
-            | L::splat(SLACK.min(0.25 * max_slip)).less(strain) & change.less(step.seconds * L::splat(AT_REST));
+        let at_rest = change.less(step.seconds * L::splat(AT_REST)) & step.velocity.length().less(L::splat(AT_REST));
+        let limit = at_rest.select(L::splat(SLACK.min(0.25 * max_slip)), L::splat(STRAIN.min(0.5 * max_slip)));
         let stays_down = gait.planted() & L::splat(PATIENCE).less(swing.until_lift);
-        let starts = was_locked & is_strained & stays_down & may_step;
+        let is_dragged = L::splat(max_slip).less(strain) & gait.planted() & L::splat(0.5 * STEP_TIME).less(swing.until_lift);
+        let is_due = limit.less(strain) & stays_down & is_its_turn | is_dragged;
+        let starts = was_locked & is_due & L::zero().less(step.lock) & L::zero().less(step.seconds);
         let steps = starts | is_set(swing.steps) & is_set(lock.fade);
         let locked = (gait.planted() | was_locked & is_set(lock.blocked)) & steps.not();
 
@@ -53,11 +55,39 @@ impl<L: Lanes> Feet<'_, L> {
         (lock.locked, lock.fade, swing.steps) = (L::one() & locked, locked.select(L::one(), faded), L::one() & steps);
     }
 
+    /// Where an end of the sole has run into a step, moves the `pivot` back so that the end stays where it last
+    /// was, as a real foot would. Lifting it at once would be a pop. `ends` lead from the pivot to the heel and the
+    /// tip. Returns the lanes that it has stopped.
+    #[inline(always)]
+    pub(super) fn stop_at_riser(
+        &mut self,
+        (lock, swing): (&mut Lock<L>, &mut Swing<L>),
+        pivot: &mut Vec3<L>,
+        [to_heel, to_tip]: [Vec3<L>; 2],
+        [heel_is_in, tip_is_in]: [L; 2],
+    ) -> L {
+        let last_tip = self.placement.in_model(swing.tip);
+        let last_heel = last_tip + flat(swing.heel_x, swing.heel_z);
+        let back = Vec3::select(tip_is_in, last_tip - to_tip, last_heel - to_heel) - *pivot;
+        let (back, offset) = (flat(back.x, back.z), lock.shift() + flat(back.x, back.z));
+        let stops = (heel_is_in | tip_is_in) & offset.length().less(L::splat(self.record.max_slip));
+        *pivot = *pivot + Vec3::select(stops, back, Vec3::zero());
+
+        let (to_world, holds) = (self.placement.inverse()[1], stops & is_set(swing.steps).not());
+        lock.anchor = Vec3::select(holds, to_world.point(*pivot), lock.anchor);
+        (lock.offset_x, lock.offset_z) = (holds.select(offset.x, lock.offset_x), holds.select(offset.z, lock.offset_z));
+        lock.fade = holds.select(L::one(), lock.fade);
+        (swing.tip, swing.heel_x, swing.heel_z) = (to_world.point(*pivot + to_tip), to_heel.x - to_tip.x, to_heel.z - to_tip.z);
+        stops
+    }
+
     /// How high a foot is lifted by a step of its own. A short step is a low one.
     #[inline(always)]
     pub(super) fn lift(&self, lock: &Lock<L>, swing: &Swing<L>) -> L {
         let length = flat(lock.offset_x, lock.offset_z).length();
         let height = length.mul_add(L::splat(0.3), L::splat(0.02)).min(L::splat(0.2 * self.record.max_slip));
-        (height * L::splat(4.0) * lock.fade * (L::one() - lock.fade)) & is_set(swing.steps)
+        // It starts at rest, since the knee of a straight leg moves far for a small lift.
+        let arch = L::splat(4.0) * lock.fade * (L::one() - lock.fade);
+        (height * arch * arch) & is_set(swing.steps)
     }
 }

@@ -14,8 +14,12 @@ use crate::ik::{Poses, Scratch};
 const NO_GROUND: f32 = -1e18;
 /// A swinging foot closes in on its next floor as if it had this much of the time that it has.
 const EARLY: f32 = 0.75;
+/// In metres. Ground that differs by this much between the ends of a sole has a step in it.
+const RISER: f32 = 0.03;
+/// In metres. An end of the sole that is no deeper than this in a step is just lifted over it.
+const BUMP: f32 = 0.01;
 /// The most that the ground makes a foot and the pelvis accelerate up or down, in metres a second squared.
-const FOOT_ACCELERATION: f32 = 55.0;
+const FOOT_ACCELERATION: f32 = 45.0;
 const PELVIS_ACCELERATION: f32 = 40.0;
 
 /// The ground under one probe, in model space.
@@ -163,19 +167,32 @@ impl<L: Lanes> Feet<'_, L> {
             let (gait, mut lock) = (Gait::from(self.load(gait_row)), Lock::from(self.load(lock_row)));
             let (mut ground, mut swing) = (Ground::from(self.load(ground_row)), Swing::from(self.load(swing_row)));
             let shift = lock.shift().scaled(step.lock * step.weight);
-            let (pivot, floor) = (sole.pivot + shift, L::splat(self.record.floor));
+            let (mut pivot, floor) = (sole.pivot + shift, L::splat(self.record.floor));
             let patches = self.patches(index, probes(foot, sole, &gait, shift), hits);
             let [heel, tip, ahead, ..] = &patches;
 
             let slope = self.follow_slope(&mut ground, [heel, tip], step);
-            let mut level = self.follow_level(&ground, &mut swing.velocity, &gait, &patches, pivot, step);
             let tilt = tilt_to(slope.scaled(step.weight));
-            let (to_heel, to_tip) = (tilt.rotate(sole.heel - sole.pivot), tilt.rotate(sole.tip - sole.pivot));
-            // Whatever the smoothing has made of it, neither end of the sole may be under the ground.
-            // The edge of a step down may lie anywhere between them, so the tip clears the heel's ground too.
-            let under_tip = tip.height_at(pivot + to_tip).max(heel.height(slope, pivot + to_tip));
-            let lowest = (heel.height_at(pivot + to_heel) - to_heel.y).max(under_tip - to_tip.y);
-            level = level.max(lowest - (pivot.y - floor));
+            let ends @ [to_heel, to_tip] = [tilt.rotate(sole.heel - sole.pivot), tilt.rotate(sole.tip - sole.pivot)];
+            // The levels at which neither end of the sole is under the ground. The edge of a step down may lie
+            // anywhere between them, so the tip clears the heel's ground too.
+            let over_heel = (heel.height_at(pivot + to_heel) - to_heel.y).max(heel.height(slope, pivot + to_tip) - to_tip.y);
+            let least = [over_heel - (pivot.y - floor), tip.height_at(pivot + to_tip) - to_tip.y - (pivot.y - floor)];
+
+            let before = self.placement.in_model(ground.level).y;
+            let [wanted, goal] = self.wanted_level(before, slope, &gait, &patches, pivot, step);
+            // The foot slows down for ground that lies under it.
+            let under = least[0].max(least[1]).min(before);
+            let free = step.smoothly(before, &mut swing.velocity, wanted.max(under), goal.max(under), FOOT_ACCELERATION);
+            let (edge, deep) = (tip.height_at(pivot) - heel.height_at(pivot), free + L::splat(BUMP));
+            let is_in_riser = [
+                step.settled & deep.less(least[0]) & edge.less(L::splat(-RISER)),
+                step.settled & deep.less(least[1]) & L::splat(RISER).less(edge),
+            ];
+            let stopped = self.stop_at_riser((&mut lock, &mut swing), &mut pivot, ends, is_in_riser);
+            let free_end = is_in_riser[0].select(least[1], least[0]);
+            let level = free.max(stopped.select(free_end, least[0].max(least[1])));
+            swing.velocity = free.less(level).select(swing.velocity.max(L::zero()), swing.velocity);
 
             let clearance =
                 level + (sole.tip.y - floor).max(L::zero()) + L::splat(0.02 * self.record.max_rise);
@@ -221,29 +238,29 @@ impl<L: Lanes> Feet<'_, L> {
         flat(ground.slope_x, ground.slope_z)
     }
 
+    /// Where the level would go from `before` if it could move at once, and where it will come to rest.
+    ///
     /// A standing foot settles on the highest ground under its sole. A swinging one heads for the ground
     /// where it will land, and rises faster for what is under it or just ahead.
     #[inline(always)]
-    fn follow_level(
-        &mut self,
-        ground: &Ground<L>,
-        velocity: &mut L,
+    fn wanted_level(
+        &self,
+        before: L,
+        slope: Vec3<L>,
         gait: &Gait<L>,
         patches: &[Patch<L>; PROBES],
         pivot: Vec3<L>,
         step: &Step<L>,
-    ) -> L {
+    ) -> [L; 2] {
         let [heel, tip, ahead, next_heel, next_tip] = patches;
-        let (quick, slope) = (L::splat(0.5 * self.record.smoothing), flat(ground.slope_x, ground.slope_z));
+        let quick = L::splat(0.5 * self.record.smoothing);
         let next = next_heel.height_at(gait.footfall).max(next_tip.height_at(gait.footfall));
         let next = (next_heel.found | next_tip.found).select(next, L::splat(self.record.floor));
         let obstacle = heel.height(slope, pivot).max(tip.height(slope, pivot)).max(ahead.height_at(pivot));
 
-        let before = self.placement.in_model(ground.level).y;
         let level = step.approach(before, next, gait.swinging().select(gait.until * L::splat(EARLY), quick));
-        let wanted = gait.swinging().select(step.approach(level, obstacle.max(level), quick), level);
-        let goal = gait.swinging().select(next.max(obstacle), next);
-        step.smoothly(before, velocity, wanted, goal, FOOT_ACCELERATION)
+        let wanted = gait.swinging().select(step.approach(level, obstacle.max(level), quick).max(obstacle.min(before)), level);
+        [wanted, gait.swinging().select(next.max(obstacle), next)]
     }
 
     /// Tilts the body by the legs' levers, and takes it to the lowest foot's floor, and lower still if a

@@ -21,11 +21,11 @@ const FIRST_LEAD: f32 = 0.25;
 pub(super) struct Step<L> {
     pub(super) seconds: L,
     /// Along the floor, in model space.
-    velocity: Vec3<L>,
+    pub(super) velocity: Vec3<L>,
     /// Where the state starts anew: at first, after a gap and after a teleport.
     fresh: L,
     weight: L,
-    lock: L,
+    pub(super) lock: L,
 }
 
 impl<L: Lanes> Feet<'_, L> {
@@ -104,11 +104,11 @@ impl<L: Lanes> Feet<'_, L> {
             ground.has_landed = lands.select(L::one(), ground.has_landed) & step.fresh.not();
             let mut swing = Swing::from(self.load(swing_row));
             // One foot steps at a time.
-            let mut may_step = L::zero().less(step.lock) & L::zero().less(step.seconds);
+            let mut is_its_turn = L::zero().less(L::one());
             for other in 0..self.ik.foot_records().len() {
-                may_step = may_step & is_set(Swing::from(self.load(rows_of(other)[3])).steps).not();
+                is_its_turn = is_its_turn & is_set(Swing::from(self.load(rows_of(other)[3])).steps).not();
             }
-            self.hold((&mut lock, &mut swing), &gait, sole.pivot, step, may_step);
+            self.hold((&mut lock, &mut swing), &gait, sole.pivot, step, is_its_turn);
             let shift = lock.shift().scaled(step.lock * step.weight);
 
             let [rest, _, tip] = foot.stance;

@@ -57,7 +57,7 @@ pub(crate) fn control_mut(state: &mut [Row]) -> Option<&mut Control> {
 pub(crate) fn foot_status(state: &[Row], foot: usize) -> FootStatus {
     let [gait, lock, _, swing] = rows_of(foot).map(|row| state.get(row).map_or([0.0; 8], |row| row.0));
     let (gait, lock) = (Gait::from(gait), Lock::from(lock));
-    if Swing::from(swing).steps > 0.0 && lock.fade > 0.0 {
+    if Swing::from(swing).steps > 0.0 {
         return FootStatus { contact: 0.0, locked: false, time_to_footfall: lock.fade * STEP_TIME };
     }
     let time_to_footfall = match (gait.contact >= PLANTED, gait.until > 0.0) {
@@ -156,9 +156,9 @@ row! {
 }
 
 row! {
-    /// How a foot leaves the ground.
+    /// How a foot moves between its footfalls. Its `tip` was last left at this point of the world.
     Swing {
-        unused: [a b c],
+        tip: [a b c],
         ;
         /// Seconds until the clips lift it, while it is planted.
         until_lift,
@@ -166,8 +166,9 @@ row! {
         steps,
         /// Of its level: upward, in model units a second.
         velocity,
-        spare,
-        other,
+        /// From that tip to the heel, along the model's axes.
+        heel_x,
+        heel_z,
     }
 }
 

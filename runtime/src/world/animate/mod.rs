@@ -42,7 +42,7 @@ use crate::graph::migrate::migrate;
 use crate::graph::events::{ECHOES, Echo};
 use crate::graph::{Request, Shape, state};
 use crate::pose::command::Command;
-use crate::pose::{dead_blend, inertialize};
+use crate::pose::{dead_blend, inertialize, momentum};
 use root_inertia::RootInertia;
 use root_motion::Remainders;
 use crate::world::World;
@@ -61,6 +61,8 @@ struct Options<'a> {
     root_motion: RootMotionMode,
     /// The rows that one transition's offsets can take.
     transition_rows: usize,
+    /// The channels that keep their momentum through a transition.
+    carriers: [u32; momentum::ROWS],
     /// Whether anything is read from its cues besides their commands.
     reports: bool,
     keeps_changes: bool,
@@ -156,7 +158,7 @@ impl<'a> CrowdDef<'_, 'a> {
     fn transition_rows(&self) -> usize {
         let part = self.source().skeleton().layout().moving;
         let dead = self.shape().filter(|shape| shape.has_dead_blends).map_or(0, |_| dead_blend::rows_needed(part));
-        inertialize::rows_needed(part).max(dead).next_multiple_of(2)
+        (momentum::ROWS + inertialize::rows_needed(part)).max(dead).next_multiple_of(2)
     }
 
     fn inertializes(&self) -> bool {
@@ -290,6 +292,7 @@ impl<'a> Options<'a> {
             shape: def.shape().unwrap_or_default(),
             root_motion: def.root_motion,
             transition_rows: def.transition_rows(),
+            carriers: momentum::carriers(def.source().skeleton()),
             reports,
             keeps_changes: def.inertializes() || def.inertializes_root(),
             is_short_of_places: (1..def.capacity).contains(&def.max_transitions),

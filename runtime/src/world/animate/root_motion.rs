@@ -9,6 +9,7 @@ use super::{Animation, AnimationCells};
 use crate::error::{Error, Result, check_index};
 use crate::graph::Cue;
 use crate::pose::Matrix3x4;
+use crate::space::{Basis, Conversion, Space};
 use crate::world::core::{Crowd, Place};
 use crate::world::{CharacterId, World};
 
@@ -31,12 +32,26 @@ pub enum RootMotionMode {
 pub struct RootMotion {
     /// Along the character's own axes.
     pub translation: [f32; 3],
-    /// About its +Y, in radians, from +Z toward +X.
+    /// About its up axis, in radians, as a quaternion would have it. In the packs' space that is from +Z toward +X.
     pub yaw: f32,
 }
 
 impl RootMotion {
-    /// Where a character at `transform` stands after this step.
+    /// Where a character at `transform` stands after this step, in a world that has this `space`.
+    #[must_use]
+    pub fn applied_in(self, space: Space, transform: Matrix3x4) -> Matrix3x4 {
+        if space == Space::PACK {
+            return self.applied_to(transform);
+        }
+        let Conversion { outward, inward } = Conversion::new(space);
+        outward.transform(self.through(&inward).applied_to(inward.transform(transform)))
+    }
+
+    fn through(self, basis: &Basis) -> Self {
+        Self { translation: basis.point(self.translation), yaw: self.yaw * basis.handedness() }
+    }
+
+    /// The same in the packs' space.
     #[must_use]
     pub fn applied_to(self, transform: Matrix3x4) -> Matrix3x4 {
         // In f64, so that a steady turn doesn't round the same way on every frame and shrink the axes.
@@ -164,6 +179,9 @@ impl AnimationCells<'_> {
         }
         if let ([transform], [remainders]) = (transform, self.root_remainders.row_mut(index)) {
             remainders.apply(*report, transform);
+        }
+        if crowd.space.is_needed() {
+            *report = report.through(&crowd.space.outward);
         }
     }
 }

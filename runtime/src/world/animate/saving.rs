@@ -58,6 +58,7 @@ impl Animation<'_> {
         Ok(())
     }
 
+    /// `offsets` are the last of the transition's rows. Any before them are zeros.
     pub(super) fn restore_transition(
         &mut self,
         place: Place,
@@ -67,7 +68,7 @@ impl Animation<'_> {
         is_trial: bool,
     ) -> Result {
         let slot_rows = self.crowds[place.crowd].transition_rows;
-        if offsets.len() > slot_rows * size_of::<Row>() || transition.is_running() == offsets.is_empty() {
+        if transition.rows as usize > slot_rows || transition.is_running() == offsets.is_empty() {
             return Err(DAMAGED);
         }
         if transition.is_running() {
@@ -79,7 +80,8 @@ impl Animation<'_> {
         if !is_trial && transition.is_running() {
             let slot = self.offsets.lease(place).chunks_mut(slot_rows).nth(number).ok_or(DAMAGED)?;
             slot.fill(Row::default());
-            bytemuck::cast_slice_mut(slot)[..offsets.len()].copy_from_slice(offsets);
+            let used: &mut [u8] = bytemuck::cast_slice_mut(&mut slot[..transition.rows as usize]);
+            used.iter_mut().rev().zip(offsets.iter().rev()).for_each(|(to, from)| *to = *from);
         }
         Ok(())
     }

@@ -3,8 +3,9 @@
 //! The kept commands give the old pose of a branch, and the cues of a segment of no length give the new one.
 //! Each is made at two instants, for its velocity.
 
-use sinew_formats::records::NO_MASK;
-use sinew_lanes::{Invariant, Lanes, dispatch, outlined};
+use sinew_formats::Row;
+use sinew_formats::records::{NO_MASK, Part};
+use sinew_lanes::{Invariant, Lanes, dispatch};
 
 use super::advance::Step;
 use super::local_pose::run;
@@ -13,7 +14,7 @@ use crate::graph::branch::Branch;
 use crate::graph::history::{self, Change, INSTANT, Recording};
 use crate::graph::{Request, Segment};
 use crate::pose::inertialize::{self, Moments, Start};
-use crate::pose::dead_blend;
+use crate::pose::{channels, dead_blend, momentum};
 use crate::world::{ChunkJob, Worker};
 
 const HAS_ROOM: &str = "a worker has room for the poses that transitions start from";
@@ -76,14 +77,7 @@ impl ChunkJob<'_> {
                 let rows = targets.get_mut(pose * size..).because(HAS_ROOM);
                 worker.stats.clips_sampled += run::<L>(library, commands, cells.offsets.get(index), rows);
             }
-            let (source, seconds) = (sources.get(2 * number * size..)?, INSTANT * cells.speed_of(index, request.node));
-            let start = Start {
-                source: Moments { earlier: source, later: source.get(size..)?, seconds },
-                target: Moments { earlier: targets, later: targets.get(size..)?, seconds },
-                duration: request.duration,
-                durations: pack.mask(request.durations.into()).map(|mask| mask.rows()),
-                affected: pack.mask(mask.into()).map(|mask| mask.rows()),
-            };
+            let seconds = INSTANT * cells.speed_of(index, request.node);
             let transitions = cells.transitions.row_mut(index);
             let is_spare = |it: &Transition| !it.is_running() || !new.nodes().any(|node| it.branch.has(node));
             let own = transitions.iter().position(|it| it.is_running() && it.branch == branch);
@@ -93,15 +87,50 @@ impl ChunkJob<'_> {
                 continue;
             };
             let slot = cells.offsets.get_mut(index).chunks_mut(cells.options.transition_rows.max(1)).nth(place)?;
-            let rows = outlined!(match is_dead {
-                true => dead_blend::start::<L>(part, &start, slot),
-                false => Some(inertialize::start::<L>(part, &start, slot)),
-            })?;
+            let (source, rows) = (sources.get_mut(2 * number * size..)?, |mask: u8| pack.mask(mask.into()).map(|it| it.rows()));
+            let start = Start {
+                source: Moments { earlier: &[], later: &[], seconds },
+                target: Moments { earlier: targets, later: targets.get(size..)?, seconds },
+                duration: request.duration,
+                durations: rows(request.durations),
+                affected: rows(mask),
+            };
+            let rows = match is_dead {
+                true => dead_blend::start::<L>(part, &with_source(start, source, size), slot),
+                false => start_quintic::<L>(part, start, source, cells.options.carriers, slot),
+            }?;
             transitions[place] = Transition { request, branch, elapsed: 0.0, rows: rows as u32 };
             worker.stats.transitions_started += 1;
         }
         Some(())
     }
+}
+
+/// `source` holds the earlier pose and then the later one, each of `size` rows.
+#[inline(always)]
+fn with_source<'p>(start: Start<'p>, source: &'p [Row], size: usize) -> Start<'p> {
+    let (earlier, later) = source.split_at_checked(size).because(HAS_ROOM);
+    Start { source: Moments { earlier, later, ..start.source }, ..start }
+}
+
+/// Writes the momenta of `carriers` and then the offsets, and returns how many rows they take.
+#[inline(always)]
+fn start_quintic<L: Lanes>(
+    part: Part,
+    start: Start,
+    source: &mut [Row],
+    carriers: [u32; momentum::ROWS],
+    slot: &mut [Row],
+) -> Option<usize> {
+    let (momenta, offsets) = slot.split_at_mut_checked(momentum::ROWS)?;
+    for (row, channel) in momenta.iter_mut().zip(carriers) {
+        *row = Row::default();
+        if let Some((momentum, earlier)) = momentum::take(&with_source(start, source, part.rows()), channel) {
+            *row = bytemuck::cast(momentum);
+            channels::write(source, channel, earlier);
+        }
+    }
+    Some(momentum::ROWS + inertialize::start::<L>(part, &with_source(start, source, part.rows()), offsets))
 }
 
 impl super::AnimationCells<'_> {

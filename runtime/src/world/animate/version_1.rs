@@ -12,7 +12,7 @@ use crate::graph::branch::Branch;
 use crate::graph::history::Change;
 use crate::graph::state::{Clock, Header, Readings, State, Switch};
 use crate::pose::command::Command;
-use crate::pose::inertialize;
+use crate::pose::{inertialize, momentum};
 use crate::world::core::{DAMAGED, Place, Reader};
 use crate::world::feature::Feature;
 
@@ -102,7 +102,7 @@ impl Animation<'_> {
             }
         }
         if old.elapsed < old.duration && rows > 0 {
-            let request = Request::of_host(old.duration, NO_MASK);
+            let (request, rows) = (Request::of_host(old.duration, NO_MASK), rows.saturating_add(momentum::ROWS as u32));
             let transition = Transition { request, branch: Branch::WHOLE, elapsed: old.elapsed, rows };
             self.restore_transition(place, 0, transition, offsets, from.is_trial)?;
         }

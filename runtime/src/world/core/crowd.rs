@@ -5,13 +5,14 @@ use core::ops::Range;
 use sinew_formats::records::LANES;
 use sinew_formats::{Pack, Row};
 use sinew_jobs::Arena;
-use sinew_lanes::{Backend, Invariant, Lanes};
+use sinew_lanes::{Invariant, Lanes};
 
 use super::output::Output;
 use crate::pose::batch::Batch;
 use crate::pose::library::Library;
 use crate::pose::plan::Plan;
 use crate::retarget::Retarget;
+use crate::space::Conversion;
 use crate::world::def::{CrowdDef, Lod, OutputKind, WorldDef};
 
 /// A job for this many characters takes some tens of microseconds: long enough to hide the cost of
@@ -23,6 +24,7 @@ pub(crate) struct Crowd<'a> {
     /// Where the clips and the graph are: `pack` itself, unless the crowd is retargeted.
     pub(crate) source: &'a Pack<'a>,
     pub(crate) retarget: Option<Retarget<'a>>,
+    pub(crate) space: Conversion,
     pub(crate) capacity: usize,
     pub(crate) library: Library<'a>,
     /// Where the characters' places are.
@@ -79,7 +81,7 @@ impl<'a> Crowd<'a> {
                     crowd,
                     lod_index,
                     stages(crowd, &crowd.lod(lod_index)),
-                    def.backend,
+                    def,
                     Output::new(crowd, &crowd.layout_at(lod_index), next_byte, total),
                 )
             };
@@ -92,6 +94,7 @@ impl<'a> Crowd<'a> {
                 pack,
                 source,
                 retarget,
+                space: def.conversion(),
                 capacity,
                 library,
                 output,
@@ -154,7 +157,7 @@ impl<'a> LodPlan<'a> {
         def: &CrowdDef,
         lod_index: usize,
         stages: u32,
-        backend: Backend,
+        world: &WorldDef,
         mut output: Output,
     ) -> Self {
         let (skeleton, layout) = (def.pack.skeleton(), def.layout_at(lod_index));
@@ -162,7 +165,8 @@ impl<'a> LodPlan<'a> {
             def.lod(lod_index).mask.and_then(|mask| def.pack.mask(mask)),
             def.output.kind == OutputKind::Palette,
         );
-        let plan = Plan::carve(arena, backend, skeleton, &layout, mask, skinning);
+        let from_engine = Some(world.conversion()).filter(Conversion::is_needed).map(|it| it.inward.as_matrix());
+        let plan = Plan::carve(arena, world.backend, skeleton, &layout, mask, skinning, from_engine);
         output.note_repeats(plan.firsts());
         Self { plan, output, mask: def.lod(lod_index).mask, stages }
     }

@@ -36,9 +36,11 @@ pub use user_jobs::{EdgeEnd, JobContext, UserJob, UserJobId};
 
 use super::def::{CrowdDef, Lod, WorldDef};
 use crate::pose::Matrix3x4;
+use crate::space::Conversion;
 
 pub(crate) struct Core<'a> {
     pub(crate) backend: Backend,
+    pub(crate) space: Conversion,
     pub(crate) crowds: &'a mut [Crowd<'a>],
     pub(crate) chunks: &'a mut [Chunk],
     pub(crate) slots: Column<'a, Slot>,
@@ -63,6 +65,7 @@ impl<'a> Core<'a> {
     ) -> Self {
         Self {
             backend: def.backend,
+            space: def.conversion(),
             crowds: arena.charge(Account::Plans, |arena| Crowd::carve_all(arena, def, stages)),
             chunks: arena.charge(Account::Schedule, |arena| Chunk::carve_all(arena, def)),
             slots: Column::carve(arena, def, |_| 1, Slot::EMPTY),

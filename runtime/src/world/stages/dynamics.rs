@@ -9,6 +9,7 @@ use sinew_lanes::{Invariant, Lanes, outlined, prefetch};
 
 use crate::dynamics::{self, Control, Dynamics, States, simulate};
 use crate::error::{Error, Result, check_index};
+use crate::space::Conversion;
 use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Members, Part, Place, Reader, SharedColumn, Stage, Writer, zone,
 };
@@ -21,6 +22,30 @@ const PREFETCHED: usize = 16;
 
 pub(crate) struct DynamicsStage<'a> {
     states: Column<'a, Row>,
+    /// Those of all simulations as they were shown, in the engine's space, if that isn't the pack's.
+    points: Column<'a, [f32; 3]>,
+    packs: &'a [&'a Pack<'a>],
+    space: Conversion,
+}
+
+/// A chunk's part of it.
+pub(crate) struct DynamicsCells<'j> {
+    pub(crate) states: Cells<'j, Row>,
+    points: Cells<'j, [f32; 3]>,
+}
+
+/// Fills a character's `points` from its `state`.
+#[inline(never)]
+fn convert_points(pack: &Pack, state: &[Row], space: &Conversion, points: &mut [[f32; 3]]) {
+    for (converted, point) in points.iter_mut().zip(dynamics::shown(pack, state).flat_map(|(_, points)| points)) {
+        *converted = space.outward.point(*point);
+    }
+}
+
+impl DynamicsStage<'_> {
+    fn convert_points(&mut self, place: Place) {
+        convert_points(self.packs[place.crowd], self.states.row(place), &self.space, self.points.row_mut(place));
+    }
 }
 
 fn state_rows(crowd: &CrowdDef) -> usize {
@@ -29,27 +54,37 @@ fn state_rows(crowd: &CrowdDef) -> usize {
 
 impl<'a> Feature<'a> for DynamicsStage<'a> {
     const BLOCK: BlockKind = BlockKind { tag: *b"DYNA", version: 1 };
-    type Shared<'f> = SharedColumn<'f, Row>;
-    type Cells<'j> = Cells<'j, Row>;
+    type Shared<'f> = (SharedColumn<'f, Row>, SharedColumn<'f, [f32; 3]>);
+    type Cells<'j> = DynamicsCells<'j>;
 
     fn check(_: &CrowdDef) -> Result {
         Ok(())
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
-        Self { states: Column::carve(arena, def, state_rows, Row::default()) }
+        let space = def.conversion();
+        let points = |crowd: &CrowdDef| {
+            let converted = crowd.pack.simulations().filter(|_| crowd.dynamics && space.is_needed());
+            converted.map(|simulation| simulation.point_count()).sum()
+        };
+        Self {
+            states: Column::carve(arena, def, state_rows, Row::default()),
+            points: Column::carve(arena, def, points, [0.0; 3]),
+            packs: arena.slice(def.crowds.len(), |crowd| def.crowds[crowd].pack),
+            space,
+        }
     }
 
     fn state_size(&self, crowd: usize) -> usize {
-        self.states.row_size(crowd)
+        self.states.row_size(crowd) + self.points.row_size(crowd)
     }
 
     fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        self.states.share(run.chunks)
+        Ok((self.states.share(run.chunks)?, self.points.share(run.chunks)?))
     }
 
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
-        shared.claim(chunk)
+        Ok(DynamicsCells { states: shared.0.claim(chunk)?, points: shared.1.claim(chunk)? })
     }
 
     fn reset(&mut self, place: Place) {
@@ -65,7 +100,11 @@ impl<'a> Feature<'a> for DynamicsStage<'a> {
     }
 
     fn restore(&mut self, part: Part, from: &mut Reader) -> Result {
-        self.states.restore(part, from)
+        self.states.restore(part, from)?;
+        if let Part::Character(place) = part {
+            self.convert_points(place);
+        }
+        Ok(())
     }
 
     /// Keeps the settings, and the motion too if the simulations have the same names and sizes.
@@ -80,6 +119,7 @@ impl<'a> Feature<'a> for DynamicsStage<'a> {
                 (new.features.dynamics.states.row_mut(place), old.features.dynamics.states.row(place));
             state.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
             Control::of_mut(state).filter(|_| !is_alike).into_iter().for_each(Control::stop);
+            new.features.dynamics.convert_points(place);
         }
     }
 }
@@ -97,7 +137,7 @@ impl PoseStage for DynamicsStage<'_> {
 
     fn advance(job: &mut ChunkJob, seconds: f64) {
         for index in 0..job.chunk.len {
-            Control::of_mut(job.dynamics.row_mut(index))
+            Control::of_mut(job.dynamics.states.row_mut(index))
                 .into_iter()
                 .for_each(|control| control.pass(job.controls.own_seconds(index, seconds)));
         }
@@ -111,17 +151,21 @@ impl PoseStage for DynamicsStage<'_> {
             if let Some(mask) = pass.lod.mask.and_then(|mask| pack.mask(mask)) {
                 pass.batch.rest_outside(mask);
             }
-            let states = states_of(&mut job.dynamics, pass.members).because("every member has a state");
+            let states = states_of(&mut job.dynamics.states, pass.members).because("every member has a state");
             if let Some(tally) = simulate(pack, pass.batch, &transforms, states, pass.scratch) {
                 pass.stats.dynamics_steps += tally.steps;
                 pass.stats.dynamics_resets += tally.resets;
             }
         });
+        for index in pass.members.iter().filter(|_| job.crowd.space.is_needed()) {
+            let DynamicsCells { states, points } = &mut job.dynamics;
+            convert_points(job.crowd.pack, states.row(index), &job.crowd.space, points.row_mut(index));
+        }
     }
 
     fn skip(job: &mut ChunkJob, members: &Members) {
         for index in members.iter() {
-            Control::of_mut(job.dynamics.row_mut(index)).into_iter().for_each(Control::stop);
+            Control::of_mut(job.dynamics.states.row_mut(index)).into_iter().for_each(Control::stop);
         }
     }
 }
@@ -146,7 +190,8 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, its crowd simulates nothing, the weight is outside 0 to 1, or the wind isn't finite.
     pub fn set_dynamics(&mut self, id: CharacterId, dynamics: Dynamics) -> Result {
-        self.control(id)?.set(dynamics)
+        let wind = self.core.space.inward.point(dynamics.wind);
+        self.control(id)?.set(Dynamics { wind, ..dynamics })
     }
 
     /// The weight and the wind of a character's secondary motion.
@@ -155,6 +200,7 @@ impl World<'_> {
     pub fn dynamics(&self, id: CharacterId) -> Result<Dynamics> {
         Control::of(self.features.dynamics.states.row(self.core.place(id)?))
             .map(Control::settings)
+            .map(|settings| Dynamics { wind: self.core.space.outward.point(settings.wind), ..settings })
             .ok_or_else(|| self.not_simulated(id))
     }
 
@@ -173,9 +219,13 @@ impl World<'_> {
         let place = self.core.place(id)?;
         let pack = self.core.crowds[place.crowd].pack;
         check_index("simulation", simulation, pack.simulations().len())?;
-        Ok(dynamics::shown(pack, self.features.dynamics.states.row(place))
-            .nth(simulation)
-            .map_or(&[], |(_, points)| points))
+        let DynamicsStage { states, points, space, .. } = &self.features.dynamics;
+        let shown = dynamics::shown(pack, states.row(place)).nth(simulation).map_or(&[][..], |(_, points)| points);
+        if !space.is_needed() || shown.is_empty() {
+            return Ok(shown);
+        }
+        let first: usize = pack.simulations().take(simulation).map(|it| it.point_count()).sum();
+        Ok(&points.row(place)[first..first + shown.len()])
     }
 
     fn control(&mut self, id: CharacterId) -> Result<&mut Control> {

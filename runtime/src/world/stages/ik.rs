@@ -1,11 +1,13 @@
 //! Each character's IK targets and results, and the stage that solves a batch.
 
 use sinew_formats::records::LANES;
+use sinew_formats::{Ik, IkMethod};
 use sinew_jobs::Arena;
 use sinew_lanes::{Invariant, Lanes, outlined, prefetch};
 
 use crate::error::{Error, Result, check_index, check_size};
 use crate::ik::{IkResult, IkTarget, LaneOffsets, Poses, Request, Scratch, solve};
+use crate::space::Conversion;
 use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Members, Part, Place, Reader, SharedColumn, Stage, Writer, zone,
 };
@@ -15,7 +17,10 @@ use crate::world::{CharacterId, ChunkJob, World};
 
 pub(crate) struct IkStage<'a> {
     targets: Column<'a, IkTarget>,
+    /// The same in the engine's space, if that isn't the pack's.
+    given: Column<'a, IkTarget>,
     results: Column<'a, IkResult>,
+    space: Conversion,
 }
 
 /// A chunk's part of it.
@@ -34,15 +39,18 @@ impl<'a> Feature<'a> for IkStage<'a> {
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
+        let space = def.conversion();
         let effectors = |crowd: &CrowdDef| crowd.pack.ik().effectors().len();
         Self {
             targets: Column::carve(arena, def, effectors, IkTarget::OFF),
+            given: Column::carve(arena, def, |it| usize::from(space.is_needed()) * effectors(it), IkTarget::OFF),
+            space,
             results: Column::carve(arena, def, effectors, IkResult::default()),
         }
     }
 
     fn state_size(&self, crowd: usize) -> usize {
-        self.targets.row_size(crowd) + self.results.row_size(crowd)
+        self.targets.row_size(crowd) + self.given.row_size(crowd) + self.results.row_size(crowd)
     }
 
     fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
@@ -55,6 +63,7 @@ impl<'a> Feature<'a> for IkStage<'a> {
 
     fn reset(&mut self, place: Place) {
         self.targets.clear(place);
+        self.given.clear(place);
         self.results.clear(place);
     }
 
@@ -67,6 +76,9 @@ impl<'a> Feature<'a> for IkStage<'a> {
 
     fn restore(&mut self, part: Part, from: &mut Reader) -> Result {
         self.targets.restore(part, from)?;
+        if let Part::Character(place) = part {
+            self.convert_back(place);
+        }
         self.results.restore(part, from)
     }
 
@@ -80,6 +92,26 @@ impl<'a> Feature<'a> for IkStage<'a> {
                     .map(|index| old.features.ik.targets.row(place)[index]);
                 *target = kept.unwrap_or(IkTarget::OFF);
             }
+            new.features.ik.convert_back(place);
+        }
+    }
+}
+
+impl IkStage<'_> {
+    /// Sets a character's targets from number `first` on.
+    #[inline]
+    fn set(&mut self, place: Place, first: usize, targets: &[IkTarget]) {
+        let own = &mut self.targets.row_mut(place)[first..first + targets.len()];
+        own.copy_from_slice(targets);
+        if self.space.is_needed() {
+            own.iter_mut().for_each(|target| *target = target.through(&self.space.inward));
+            self.given.row_mut(place)[first..first + targets.len()].copy_from_slice(targets);
+        }
+    }
+
+    fn convert_back(&mut self, place: Place) {
+        for (given, target) in self.given.row_mut(place).iter_mut().zip(self.targets.row(place)) {
+            *given = target.through(&self.space.outward);
         }
     }
 }
@@ -122,12 +154,26 @@ impl PoseStage for IkStage<'_> {
             Some(())
         })
         .because("the scratch has the rows that IK asked for");
+        if job.crowd.space.is_needed() {
+            job.ik.convert_results(ik, members, &job.crowd.space);
+        }
     }
 
     fn skip(_: &mut ChunkJob, _: &Members) {}
 }
 
 impl IkCells<'_> {
+    /// An aim's distance is an angle, which has no unit.
+    #[inline(never)]
+    fn convert_results(&mut self, ik: &Ik, members: &Members, space: &Conversion) {
+        for (_, solver) in ik.solvers().zip(ik.solver_records()).filter(|(it, _)| it.method != IkMethod::Aim) {
+            for index in members.iter() {
+                let results = self.results.row_mut(index).get_mut(solver.effectors.range()).unwrap_or_default();
+                results.iter_mut().for_each(|result| result.distance = space.outward.length(result.distance));
+            }
+        }
+    }
+
     /// Asks for the next batch's targets and results, which a large crowd has pushed out of the caches.
     #[inline(always)]
     fn prefetch_after(&self, members: &Members, effectors: usize) {
@@ -148,9 +194,9 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, or there is no such effector.
     pub fn set_ik_target(&mut self, id: CharacterId, effector: usize, target: IkTarget) -> Result {
-        let targets = self.features.ik.targets.row_mut(self.core.place(id)?);
-        check_index("effector", effector, targets.len())?;
-        targets[effector] = target;
+        let place = self.core.place(id)?;
+        check_index("effector", effector, self.features.ik.targets.row(place).len())?;
+        self.features.ik.set(place, effector, &[target]);
         Ok(())
     }
 
@@ -167,8 +213,8 @@ impl World<'_> {
             return Err(Error::Invalid("there are more targets than the characters have effectors"));
         }
         for id in ids {
-            let own = self.features.ik.targets.row_mut(id.place());
-            own.copy_from_slice(targets.split_off(..own.len()).because("the targets were counted"));
+            let count = self.features.ik.targets.row(id.place()).len();
+            self.features.ik.set(id.place(), 0, targets.split_off(..count).because("the targets were counted"));
         }
         Ok(())
     }
@@ -177,7 +223,8 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale.
     pub fn ik_targets(&self, id: CharacterId) -> Result<&[IkTarget]> {
-        Ok(self.features.ik.targets.row(self.core.place(id)?))
+        let IkStage { targets, given, space, .. } = &self.features.ik;
+        Ok(if space.is_needed() { given } else { targets }.row(self.core.place(id)?))
     }
 
     /// What came of each of a character's targets in the latest frame that posed it.

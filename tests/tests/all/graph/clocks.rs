@@ -4,7 +4,7 @@ use sinew_runtime::jobs::CallingThread;
 use sinew_tests::graphs::*;
 use sinew_tools::bake::{BakeOptions, bake};
 use sinew_tools::edit::{Mirror, MirrorOptions};
-use sinew_tools::source::{Character, Track};
+use sinew_tools::source::{Character, Contact, Track};
 
 use super::CLOSE;
 
@@ -86,6 +86,22 @@ fn markers_meet_whichever_foot_comes_first_and_however_many_steps_there_are() {
                 steps += events.len() / 2;
             }
             assert!((13..=14).contains(&steps), "a step takes half a second on average");
+        });
+    }
+}
+
+#[test]
+fn clips_in_step_lift_a_foot_together_unless_their_gaits_differ_in_kind() {
+    for (lift_of_b, is_together) in [(0.56, true), (0.06, false)] {
+        let mut character: Character = gauges();
+        for (clip, lift) in [(0, 0.5), (1, lift_of_b)] {
+            character.clips[clip].motion.markers = moments(&[("down", 0.0)]);
+            character.clips[clip].motion.contacts = vec![Contact { joint: 2, start: 0.0, end: lift }];
+        }
+        with_actor(&bake_graph(&character, "blend = ['a', 'b']\nby = 0.5"), |actor| {
+            let seconds: f64 = if is_together { 0.5 * (0.5 + lift_of_b) } else { 0.45 };
+            assert_near(actor.step(seconds).time("a"), 0.5, 4.0 * CLOSE);
+            assert_near(actor.time("b"), if is_together { lift_of_b } else { 0.4 }, 4.0 * CLOSE);
         });
     }
 }

@@ -1,6 +1,7 @@
 //! Animation graphs, from the rig file to the pose.
 
 mod branches;
+mod check;
 mod clocks;
 mod debugger;
 mod errors;

@@ -92,11 +92,13 @@ struct Figures {
     hovered: f64,
     /// The largest change of an ankle's velocity from one frame to the next, as a distance.
     jerked: f64,
+    /// The same for its rise alone, and for that of the pelvis.
+    hitched: [f64; 2],
 }
 
 impl Figures {
     fn are_good(&self) -> bool {
-        self.sunk < 0.01 && self.slid < 0.01
+        self.sunk < 0.01 && self.slid < 0.01 && self.hitched[0] < 0.03 && self.hitched[1] < 0.02
     }
 }
 
@@ -200,6 +202,10 @@ impl Walker {
                     .distance(2.0 * run[1].pose[ankle].translation)
             };
             figures.jerked = walk.windows(3).map(jerk).fold(figures.jerked, greater);
+            for (worst, joint) in figures.hitched.iter_mut().zip([ankle, skeleton.joints[leg.joints[0]].parent.unwrap()]) {
+                let heights = walk.array_windows().map(|run: &[Moment; 3]| run.each_ref().map(|it| it.pose[joint].translation.y));
+                *worst = heights.map(|[a, b, c]| (a + c - 2.0 * b).abs()).fold(*worst, greater);
+            }
         }
         figures
     }
@@ -243,8 +249,9 @@ impl Walker {
             jerked = greater(jerked, figures.jerked);
         }
         // Wherever the steps fall, on every back end.
-        for (shift, backend) in (0..10).zip(Vec::from_iter(Backend::available()).into_iter().cycle()) {
-            let ground = Ground::Stairs { rise: 0.17, tread: 0.28, start: 1.0 + 0.028 * f64::from(shift) };
+        for (shift, backend) in (0..20).zip(Vec::from_iter(Backend::available()).into_iter().cycle()) {
+            let rise: f64 = if shift < 10 { 0.17 } else { -0.17 };
+            let ground = Ground::Stairs { rise, tread: 0.28, start: 1.0 + 0.028 * f64::from(shift) };
             let figures: Figures = self.measure(ground, &self.walk(ground, FootPlacement::FULL, backend));
             assert!(figures.are_good(), "{ground:?}: {figures:?}");
             jerked = greater(jerked, figures.jerked);
@@ -341,6 +348,22 @@ fn slots_go_to_the_lowest_ids_and_the_rest_stay_as_animated() {
     let ((all, animated), (some, _)) = (run(40, 1), run(21, 3));
     assert!(all[2] == animated[2] && all[22] != animated[22]);
     assert!(some[..22] == all[..22] && some[22..] == animated[22..]);
+}
+
+#[test]
+fn a_higher_priority_comes_before_a_lower_id() {
+    let walker: Walker = built_in();
+    walker.with_crowd(
+        [6, 3],
+        |_| (),
+        |world, _, ids| {
+            [(5, 2), (3, 1)].into_iter().for_each(|(index, it)| world.set_priority(ids[index], it).unwrap());
+            let ground = world.query_ground(&mut CallingThread).unwrap();
+            let mut askers = Vec::from_iter(ground.queries.iter().map(|ray| ray.slot()));
+            askers.dedup();
+            assert_eq!((askers, ground.left_out), (vec![0, 3, 5], 3));
+        },
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod feet;
 mod iterative;
 mod limits;
 mod rig_file;
+mod steps;
 mod two_bone;
 mod world;
 

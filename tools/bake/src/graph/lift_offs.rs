@@ -1,7 +1,7 @@
 //! Cuts the steps of a sync group again where feet leave the ground, so that its clips lift each foot together.
 //!
-//! That can't always be: a walk lifts a foot after the other has landed, and a run before. A clip whose foot stays
-//! down past the step then spends most of the step with the others' feet down, and hurries little through the rest.
+//! Gaits of different kinds keep their own timing. A walk lifts a foot after the other has landed and a run before,
+//! and stretching one to fit the other makes every joint jerk.
 
 use sinew_formats::records::MAX_SYNC_STEPS;
 
@@ -9,18 +9,8 @@ use super::markers::{Marked, Steps};
 
 /// A lift-off within this share of a step from one of its ends is in step already.
 const MARGIN: f64 = 0.03;
-/// How much of the others' time in the air a clip spends there if its own foot stays down. Less makes it jerk.
-const STAYING: f64 = 0.4;
-
-/// What one foot does in one step of one clip.
-#[derive(Clone, Copy, PartialEq)]
-enum Foot {
-    /// At this fraction of the step.
-    Lifts(f64),
-    Stays,
-    /// It is in the air, or never leaves the ground.
-    Other,
-}
+/// A clip isn't lined up if that would make a part of its step this many times as fast or as slow.
+const MOST_STRETCH: f64 = 2.6;
 
 /// `clips` are cycles, and `round` is how many steps their markers take to repeat.
 pub(super) fn add(steps: &mut Steps, clips: &[Marked], mut round: usize) {
@@ -37,38 +27,35 @@ pub(super) fn add(steps: &mut Steps, clips: &[Marked], mut round: usize) {
     }
 }
 
-/// Cuts `step` of each round in two, if some clip lifts `foot` there.
+/// Cuts `step` of each round in two, if `foot` lifts there often enough to line anything up.
 fn cut(steps: &mut Steps, clips: &[Marked], foot: &str, step: usize, round: usize) -> bool {
-    let repeats = |points: &[f64]| (step..points.len() - 1).step_by(round);
-    let found: Vec<Vec<(usize, Foot)>> = (clips.iter().zip(&steps.points))
-        .map(|(clip, points)| repeats(points).map(|at| (at, within(clip, foot, [points[at], points[at + 1]]))).collect())
-        .collect();
-    let fraction = |&(_, foot): &(usize, Foot)| if let Foot::Lifts(fraction) = foot { Some(fraction) } else { None };
-    let fractions: Vec<f64> = found.iter().flatten().filter_map(fraction).collect();
-    if fractions.is_empty() {
+    let lifts_of = |(clip, points): (&Marked, &Vec<f64>)| {
+        let repeats = (step..points.len() - 1).step_by(round);
+        Vec::from_iter(repeats.map(|at| (at, lift_within(clip, foot, [points[at], points[at + 1]]))))
+    };
+    let lifts: Vec<Vec<(usize, Option<f64>)>> = clips.iter().zip(&steps.points).map(lifts_of).collect();
+    let mut fractions: Vec<f64> = lifts.iter().flatten().filter_map(|&(_, fraction)| fraction).collect();
+    fractions.sort_by(f64::total_cmp);
+    let Some(upper) = fractions.get(fractions.len() / 2) else { return false };
+    let median: f64 = 0.5 * (upper + fractions[(fractions.len() - 1) / 2]);
+    let is_alike = |fraction: &f64| {
+        [fraction / median, (1.0 - fraction) / (1.0 - median)].iter().all(|it| it.max(1.0 / it) < MOST_STRETCH)
+    };
+    if fractions.iter().copied().filter(is_alike).count() < 2 {
         return false;
     }
-    let mean: f64 = fractions.iter().sum::<f64>() / fractions.len() as f64;
-    for (points, found) in steps.points.iter_mut().zip(found) {
-        for (at, foot) in found.into_iter().rev() {
-            let fraction: f64 = match foot {
-                Foot::Lifts(fraction) => fraction,
-                Foot::Stays => 1.0 - STAYING * (1.0 - mean),
-                Foot::Other => mean,
-            };
+    for (points, lifts) in steps.points.iter_mut().zip(lifts) {
+        for (at, fraction) in lifts.into_iter().rev() {
+            let fraction: f64 = fraction.filter(is_alike).unwrap_or(median);
             points.insert(at + 1, points[at] + fraction * (points[at + 1] - points[at]));
         }
     }
     true
 }
 
-fn within(clip: &Marked, foot: &str, [start, end]: [f64; 2]) -> Foot {
+/// The fraction of a step at which `foot` leaves the ground.
+fn lift_within(clip: &Marked, foot: &str, [start, end]: [f64; 2]) -> Option<f64> {
     let contacts = clip.contacts.iter().filter(|it| it.foot == foot && it.end - it.start < clip.duration);
-    let laps = contacts.flat_map(|it| [-1.0, 0.0, 1.0, 2.0].map(|lap| [it.start, it.end].map(|time| time + lap * clip.duration)));
-    let mut fractions = laps.map(|times| times.map(|time| (time - start) / (end - start)));
-    match fractions.find(|&[lands, lifts]| lands < 0.5 && lifts > MARGIN) {
-        Some([_, lifts]) if lifts < 1.0 - MARGIN => Foot::Lifts(lifts),
-        Some(_) => Foot::Stays,
-        None => Foot::Other,
-    }
+    let lifts = contacts.flat_map(|it| [-1.0, 0.0, 1.0, 2.0].map(|lap| it.end + lap * clip.duration));
+    lifts.map(|time| (time - start) / (end - start)).find(|fraction| (MARGIN..1.0 - MARGIN).contains(fraction))
 }

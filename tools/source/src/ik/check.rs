@@ -236,16 +236,24 @@ impl Leg {
 }
 
 impl Feet {
-    /// The given pelvis, or the lowest joint above all legs.
+    /// The given pelvis, or the joint above all legs. Where the legs hang from the spine, it is the highest of
+    /// the joints that lie there, so that none of the body is left behind.
     pub fn pelvis(&self, skeleton: &Skeleton) -> Result<usize> {
         let above = |joint: &usize| {
             self.legs.iter().all(|leg| skeleton.chain(leg.joints[0]).skip(1).any(|other| other == *joint))
         };
         match self.pelvis {
             Some(pelvis) => Some(pelvis).filter(above),
-            None => self.legs.first().and_then(|leg| skeleton.chain(leg.joints[0]).find(above)),
+            None => self.legs.first().and_then(|leg| skeleton.chain(leg.joints[0]).find(above)).map(|lowest| self.top_of_hips(skeleton, lowest)),
         }
         .ok_or_else(|| Error::new("the pelvis must be a joint above every hip"))
+    }
+
+    fn top_of_hips(&self, skeleton: &Skeleton, lowest: usize) -> usize {
+        let model = skeleton.rest_model();
+        let height: f64 = model[lowest].translation.y - self.floor;
+        let is_near = |&joint: &usize| model[joint].translation.distance(model[lowest].translation) < 0.3 * height;
+        skeleton.chain(lowest).take_while(is_near).last().unwrap_or(lowest)
     }
 
     /// Fails with the first setting that the solver could not work with.

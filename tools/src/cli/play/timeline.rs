@@ -95,5 +95,6 @@ fn take_step(world: &mut World, id: CharacterId, step: &Step, ramps: &mut Vec<Ra
         }
     }
     step.states.iter().try_for_each(|&(node, state)| world.set_state(id, node, state))?;
+    step.time_scale.map_or(Ok(()), |scale| world.set_time_scale(id, scale))?;
     Ok(world.inertialize(id, step.inertialize, None)?)
 }

@@ -26,6 +26,7 @@ pub(crate) struct Step {
     /// Machines, and the states that they are sent to.
     pub states: Vec<(usize, usize)>,
     pub inertialize: f32,
+    pub time_scale: Option<f32>,
 }
 
 impl Script {
@@ -52,18 +53,20 @@ impl Script {
 
 impl Step {
     fn read(value: &Value, graph: &Graph) -> Result<Self> {
-        let table: Table = value.table(&["time", "set", "over", "state", "inertialize"])?;
+        let table: Table = value.table(&["time", "set", "over", "state", "inertialize", "time_scale"])?;
         let parameters = table.entries("set")?.iter().map(|(name, value)| setting(name, value, graph));
         let states = table.entries("state")?.iter().map(|(machine, state)| {
             let node: usize = machine.index_in("node", graph.node_names())?;
             Ok((node, state.index_in("state", graph.state_names(node))?))
         });
+        let time_scale = |value: &Value| value.number_that("a number from 0 to 1,000", |it| (0.0..=1e3).contains(&it));
         Ok(Self {
             time: table.require("time")?.not_negative()?,
             parameters: parameters.collect::<Result<_>>()?,
             over: table.read("over", Value::not_negative)?.unwrap_or(0.0),
             states: states.collect::<Result<_>>()?,
             inertialize: table.read("inertialize", Value::not_negative)?.unwrap_or(0.0) as f32,
+            time_scale: table.read("time_scale", time_scale)?.map(|scale| scale as f32),
         })
     }
 }

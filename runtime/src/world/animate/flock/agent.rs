@@ -17,7 +17,8 @@ pub struct Agent {
     pub group: u16,
 }
 
-/// Where an [`Agent`] is going. Points and directions are the world's x and z.
+/// Where an [`Agent`] is going. Points and directions are the world's two level axes in their order: x and z,
+/// or x and y in a [`Space`](crate::Space) whose Z is up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Goal {
@@ -98,6 +99,7 @@ impl World<'_> {
             Goal::Manual => (Member::MANUAL, [0.0; 2]),
             Goal::Absent => (Member::ABSENT, [0.0; 2]),
         };
+        let target = self.core.space.level_inward(target);
         check_finite("goal", target[0]).and(check_finite("goal", target[1]))?;
         if !(0.0..=1000.0).contains(&agent.pace) {
             return Err(Error::Invalid("a pace must be from 0 to 1,000"));
@@ -112,10 +114,11 @@ impl World<'_> {
     /// If `id` is stale, or its crowd isn't in the flock.
     pub fn agent(&self, id: CharacterId) -> Result<Agent> {
         let member = self.features.flock.members.row(self.core.place(id)?).first().ok_or(NO_FLOCK)?;
+        let target = self.core.space.level_outward(member.target);
         let goal = match member.goal {
             Member::ROAM => Goal::Roam,
-            Member::POINT => Goal::Point(member.target),
-            Member::DIRECTION => Goal::Direction(member.target),
+            Member::POINT => Goal::Point(target),
+            Member::DIRECTION => Goal::Direction(target),
             Member::MANUAL => Goal::Manual,
             _ => Goal::Absent,
         };

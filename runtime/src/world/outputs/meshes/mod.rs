@@ -19,6 +19,7 @@ use sinew_jobs::{Account, Arena, Lent, Partition};
 
 use crate::deform::Bounds;
 use crate::error::{Error, Result};
+use crate::pose::Matrix3x4;
 use crate::world::core::{
     BlockKind, Cells, Chunk, Column, DAMAGED, Part, Place, RANGES_OVERLAP, Reader, SharedColumn, Writer,
 };
@@ -42,6 +43,8 @@ struct ChosenMesh<'a> {
 /// One crowd's share. Its seats, jobs, floats and bytes each follow those of the crowd before.
 struct CrowdMeshes<'a> {
     pack: &'a Pack<'a>,
+    /// For a palette, from the engine's space to the pack's, if those differ.
+    to_pack: Option<Matrix3x4>,
     parts: &'a [Option<ChosenMesh<'a>>],
     /// Each slot's seat, or `NONE`.
     seat_of: &'a mut [u32],
@@ -159,6 +162,7 @@ impl<'a> Feature<'a> for Meshes<'a> {
                     ChosenMesh { index, mesh, first: next - shape.output.room(&mesh) }
                 });
                 let pool = CrowdMeshes {
+to_pack: Some(def.conversion()).filter(|space| space.is_needed() && matches!(shape.output, DeformOutput::Palette(_))).map(|space| space.inward.as_matrix()),
                     pack: crowd.pack,
                     parts: arena.slice(crowd.meshes().count(), |_| parts.next()),
                     seat_of: arena.slice(if shape.seats > 0 { crowd.capacity as usize } else { 0 }, |_| NONE),

@@ -222,6 +222,11 @@ impl<'a> World<'a> {
     pub fn particles(&self, crowd: usize, system: usize, out: &mut [Particle]) -> Result<usize> {
         let pool = self.particle_pool(crowd, system)?;
         pool.population.read(self.features.particles.living(pool), out);
+        if self.core.space.is_needed() {
+            for Particle { position, velocity, .. } in out.iter_mut().take(pool.population.count as usize) {
+                [*position, *velocity] = [*position, *velocity].map(|it| self.core.space.outward.point(it));
+            }
+        }
         Ok(pool.population.count as usize)
     }
 

@@ -12,6 +12,7 @@ use sinew_jobs::{Account, Arena, Exclusive, Lent, Partition};
 use crate::error::{Error, Result, check_fraction, check_index};
 use crate::ik::feet::{self, PROBES};
 use crate::ik::{FootPlacement, FootStatus, GroundHit, GroundQuery};
+use crate::space::Conversion;
 use crate::world::core::{
     BlockKind, CLAIM_FAILED, Cells, Chunk, Column, MAX_CHUNK, Part, Place, RANGES_OVERLAP, Reader,
     SharedColumn, Writer, chunk_count,
@@ -55,6 +56,7 @@ pub(crate) struct FootPlacer<'a> {
     queries: Store<'a, GroundQuery>,
     hits: Store<'a, GroundHit>,
     phase: Phase,
+    space: Conversion,
 }
 
 /// [`FootPlacer`] during a frame.
@@ -133,6 +135,7 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
             queries: Store::carve(arena, def, chunks, |crowd| rays(crowd.pack.ik())),
             hits: Store::carve(arena, def, chunks, |crowd| rays(crowd.pack.ik())),
             phase: Phase::Idle,
+            space: def.conversion(),
         }
     }
 
@@ -147,6 +150,12 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
         }
         let (is_querying, mut pool) = (self.is_querying(), None);
         if is_querying || run.evaluates && self.phase == Phase::Answered {
+            if !is_querying && self.space.is_needed() {
+                let count = self.grants.last().map_or(0, |grant| grant.rays.end);
+                for GroundHit { normal, distance } in self.hits.values.iter_mut().take(count) {
+                    (*normal, *distance) = (self.space.inward.direction(*normal), self.space.inward.length(*distance));
+                }
+            }
             pool = Some((
                 self.poses.lend(self.grants, |grant| &grant.poses)?,
                 self.queries.lend(self.grants, |grant| &grant.rays)?,

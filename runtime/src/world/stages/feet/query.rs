@@ -92,7 +92,11 @@ impl World<'_> {
         if count > 0 {
             self.run(None, None, executor).inspect_err(|_| self.features.feet.phase = Phase::Idle)?;
         }
-        let FootPlacer { queries, hits, .. } = &mut self.features.feet;
+        let FootPlacer { queries, hits, space, .. } = &mut self.features.feet;
+        for ray in queries.values.iter_mut().take(if space.is_needed() { count } else { 0 }) {
+            (ray.origin, ray.length) = (space.outward.point(ray.origin), space.outward.length(ray.length));
+            ray.direction = space.outward.direction(ray.direction);
+        }
         Ok(GroundQueries { queries: &queries.values[..count], hits: &mut hits.values[..count], left_out })
     }
 
