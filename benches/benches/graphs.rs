@@ -93,22 +93,26 @@ impl Transition {
 }
 
 fn transitions() -> Result<()> {
-    let mut sides = [Transition { steady: f64::INFINITY, frames: [f64::INFINITY; TRANSITION_FRAMES] }; 2];
+    let mut sides = [Transition { steady: f64::INFINITY, frames: [f64::INFINITY; TRANSITION_FRAMES] }; 3];
     with_crowd(&two_spaces("smooth")?, &[], |fading| {
         with_crowd(&two_spaces("inertialize")?, &[], |inertializing| {
-            (0..ROUNDS).try_for_each(|round| {
-                sides[0].run(fading, round)?;
-                sides[1].run(inertializing, round)
+            with_crowd(&two_spaces("dead")?, &[], |coasting| {
+                (0..ROUNDS).try_for_each(|round| {
+                    sides[0].run(fading, round)?;
+                    sides[1].run(inertializing, round)?;
+                    sides[2].run(coasting, round)
+                })
             })
         })
     })?;
-    for (name, side) in ["cross-fade", "inertialization"].iter().zip(&sides) {
+    for (name, side) in ["cross-fade", "inertialization", "dead blending"].iter().zip(&sides) {
         let (steady, first, added) = (side.steady, side.frames[0] - side.steady, side.added());
+        let [mean_ratio, first_ratio] = [added, first].map(|cost| cost / sides[0].added());
         println!(
             "{name}: adds {added:.0} ns to {steady:.0} as the mean over 0.3 s, and {first:.0} on its first frame"
         );
+        println!("  against a cross-fade's mean: {mean_ratio:.2} and {first_ratio:.2}");
     }
-    println!("inertialization adds {:.2} of what a cross-fade does", sides[1].added() / sides[0].added());
     Ok(())
 }
 

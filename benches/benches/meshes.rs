@@ -4,9 +4,10 @@
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use sinew_benches::corpus_data;
+use sinew_runtime::jobs::Memory;
 use sinew_runtime::{
-    Backend, Deformer, Kernels, LocalPose, Matrix3x4, Pack, PackBuffer, Playback, Row, Skinning,
-    VertexLayout, VertexStream,
+    Backend, CrowdDef, Deformer, Kernels, LocalPose, Matrix3x4, Pack, PackBuffer, Playback, Row, Skinning,
+    VertexLayout, VertexStream, World, WorldDef,
 };
 use sinew_tools::bake::bake;
 use sinew_tools::rig::{self, RigOptions};
@@ -58,10 +59,30 @@ fn skin(criterion: &mut Criterion, name: &str, pack: &Pack, weight: f32) {
     }
 }
 
+/// The time for each character stays the same as the crowd grows.
+fn choose_deformed(criterion: &mut Criterion, pack: &Pack) {
+    let mut group = criterion.benchmark_group("set_deformed");
+    for count in [1_000, 100_000] {
+        let mut crowds = [CrowdDef::new(pack, count)];
+        crowds[0].deform.max_deformed = count;
+        let def = WorldDef::new(&crowds);
+        let mut memory = Memory::new(World::memory_size(&def).expect("a size")).expect("memory");
+        let mut world = World::new(&def, &mut memory).expect("a world");
+        let ids = Vec::from_iter((0..count).map(|_| world.spawn(0).expect("room")));
+        let mut set =
+            |deformed: bool| ids.iter().for_each(|&id| world.set_deformed(id, deformed).expect("a place"));
+        group.throughput(Throughput::Elements(count.into()));
+        group.bench_function(format!("on and off/{count}"), |bencher| {
+            bencher.iter(|| [true, false].map(&mut set))
+        });
+    }
+}
+
 fn meshes(criterion: &mut Criterion) {
     let bytes: PackBuffer = baked(HUMANOID);
     let pack = Pack::open(&bytes).expect("a pack");
     skin(criterion, "humanoid", &pack, 0.0);
+    choose_deformed(criterion, &pack);
     let (kernels, mut pose) = (Kernels::new(pack.skeleton()), LocalPose::new(pack.skeleton()));
     criterion.bench_function("three drivers", |bencher| {
         bencher.iter(|| kernels.rest(&mut pose).and_then(|()| kernels.drive(&pack, &mut pose)));

@@ -158,7 +158,10 @@ impl fmt::Display for Error {
                 write!(f, "the parameter {name:?} {cause}")
             }
             Self::OtherSetting { setting, crowd, saved, here } => {
-                write!(f, "the snapshot was made with {setting} at {saved}, but for crowd {crowd} it is {here}")
+                write!(
+                    f,
+                    "the snapshot was made with {setting} at {saved}, but for crowd {crowd} it is {here}"
+                )
             }
             Self::StaleId => f.write_str("the character has been despawned, or never existed"),
             Self::Full { what, capacity } => write!(f, "there is room for only {capacity} {what}"),

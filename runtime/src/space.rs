@@ -70,7 +70,9 @@ impl Space {
     pub fn check(self) -> Result {
         let [right, up, forward] = [self.right, self.up, self.forward].map(Direction::axis);
         if right == up || up == forward || forward == right {
-            return Err(Error::Invalid("a space's right, up and forward must lie along three different axes"));
+            return Err(Error::Invalid(
+                "a space's right, up and forward must lie along three different axes",
+            ));
         }
         if !(1e-6..=1e6).contains(&self.units_per_metre) {
             return Err(Error::Invalid("a space's units_per_metre must be from 1e-6 to 1e6"));
@@ -91,11 +93,15 @@ pub(crate) struct Conversion {
 impl Conversion {
     pub(crate) fn new(space: Space) -> Self {
         let units = f64::from(space.units_per_metre);
-        let mut outward = Basis { sources: [0; 3], signs: [1.0; 3], scale: units, is_identity: space == Space::PACK };
+        let mut outward =
+            Basis { sources: [0; 3], signs: [1.0; 3], scale: units, is_identity: space == Space::PACK };
         let mut inward = Basis { scale: 1.0 / units, ..outward };
         // A pack's X leads to the left.
-        for (axis, (direction, sign)) in [(space.right, -1.0), (space.up, 1.0), (space.forward, 1.0)].into_iter().enumerate() {
-            (outward.sources[direction.axis()], outward.signs[direction.axis()]) = (axis as u8, sign * direction.sign());
+        for (axis, (direction, sign)) in
+            [(space.right, -1.0), (space.up, 1.0), (space.forward, 1.0)].into_iter().enumerate()
+        {
+            (outward.sources[direction.axis()], outward.signs[direction.axis()]) =
+                (axis as u8, sign * direction.sign());
             (inward.sources[axis], inward.signs[axis]) = (direction.axis() as u8, sign * direction.sign());
         }
         Self { outward, inward }

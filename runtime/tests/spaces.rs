@@ -7,9 +7,9 @@ use everything::HERO;
 use sinew_runtime::glam::{Affine3A, Mat3, Quat, Vec3};
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
-    Agent, Attractor, CharacterId, CrowdDef, DeformOutput, Direction, FootPlacement, Goal, GroundHit, IkTarget,
-    Matrix3x4, OutputKind, PackBuffer, PaletteFormat, Particle, ParticleCollider, RootMotionMode, Space, World,
-    WorldDef,
+    Agent, Attractor, CharacterId, CrowdDef, DeformOutput, Direction, FootPlacement, Goal, GroundHit,
+    IkTarget, Matrix3x4, OutputKind, PackBuffer, PaletteFormat, Particle, ParticleCollider, RootMotionMode,
+    Space, World, WorldDef,
 };
 
 /// Where an engine has a pack's left, up and forward, written out apart from the runtime's own conversion.
@@ -52,7 +52,9 @@ impl Engine {
 fn set_up(world: &mut World, engine: Engine) -> [CharacterId; 2] {
     let ids @ [walker, rider] = [0, 1].map(|crowd| world.spawn(crowd).unwrap());
     let turn = Quat::from_rotation_y(0.5);
-    world.set_transform(walker, engine.transform(Affine3A::from_rotation_translation(turn, Vec3::X))).unwrap();
+    world
+        .set_transform(walker, engine.transform(Affine3A::from_rotation_translation(turn, Vec3::X)))
+        .unwrap();
     let offset = Affine3A::from_rotation_translation(Quat::from_rotation_x(0.25), Vec3::new(0.5, 1.0, 0.25));
     world.attach(rider, walker, 2, engine.transform(offset)).unwrap();
     world.set_agent(walker, Agent::new(Goal::Point(engine.level([-4.0, 8.0])))).unwrap();
@@ -68,10 +70,17 @@ fn set_up(world: &mut World, engine: Engine) -> [CharacterId; 2] {
     world.set_dynamics(walker, dynamics).unwrap();
     assert_eq!(world.dynamics(walker), Ok(dynamics));
 
-    let [point, normal, far] = [[0.0, 0.0625, 0.0], [0.125, 1.0, 0.0], [2.0, 0.0, 1.0]].map(|it| engine.point(it).into());
+    let [point, normal, far] =
+        [[0.0, 0.0625, 0.0], [0.125, 1.0, 0.0], [2.0, 0.0, 1.0]].map(|it| engine.point(it).into());
     let capsule = ParticleCollider::Capsule { ends: [point, far], radius: 0.25 * engine.unit };
     world.set_particle_colliders(&[ParticleCollider::Plane { point, normal }, capsule]).unwrap();
-    world.set_attractors(&[Attractor { position: far, strength: 4.0 * engine.unit, radius: 5.0 * engine.unit }]).unwrap();
+    world
+        .set_attractors(&[Attractor {
+            position: far,
+            strength: 4.0 * engine.unit,
+            radius: 5.0 * engine.unit,
+        }])
+        .unwrap();
     ids.into_iter().for_each(|id| world.set_deformed(id, true).unwrap());
     ids
 }
@@ -89,7 +98,8 @@ fn outputs(engine: Engine) -> Vec<(&'static str, Vec<f32>)> {
     (def.space, def.max_attachments) = (engine.space, 1);
     let mut memory = Memory::new(World::memory_size(&def).unwrap()).unwrap();
     let world: &mut World = &mut World::new(&def, &mut memory).unwrap();
-    let (ids @ [walker, rider], mut output) = (set_up(world, engine), PackBuffer::zeroed(world.output_size()));
+    let (ids @ [walker, rider], mut output) =
+        (set_up(world, engine), PackBuffer::zeroed(world.output_size()));
     let sparks: usize = HERO.find_particle_system("sparks").unwrap();
 
     let (mut rays, mut followed) = (Vec::new(), world.transform(walker).unwrap());
@@ -108,28 +118,54 @@ fn outputs(engine: Engine) -> Vec<(&'static str, Vec<f32>)> {
         world.evaluate(&mut output, &mut CallingThread).unwrap();
     }
 
-    let matrices = |bytes: &[u8]| Vec::from_iter(bytemuck::cast_slice(bytes).iter().flat_map(|&it| engine.transform_back(it)));
+    let matrices = |bytes: &[u8]| {
+        Vec::from_iter(bytemuck::cast_slice(bytes).iter().flat_map(|&it| engine.transform_back(it)))
+    };
     let (step, bounds) = (world.root_motion(walker).unwrap(), world.bounds(walker).unwrap());
     let [low, high] = [bounds.min, bounds.max].map(|corner| Vec3::from(engine.point_back(corner.into())));
-    let turned = Affine3A::from_axis_angle(engine.axes.y_axis, 1000.0 * (step.yaw + 1e-3 * engine.axes.determinant()));
+    let turned =
+        Affine3A::from_axis_angle(engine.axes.y_axis, 1000.0 * (step.yaw + 1e-3 * engine.axes.determinant()));
     let mut particles = [Particle::default(); 64];
     let count: usize = world.particles(0, sparks, &mut particles).unwrap();
     let vertices: &[[[f32; 3]; 2]] = bytemuck::cast_slice(&output[world.mesh_range(walker, 0).unwrap()]);
     let points = (0..HERO.simulations().len()).flat_map(|it| world.simulated_points(walker, it).unwrap());
     vec![
-        ("transforms", ids.iter().flat_map(|&id| engine.transform_back(world.transform(id).unwrap())).collect()),
+        (
+            "transforms",
+            ids.iter().flat_map(|&id| engine.transform_back(world.transform(id).unwrap())).collect(),
+        ),
         ("palette", matrices(&output[world.output_range(walker).unwrap()])),
         ("model", matrices(&output[world.output_range(rider).unwrap()])),
         ("mesh palette", matrices(&output[world.mesh_range(rider, 0).unwrap()])),
-        ("step", engine.point_back(step.translation).into_iter().chain(engine.transform_back(turned.into())).collect()),
+        (
+            "step",
+            engine
+                .point_back(step.translation)
+                .into_iter()
+                .chain(engine.transform_back(turned.into()))
+                .collect(),
+        ),
         ("applied step", engine.transform_back(step.applied_in(engine.space, followed)).into()),
         ("rays", rays),
         ("reach", vec![world.ik_results(walker).unwrap()[0].distance / engine.unit]),
         ("bounds", [low.min(high), low.max(high)].iter().flat_map(Vec3::to_array).collect()),
         ("positions", vertices.iter().flat_map(|[position, _]| engine.point_back(*position)).collect()),
-        ("normals", vertices.iter().flat_map(|[_, it]| (engine.axes.transpose() * Vec3::from(*it)).to_array()).collect()),
+        (
+            "normals",
+            vertices
+                .iter()
+                .flat_map(|[_, it]| (engine.axes.transpose() * Vec3::from(*it)).to_array())
+                .collect(),
+        ),
         ("points", points.flat_map(|&point| engine.point_back(point)).collect()),
-        ("particles", particles[..count].iter().flat_map(|it| [it.position, it.velocity]).flat_map(|it| engine.point_back(it)).collect()),
+        (
+            "particles",
+            particles[..count]
+                .iter()
+                .flat_map(|it| [it.position, it.velocity])
+                .flat_map(|it| engine.point_back(it))
+                .collect(),
+        ),
     ]
 }
 
@@ -147,7 +183,11 @@ fn unreals_unitys_and_godots_spaces_give_the_same_motion() {
         for ((topic, numbers), (_, expected)) in outputs(engine).iter().zip(&expected) {
             assert!(numbers.len() == expected.len() && expected.iter().any(|it| it.abs() > 0.01), "{topic}");
             for (number, expected) in numbers.iter().zip(expected) {
-                assert!((number - expected).abs() < 1e-3, "{topic} in {:?}: {number}, not {expected}", engine.space);
+                assert!(
+                    (number - expected).abs() < 1e-3,
+                    "{topic} in {:?}: {number}, not {expected}",
+                    engine.space
+                );
             }
         }
     }
@@ -156,7 +196,9 @@ fn unreals_unitys_and_godots_spaces_give_the_same_motion() {
 #[test]
 fn a_space_needs_three_axes_and_a_unit() {
     let crowds = [CrowdDef::new(&HERO, 1)];
-    for space in [Space { up: Direction::MinusX, ..Space::UNITY }, Space { units_per_metre: 0.0, ..Space::UNITY }] {
+    for space in
+        [Space { up: Direction::MinusX, ..Space::UNITY }, Space { units_per_metre: 0.0, ..Space::UNITY }]
+    {
         let mut def = WorldDef::new(&crowds);
         def.space = space;
         assert!(World::memory_size(&def).unwrap_err().to_string().starts_with("a space's"));

@@ -14,7 +14,9 @@ pub unsafe extern "C" fn sinew_world_set_time_scales(
     scales: *const f32,
     error: *mut SinewError,
 ) -> SinewStatus {
-    set_each(world, (ids, count), (scales, "scales"), error, |world, id, &scale| Ok(world.set_time_scale(id, scale)?))
+    set_each(world, (ids, count), (scales, "scales"), error, |world, id, &scale| {
+        Ok(world.set_time_scale(id, scale)?)
+    })
 }
 
 /// Writes each character's time scale.

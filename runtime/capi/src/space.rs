@@ -54,7 +54,8 @@ impl From<Space> for SinewSpace {
 
 impl SinewSpace {
     pub(crate) unsafe fn convert(&self) -> Result<Space> {
-        let direction = |given, name| choice::<SinewDirection>(given, name).map(|it| DIRECTIONS[it as usize].1);
+        let direction =
+            |given, name| choice::<SinewDirection>(given, name).map(|it| DIRECTIONS[it as usize].1);
         let (right, up) = (direction(self.right, "space.right")?, direction(self.up, "space.up")?);
         let space = Space::new(right, up, direction(self.forward, "space.forward")?, self.units_per_metre);
         Ok(space.check().map(|()| space)?)

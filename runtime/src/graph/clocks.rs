@@ -48,8 +48,9 @@ impl Walk<'_> {
         let mut clock = *self.clocks.get(usize::from(index))?;
         // A state that is entered just after a seek starts where the seek left it. If that is its usual start,
         // it is entered as usual, so that its first events fire.
-        let restarts =
-            restart && record.shared == 0 && !(clock.motion == Clock::SOUGHT && clock.position != record.start);
+        let restarts = restart
+            && record.shared == 0
+            && !(clock.motion == Clock::SOUGHT && clock.position != record.start);
         let fresh = restarts || !self.is_live(clock.stamp);
         let steps = f64::from(record.steps);
         let (playback, driven) = match ClockMode::from_code(record.mode) {

@@ -116,7 +116,9 @@ impl<'m> Merger<'m> {
         if self.groups.graph.players.iter().filter(|player| player.clock == clock).nth(1).is_none() {
             return fire(Passed { event, playing: &cue.playing, weight: cue.playing.weight });
         }
-        let age = self.ages(cue, event, (f64::from(laps) + 0.5) * cycle(cue) - ROUNDING).fold(f64::INFINITY, f64::min);
+        let age = self
+            .ages(cue, event, (f64::from(laps) + 0.5) * cycle(cue) - ROUNDING)
+            .fold(f64::INFINITY, f64::min);
         let others = self.like(cue, name).filter(|other| !core::ptr::eq(*other, event));
         let gaps = others.flat_map(|other| self.ages(cue, other, age)).map(|other| (other - age).abs());
         let reach = 0.5 * gaps.fold(cycle(cue), f64::min);
@@ -124,7 +126,8 @@ impl<'m> Merger<'m> {
         let copies = self.copies(clock, name, age, reach).unwrap_or(own);
 
         let same = self.groups.echoes.iter().position(|echo| {
-            (echo.clock, echo.name) == (clock, name) && (f64::from(echo.age) - age).abs() < reach.min(echo.reach.into())
+            (echo.clock, echo.name) == (clock, name)
+                && (f64::from(echo.age) - age).abs() < reach.min(echo.reach.into())
         });
         let fired_by = same.map_or(NO_INDEX, |index| self.groups.echoes[index].node);
         let fires = core::ptr::eq(copies.heaviest, cue) && [NO_INDEX, cue.node].contains(&fired_by);
@@ -134,7 +137,9 @@ impl<'m> Merger<'m> {
         let place = same.or_else(|| self.groups.echoes.iter().position(|echo| echo.reach == 0.0));
         // A heavier copy that this segment has passed long ago has fired without leaving an echo.
         let is_recent = age.max(copies.age) < reach;
-        if let Some(place) = place.filter(|_| fires && (is_recent || same.is_some()) || is_recent && same.is_none()) {
+        if let Some(place) =
+            place.filter(|_| fires && (is_recent || same.is_some()) || is_recent && same.is_none())
+        {
             let node = if fires { cue.node } else { NO_INDEX };
             self.groups.echoes[place] = Echo { clock, node, name, age: age as f32, reach: reach as f32 };
         }
@@ -149,7 +154,11 @@ impl<'m> Merger<'m> {
                 && let Some(copies) = self.copies(clock, name, age.into(), reach.into())
                 && copies.age >= 0.0
             {
-                fire(Passed { event: copies.event, playing: &copies.heaviest.playing, weight: copies.weight });
+                fire(Passed {
+                    event: copies.event,
+                    playing: &copies.heaviest.playing,
+                    weight: copies.weight,
+                });
                 self.groups.echoes[index].node = copies.heaviest.node;
             }
             // The latest copy can lie a little after the one that fired.
@@ -175,12 +184,15 @@ impl<'m> Merger<'m> {
     fn copies(&self, clock: u16, name: u32, age: f64, reach: f64) -> Option<Copies<'m>> {
         let mut found: Option<Copies> = None;
         for cue in self.cues.iter().filter(|cue| cue.is_heard() && cue.player.clock == clock) {
-            let aged = self.like(cue, name).flat_map(|event| self.ages(cue, event, age).map(move |age| (event, age)));
+            let aged = self
+                .like(cue, name)
+                .flat_map(|event| self.ages(cue, event, age).map(move |age| (event, age)));
             let nearest = aged.min_by(|a, b| (a.1 - age).abs().total_cmp(&(b.1 - age).abs()));
             let Some((event, age)) = nearest.filter(|it| (it.1 - age).abs() < reach) else { continue };
             let weight = cue.playing.weight + found.as_ref().map_or(0.0, |found| found.weight);
             let heavier = found.filter(|found| found.heaviest.playing.weight >= cue.playing.weight);
-            found = Some(Copies { weight, ..heavier.unwrap_or(Copies { heaviest: cue, event, age, weight }) });
+            found =
+                Some(Copies { weight, ..heavier.unwrap_or(Copies { heaviest: cue, event, age, weight }) });
         }
         found
     }

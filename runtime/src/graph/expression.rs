@@ -19,7 +19,12 @@ pub(super) struct Scope<'s> {
 
 impl<'s> Scope<'s> {
     pub(super) fn of(graph: &'s GraphTables<'s>, values: &'s mut [f32]) -> Self {
-        Self { graph, values: Cell::from_mut(values).as_slice_of_cells(), readings: None, unspent_only: false }
+        Self {
+            graph,
+            values: Cell::from_mut(values).as_slice_of_cells(),
+            readings: None,
+            unspent_only: false,
+        }
     }
 
     #[inline(always)]

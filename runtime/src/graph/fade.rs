@@ -114,8 +114,9 @@ impl Switch {
     /// Whether the game chose to leave the previous state, which didn't just run its course. The transition that
     /// the host and select nodes use has no condition at all.
     pub(super) fn is_cancelled(&self, graph: &GraphTables) -> bool {
-        let reads_input =
-            |step: &Term| matches!(Operator::from_code(step.operator), Some(Operator::Parameter | Operator::Trigger));
+        let reads_input = |step: &Term| {
+            matches!(Operator::from_code(step.operator), Some(Operator::Parameter | Operator::Trigger))
+        };
         transition(graph, self.transition).is_some_and(|TransitionRecord { condition, .. }| {
             *condition == Term::default() || condition.steps(graph.terms).iter().any(reads_input)
         })

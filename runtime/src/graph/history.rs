@@ -77,7 +77,8 @@ impl Recording<'_> {
         let mut time = command.time + f64::from(change.rate() * seconds);
         let clip = pack.clip(command.clip.into()).filter(|clip| !(0.0..=clip.duration()).contains(&time));
         if let Some(clip) = clip.filter(|_| matches!(command.op, Op::SAMPLE | Op::ACCUMULATE)) {
-            time = if clip.is_looping() { Playback::Loop } else { Playback::Clamp }.wrap(time, clip.duration());
+            time =
+                if clip.is_looping() { Playback::Loop } else { Playback::Clamp }.wrap(time, clip.duration());
         }
         Some(Command { time, weight: command.weight + widen(change.weight) * seconds, ..*command })
     }

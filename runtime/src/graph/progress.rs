@@ -118,7 +118,8 @@ impl Course {
         // A clip that has stopped at its end took less than the segment to get there.
         let mean_rate = if seconds != 0.0 && (loops || to < 1.0) { (to - from) / seconds } else { rate };
         let is_forward = is_ascending == (cue.player.reverse == 0);
-        self.lead = Some(Lead { done: from, mean_rate: mean_rate.abs(), rate: rate.abs(), is_forward, loops });
+        self.lead =
+            Some(Lead { done: from, mean_rate: mean_rate.abs(), rate: rate.abs(), is_forward, loops });
         self.with_done(seconds.abs(), to)
     }
 }

@@ -21,8 +21,15 @@ pub(crate) struct Playing {
 }
 
 impl Playing {
-    pub(crate) const NOTHING: Self =
-        Self { travel: Travel::STILL, rate: 0.0, weight: 0.0, motion_weight: 0.0, clip: 0, mirrored: false, is_moving: false };
+    pub(crate) const NOTHING: Self = Self {
+        travel: Travel::STILL,
+        rate: 0.0,
+        weight: 0.0,
+        motion_weight: 0.0,
+        clip: 0,
+        mirrored: false,
+        is_moving: false,
+    };
 
     /// Lays a layer over it that takes these shares of the pose and of the root.
     #[inline(always)]
@@ -104,7 +111,12 @@ impl Travel {
     /// Gives `fire` the events that are passed, in order, up to `most` of them, each with how often it is passed
     /// again later. Returns how many there were.
     #[inline]
-    pub(crate) fn events<'c>(&self, clip: Clip<'c>, most: usize, mut fire: impl FnMut(&'c Event, u32)) -> u64 {
+    pub(crate) fn events<'c>(
+        &self,
+        clip: Clip<'c>,
+        most: usize,
+        mut fire: impl FnMut(&'c Event, u32),
+    ) -> u64 {
         let all = clip.motion().events();
         if all.is_empty() {
             return 0;

@@ -39,7 +39,8 @@ pub(crate) fn start<L: Lanes>(part: Part, start: &Start, mut kept: &mut [Row]) -
         }
         for (row, width) in linear_blocks(part) {
             push(&[rate::<L>(start, row)])?;
-            for (later, earlier) in source.later.get(row..row + width)?.iter().zip(source.earlier.get(row..)?) {
+            for (later, earlier) in source.later.get(row..row + width)?.iter().zip(source.earlier.get(row..)?)
+            {
                 push(&[*later, ((L::load(later) - L::load(earlier)) * pace).row()])?;
             }
         }

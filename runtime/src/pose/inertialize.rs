@@ -59,8 +59,7 @@ pub(crate) fn start<L: Lanes>(part: Part, start: &Start, offsets: &mut [Row]) ->
         let capacity = offsets.len();
         let Some((header, rows)) = offsets.split_at_mut_checked(header_rows(part)) else { return 0 };
         header.fill(Row::default());
-        let mut writer =
-            Writer { header: bytemuck::cast_slice_mut(header), rows, start, block: 0 };
+        let mut writer = Writer { header: bytemuck::cast_slice_mut(header), rows, start, block: 0 };
         writer.mark(start.durations.is_some());
         let paces = [
             L::splat(start.per_duration(start.source.seconds)),

@@ -8,12 +8,12 @@ use sinew_lanes::{Invariant, Lanes, outlined};
 
 use super::additive::{self, Add, Side};
 use super::blend::{self, Overlay};
-use super::{channels, dead_blend, inertialize, momentum};
 use super::command::{Command, Op};
 use super::library::Library;
 use super::mask::Weights;
 use super::mirror::mirror;
 use super::sample::{Accumulate, CurvesOnly, Replace, Term, Weigh, feed};
+use super::{channels, dead_blend, inertialize, momentum};
 
 /// A stack of poses, which leaves its result at the start of its rows. With `CURVES`, a pose is only its curves.
 pub(crate) struct Machine<'a, const CURVES: bool = false> {
@@ -41,7 +41,12 @@ impl<'a> Machine<'a> {
 impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     /// Leaves the pose at the start of `rows`, and returns how many clips it sampled.
     #[inline(always)]
-    pub(crate) fn run<L: Lanes>(pack: &'a Library<'a>, mut commands: &[Command], offsets: &'a [Row], rows: &'a mut [Row]) -> u32 {
+    pub(crate) fn run<L: Lanes>(
+        pack: &'a Library<'a>,
+        mut commands: &[Command],
+        offsets: &'a [Row],
+        rows: &'a mut [Row],
+    ) -> u32 {
         let moving = pack.skeleton().layout().moving;
         let part = if CURVES { Part { curve_rows: moving.curve_rows, ..Part::default() } } else { moving };
         let (mut samples, mut unnormalized) = (0, 0);

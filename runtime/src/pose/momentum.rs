@@ -31,10 +31,15 @@ pub(crate) struct Momentum {
 pub(crate) fn carriers(skeleton: &Skeleton) -> [u32; ROWS] {
     let (joints, mut first) = (skeleton.joint_records(), [NONE; ROWS]);
     let travels = |joint: u32| {
-        joints.get(joint as usize).is_some_and(|it| (it.translation as usize) < LANES * skeleton.layout().moving.rows())
+        joints
+            .get(joint as usize)
+            .is_some_and(|it| (it.translation as usize) < LANES * skeleton.layout().moving.rows())
     };
     // A joint's first child follows it directly.
-    let branching = (0..).zip(joints).filter(|(index, joint)| joint.parent.wrapping_add(1) != *index).map(|it| it.1.parent);
+    let branching = (0..)
+        .zip(joints)
+        .filter(|(index, joint)| joint.parent.wrapping_add(1) != *index)
+        .map(|it| it.1.parent);
     for joint in branching.filter(|&joint| travels(joint)) {
         if !first.contains(&joint) {
             first = [joint.min(first[0]), joint.max(first[0]).min(first[1])];
@@ -50,10 +55,12 @@ pub(crate) fn take(start: &Start, channel: u32) -> Option<(Momentum, [f32; 3])> 
     if channel == NONE || weight(start.affected) == 0.0 || seconds <= 0.0 || start.source.seconds <= 0.0 {
         return None;
     }
-    let [before, source, target, after] = [start.source.earlier, start.source.later, start.target.earlier, start.target.later]
-        .map(|pose| channels::read::<3>(pose, channel));
+    let [before, source, target, after] =
+        [start.source.earlier, start.source.later, start.target.earlier, start.target.later]
+            .map(|pose| channels::read::<3>(pose, channel));
     let earlier: [f32; 3] = core::array::from_fn(|axis| source[axis] - (after[axis] - target[axis]));
-    let velocity = core::array::from_fn(|axis| (earlier[axis] - before[axis]) * (seconds / start.source.seconds));
+    let velocity =
+        core::array::from_fn(|axis| (earlier[axis] - before[axis]) * (seconds / start.source.seconds));
     Some((Momentum { velocity, rate: start.duration / seconds, channel, reserved: [0; 3] }, earlier))
 }
 

@@ -71,7 +71,11 @@ impl<'a> Feature<'a> for Controls<'a> {
 
     fn take_over(new: &mut World<'a>, old: &World) {
         for place in old.core.living() {
-            new.features.controls.controls.row_mut(place).copy_from_slice(old.features.controls.controls.row(place));
+            new.features
+                .controls
+                .controls
+                .row_mut(place)
+                .copy_from_slice(old.features.controls.controls.row(place));
         }
     }
 }
@@ -96,7 +100,9 @@ impl Cells<'_, Control> {
     /// What `seconds` of the world come to for the chunk's character number `index`.
     #[inline(always)]
     pub(crate) fn own_seconds(&self, index: usize, seconds: f64) -> f64 {
-        self.all().get(index).map_or(seconds, |control| (seconds * f64::from(control.time_scale)).clamp(f64::MIN, f64::MAX))
+        self.all()
+            .get(index)
+            .map_or(seconds, |control| (seconds * f64::from(control.time_scale)).clamp(f64::MIN, f64::MAX))
     }
 }
 

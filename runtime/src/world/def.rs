@@ -150,7 +150,15 @@ impl<'d, 'a> WorldDef<'d, 'a> {
     /// The defaults.
     pub fn new(crowds: &'d [CrowdDef<'d, 'a>]) -> Self {
         let backend = Backend::detect();
-        Self { crowds, max_workers: 1, max_attachments: 0, max_user_jobs: 0, max_user_edges: 0, backend, space: Space::PACK }
+        Self {
+            crowds,
+            max_workers: 1,
+            max_attachments: 0,
+            max_user_jobs: 0,
+            max_user_edges: 0,
+            backend,
+            space: Space::PACK,
+        }
     }
 
     pub(crate) fn conversion(&self) -> Conversion {

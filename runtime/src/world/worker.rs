@@ -1,17 +1,17 @@
 //! Scratch memory. It belongs to workers, not to characters, so it stays in cache from batch to batch.
 
+use bytemuck::Zeroable;
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
 use sinew_jobs::Arena;
 
+use super::Features;
 use super::core::{FrameStats, staged_size};
 use super::def::{CrowdDef, WorldDef};
 use super::detail::Load;
-use super::Features;
+use crate::graph::Scratch;
 use crate::graph::history::Change;
 use crate::graph::state::words_needed;
-use bytemuck::Zeroable;
-use crate::graph::Scratch;
 use crate::pose::batch::Batch;
 use crate::pose::command::{Command, Op};
 use crate::pose::machine::Machine;
@@ -45,7 +45,10 @@ impl<'a> Worker<'a> {
         let most = |needed: fn(&CrowdDef) -> usize| def.crowds.iter().map(needed).max().unwrap_or(0);
         let commands = most(|crowd| crowd.commands_needed());
         let poses = most(|crowd| {
-            let stack = Machine::rows_needed(crowd.source().skeleton(), crowd.depth_needed() + (LANES - 1).max(2 * crowd.transitions_needed() + 1));
+            let stack = Machine::rows_needed(
+                crowd.source().skeleton(),
+                crowd.depth_needed() + (LANES - 1).max(2 * crowd.transitions_needed() + 1),
+            );
             stack.max(Batch::rows_needed(crowd.pack.skeleton()))
         });
         let scratch = most(|crowd| Features::scratch_rows(crowd).max(Retarget::rows_needed(crowd.pack)));
@@ -57,7 +60,8 @@ impl<'a> Worker<'a> {
         Self {
             commands: arena.slice(commands, |_| Command::new(Op::REST)),
             changes: arena.slice(commands, |_| Change::zeroed()),
-            spliced: arena.slice(commands + most(|crowd| crowd.transitions_needed()), |_| Command::new(Op::REST)),
+            spliced: arena
+                .slice(commands + most(|crowd| crowd.transitions_needed()), |_| Command::new(Op::REST)),
             rehearsal: arena.slice(most(|crowd| crowd.graph_tables().map_or(0, words_needed)), |_| 0),
             poses: arena.slice(poses, |_| Row::default()),
             batch: arena

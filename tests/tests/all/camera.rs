@@ -117,10 +117,13 @@ fn errors_name_the_setting_that_differs_and_the_real_cause() {
             (world.foot(id, 0).map(drop), "needs [feet]"),
             (world.reset_dynamics(id), "no spring bones"),
         ];
-        refusals.into_iter().for_each(|(result, words)| assert!(result.unwrap_err().to_string().contains(words)));
+        refusals
+            .into_iter()
+            .for_each(|(result, words)| assert!(result.unwrap_err().to_string().contains(words)));
         snapshot(world)
     });
-    let changes: [(fn(&mut CrowdDef), &str); 3] = [
+    type Change = fn(&mut CrowdDef);
+    let changes: [(Change, &str); 3] = [
         (|crowd| crowd.capacity = 5, "capacity at 4, but for crowd 0 it is 5"),
         (|crowd| crowd.max_events = 8, "max_events at 64, but for crowd 0 it is 8"),
         (|crowd| crowd.curves = false, "curves at 1, but for crowd 0 it is 0"),
@@ -128,7 +131,8 @@ fn errors_name_the_setting_that_differs_and_the_real_cause() {
     for (change, words) in changes {
         let mut crowd = full_crowd(&pack, 4);
         change(&mut crowd);
-        let refusal: String = with_world(&WorldDef::new(&[crowd]), |world, _| world.restore(&saved).unwrap_err().to_string());
+        let refusal: String =
+            with_world(&WorldDef::new(&[crowd]), |world, _| world.restore(&saved).unwrap_err().to_string());
         assert!(refusal.ends_with(words), "{refusal}");
     }
 }

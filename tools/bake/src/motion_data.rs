@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use glam::DVec4;
 use sinew_formats::PackWriter;
 use sinew_formats::records::{EventName, MotionRecord, Span};
-use sinew_source::fields::floats;
 use sinew_source::edit::Mirror;
-use sinew_source::{Character, Clip, Contact, Error, Event, Interpolation, Motion, Result, Skeleton, Track, Warning};
+use sinew_source::fields::floats;
+use sinew_source::{
+    Character, Clip, Contact, Error, Event, Interpolation, Motion, Result, Skeleton, Track, Warning,
+};
 
 use super::BakeOptions;
 use super::root::{Reach, RootKeys};
@@ -91,7 +93,11 @@ impl<'a> MotionWriter<'a> {
             }
             let mirrored: Option<String> = self.mirror.map(|mirror| mirror.event_name(self.skeleton, name));
             let mirrored: Option<u32> = mirrored.and_then(|name| self.ids.get(name.as_str()).copied());
-            records.push(sinew_formats::Event::new(time.abs(), id).with_rules(*priority, *when_cancelled, mirrored));
+            records.push(sinew_formats::Event::new(time.abs(), id).with_rules(
+                *priority,
+                *when_cancelled,
+                mirrored,
+            ));
         }
         records.sort_by(|a, b| a.time.total_cmp(&b.time));
         *bytes += size_of_val(&records[..]);

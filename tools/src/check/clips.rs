@@ -1,8 +1,11 @@
 //! What each clip does when it plays alone: how sharply its joints move, and whether it stalls at its seam.
 
-use glam::Vec3A;
+use std::collections::VecDeque;
+
+use glam::Affine3A;
 use sinew_runtime::{Clip, ClipKind, CrowdDef, Layer, Pack, Playback};
 
+use super::pops::Miss;
 use super::{FRAME_SECONDS, Fault, Frame, Sighting, step, with_character};
 use crate::Result;
 
@@ -15,8 +18,8 @@ const CLEAR_OF_SEAM: usize = 3;
 
 pub(super) struct Survey<'p> {
     pack: &'p Pack<'p>,
-    /// By clip and by joint, the largest change of its step from one frame to the next, in metres.
-    sharpness: Vec<Vec<f32>>,
+    /// By clip and by joint, its largest miss.
+    sharpness: Vec<Vec<Miss>>,
     /// By clip, the speed at its seam as a share of that around it, if it stalls.
     stalls: Vec<Option<f32>>,
 }
@@ -27,19 +30,25 @@ impl<'p> Survey<'p> {
         with_character(CrowdDef::new(pack, 1), |world, id, output| {
             for (index, clip) in pack.clips().enumerate() {
                 let layer = if clip.kind() == ClipKind::Pose { Layer::blend } else { Layer::add }(index, 1.0);
-                let mut poses: Vec<Vec<Vec3A>> = Vec::new();
-                let (mut sharpness, mut motions) = (vec![0.0_f32; pack.skeleton().joint_count()], Vec::new());
+                let mut poses: VecDeque<Vec<Affine3A>> = VecDeque::new();
+                let (mut sharpness, mut motions) =
+                    (vec![Miss::default(); pack.skeleton().joint_count()], Vec::new());
                 for time in sample_times(clip) {
-                    world.set_layers(id, &[layer.with_playback(Playback::Clamp).at_time(time).at_speed(0.0)])?;
-                    poses.insert(0, step(world, output)?.iter().map(|joint| joint.translation).collect());
+                    world.set_layers(
+                        id,
+                        &[layer.with_playback(Playback::Clamp).at_time(time).at_speed(0.0)],
+                    )?;
+                    poses.push_front(step(world, output)?);
                     poses.truncate(3);
-                    if let [now, before, ..] = &poses[..] {
-                        motions.push(now.iter().zip(before).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max));
+                    if let Some(before) = poses.get(1) {
+                        let moves =
+                            poses[0].iter().zip(before).map(|(a, b)| a.translation.distance(b.translation));
+                        motions.push(moves.fold(0.0, f32::max));
                     }
-                    if let [now, before, earlier] = &poses[..] {
-                        for (joint, most) in sharpness.iter_mut().enumerate() {
-                            *most = most.max((now[joint] + earlier[joint] - 2.0 * before[joint]).length());
-                        }
+                    for (most, miss) in
+                        sharpness.iter_mut().zip(Miss::of_joints(pack, &poses).unwrap_or_default())
+                    {
+                        *most = most.max(miss);
                     }
                 }
                 survey.sharpness.push(sharpness);
@@ -50,7 +59,7 @@ impl<'p> Survey<'p> {
         Ok(survey)
     }
 
-    pub fn sharpness(&self, clip: usize, joint: usize) -> f32 {
+    pub fn sharpness(&self, clip: usize, joint: usize) -> Miss {
         self.sharpness[clip][joint]
     }
 
@@ -67,7 +76,8 @@ impl<'p> Survey<'p> {
 
 /// About a frame apart, from its start to its end.
 fn sample_times(clip: Clip) -> impl Iterator<Item = f64> + use<> {
-    let (duration, frames) = (clip.duration(), (clip.duration() / FRAME_SECONDS).round().clamp(1.0, 1e6) as u32);
+    let (duration, frames) =
+        (clip.duration(), (clip.duration() / FRAME_SECONDS).round().clamp(1.0, 1e6) as u32);
     (0..=frames).map(move |frame| duration * f64::from(frame) / f64::from(frames))
 }
 

@@ -36,8 +36,9 @@ impl<'p> Feet<'p> {
         let joints = Vec::from_iter(pack.skeleton().joints());
         let foot = |ends: [(usize, Vec3A); 2]| Foot { name: joints[ends[0].0].name, ends, planted: None };
         let legs = pack.ik().feet().zip(pack.ik().foot_records());
-        let mut feet: Vec<Foot> =
-            legs.map(|(ankle, leg)| foot([(ankle, leg.heel.into()), (leg.toe as usize, leg.tip.into())])).collect();
+        let mut feet: Vec<Foot> = legs
+            .map(|(ankle, leg)| foot([(ankle, leg.heel.into()), (leg.toe as usize, leg.tip.into())]))
+            .collect();
         if feet.is_empty() {
             let contacts = pack.clips().flat_map(|clip| clip.motion().contacts());
             for ankle in BTreeSet::from_iter(contacts.map(|contact| contact.joint as usize)) {
@@ -57,8 +58,8 @@ impl<'p> Feet<'p> {
             seen.extend((depth > LEAST_DEPTH).then_some((Fault::SoleUnderFloor, foot.name, depth.into())));
 
             let status = frame.world.foot(frame.id, index).ok();
-            let is_planted: bool =
-                status.map_or_else(|| clips_plant(self.pack, &frame.clips, foot.ends[0].0), |it| it.contact > 0.5);
+            let is_planted: bool = status
+                .map_or_else(|| clips_plant(self.pack, &frame.clips, foot.ends[0].0), |it| it.contact > 0.5);
             let now: [Vec3A; 2] = matrices.map(|matrix| matrix.translation);
             // A foot rolls, so it slides only as far as its stiller end does.
             let slid: f32 = foot.planted.filter(|_| is_planted).map_or(0.0, |(before, slid)| {
@@ -80,6 +81,8 @@ fn clips_plant(pack: &Pack, clips: &[PlayingClip], ankle: usize) -> bool {
         let clip = pack.clip(playing.clip).filter(|clip| clip.kind() == sinew_runtime::ClipKind::Pose)?;
         Some(clip.motion().is_planted(joint, playing.time))
     };
-    let votes = Vec::from_iter(clips.iter().filter(|it| it.mask.is_none() && it.weight > LEAST_WEIGHT).filter_map(plants));
+    let votes = Vec::from_iter(
+        clips.iter().filter(|it| it.mask.is_none() && it.weight > LEAST_WEIGHT).filter_map(plants),
+    );
     !votes.is_empty() && votes.iter().all(|&plants| plants)
 }

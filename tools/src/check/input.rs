@@ -40,10 +40,12 @@ impl<'p> Input<'p> {
             control.hold -= FRAME_SECONDS;
             let changes: bool = control.hold <= 0.0;
             if changes {
-                (control.goal, control.hold) = (control.next_goal(&mut self.random), self.random.between(HOLD[0], HOLD[1]));
+                (control.goal, control.hold) =
+                    (control.next_goal(&mut self.random), self.random.between(HOLD[0], HOLD[1]));
             }
             let [low, high] = control.parameter.range.map(f64::from);
-            let most: f64 = (high - low).abs().max((control.goal - control.value).abs()) * FRAME_SECONDS / SWEEP;
+            let most: f64 =
+                (high - low).abs().max((control.goal - control.value).abs()) * FRAME_SECONDS / SWEEP;
             control.value += (control.goal - control.value).clamp(-most, most);
             let value = match control.parameter.kind {
                 ParameterKind::Float => Value::Float(control.value as f32),

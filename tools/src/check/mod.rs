@@ -80,8 +80,10 @@ pub fn run(pack: &Pack, seconds: f64, seed: u64) -> Result<Vec<Finding>> {
         if pack.ik().feet().len() > 0 {
             world.set_foot_placement(id, FootPlacement::FULL)?;
         }
-        let (mut input, mut feet, mut pops) = (input::Input::new(graph, seed), feet::Feet::new(pack), pops::Pops::default());
-        let switches: Vec<usize> = (0..graph.node_names().len()).filter(|&node| world.state(id, node).is_ok()).collect();
+        let (mut input, mut feet, mut pops) =
+            (input::Input::new(graph, seed), feet::Feet::new(pack), pops::Pops::default());
+        let switches: Vec<usize> =
+            (0..graph.node_names().len()).filter(|&node| world.state(id, node).is_ok()).collect();
         let (mut log, mut reached) = (Log::default(), BTreeSet::new());
         let mut moments: Vec<Moment> = Vec::new();
         for frame in 1..=(seconds / FRAME_SECONDS).ceil() as u64 {
@@ -95,10 +97,17 @@ pub fn run(pack: &Pack, seconds: f64, seed: u64) -> Result<Vec<Finding>> {
             reached.extend(moments[0].states.iter().copied());
 
             let frame = Frame { world, id, joints, clips: world.playing(id)?.collect() };
-            feet.watch(&frame).into_iter().chain(survey.stalls(&frame)).for_each(|seen| log.add(seen, &moments[0]));
-            pops.watch(&frame, &survey, pack).into_iter().for_each(|seen| log.add(seen, &moments[moments.len() - 1]));
+            feet.watch(&frame)
+                .into_iter()
+                .chain(survey.stalls(&frame))
+                .for_each(|seen| log.add(seen, &moments[0]));
+            pops.watch(&frame, &survey, pack)
+                .into_iter()
+                .for_each(|seen| log.add(seen, &moments[moments.len() - 1]));
         }
-        let states = switches.iter().flat_map(|&node| (0..graph.state_names(node).len()).map(move |state| (node, state)));
+        let states = switches
+            .iter()
+            .flat_map(|&node| (0..graph.state_names(node).len()).map(move |state| (node, state)));
         let unreached = states.filter(|state| !reached.contains(state)).map(|state| Finding {
             fault: Fault::UnreachedState,
             subject: state_name(graph, state),
@@ -154,7 +163,12 @@ impl<'p> Log<'p> {
     fn add(&mut self, (fault, subject, amount): Sighting<'p>, moment: &Moment) {
         // A stall is its clip's, whatever the states.
         let states = if fault == Fault::LoopStall { Vec::new() } else { moment.states.clone() };
-        let new = || (Finding { fault, subject: subject.into(), amount, count: 0, moment: Some(moment.clone()) }, f64::MIN);
+        let new = || {
+            (
+                Finding { fault, subject: subject.into(), amount, count: 0, moment: Some(moment.clone()) },
+                f64::MIN,
+            )
+        };
         let (finding, last_seen) = self.0.entry((fault, subject, states)).or_insert_with(new);
         finding.count += usize::from(moment.time - *last_seen > 1.5 * FRAME_SECONDS);
         *last_seen = moment.time;

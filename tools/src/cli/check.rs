@@ -40,7 +40,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     let findings: Vec<Finding> = check::run(mapped.pack(), args.seconds.into(), args.seed)?;
     if args.json {
         let findings = Vec::from_iter(findings.iter().map(|finding| as_json(graph, finding)));
-        return output::print_json(&json!({ "seconds": args.seconds, "seed": args.seed, "findings": findings }));
+        return output::print_json(
+            &json!({ "seconds": args.seconds, "seed": args.seed, "findings": findings }),
+        );
     }
     let mut table = Table::new(&["what", "where", ">worst", ">times", ">at", "states and parameters"]);
     for kind in findings.chunk_by(|a, b| a.fault == b.fault) {
@@ -50,14 +52,23 @@ pub(super) fn run(args: Args) -> Result<()> {
                 table.row(&[&what, subject]);
                 continue;
             };
-            let worst = format!("{:.1} {}", 100.0 * amount, if *fault == Fault::LoopStall { "%" } else { "cm" });
-            table.row(&[&what, subject, &worst, count, &format!("{:.2} s", moment.time), &describe(graph, moment)]);
+            let worst =
+                format!("{:.1} {}", 100.0 * amount, if *fault == Fault::LoopStall { "%" } else { "cm" });
+            table.row(&[
+                &what,
+                subject,
+                &worst,
+                count,
+                &format!("{:.2} s", moment.time),
+                &describe(graph, moment),
+            ]);
         }
         if kind.len() > MOST_LISTED {
             table.row(&[&"", &format!("{} more", kind.len() - MOST_LISTED)]);
         }
     }
-    let summary = format!("{} in {} s with seed {}", counted(findings.len(), "finding"), args.seconds, args.seed);
+    let summary =
+        format!("{} in {} s with seed {}", counted(findings.len(), "finding"), args.seconds, args.seed);
     output::print(if findings.is_empty() { summary } else { format!("{table}\n\n{summary}") })
 }
 
@@ -89,9 +100,10 @@ fn value_as_json(value: Value) -> serde_json::Value {
 
 fn as_json(graph: &Graph, finding: &Finding) -> serde_json::Value {
     let moment: Option<&Moment> = finding.moment.as_ref();
-    let states = moment.iter().flat_map(|moment| &moment.states).map(|&(node, state)| {
-        (diagram::node_name(graph, node), graph.state_names(node).nth(state).into())
-    });
+    let states = moment
+        .iter()
+        .flat_map(|moment| &moment.states)
+        .map(|&(node, state)| (diagram::node_name(graph, node), graph.state_names(node).nth(state).into()));
     let values = graph.parameters().zip(moment.iter().flat_map(|moment| &moment.parameters));
     json!({
         "kind": key(finding.fault),

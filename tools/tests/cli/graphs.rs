@@ -46,7 +46,11 @@ fn a_script_is_played_printed_and_drawn() {
 #[test]
 fn a_script_can_freeze_the_character() {
     let temporary = hero();
-    fs::write(temporary.path().join("stop.toml"), "steps = [{ time = 0, set.speed = 3 }, { time = 1, time_scale = 0 }]").unwrap();
+    fs::write(
+        temporary.path().join("stop.toml"),
+        "steps = [{ time = 0, set.speed = 3 }, { time = 1, time_scale = 0 }]",
+    )
+    .unwrap();
     let frames = json(temporary.path(), "play hero.sinew --script stop.toml --joints Hips");
     assert!(frames[58]["joints"] != frames[59]["joints"] && frames[59]["joints"] == frames[119]["joints"]);
 }
@@ -55,13 +59,21 @@ fn a_script_can_freeze_the_character() {
 fn check_lists_findings_with_their_time_and_parameters() {
     let temporary = hero();
     let folder: &Path = temporary.path();
-    fs::write(folder.join("cuts.toml"), sinew_tools::builtin::RIG.replace("duration = 0.3", "duration = 0")).unwrap();
+    fs::write(folder.join("cuts.toml"), sinew_tools::builtin::RIG.replace("duration = 0.3", "duration = 0"))
+        .unwrap();
     sinew(folder, "bake cuts.toml -o cuts.sinew", 0);
     let report = json(folder, "check cuts.sinew --seconds 40 --seed 3");
     let pop = report["findings"].as_array().unwrap().iter().find(|it| it["kind"] == "pop").unwrap();
-    assert!(pop["time"].as_f64() > Some(0.0) && pop["parameters"]["speed"].is_number() && pop["states"]["movement"].is_string());
+    assert!(
+        pop["time"].as_f64() > Some(0.0)
+            && pop["parameters"]["speed"].is_number()
+            && pop["states"]["movement"].is_string()
+    );
     let text: String = sinew(folder, "check cuts.sinew --seconds 40 --seed 3", 0);
-    assert!(text.contains(&format!("{:.2} s", pop["time"].as_f64().unwrap())) && text.contains("speed = "), "{text}");
+    assert!(
+        text.contains(&format!("{:.2} s", pop["time"].as_f64().unwrap())) && text.contains("speed = "),
+        "{text}"
+    );
     assert_ne!(json(folder, "check cuts.sinew --seconds 40")["findings"], report["findings"]);
 }
 

@@ -75,13 +75,24 @@ impl Stride<'_> {
     fn stance(&self, joints: [usize; 2]) -> Stance {
         let (motion, duration) = (self.clip.motion(), self.clip.duration());
         let through = |table: &[u32], joint: usize| table.get(joint).map_or(joint, |&other| other as usize);
-        let joints = joints.into_iter().map(|joint| through(self.partners, through(self.counterparts, joint)));
+        let joints =
+            joints.into_iter().map(|joint| through(self.partners, through(self.counterparts, joint)));
         let mut all = joints.map(|joint| (joint, motion.contacts_of(joint)));
-        let Some((joint, contacts)) = all.find(|(_, contacts)| !contacts.is_empty()) else { return Stance::Unknown };
+        let Some((joint, contacts)) = all.find(|(_, contacts)| !contacts.is_empty()) else {
+            return Stance::Unknown;
+        };
 
         // Seconds of the clip to the next start and end of a contact, and from the last ones.
         let (mut ahead, mut behind) = ([f64::INFINITY; 2], [f64::INFINITY; 2]);
-        let wrapped = |gap: f64| if gap >= 0.0 { gap } else if self.loops { gap + duration } else { f64::INFINITY };
+        let wrapped = |gap: f64| {
+            if gap >= 0.0 {
+                gap
+            } else if self.loops {
+                gap + duration
+            } else {
+                f64::INFINITY
+            }
+        };
         for contact in contacts.iter().filter(|contact| contact.end - contact.start < duration) {
             let end = if contact.end > duration { contact.end - duration } else { contact.end };
             for (edge, time) in [contact.start, end].into_iter().enumerate() {
@@ -96,6 +107,9 @@ impl Stride<'_> {
         }
         let [x, _, z] = motion.travel_velocity();
         let speed = libm::sqrtf(x * x + z * z).max(LEAST_SWING_SPEED);
-        Stance::Swinging { until: seconds(lands), drift: speed * ahead[0].min(behind[1]).min(duration) as f32 }
+        Stance::Swinging {
+            until: seconds(lands),
+            drift: speed * ahead[0].min(behind[1]).min(duration) as f32,
+        }
     }
 }

@@ -35,10 +35,14 @@ impl<L: Lanes> Feet<'_, L> {
         let pull = Vec3::select(was_locked, self.placement.in_model(lock.anchor) - pivot, lock.shift());
         let pull = flat(pull.x, pull.z);
         let (strain, change) = (pull.length(), (pull - flat(lock.offset_x, lock.offset_z)).length());
-        let at_rest = change.less(step.seconds * L::splat(AT_REST)) & step.velocity.length().less(L::splat(AT_REST));
-        let limit = at_rest.select(L::splat(SLACK.min(0.25 * max_slip)), L::splat(STRAIN.min(0.5 * max_slip)));
+        let at_rest =
+            change.less(step.seconds * L::splat(AT_REST)) & step.velocity.length().less(L::splat(AT_REST));
+        let limit =
+            at_rest.select(L::splat(SLACK.min(0.25 * max_slip)), L::splat(STRAIN.min(0.5 * max_slip)));
         let stays_down = gait.planted() & L::splat(PATIENCE).less(swing.until_lift);
-        let is_dragged = L::splat(max_slip).less(strain) & gait.planted() & L::splat(0.5 * STEP_TIME).less(swing.until_lift);
+        let is_dragged = L::splat(max_slip).less(strain)
+            & gait.planted()
+            & L::splat(0.5 * STEP_TIME).less(swing.until_lift);
         let is_due = limit.less(strain) & stays_down & is_its_turn | is_dragged;
         let starts = was_locked & is_due & L::zero().less(step.lock) & L::zero().less(step.seconds);
         let steps = starts | is_set(swing.steps) & is_set(lock.fade);
@@ -52,7 +56,8 @@ impl<L: Lanes> Feet<'_, L> {
         lock.offset_z = (locked | was_locked).select(offset.z, lock.offset_z);
         let rate = steps.select(L::splat(1.0 / STEP_TIME), L::splat(1.0 / self.record.release));
         let faded = step.seconds.neg_mul_add(rate, lock.fade).max(L::zero());
-        (lock.locked, lock.fade, swing.steps) = (L::one() & locked, locked.select(L::one(), faded), L::one() & steps);
+        (lock.locked, lock.fade, swing.steps) =
+            (L::one() & locked, locked.select(L::one(), faded), L::one() & steps);
     }
 
     /// Where an end of the sole has run into a step, moves the `pivot` back so that the end stays where it last
@@ -75,9 +80,11 @@ impl<L: Lanes> Feet<'_, L> {
 
         let (to_world, holds) = (self.placement.inverse()[1], stops & is_set(swing.steps).not());
         lock.anchor = Vec3::select(holds, to_world.point(*pivot), lock.anchor);
-        (lock.offset_x, lock.offset_z) = (holds.select(offset.x, lock.offset_x), holds.select(offset.z, lock.offset_z));
+        (lock.offset_x, lock.offset_z) =
+            (holds.select(offset.x, lock.offset_x), holds.select(offset.z, lock.offset_z));
         lock.fade = holds.select(L::one(), lock.fade);
-        (swing.tip, swing.heel_x, swing.heel_z) = (to_world.point(*pivot + to_tip), to_heel.x - to_tip.x, to_heel.z - to_tip.z);
+        (swing.tip, swing.heel_x, swing.heel_z) =
+            (to_world.point(*pivot + to_tip), to_heel.x - to_tip.x, to_heel.z - to_tip.z);
         stops
     }
 

@@ -20,7 +20,7 @@ const RISER: f32 = 0.03;
 const BUMP: f32 = 0.01;
 /// The most that the ground makes a foot and the pelvis accelerate up or down, in metres a second squared.
 const FOOT_ACCELERATION: f32 = 45.0;
-const PELVIS_ACCELERATION: f32 = 40.0;
+const PELVIS_ACCELERATION: f32 = 55.0;
 
 /// The ground under one probe, in model space.
 #[derive(Clone, Copy)]
@@ -62,11 +62,13 @@ impl<L: Lanes> Step<L> {
     /// Moves a height as near to `wanted` as `acceleration` allows, and no faster than it can stop at `goal` from.
     #[inline(always)]
     fn smoothly(&self, height: L, velocity: &mut L, wanted: L, goal: L, acceleration: f32) -> L {
-        let (change, moves) = (self.seconds * L::splat(acceleration), self.settled & L::zero().less(self.seconds));
+        let (change, moves) =
+            (self.seconds * L::splat(acceleration), self.settled & L::zero().less(self.seconds));
         let half = change * L::splat(0.5);
         let fastest = (goal - height).abs().mul_add(L::splat(2.0 * acceleration), half * half).sqrt() - half;
         let free = ((wanted - height) / self.seconds).clamp(-fastest, fastest);
-        *velocity = moves.select(free.clamp(*velocity - change, *velocity + change), *velocity & self.settled);
+        *velocity =
+            moves.select(free.clamp(*velocity - change, *velocity + change), *velocity & self.settled);
         self.settled.select(velocity.mul_add(self.seconds, height), wanted)
     }
 }
@@ -165,7 +167,8 @@ impl<L: Lanes> Feet<'_, L> {
         outlined!({
             let [gait_row, lock_row, ground_row, swing_row] = rows_of(index);
             let (gait, mut lock) = (Gait::from(self.load(gait_row)), Lock::from(self.load(lock_row)));
-            let (mut ground, mut swing) = (Ground::from(self.load(ground_row)), Swing::from(self.load(swing_row)));
+            let (mut ground, mut swing) =
+                (Ground::from(self.load(ground_row)), Swing::from(self.load(swing_row)));
             let shift = lock.shift().scaled(step.lock * step.weight);
             let (mut pivot, floor) = (sole.pivot + shift, L::splat(self.record.floor));
             let patches = self.patches(index, probes(foot, sole, &gait, shift), hits);
@@ -173,17 +176,26 @@ impl<L: Lanes> Feet<'_, L> {
 
             let slope = self.follow_slope(&mut ground, [heel, tip], step);
             let tilt = tilt_to(slope.scaled(step.weight));
-            let ends @ [to_heel, to_tip] = [tilt.rotate(sole.heel - sole.pivot), tilt.rotate(sole.tip - sole.pivot)];
+            let ends @ [to_heel, to_tip] =
+                [tilt.rotate(sole.heel - sole.pivot), tilt.rotate(sole.tip - sole.pivot)];
             // The levels at which neither end of the sole is under the ground. The edge of a step down may lie
             // anywhere between them, so the tip clears the heel's ground too.
-            let over_heel = (heel.height_at(pivot + to_heel) - to_heel.y).max(heel.height(slope, pivot + to_tip) - to_tip.y);
-            let least = [over_heel - (pivot.y - floor), tip.height_at(pivot + to_tip) - to_tip.y - (pivot.y - floor)];
+            let over_heel = (heel.height_at(pivot + to_heel) - to_heel.y)
+                .max(heel.height(slope, pivot + to_tip) - to_tip.y);
+            let least =
+                [over_heel - (pivot.y - floor), tip.height_at(pivot + to_tip) - to_tip.y - (pivot.y - floor)];
 
             let before = self.placement.in_model(ground.level).y;
             let [wanted, goal] = self.wanted_level(before, slope, &gait, &patches, pivot, step);
             // The foot slows down for ground that lies under it.
             let under = least[0].max(least[1]).min(before);
-            let free = step.smoothly(before, &mut swing.velocity, wanted.max(under), goal.max(under), FOOT_ACCELERATION);
+            let free = step.smoothly(
+                before,
+                &mut swing.velocity,
+                wanted.max(under),
+                goal.max(under),
+                FOOT_ACCELERATION,
+            );
             let (edge, deep) = (tip.height_at(pivot) - heel.height_at(pivot), free + L::splat(BUMP));
             let is_in_riser = [
                 step.settled & deep.less(least[0]) & edge.less(L::splat(-RISER)),
@@ -259,7 +271,9 @@ impl<L: Lanes> Feet<'_, L> {
         let obstacle = heel.height(slope, pivot).max(tip.height(slope, pivot)).max(ahead.height_at(pivot));
 
         let level = step.approach(before, next, gait.swinging().select(gait.until * L::splat(EARLY), quick));
-        let wanted = gait.swinging().select(step.approach(level, obstacle.max(level), quick).max(obstacle.min(before)), level);
+        let wanted = gait
+            .swinging()
+            .select(step.approach(level, obstacle.max(level), quick).max(obstacle.min(before)), level);
         [wanted, gait.swinging().select(next.max(obstacle), next)]
     }
 
@@ -296,7 +310,10 @@ impl<L: Lanes> Feet<'_, L> {
             let rise = goal
                 .lerp(step.approach(before, goal, L::splat(self.record.smoothing)), step.weight)
                 .min(highest);
-            let rise = rise.lerp(step.smoothly(before, velocity, rise, goal.min(highest), PELVIS_ACCELERATION), step.weight);
+            let rise = rise.lerp(
+                step.smoothly(before, velocity, rise, goal.min(highest), PELVIS_ACCELERATION),
+                step.weight,
+            );
             let rise = Vec3 { y: rise, ..Vec3::zero() };
             body.pelvis = self.placement.inverse()[1].point(rise);
 

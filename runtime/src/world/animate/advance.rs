@@ -79,7 +79,12 @@ impl ChunkJob<'_> {
             let is_free = self.slots.all().get(index).is_some_and(|slot| slot.attachment_depth == 0);
             let moved = if is_free { self.transforms.row_mut(index) } else { &mut [] };
             self.animation.report_root_motion(index, self.crowd, step.root, moved);
-            self.feet.advance(index, self.crowd, worker.graph.cues.get(..step.cues).unwrap_or_default(), seconds);
+            self.feet.advance(
+                index,
+                self.crowd,
+                worker.graph.cues.get(..step.cues).unwrap_or_default(),
+                seconds,
+            );
             if !self.animation.curves.all().is_empty() {
                 dispatch!(backend, L => self.work_out_curves::<L>(index, step.cues, worker));
             }
@@ -90,7 +95,8 @@ impl ChunkJob<'_> {
     #[inline(always)]
     fn take_segment(&mut self, step: &mut Step, mut segment: Segment, worker: &mut Worker) {
         let (index, options) = (step.index, self.animation.options);
-        if let (Some(wish), Some(place)) = (step.wish.take(), worker.graph.requests.get_mut(segment.requests)) {
+        if let (Some(wish), Some(place)) = (step.wish.take(), worker.graph.requests.get_mut(segment.requests))
+        {
             (*place, segment.requests) = (wish, segment.requests + 1);
         }
         if segment.requests > 0 && self.animation.command_count(index) > 0 {
@@ -99,7 +105,8 @@ impl ChunkJob<'_> {
         let mut cues = worker.graph.cues.get(..segment.cues).unwrap_or_default();
         self.animation.age_transitions(index, cues, segment.seconds);
         if options.reports {
-            step.root = step.root.then(self.animation.root_step(index, self.crowd.source, cues, segment.seconds));
+            step.root =
+                step.root.then(self.animation.root_step(index, self.crowd.source, cues, segment.seconds));
             self.report_events(index, cues);
         }
         if let Some(graph) = options.graph.filter(|_| segment.is_changing) {

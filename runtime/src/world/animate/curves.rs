@@ -38,7 +38,12 @@ impl ChunkJob<'_> {
             let count = history::commands(worker.graph.cues.get(..cues).unwrap_or_default(), worker.commands);
             worker.commands.get(..count).unwrap_or_default()
         };
-        outlined!(Machine::<true>::run::<L>(&self.crowd.library, commands, cells.offsets.get(index), worker.poses));
+        outlined!(Machine::<true>::run::<L>(
+            &self.crowd.library,
+            commands,
+            cells.offsets.get(index),
+            worker.poses
+        ));
         channels::copy(cells.curves.row_mut(index), worker.poses);
     }
 }

@@ -68,7 +68,9 @@ impl World<'_> {
     pub fn check_events(&self, crowds: core::ops::Range<usize>) -> Result {
         let animation = &self.features.animation;
         let mut crowds = crowds.take_while(|&crowd| crowd < animation.crowds.len());
-        if crowds.any(|crowd| animation.crowds[crowd].has_automatic_events || animation.events.row_size(crowd) > 0) {
+        if crowds
+            .any(|crowd| animation.crowds[crowd].has_automatic_events || animation.events.row_size(crowd) > 0)
+        {
             return Ok(());
         }
         Err(Error::Invalid("the crowd was made with max_events at 0, so it looks for no events"))
@@ -115,7 +117,8 @@ impl CrowdDef<'_, '_> {
         let most = self.source().clips().map(most_in_a_second).max().unwrap_or(0);
         let clips = self.graph_tables().map_or(self.max_layers as usize, |graph| {
             let eventful = |clip: Clip| !clip.motion().events().is_empty();
-            let players = graph.players.iter().filter(|it| self.source().clip(it.clip.into()).is_some_and(eventful));
+            let players =
+                graph.players.iter().filter(|it| self.source().clip(it.clip.into()).is_some_and(eventful));
             players.count().min(graph.record.commands.into())
         });
         (clips * most).min(MAX_EVENTS as usize)

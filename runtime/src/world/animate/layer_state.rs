@@ -214,7 +214,8 @@ pub(super) fn cues<'c>(
         let weight = if layer.is_blend() { command.weight } else { layer.weight };
         let carries = layer.is_blend() || (layer.op == Op::OVERLAY && layer.mask == NO_MASK);
         let motion_weight = if carries { weight } else { 0.0 };
-        let playing = Playing { travel, rate, weight, motion_weight, clip: layer.clip, mirrored: false, is_moving };
+        let playing =
+            Playing { travel, rate, weight, motion_weight, clip: layer.clip, mirrored: false, is_moving };
         cues[index] = Cue::of_clip(command, playing, period);
     }
     cues

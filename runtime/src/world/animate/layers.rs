@@ -228,7 +228,10 @@ impl World<'_> {
     fn place_with_layers(&self, id: CharacterId, wanted: usize) -> Result<Place> {
         let place = self.core.place(id)?;
         let runs_graph = wanted > 0 && self.features.animation.crowds[place.crowd].graph.is_some();
-        require(!runs_graph, "the character's crowd runs a graph, which takes parameters in place of layers")?;
+        require(
+            !runs_graph,
+            "the character's crowd runs a graph, which takes parameters in place of layers",
+        )?;
         Ok(place)
     }
 

@@ -72,7 +72,12 @@ impl AnimationCells<'_> {
 
 /// Returns how many clips it sampled. It is out of line, since there are many callers.
 #[inline(always)]
-pub(super) fn run<L: Lanes>(library: &Library, commands: &[Command], offsets: &[Row], rows: &mut [Row]) -> u64 {
+pub(super) fn run<L: Lanes>(
+    library: &Library,
+    commands: &[Command],
+    offsets: &[Row],
+    rows: &mut [Row],
+) -> u64 {
     L::kernel(
         #[inline(always)]
         || Machine::<false>::run::<L>(library, commands, offsets, rows).into(),

@@ -29,6 +29,8 @@ pub(crate) use layers::Layers;
 pub use layers::{Layer, LayerMode};
 pub use parameters::{ControlField, Value};
 pub use playing::PlayingClip;
+use root_inertia::RootInertia;
+use root_motion::Remainders;
 pub use root_motion::{RootMotion, RootMotionMode};
 use sinew_formats::Row;
 use sinew_formats::records::GraphTables;
@@ -37,14 +39,12 @@ pub use states::CurrentState;
 use transitions::Transition;
 
 use crate::error::Result;
+use crate::graph::events::{ECHOES, Echo};
 use crate::graph::history::Change;
 use crate::graph::migrate::migrate;
-use crate::graph::events::{ECHOES, Echo};
 use crate::graph::{Request, Shape, state};
 use crate::pose::command::Command;
 use crate::pose::{dead_blend, inertialize, momentum};
-use root_inertia::RootInertia;
-use root_motion::Remainders;
 use crate::world::World;
 use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Part, Place, PooledCells, PooledRows, Reader, SharedColumn,
@@ -157,7 +157,8 @@ impl<'a> CrowdDef<'_, 'a> {
     /// An even number keeps each transition on cache lines of its own.
     fn transition_rows(&self) -> usize {
         let part = self.source().skeleton().layout().moving;
-        let dead = self.shape().filter(|shape| shape.has_dead_blends).map_or(0, |_| dead_blend::rows_needed(part));
+        let dead =
+            self.shape().filter(|shape| shape.has_dead_blends).map_or(0, |_| dead_blend::rows_needed(part));
         (momentum::ROWS + inertialize::rows_needed(part)).max(dead).next_multiple_of(2)
     }
 
@@ -206,10 +207,15 @@ impl<'a> Feature<'a> for Animation<'a> {
             states: column(arena, def, |crowd| {
                 crowd.graph_tables().map_or(crowd.inertializes().into(), state::words_needed)
             }),
-            commands: column(arena, def, |it| usize::from(it.graph || it.inertializes()) * it.commands_needed()),
-            changes: column(arena, def, |it| usize::from(Options::of(it).keeps_changes) * it.commands_needed()),
+            commands: column(arena, def, |it| {
+                usize::from(it.graph || it.inertializes()) * it.commands_needed()
+            }),
+            changes: column(arena, def, |it| {
+                usize::from(Options::of(it).keeps_changes) * it.commands_needed()
+            }),
             wishes: arena.charge(Account::Pools, |arena| column(arena, def, |it| it.inertializes().into())),
-            transitions: arena.charge(Account::Pools, |arena| column(arena, def, |it| it.transitions_needed())),
+            transitions: arena
+                .charge(Account::Pools, |arena| column(arena, def, |it| it.transitions_needed())),
             claims: arena.charge(Account::Pools, |arena| column(arena, def, |it| it.inertializes().into())),
             root_motions: column(arena, def, |crowd| (crowd.root_motion != RootMotionMode::Off).into()),
             root_inertias: column(arena, def, |crowd| crowd.inertializes_root().into()),
@@ -219,7 +225,11 @@ impl<'a> Feature<'a> for Animation<'a> {
             echoes: column(arena, def, |crowd| {
                 let has_groups = crowd.graph_tables().is_some_and(|it| it.players.len() > it.clocks.len());
                 let has_events = crowd.source().clips().any(|clip| !clip.motion().events().is_empty());
-                if has_groups && has_events && (crowd.max_events > 0 || crowd.has_emitters()) { ECHOES } else { 0 }
+                if has_groups && has_events && (crowd.max_events > 0 || crowd.has_emitters()) {
+                    ECHOES
+                } else {
+                    0
+                }
             }),
             curves: column(arena, def, curves::rows_needed),
         }

@@ -57,9 +57,15 @@ impl Value {
     fn number(self, parameter: &ParameterRecord) -> core::result::Result<f32, ParameterFault> {
         match (self, parameter.kind()) {
             (Self::Float(value), ParameterKind::Float) => {
-                if value.is_finite() { Ok(value) } else { Err(ParameterFault::NotFinite) }
+                if value.is_finite() {
+                    Ok(value)
+                } else {
+                    Err(ParameterFault::NotFinite)
+                }
             }
-            (Self::Int(value), ParameterKind::Int) if value.unsigned_abs() > 1 << 24 => Err(ParameterFault::TooLarge),
+            (Self::Int(value), ParameterKind::Int) if value.unsigned_abs() > 1 << 24 => {
+                Err(ParameterFault::TooLarge)
+            }
             (Self::Int(value), ParameterKind::Int | ParameterKind::Float) => Ok(value as f32),
             (Self::Bool(value), ParameterKind::Bool | ParameterKind::Trigger) => {
                 Ok(stored(parameter, value.into()))
@@ -155,7 +161,9 @@ impl<'a> World<'a> {
             let (graph, state) = self.graph_state_mut(id.place())?;
             for field in 0..fields {
                 let Some((record, value)) = setting(graph, character, field)? else { continue };
-                if let (Some(place), Ok(number)) = (state.values.get_mut(usize::from(record.goal)), value.number(record)) {
+                if let (Some(place), Ok(number)) =
+                    (state.values.get_mut(usize::from(record.goal)), value.number(record))
+                {
                     *place = number;
                 }
             }

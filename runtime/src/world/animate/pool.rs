@@ -28,7 +28,8 @@ impl ChunkJob<'_> {
     pub(crate) fn rehearse(&mut self, seconds: f64, worker: &mut Worker) {
         self.watch.switch(Stage::Advance);
         let cells = &mut self.animation;
-        for (index, slot) in self.slots.all().iter().enumerate().filter(|_| cells.options.is_short_of_places) {
+        for (index, slot) in self.slots.all().iter().enumerate().filter(|_| cells.options.is_short_of_places)
+        {
             let (mut claims, state) = (cells.has_wish(index), cells.states.row(index));
             let graph = cells.options.graph.filter(|_| slot.is_alive());
             if let (Some(graph), Some(words)) = (graph, worker.rehearsal.get_mut(..state.len())) {

@@ -57,7 +57,8 @@ impl AnimationCells<'_> {
         let velocity = core::array::from_fn(|channel| {
             ((before[channel] - after[channel] + left * f64::from(old.velocity[channel])) / speed) as f32
         });
-        let started = RootInertia { velocity, elapsed: 0.0, duration: request.duration, node: request.node.into() };
+        let started =
+            RootInertia { velocity, elapsed: 0.0, duration: request.duration, node: request.node.into() };
         self.root_inertias.row_mut(index).fill(started);
         Some(())
     }
@@ -70,7 +71,8 @@ impl AnimationCells<'_> {
             let Some(clip) = pack.clip(command.clip.into()).filter(|_| share > 0.0) else { continue };
             let other = command.time + f64::from(change.rate() * seconds);
             let [from, to] = if seconds < 0.0 { [other, command.time] } else { [command.time, other] };
-            let step = channels_of(clip.motion().root_delta(from, to), self.options.graph.filter(|_| is_mirrored));
+            let step =
+                channels_of(clip.motion().root_delta(from, to), self.options.graph.filter(|_| is_mirrored));
             sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += step * f64::from(share / seconds.abs()));
         }
         sum

@@ -1,7 +1,6 @@
 //! How far each character's clips carry it.
 
 use bytemuck::{Pod, Zeroable};
-
 use sinew_formats::records::GraphTables;
 use sinew_formats::{Pack, RootTransform};
 
@@ -56,7 +55,9 @@ impl RootMotion {
     pub fn applied_to(self, transform: Matrix3x4) -> Matrix3x4 {
         // In f64, so that a steady turn doesn't round the same way on every frame and shrink the axes.
         let turn = self.turn();
-        Matrix3x4(transform.0.map(|row| self.applied_to_row(row.map(f64::from), turn).map(|value| value as f32)))
+        Matrix3x4(
+            transform.0.map(|row| self.applied_to_row(row.map(f64::from), turn).map(|value| value as f32)),
+        )
     }
 
     /// The sine and the cosine of its yaw.
@@ -127,7 +128,9 @@ impl Animation<'_> {
     /// The host has set a transform. The numbers that it left alone keep their remainders.
     #[inline]
     pub(crate) fn note_placement(&mut self, place: Place, old: &Matrix3x4, new: &Matrix3x4) {
-        for (row, remainders) in self.root_remainders.row_mut(place).iter_mut().flat_map(|it| &mut it.0).enumerate() {
+        for (row, remainders) in
+            self.root_remainders.row_mut(place).iter_mut().flat_map(|it| &mut it.0).enumerate()
+        {
             for (column, remainder) in Remainders::COLUMNS.into_iter().zip(remainders) {
                 *remainder = if old.0[row][column] == new.0[row][column] { *remainder } else { 0.0 };
             }
@@ -150,14 +153,23 @@ pub(super) fn channels_of(step: RootTransform, mirroring: Option<&GraphTables>) 
 impl AnimationCells<'_> {
     /// The root's step in one segment. Each clip's is taken in its own root's frame, and only then blended.
     #[inline]
-    pub(super) fn root_step(&mut self, index: usize, pack: &Pack, cues: &[Cue], seconds: f64) -> RootTransform {
+    pub(super) fn root_step(
+        &mut self,
+        index: usize,
+        pack: &Pack,
+        cues: &[Cue],
+        seconds: f64,
+    ) -> RootTransform {
         if self.options.root_motion == RootMotionMode::Off {
             return RootTransform::IDENTITY;
         }
         let mut sum = self.coast(index, seconds);
         for playing in cues.iter().filter(|cue| cue.is_clip()).map(|cue| &cue.playing) {
-            let Some(clip) = pack.clip(playing.clip.into()).filter(|_| playing.motion_weight > 0.0) else { continue };
-            let step = channels_of(playing.travel.root_delta(clip), self.options.graph.filter(|_| playing.mirrored));
+            let Some(clip) = pack.clip(playing.clip.into()).filter(|_| playing.motion_weight > 0.0) else {
+                continue;
+            };
+            let step =
+                channels_of(playing.travel.root_delta(clip), self.options.graph.filter(|_| playing.mirrored));
             sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += f64::from(playing.motion_weight) * step);
         }
         let [x, y, z, yaw] = sum;

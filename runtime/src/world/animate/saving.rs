@@ -29,7 +29,17 @@ macro_rules! plain_columns {
 }
 
 plain_columns!(
-    states, commands, changes, wishes, root_motions, root_inertias, root_remainders, event_counts, events, echoes, curves
+    states,
+    commands,
+    changes,
+    wishes,
+    root_motions,
+    root_inertias,
+    root_remainders,
+    event_counts,
+    events,
+    echoes,
+    curves
 );
 
 impl Animation<'_> {
@@ -43,7 +53,10 @@ impl Animation<'_> {
         self.rows(place).into_iter().for_each(|row| out.put(row));
 
         out.put(transitions);
-        out.room(transitions.len() * options.transition_rows * size_of::<Row>(), self.offsets.capacity(place.crowd));
+        out.room(
+            transitions.len() * options.transition_rows * size_of::<Row>(),
+            self.offsets.capacity(place.crowd),
+        );
         let slots = self.offsets.get(place).unwrap_or_default().chunks(options.transition_rows.max(1));
         transitions.iter().zip(slots).for_each(|(transition, slot)| out.put_in_room(transition.used(slot)));
     }

@@ -31,8 +31,11 @@ impl ChunkJob<'_> {
 
         let requests = worker.graph.requests.get_mut(..segment.requests).unwrap_or_default();
         // Of several for one branch, the shortest counts.
-        requests.sort_unstable_by_key(|it| (cells.branch_of(index, *it).0.order(), it.duration.to_bits(), it.node));
-        let new = Recording { commands: worker.commands.get(..len).unwrap_or_default(), changes: worker.changes };
+        requests.sort_unstable_by_key(|it| {
+            (cells.branch_of(index, *it).0.order(), it.duration.to_bits(), it.node)
+        });
+        let new =
+            Recording { commands: worker.commands.get(..len).unwrap_or_default(), changes: worker.changes };
         cells.start_root_transition(index, self.crowd.source, new, requests);
 
         let (mut count, mut last) = (0, None);
@@ -52,7 +55,13 @@ impl ChunkJob<'_> {
 
     /// For the worker's first `count` requests, whose new pose has the worker's first `len` commands.
     #[inline(always)]
-    fn take_offsets<L: Lanes>(&mut self, index: usize, count: usize, len: usize, worker: &mut Worker) -> Option<()> {
+    fn take_offsets<L: Lanes>(
+        &mut self,
+        index: usize,
+        count: usize,
+        len: usize,
+        worker: &mut Worker,
+    ) -> Option<()> {
         let (pack, library, cells) = (self.crowd.source, &self.crowd.library, &mut self.animation);
         let (part, requests) = (pack.skeleton().layout().moving, worker.graph.requests.get(..count)?);
         let new = Recording { commands: worker.commands.get(..len)?, changes: worker.changes };
@@ -73,7 +82,13 @@ impl ChunkJob<'_> {
             let (branch, mask) = cells.branch_of(index, request);
             let is_dead = request.flags & Request::DEAD != 0;
             for (pose, seconds) in [(0, 0.0), (1, INSTANT)].into_iter().filter(|_| !is_dead) {
-                let commands = cells.splice(index, pack, new, Splice { branch, seconds, with_own: false }, worker.spliced);
+                let commands = cells.splice(
+                    index,
+                    pack,
+                    new,
+                    Splice { branch, seconds, with_own: false },
+                    worker.spliced,
+                );
                 let rows = targets.get_mut(pose * size..).because(HAS_ROOM);
                 worker.stats.clips_sampled += run::<L>(library, commands, cells.offsets.get(index), rows);
             }
@@ -86,8 +101,11 @@ impl ChunkJob<'_> {
                 worker.stats.transitions_cut += 1;
                 continue;
             };
-            let slot = cells.offsets.get_mut(index).chunks_mut(cells.options.transition_rows.max(1)).nth(place)?;
-            let (source, rows) = (sources.get_mut(2 * number * size..)?, |mask: u8| pack.mask(mask.into()).map(|it| it.rows()));
+            let slot =
+                cells.offsets.get_mut(index).chunks_mut(cells.options.transition_rows.max(1)).nth(place)?;
+            let (source, rows) = (sources.get_mut(2 * number * size..)?, |mask: u8| {
+                pack.mask(mask.into()).map(|it| it.rows())
+            });
             let start = Start {
                 source: Moments { earlier: &[], later: &[], seconds },
                 target: Moments { earlier: targets, later: targets.get(size..)?, seconds },

@@ -3,8 +3,8 @@
 use sinew_formats::records::{GraphTables, NO_INDEX, NodeKind, NodeRecord};
 
 use crate::error::{Error, Result, check_index};
-use crate::graph::state::{Clock, Switch};
 use crate::graph::Move;
+use crate::graph::state::{Clock, Switch};
 use crate::world::{CharacterId, World};
 
 /// Where a state machine or a select node stands.
@@ -78,7 +78,11 @@ impl World<'_> {
         let clips = graph.nodes[node..end].iter().filter(|node| node.kind == NodeKind::Clip as u8);
         for index in clips.map(|node| usize::from(graph.players[usize::from(node.detail)].clock)) {
             if let (Some(record), Some(clock)) = (graph.clocks.get(index), state.clocks.get_mut(index)) {
-                *clock = Clock { position: phase * f64::from(record.steps), motion: Clock::SOUGHT, stamp: state.header.stamp() };
+                *clock = Clock {
+                    position: phase * f64::from(record.steps),
+                    motion: Clock::SOUGHT,
+                    stamp: state.header.stamp(),
+                };
             }
         }
         state.header.commands_are_stale = 1;

@@ -113,7 +113,9 @@ impl AnimationCells<'_> {
     pub(super) fn speed_of(&mut self, index: usize, node: u16) -> f32 {
         let graph = self.options.graph.filter(|_| self.options.shape.has_speeds);
         graph
-            .and_then(|graph| Some(speed_of(graph, State::new(graph, self.states.row_mut(index))?.values, node)))
+            .and_then(|graph| {
+                Some(speed_of(graph, State::new(graph, self.states.row_mut(index))?.values, node))
+            })
             .unwrap_or(1.0)
     }
 
@@ -124,8 +126,10 @@ impl AnimationCells<'_> {
             let mut transition = self.transitions.row(index)[number];
             if transition.is_running() {
                 transition.elapsed += seconds.abs() as f32 * self.speed_of(index, transition.request.node);
-                let goes_on = transition.is_running() && cues.iter().any(|cue| transition.branch.has(cue.node));
-                self.transitions.row_mut(index)[number] = if goes_on { transition } else { Transition::zeroed() };
+                let goes_on =
+                    transition.is_running() && cues.iter().any(|cue| transition.branch.has(cue.node));
+                self.transitions.row_mut(index)[number] =
+                    if goes_on { transition } else { Transition::zeroed() };
             }
         }
     }
@@ -152,7 +156,8 @@ impl AnimationCells<'_> {
             let shifted = if seconds == 0.0 { command } else { recording.shifted(pack, number, seconds) };
             shifted.into_iter().for_each(|command| list.push(command));
 
-            let ends_here = |it: Branch| it.has(node) && nodes.clone().next().is_none_or(|next| !it.has(next.1));
+            let ends_here =
+                |it: Branch| it.has(node) && nodes.clone().next().is_none_or(|next| !it.has(next.1));
             let mut last = None;
             while let Some((number, transition)) = within
                 .clone()

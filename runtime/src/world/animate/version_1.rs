@@ -62,8 +62,10 @@ impl Animation<'_> {
         let switches = options.graph.map_or(0, |graph| graph.switches.len());
         // No events were reported by default.
         let events = if options.has_automatic_events { 0 } else { self.events.row_size(crowd) };
-        let curves = Part { curve_rows: (self.curves.row_size(crowd) / size_of::<Row>()) as u16, ..Part::default() };
-        let smoothing = if curves.rows() > 0 { curves.rows() + 1 + inertialize::rows_needed(curves) } else { 0 };
+        let curves =
+            Part { curve_rows: (self.curves.row_size(crowd) / size_of::<Row>()) as u16, ..Part::default() };
+        let smoothing =
+            if curves.rows() > 0 { curves.rows() + 1 + inertialize::rows_needed(curves) } else { 0 };
         [
             self.states.row_size(crowd) - switches * (size_of::<Switch>() - size_of::<OldSwitch>()),
             commands * size_of::<Command>(),
@@ -94,15 +96,20 @@ impl Animation<'_> {
             copy_start(self.events.row_mut(place), events);
             copy_start(self.curves.row_mut(place), curves);
             let halves = changes.chunks_exact(size_of::<[u16; 2]>()).map(pod_read_unaligned);
-            for (change, halves) in self.changes.row_mut(place).iter_mut().zip(halves.chain(core::iter::repeat([0; 2]))) {
+            for (change, halves) in
+                self.changes.row_mut(place).iter_mut().zip(halves.chain(core::iter::repeat([0; 2])))
+            {
                 *change = Change::of_step(halves, old.step);
             }
             if old.pending > old.waited {
-                self.wishes.row_mut(place).fill(Request::of_host(old.pending - old.waited, old.pending_durations));
+                self.wishes
+                    .row_mut(place)
+                    .fill(Request::of_host(old.pending - old.waited, old.pending_durations));
             }
         }
         if old.elapsed < old.duration && rows > 0 {
-            let (request, rows) = (Request::of_host(old.duration, NO_MASK), rows.saturating_add(momentum::ROWS as u32));
+            let (request, rows) =
+                (Request::of_host(old.duration, NO_MASK), rows.saturating_add(momentum::ROWS as u32));
             let transition = Transition { request, branch: Branch::WHOLE, elapsed: old.elapsed, rows };
             self.restore_transition(place, 0, transition, offsets, from.is_trial)?;
         }
@@ -116,10 +123,15 @@ impl Animation<'_> {
         *state.header = from.take::<Header>()?;
         for clock in state.clocks {
             let OldClock { position, before, stamp } = from.take()?;
-            *clock = Clock { position, motion: if before == position as f32 { Clock::STOOD } else { Clock::RAN }, stamp };
+            *clock = Clock {
+                position,
+                motion: if before == position as f32 { Clock::STOOD } else { Clock::RAN },
+                stamp,
+            };
         }
         for switch in state.switches {
-            let OldSwitch { stamp, indices, origin, readings: [time, progress, phase, remaining] } = from.take()?;
+            let OldSwitch { stamp, indices, origin, readings: [time, progress, phase, remaining] } =
+                from.take()?;
             let [current, previous, transition, lead] = indices;
             let readings = Readings::of_version_1(time, progress, phase, remaining);
             *switch = Switch { stamp, current, previous, transition, lead, origin, readings };

@@ -165,7 +165,8 @@ impl<'a> LodPlan<'a> {
             def.lod(lod_index).mask.and_then(|mask| def.pack.mask(mask)),
             def.output.kind == OutputKind::Palette,
         );
-        let from_engine = Some(world.conversion()).filter(Conversion::is_needed).map(|it| it.inward.as_matrix());
+        let from_engine =
+            Some(world.conversion()).filter(Conversion::is_needed).map(|it| it.inward.as_matrix());
         let plan = Plan::carve(arena, world.backend, skeleton, &layout, mask, skinning, from_engine);
         output.note_repeats(plan.firsts());
         Self { plan, output, mask: def.lod(lod_index).mask, stages }

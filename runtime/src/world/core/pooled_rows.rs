@@ -63,12 +63,18 @@ impl<'a> PooledRows<'a> {
     /// Fails unless the character has a slot, or can get one.
     pub(crate) fn check_room(&self, place: Place) -> Result {
         let has_room = self.pools[place.crowd].free() > 0 || self.get(place).is_some();
-        if has_room { Ok(()) } else { Err(Error::Full { what: self.what, capacity: self.capacity(place.crowd) }) }
+        if has_room {
+            Ok(())
+        } else {
+            Err(Error::Full { what: self.what, capacity: self.capacity(place.crowd) })
+        }
     }
 
     /// The character's slot, which is empty if there is no room. A new one holds what its last owner left.
     pub(crate) fn lease(&mut self, place: Place) -> &mut [Row] {
-        let (pool, [lease]) = (&mut self.pools[place.crowd], self.leases.row_mut(place)) else { return &mut [] };
+        let (pool, [lease]) = (&mut self.pools[place.crowd], self.leases.row_mut(place)) else {
+            return &mut [];
+        };
         *lease = lease.take().or_else(|| pool.take());
         lease.as_mut().map_or(&mut [], |lease| pool.slots().get_mut(lease))
     }

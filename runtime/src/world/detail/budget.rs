@@ -120,7 +120,13 @@ impl<'a> Budgeter<'a> {
     /// What a snapshot holds. The budget itself is the caller's setting, and a budget of time follows the wall clock.
     pub(super) fn saved(&self) -> SavedBudget {
         let Self { rates, load, .. } = if self.is_timed() { &Self::new() } else { self };
-        [rates.factor.to_bits().into(), load.steady, load.flexible, load.can_rise.into(), load.can_fall.into()]
+        [
+            rates.factor.to_bits().into(),
+            load.steady,
+            load.flexible,
+            load.can_rise.into(),
+            load.can_fall.into(),
+        ]
     }
 
     pub(super) fn restore(&mut self, [factor, steady, flexible, can_rise, can_fall]: SavedBudget) {

@@ -133,7 +133,9 @@ impl<'a> Feature<'a> for Details<'a> {
             Part::Shared => out.put(&self.budgeter.saved()),
             // Who is posed when then depends on the wall clock, which equal runs don't share.
             Part::Character(place) => match self.paces.row(place) {
-                [pace] if self.budgeter.is_timed() && !pace.has(INTERPOLATED) => out.put(&[pace.unscheduled(place)]),
+                [pace] if self.budgeter.is_timed() && !pace.has(INTERPOLATED) => {
+                    out.put(&[pace.unscheduled(place)])
+                }
                 paces => out.put(paces),
             },
         }

@@ -88,14 +88,20 @@ impl World<'_> {
 
     pub(super) fn most_block_bytes(&self, subject: Part) -> usize {
         let settings = size_of::<BlockHeader>() + self.settings.bytes(&self.core, subject).len();
-        self.block_owners().fold(settings, |sum, owner| sum + Layout::of(owner, &self.core, subject).most_bytes)
+        self.block_owners()
+            .fold(settings, |sum, owner| sum + Layout::of(owner, &self.core, subject).most_bytes)
     }
 
     /// Returns the bytes that the blocks take, and stores those that fit in `out`.
     pub(super) fn write_blocks(&self, subject: Part, out: &mut [u8]) -> usize {
         let settings = self.settings.bytes(&self.core, subject);
         let mut writer = Writer::Bytes { out, len: 0 };
-        writer.put(&[BlockHeader { tag: settings::TAG, version: 1, shape: 0, length: settings.len() as u64 }]);
+        writer.put(&[BlockHeader {
+            tag: settings::TAG,
+            version: 1,
+            shape: 0,
+            length: settings.len() as u64,
+        }]);
         writer.put(settings);
         self.block_owners().fold(size_of::<BlockHeader>() + settings.len(), |start, owner| {
             let first = start + size_of::<BlockHeader>();

@@ -27,7 +27,8 @@ impl World<'_> {
     }
 
     fn mix_character(&self, hash: u64, place: Place) -> u64 {
-        let (features, parent) = (&self.features, self.core.parent_of(place).map(|parent| self.core.id(parent)));
+        let (features, parent) =
+            (&self.features, self.core.parent_of(place).map(|parent| self.core.id(parent)));
         let parts: [&[u8]; 5] = [
             parent.as_ref().map_or(cast_slice(self.core.transforms.row(place)), bytes_of),
             features.controls.gameplay_state(place),
@@ -35,6 +36,9 @@ impl World<'_> {
             features.animation.gameplay_state(place),
             features.flock.gameplay_state(place),
         ];
-        parts.into_iter().filter(|part| !part.is_empty()).fold(hash, |hash, part| xxh3_64_with_seed(part, hash))
+        parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .fold(hash, |hash, part| xxh3_64_with_seed(part, hash))
     }
 }

@@ -60,11 +60,12 @@ impl<'a> Settings<'a> {
         let saved = saved.chunks_exact(size_of::<Values>()).map(pod_read_unaligned::<Values>);
         crowds_of(core, subject).zip(saved).find_map(|(crowd, saved)| {
             let mut pairs = SETTINGS.iter().zip(saved.into_iter().zip(self.0[crowd]));
-            let ((setting, ..), (saved, here)) = pairs.find(|((_, need, _), (saved, here))| match (need, subject) {
-                (Need::Same, _) | (_, Part::Shared) => saved != here,
-                (Need::SameUse, _) => (*saved == 0) != (*here == 0),
-                (Need::Nothing, _) => false,
-            })?;
+            let ((setting, ..), (saved, here)) =
+                pairs.find(|((_, need, _), (saved, here))| match (need, subject) {
+                    (Need::Same, _) | (_, Part::Shared) => saved != here,
+                    (Need::SameUse, _) => (*saved == 0) != (*here == 0),
+                    (Need::Nothing, _) => false,
+                })?;
             Some(Error::OtherSetting { setting, crowd, saved, here })
         })
     }

@@ -37,14 +37,21 @@ pub(crate) struct DynamicsCells<'j> {
 /// Fills a character's `points` from its `state`.
 #[inline(never)]
 fn convert_points(pack: &Pack, state: &[Row], space: &Conversion, points: &mut [[f32; 3]]) {
-    for (converted, point) in points.iter_mut().zip(dynamics::shown(pack, state).flat_map(|(_, points)| points)) {
+    for (converted, point) in
+        points.iter_mut().zip(dynamics::shown(pack, state).flat_map(|(_, points)| points))
+    {
         *converted = space.outward.point(*point);
     }
 }
 
 impl DynamicsStage<'_> {
     fn convert_points(&mut self, place: Place) {
-        convert_points(self.packs[place.crowd], self.states.row(place), &self.space, self.points.row_mut(place));
+        convert_points(
+            self.packs[place.crowd],
+            self.states.row(place),
+            &self.space,
+            self.points.row_mut(place),
+        );
     }
 }
 
@@ -151,7 +158,8 @@ impl PoseStage for DynamicsStage<'_> {
             if let Some(mask) = pass.lod.mask.and_then(|mask| pack.mask(mask)) {
                 pass.batch.rest_outside(mask);
             }
-            let states = states_of(&mut job.dynamics.states, pass.members).because("every member has a state");
+            let states =
+                states_of(&mut job.dynamics.states, pass.members).because("every member has a state");
             if let Some(tally) = simulate(pack, pass.batch, &transforms, states, pass.scratch) {
                 pass.stats.dynamics_steps += tally.steps;
                 pass.stats.dynamics_resets += tally.resets;
@@ -220,7 +228,8 @@ impl World<'_> {
         let pack = self.core.crowds[place.crowd].pack;
         check_index("simulation", simulation, pack.simulations().len())?;
         let DynamicsStage { states, points, space, .. } = &self.features.dynamics;
-        let shown = dynamics::shown(pack, states.row(place)).nth(simulation).map_or(&[][..], |(_, points)| points);
+        let shown =
+            dynamics::shown(pack, states.row(place)).nth(simulation).map_or(&[][..], |(_, points)| points);
         if !space.is_needed() || shown.is_empty() {
             return Ok(shown);
         }

@@ -43,7 +43,12 @@ impl<'a> Feature<'a> for IkStage<'a> {
         let effectors = |crowd: &CrowdDef| crowd.pack.ik().effectors().len();
         Self {
             targets: Column::carve(arena, def, effectors, IkTarget::OFF),
-            given: Column::carve(arena, def, |it| usize::from(space.is_needed()) * effectors(it), IkTarget::OFF),
+            given: Column::carve(
+                arena,
+                def,
+                |it| usize::from(space.is_needed()) * effectors(it),
+                IkTarget::OFF,
+            ),
             space,
             results: Column::carve(arena, def, effectors, IkResult::default()),
         }
@@ -166,9 +171,11 @@ impl IkCells<'_> {
     /// An aim's distance is an angle, which has no unit.
     #[inline(never)]
     fn convert_results(&mut self, ik: &Ik, members: &Members, space: &Conversion) {
-        for (_, solver) in ik.solvers().zip(ik.solver_records()).filter(|(it, _)| it.method != IkMethod::Aim) {
+        for (_, solver) in ik.solvers().zip(ik.solver_records()).filter(|(it, _)| it.method != IkMethod::Aim)
+        {
             for index in members.iter() {
-                let results = self.results.row_mut(index).get_mut(solver.effectors.range()).unwrap_or_default();
+                let results =
+                    self.results.row_mut(index).get_mut(solver.effectors.range()).unwrap_or_default();
                 results.iter_mut().for_each(|result| result.distance = space.outward.length(result.distance));
             }
         }
@@ -214,7 +221,11 @@ impl World<'_> {
         }
         for id in ids {
             let count = self.features.ik.targets.row(id.place()).len();
-            self.features.ik.set(id.place(), 0, targets.split_off(..count).because("the targets were counted"));
+            self.features.ik.set(
+                id.place(),
+                0,
+                targets.split_off(..count).because("the targets were counted"),
+            );
         }
         Ok(())
     }

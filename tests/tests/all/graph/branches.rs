@@ -39,9 +39,11 @@ fn stop_and_wave(bytes: &[u8], stops: bool, waves_after: Option<usize>) -> Vec<[
     let mut trace: Vec<[DVec3; 2]> = Vec::new();
     with_actor(bytes, |actor| {
         actor.set("moving", true).frames(40).set("moving", !stops);
-        let [arm, hand] = ["RightArm", "RightHand"].map(|name| actor.pack().skeleton().find_joint(name).unwrap());
+        let [arm, hand] =
+            ["RightArm", "RightHand"].map(|name| actor.pack().skeleton().find_joint(name).unwrap());
         for frame in 0..35 {
-            let pose: Vec<DAffine3> = actor.set("waving", waves_after.is_some_and(|it| frame >= it)).step(FRAME).pose();
+            let pose: Vec<DAffine3> =
+                actor.set("waving", waves_after.is_some_and(|it| frame >= it)).step(FRAME).pose();
             let foot: DVec3 = actor.transform().transform_point3(actor.joint("LeftFoot"));
             trace.push([foot, pose[arm].inverse().transform_point3(pose[hand].translation)]);
         }
@@ -51,7 +53,9 @@ fn stop_and_wave(bytes: &[u8], stops: bool, waves_after: Option<usize>) -> Vec<[
 
 #[test]
 fn a_layers_transition_changes_nothing_outside_its_mask_and_hides_the_bases() {
-    for (legs, arm) in ["inertialize", "dead", "smooth"].into_iter().flat_map(|legs| ARMS.map(|arm| (legs, arm))) {
+    for (legs, arm) in
+        ["inertialize", "dead", "smooth"].into_iter().flat_map(|legs| ARMS.map(|arm| (legs, arm)))
+    {
         let bytes: PackBuffer = two_layers(legs, arm);
         let without: Vec<[DVec3; 2]> = stop_and_wave(&bytes, true, None);
         for delay in [0, 1, 6] {
@@ -75,21 +79,30 @@ fn two_machines_in_one_blend_keep_their_own_durations() {
     with_gauges(graph, |actor| {
         actor.step(0.0).set("first", true).step(0.25).set("second", true).step(0.25);
         // Halfway through, the quintic has half of its offset left.
-        [("a", 0.25), ("c", 0.0)].into_iter().for_each(|(clip, weight)| assert_near(actor.weight(clip), weight, CLOSE));
+        [("a", 0.25), ("c", 0.0)]
+            .into_iter()
+            .for_each(|(clip, weight)| assert_near(actor.weight(clip), weight, CLOSE));
     });
 }
 
 #[test]
 fn dead_blending_coasts_on_and_fades_out() {
-    with_gauges("select = ['c', 'a']\nby = 'n'\nfade = 'dead'\nduration = 0.6\nparameters.n = 'int'", |actor| {
-        actor.frames(30).set("n", 1);
-        for frame in 1..=38 {
-            let x: f64 = (f64::from(frame) * FRAME / 0.6).min(1.0);
-            let (left, coasted) = (1.0 - x * x * (3.0 - 2.0 * x), 0.2 * (1.0 - (-3.0 * x).exp()));
-            assert_near(actor.step(FRAME).joint("c").distance(left * DVec3::new(0.5 + coasted, 1.0, 0.0)), 0.0, CLOSE);
-            assert_near(actor.world.curves(actor.id).unwrap()[2].into(), left, 1e-4);
-        }
-    });
+    with_gauges(
+        "select = ['c', 'a']\nby = 'n'\nfade = 'dead'\nduration = 0.6\nparameters.n = 'int'",
+        |actor| {
+            actor.frames(30).set("n", 1);
+            for frame in 1..=38 {
+                let x: f64 = (f64::from(frame) * FRAME / 0.6).min(1.0);
+                let (left, coasted) = (1.0 - x * x * (3.0 - 2.0 * x), 0.2 * (1.0 - (-3.0 * x).exp()));
+                assert_near(
+                    actor.step(FRAME).joint("c").distance(left * DVec3::new(0.5 + coasted, 1.0, 0.0)),
+                    0.0,
+                    CLOSE,
+                );
+                assert_near(actor.world.curves(actor.id).unwrap()[2].into(), left, 1e-4);
+            }
+        },
+    );
 }
 
 /// The largest change of the hips' velocity from one frame to the next, over a start or a stop at each of many phases.
@@ -103,7 +116,9 @@ fn hips_jumps(fade: &str, stops: bool) -> Vec<f64> {
                 actor.transform().transform_point3(actor.joint("Hips"))
             };
             let places: Vec<DVec3> = (0..36).map(place).collect();
-            jumps.push(places.array_windows().map(|[a, b, c]| (a + c - 2.0 * b).length() / FRAME).fold(0.0, greater));
+            jumps.push(
+                places.array_windows().map(|[a, b, c]| (a + c - 2.0 * b).length() / FRAME).fold(0.0, greater),
+            );
         });
     }
     jumps
@@ -124,7 +139,9 @@ fn interruptions_keep_the_roots_speed_and_turn_rate_with_or_without_a_pool() {
     character.clips[1].motion.velocity = Some(DVec3::Z * 3.0);
     character.clips[2].motion.root = Some(Track::linear(&[0.0, 2.0][..], vec![DVec4::ZERO, DVec4::W * 6.0]));
     for fade in ["smooth", "frozen", "inertialize", "dead"] {
-        let graph = format!("select = ['a', 'b', 'c']\nby = 'n'\nfade = '{fade}'\nduration = 0.5\nparameters.n = 'int'");
+        let graph = format!(
+            "select = ['a', 'b', 'c']\nby = 'n'\nfade = '{fade}'\nduration = 0.5\nparameters.n = 'int'"
+        );
         let bytes = bake_graph(&character, &graph);
         let pack = Pack::open(&bytes).unwrap();
         let mut crowds = [full_crowd(&pack, 1); 2];
@@ -184,7 +201,8 @@ proptest! {
 
 #[test]
 fn a_higher_priority_takes_a_place_in_a_full_pool() {
-    let bytes = bake_graph(&gauges(), "select = ['c', 'a']\nby = 'n'\nfade = 'inertialize'\nparameters.n = 'int'");
+    let bytes =
+        bake_graph(&gauges(), "select = ['c', 'a']\nby = 'n'\nfade = 'inertialize'\nparameters.n = 'int'");
     let pack = Pack::open(&bytes).unwrap();
     let mut crowd = full_crowd(&pack, 5);
     crowd.max_transitions = 2;
@@ -192,7 +210,9 @@ fn a_higher_priority_takes_a_place_in_a_full_pool() {
         let ids = [(); 5].map(|()| world.spawn(0).unwrap());
         world.set_priority(ids[4], 1).unwrap();
         world.update(FRAME, output, &mut CallingThread).unwrap();
-        for (starting, smoothed, cut) in [(&ids[1..3], [1, 2], 0), (&ids[..1], [1, 2], 1), (&ids[3..], [1, 4], 2)] {
+        for (starting, smoothed, cut) in
+            [(&ids[1..3], [1, 2], 0), (&ids[..1], [1, 2], 1), (&ids[3..], [1, 4], 2)]
+        {
             world.set_parameters(starting, 0, &[1]).unwrap();
             world.update(FRAME, output, &mut CallingThread).unwrap();
             assert!((0..5).filter(|&index| world.is_inertializing(ids[index]).unwrap()).eq(smoothed));

@@ -150,7 +150,8 @@ fn a_sync_group_holds_through_transitions() {
             let mut phase: f64 = actor.frames(20).time("a");
             actor.set("go", true);
             for frame in 1..=40 {
-                let weight: f64 = if fade == "smooth" { ((f64::from(frame) - 0.5) / 30.0).min(1.0) } else { 1.0 };
+                let weight: f64 =
+                    if fade == "smooth" { ((f64::from(frame) - 0.5) / 30.0).min(1.0) } else { 1.0 };
                 phase += FRAME / (1.0 - 0.5 * weight);
             }
             assert_near(actor.frames(40).time("d"), 0.5 * phase.fract(), CLOSE);

@@ -14,7 +14,8 @@ fn gaits(names: [&str; 2]) -> Character {
     let mut character: Character = gauges();
     for (clip, phases) in [(0, [0.0, 0.5]), (1, [0.97, 0.54]), (3, [0.05, 0.47])] {
         let duration: f64 = character.clips[clip].duration;
-        character.clips[clip].motion.events = moments(&[0, 1].map(|foot| (names[foot], phases[foot] * duration)));
+        character.clips[clip].motion.events =
+            moments(&[0, 1].map(|foot| (names[foot], phases[foot] * duration)));
     }
     character.clips[4].motion.events = moments(&[("strike", 0.5), ("swish", 0.5)]);
     character.clips[4].motion.events[1].when_cancelled = true;
@@ -53,7 +54,8 @@ proptest! {
 
 #[test]
 fn the_heaviest_clip_times_the_event_and_clips_without_it_add_no_weight() {
-    let graph = "blend = [{ play = 'a', weight = 0.2 }, { play = 'b', weight = 0.3 }, { play = 'c', weight = 0.5 }]
+    let graph =
+        "blend = [{ play = 'a', weight = 0.2 }, { play = 'b', weight = 0.3 }, { play = 'c', weight = 0.5 }]
         start = 0.25";
     with_actor(&bake_graph(&gaits(["left", "right"]), graph), |actor| {
         // A cycle takes 1.44 s. `a` has its step at a phase of 0.5, and `b` at 0.54.

@@ -72,8 +72,9 @@ fn each_kind_of_condition_opens_at_its_own_moment() {
         ("when = 'time > 0.1 && phase < 0.01'", 0.8),
     ];
     for (keys, moment) in cases {
-        let graph =
-            format!("states = {{ one = 'b', two = 'c' }}\ntransitions = [{{ from = 'one', to = 'two', duration = 0, {keys} }}]");
+        let graph = format!(
+            "states = {{ one = 'b', two = 'c' }}\ntransitions = [{{ from = 'one', to = 'two', duration = 0, {keys} }}]"
+        );
         assert_rates_agree(&graph, 2, |_| (), 2.0 - moment, 2.0 * moment + 3.0 * (2.0 - moment));
     }
 }
@@ -134,7 +135,8 @@ fn applied_root_motion_drifts_less_than_a_millimetre_in_a_kilometre() {
     for turn_rate in [0.0, 1.0 / 256.0] {
         let mut character: Character = gauges();
         character.clips[0].motion.velocity = Some(DVec3::Z * 1.25);
-        character.clips[0].motion.root = Some(Track::linear(&[0.0, 1.0][..], vec![DVec4::ZERO, DVec4::W * turn_rate]));
+        character.clips[0].motion.root =
+            Some(Track::linear(&[0.0, 1.0][..], vec![DVec4::ZERO, DVec4::W * turn_rate]));
         let bytes = baked(&character);
         let pack = sinew_runtime::Pack::open(&bytes).unwrap();
         let mut crowd = sinew_runtime::CrowdDef::new(&pack, 1);
@@ -169,7 +171,11 @@ fn a_speed_and_a_time_scale_govern_fades_timers_and_inertialization() {
             with_actor(&bake_graph(&travellers(), graph), |actor| {
                 start(actor);
                 for _ in 0..30 {
-                    trace.extend([actor.step(seconds).joint("a"), actor.joint("b"), actor.transform().translation]);
+                    trace.extend([
+                        actor.step(seconds).joint("a"),
+                        actor.joint("b"),
+                        actor.transform().translation,
+                    ]);
                 }
             });
             trace

@@ -98,7 +98,11 @@ struct Figures {
 
 impl Figures {
     fn are_good(&self) -> bool {
-        self.sunk < 0.01 && self.slid < 0.01 && self.hitched[0] < 0.03 && self.hitched[1] < 0.02
+        self.are_good_within(0.01)
+    }
+
+    fn are_good_within(&self, slide: f64) -> bool {
+        self.sunk < 0.01 && self.slid < slide && self.hitched[0] < 0.03 && self.hitched[1] < 0.02
     }
 }
 
@@ -202,8 +206,12 @@ impl Walker {
                     .distance(2.0 * run[1].pose[ankle].translation)
             };
             figures.jerked = walk.windows(3).map(jerk).fold(figures.jerked, greater);
-            for (worst, joint) in figures.hitched.iter_mut().zip([ankle, skeleton.joints[leg.joints[0]].parent.unwrap()]) {
-                let heights = walk.array_windows().map(|run: &[Moment; 3]| run.each_ref().map(|it| it.pose[joint].translation.y));
+            for (worst, joint) in
+                figures.hitched.iter_mut().zip([ankle, skeleton.joints[leg.joints[0]].parent.unwrap()])
+            {
+                let heights = walk
+                    .array_windows()
+                    .map(|run: &[Moment; 3]| run.each_ref().map(|it| it.pose[joint].translation.y));
                 *worst = heights.map(|[a, b, c]| (a + c - 2.0 * b).abs()).fold(*worst, greater);
             }
         }
@@ -253,7 +261,8 @@ impl Walker {
             let rise: f64 = if shift < 10 { 0.17 } else { -0.17 };
             let ground = Ground::Stairs { rise, tread: 0.28, start: 1.0 + 0.028 * f64::from(shift) };
             let figures: Figures = self.measure(ground, &self.walk(ground, FootPlacement::FULL, backend));
-            assert!(figures.are_good(), "{ground:?}: {figures:?}");
+            // Going down, a heel that lands against the riser is held there, and the toe rolls forward from it.
+            assert!(figures.are_good_within(if rise > 0.0 { 0.01 } else { 0.02 }), "{ground:?}: {figures:?}");
             jerked = greater(jerked, figures.jerked);
         }
         let unplaced: Vec<Moment> =

@@ -2,7 +2,9 @@
 
 use glam::{Affine3A, DVec3, Vec3Swizzles};
 use sinew_runtime::jobs::CallingThread;
-use sinew_runtime::{CharacterId, CrowdDef, FootPlacement, GroundHit, OutputKind, Pack, RootMotionMode, World, WorldDef};
+use sinew_runtime::{
+    CharacterId, CrowdDef, FootPlacement, GroundHit, OutputKind, Pack, RootMotionMode, World, WorldDef,
+};
 use sinew_tests::fixture::{baked, matrices, with_world};
 use sinew_tests::graphs::FRAME;
 use sinew_tests::{corpus, greater};
@@ -43,7 +45,8 @@ fn with_pair(text: &str, test: impl FnOnce(&mut Pair)) {
     let bytes = baked(&rig::parse(text, &options).unwrap().character);
     let pack = Pack::open(&bytes).unwrap();
     let mut crowd = CrowdDef::with_graph(&pack, 2);
-    (crowd.root_motion, crowd.max_grounded, crowd.output.kind) = (RootMotionMode::Apply, 2, OutputKind::Model);
+    (crowd.root_motion, crowd.max_grounded, crowd.output.kind) =
+        (RootMotionMode::Apply, 2, OutputKind::Model);
     with_world(&WorldDef::new(&[crowd]), |world, output| {
         let ids = [1.0, 0.0].map(|lock| {
             let id: CharacterId = world.spawn(0).unwrap();
@@ -68,7 +71,8 @@ impl Pair<'_, '_> {
             }
             self.world.evaluate(self.output, &mut CallingThread).unwrap();
             self.ids.map(|id| {
-                let [ankle, toe] = joints.map(|joint| matrices(self.world, self.output, id)[joint].translation);
+                let [ankle, toe] =
+                    joints.map(|joint| matrices(self.world, self.output, id)[joint].translation);
                 Foot { ankle, toe, is_planted: self.world.foot(id, 0).unwrap().contact > 0.5 }
             })
         };
@@ -95,7 +99,9 @@ fn strain([locked, free]: &[Foot; 2]) -> f64 {
 }
 
 fn assert_feet_come_to_rest(pair: &mut Pair) {
-    for (speed, frames) in [0.2, 1.0, 3.0].into_iter().flat_map(|speed| (60..100).step_by(5).map(move |it| (speed, it))) {
+    for (speed, frames) in
+        [0.2, 1.0, 3.0].into_iter().flat_map(|speed| (60..100).step_by(5).map(move |it| (speed, it)))
+    {
         pair.run(speed, frames);
         assert!(strain(&pair.run(0.0, 90)[89]) < 0.02, "after {frames} frames at {speed} m/s");
     }
@@ -109,7 +115,8 @@ fn assert_feet_come_to_rest(pair: &mut Pair) {
     }
     let lift = |[locked, free]: &[Foot; 2]| locked.toe.y - free.toe.y;
     assert!(turning.iter().map(lift).fold(0.0, greater) > 0.03, "a step lifts the foot");
-    let slides = |[a, b]: &[[Foot; 2]; 2]| a[0].is_planted && b[0].is_planted && a[0].toe.distance(b[0].toe) > 2e-3;
+    let slides =
+        |[a, b]: &[[Foot; 2]; 2]| a[0].is_planted && b[0].is_planted && a[0].toe.distance(b[0].toe) > 2e-3;
     assert!(!turning.array_windows().any(slides));
     assert!(strain(&pair.run(0.0, 90)[89]) < 0.02);
 }
@@ -118,12 +125,19 @@ fn assert_blends_hold(pair: &mut Pair) {
     for speed in [0.05, 0.1, 0.2, 0.4, 0.8] {
         assert!(pair.run(speed, 400).iter().skip(60).map(strain).fold(0.0, greater) < 0.1, "at {speed} m/s");
     }
-    let speeds = Vec::from_iter(pair.world.pack(0).unwrap().clips().map(|it| it.motion().travel_velocity()[2]));
+    let speeds =
+        Vec::from_iter(pair.world.pack(0).unwrap().clips().map(|it| it.motion().travel_velocity()[2]));
     for (index, &[slower, faster]) in speeds.array_windows().enumerate() {
-        let worse: f64 = [slower, faster][usize::from(index == 0)..].iter().map(|&it| pair.slides(it)[1]).fold(0.0, greater);
+        let worse: f64 = [slower, faster][usize::from(index == 0)..]
+            .iter()
+            .map(|&it| pair.slides(it)[1])
+            .fold(0.0, greater);
         for speed in [0.15, 0.5, 0.85].map(|share| slower + share * (faster - slower)) {
             let [locked, free] = pair.slides(speed);
-            assert!(locked < 0.02 && free < worse + 0.03, "at {speed} m/s: {locked}, and {free} against {worse}");
+            assert!(
+                locked < 0.02 && free < worse + 0.03,
+                "at {speed} m/s: {locked}, and {free} against {worse}"
+            );
         }
     }
 }

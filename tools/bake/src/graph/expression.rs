@@ -81,7 +81,9 @@ impl Compiler<'_> {
             if speed != 1.0 && matches!(operator, Some(Operator::Time | Operator::Remaining)) {
                 terms.extend([Term::constant(speed as f32), Term::new(Operator::Multiply, 0)]);
                 if height >= MAX_EXPRESSION_STACK {
-                    return Err(text.origin.error("this condition is nested too deeply to lie under a `speed`"));
+                    return Err(text
+                        .origin
+                        .error("this condition is nested too deeply to lie under a `speed`"));
                 }
             }
         }

@@ -6,11 +6,11 @@ use sinew_source::Result;
 use sinew_source::edit::Mirror;
 use sinew_source::graph::{Inertialize, Layer, Node, Origin};
 
+use super::Compiler;
 use super::expression::{Use, constant};
 use super::nodes::Context;
 use super::summary::Summary;
 use super::tables::{extend, push};
-use super::Compiler;
 
 impl<'a> Compiler<'a> {
     pub(super) fn layers(

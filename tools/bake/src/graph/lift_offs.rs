@@ -14,7 +14,8 @@ const MOST_STRETCH: f64 = 2.6;
 
 /// `clips` are cycles, and `round` is how many steps their markers take to repeat.
 pub(super) fn add(steps: &mut Steps, clips: &[Marked], mut round: usize) {
-    let mut feet: Vec<&str> = clips.iter().flat_map(|clip| &clip.contacts).map(|it| it.foot.as_str()).collect();
+    let mut feet: Vec<&str> =
+        clips.iter().flat_map(|clip| &clip.contacts).map(|it| it.foot.as_str()).collect();
     feet.sort_unstable();
     feet.dedup();
     for foot in feet {
@@ -39,7 +40,9 @@ fn cut(steps: &mut Steps, clips: &[Marked], foot: &str, step: usize, round: usiz
     let Some(upper) = fractions.get(fractions.len() / 2) else { return false };
     let median: f64 = 0.5 * (upper + fractions[(fractions.len() - 1) / 2]);
     let is_alike = |fraction: &f64| {
-        [fraction / median, (1.0 - fraction) / (1.0 - median)].iter().all(|it| it.max(1.0 / it) < MOST_STRETCH)
+        [fraction / median, (1.0 - fraction) / (1.0 - median)]
+            .iter()
+            .all(|it| it.max(1.0 / it) < MOST_STRETCH)
     };
     if fractions.iter().copied().filter(is_alike).count() < 2 {
         return false;
@@ -57,5 +60,7 @@ fn cut(steps: &mut Steps, clips: &[Marked], foot: &str, step: usize, round: usiz
 fn lift_within(clip: &Marked, foot: &str, [start, end]: [f64; 2]) -> Option<f64> {
     let contacts = clip.contacts.iter().filter(|it| it.foot == foot && it.end - it.start < clip.duration);
     let lifts = contacts.flat_map(|it| [-1.0, 0.0, 1.0, 2.0].map(|lap| it.end + lap * clip.duration));
-    lifts.map(|time| (time - start) / (end - start)).find(|fraction| (MARGIN..1.0 - MARGIN).contains(fraction))
+    lifts
+        .map(|time| (time - start) / (end - start))
+        .find(|fraction| (MARGIN..1.0 - MARGIN).contains(fraction))
 }

@@ -114,7 +114,8 @@ impl<'a> Compiler<'a> {
     ) -> Result<usize> {
         let (target, origin, when) = (find(&transition.to)?, &transition.to.origin, transition.when.as_ref());
         let record = TransitionRecord {
-            condition: when.map_or(Ok(Term::constant(1.0)), |when| self.condition(when, context.speed.abs()))?,
+            condition: when
+                .map_or(Ok(Term::constant(1.0)), |when| self.condition(when, context.speed.abs()))?,
             exit_time: seconds(transition.exit_time, origin)?,
             target: target as u16,
             priority: transition.priority,
@@ -148,7 +149,8 @@ impl<'a> Compiler<'a> {
         if choices.is_empty() {
             return Err(origin.error("this node has nothing to choose from"));
         }
-        let default = TransitionRecord { blend: self.fade(fade, origin, context)?, ..TransitionRecord::default() };
+        let default =
+            TransitionRecord { blend: self.fade(fade, origin, context)?, ..TransitionRecord::default() };
         let key: u64 = self.key(&format!("switch {}", context.label));
         let default_index: u16 = push(&mut self.tables.transitions, default, origin)?;
         let switch = SwitchRecord { key, entry: entry as u32, default: default_index.into() };
@@ -173,10 +175,7 @@ impl<'a> Compiler<'a> {
         let mut lasting = transitions.map(|transition| transition.blend).filter(|blend| blend.duration > 0.0);
         // An interrupted cross-fade inertializes too.
         self.record.inertializes |= u32::from(lasting.clone().next().is_some());
-        Summary::of_any(
-            1 + usize::from(lasting.any(|blend| blend.is_cross_fade())),
-            &terms,
-        )
+        Summary::of_any(1 + usize::from(lasting.any(|blend| blend.is_cross_fade())), &terms)
     }
 
     fn fade(&self, fade: &Fade, origin: &Origin, context: &Context) -> Result<Blend> {

@@ -8,11 +8,11 @@ use sinew_source::fields::clip_kind;
 use sinew_source::graph::{Node, NodeKind, Origin, Text};
 use sinew_source::{Clip, Result};
 
-use super::{Compiler, seconds};
 use super::expression::{Use, constant};
 use super::summary::Summary;
 use super::sync::Timing;
 use super::tables::{extend, push};
+use super::{Compiler, seconds};
 
 /// What the nodes above hand down.
 #[derive(Clone)]

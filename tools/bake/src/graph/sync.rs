@@ -209,9 +209,19 @@ fn marked(clip: &Clip, speed: f64, mirror: Option<&Mirror>, skeleton: &Skeleton)
     let time = |time: f64| if speed < 0.0 { clip.duration - time } else { time };
     let markers = clip.motion.markers.iter().map(|marker| (time(marker.time), name(&marker.name)));
     // Without markers, nothing says which of its steps is which.
-    let contacts = clip.motion.contacts.iter().filter(|_| !clip.motion.markers.is_empty()).filter_map(|contact| {
-        let (start, end) = (time(contact.start), time(contact.end));
-        Some(Planted { foot: name(&skeleton.joints.get(contact.joint)?.name), start: start.min(end), end: start.max(end) })
-    });
-    Marked { name: clip.name.clone(), duration: clip.duration, markers: markers.collect(), contacts: contacts.collect() }
+    let contacts =
+        clip.motion.contacts.iter().filter(|_| !clip.motion.markers.is_empty()).filter_map(|contact| {
+            let (start, end) = (time(contact.start), time(contact.end));
+            Some(Planted {
+                foot: name(&skeleton.joints.get(contact.joint)?.name),
+                start: start.min(end),
+                end: start.max(end),
+            })
+        });
+    Marked {
+        name: clip.name.clone(),
+        duration: clip.duration,
+        markers: markers.collect(),
+        contacts: contacts.collect(),
+    }
 }

@@ -76,8 +76,7 @@ pub fn markers_from_contacts(skeleton: &Skeleton, clip: &Clip) -> Vec<Event> {
     let lands = |contact: &&Contact| {
         if clip.looping { contact.end - contact.start < clip.duration } else { contact.start > 0.0 }
     };
-    let marker =
-        |contact: &Contact| Event::new(&skeleton.joints[contact.joint].name, contact.start);
+    let marker = |contact: &Contact| Event::new(&skeleton.joints[contact.joint].name, contact.start);
     clip.motion.contacts.iter().filter(lands).map(marker).collect()
 }
 

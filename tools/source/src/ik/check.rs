@@ -244,7 +244,11 @@ impl Feet {
         };
         match self.pelvis {
             Some(pelvis) => Some(pelvis).filter(above),
-            None => self.legs.first().and_then(|leg| skeleton.chain(leg.joints[0]).find(above)).map(|lowest| self.top_of_hips(skeleton, lowest)),
+            None => self
+                .legs
+                .first()
+                .and_then(|leg| skeleton.chain(leg.joints[0]).find(above))
+                .map(|lowest| self.top_of_hips(skeleton, lowest)),
         }
         .ok_or_else(|| Error::new("the pelvis must be a joint above every hip"))
     }
@@ -252,7 +256,8 @@ impl Feet {
     fn top_of_hips(&self, skeleton: &Skeleton, lowest: usize) -> usize {
         let model = skeleton.rest_model();
         let height: f64 = model[lowest].translation.y - self.floor;
-        let is_near = |&joint: &usize| model[joint].translation.distance(model[lowest].translation) < 0.3 * height;
+        let is_near =
+            |&joint: &usize| model[joint].translation.distance(model[lowest].translation) < 0.3 * height;
         skeleton.chain(lowest).take_while(is_near).last().unwrap_or(lowest)
     }
 

@@ -39,8 +39,12 @@ fn transition(value: &Value, default: &Fade) -> Result<Transition> {
 }
 
 pub(super) fn fade(table: &Table, default: Option<&Fade>) -> Result<Fade> {
-    const KINDS: [(&str, FadeKind); 4] =
-        [("smooth", FadeKind::Smooth), ("frozen", FadeKind::Frozen), ("inertialize", FadeKind::Inertialize), ("dead", FadeKind::Dead)];
+    const KINDS: [(&str, FadeKind); 4] = [
+        ("smooth", FadeKind::Smooth),
+        ("frozen", FadeKind::Frozen),
+        ("inertialize", FadeKind::Inertialize),
+        ("dead", FadeKind::Dead),
+    ];
     let default: Fade = default.cloned().unwrap_or(Fade { duration: DEFAULT_DURATION, ..Fade::default() });
     Ok(Fade {
         duration: table.read("duration", Value::not_negative)?.unwrap_or(default.duration),

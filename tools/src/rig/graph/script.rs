@@ -59,7 +59,8 @@ impl Step {
             let node: usize = machine.index_in("node", graph.node_names())?;
             Ok((node, state.index_in("state", graph.state_names(node))?))
         });
-        let time_scale = |value: &Value| value.number_that("a number from 0 to 1,000", |it| (0.0..=1e3).contains(&it));
+        let time_scale =
+            |value: &Value| value.number_that("a number from 0 to 1,000", |it| (0.0..=1e3).contains(&it));
         Ok(Self {
             time: table.require("time")?.not_negative()?,
             parameters: parameters.collect::<Result<_>>()?,

@@ -44,7 +44,10 @@ impl SharedMeshes<'_> {
             let (origin, model) =
                 bytemuck::cast_slice::<f32, Matrix3x4>(matrices).split_first().ok_or(WRONG_SIZE)?;
             let skinning = shape.output.skinning().or(shape.skinning).unwrap_or(mesh.skinning());
-            let deformer = Deformer::with_backend(mesh, backend).skinning(skinning).placed(*origin).for_vertices_in(pool.to_pack);
+            let deformer = Deformer::with_backend(mesh, backend)
+                .skinning(skinning)
+                .placed(*origin)
+                .for_vertices_in(pool.to_pack);
             let (scratch, spare) = scratch.split_at_mut_checked(deformer.scratch_rows()).ok_or(WRONG_SIZE)?;
             let mut posed = deformer.pose(model, curves, scratch)?;
             let bytes = out

@@ -162,7 +162,9 @@ impl<'a> Feature<'a> for Meshes<'a> {
                     ChosenMesh { index, mesh, first: next - shape.output.room(&mesh) }
                 });
                 let pool = CrowdMeshes {
-to_pack: Some(def.conversion()).filter(|space| space.is_needed() && matches!(shape.output, DeformOutput::Palette(_))).map(|space| space.inward.as_matrix()),
+                    to_pack: Some(def.conversion())
+                        .filter(|space| space.is_needed() && matches!(shape.output, DeformOutput::Palette(_)))
+                        .map(|space| space.inward.as_matrix()),
                     pack: crowd.pack,
                     parts: arena.slice(crowd.meshes().count(), |_| parts.next()),
                     seat_of: arena.slice(if shape.seats > 0 { crowd.capacity as usize } else { 0 }, |_| NONE),

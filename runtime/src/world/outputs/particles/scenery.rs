@@ -74,10 +74,13 @@ impl World<'_> {
         let scenery = self.scenery("particle colliders", colliders.len())?;
         for (record, collider) in records.iter_mut().zip(colliders) {
             (record.shape, record.ends, record.radius) = match *collider {
-                ParticleCollider::Capsule { ends, radius } => (ColliderShape::Capsule as u32, ends.map(|end| inward.point(end)), inward.length(radius)),
+                ParticleCollider::Capsule { ends, radius } => {
+                    (ColliderShape::Capsule as u32, ends.map(|end| inward.point(end)), inward.length(radius))
+                }
                 ParticleCollider::Plane { point, normal } => {
                     // As long as the point is far, so that their sum still holds its direction.
-                    let (from, normal) = (Vec3::from(inward.point(point)), Vec3::from(inward.direction(normal)));
+                    let (from, normal) =
+                        (Vec3::from(inward.point(point)), Vec3::from(inward.direction(normal)));
                     let end = from + normal / normal.abs().max_element() * from.abs().max_element().max(1.0);
                     (ColliderShape::Plane as u32, [from.into(), end.into()], 0.0)
                 }
@@ -99,7 +102,8 @@ impl World<'_> {
         let (mut anchors, inward) = ([Anchor::zeroed(); CAPACITY], self.core.space.inward);
         let scenery = self.scenery("attractors", attractors.len())?;
         for (anchor, &Attractor { position, strength, radius }) in anchors.iter_mut().zip(attractors) {
-            let (position, strength, radius) = (inward.point(position), inward.length(strength), inward.length(radius));
+            let (position, strength, radius) =
+                (inward.point(position), inward.length(strength), inward.length(radius));
             if !(Vec3::from(position).is_finite() && strength.is_finite() && radius > 0.0 && radius < 1e9) {
                 return Err(Error::Invalid(
                     "an attractor isn't finite, or its radius isn't between 0 and 1e9",

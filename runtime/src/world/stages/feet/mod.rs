@@ -153,7 +153,8 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
             if !is_querying && self.space.is_needed() {
                 let count = self.grants.last().map_or(0, |grant| grant.rays.end);
                 for GroundHit { normal, distance } in self.hits.values.iter_mut().take(count) {
-                    (*normal, *distance) = (self.space.inward.direction(*normal), self.space.inward.length(*distance));
+                    (*normal, *distance) =
+                        (self.space.inward.direction(*normal), self.space.inward.length(*distance));
                 }
             }
             pool = Some((
@@ -203,7 +204,9 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
             // It gives up its slot among the open queries.
             self.ranks.row_mut(place).fill(None);
         }
-        let (Part::Character(place), 1) = (part, from.version) else { return self.states.restore(part, from) };
+        let (Part::Character(place), 1) = (part, from.version) else {
+            return self.states.restore(part, from);
+        };
         let state = self.states.row_mut(place);
         if !from.is_trial {
             state.fill(Row::default());

@@ -109,20 +109,24 @@ impl World<'_> {
             if slots > 0 {
                 self.core.places(index).for_each(|place| self.claim_ground_slot(place));
             }
-            let (ground, controls, crowd) = (&mut self.features.feet, &self.features.controls, &self.core.crowds[index]);
+            let (ground, controls, crowd) =
+                (&mut self.features.feet, &self.features.controls, &self.core.crowds[index]);
             let rank = |place: Place| Quota::rank(controls.priority(place), false);
             let claims = self.core.places(index).filter(|&place| ground.ranks.row(place) == [Some(0)]);
             let mut quota = (1..crowd.capacity).contains(&slots).then(|| Quota::new(slots, claims.map(rank)));
             let chunks = self.core.chunks.iter().zip(ground.grants.iter_mut());
             for (chunk, grant) in chunks.take(crowd.chunks.end).skip(crowd.chunks.start) {
                 let mut granted = 0;
-                for place in chunk.slots().map(|slot| Place { crowd: index, slot }).take_while(|_| slots > 0) {
+                for place in chunk.slots().map(|slot| Place { crowd: index, slot }).take_while(|_| slots > 0)
+                {
                     let [claim @ Some(_)] = ground.ranks.row_mut(place) else { continue };
                     if quota.as_mut().is_none_or(|quota| quota.serves(rank(place))) {
                         (*claim, granted) = (Some(granted as u8), granted + 1);
                     } else {
                         (*claim, left_out) = (None, left_out + 1);
-                        feet::control_mut(ground.states.row_mut(place)).into_iter().for_each(|it| it.start_anew());
+                        feet::control_mut(ground.states.row_mut(place))
+                            .into_iter()
+                            .for_each(|it| it.start_anew());
                     }
                 }
                 end.poses = end.poses.end..end.poses.end + granted * pose_rows(crowd.source);
