@@ -6,8 +6,8 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use sinew_benches::corpus_data;
 use sinew_runtime::jobs::Memory;
 use sinew_runtime::{
-    Backend, CrowdDef, Deformer, Kernels, LocalPose, Matrix3x4, Pack, PackBuffer, Playback, Row, Skinning,
-    VertexLayout, VertexStream, World, WorldDef,
+    Backend, CrowdDef, DeformOutput, Deformer, Kernels, LocalPose, Matrix3x4, Pack, PackBuffer,
+    PaletteFormat, Playback, Row, Skinning, VertexLayout, VertexStream, World, WorldDef,
 };
 use sinew_tools::bake::bake;
 use sinew_tools::rig::{self, RigOptions};
@@ -65,6 +65,7 @@ fn choose_deformed(criterion: &mut Criterion, pack: &Pack) {
     for count in [1_000, 100_000] {
         let mut crowds = [CrowdDef::new(pack, count)];
         crowds[0].deform.max_deformed = count;
+        crowds[0].deform.output = DeformOutput::Palette(PaletteFormat::ScaledDualQuaternion);
         let def = WorldDef::new(&crowds);
         let mut memory = Memory::new(World::memory_size(&def).expect("a size")).expect("memory");
         let mut world = World::new(&def, &mut memory).expect("a world");
