@@ -36,10 +36,11 @@ mod retarget;
 mod rows;
 mod section;
 mod skeleton;
+mod socket;
 mod writer;
 
 pub use buffer::PackBuffer;
-pub use clip::motion::{Contact, Event, Motion, RootTransform};
+pub use clip::motion::{Contact, Event, EventRange, Motion, Payload, RootTransform, Section};
 pub use clip::{Clip, ClipKind};
 pub use dynamics::{ClothVertex, Collider, ColliderShape, Integrator, Simulation, SimulationKind};
 pub use error::PackError;
@@ -55,6 +56,7 @@ pub use mesh::{
 pub use pack::Pack;
 pub use section::{ALIGNMENT, Tag};
 pub use skeleton::{Curve, Joint, Skeleton};
+pub use socket::Socket;
 #[doc(hidden)]
 pub use writer::PackWriter;
 
@@ -94,16 +96,20 @@ pub mod records {
         pub use crate::particles::*;
     }
 
-    pub use crate::clip::motion::{EventName, MotionRecord, RootValue};
+    pub use crate::clip::motion::{
+        EventName, MAX_CLIP_MARKS, MotionRecord, PayloadRecord, RootValue, SectionRecord,
+    };
+    pub use crate::clip::stand_in::StandInRecord;
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};
     pub use crate::container::{Header, SectionEntry};
     pub use crate::flock::FlockRecord;
     pub use crate::graph::{
         Blend, BlendMode, ClockMode, ClockRecord, Easing, EdgeRecord, GateRecord, GraphRecord, GraphTables,
         InputRecord, LayerMode, LayerRecord, MAX_EXPRESSION_STACK, MAX_EXPRESSION_TERMS, MAX_GRAPH_DEPTH,
-        MAX_GRAPH_RECORDS, MAX_SYNC_STEPS, MirrorJoint, MirrorRecord, MirrorSource, NO_INDEX, NO_MASK,
-        NodeKind, NodeRecord, Operator, ParameterRecord, PlayerRecord, SpaceRecord, StateRecord,
-        SwitchRecord, SyncPoint, Term, TransitionRecord, TriangleRecord, UpkeepRecord,
+        MAX_GRAPH_RECORDS, MAX_PORTS, MAX_SYNC_STEPS, MirrorJoint, MirrorRecord, MirrorSource, NO_INDEX,
+        NO_MASK, NodeKind, NodeRecord, Operator, ParameterRecord, PlayerRecord, PoseInputRecord,
+        ReporterRecord, SlotRecord, SpaceRecord, StateRecord, SwitchRecord, SyncPoint, Term,
+        TransitionRecord, TriangleRecord, UpkeepRecord,
     };
     pub use crate::ik::records::{
         EffectorRecord, FeetRecord, FootRecord, HalfAngle, LimbRecord, LimitRecord, LinkRecord, SolverRecord,
@@ -114,4 +120,5 @@ pub mod records {
     pub use crate::rows::{KeyRow, RowCounts, RowKeys, RowKeysRecord, RowTarget};
     pub use crate::section::{NONE, Record, Span};
     pub use crate::skeleton::{CurveRecord, InverseBind, JointRecord, MAX_JOINTS, SkeletonRecord};
+    pub use crate::socket::SocketRecord;
 }

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
@@ -16,9 +17,9 @@ use crate::pack::Pack;
 /// Replace the file only by renaming another over it, as `sinew bake` does. Writing into it or
 /// truncating it while it is mapped changes the bytes under the runtime.
 pub struct MappedPack {
-    /// Borrows from `_map`, and is only lent out for as long as `self` is borrowed.
+    /// Borrows from `map`, and is only lent out for as long as `self` is borrowed.
     pack: Pack<'static>,
-    _map: Mmap,
+    map: Mmap,
 }
 
 /// Why a file couldn't be used as a pack.
@@ -42,12 +43,36 @@ impl MappedPack {
         // `pack` ties every use of them to a borrow of `self`.
         let bytes: &'static [u8] = unsafe { core::slice::from_raw_parts(map.as_ptr(), map.len()) };
         let pack = Pack::open(bytes).map_err(|error| MapError::Pack(path.into(), error))?;
-        Ok(Self { pack, _map: map })
+        Ok(Self { pack, map })
     }
 
     /// The pack.
     pub fn pack(&self) -> &Pack<'_> {
         &self.pack
+    }
+
+    /// Waits until these bytes of the file are in memory. Call it on a thread that may wait for the disk.
+    pub fn load(&self, bytes: Range<usize>) {
+        #[cfg(unix)]
+        if self.map.get(bytes.clone()).is_some() {
+            // One large read is quicker than a fault for each page. It is only advice, so it may fail.
+            let _ = self.map.advise_range(memmap2::Advice::WillNeed, bytes.start, bytes.len());
+        }
+        self.pack.touch(bytes);
+    }
+
+    /// Gives the memory of these bytes back to the system, which reads them again if they are used. It does nothing
+    /// outside Unix.
+    pub fn unload(&self, bytes: Range<usize>) {
+        #[cfg(unix)]
+        if let Some(pages) = self.pack.whole_pages(bytes) {
+            // SAFETY: the mapping is of a file and read-only, so its pages come back as they were.
+            let _ = unsafe {
+                self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, pages.start, pages.len())
+            };
+        }
+        #[cfg(not(unix))]
+        let _ = bytes;
     }
 }
 

@@ -15,7 +15,7 @@ pub const MAX_JOINTS: usize = 65_535;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct SkeletonRecord {
-    /// A hash of the joints, curves, layout and rest pose. Packs with the same can share poses and clips.
+    /// A hash of the joints, curves, layout and rest pose. The layout depends on the pack's clips.
     pub id: u64,
     /// The shape of a local pose.
     pub layout: PoseLayout,
@@ -183,7 +183,8 @@ impl<'a> Skeleton<'a> {
         Ok(())
     }
 
-    /// The same for packs whose poses and clips can be mixed.
+    /// The same for packs whose poses lie alike in memory, so that the kernels can mix their poses and clips as they are.
+    /// It depends on which joints the clips move, so two bakes of one skeleton may differ.
     #[inline]
     pub fn id(&self) -> u64 {
         self.record.id

@@ -27,6 +27,15 @@ pub enum Error {
     },
     /// A clip, mask or pose belongs to another skeleton.
     OtherSkeleton(&'static str),
+    /// A pack's skeleton isn't the one that it has to match.
+    SkeletonDiffers {
+        /// Of the first joint or curve that differs.
+        name: ShortName,
+        /// How it differs.
+        fault: SkeletonFault,
+    },
+    /// The clip's pack has been dropped.
+    StaleClip,
     /// A number is NaN or infinite.
     NotFinite(&'static str),
     /// A weight is negative, NaN or infinite, or above 1 where it is a fraction.
@@ -89,6 +98,22 @@ pub enum ParameterFault {
     OtherKind(ParameterKind),
 }
 
+/// How a skeleton differs from the one that it has to match.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SkeletonFault {
+    /// It lacks the joint.
+    MissingJoint,
+    /// It alone has the joint.
+    ExtraJoint,
+    /// The joint has another parent, or another place in the order.
+    MovedJoint,
+    /// The joint rests at another distance from its parent.
+    OtherLength,
+    /// It alone has the curve at that place in the order.
+    ExtraCurve,
+}
+
 /// A name that an error holds without allocating. One of more than 36 bytes is cut.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ShortName {
@@ -138,6 +163,19 @@ impl fmt::Display for Error {
                 write!(f, "the {buffer} buffer's address isn't a multiple of {alignment}")
             }
             Self::OtherSkeleton(what) => write!(f, "the {what} belongs to another skeleton"),
+            Self::SkeletonDiffers { name, fault } => {
+                let (what, cause) = match fault {
+                    SkeletonFault::MissingJoint => ("joint", "is missing"),
+                    SkeletonFault::ExtraJoint => ("joint", "is extra"),
+                    SkeletonFault::MovedJoint => {
+                        ("joint", "has another parent or another place in the order")
+                    }
+                    SkeletonFault::OtherLength => ("joint", "lies at another distance from its parent"),
+                    SkeletonFault::ExtraCurve => ("curve", "is extra or out of order"),
+                };
+                write!(f, "the pack is for another skeleton: the {what} {name:?} {cause}")
+            }
+            Self::StaleClip => f.write_str("the clip's pack has been dropped"),
             Self::NotFinite(what) => write!(f, "the {what} is NaN or infinite"),
             Self::BadWeight(weight) if !weight.is_finite() => f.write_str("the weight is NaN or infinite"),
             Self::BadWeight(weight @ ..0.0) => write!(f, "the weight is negative: {weight}"),

@@ -35,7 +35,7 @@ pub mod jobs {
 
 pub use deform::{Bounds, Deformer, PaletteFormat, PosedMesh, VertexLayout, VertexStream};
 pub use dynamics::{Dynamics, DynamicsCharacter, DynamicsKernels};
-pub use error::{Error, ParameterFault, ShortName};
+pub use error::{Error, ParameterFault, ShortName, SkeletonFault};
 pub use glam;
 pub use ik::{
     FootPlacement, FootStatus, GroundHit, GroundQuery, IkCharacter, IkKernels, IkResult, IkSpace, IkStatus,
@@ -46,10 +46,11 @@ pub use pose::{
     MovingPose, Playback, Transform,
 };
 pub use sinew_formats::{
-    BlendSpace, Clip, ClipKind, ClothVertex, Collider, ColliderShape, Contact, Curve, Event, Graph, Ik,
-    IkEffector, IkMethod, IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion,
-    Pack, PackBuffer, PackError, Parameter, ParameterKind, Primitive, RootTransform, Row, Simulation,
-    SimulationKind, Skeleton, SkinJoint, Skinning, SpaceSample, Tangent, TangentDelta, Vertex,
+    BlendSpace, Clip, ClipKind, ClothVertex, Collider, ColliderShape, Contact, Curve, Event, EventRange,
+    Graph, Ik, IkEffector, IkMethod, IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta,
+    Motion, Pack, PackBuffer, PackError, Parameter, ParameterKind, Payload, Primitive, RootTransform, Row,
+    Section, Simulation, SimulationKind, Skeleton, SkinJoint, Skinning, Socket, SpaceSample, Tangent,
+    TangentDelta, Vertex,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};

@@ -3,7 +3,7 @@
 //! A world works in the packs' space. It converts what goes in and what comes out, so nothing else knows of it.
 
 use crate::error::{Error, Result};
-use crate::pose::Matrix3x4;
+use crate::pose::{Matrix3x4, Transform};
 
 /// One way along one of the engine's axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,6 +167,18 @@ impl Basis {
     pub(crate) fn rotation(&self, [x, y, z, w]: [f32; 4]) -> [f32; 4] {
         let [x, y, z] = self.direction([x, y, z]).map(|part| part * self.handedness());
         [x, y, z, w]
+    }
+
+    /// The same joint, from and to the other space.
+    pub(crate) fn joint(&self, joint: Transform) -> Transform {
+        if self.is_identity {
+            return joint;
+        }
+        Transform {
+            translation: self.point(joint.translation.into()).into(),
+            rotation: glam::Quat::from_array(self.rotation(joint.rotation.into())),
+            scale: core::array::from_fn(|axis| joint.scale[self.source(axis)]).into(),
+        }
     }
 
     /// The same transform, from and to the other space.

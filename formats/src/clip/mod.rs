@@ -1,9 +1,11 @@
 //! Clips: what they are, and where a time falls among their frames.
 
 pub(crate) mod motion;
+pub(crate) mod stand_in;
 
 use bytemuck::{Pod, Zeroable};
 use motion::MotionSections;
+use stand_in::StandInRecord;
 
 use crate::base::Base;
 use crate::container::Sections;
@@ -108,6 +110,8 @@ pub struct Position {
 pub(crate) struct ClipSections<'a> {
     base: Base<'a>,
     records: &'a [ClipRecord],
+    /// One for each clip, or none.
+    stand_ins: &'a [StandInRecord],
     frame_times: &'a [FrameTime],
     row_keys: RowSections<'a>,
     packed_keys: PackedSections<'a>,
@@ -119,6 +123,7 @@ impl<'a> ClipSections<'a> {
         Ok(Self {
             base,
             records: sections.read()?,
+            stand_ins: sections.read()?,
             frame_times: sections.read()?,
             row_keys: RowSections::read(sections)?,
             packed_keys: PackedSections::read(sections)?,
@@ -128,6 +133,7 @@ impl<'a> ClipSections<'a> {
 
     pub(crate) fn check(&self) -> Result<(), PackError> {
         self.iter().enumerate().try_for_each(|(index, clip)| clip.check(index))?;
+        self.check_stand_ins()?;
         self.motions.check(self)
     }
 
@@ -139,13 +145,6 @@ impl<'a> ClipSections<'a> {
     pub(crate) fn get(&self, index: usize) -> Option<Clip<'_>> {
         self.records.get(index).map(|record| Clip { all: self, record })
     }
-
-    /// The index of one of its own records.
-    #[inline]
-    fn index_of(&self, record: &ClipRecord) -> usize {
-        core::ptr::from_ref(record).addr().wrapping_sub(self.records.as_ptr().addr())
-            / size_of::<ClipRecord>()
-    }
 }
 
 /// One animation in a pack.
@@ -156,6 +155,13 @@ pub struct Clip<'a> {
 }
 
 impl<'a> Clip<'a> {
+    /// Its place in its pack. That of a stand-in lies outside the clips.
+    #[inline]
+    fn index(&self) -> usize {
+        core::ptr::from_ref(self.record).addr().wrapping_sub(self.all.records.as_ptr().addr())
+            / size_of::<ClipRecord>()
+    }
+
     /// Unique in its pack.
     pub fn name(&self) -> &'a str {
         self.all.base.names.get(self.record.name)

@@ -29,6 +29,7 @@ impl Graph<'_> {
         self.check_blends(mask_count)?;
         self.check_switches(mask_count)?;
         self.check_mirror(skeleton)?;
+        self.check_ports()?;
         let nodes = self.tables.nodes;
         let whole = nodes.first().is_some_and(|root| root.depth == 0 && usize::from(root.end) == nodes.len());
         require::<NodeRecord>(whole, 0, "the root doesn't span the nodes")?;
@@ -138,18 +139,36 @@ impl Graph<'_> {
         })
     }
 
+    fn check_ports(&self) -> Checked {
+        let GraphTables { nodes, slots, pose_inputs, reporters, .. } = self.tables;
+        require::<SlotRecord>(
+            slots.len().max(pose_inputs.len()) <= MAX_PORTS,
+            MAX_PORTS,
+            "there are too many",
+        )?;
+        each(slots, "its node is missing", |slot| usize::from(slot.node) < nodes.len())?;
+        slots
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, slot)| self.names.check::<SlotRecord>(slot.name, index))?;
+        for (index, input) in pose_inputs.iter().enumerate() {
+            self.names.check::<PoseInputRecord>(input.0, index)?;
+        }
+        each(reporters, "its node is no machine that reports", |reporter| {
+            nodes.get(usize::from(reporter.0)).is_some_and(|node| node.is_switch() && node.reported > 0)
+        })
+    }
+
     fn check_mirror(&self, skeleton: &Skeleton) -> Checked {
         let tables = &self.tables;
         let Some(mirror) = tables.mirror else { return Ok(()) };
-        let part = skeleton.layout().moving;
+        let (part, fixed) = (skeleton.layout().moving, skeleton.layout().fixed);
+        let rows = if tables.fixed_mirror_rows.is_empty() { part.rows() } else { skeleton.pose_rows() };
         let holds = mirror.axis < 3
+            && [0, MirrorRecord::constant_rows(fixed)].contains(&tables.fixed_mirror_rows.len())
             && tables.mirror_rows.len() == MirrorRecord::constant_rows(part)
-            && tables.mirror_sources.len() == part.rows()
-            && tables
-                .mirror_sources
-                .iter()
-                .flat_map(|row| row.0)
-                .all(|at| (at as usize) < LANES * part.rows())
+            && tables.mirror_sources.len() == rows
+            && tables.mirror_sources.iter().flat_map(|row| row.0).all(|at| (at as usize) < LANES * rows)
             && tables.mirror_joints.len() == skeleton.joint_count()
             && tables.mirror_joints.iter().all(|joint| (joint.0 as usize) < skeleton.joint_count());
         require::<MirrorRecord>(holds, 0, "it doesn't match the skeleton")
@@ -183,8 +202,13 @@ impl Graph<'_> {
             }
             Some(NodeKind::Layers) => node.items.fits(tables.layers),
             Some(NodeKind::Mirror) => tables.mirror.is_some() && optional(node.detail, tables.gates),
+            Some(NodeKind::Slot) => detail < tables.slots.len(),
+            Some(NodeKind::PoseInput) => detail < tables.pose_inputs.len(),
         };
-        details && usize::from(node.depth) < MAX_GRAPH_DEPTH && self.is_expression(&node.value)
+        details
+            && node.reported <= tables.record.values
+            && usize::from(node.depth) < MAX_GRAPH_DEPTH
+            && self.is_expression(&node.value)
     }
 
     /// Whether the children of a node, each with its descendants, exactly fill its range.

@@ -1,4 +1,4 @@
-//! Swapping left and right in the moving part of a pose.
+//! Swapping left and right in a pose.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -6,7 +6,7 @@ use crate::layout::{LANES, Part};
 use crate::section::{Record, Span, Tag};
 
 /// How a pose is mirrored: each float is fetched from its [`MirrorSource`], then each block is
-/// corrected by constants.
+/// corrected by constants. The first record is for the moving part, and a second for the fixed part.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct MirrorRecord {
@@ -30,7 +30,7 @@ impl MirrorRecord {
     }
 }
 
-/// For each lane of one moving row, the float of the moving part that it comes from.
+/// For each lane of one row of a pose, the float of the same part that it comes from.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct MirrorSource(pub [u32; LANES]);

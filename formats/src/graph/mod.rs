@@ -2,6 +2,7 @@
 
 mod check;
 mod expression;
+mod host;
 mod machine;
 mod mirror;
 mod node;
@@ -11,6 +12,7 @@ mod space;
 use bytemuck::{Pod, Zeroable};
 
 pub use self::expression::{MAX_EXPRESSION_STACK, MAX_EXPRESSION_TERMS, Operator, Term};
+pub use self::host::{MAX_PORTS, PoseInputRecord, ReporterRecord, SlotRecord};
 pub use self::machine::{Blend, BlendMode, Easing, StateRecord, SwitchRecord, TransitionRecord};
 pub use self::mirror::{MirrorJoint, MirrorRecord, MirrorSource};
 pub use self::node::{
@@ -79,10 +81,15 @@ pub struct GraphTables<'a> {
     pub switches: &'a [SwitchRecord],
     pub states: &'a [StateRecord],
     pub transitions: &'a [TransitionRecord],
+    pub slots: &'a [SlotRecord],
+    pub pose_inputs: &'a [PoseInputRecord],
+    pub reporters: &'a [ReporterRecord],
     /// Empty unless the graph mirrors, as are the next two.
     pub mirror_sources: &'a [MirrorSource],
     pub mirror_joints: &'a [MirrorJoint],
     pub mirror_rows: &'a [Row],
+    /// The constants of the fixed part. Only a mirroring graph with slots or pose inputs has them.
+    pub fixed_mirror_rows: &'a [Row],
     pub mirror: Option<&'a MirrorRecord>,
 }
 
@@ -104,7 +111,8 @@ impl<'a> Graph<'a> {
             [record] => record,
             _ => return Err(corrupt::<GraphRecord>(1, "a pack can have only one graph")),
         };
-        let mirror = sections.read::<MirrorRecord>()?.first();
+        let mirrors = sections.read::<MirrorRecord>()?;
+        let mirror = mirrors.first();
         let tables = GraphTables {
             record,
             parameters: sections.read()?,
@@ -123,9 +131,13 @@ impl<'a> Graph<'a> {
             switches: sections.read()?,
             states: sections.read()?,
             transitions: sections.read()?,
+            slots: sections.read()?,
+            pose_inputs: sections.read()?,
+            reporters: sections.read()?,
             mirror_sources: sections.read()?,
             mirror_joints: sections.read()?,
             mirror_rows: mirror.map_or(&[], |mirror| mirror.constants.of(rows)),
+            fixed_mirror_rows: mirrors.get(1).map_or(&[], |mirror| mirror.constants.of(rows)),
             mirror,
         };
         Ok(Some(Self { tables, names }))

@@ -29,6 +29,10 @@ stored_enum! {
         Speed = 8,
         /// The next node is mirrored while `value` holds. `detail` is a [`GateRecord`], or none.
         Mirror = 9,
+        /// `detail` is a [`SlotRecord`](super::SlotRecord), which plays `value` times as fast.
+        Slot = 10,
+        /// `detail` is a [`PoseInputRecord`](super::PoseInputRecord).
+        PoseInput = 11,
     }
 }
 
@@ -44,8 +48,8 @@ pub struct NodeRecord {
     pub end: u16,
     /// See [`NodeKind`].
     pub detail: u16,
-    /// Zero.
-    pub reserved: u16,
+    /// For a machine that reports its states, one more than the value that holds what it last reported. Else 0.
+    pub reported: u16,
     /// See [`NodeKind`].
     pub items: Span,
     /// See [`NodeKind`].
@@ -204,6 +208,8 @@ stored_enum! {
         Additive = 1,
         /// Its rotations are added in model space.
         MeshAdditive = 2,
+        /// It replaces it, with rotations taken in model space.
+        MeshOverlay = 3,
     }
 }
 

@@ -18,6 +18,7 @@ use crate::mesh::MeshSections;
 use crate::particles::ParticleTables;
 use crate::retarget::RetargetTables;
 use crate::skeleton::Skeleton;
+use crate::socket::SocketRecord;
 
 /// A validated view of a pack's bytes.
 #[derive(Clone, Copy)]
@@ -36,6 +37,7 @@ pub struct Pack<'a> {
     flock: &'a [FlockRecord],
     meshes: MeshSections<'a>,
     particles: ParticleTables<'a>,
+    sockets: &'a [SocketRecord],
 }
 
 impl<'a> Pack<'a> {
@@ -69,6 +71,7 @@ impl<'a> Pack<'a> {
             flock: sections.read()?,
             meshes: MeshSections::read(&mut sections, base)?,
             particles: ParticleTables::read(&mut sections)?,
+            sockets: sections.read()?,
         };
         sections.refuse_unread()?;
         pack.check()?;
@@ -84,6 +87,7 @@ impl<'a> Pack<'a> {
         self.retarget.iter().try_for_each(|tables| tables.check(&base.skeleton))?;
         self.flock.iter().enumerate().try_for_each(|(index, flock)| flock.check(self.graph(), index))?;
         self.masks.iter().enumerate().try_for_each(|(index, mask)| mask.check(base, index))?;
+        self.sockets.iter().enumerate().try_for_each(|(index, socket)| socket.check(base, index))?;
         self.clips.check()?;
         self.drivers.check(&base.skeleton)?;
         self.meshes.check()?;

@@ -1,4 +1,4 @@
-//! Finding a pack's events, flock, drivers, particles, meshes, colliders and simulations.
+//! Finding a pack's events, sockets, flock, drivers, particles, meshes, colliders and simulations.
 
 use super::Pack;
 use crate::drivers::DriverTables;
@@ -8,6 +8,7 @@ use crate::flock::FlockRecord;
 use crate::mesh::Mesh;
 use crate::particles::{EmitterRecord, ParticleTables};
 use crate::section::NONE;
+use crate::socket::Socket;
 
 impl<'a> Pack<'a> {
     /// The names of all events and markers, in the order of their ids.
@@ -24,6 +25,32 @@ impl<'a> Pack<'a> {
     /// The id of the events and markers with this name.
     pub fn find_event(&self, name: &str) -> Option<u32> {
         self.event_names().position(|known| known == name).map(|id| id as u32)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn has_ranges(&self) -> bool {
+        !self.clips.motions.gameplay.ranges.is_empty()
+    }
+
+    #[doc(hidden)]
+    pub fn has_payloads(&self) -> bool {
+        !self.clips.motions.gameplay.payloads.is_empty()
+    }
+
+    /// The sockets, in the rig file's order.
+    pub fn sockets(&self) -> impl ExactSizeIterator<Item = Socket<'a>> + use<'a> {
+        let names = self.base.names;
+        self.sockets.iter().map(move |it| Socket {
+            name: names.get(it.name),
+            joint: it.joint as usize,
+            offset: &it.offset,
+        })
+    }
+
+    /// The index of the socket with this name.
+    pub fn find_socket(&self, name: &str) -> Option<usize> {
+        self.sockets().position(|socket| socket.name == name)
     }
 
     /// Whether its rig file had a `[flock]`.

@@ -68,6 +68,9 @@
 // In place of a capacity: as much as can be needed.
 #define SINEW_AUTOMATIC UINT32_MAX
 
+// The most characters in a batch.
+#define SINEW_BATCH_SIZE 8
+
 // The memory of a pose or a mask must start on a multiple of this.
 #define SINEW_POSE_ALIGNMENT 32
 
@@ -168,6 +171,12 @@ SINEW_ENUM(SinewNameKind) {
     SINEW_NAME_COLLIDER = 12,
     // Spring bones, mass-spring systems and cloth, in the order in which they run.
     SINEW_NAME_SIMULATION = 13,
+    // The graph's slots, in which the host plays clips.
+    SINEW_NAME_SLOT = 14,
+    // The graph's inputs, which play the host's poses.
+    SINEW_NAME_INPUT = 15,
+    // Named places on joints.
+    SINEW_NAME_SOCKET = 16,
 };
 
 // What a clip's keys mean.
@@ -327,6 +336,56 @@ SINEW_ENUM(SinewParameterKind) {
     SINEW_PARAMETER_TRIGGER = 3,
 };
 
+// What a slot does at the end of its clip.
+SINEW_ENUM(SinewEnding) {
+    // The clip fades out, so that it is gone at its end. A single pose is held instead.
+    SINEW_ENDING_FADE_OUT = 0,
+    // Its last pose holds until the slot is stopped.
+    SINEW_ENDING_HOLD = 1,
+    // It starts again.
+    SINEW_ENDING_LOOP = 2,
+};
+
+// Whether a slot's clip supplies root motion.
+SINEW_ENUM(SinewPlayRoot) {
+    // If its layer does, and it is neither masked nor additive.
+    SINEW_PLAY_ROOT_AS_LAYER = 0,
+    // It does.
+    SINEW_PLAY_ROOT_ON = 1,
+    // It doesn't.
+    SINEW_PLAY_ROOT_OFF = 2,
+};
+
+// What has become of one call to `sinew_world_play`.
+SINEW_ENUM(SinewOutcome) {
+    // It is still going.
+    SINEW_OUTCOME_PLAYING = 0,
+    // It reached its end, or gave way during its last fade.
+    SINEW_OUTCOME_FINISHED = 1,
+    // It was stopped or replaced, or its pack was dropped.
+    SINEW_OUTCOME_INTERRUPTED = 2,
+    // The ticket wasn't given, or 32 later ones have ended.
+    SINEW_OUTCOME_UNKNOWN = 3,
+};
+
+// What a `SinewFiredEvent` tells of.
+SINEW_ENUM(SinewEventKind) {
+    // A clip has passed an event.
+    SINEW_EVENT_MOMENT = 0,
+    // A clip has entered a range.
+    SINEW_EVENT_BEGIN = 1,
+    // A range is over. One comes for every beginning, even if the clip is cut short or the character is despawned.
+    SINEW_EVENT_END = 2,
+    // The machine `source`, which has `events = true`, has entered the state `number`.
+    SINEW_EVENT_ENTER = 3,
+    // It has left that state.
+    SINEW_EVENT_LEAVE = 4,
+    // The clip with the ticket `number`, in the slot `source`, has reached its end.
+    SINEW_EVENT_FINISHED = 5,
+    // It has been stopped or replaced, or its pack has been dropped.
+    SINEW_EVENT_INTERRUPTED = 6,
+};
+
 // How a solver moves its chain.
 SINEW_ENUM(SinewIkMethod) {
     // A limb with one bend, in closed form.
@@ -369,6 +428,26 @@ SINEW_ENUM(SinewIkStatus) {
     SINEW_IK_INVALID = 5,
 };
 
+// What a joint's transform or matrix is relative to.
+SINEW_ENUM(SinewJointSpace) {
+    // Its parent.
+    SINEW_JOINT_SPACE_LOCAL = 0,
+    // The character.
+    SINEW_JOINT_SPACE_MODEL = 1,
+    // The world.
+    SINEW_JOINT_SPACE_WORLD = 2,
+};
+
+// Where in a frame the host changes the pose. All that comes later sees the change, attachments and meshes included.
+SINEW_ENUM(SinewPosePoint) {
+    // On the animated pose, before feet are placed and IK is solved.
+    SINEW_POSE_POINT_BEFORE_IK = 0,
+    // Before drivers, springs and cloth.
+    SINEW_POSE_POINT_AFTER_IK = 1,
+    // On the finished pose.
+    SINEW_POSE_POINT_AFTER_DYNAMICS = 2,
+};
+
 // Where a character of the flock is going.
 SINEW_ENUM(SinewGoal) {
     // Straight on, or wherever its group goes.
@@ -400,6 +479,9 @@ SINEW_ENUM(SinewEdgeEndKind) {
     // The jobs that pose the crowd numbered `index`.
     SINEW_EDGE_END_CROWD = 2,
 };
+
+// The poses of up to `SINEW_BATCH_SIZE` characters of one crowd. It lasts until the stage returns.
+typedef struct SinewBatch SinewBatch;
 
 // The offsets of one transition, in your memory, like a `SinewPose`.
 typedef struct SinewInertialization SinewInertialization;
@@ -480,7 +562,8 @@ typedef struct SinewString {
 typedef struct SinewPackInfo {
     // The hash of its content.
     uint64_t hash;
-    // The same for packs whose poses and clips can be mixed.
+    // The same for packs whose poses lie alike in memory, so that the kernels can mix their poses and clips as they are. It
+    // depends on which joints the clips move: between two bakes of one skeleton, use `sinew_convert`.
     uint64_t skeleton_id;
     // Its length.
     uint64_t bytes;
@@ -501,6 +584,14 @@ typedef struct SinewCurve {
     // The index of that target, or `SINEW_NONE`.
     uint32_t morph;
 } SinewCurve;
+
+// A named place that a joint carries.
+typedef struct SinewSocket {
+    // From the socket's space to the joint's.
+    SinewMatrix3x4 offset;
+    // What carries it.
+    uint32_t joint;
+} SinewSocket;
 
 // An event or a sync marker on a clip.
 typedef struct SinewClipEvent {
@@ -523,6 +614,18 @@ typedef struct SinewContact {
     // Unused.
     uint32_t reserved;
 } SinewContact;
+
+// An event that lasts.
+typedef struct SinewClipRange {
+    // In seconds.
+    double start;
+    // The range stops just before it.
+    double end;
+    // An index of `SINEW_NAME_EVENT`.
+    uint32_t name;
+    // Unused.
+    uint32_t reserved;
+} SinewClipRange;
 
 // One clip. Its arrays lie in the pack.
 typedef struct SinewClipInfo {
@@ -550,6 +653,12 @@ typedef struct SinewClipInfo {
     const SinewContact *contacts;
     // How many `contacts` there are.
     size_t contact_count;
+    // By their starts.
+    const SinewClipRange *ranges;
+    // How many `ranges` there are.
+    size_t range_count;
+    // How many sections it has.
+    size_t section_count;
 } SinewClipInfo;
 
 // A step of a character's root: a turn about +Y, and then a translation.
@@ -815,6 +924,17 @@ typedef struct SinewCrowdDef {
     bool dynamics;
     // Unused.
     uint8_t reserved[3];
+    // Room for the clips of packs that are added while the world runs. The crowds that have any share the sum of theirs.
+    // Default 0.
+    uint32_t max_added_clips;
+    // The most overrides that one can have at each point, up to 1,024. Default 0.
+    uint32_t max_overrides;
+    // The most that can be tracked at once, each with room for its pose. Default 0.
+    uint32_t max_tracked;
+    // Whether the host may run stages of its own on their poses. Default false.
+    bool host_stages;
+    // Unused.
+    uint8_t reserved_too[3];
 } SinewCrowdDef;
 
 // All that decides a world's size, and where it lives.
@@ -931,6 +1051,20 @@ typedef struct SinewCurrentState {
     float progress;
 } SinewCurrentState;
 
+// How a machine or a select node came to its state.
+typedef struct SinewTakenTransition {
+    // How long ago it was taken.
+    double seconds_ago;
+    // Its condition, as the rig file has it.
+    SinewString condition;
+    // The state that it leaves, or `SINEW_NONE` if the host or a select node chose the state, once that fade is over.
+    uint32_t from;
+    // The state that it leads to. It is `SINEW_NONE` while the node is in the state that it started in, or plays no part.
+    uint32_t to;
+    // The seconds of its fade.
+    float duration;
+} SinewTakenTransition;
+
 // One clip's part in a character's pose.
 typedef struct SinewPlayingClip {
     // Where in the clip the pose lies, in seconds.
@@ -945,13 +1079,77 @@ typedef struct SinewPlayingClip {
     bool mirrored;
 } SinewPlayingClip;
 
+// A node that blends by a point on a line or in a plane.
+typedef struct SinewBlendSpaceInfo {
+    // 1 or 2.
+    uint32_t axis_count;
+    // For each axis, the parameter that gives the point, or `SINEW_NONE` if an expression does.
+    uint32_t parameters[2];
+    // How many samples it blends.
+    uint32_t sample_count;
+    // A line has none, and nor has a plane whose samples lie on one.
+    uint32_t triangle_count;
+} SinewBlendSpaceInfo;
+
+// One sample of a blend space.
+typedef struct SinewBlendSample {
+    // Where it lies. On a line, only the first number counts.
+    float position[2];
+    // The node that it plays.
+    uint32_t node;
+    // That node's clip, or `SINEW_NONE` if it is no clip.
+    uint32_t clip;
+} SinewBlendSample;
+
+// A clip to play in a slot, and how.
+typedef struct SinewPlay {
+    // Set by `sinew_play_init`.
+    size_t size;
+    // Seconds into the clip. Default 0, which is the end of one that plays backward.
+    double start;
+    // Its index in the pack, or what `sinew_world_find_clip` gives. An additive clip is added.
+    uint32_t clip;
+    // In seconds. Default 0.15. If the clip is too short for both fades, they shrink.
+    float fade_in;
+    // In seconds. Default 0.2.
+    float fade_out;
+    // Seconds of the clip per second. Default 1. A clip that plays backward ignores its sections.
+    float rate;
+    // A mask that multiplies the layer's, or `SINEW_NONE`, the default.
+    uint32_t mask;
+    // Default `SINEW_ENDING_FADE_OUT`.
+    SinewEnding ending;
+    // Default `SINEW_PLAY_ROOT_AS_LAYER`.
+    SinewPlayRoot root_motion;
+    // Whether both fades are inertialized, in place of cross-fades. Default false.
+    bool inertialize;
+    // Unused.
+    uint8_t reserved[3];
+} SinewPlay;
+
+// The latest clip of a slot.
+typedef struct SinewSlotState {
+    // Seconds into it.
+    double time;
+    // `SINEW_NONE` if the slot plays nothing.
+    uint32_t clip;
+    // What `sinew_world_play` gave.
+    uint32_t ticket;
+    // The section that it is in, or `SINEW_NONE`.
+    uint32_t section;
+    // Seconds of the clip per second.
+    float rate;
+    // From its fades, from 0 to 1.
+    float weight;
+} SinewSlotState;
+
 // An event that a character has passed. Clips in step share one, and the heaviest of them gives its fields.
 typedef struct SinewFiredEvent {
     // Who passed it.
     SinewCharacterId character;
-    // An index of `SINEW_NAME_EVENT`.
+    // An index of `SINEW_NAME_EVENT`, or what `sinew_world_event_id` gives. It is `SINEW_NONE` for a state or a slot.
     uint32_t name;
-    // The clip that holds it.
+    // The clip that holds it, or `SINEW_NONE`.
     uint32_t clip;
     // Where in that clip it lies, in seconds.
     float time;
@@ -959,6 +1157,18 @@ typedef struct SinewFiredEvent {
     float weight;
     // Whether a mirror node has swapped that clip's left and right.
     bool mirrored;
+    // For the end of a range, whether it was cut short.
+    bool interrupted;
+    // For `sinew_world_event_text`.
+    uint16_t item;
+    // What it tells of.
+    SinewEventKind kind;
+    // A machine's node or a slot, or `SINEW_NONE`.
+    uint32_t source;
+    // A state or a ticket, or `SINEW_NONE`.
+    uint32_t number;
+    // The numbers that the rig file gives it.
+    float values[4];
 } SinewFiredEvent;
 
 // A character's step in one advance, in the frame that it had before the step.
@@ -968,6 +1178,26 @@ typedef struct SinewRootMotion {
     // About its up axis, in radians, as a quaternion would have it. In the packs' space that is from +Z toward +X.
     float yaw;
 } SinewRootMotion;
+
+// A run of a pack's bytes.
+typedef struct SinewByteRange {
+    // From the start of the pack.
+    size_t offset;
+    // How many there are.
+    size_t size;
+} SinewByteRange;
+
+// Something to do with a streamed pack's bytes.
+typedef struct SinewStreamRequest {
+    // The clip's pack.
+    const SinewPack *pack;
+    // Of that pack.
+    SinewByteRange bytes;
+    // The clip's handle.
+    uint32_t clip;
+    // If true, bring the bytes into memory, and then call `sinew_world_set_resident`. If false, no frame will read them.
+    bool load;
+} SinewStreamRequest;
 
 // One IK solver of a pack.
 typedef struct SinewSolverInfo {
@@ -1071,6 +1301,44 @@ typedef struct SinewFrameStats {
     // Simulations that blew up and were started afresh.
     uint64_t dynamics_resets;
 } SinewFrameStats;
+
+// A joint's scale, then its rotation, then its translation, relative to its parent.
+typedef struct SinewTransform {
+    // In the parent's space.
+    float translation[3];
+    // A unit quaternion, x y z w.
+    float rotation[4];
+    // May be negative.
+    float scale[3];
+} SinewTransform;
+
+// A change to one joint. Its descendants follow.
+typedef struct SinewOverride {
+    // Set by `sinew_override_init`.
+    size_t size;
+    // Default: the identity. Its scale is always along the joint's own axes.
+    SinewTransform transform;
+    // How much of the translation applies, from 0, the default, to 1.
+    float translation_weight;
+    // The same for the rotation.
+    float rotation_weight;
+    // The same for the scale.
+    float scale_weight;
+    // Of the crowd's own pack.
+    uint32_t joint;
+    // What its translation and rotation are relative to. Default `SINEW_JOINT_SPACE_LOCAL`.
+    SinewJointSpace space;
+    // Whether it is added to the joint's transform, and doesn't replace it. Default false. A local rotation then turns
+    // the joint about its own axes, and a scale multiplies.
+    bool adds;
+    // Unused.
+    uint8_t reserved[3];
+} SinewOverride;
+
+// A stage of the host's. Workers call it at the same time, each with other characters, and calls on its world fail with
+// `SINEW_ERROR_BUSY`. With foot placement, a stage before IK is also called in `sinew_world_query_ground`, and should do the
+// same both times.
+typedef void (*SinewStageHook)(void *user, SinewBatch *batch);
 
 // How much foot placement one character gets.
 typedef struct SinewFootPlacement {
@@ -1306,16 +1574,6 @@ typedef struct SinewEdgeEnd {
     SinewCharacterId character;
 } SinewEdgeEnd;
 
-// A joint's scale, then its rotation, then its translation, relative to its parent.
-typedef struct SinewTransform {
-    // In the parent's space.
-    float translation[3];
-    // A unit quaternion, x y z w.
-    float rotation[4];
-    // May be negative.
-    float scale[3];
-} SinewTransform;
-
 // One pose of a weighted average.
 typedef struct SinewBlendInput {
     // Not the pose that is written.
@@ -1392,6 +1650,14 @@ SinewStatus sinew_pack_joints(const SinewPack *pack, SinewJoint *joints, size_t 
 
 // Writes every curve to an array with room for `capacity`.
 SinewStatus sinew_pack_curves(const SinewPack *pack, SinewCurve *curves, size_t capacity, SinewError *error);
+
+// Writes each joint's weight in `mask` to an array with room for `capacity`.
+SinewStatus sinew_pack_mask_weights(const SinewPack *pack, uint32_t mask, float *weights, size_t capacity,
+        SinewError *error);
+
+// Writes every socket to an array with room for `capacity`.
+SinewStatus sinew_pack_sockets(const SinewPack *pack, SinewSocket *sockets, size_t capacity,
+        SinewError *error);
 
 // Describes a clip.
 SinewStatus sinew_clip_info(const SinewPack *pack, uint32_t clip, SinewClipInfo *info, size_t info_size,
@@ -1575,6 +1841,10 @@ SinewStatus sinew_pack_state_name(const SinewPack *pack, uint32_t node, uint32_t
 SinewStatus sinew_world_states(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t node, SinewCurrentState *states, size_t state_size, SinewError *error);
 
+// Writes the transition that each character's `node` last took.
+SinewStatus sinew_world_last_transitions(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t node, SinewTakenTransition *transitions, size_t transition_size, SinewError *error);
+
 // Sends the state machine `node` of all these characters to `state`, whatever its conditions say, with the
 // machine's own blend. One that isn't playing starts there, provided that it plays in the next advance.
 SinewStatus sinew_world_set_state(SinewWorld *world, const SinewCharacterId *ids, size_t count,
@@ -1591,6 +1861,61 @@ SinewStatus sinew_world_set_phases(SinewWorld *world, const SinewCharacterId *id
 SinewStatus sinew_world_playing(const SinewWorld *world, SinewCharacterId id, SinewPlayingClip *clips,
         size_t clip_size, size_t capacity, size_t *count, SinewError *error);
 
+// Describes `node`, which is a blend space.
+SinewStatus sinew_blend_space_info(const SinewPack *pack, uint32_t node, SinewBlendSpaceInfo *info,
+        size_t info_size, SinewError *error);
+
+// Writes its samples to an array with room for `capacity`.
+SinewStatus sinew_blend_space_samples(const SinewPack *pack, uint32_t node, SinewBlendSample *samples,
+        size_t capacity, SinewError *error);
+
+// Writes three indices of samples for each of its triangles, to an array with room for `capacity` triangles.
+SinewStatus sinew_blend_space_triangles(const SinewPack *pack, uint32_t node, uint32_t *corners,
+        size_t capacity, SinewError *error);
+
+// Sets the defaults. `size` is `sizeof *play`.
+SinewStatus sinew_play_init(SinewPlay *play, size_t size);
+
+// Plays a clip in `slot`, an index of `SINEW_NAME_SLOT`, of all these characters, and interrupts what was there. Writes each
+// one's ticket, which `sinew_world_outcomes` and the event at its end know it by, unless `tickets` is NULL. A masked or
+// additive clip needs a slot that is a layer, or has a `base`.
+SinewStatus sinew_world_play(SinewWorld *world, const SinewCharacterId *ids, size_t count, uint32_t slot,
+        const SinewPlay *play, uint32_t *tickets, SinewError *error);
+
+// Fades the clip in `slot` out within `seconds`. An empty slot stays as it is.
+SinewStatus sinew_world_stop(SinewWorld *world, const SinewCharacterId *ids, size_t count, uint32_t slot,
+        float seconds, SinewError *error);
+
+// Moves the clip in `slot` to each character's time at once. It shows in the next pose, fires no event and moves no root.
+// With a rate of 0 and `SINEW_ENDING_HOLD`, this scrubs it.
+SinewStatus sinew_world_seek(SinewWorld *world, const SinewCharacterId *ids, size_t count, uint32_t slot,
+        const double *times, SinewError *error);
+
+// Changes the rate of each character's clip in `slot`.
+SinewStatus sinew_world_set_rates(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t slot, const float *rates, SinewError *error);
+
+// Gives the index of a section of a clip that `crowd` can play.
+SinewStatus sinew_world_find_section(const SinewWorld *world, uint32_t crowd, uint32_t clip,
+        const char *name, uint32_t *section, SinewError *error);
+
+// Has the clip in `slot` go on from the start of `section`. The jump is inertialized.
+SinewStatus sinew_world_jump(SinewWorld *world, const SinewCharacterId *ids, size_t count, uint32_t slot,
+        uint32_t section, SinewError *error);
+
+// Says what follows `section` of the clip in `slot`, in place of what the rig file says: the section `next`, or with
+// `SINEW_NONE` the clip's end. That is how a looping section is left. Only the latest call counts.
+SinewStatus sinew_world_set_next_section(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t slot, uint32_t section, uint32_t next, SinewError *error);
+
+// Writes what each character's `slot` is playing.
+SinewStatus sinew_world_slots(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t slot, SinewSlotState *states, size_t state_size, SinewError *error);
+
+// Writes what has become of each character's ticket.
+SinewStatus sinew_world_outcomes(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t slot, const uint32_t *tickets, SinewOutcome *outcomes, SinewError *error);
+
 // Writes the events of the last advance, by character, and their `count`. They are those of `character`, or of
 // everyone if it is NULL. It is an error if every crowd that is asked was made with `max_events` at 0.
 //
@@ -1598,6 +1923,19 @@ SinewStatus sinew_world_playing(const SinewWorld *world, SinewCharacterId id, Si
 // `SINEW_ERROR_SHORT_BUFFER`. They can be read again until the next advance.
 SinewStatus sinew_world_events(const SinewWorld *world, const SinewCharacterId *character,
         SinewFiredEvent *events, size_t event_size, size_t capacity, size_t *count, SinewError *error);
+
+// Gives the id that the events of `crowd` with this name have, whichever pack their clip is in. For a name of the crowd's own pack,
+// it is its index of `SINEW_NAME_EVENT`.
+SinewStatus sinew_world_event_id(const SinewWorld *world, uint32_t crowd, const char *name, uint32_t *id,
+        SinewError *error);
+
+// Gives the name that such an id stands for. It lies in the crowd's pack or in an added one.
+SinewStatus sinew_world_event_name(const SinewWorld *world, uint32_t crowd, uint32_t id, SinewString *name,
+        SinewError *error);
+
+// Gives the text that the rig file gives an event, from three of its fields. It lies in the clip's pack, and is empty if there is none.
+SinewStatus sinew_world_event_text(const SinewWorld *world, SinewCharacterId character, uint32_t clip,
+        uint16_t item, SinewString *text, SinewError *error);
 
 // Writes each character's step in the last advance. Its crowd needs `root_motion`.
 SinewStatus sinew_world_root_motion(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
@@ -1616,6 +1954,58 @@ SinewStatus sinew_apply_root_motion_in(const SinewSpace *space, const SinewRootM
 // floats of `values`. Its crowd needs `curves`.
 SinewStatus sinew_world_curves(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         float *values, size_t values_each, SinewError *error);
+
+// Lets layers and slots play the clips of `pack`, in every crowd that has its joints and some `max_added_clips`. Nothing is copied,
+// so the pack can't be closed until it is dropped. `sinew bake --base` makes such packs.
+SinewStatus sinew_world_add_clips(SinewWorld *world, const SinewPack *pack, SinewError *error);
+
+// Removes the clips of an added pack, whose handles go stale. A slot that plays one is interrupted at once, and a layer that plays
+// one is removed.
+SinewStatus sinew_world_drop_clips(SinewWorld *world, const SinewPack *pack, SinewError *error);
+
+// Gives the handle of the clip with this name: its index if the crowd's own pack has it, or else an added one's.
+SinewStatus sinew_world_find_clip(const SinewWorld *world, uint32_t crowd, const char *name, uint32_t *clip,
+        SinewError *error);
+
+// Writes the handles of an added pack's clips in its order, and their `count`, as `sinew_world_events` writes events.
+SinewStatus sinew_world_added_clips(const SinewWorld *world, const SinewPack *pack, uint32_t *clips,
+        size_t capacity, size_t *count, SinewError *error);
+
+// As `sinew_clip_info`, for any clip that `crowd` can play. The names of its events are numbered as in its own pack.
+SinewStatus sinew_world_clip_info(const SinewWorld *world, uint32_t crowd, uint32_t clip,
+        SinewClipInfo *info, size_t info_size, SinewError *error);
+
+// As `sinew_world_add_clips`, for a pack that was baked with `stream = true`, and of which only the resident bytes are in memory.
+// Until a clip is resident, a coarse stand-in gives its poses. Its root motion and its events are always exact.
+SinewStatus sinew_world_add_streamed_clips(SinewWorld *world, const SinewPack *pack, SinewError *error);
+
+// Says whether frames may read the keys of a streamed clip.
+SinewStatus sinew_world_set_resident(SinewWorld *world, uint32_t clip, bool resident, SinewError *error);
+
+// Tells whether an added clip plays from its own keys.
+SinewStatus sinew_world_is_resident(const SinewWorld *world, uint32_t clip, bool *resident,
+        SinewError *error);
+
+// Has the next plan load an added clip that nobody plays yet.
+SinewStatus sinew_world_prefetch(SinewWorld *world, uint32_t clip, SinewError *error);
+
+// Call it between frames. It writes up to `capacity` things to do, and their `count`, so that the clips that are playing or prefetched
+// come in, and all streamed keys stay within `budget` bytes. Do them in this order, on a thread that may wait for the disk. Clips that
+// were wanted longest ago make room, and one for which there is none stays on its stand-in.
+SinewStatus sinew_world_plan_streaming(SinewWorld *world, size_t budget, SinewStreamRequest *requests,
+        size_t request_size, size_t capacity, size_t *count, SinewError *error);
+
+// Writes the runs of a pack's bytes that must always be in memory, and their `count`, as `sinew_world_events` writes events.
+SinewStatus sinew_pack_resident_bytes(const SinewPack *pack, SinewByteRange *runs, size_t capacity,
+        size_t *count, SinewError *error);
+
+// Gives the bytes of a streamed pack that only a resident `clip` needs, which is an index in that pack.
+SinewStatus sinew_pack_streamed_bytes(const SinewPack *pack, uint32_t clip, SinewByteRange *bytes,
+        SinewError *error);
+
+// For a mapped pack. With `load`, it waits until `bytes` are in memory. Without, it gives their memory back to the system, where that
+// is Unix. Frames may run meanwhile.
+SinewStatus sinew_pack_page(const SinewPack *pack, SinewByteRange bytes, bool load, SinewError *error);
 
 // Describes a solver.
 SinewStatus sinew_solver_info(const SinewPack *pack, uint32_t solver, SinewSolverInfo *info,
@@ -1668,6 +2058,76 @@ SinewStatus sinew_world_evaluate(SinewWorld *world, void *output, size_t output_
 // Gives the latest frame's counters.
 SinewStatus sinew_world_stats(const SinewWorld *world, SinewFrameStats *stats, size_t stats_size,
         SinewError *error);
+
+// Gives a local pose to `input`, an index of `SINEW_NAME_INPUT`. It is the pose at the end of the next advance, and holds until
+// it is set again. The step from the one before gives its velocity. `joint_count` must be that of the skeleton that the graph
+// animates. `weights` has a number from 0 to 1 for each joint, and with NULL all have 1.
+SinewStatus sinew_world_set_pose(SinewWorld *world, SinewCharacterId id, uint32_t input,
+        const SinewTransform *joints, const float *weights, size_t joint_count, SinewError *error);
+
+// The same from matrices in model space or in the world. A joint is made local against the matrix given for its parent.
+SinewStatus sinew_world_set_pose_matrices(SinewWorld *world, SinewCharacterId id, uint32_t input,
+        SinewJointSpace space, const SinewMatrix3x4 *matrices, const float *weights, size_t joint_count,
+        SinewError *error);
+
+// Has `input` play nothing from now on. To leave it smoothly, fade its layer or its state, or call `sinew_world_inertialize` too.
+SinewStatus sinew_world_clear_pose(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t input, SinewError *error);
+
+// Sets the defaults. `size` is `sizeof *change`.
+SinewStatus sinew_override_init(SinewOverride *change, size_t size);
+
+// Replaces a character's overrides at `point`. They apply in this order in every pose, until they are set again. Its crowd needs
+// `max_overrides`.
+SinewStatus sinew_world_set_overrides(SinewWorld *world, SinewCharacterId id, SinewPosePoint point,
+        const SinewOverride *overrides, size_t count, SinewError *error);
+
+// Has every later frame call `stage` on the poses of `crowd` at `point`, after the overrides there. NULL removes it. The crowd
+// needs `host_stages`.
+SinewStatus sinew_world_set_host_stage(SinewWorld *world, uint32_t crowd, SinewPosePoint point,
+        SinewStageHook stage, void *user, SinewError *error);
+
+// Within a stage, writes whose poses the batch has, up to `SINEW_BATCH_SIZE`, and their `count`. The arrays of the calls below
+// have that many items, in that order.
+SinewStatus sinew_batch_characters(const SinewBatch *batch, SinewCharacterId *ids, size_t *count,
+        SinewError *error);
+
+// Writes each character's `joint` relative to its parent.
+SinewStatus sinew_batch_joints(const SinewBatch *batch, uint32_t joint, SinewTransform *transforms,
+        SinewError *error);
+
+// Writes the matrix of each character's `joint`, as the pose now stands.
+SinewStatus sinew_batch_matrices(const SinewBatch *batch, uint32_t joint, SinewJointSpace space,
+        SinewMatrix3x4 *matrices, SinewError *error);
+
+// Replaces each character's `joint`.
+SinewStatus sinew_batch_set_joints(SinewBatch *batch, uint32_t joint, const SinewTransform *transforms,
+        SinewError *error);
+
+// Has every frame keep the finished poses of these characters, for the calls below. A tracked character is posed in full in every
+// frame, even off screen and whatever its `SinewDetail` says. Its crowd needs `max_tracked`.
+SinewStatus sinew_world_set_tracked(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        bool tracked, SinewError *error);
+
+// In place of `sinew_world_evaluate`, for a server: it poses the tracked characters alone, and writes no output.
+SinewStatus sinew_world_evaluate_tracked(SinewWorld *world, const SinewExecutor *executor, SinewError *error);
+
+// Writes the matrix of each tracked character's `joint`, as the latest frame posed it.
+SinewStatus sinew_world_joints(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t joint, SinewJointSpace space, SinewMatrix3x4 *matrices, SinewError *error);
+
+// The same for `socket`, an index of `SINEW_NAME_SOCKET`.
+SinewStatus sinew_world_sockets(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t socket, SinewJointSpace space, SinewMatrix3x4 *matrices, SinewError *error);
+
+// Writes the first `count` joints of a tracked character relative to their parents, as the latest frame posed them.
+SinewStatus sinew_world_local_pose(const SinewWorld *world, SinewCharacterId id, SinewTransform *joints,
+        size_t count, SinewError *error);
+
+// Writes the step from where a character stands to where its root motion will have carried it after each of `count` `seconds`, if
+// nothing is set in between. They ascend, up to 60. It changes nothing, and costs about one advance for each thirtieth of a second.
+SinewStatus sinew_world_predict_root(SinewWorld *world, SinewCharacterId id, const double *seconds,
+        size_t count, SinewRootMotion *path, SinewError *error);
 
 // Sets how much foot placement each character gets. Its crowd needs `max_grounded`.
 SinewStatus sinew_world_set_foot_placement(SinewWorld *world, const SinewCharacterId *ids, size_t count,
@@ -1903,6 +2363,10 @@ SinewStatus sinew_local_to_model(const SinewPack *pack, const SinewPose *pose, S
 SinewStatus sinew_palette(const SinewPack *pack, const SinewMatrix3x4 *model, size_t count,
         const SinewMatrixLayout *layout, void *output, size_t output_size, SinewError *error);
 
+// Writes to `pose` the pose `other`, which belongs to `other_pack`: another bake of the same skeleton.
+SinewStatus sinew_convert(const SinewPack *pack, const SinewPack *other_pack, const SinewPose *other,
+        SinewPose *pose, SinewError *error);
+
 // Smooths over whatever changes about these characters before their next poses, such as new layers or a seek:
 // the old pose's offset from the new one decays within `seconds`. Each joint takes that time multiplied by its
 // weight in the pack's mask `durations`, which may be `SINEW_NONE`. The crowd needs `max_transitions`.
@@ -1977,6 +2441,12 @@ SinewStatus sinew_deform_scratch_size(const SinewPack *pack, uint32_t mesh, size
 SinewStatus sinew_deform(const SinewPack *pack, uint32_t mesh, const SinewDeformDef *def,
         const SinewMatrix3x4 *model, const float *curves, uint32_t first, uint32_t count, void *output,
         size_t output_size, void *scratch, size_t scratch_size, SinewError *error);
+
+// The same, for `model` matrices that include the character's `transform`, which carries the parts that no joint does.
+SinewStatus sinew_deform_placed(const SinewPack *pack, uint32_t mesh, const SinewDeformDef *def,
+        const SinewMatrix3x4 *transform, const SinewMatrix3x4 *model, const float *curves, uint32_t first,
+        uint32_t count, void *output, size_t output_size, void *scratch, size_t scratch_size,
+        SinewError *error);
 
 // Gives a box around a mesh from its joints alone. `model` has a matrix for each joint of the skeleton.
 SinewStatus sinew_mesh_bounds(const SinewPack *pack, uint32_t mesh, const SinewMatrix3x4 *model,

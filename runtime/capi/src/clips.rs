@@ -1,7 +1,7 @@
 //! What a clip says of itself. Pointers that these functions give last until the pack is closed.
 
 use bytemuck::{Pod, Zeroable};
-use sinew_runtime::{ClipKind, Contact, Error, Event};
+use sinew_runtime::{Clip, ClipKind, Contact, Error, Event, EventRange};
 
 use crate::boundary::{Out, same_layout};
 use crate::contents::clip_at;
@@ -46,6 +46,21 @@ pub struct SinewContact {
     pub reserved: u32,
 }
 
+/// An event that lasts.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct SinewClipRange {
+    /// In seconds.
+    pub start: f64,
+    /// The range stops just before it.
+    pub end: f64,
+    /// An index of `SINEW_NAME_EVENT`.
+    pub name: u32,
+    /// Unused.
+    pub reserved: u32,
+}
+
+same_layout!(SinewClipRange, EventRange: start, end, name);
 same_layout!(SinewClipEvent, Event: time, name);
 same_layout!(SinewContact, Contact: start, end, joint);
 
@@ -76,21 +91,18 @@ pub struct SinewClipInfo {
     pub contacts: *const SinewContact,
     /// How many `contacts` there are.
     pub contact_count: usize,
+    /// By their starts.
+    pub ranges: *const SinewClipRange,
+    /// How many `ranges` there are.
+    pub range_count: usize,
+    /// How many sections it has.
+    pub section_count: usize,
 }
 
-/// Describes a clip.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sinew_clip_info(
-    pack: *const SinewPack,
-    clip: u32,
-    info: *mut SinewClipInfo,
-    info_size: usize,
-    error: *mut SinewError,
-) -> SinewStatus {
-    SinewPack::with(pack, error, |pack| {
-        let clip = clip_at(pack, clip)?;
+impl From<Clip<'_>> for SinewClipInfo {
+    fn from(clip: Clip) -> Self {
         let motion = clip.motion();
-        Out::sized(info, info_size, "info")?.set(SinewClipInfo {
+        Self {
             duration: clip.duration(),
             kind: match clip.kind() {
                 ClipKind::Additive => SinewClipKind::Additive,
@@ -107,8 +119,23 @@ pub unsafe extern "C" fn sinew_clip_info(
             marker_count: motion.markers().len(),
             contacts: bytemuck::cast_slice(motion.contacts()).as_ptr(),
             contact_count: motion.contacts().len(),
-        })
-    })
+            ranges: bytemuck::cast_slice(motion.ranges()).as_ptr(),
+            range_count: motion.ranges().len(),
+            section_count: motion.sections().len(),
+        }
+    }
+}
+
+/// Describes a clip.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_clip_info(
+    pack: *const SinewPack,
+    clip: u32,
+    info: *mut SinewClipInfo,
+    info_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| Out::sized(info, info_size, "info")?.set(clip_at(pack, clip)?.into()))
 }
 
 /// Gives the root's step between two times on a looping clock. They may lie any number of cycles

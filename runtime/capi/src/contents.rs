@@ -43,6 +43,12 @@ pub enum SinewNameKind {
     Collider = 12,
     /// Spring bones, mass-spring systems and cloth, in the order in which they run.
     Simulation = 13,
+    /// The graph's slots, in which the host plays clips.
+    Slot = 14,
+    /// The graph's inputs, which play the host's poses.
+    Input = 15,
+    /// Named places on joints.
+    Socket = 16,
 }
 
 impl SinewNameKind {
@@ -70,6 +76,15 @@ impl SinewNameKind {
                 Some(graph) => body("node", &mut graph.node_names()),
                 None => body("node", &mut core::iter::empty()),
             },
+            Self::Slot => match pack.graph() {
+                Some(graph) => body("slot", &mut graph.slot_names()),
+                None => body("slot", &mut core::iter::empty()),
+            },
+            Self::Input => match pack.graph() {
+                Some(graph) => body("input", &mut graph.input_names()),
+                None => body("input", &mut core::iter::empty()),
+            },
+            Self::Socket => body("socket", &mut pack.sockets().map(|socket| socket.name)),
             Self::Solver => body("solver", &mut pack.ik().solvers().map(|solver| solver.name)),
             Self::Effector => body("effector", &mut pack.ik().effectors().map(|effector| effector.name)),
             Self::Foot => {
@@ -164,7 +179,8 @@ pub unsafe extern "C" fn sinew_pack_name(
 pub struct SinewPackInfo {
     /// The hash of its content.
     pub hash: u64,
-    /// The same for packs whose poses and clips can be mixed.
+    /// The same for packs whose poses lie alike in memory, so that the kernels can mix their poses and clips as they are. It
+    /// depends on which joints the clips move: between two bakes of one skeleton, use `sinew_convert`.
     pub skeleton_id: u64,
     /// Its length.
     pub bytes: u64,
@@ -233,5 +249,50 @@ pub unsafe extern "C" fn sinew_pack_curves(
             SinewCurve { mesh: mesh.unwrap_or_default().into(), morph: index_or_none(morph) }
         });
         fill(curves, capacity, "curves", all)
+    })
+}
+
+/// Writes each joint's weight in `mask` to an array with room for `capacity`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_pack_mask_weights(
+    pack: *const SinewPack,
+    mask: u32,
+    weights: *mut f32,
+    capacity: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let (mask, skeleton) = (nth(pack.masks(), mask, "mask")?, pack.skeleton());
+        fill(
+            weights,
+            capacity,
+            "weights",
+            (0..skeleton.joint_count()).map(|joint| mask.joint_weight(skeleton, joint).unwrap_or(0.0)),
+        )
+    })
+}
+
+/// A named place that a joint carries.
+#[repr(C)]
+pub struct SinewSocket {
+    /// From the socket's space to the joint's.
+    pub offset: SinewMatrix3x4,
+    /// What carries it.
+    pub joint: u32,
+}
+
+/// Writes every socket to an array with room for `capacity`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_pack_sockets(
+    pack: *const SinewPack,
+    sockets: *mut SinewSocket,
+    capacity: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let all = pack
+            .sockets()
+            .map(|it| SinewSocket { offset: SinewMatrix3x4 { rows: *it.offset }, joint: it.joint as u32 });
+        fill(sockets, capacity, "sockets", all)
     })
 }

@@ -10,7 +10,7 @@ use crate::boundary::{
 };
 use crate::def::SinewWorldDef;
 use crate::error::{SinewError, SinewStatus};
-use crate::hooks::{HostClock, HostJob, Zones};
+use crate::hooks::{HostClock, HostJob, StageHook, Zones};
 use crate::maths::SinewString;
 use crate::pack::SinewPack;
 use crate::world::{SinewWorld, State, WorldObject};
@@ -41,11 +41,17 @@ impl Carver {
     }
 }
 
+fn added_clips(def: &WorldDef) -> usize {
+    def.crowds.iter().map(|crowd| crowd.max_added_clips as usize).sum()
+}
+
 /// What `build` carves, and room to align it.
 fn memory_size(def: &WorldDef) -> Result<usize> {
     let world = World::memory_size(def)?;
     let own = Carver::size::<SinewWorld>(1)
         + Carver::size::<Option<&SinewPack>>(2 * def.crowds.len())
+        + Carver::size::<Option<&SinewPack>>(added_clips(def))
+        + Carver::size::<[StageHook; 3]>(def.crowds.len())
         + Carver::size::<HostJob>(def.max_user_jobs as usize)
         + Carver::size::<Cell<bool>>(def.max_workers as usize)
         + Carver::size::<WorkerTimer>(def.max_workers as usize)
@@ -67,13 +73,25 @@ unsafe fn build(given: &SinewWorldDef, def: &WorldDef<'_, 'static>) -> Result<*m
         Carver(items_mut(block.as_ref().map_or(given.memory.cast(), Block::start), needed, "memory")?);
     let object = &mut carver.take::<SinewWorld>(1)[0];
     let (packs, jobs) = (carver.defaults(2 * def.crowds.len()), carver.defaults(def.max_user_jobs as usize));
+    let (added, stages) = (carver.defaults(added_clips(def)), carver.defaults(def.crowds.len()));
     let workers = def.max_workers as usize;
     let zones = Zones::new(carver.defaults(workers), carver.defaults(workers));
     let zones = carver.take(1)[0].write(zones);
     let clock = &carver.defaults(1)[0];
     let world = World::new(def, carver.0)?;
 
-    let state = State { world, packs, jobs, job_count: 0, zones, clock, host: given.host, poisoned: false };
+    let state = State {
+        world,
+        packs,
+        added,
+        stages,
+        jobs,
+        job_count: 0,
+        zones,
+        clock,
+        host: given.host,
+        poisoned: false,
+    };
     for (index, [pack, source]) in state.packs.as_chunks_mut().0.iter_mut().enumerate() {
         let crowd = given.crowds()?.get(index)?;
         pack.insert(handle(crowd.pack, "crowds.pack")?).retain();

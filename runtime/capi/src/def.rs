@@ -122,6 +122,17 @@ pub struct SinewCrowdDef {
     pub dynamics: bool,
     /// Unused.
     pub reserved: [u8; 3],
+    /// Room for the clips of packs that are added while the world runs. The crowds that have any share the sum of theirs.
+    /// Default 0.
+    pub max_added_clips: u32,
+    /// The most overrides that one can have at each point, up to 1,024. Default 0.
+    pub max_overrides: u32,
+    /// The most that can be tracked at once, each with room for its pose. Default 0.
+    pub max_tracked: u32,
+    /// Whether the host may run stages of its own on their poses. Default false.
+    pub host_stages: bool,
+    /// Unused.
+    pub reserved_too: [u8; 3],
 }
 
 impl Default for SinewCrowdDef {
@@ -152,6 +163,11 @@ impl Default for SinewCrowdDef {
             flock: false,
             dynamics: true,
             reserved: [0; 3],
+            max_added_clips: 0,
+            max_overrides: 0,
+            max_tracked: 0,
+            host_stages: false,
+            reserved_too: [0; 3],
         }
     }
 }
@@ -182,7 +198,9 @@ impl SinewCrowdDef {
         (def.max_events, def.max_grounded, def.curves) = (self.max_events, self.max_grounded, self.curves);
         (def.detail, def.lods, def.max_interpolated) = (self.detail, lods, self.max_interpolated);
         (def.flock, def.max_particles) = (self.flock, self.max_particles);
-        def.dynamics = self.dynamics;
+        (def.dynamics, def.host_stages, def.max_tracked) =
+            (self.dynamics, self.host_stages, self.max_tracked);
+        (def.max_added_clips, def.max_overrides) = (self.max_added_clips, self.max_overrides);
         def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
             SinewRootMotionMode::Off => RootMotionMode::Off,
             SinewRootMotionMode::Report => RootMotionMode::Report,

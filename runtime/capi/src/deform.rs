@@ -234,15 +234,51 @@ pub unsafe extern "C" fn sinew_deform(
     scratch_size: usize,
     error: *mut SinewError,
 ) -> SinewStatus {
+    let origin = SinewMatrix3x4 { rows: Matrix3x4::IDENTITY.0 };
+    sinew_deform_placed(
+        pack,
+        mesh,
+        def,
+        &origin,
+        model,
+        curves,
+        first,
+        count,
+        output,
+        output_size,
+        scratch,
+        scratch_size,
+        error,
+    )
+}
+
+/// The same, for `model` matrices that include the character's `transform`, which carries the parts that no joint does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_deform_placed(
+    pack: *const SinewPack,
+    mesh: u32,
+    def: *const SinewDeformDef,
+    transform: *const SinewMatrix3x4,
+    model: *const SinewMatrix3x4,
+    curves: *const f32,
+    first: u32,
+    count: u32,
+    output: *mut c_void,
+    output_size: usize,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
         let (mesh, def) = (mesh_at(pack, mesh)?, SinewDeformDef::convert(def, "def")?);
+        let deformer = Deformer::new(mesh).placed(items(transform, 1, "transform")?[0].into());
         let (curves, bytes) = (
             items(curves, pack.skeleton().curves().len(), "curves")?,
             items_mut(output.cast(), output_size, "output")?,
         );
         let scratch = items_mut(scratch.cast(), scratch_size / size_of::<Row>(), "scratch")?;
         let skinning: Skinning = def.output.skinning().or(def.skinning).unwrap_or(mesh.skinning());
-        let posed = Deformer::new(mesh).skinning(skinning).pose(model_pose(pack, model)?, curves, scratch)?;
+        let posed = deformer.skinning(skinning).pose(model_pose(pack, model)?, curves, scratch)?;
         Ok(match def.output {
             DeformOutput::Palette(format) => posed.write_palette(format, bytes),
             DeformOutput::Vertices(layout) => {

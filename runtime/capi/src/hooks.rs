@@ -1,10 +1,12 @@
-//! The host's clock, profiler and jobs, in the form in which a world holds them.
+//! The host's clock, profiler, jobs and stages, in the form in which a world holds them.
 
 use core::cell::Cell;
 use core::ffi::{c_char, c_void};
 
 use sinew_lanes::FloatMode;
-use sinew_runtime::{Clock, JobContext, Observer, Stage, StageTimer, UserJob, WorkerTimer};
+use sinew_runtime::{
+    Clock, HostStage, JobContext, Observer, PoseBatch, Stage, StageTimer, UserJob, WorkerTimer,
+};
 
 type ReadClock = unsafe extern "C" fn(user: *mut c_void) -> f64;
 
@@ -106,6 +108,29 @@ impl UserJob for HostJob {
         if let (Some(job), user) = self.function.get() {
             // SAFETY: the host vouches for its job.
             self.mode.get().run(|| unsafe { job(user, context.worker() as u32, &SinewJobContext(context)) });
+        }
+    }
+}
+
+/// The poses of up to `SINEW_BATCH_SIZE` characters of one crowd. It lasts until the stage returns.
+pub struct SinewBatch<'a, 'p, 'b>(pub(crate) &'a mut PoseBatch<'p, 'b>);
+
+/// A stage of the host's. Workers call it at the same time, each with other characters, and calls on its world fail with
+/// `SINEW_ERROR_BUSY`. With foot placement, a stage before IK is also called in `sinew_world_query_ground`, and should do the
+/// same both times.
+pub type SinewStageHook = Option<unsafe extern "C" fn(user: *mut c_void, batch: *mut SinewBatch)>;
+
+#[derive(Default)]
+pub(crate) struct StageHook(pub(crate) Cell<(SinewStageHook, *mut c_void)>);
+
+// SAFETY: it changes only between frames, and the host knows that its stage runs on any worker.
+unsafe impl Sync for StageHook {}
+
+impl HostStage for StageHook {
+    fn run(&self, batch: &mut PoseBatch) {
+        if let (Some(stage), user) = self.0.get() {
+            // SAFETY: the host vouches for its stage.
+            unsafe { stage(user, &mut SinewBatch(batch)) };
         }
     }
 }

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 
 use sinew_runtime::{BlendInput, Kernels, LocalPose, Mask, Pack, Row};
 
-use crate::boundary::{Result, choice, items, items_mut, optional, with_list};
+use crate::boundary::{Result, choice, handle, items, items_mut, optional, with_list};
 use crate::contents::clip_at;
 use crate::error::{SinewError, SinewStatus};
 use crate::frame::output_bytes;
@@ -180,5 +180,25 @@ pub unsafe extern "C" fn sinew_palette(
         let layout = optional(layout, 1, "layout")?.map(|layout| layout[0]).unwrap_or_default().convert()?;
         let (model, output) = (items(model.cast(), count, "model")?, output_bytes(output, output_size)?);
         Ok(Kernels::new(pack.skeleton()).palette(model, &layout, output)?)
+    })
+}
+
+/// Writes to `pose` the pose `other`, which belongs to `other_pack`: another bake of the same skeleton.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_convert(
+    pack: *const SinewPack,
+    other_pack: *const SinewPack,
+    other: *const SinewPose,
+    pose: *mut SinewPose,
+    error: *mut SinewError,
+) -> SinewStatus {
+    if core::ptr::eq(other, pose) {
+        return SinewPack::with(pack, error, |_| {
+            crate::boundary::fail!(ErrorInvalid, "`other` and `pose` must be two poses")
+        });
+    }
+    on_pose(pack, pose, error, |_, kernels, pose| {
+        let from: &Pack = handle(other_pack, "other_pack")?.pack();
+        Ok(kernels.convert(from.skeleton(), &pose::pose(from, other, "other")?, pose)?)
     })
 }

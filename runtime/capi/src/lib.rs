@@ -67,7 +67,13 @@ pub mod parameters;
 
 pub mod states;
 
+pub mod blend_spaces;
+
+pub mod slots;
+
 pub mod outputs;
+
+pub mod clip_packs;
 
 pub mod ik;
 
@@ -76,6 +82,12 @@ pub mod pool;
 pub mod executor;
 
 pub mod frame;
+
+pub mod host_poses;
+
+pub mod host_stages;
+
+pub mod tracked;
 
 pub mod feet;
 

@@ -27,7 +27,7 @@ pub struct SinewPack(PackObject);
 #[repr(C)]
 struct PackObject {
     mark: u64,
-    /// How many crowds use it.
+    /// How many crowds use it, and how many worlds have added it.
     users: AtomicUsize,
     host: SinewHost,
     bytes: Bytes,
@@ -67,6 +67,10 @@ impl SinewPack {
             Bytes::Borrowed(pack) => pack,
             Bytes::Mapped(mapped) => mapped.pack(),
         }
+    }
+
+    pub(crate) fn mapped(&self) -> Option<&MappedPack> {
+        if let Bytes::Mapped(mapped) = &self.0.bytes { Some(mapped) } else { None }
     }
 
     /// Keeps it from being closed until `release`.
@@ -143,7 +147,7 @@ pub unsafe extern "C" fn sinew_pack_close(pack: *mut SinewPack, error: *mut Sine
         if users > 0 {
             return fail!(
                 ErrorInUse,
-                "the pack is still used by {users} crowd(s): destroy their worlds first"
+                "the pack is still used by {users} crowd(s): destroy their worlds first, or drop its clips from them"
             );
         }
         destroy(pack);

@@ -91,6 +91,44 @@ pub unsafe extern "C" fn sinew_world_states(
     })
 }
 
+/// How a machine or a select node came to its state.
+#[repr(C)]
+pub struct SinewTakenTransition {
+    /// How long ago it was taken.
+    pub seconds_ago: f64,
+    /// Its condition, as the rig file has it.
+    pub condition: SinewString,
+    /// The state that it leaves, or `SINEW_NONE` if the host or a select node chose the state, once that fade is over.
+    pub from: u32,
+    /// The state that it leads to. It is `SINEW_NONE` while the node is in the state that it started in, or plays no part.
+    pub to: u32,
+    /// The seconds of its fade.
+    pub duration: f32,
+}
+
+/// Writes the transition that each character's `node` last took.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_world_last_transitions(
+    world: *const SinewWorld,
+    ids: *const SinewCharacterId,
+    count: usize,
+    node: u32,
+    transitions: *mut SinewTakenTransition,
+    transition_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    get_each_sized(world, (ids, count), (transitions, transition_size, "transitions"), error, |world, id| {
+        let taken = world.last_transition(id, node as usize)?;
+        Ok(SinewTakenTransition {
+            seconds_ago: taken.map_or(0.0, |it| it.seconds_ago),
+            condition: taken.map_or("", |it| it.condition).into(),
+            from: index_or_none(taken.and_then(|it| it.from)),
+            to: index_or_none(taken.map(|it| it.to)),
+            duration: taken.map_or(0.0, |it| it.duration),
+        })
+    })
+}
+
 /// Sends the state machine `node` of all these characters to `state`, whatever its conditions say, with the
 /// machine's own blend. One that isn't playing starts there, provided that it plays in the next advance.
 #[unsafe(no_mangle)]

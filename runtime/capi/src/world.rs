@@ -6,7 +6,7 @@ use sinew_runtime::World;
 
 use crate::boundary::{Block, Exclusive, Gate, Handle, Result, Shared, call_logged, catching, fail, handle};
 use crate::error::{SinewError, SinewStatus};
-use crate::hooks::{HostClock, HostJob, Zones};
+use crate::hooks::{HostClock, HostJob, StageHook, Zones};
 use crate::host::SinewHost;
 use crate::pack::SinewPack;
 
@@ -27,6 +27,10 @@ pub(crate) struct State {
     pub(crate) world: World<'static>,
     /// Each crowd's.
     pub(crate) packs: &'static mut [Option<&'static SinewPack>],
+    /// The packs of clips that have been added.
+    pub(crate) added: &'static mut [Option<&'static SinewPack>],
+    /// Each crowd's, at each point.
+    pub(crate) stages: &'static [[StageHook; 3]],
     /// The first `job_count` are lent to `world`.
     pub(crate) jobs: &'static [HostJob],
     pub(crate) job_count: usize,
@@ -39,7 +43,7 @@ pub(crate) struct State {
 
 impl Drop for State {
     fn drop(&mut self) {
-        self.packs.iter().flatten().for_each(|pack| pack.release());
+        self.packs.iter().chain(&*self.added).flatten().for_each(|pack| pack.release());
     }
 }
 

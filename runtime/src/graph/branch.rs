@@ -71,7 +71,7 @@ impl Branch {
             return (Self::WHOLE, NO_MASK);
         };
         // A turn in mesh space also changes the local rotations of the joints below the mask.
-        let layer = layer_of(graph, parent, child).filter(|it| it.mode != LayerMode::MeshAdditive as u8);
+        let layer = layer_of(graph, parent, child).filter(|it| it.mode < LayerMode::MeshAdditive as u8);
         (Self { first: parent as u16 + 1, end: graph.nodes[child].end }, layer.map_or(NO_MASK, |it| it.mask))
     }
 
@@ -122,7 +122,7 @@ fn may_be_empty(graph: &GraphTables, index: usize) -> bool {
         })
     };
     match NodeKind::from_code(node.kind) {
-        Some(NodeKind::Empty) => true,
+        Some(NodeKind::Empty | NodeKind::Slot | NodeKind::PoseInput) => true,
         Some(NodeKind::Layers) => false,
         Some(NodeKind::Blend) if !has_weight() => true,
         _ => graph.children(index).any(|child| may_be_empty(graph, child)),

@@ -114,7 +114,7 @@ impl Cue {
 
     #[inline(always)]
     pub(crate) fn is_clip(&self) -> bool {
-        matches!(self.command.op, Op::SAMPLE | Op::ACCUMULATE)
+        self.command.op.is_sample()
     }
 
     /// Seconds of its clip per second. On its way back, a ping-pong clip runs against its clock.
@@ -127,6 +127,12 @@ impl Cue {
     pub(crate) fn will_move(&self, is_forward: bool) -> bool {
         let end = if (self.playing.rate > 0.0) == is_forward { self.player.period } else { 0.0 };
         self.playing.travel.playback != Playback::Clamp || self.playing.travel.to != end
+    }
+
+    /// Whether its clip's time moves, by a clock or by a slot that is a term of a sum.
+    #[inline(always)]
+    pub(super) fn runs(&self) -> bool {
+        self.player.clock != NO_INDEX || self.player.period * self.player.pace > 0.0
     }
 
     /// Whether its weight is a share of a sum.

@@ -5,13 +5,14 @@
 //! between two copies, an [`Echo`] remembers the event until the clock has moved away from it.
 
 use bytemuck::{Pod, Zeroable};
+use sinew_formats::Event;
 use sinew_formats::records::{GraphTables, NO_INDEX};
-use sinew_formats::{Event, Pack};
 
 use super::cue::Fading;
 use super::state::Clock;
 use super::{Cue, Playing};
 use crate::pose::Playback;
+use crate::pose::clips::Clips;
 
 /// How many a character has. An event that finds none free is still merged, but not remembered.
 pub(crate) const ECHOES: usize = 4;
@@ -51,7 +52,7 @@ pub(crate) struct Groups<'g> {
 
 /// Gives `fire` the events of `cues`. Returns how many more there were than it could look at.
 #[inline]
-pub(crate) fn fire(pack: &Pack, cues: &[Cue], groups: Option<Groups>, fire: &mut dyn FnMut(Passed)) -> u64 {
+pub(crate) fn fire(pack: &Clips, cues: &[Cue], groups: Option<Groups>, fire: &mut dyn FnMut(Passed)) -> u64 {
     let mut merger = groups.map(|groups| Merger { pack, cues, groups });
     merger.iter_mut().for_each(Merger::age_echoes);
     let mut unseen = 0;
@@ -70,7 +71,7 @@ pub(crate) fn fire(pack: &Pack, cues: &[Cue], groups: Option<Groups>, fire: &mut
 impl Cue {
     /// A state that is entered with no weight yet still fires the events that it starts with.
     #[inline(always)]
-    fn is_heard(&self) -> bool {
+    pub(super) fn is_heard(&self) -> bool {
         self.is_clip() && (self.playing.weight > 0.0 || self.playing.travel.fresh)
     }
 
@@ -80,7 +81,7 @@ impl Cue {
 }
 
 struct Merger<'m> {
-    pack: &'m Pack<'m>,
+    pack: &'m Clips<'m>,
     cues: &'m [Cue],
     groups: Groups<'m>,
 }
@@ -113,7 +114,9 @@ impl<'m> Merger<'m> {
         if self.is_muted(cue, event) {
             return;
         }
-        if self.groups.graph.players.iter().filter(|player| player.clock == clock).nth(1).is_none() {
+        if clock == NO_INDEX
+            || self.groups.graph.players.iter().filter(|player| player.clock == clock).nth(1).is_none()
+        {
             return fire(Passed { event, playing: &cue.playing, weight: cue.playing.weight });
         }
         let age = self

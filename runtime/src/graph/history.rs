@@ -4,11 +4,11 @@
 //! again as they stand and an instant earlier. Eight bytes a command stand in for two stored poses.
 
 use bytemuck::{Pod, Zeroable};
-use sinew_formats::Pack;
 
 use super::cue::Cue;
 use crate::pose::Playback;
-use crate::pose::command::{Command, Op};
+use crate::pose::clips::Clips;
+use crate::pose::command::Command;
 
 /// The seconds over which velocities are measured.
 pub(crate) const INSTANT: f32 = 1e-3;
@@ -72,11 +72,11 @@ impl Recording<'_> {
     }
 
     /// Command number `index` as it will be in `seconds`, which are a few [`INSTANT`]s at most.
-    pub(crate) fn shifted(&self, pack: &Pack, index: usize, seconds: f32) -> Option<Command> {
+    pub(crate) fn shifted(&self, pack: &Clips, index: usize, seconds: f32) -> Option<Command> {
         let (command, change) = (self.commands.get(index)?, self.changes.get(index)?);
         let mut time = command.time + f64::from(change.rate() * seconds);
         let clip = pack.clip(command.clip.into()).filter(|clip| !(0.0..=clip.duration()).contains(&time));
-        if let Some(clip) = clip.filter(|_| matches!(command.op, Op::SAMPLE | Op::ACCUMULATE)) {
+        if let Some(clip) = clip.filter(|_| command.op.is_sample()) {
             time =
                 if clip.is_looping() { Playback::Loop } else { Playback::Clamp }.wrap(time, clip.duration());
         }

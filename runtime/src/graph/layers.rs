@@ -1,10 +1,11 @@
 //! Nodes that change a finished pose: layers and mirrors.
 
-use sinew_formats::records::{GateRecord, LayerMode, LayerRecord, NO_MASK, NodeRecord, Term};
+use sinew_formats::records::{GateRecord, LayerMode, LayerRecord, NO_MASK, NodeKind, NodeRecord, Term};
 
 use super::Request;
 use super::cue::Path;
 use super::expression::up_to;
+use super::ports::overlay_of;
 use super::walk::{LEAST_SHARE, Walk};
 use crate::pose::command::{Command, Op};
 
@@ -18,8 +19,15 @@ impl Walk<'_> {
             if let Some(gate) = self.graph.gates.get(usize::from(layer.gate)) {
                 weight = self.gate(gate, &layer.weight, weight, layer.node, Request::OF_LAYER);
             }
-            if weight > 0.0 {
-                self.layer(layer, first, path, weight);
+            match self.graph.nodes.get(usize::from(layer.node)).filter(|_| weight > 0.0) {
+                Some(own) if own.kind == NodeKind::Slot as u8 => {
+                    self.slot_layer(layer, own, first, path, weight)
+                }
+                Some(own) if own.kind == NodeKind::PoseInput as u8 => {
+                    self.input_layer(layer, own, first, path, weight)
+                }
+                Some(_) => self.layer(layer, first, path, weight),
+                None => {}
             }
         }
         self.join(first, index, path, total)
@@ -32,27 +40,41 @@ impl Walk<'_> {
         if self.len == first {
             return;
         }
-        for cue in self.cues_from(first) {
-            cue.playing.motion_weight *= layer.root_motion;
-        }
-        if weight < LEAST_SHARE {
-            return self.hide(first..self.len);
-        }
         let op = match LayerMode::from_code(layer.mode) {
             Some(LayerMode::Additive) => Op::ADD,
             Some(LayerMode::MeshAdditive) => Op::ADD_IN_MESH_SPACE,
-            _ => Op::OVERLAY,
+            _ => overlay_of(layer),
         };
-        if op == Op::OVERLAY {
-            let covered = if layer.mask == NO_MASK { weight } else { 0.0 };
+        let command = Command { weight, mask: layer.mask, ..Command::new(op) };
+        self.lay_over([base, first], command, layer.root_motion, layer.node.into(), &inner);
+    }
+
+    /// Puts the pose of the cues from `first` on over that of those from `base` on, by `command`.
+    #[inline(always)]
+    pub(super) fn lay_over(
+        &mut self,
+        [base, first]: [usize; 2],
+        command: Command,
+        root_motion: f32,
+        node: usize,
+        path: &Path,
+    ) {
+        for cue in self.cues_from(first) {
+            cue.playing.motion_weight *= root_motion;
+        }
+        if command.weight < LEAST_SHARE {
+            return self.hide(first..self.len);
+        }
+        if command.op.is_overlay() {
+            let covered = if (command.mask, command.clip) == (NO_MASK, 0) { command.weight } else { 0.0 };
             for cue in self.cues.get_mut(base..first).unwrap_or_default() {
-                cue.playing.cover(covered, weight * layer.root_motion);
+                cue.playing.cover(covered, command.weight * root_motion);
             }
             if covered == 1.0 {
                 return self.hide(base..first);
             }
         }
-        self.push(Command { weight, mask: layer.mask, ..Command::new(op) }, layer.node.into(), &inner);
+        self.push(command, node, path);
     }
 
     #[inline(never)]

@@ -21,6 +21,11 @@ pub(crate) fn migrate(old: &Graph, from: StateView, new: &Graph, to: State) {
         let place = to.switches.get_mut(usize::from(node.detail));
         if let (Some(switch), Some(place)) = (switch(old, from.switches, new, index, node), place) {
             *place = switch;
+            // It has been reported already.
+            to.values
+                .get_mut(usize::from(node.reported).wrapping_sub(1))
+                .into_iter()
+                .for_each(|it| *it = f32::from(switch.current) + 1.0);
         }
     }
 }

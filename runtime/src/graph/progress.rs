@@ -152,7 +152,7 @@ impl Walk<'_> {
             let node: &NodeRecord = self.graph.nodes.get(usize::from(watched.node))?;
             let cues = self.cues.get(watched.first.into()..watched.end.into())?;
             let switch = self.switches.get_mut(usize::from(node.detail))?;
-            let running = cues.iter().filter(|cue| cue.is_clip() && cue.player.clock != NO_INDEX);
+            let running = cues.iter().filter(|cue| cue.is_clip() && cue.runs());
             let rank = |cue: &Cue| (cue.path.leads_from <= node.depth, cue.path.pull);
             let heaviest = running.reduce(|best, cue| if rank(cue) > rank(best) { cue } else { best });
             if !switch.is_frozen(self.graph) {

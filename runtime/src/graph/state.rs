@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::{GraphTables, NO_INDEX};
 
 pub(crate) use super::progress::Readings;
+use super::slot::{InputState, Slot};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -106,6 +107,8 @@ pub(crate) struct State<'s> {
     pub(crate) header: &'s mut Header,
     pub(crate) clocks: &'s mut [Clock],
     pub(crate) switches: &'s mut [Switch],
+    pub(crate) slots: &'s mut [Slot],
+    pub(crate) inputs: &'s mut [InputState],
     pub(crate) values: &'s mut [f32],
 }
 
@@ -115,16 +118,22 @@ pub(crate) struct StateView<'s> {
     pub(crate) header: &'s Header,
     pub(crate) clocks: &'s [Clock],
     pub(crate) switches: &'s [Switch],
+    pub(crate) slots: &'s [Slot],
+    pub(crate) inputs: &'s [InputState],
     pub(crate) values: &'s [f32],
 }
 
 const CLOCK_WORDS: usize = size_of::<Clock>() / 8;
 const SWITCH_WORDS: usize = size_of::<Switch>() / 8;
+const SLOT_WORDS: usize = size_of::<Slot>() / 8;
+const INPUT_WORDS: usize = size_of::<InputState>() / 8;
 
 /// The words that a character needs.
 pub(crate) fn words_needed(graph: &GraphTables) -> usize {
     1 + CLOCK_WORDS * graph.clocks.len()
         + SWITCH_WORDS * graph.switches.len()
+        + SLOT_WORDS * graph.slots.len()
+        + INPUT_WORDS * graph.pose_inputs.len()
         + usize::from(graph.record.values).div_ceil(2)
 }
 
@@ -133,11 +142,15 @@ impl<'s> State<'s> {
     pub(crate) fn new(graph: &GraphTables, words: &'s mut [u64]) -> Option<Self> {
         let (header, words) = words.split_first_mut()?;
         let (clocks, words) = words.split_at_mut_checked(CLOCK_WORDS * graph.clocks.len())?;
-        let (switches, values) = words.split_at_mut_checked(SWITCH_WORDS * graph.switches.len())?;
+        let (switches, words) = words.split_at_mut_checked(SWITCH_WORDS * graph.switches.len())?;
+        let (slots, words) = words.split_at_mut_checked(SLOT_WORDS * graph.slots.len())?;
+        let (inputs, values) = words.split_at_mut_checked(INPUT_WORDS * graph.pose_inputs.len())?;
         Some(Self {
             header: bytemuck::cast_mut(header),
             clocks: bytemuck::cast_slice_mut(clocks),
             switches: bytemuck::cast_slice_mut(switches),
+            slots: bytemuck::cast_slice_mut(slots),
+            inputs: bytemuck::cast_slice_mut(inputs),
             values: bytemuck::cast_slice_mut(values),
         })
     }
@@ -148,11 +161,15 @@ impl<'s> StateView<'s> {
     pub(crate) fn new(graph: &GraphTables, words: &'s [u64]) -> Option<Self> {
         let (header, words) = words.split_first()?;
         let (clocks, words) = words.split_at_checked(CLOCK_WORDS * graph.clocks.len())?;
-        let (switches, values) = words.split_at_checked(SWITCH_WORDS * graph.switches.len())?;
+        let (switches, words) = words.split_at_checked(SWITCH_WORDS * graph.switches.len())?;
+        let (slots, words) = words.split_at_checked(SLOT_WORDS * graph.slots.len())?;
+        let (inputs, values) = words.split_at_checked(INPUT_WORDS * graph.pose_inputs.len())?;
         Some(Self {
             header: bytemuck::cast_ref(header),
             clocks: bytemuck::cast_slice(clocks),
             switches: bytemuck::cast_slice(switches),
+            slots: bytemuck::cast_slice(slots),
+            inputs: bytemuck::cast_slice(inputs),
             values: bytemuck::cast_slice(values),
         })
     }

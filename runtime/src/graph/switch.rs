@@ -5,6 +5,7 @@ use sinew_formats::records::{NO_INDEX, NodeKind, NodeRecord, StateRecord};
 use super::cue::{Fading, Path};
 use super::expression::Scope;
 use super::fade::{Move, blend, transition};
+use super::notices::note_entry;
 use super::parameters::spend_triggers;
 use super::state::Switch;
 use super::walk::{Mode, Walk};
@@ -53,7 +54,11 @@ impl Walk<'_> {
             return self.play(index, node, &switch, 0.0, path, total);
         };
         let decides = fresh || (matches!(self.mode, Mode::Decide(_)) && !path.is_leaving());
-        match decides.then(|| self.choose(node, &switch, fresh)).flatten() {
+        let chosen = decides.then(|| self.choose(node, &switch, fresh)).flatten();
+        if fresh || chosen.is_some() {
+            note_entry(node, self.values);
+        }
+        match chosen {
             Some(chosen) if fresh => switch.current = chosen.target,
             Some(chosen) => restart = switch.begin(chosen, graph, states, self.clocks),
             None => {}

@@ -7,7 +7,7 @@
 //! motion and sync need. If weights changed, the pose comes from a [`replay`] at the segment's end.
 
 use bytemuck::Zeroable;
-use sinew_formats::records::GraphTables;
+use sinew_formats::records::{GraphTables, NodeKind};
 use sinew_jobs::Arena;
 use sinew_lanes::Invariant;
 
@@ -15,6 +15,7 @@ use super::progress::Watched;
 use super::state::{State, words_needed};
 use super::walk::{Mode, Walk};
 use super::{Cue, Request, Shape, parameters};
+use crate::pose::clips::Clips;
 use crate::pose::command::{Command, Op};
 
 /// A moment this few seconds before the end of a step is left to the next. So when the frame rate divides a
@@ -28,7 +29,7 @@ const HAS_ROOM: &str = "a worker has room for the state of every graph";
 pub(crate) struct Scratch<'a> {
     /// As many as the graph has commands.
     pub(crate) cues: &'a mut [Cue],
-    /// As many as it has switches and gates, and one for the host.
+    /// As many as it has switches, gates and slots, and one for the host.
     pub(crate) requests: &'a mut [Request],
     pub(super) watched: &'a mut [Watched],
     /// The state at the start of a segment.
@@ -44,7 +45,9 @@ impl<'a> Scratch<'a> {
         graphs: impl Iterator<Item = &'g GraphTables<'g>> + Clone,
     ) -> Self {
         let most = |needed: fn(&GraphTables) -> usize| graphs.clone().map(needed).max().unwrap_or(0);
-        let askers = 1 + most(|graph| graph.switches.len() + graph.gates.len());
+        let slots =
+            |graph: &GraphTables| graph.nodes.iter().filter(|it| it.kind == NodeKind::Slot as u8).count();
+        let askers = 1 + most(|graph| graph.switches.len() + graph.gates.len()) + most(slots);
         Self {
             cues: arena.slice(commands, |_| Cue::of(Command::new(Op::REST))),
             requests: arena.slice(askers, |_| Request::zeroed()),
@@ -67,8 +70,19 @@ pub(crate) struct Segment {
     pub(crate) is_changing: bool,
 }
 
+impl Segment {
+    /// Adds the host's request, if there is one.
+    #[inline(always)]
+    pub(crate) fn add_request(&mut self, scratch: &mut Scratch, request: Option<Request>) {
+        if let (Some(request), Some(place)) = (request, scratch.requests.get_mut(self.requests)) {
+            (*place, self.requests) = (request, self.requests + 1);
+        }
+    }
+}
+
 pub(crate) struct Update<'g> {
     graph: &'g GraphTables<'g>,
+    shape: &'g Shape,
     /// The seconds that are left of the step.
     left: f64,
     /// How many more segments may follow. It bounds the work of transitions that never come to rest.
@@ -91,7 +105,7 @@ enum Next {
 impl<'g> Update<'g> {
     /// With `pauses`, the first segment has no length.
     #[inline(always)]
-    pub(crate) fn new(graph: &'g GraphTables<'g>, shape: &Shape, seconds: f64, pauses: bool) -> Self {
+    pub(crate) fn new(graph: &'g GraphTables<'g>, shape: &'g Shape, seconds: f64, pauses: bool) -> Self {
         let (next, spare_segments) = match (pauses, shape.is_steady) {
             (false, true) => (Next::Steady, 0),
             _ => {
@@ -99,12 +113,17 @@ impl<'g> Update<'g> {
                 (if pauses { Next::Pause } else { Next::Decide }, spare)
             }
         };
-        Self { graph, left: seconds, spare_segments, next }
+        Self { graph, shape, left: seconds, spare_segments, next }
     }
 
     /// Moves the state in `words` on by the next segment.
     #[inline(always)]
-    pub(crate) fn next(&mut self, words: &mut [u64], scratch: &mut Scratch) -> Option<Segment> {
+    pub(crate) fn next(
+        &mut self,
+        clips: &Clips,
+        words: &mut [u64],
+        scratch: &mut Scratch,
+    ) -> Option<Segment> {
         match self.next {
             Next::Done => None,
             Next::Steady => {
@@ -115,15 +134,19 @@ impl<'g> Update<'g> {
                 parameters::expire_triggers(self.graph, state.values, self.left.abs() as f32);
                 Some(segment)
             }
-            _ => self.next_changing(words, scratch),
+            _ => self.next_changing(clips, words, scratch),
         }
     }
 
     #[inline(never)]
-    fn next_changing(&mut self, words: &mut [u64], scratch: &mut Scratch) -> Option<Segment> {
+    fn next_changing(&mut self, clips: &Clips, words: &mut [u64], scratch: &mut Scratch) -> Option<Segment> {
         let graph = self.graph;
-        scratch.backup.get_mut(..words.len()).because(HAS_ROOM).copy_from_slice(words);
         let (mut seconds, mut cuts) = (if self.next == Next::Pause { 0.0 } else { self.left }, 0);
+        if self.shape.has_ports {
+            let moment = State::new(graph, words)?.settle_slots(graph, clips, self.shape.has_speeds);
+            seconds = if self.spare_segments > 0 && moment + SLACK < seconds { moment } else { seconds };
+        }
+        scratch.backup.get_mut(..words.len()).because(HAS_ROOM).copy_from_slice(words);
         loop {
             let mut state = State::new(graph, words)?;
             if state.header.tick == 0 {
@@ -145,6 +168,7 @@ impl<'g> Update<'g> {
                 None
             };
             let Some(cut) = cut else {
+                state.pass_ports(seconds);
                 self.finish(state.values, seconds);
                 return Some(segment);
             };

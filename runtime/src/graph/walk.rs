@@ -11,6 +11,7 @@ use sinew_formats::records::{GraphTables, InputRecord, NO_INDEX, NodeKind, NodeR
 use super::cue::{Cue, Path};
 use super::expression::{Scope, tame, up_to};
 use super::progress::Watched;
+use super::slot::{InputState, Slot};
 use super::state::{Clock, Header, State, Switch};
 use super::{Request, Scratch, Segment};
 use crate::pose::command::{Command, Op};
@@ -43,6 +44,8 @@ pub(super) struct Walk<'w> {
     pub(super) header: Header,
     pub(super) clocks: &'w mut [Clock],
     pub(super) switches: &'w mut [Switch],
+    pub(super) slots: &'w [Slot],
+    pub(super) inputs: &'w [InputState],
     /// The parameters at the start of the segment, by which transitions are decided.
     pub(super) values: &'w [Cell<f32>],
     /// Their means over it, which give the weights and the speeds.
@@ -74,6 +77,8 @@ impl Walk<'_> {
             header: *state.header,
             clocks: state.clocks,
             switches: state.switches,
+            slots: state.slots,
+            inputs: state.inputs,
             values,
             means: if is_smoothing { Cell::from_mut(scratch.values).as_slice_of_cells() } else { values },
             cues: scratch.cues,
@@ -147,6 +152,8 @@ impl Walk<'_> {
             Some(NodeKind::Layers) => self.layers(index, node, path, total),
             Some(NodeKind::Mirror) => self.mirror(index, node, path, total),
             Some(NodeKind::Speed) => self.speed(index, node, path, total),
+            Some(NodeKind::Slot) => self.slot(index, node, path, total),
+            Some(NodeKind::PoseInput) => self.pose_input(index, node, path, total),
             Some(NodeKind::Empty) | None => total,
         }
     }

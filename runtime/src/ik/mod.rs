@@ -24,6 +24,7 @@ mod solve;
 mod target;
 mod two_bone;
 
+pub(crate) use chain::facing;
 pub use feet::{FootPlacement, FootStatus, GroundHit, GroundQuery};
 pub use kernels::{IkCharacter, IkKernels};
 pub(crate) use lane_offsets::LaneOffsets;

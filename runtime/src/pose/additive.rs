@@ -4,12 +4,13 @@
 //! `inverse(reference) * pose`, and a mesh-space one is `pose * inverse(reference)` on rotations
 //! chained from the root.
 
-use sinew_formats::Row;
 use sinew_formats::records::{JointRecord, Part};
+use sinew_formats::{Row, Skeleton};
 use sinew_lanes::{Lanes, Quat};
 
 use super::channels::{self, split, split_mut};
 use super::mask::Weights;
+use super::relayout::is_fixed;
 use super::sample::{Sink, feed};
 
 /// Which side of a rotation its difference multiplies.
@@ -89,6 +90,24 @@ pub(crate) fn chain_rotations(joints: &[JointRecord], pose: &mut [Row]) {
             let rotation =
                 multiply(channels::read(pose, parent.rotation), channels::read(pose, joint.rotation));
             channels::write(pose, joint.rotation, rotation);
+        }
+    }
+}
+
+/// Makes `whole` the pose that starts with `moving` and rests otherwise, with its rotations chained.
+pub(crate) fn chain_whole(skeleton: &Skeleton, moving: &[Row], whole: &mut [Row]) {
+    channels::copy(whole, skeleton.rest_rows());
+    channels::copy(whole, moving);
+    chain_rotations(skeleton.joint_records(), whole);
+}
+
+/// Chains the fixed rotations of a chained pose again, after the moving ones have changed.
+pub(crate) fn follow_moving_parents(skeleton: &Skeleton, pose: &mut [Row]) {
+    let joints = skeleton.joint_records();
+    for joint in joints.iter().filter(|joint| is_fixed(skeleton, joint.rotation)) {
+        if let Some(parent) = joints.get(joint.parent as usize) {
+            let local = channels::read(skeleton.rest_rows(), joint.rotation);
+            channels::write(pose, joint.rotation, multiply(channels::read(pose, parent.rotation), local));
         }
     }
 }

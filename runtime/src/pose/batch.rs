@@ -4,9 +4,9 @@ use sinew_formats::records::{JointRecord, LANES};
 use sinew_formats::{Mask, Row, Skeleton};
 use sinew_lanes::{Affine, Invariant, Lanes, Quat, Vec3, compact};
 
-use super::channels;
+use super::{Transform, channels};
 
-/// Holds the moving channels. Fixed ones are read from the rest pose.
+/// Holds the moving channels, and the fixed ones only if it is *wide*. Otherwise those are read from the rest pose.
 pub(crate) struct Batch<'a> {
     pub(crate) skeleton: &'a Skeleton<'a>,
     /// A row per float of the moving part, so a channel has the same index here as in a pose.
@@ -18,18 +18,17 @@ impl<'a> Batch<'a> {
         LANES * skeleton.layout().moving.rows()
     }
 
-    /// Transposes `count` moving parts, which follow one another in `poses`, into `rows`. Spare
+    #[inline(always)]
+    pub(crate) fn rows_for(skeleton: &Skeleton, is_wide: bool) -> usize {
+        if is_wide { LANES * skeleton.pose_rows() } else { Self::rows_needed(skeleton) }
+    }
+
+    /// Transposes `count` poses of `height` rows, which follow one another in `poses`, into `rows`. Spare
     /// lanes repeat the last pose, so that they hold ordinary numbers.
     #[inline(always)]
-    pub(crate) fn transpose<L: Lanes>(
-        skeleton: &'a Skeleton<'a>,
-        poses: &[Row],
-        count: usize,
-        rows: &'a mut [Row],
-    ) -> Self {
+    pub(crate) fn transpose<L: Lanes>(poses: &[Row], height: usize, count: usize, rows: &mut [Row]) {
         compact!({
-            let height = skeleton.layout().moving.rows();
-            let rows = rows.get_mut(..LANES * height).because("a batch has a row for each moving float");
+            let rows = rows.get_mut(..LANES * height).because("a batch has a row for each of its floats");
             let pose = |lane: usize| poses.get(lane.min(count.saturating_sub(1)) * height..)?.get(..height);
             if let [Some(a), Some(b), Some(c), Some(d), Some(e), Some(f), Some(g), Some(h)] =
                 [pose(0), pose(1), pose(2), pose(3), pose(4), pose(5), pose(6), pose(7)]
@@ -43,8 +42,53 @@ impl<'a> Batch<'a> {
                     }
                 }
             }
-            Self { skeleton, rows }
         })
+    }
+
+    /// Makes the batch that `rows` start with a wide one, with its fixed part at rest.
+    #[inline(never)]
+    pub(crate) fn widen(skeleton: &Skeleton, rows: &mut [Row]) {
+        let floats: &[f32] = bytemuck::cast_slice(skeleton.rest_rows());
+        let fixed = rows.iter_mut().zip(floats).skip(Self::rows_needed(skeleton));
+        fixed.for_each(|(row, &rest)| *row = Row([rest; LANES]));
+    }
+
+    /// One lane's joint, in a wide batch.
+    pub(crate) fn joint(&self, lane: usize, joint: &JointRecord) -> Transform {
+        let value = |at: u32, component: usize| {
+            self.rows.get(at as usize + LANES * component).map_or(0.0, |row| row.0[lane % LANES])
+        };
+        Transform {
+            translation: core::array::from_fn(|axis| value(joint.translation, axis)).into(),
+            rotation: glam::Quat::from_array(core::array::from_fn(|axis| value(joint.rotation, axis))),
+            scale: core::array::from_fn(|axis| value(joint.scale, axis)).into(),
+        }
+    }
+
+    /// Replaces it.
+    pub(crate) fn set_joint(
+        &mut self,
+        lane: usize,
+        joint: &JointRecord,
+        Transform { translation, rotation, scale }: Transform,
+    ) {
+        let channels: [(u32, &[f32]); 3] = [
+            (joint.translation, &translation.to_array()),
+            (joint.rotation, &rotation.to_array()),
+            (joint.scale, &scale.to_array()),
+        ];
+        for (at, values) in channels {
+            let rows = self.rows.iter_mut().skip(at as usize).step_by(LANES);
+            values.iter().zip(rows).for_each(|(value, row)| row.0[lane % LANES] = *value);
+        }
+    }
+
+    /// Copies one lane into a whole pose.
+    #[inline(never)]
+    pub(crate) fn copy_pose(&self, lane: usize, pose: &mut [Row]) {
+        channels::copy(pose, self.skeleton.rest_rows());
+        let floats: &mut [f32] = bytemuck::cast_slice_mut(pose);
+        floats.iter_mut().zip(self.rows.iter()).for_each(|(to, row)| *to = row.0[lane % LANES]);
     }
 
     /// Rows that are transposed already. If they cover the fixed part too, that is read from them.

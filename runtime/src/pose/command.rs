@@ -18,7 +18,8 @@ impl Op {
     pub(crate) const ACCUMULATE: Self = Self(2);
     /// Pushes the average, joint by joint, of the next `clip` commands' clips, weights and masks.
     pub(crate) const MASKED_AVERAGE: Self = Self(3);
-    /// Pops a pose, and moves the one below toward it by `weight` and `mask`.
+    /// Pops a pose, and moves the one below toward it by `weight` and `mask`. Here and in the other layers' commands,
+    /// `clip` is a second mask: 0 for none, one more than a pack's, or the number of a pose input.
     pub(crate) const OVERLAY: Self = Self(4);
     /// Pops a difference, and adds it to the pose below by `weight` and `mask`.
     pub(crate) const ADD: Self = Self(5);
@@ -31,9 +32,22 @@ impl Op {
     /// Swaps left and right in the top pose. It needs room for one more.
     pub(crate) const MIRROR: Self = Self(9);
     /// Adds to the top pose the offsets that start at row `time`, when `weight` of their duration has passed.
+    /// Those of the fixed part start `clip` pairs of rows later, and there are none if that is 0.
     pub(crate) const INERTIALIZE: Self = Self(10);
     /// The same, for the old pose of a dead blend.
     pub(crate) const DEAD_BLEND: Self = Self(11);
+    /// As `OVERLAY`, with rotations taken in model space.
+    pub(crate) const OVERLAY_IN_MESH_SPACE: Self = Self(12);
+
+    #[inline(always)]
+    pub(crate) fn is_sample(self) -> bool {
+        matches!(self, Self::SAMPLE | Self::ACCUMULATE)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_overlay(self) -> bool {
+        matches!(self, Self::OVERLAY | Self::OVERLAY_IN_MESH_SPACE)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -49,7 +63,7 @@ pub(crate) struct Command {
 
 impl Command {
     #[inline]
-    pub(crate) fn new(op: Op) -> Self {
+    pub(crate) const fn new(op: Op) -> Self {
         Self { time: 0.0, weight: 1.0, clip: 0, op, mask: NO_MASK }
     }
 }

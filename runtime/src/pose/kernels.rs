@@ -75,6 +75,22 @@ impl<'a> Kernels<'a> {
         self.sample_rows(clip, time, playback, out.rows_mut(self.skeleton)?)
     }
 
+    /// Writes `pose`, which belongs to `from`: another bake of the same skeleton. Curves that it lacks take their rest values.
+    /// # Errors
+    /// If `from` has other joints, which the error names, or a pose doesn't belong to its skeleton.
+    pub fn convert(
+        &self,
+        from: &Skeleton,
+        pose: &LocalPose<impl AsRef<[Row]>>,
+        out: &mut LocalPose<impl AsRef<[Row]> + AsMut<[Row]>>,
+    ) -> Result {
+        super::relayout::check_same_joints(self.skeleton, from)?;
+        let source = pose.rows(from)?;
+        self.rest(out)?;
+        super::relayout::copy((from, source), (self.skeleton, out.rows_mut(self.skeleton)?));
+        Ok(())
+    }
+
     /// Writes the weighted average of `inputs`. A joint that has no weight takes its rest pose.
     ///
     /// Rotations take the shortest arc, whatever their signs. The order of the inputs matters only

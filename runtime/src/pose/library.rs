@@ -1,7 +1,5 @@
 //! A pack whose clips have been made ready for sampling.
 
-use core::ops::Deref;
-
 use sinew_formats::records::Keys;
 use sinew_formats::{Clip, Pack};
 use sinew_jobs::Arena;
@@ -35,13 +33,9 @@ impl<'a> Library<'a> {
     pub(crate) fn ready(&self, index: u16) -> Option<&'a ReadyClip<'a>> {
         self.clips.get(usize::from(index))?.as_ref()
     }
-}
-
-impl<'a> Deref for Library<'a> {
-    type Target = Pack<'a>;
 
     #[inline(always)]
-    fn deref(&self) -> &Pack<'a> {
+    pub(crate) fn pack(&self) -> &'a Pack<'a> {
         self.pack
     }
 }

@@ -3,10 +3,10 @@
 use alloc::vec::Vec;
 
 use glam::{Quat, Vec3};
-use sinew_formats::records::LANES;
+use sinew_formats::records::{JointRecord, LANES};
 use sinew_formats::{Row, Skeleton};
 
-use super::channels;
+use super::{Matrix3x4, channels};
 use crate::error::{Error, Result, check_finite, check_index, check_size};
 
 /// A joint's scale, then its rotation, then its translation, relative to its parent.
@@ -23,6 +23,45 @@ pub struct Transform {
 impl Transform {
     /// No change.
     pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
+    pub(crate) fn check(&self) -> Result {
+        if !(self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()) {
+            return Err(Error::NotFinite("transform"));
+        }
+        if self.rotation.is_normalized() {
+            Ok(())
+        } else {
+            Err(Error::Invalid("a rotation must have unit length"))
+        }
+    }
+
+    pub(crate) fn read(pose: &[Row], joint: &JointRecord) -> Self {
+        Self {
+            translation: Vec3::from_array(channels::read(pose, joint.translation)),
+            rotation: Quat::from_array(channels::read(pose, joint.rotation)),
+            scale: Vec3::from_array(channels::read(pose, joint.scale)),
+        }
+    }
+
+    pub(crate) fn write(&self, pose: &mut [Row], joint: &JointRecord) {
+        channels::write(pose, joint.translation, self.translation.to_array());
+        channels::write(pose, joint.rotation, self.rotation.to_array());
+        channels::write(pose, joint.scale, self.scale.to_array());
+    }
+
+    /// It is plain arithmetic, so every back end gives the same bits.
+    pub(crate) fn matrix(&self) -> Matrix3x4 {
+        let ([x, y, z, w], scale) = (self.rotation.to_array(), self.scale);
+        let axes = [
+            [0.5 - (y * y + z * z), x * y - w * z, x * z + w * y],
+            [x * y + w * z, 0.5 - (x * x + z * z), y * z - w * x],
+            [x * z - w * y, y * z + w * x, 0.5 - (x * x + y * y)],
+        ];
+        Matrix3x4(core::array::from_fn(|row| {
+            let [a, b, c] = axes[row].map(|half| 2.0 * half);
+            [a * scale.x, b * scale.y, c * scale.z, self.translation[row]]
+        }))
+    }
 }
 
 /// A [`Transform`] per joint and a value per curve, laid out for SIMD in memory that the caller owns.
@@ -59,12 +98,7 @@ impl<S: AsRef<[Row]>> LocalPose<S> {
     /// If there is no such joint, or the pose belongs to another skeleton.
     pub fn joint(&self, skeleton: &Skeleton, joint: usize) -> Result<Transform> {
         check_index("joint", joint, skeleton.joint_count())?;
-        let (rows, joint) = (self.rows(skeleton)?, &skeleton.joint_records()[joint]);
-        Ok(Transform {
-            translation: Vec3::from_array(channels::read(rows, joint.translation)),
-            rotation: Quat::from_array(channels::read(rows, joint.rotation)),
-            scale: Vec3::from_array(channels::read(rows, joint.scale)),
-        })
+        Ok(Transform::read(self.rows(skeleton)?, &skeleton.joint_records()[joint]))
     }
 
     /// One curve's value.
@@ -93,17 +127,8 @@ impl<S: AsRef<[Row]> + AsMut<[Row]>> LocalPose<S> {
     /// As [`joint`](Self::joint), or if the transform isn't finite or its rotation isn't of unit length.
     pub fn set_joint(&mut self, skeleton: &Skeleton, joint: usize, transform: Transform) -> Result {
         check_index("joint", joint, skeleton.joint_count())?;
-        let Transform { translation, rotation, scale } = transform;
-        if !(translation.is_finite() && rotation.is_finite() && scale.is_finite()) {
-            return Err(Error::NotFinite("transform"));
-        }
-        if !rotation.is_normalized() {
-            return Err(Error::Invalid("a rotation must have unit length"));
-        }
-        let (rows, joint) = (self.rows_mut(skeleton)?, &skeleton.joint_records()[joint]);
-        channels::write(rows, joint.translation, translation.to_array());
-        channels::write(rows, joint.rotation, rotation.to_array());
-        channels::write(rows, joint.scale, scale.to_array());
+        transform.check()?;
+        transform.write(self.rows_mut(skeleton)?, &skeleton.joint_records()[joint]);
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Runs a list of commands. Only the moving part of the pose is touched.
+//! Runs a list of commands. One run makes the moving part of a pose. Another makes the fixed part, where that is needed.
 
 use core::slice::Chunks;
 
@@ -8,8 +8,10 @@ use sinew_lanes::{Invariant, Lanes, outlined};
 
 use super::additive::{self, Add, Side};
 use super::blend::{self, Overlay};
+use super::clips::Clips;
 use super::command::{Command, Op};
-use super::library::Library;
+use super::indirect::{self, OwnRows, sample_indirectly, with_second_mask};
+use super::library::ReadyClip;
 use super::mask::Weights;
 use super::mirror::mirror;
 use super::sample::{Accumulate, CurvesOnly, Replace, Term, Weigh, feed};
@@ -17,13 +19,15 @@ use super::{channels, dead_blend, inertialize, momentum};
 
 /// A stack of poses, which leaves its result at the start of its rows. With `CURVES`, a pose is only its curves.
 pub(crate) struct Machine<'a, const CURVES: bool = false> {
-    pack: &'a Library<'a>,
+    pack: &'a Clips<'a>,
+    own: &'a OwnRows<'a>,
     part: Part,
+    /// Where its poses start within a whole one.
+    first_row: usize,
+    is_fixed: bool,
     /// Of one pose.
     pose_rows: usize,
     rows: &'a mut [Row],
-    /// Those of the character's transitions.
-    offsets: &'a [Row],
     height: usize,
     /// A bit per pose, the top one lowest: set where the rotations haven't unit length.
     unnormalized: u64,
@@ -32,9 +36,27 @@ pub(crate) struct Machine<'a, const CURVES: bool = false> {
 }
 
 impl<'a> Machine<'a> {
-    /// The rows that a stack of `depth` poses needs, with room above it for one whole pose.
-    pub(crate) fn rows_needed(skeleton: &Skeleton, depth: usize) -> usize {
-        depth * skeleton.layout().moving.rows() + skeleton.pose_rows()
+    /// The rows that a stack of `depth` poses needs, with the room that some commands use above it.
+    pub(crate) fn rows_needed(skeleton: &Skeleton, depth: usize, is_wide: bool) -> usize {
+        let spare = indirect::spare_rows(skeleton).max(3 * skeleton.pose_rows());
+        spare
+            + if is_wide {
+                (depth + 1) * skeleton.pose_rows()
+            } else {
+                depth * skeleton.layout().moving.rows()
+            }
+    }
+
+    /// Leaves the fixed part of the pose at the start of `rows`.
+    #[inline(always)]
+    pub(crate) fn run_fixed<L: Lanes>(
+        pack: &'a Clips<'a>,
+        commands: &[Command],
+        own: &'a OwnRows<'a>,
+        rows: &'a mut [Row],
+    ) {
+        let [_, (part, first_row)] = pack.skeleton().layout().parts();
+        Self { first_row, is_fixed: true, ..Self::new(pack, own, part, rows) }.run_rest::<L>(commands);
     }
 }
 
@@ -42,23 +64,24 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     /// Leaves the pose at the start of `rows`, and returns how many clips it sampled.
     #[inline(always)]
     pub(crate) fn run<L: Lanes>(
-        pack: &'a Library<'a>,
+        pack: &'a Clips<'a>,
         mut commands: &[Command],
-        offsets: &'a [Row],
+        own: &'a OwnRows<'a>,
         rows: &'a mut [Row],
     ) -> u32 {
         let moving = pack.skeleton().layout().moving;
         let part = if CURVES { Part { curve_rows: moving.curve_rows, ..Part::default() } } else { moving };
         let (mut samples, mut unnormalized) = (0, 0);
         // Most lists start with a sum of clips, and many are nothing more. That needs no stack.
-        if let (Some(first), Some(pose)) =
-            (commands.first().filter(|first| first.op == Op::SAMPLE), rows.get_mut(..part.rows()))
+        if let [first @ Command { op: Op::SAMPLE, .. }, rest @ ..] = commands
+            && let (Some(clip), Some(pose)) = (pack.library.ready(first.clip), rows.get_mut(..part.rows()))
         {
-            Self::start::<L>(pack, first, first.weight, pose);
-            commands = &commands[1..];
-            (samples, unnormalized) = (1, u64::from(first.weight != 1.0));
-            while let [term @ Command { op: Op::ACCUMULATE, .. }, rest @ ..] = commands {
-                Self::sample(pack, term, Term::Later(Accumulate(pose, L::splat(term.weight))));
+            Self::start::<L>(pack, clip, first.time, first.weight, pose);
+            (commands, samples, unnormalized) = (rest, 1, u64::from(first.weight != 1.0));
+            while let [term @ Command { op: Op::ACCUMULATE, .. }, rest @ ..] = commands
+                && let Some(clip) = pack.library.ready(term.clip)
+            {
+                Self::sample(pack, clip, term.time, Term::Later(Accumulate(pose, L::splat(term.weight))));
                 (commands, samples, unnormalized) = (rest, samples + 1, 1);
             }
             if commands.is_empty() {
@@ -69,19 +92,46 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
             }
         }
         let height = samples.min(1) as usize;
-        outlined!(
-            Self { pack, part, pose_rows: part.rows(), rows, offsets, height, unnormalized, samples }
-                .run_rest::<L>(commands)
-        )
+        Self { height, unnormalized, samples, ..Self::new(pack, own, part, rows) }.run_rest::<L>(commands)
+    }
+
+    #[inline(always)]
+    fn new(pack: &'a Clips<'a>, own: &'a OwnRows<'a>, part: Part, rows: &'a mut [Row]) -> Self {
+        let (first_row, pose_rows) = (Self::curves_row(pack), part.rows());
+        Self {
+            pack,
+            own,
+            part,
+            first_row,
+            is_fixed: false,
+            pose_rows,
+            rows,
+            height: 0,
+            unnormalized: 0,
+            samples: 0,
+        }
     }
 
     #[inline(always)]
     fn run_rest<L: Lanes>(mut self, mut commands: &[Command]) -> u32 {
-        while let Some(command) = commands.split_off_first() {
-            self.step::<L>(command, &mut commands);
-        }
-        self.normalize::<L>(0);
-        self.samples
+        outlined!({
+            while let Some(command) = commands.split_off_first() {
+                self.step::<L>(command, &mut commands);
+            }
+            self.normalize::<L>(0);
+            self.samples
+        })
+    }
+
+    #[inline(always)]
+    fn is_fixed(&self) -> bool {
+        !CURVES && self.is_fixed
+    }
+
+    /// The clip of `command`, if it can be decoded straight into the poses.
+    #[inline(always)]
+    fn ready(&self, command: &Command) -> Option<&'a ReadyClip<'a>> {
+        self.pack.library.ready(command.clip).filter(|_| !self.is_fixed())
     }
 
     #[inline(always)]
@@ -93,15 +143,16 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
             Op::MASKED_AVERAGE => {
                 self.masked_average::<L>(following.split_off(..command.clip.into()).unwrap_or(&[]))
             }
-            Op::OVERLAY => self.overlay::<L>(command),
-            Op::ADD => self.add::<L>(command),
-            Op::ADD_IN_MESH_SPACE if CURVES => self.add::<L>(command),
-            Op::ADD_IN_MESH_SPACE => self.add_in_mesh_space::<L>(command),
-            Op::WEIGH | Op::MERGE => self.join::<L>(command),
+            Op::ADD_IN_MESH_SPACE | Op::OVERLAY_IN_MESH_SPACE if !CURVES && !self.is_fixed() => {
+                self.layer_in_mesh_space::<L>(command)
+            }
+            Op::OVERLAY | Op::OVERLAY_IN_MESH_SPACE => self.overlay::<L>(command),
+            Op::ADD | Op::ADD_IN_MESH_SPACE => self.add::<L>(command),
+            Op::WEIGH | Op::MERGE => self.join::<L>(command.op, command.weight),
             Op::MIRROR => self.mirror::<L>(),
             Op::INERTIALIZE | Op::DEAD_BLEND => self.smooth::<L>(command),
             _ => {
-                let rest = Self::rest(self.pack);
+                let rest = self.rest();
                 channels::copy(self.push(false), rest);
             }
         }
@@ -110,11 +161,12 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     /// Applies a clip that is a whole layer while decoding it, if that is what `following` goes on to do with it.
     #[inline(always)]
     fn layer_directly<L: Lanes>(&mut self, sample: &Command, following: &mut &[Command]) -> bool {
-        let [layer @ Command { op: Op::OVERLAY | Op::ADD, .. }, rest @ ..] = following else { return false };
-        let clip =
-            self.pack.ready(sample.clip).filter(|clip| !CURVES && sample.weight == 1.0 && clip.has_rows());
+        let [layer @ Command { op: Op::OVERLAY | Op::ADD, clip: 0, .. }, rest @ ..] = following else {
+            return false;
+        };
+        let clip = self.ready(sample).filter(|clip| !CURVES && sample.weight == 1.0 && clip.has_rows());
         let Some(clip) = clip else { return false };
-        let (part, weights) = (self.part, Self::weights(self.pack, layer));
+        let (part, weights) = (self.part, self.weights(layer));
         if layer.op == Op::OVERLAY {
             self.normalize::<L>(0);
             clip.sample_rows::<L>(sample.time, Overlay(self.pose(0), weights));
@@ -127,25 +179,49 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
 
     /// The first term of a sum.
     #[inline(always)]
-    fn start<L: Lanes>(pack: &Library, command: &Command, weight: f32, pose: &mut [Row]) {
+    fn start<L: Lanes>(pack: &Pack, clip: &ReadyClip, time: f64, weight: f32, pose: &mut [Row]) {
         if weight == 1.0 {
-            Self::sample::<L>(pack, command, Term::Only(Replace(pose)));
+            Self::sample::<L>(pack, clip, time, Term::Only(Replace(pose)));
         } else {
-            Self::sample(pack, command, Term::First(Weigh(pose, L::splat(weight))));
+            Self::sample(pack, clip, time, Term::First(Weigh(pose, L::splat(weight))));
         }
     }
 
     #[inline(always)]
     fn push_sample<L: Lanes>(&mut self, command: &Command, weight: f32) {
         self.samples += 1;
-        Self::start::<L>(self.pack, command, weight, self.push(weight != 1.0));
+        match self.ready(command) {
+            Some(clip) => Self::start::<L>(self.pack, clip, command.time, weight, self.push(weight != 1.0)),
+            None => self.push_indirectly::<L>(command, Op::WEIGH, weight),
+        }
     }
 
     #[inline(always)]
     fn accumulate<L: Lanes>(&mut self, command: &Command) {
         self.samples += 1;
+        let Some(clip) = self.ready(command) else {
+            return self.push_indirectly::<L>(command, Op::MERGE, command.weight);
+        };
         self.unnormalized |= 1;
-        Self::sample(self.pack, command, Term::Later(Accumulate(self.pose(0), L::splat(command.weight))));
+        Self::sample(
+            self.pack,
+            clip,
+            command.time,
+            Term::Later(Accumulate(self.pose(0), L::splat(command.weight))),
+        );
+    }
+
+    /// Makes the sample a pose of its own, which then joins the sum by `op`.
+    #[inline(always)]
+    fn push_indirectly<L: Lanes>(&mut self, command: &Command, op: Op, weight: f32) {
+        outlined!({
+            self.push(false);
+            let (sources, first_row, (pose, spare)) = ((self.pack, self.own), self.first_row, self.pop(0));
+            sample_indirectly::<L>(sources, command, (pose, first_row), spare);
+            if op == Op::MERGE || weight != 1.0 {
+                self.join::<L>(op, weight);
+            }
+        })
     }
 
     #[inline(always)]
@@ -154,18 +230,31 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
         for operand in operands {
             self.push_sample::<L>(operand, 1.0);
         }
-        let (pack, part, pose_rows) = (self.pack, self.part, self.pose_rows);
+        let (pack, part, pose_rows, first_row, rest) =
+            (self.pack, self.part, self.pose_rows, self.first_row, self.rest());
         let (out, above) = self.pop(operands.len());
-        let inputs = weighted(pack, Self::first_row(pack), above.chunks(pose_rows.max(1)), operands);
-        blend::average::<L>(part, inputs, Self::rest(pack), out);
+        let inputs = weighted(pack, first_row, above.chunks(pose_rows.max(1)), operands);
+        blend::average::<L>(part, inputs, rest, out);
+    }
+
+    /// Pops a layer. Gives the pose below it, the layer, its weights, and the rows that are left above those.
+    #[inline(always)]
+    fn pop_layer(&mut self, command: &Command) -> (&mut [Row], &[Row], Weights<'_>, &mut [Row]) {
+        let (sources, weights, first_row) = ((self.pack, self.own), self.weights(command), self.first_row);
+        let (pose, above) = self.pop(1);
+        let (layer, spare) = above.split_at_mut_checked(pose.len()).unwrap_or_default();
+        if command.clip == 0 {
+            return (pose, layer, weights, spare);
+        }
+        let (room, spare) = spare.split_at_mut_checked(pose.len()).unwrap_or_default();
+        (pose, layer, with_second_mask(sources, command, (weights, first_row), room), spare)
     }
 
     #[inline(always)]
     fn overlay<L: Lanes>(&mut self, command: &Command) {
         self.normalize::<L>(0);
         self.normalize::<L>(1);
-        let (part, weights) = (self.part, Self::weights(self.pack, command));
-        let (pose, layer) = self.pop(1);
+        let (part, (pose, layer, weights, _)) = (self.part, self.pop_layer(command));
         blend::overlay::<L>(part, pose, layer, weights);
         self.unnormalized |= 1;
     }
@@ -173,34 +262,37 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
     #[inline(always)]
     fn add<L: Lanes>(&mut self, command: &Command) {
         self.normalize::<L>(0);
-        let (part, weights) = (self.part, Self::weights(self.pack, command));
-        let (pose, difference) = self.pop(1);
+        let (part, (pose, difference, weights, _)) = (self.part, self.pop_layer(command));
         additive::add::<L>(part, pose, difference, weights, Side::Local);
         self.unnormalized |= 1;
     }
 
     #[inline(always)]
-    fn add_in_mesh_space<L: Lanes>(&mut self, command: &Command) {
+    fn layer_in_mesh_space<L: Lanes>(&mut self, command: &Command) {
         self.normalize::<L>(0);
         self.normalize::<L>(1);
-        let (skeleton, part, weights) = (self.pack.skeleton(), self.part, Self::weights(self.pack, command));
-        let (pose, above) = self.pop(1);
-        // Rotations are chained through fixed joints too, so this needs a whole pose.
-        let Some((difference, whole)) = above.split_at_mut_checked(pose.len()) else { return };
-        channels::copy(whole, skeleton.rest_rows());
-        channels::copy(whole, pose);
-        additive::chain_rotations(skeleton.joint_records(), whole);
-        additive::add::<L>(part, whole, difference, weights, Side::Mesh);
+        let (skeleton, part, (pose, layer, weights, spare)) =
+            (self.pack.skeleton(), self.part, self.pop_layer(command));
+        // Rotations are chained through fixed joints too, so this needs whole poses.
+        let Some((whole, whole_layer)) = spare.split_at_mut_checked(skeleton.pose_rows()) else { return };
+        additive::chain_whole(skeleton, pose, whole);
+        if command.op == Op::ADD_IN_MESH_SPACE {
+            additive::add::<L>(part, whole, layer, weights, Side::Mesh);
+        } else {
+            additive::chain_whole(skeleton, layer, whole_layer);
+            blend::overlay::<L>(part, whole, whole_layer, weights);
+            additive::follow_moving_parents(skeleton, whole);
+        }
         additive::unchain_rotations(skeleton.joint_records(), whole);
         channels::copy(pose, whole);
         self.unnormalized |= 1;
     }
 
     #[inline(always)]
-    fn join<L: Lanes>(&mut self, command: &Command) {
+    fn join<L: Lanes>(&mut self, op: Op, weight: f32) {
         self.normalize::<L>(0);
-        let (part, weight) = (self.part, L::splat(command.weight));
-        if command.op == Op::WEIGH {
+        let (part, weight) = (self.part, L::splat(weight));
+        if op == Op::WEIGH {
             self.pose(0).iter_mut().for_each(
                 #[inline(always)]
                 |row| *row = (L::load(row) * weight).row(),
@@ -214,19 +306,30 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
 
     #[inline(always)]
     fn mirror<L: Lanes>(&mut self) {
-        let (pack, part) = (self.pack, self.part);
-        if let (Some(graph), (pose, spare)) = (pack.graph(), self.pop(0)) {
-            mirror::<L>(graph.tables(), part, Self::first_row(pack), pose, spare);
+        let Some(graph) = self.pack.graph().map(|graph| graph.tables()) else { return };
+        let constants = if self.is_fixed() { graph.fixed_mirror_rows } else { graph.mirror_rows };
+        let (part, first_row, (pose, spare)) = (self.part, self.first_row, self.pop(0));
+        if !constants.is_empty() {
+            mirror::<L>(graph, constants, part, first_row, pose, spare);
         }
     }
 
     #[inline(always)]
     fn smooth<L: Lanes>(&mut self, command: &Command) {
-        let (part, first) = (self.pack.skeleton().layout().moving, Self::first_row(self.pack));
-        let offsets = self.offsets.get(command.time as usize..).unwrap_or_default();
+        let (part, first, skipped) = match (self.is_fixed(), command.clip) {
+            (false, _) => (self.pack.skeleton().layout().moving, self.first_row, 0),
+            (true, 0) => return,
+            (true, pairs) => (self.part, 0, 2 * usize::from(pairs)),
+        };
+        let offsets =
+            self.own.offsets.get((command.time as usize).saturating_add(skipped)..).unwrap_or_default();
         if command.op == Op::INERTIALIZE {
             let (momenta, offsets) = offsets.split_at_checked(momentum::ROWS).unwrap_or_default();
-            momentum::apply(if CURVES { &[] } else { momenta }, command.weight, self.pose(0));
+            momentum::apply(
+                if CURVES || self.is_fixed() { &[] } else { momenta },
+                command.weight,
+                self.pose(0),
+            );
             return inertialize::apply::<L>(part, offsets, command.weight, self.pose(0), first);
         }
         self.normalize::<L>(0);
@@ -265,30 +368,29 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
         self.rows.get_mut(first..first + self.pose_rows).unwrap_or_default()
     }
 
-    /// Where its poses start within a whole one.
+    /// The first row of its poses, unless they are of the fixed part.
     #[inline(always)]
-    fn first_row(pack: &Pack) -> usize {
+    fn curves_row(pack: &Pack) -> usize {
         if CURVES { pack.skeleton().layout().moving.curve_start() } else { 0 }
     }
 
     #[inline(always)]
-    fn rest(pack: &Pack<'a>) -> &'a [Row] {
-        pack.skeleton().rest_rows().get(Self::first_row(pack)..).because("the rest pose has every moving row")
+    fn rest(&self) -> &'a [Row] {
+        self.pack.skeleton().rest_rows().get(self.first_row..).because("the rest pose has every row")
     }
 
     #[inline(always)]
-    fn weights(pack: &Pack<'a>, command: &Command) -> Weights<'a> {
-        Weights::new(command.weight, pack.mask(command.mask.into()), Self::first_row(pack))
+    fn weights(&self, command: &Command) -> Weights<'a> {
+        Weights::new(command.weight, self.pack.mask(command.mask.into()), self.first_row)
     }
 
     #[inline(always)]
-    fn sample<L: Lanes>(pack: &Library, command: &Command, term: Term<L>) {
-        let Some(clip) = pack.ready(command.clip) else { return };
+    fn sample<L: Lanes>(pack: &Pack, clip: &ReadyClip, time: f64, term: Term<L>) {
         match term {
-            term if CURVES => clip.sample(command.time, CurvesOnly(term, Self::first_row(pack))),
-            Term::Only(sink) => clip.sample::<L>(command.time, sink),
-            Term::First(sink) => clip.sample(command.time, sink),
-            Term::Later(sink) => clip.sample(command.time, sink),
+            term if CURVES => clip.sample(time, CurvesOnly(term, Self::curves_row(pack))),
+            Term::Only(sink) => clip.sample::<L>(time, sink),
+            Term::First(sink) => clip.sample(time, sink),
+            Term::Later(sink) => clip.sample(time, sink),
         }
     }
 }

@@ -6,10 +6,11 @@ use sinew_lanes::{Invariant, Lanes, Quat, Vec3, outlined};
 
 use super::channels::split_mut;
 
-/// Mirrors `pose`, which is `part`: the moving rows from `first` on. `spare` is as long.
+/// Mirrors `pose`, which is `part`: the rows from `first` on. `spare` is as long, and `constants` end with the part's.
 #[inline(always)]
 pub(crate) fn mirror<L: Lanes>(
     graph: &GraphTables,
+    constants: &[Row],
     part: Part,
     first: usize,
     pose: &mut [Row],
@@ -17,14 +18,14 @@ pub(crate) fn mirror<L: Lanes>(
 ) {
     outlined!({
         let floats: &[f32] = bytemuck::cast_slice(pose);
-        for (row, sources) in spare.iter_mut().zip(graph.mirror_sources.iter().skip(first)) {
+        for (row, sources) in spare.iter_mut().zip(graph.mirror_sources.iter().skip(first).take(part.rows()))
+        {
             for (value, &source) in row.0.iter_mut().zip(&sources.0) {
                 *value = floats.get((source as usize).wrapping_sub(LANES * first)).copied().unwrap_or(0.0);
             }
         }
-        let skipped = graph.mirror_rows.len().saturating_sub(MirrorRecord::constant_rows(part));
-        let mut constants =
-            graph.mirror_rows.get(skipped..).because("opening a pack checks the size of its mirror");
+        let skipped = constants.len().saturating_sub(MirrorRecord::constant_rows(part));
+        let mut constants = constants.get(skipped..).because("opening a pack checks the size of its mirror");
         let ((rotations, scalars), (from_rotations, from_scalars)) =
             (split_mut(part, pose), split_mut(part, spare));
 

@@ -11,6 +11,7 @@ use sinew_lanes::{Backend, Invariant, LINE, Lanes, MatrixRows, dispatch};
 
 use super::matrix::Matrix3x4;
 use super::palette::{Axis, MatrixFormat, MatrixLayout, flip_column};
+use super::relayout::is_fixed;
 use super::{channels, hierarchy};
 
 const MATRIX_ROWS: u32 = 12;
@@ -65,6 +66,19 @@ struct Notes {
     depth: u32,
 }
 
+/// What a plan is for, beside its layout.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'m> {
+    /// The joints that it leaves out stay at rest.
+    pub(crate) mask: Option<Mask<'m>>,
+    /// Whether the output is the palette.
+    pub(crate) skinning: bool,
+    /// What each matrix is multiplied by.
+    pub(crate) from_engine: Option<Matrix3x4>,
+    /// Whether the fixed part may move too.
+    pub(crate) is_wide: bool,
+}
+
 pub(crate) struct Plan<'a> {
     steps: &'a mut [Step],
     notes: &'a mut [Notes],
@@ -77,20 +91,17 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// `layout` has been checked against the skeleton. Joints that `mask` leaves out stay at rest.
-    /// With `skinning` the output is the palette. Each matrix is multiplied by `from_engine`, if there is one.
+    /// `layout` has been checked against the skeleton.
     pub(crate) fn carve(
         arena: &mut Arena<'a>,
         backend: Backend,
         skeleton: &Skeleton,
         layout: &MatrixLayout,
-        mask: Option<Mask>,
-        skinning: bool,
-        from_engine: Option<Matrix3x4>,
+        wanted: Wanted,
     ) -> Self {
         let mut plan = Self {
             steps: arena.slice(skeleton.joint_count(), |_| {
-                Step::new(skeleton, Zeroable::zeroed(), Zeroable::zeroed())
+                Step::new(skeleton, Zeroable::zeroed(), Zeroable::zeroed(), false)
             }),
             notes: arena.slice(skeleton.joint_count(), |_| Notes { needed_until: NONE, depth: 0 }),
             step_count: 0,
@@ -101,7 +112,7 @@ impl<'a> Plan<'a> {
         };
         // The slices are empty while the arena only measures.
         if plan.notes.len() == skeleton.joint_count() && plan.firsts.len() == layout.matrix_count(skeleton) {
-            plan.build(backend, skeleton, layout, mask, skinning, from_engine);
+            plan.build(backend, skeleton, layout, wanted);
         }
         plan
     }
@@ -126,14 +137,12 @@ impl<'a> Plan<'a> {
         backend: Backend,
         skeleton: &Skeleton,
         layout: &MatrixLayout,
-        mask: Option<Mask>,
-        skinning: bool,
-        from_engine: Option<Matrix3x4>,
+        Wanted { mask, skinning, from_engine, is_wide }: Wanted,
     ) {
         for (steps, group) in self.steps.chunks_mut(LANES).zip(skeleton.joint_records().chunks(LANES)) {
             let locals = dispatch!(backend, L => hierarchy::local_matrices::<L>(group, skeleton.rest_rows()));
             for ((step, &joint), local) in steps.iter_mut().zip(group).zip(locals) {
-                *step = Step::new(skeleton, joint, local);
+                *step = Step::new(skeleton, joint, local, is_wide);
                 if mask.is_some_and(|mask| channels::read(mask.rows(), joint.rotation) == [0.0]) {
                     (step.motion, step.travels) = (Motion::Folded, false);
                 }
@@ -256,8 +265,8 @@ fn window_rows(skeleton: &Skeleton, layout: &MatrixLayout) -> usize {
 
 impl Step {
     /// As if the joint had no descendants and no output.
-    fn new(skeleton: &Skeleton, joint: JointRecord, local: MatrixRows) -> Self {
-        let moves = |channel: u32| (channel as usize) < LANES * skeleton.layout().moving.rows();
+    fn new(skeleton: &Skeleton, joint: JointRecord, local: MatrixRows, is_wide: bool) -> Self {
+        let moves = |channel: u32| is_wide || !is_fixed(skeleton, channel);
         let (travels, scaled) =
             (moves(joint.translation), channels::read(skeleton.rest_rows(), joint.scale) != [1.0; 3]);
         let motion = match (moves(joint.rotation), moves(joint.scale)) {

@@ -22,6 +22,7 @@ impl<'a> World<'a> {
     /// If `id` is stale.
     pub fn despawn(&mut self, id: CharacterId) -> Result {
         let place = self.core.place(id)?;
+        self.end_ranges(place);
         self.core.vacate(place);
         self.features.reset(place);
         Ok(())
@@ -29,6 +30,7 @@ impl<'a> World<'a> {
 
     /// Despawns everyone.
     pub(super) fn clear(&mut self) {
+        self.features.animation.farewells.clear();
         let mut cursor = Cursor::default();
         while let Some(place) = cursor.next(&self.core) {
             self.core.vacate(place);

@@ -73,6 +73,15 @@ pub struct CrowdDef<'d, 'a> {
     pub lods: &'d [Lod<'d>],
     /// The most that can [`interpolate`](super::Detail::interpolate) at once, each with room for two poses. Default 0.
     pub max_interpolated: u32,
+    /// Room for the clips of packs that are [added](super::World::add_clips) while the world runs. The crowds that have
+    /// any share the sum of theirs. Default 0.
+    pub max_added_clips: u32,
+    /// The most [overrides](super::World::set_overrides) that one can have at each point, up to 1,024. Default 0.
+    pub max_overrides: u32,
+    /// Whether the host may run [stages](super::World::set_host_stage) of its own on their poses. Default false.
+    pub host_stages: bool,
+    /// The most that can be [tracked](super::World::set_tracked) at once, each with room for its pose. Default 0.
+    pub max_tracked: u32,
     /// What a frame writes for each.
     pub output: OutputDef<'d>,
     /// What a frame does with their meshes. Default: nothing.
@@ -171,6 +180,7 @@ impl<'d, 'a> WorldDef<'d, 'a> {
         require((1..=1024).contains(&self.max_workers), "max_workers must be from 1 to 1,024")?;
         let most = self.max_attachments.max(self.max_user_jobs).max(self.max_user_edges);
         require(most <= 1 << 24, "a world can have at most 16,777,216 attachments, user jobs or user edges")?;
+        self.check_clip_numbers()?;
         let mut output: usize = 0;
         for crowd in self.crowds {
             crowd.check().and_then(|()| Features::check(crowd))?;
@@ -204,6 +214,10 @@ impl<'a> CrowdDef<'_, 'a> {
             detail: false,
             lods: &[],
             max_interpolated: 0,
+            max_added_clips: 0,
+            max_overrides: 0,
+            host_stages: false,
+            max_tracked: 0,
             output: OutputDef::default(),
         }
     }
@@ -260,6 +274,11 @@ impl<'a> CrowdDef<'_, 'a> {
 impl<'d> CrowdDef<'d, '_> {
     pub(crate) fn has_detail(&self) -> bool {
         self.detail || !self.lods.is_empty() || self.max_interpolated > 0
+    }
+
+    /// Whether some of its poses may need their fixed parts too.
+    pub(crate) fn can_be_wide(&self) -> bool {
+        self.moves_fixed_part() || self.max_overrides > 0 || self.host_stages
     }
 
     pub(crate) fn lod(&self, lod_index: usize) -> Lod<'d> {

@@ -11,22 +11,24 @@ use crate::pose::finish::finish;
 use crate::pose::{Axis, Matrix3x4, channels};
 
 impl ChunkJob<'_> {
-    /// Poses the characters at `attachment_depth`. `output` is the chunk's part of the caller's buffer.
+    /// Poses the characters at `attachment_depth`. `output` is the chunk's part of the caller's buffer. Without one,
+    /// only the tracked characters are posed.
     #[inline(always)]
     pub(super) fn evaluate<L: Lanes>(
         &mut self,
         attachment_depth: u16,
         worker: &mut Worker,
-        output: &mut [u8],
+        mut output: Option<&mut [u8]>,
     ) {
         let _fence = if self.crowd.output.streamed { Some(StreamFence) } else { None };
-        for (lod_index, lod) in (0..).zip(self.crowd.lods) {
-            let (mut next, is_staged) = (0, lod.output.needs_staging(output));
-            while let Some(members) = self.next_members(attachment_depth, lod_index, &mut next) {
+        for lod in self.crowd.lods.iter().chain(self.crowd.wide_lods) {
+            let (mut next, is_staged) =
+                (0, output.as_ref().is_some_and(|output| lod.output.needs_staging(output)));
+            while let Some(members) = self.next_members(attachment_depth, lod, output.is_some(), &mut next) {
                 if attachment_depth > 0 {
                     self.follow_parents(&members);
                 }
-                self.evaluate_batch::<L>(&members, lod, is_staged, worker, output);
+                self.evaluate_batch::<L>(&members, lod, is_staged, worker, output.as_deref_mut());
             }
         }
     }
@@ -38,7 +40,7 @@ impl ChunkJob<'_> {
         lod: &LodPlan,
         is_staged: bool,
         worker: &mut Worker,
-        output: &mut [u8],
+        output: Option<&mut [u8]>,
     ) {
         let (crowd, plan) = (self.crowd, &lod.plan);
         self.watch.switch(Stage::LocalPose);
@@ -48,7 +50,8 @@ impl ChunkJob<'_> {
 
         self.watch.switch(Stage::ModelPose);
         zone!("model_pose");
-        let mut batch = crowd.batch::<L>(members.count, worker.poses, worker.batch, worker.scratch);
+        self.transpose_poses::<L>(members, lod.is_wide, worker);
+        let mut batch = crowd.batch::<L>(lod.is_wide, worker.poses, worker.batch, worker.scratch);
         let mut pass =
             Pass { members, lod, batch: &mut batch, scratch: worker.scratch, stats: &mut worker.stats };
         self.run_stages::<L>(&mut pass);
@@ -58,9 +61,14 @@ impl ChunkJob<'_> {
         {
             pass.batch.rest_outside(mask);
         }
-        self.read_outputs::<L>(&mut pass);
+        if output.is_some() {
+            self.read_outputs::<L>(&mut pass)
+        } else {
+            self.keep_tracked(&pass)
+        }
         self.place_children::<L>(members, &batch);
 
+        let Some(output) = output else { return };
         let to =
             if is_staged { lod.output.staged(worker.staging) } else { lod.output.direct(members, output) };
         finish::<L>(plan, &batch, self.output_roots(members, plan.flip), worker.matrices, to);
@@ -71,17 +79,61 @@ impl ChunkJob<'_> {
         }
     }
 
-    /// Up to eight more characters at this depth and level of detail, from number `next` on.
+    /// Up to eight more characters at this depth that `lod` is the plan for, from number `next` on.
     #[inline(always)]
-    fn next_members(&self, attachment_depth: u16, lod_index: u8, next: &mut usize) -> Option<Members> {
-        let mut members = Members::default();
+    fn next_members(
+        &self,
+        attachment_depth: u16,
+        lod: &LodPlan,
+        writes: bool,
+        next: &mut usize,
+    ) -> Option<Members> {
+        let (mut members, is_plain) = (Members::default(), writes && self.crowd.wide_lods.is_empty());
         while let Some(slot) = self.slots.all().get(*next).filter(|_| members.count < LANES) {
             members.indices[members.count % LANES] = *next as u16;
             let is_here = slot.is_alive() && slot.attachment_depth == attachment_depth;
-            members.count += usize::from(is_here && self.details.chosen(*next) == Some(lod_index));
+            let is_chosen = || {
+                if is_plain {
+                    self.details.chosen(*next) == Some(lod.index)
+                } else {
+                    self.suits(*next, lod, writes)
+                }
+            };
+            members.count += usize::from(is_here && is_chosen());
             *next += 1;
         }
         (members.count > 0).then_some(members)
+    }
+
+    #[inline(never)]
+    fn suits(&self, index: usize, lod: &LodPlan, writes: bool) -> bool {
+        let chosen = if writes { self.details.chosen(index) } else { self.is_tracked(index).then_some(0) };
+        chosen == Some(lod.index)
+            && lod.is_wide == (self.is_animated_widely(index) || self.is_edited_widely(index))
+    }
+
+    /// Makes the worker's batch from the members' moving parts in its `poses`. With `is_wide`, it makes the fixed parts too.
+    #[inline(always)]
+    pub(super) fn transpose_poses<L: Lanes>(
+        &mut self,
+        members: &Members,
+        is_wide: bool,
+        worker: &mut Worker,
+    ) {
+        let layout = self.crowd.source.skeleton().layout();
+        Batch::transpose::<L>(worker.poses, layout.moving.rows(), members.count, worker.batch);
+        if is_wide {
+            outlined!({
+                for (lane, index) in members.iter().enumerate() {
+                    self.sample_fixed_part::<L>(index, lane * layout.fixed.rows(), worker);
+                }
+                let rows = worker
+                    .batch
+                    .get_mut(LANES * layout.moving.rows()..)
+                    .because("a wide batch has every row");
+                Batch::transpose::<L>(worker.poses, layout.fixed.rows(), members.count, rows);
+            })
+        }
     }
 
     /// Leaves the members' local poses, one after another, in the worker's `poses`.
@@ -180,7 +232,7 @@ impl ChunkJob<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn gather_transforms<L: Lanes>(&self, members: &Members) -> Affine<L> {
+    pub(crate) fn gather_transforms<L: Lanes>(&self, members: &Members) -> Affine<L> {
         let mut transforms = [&Matrix3x4::IDENTITY.0; LANES];
         for (transform, index) in transforms.iter_mut().zip(members.iter()) {
             *transform = self.transform(index);

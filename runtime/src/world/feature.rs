@@ -95,7 +95,9 @@ pub(crate) struct Run<'f> {
     pub(crate) chunks: &'f [Chunk],
     /// What the clocks move by, if they move.
     pub(crate) seconds: Option<f64>,
-    /// Whether characters are posed and written.
+    /// Whether any characters are posed.
+    pub(crate) poses: bool,
+    /// Whether they are written too.
     pub(crate) evaluates: bool,
     /// The caller's buffer after the matrices.
     pub(crate) rest_of_output: &'f mut [u8],

@@ -21,14 +21,14 @@ impl World<'_> {
     /// # Errors
     /// As [`advance`](Self::advance) and [`evaluate`](Self::evaluate).
     pub fn update(&mut self, seconds: f64, output: &mut [u8], executor: &mut dyn Executor) -> Result {
-        self.run(Some(seconds), Some(output), executor)
+        self.run(Some(seconds), Posing::Written(output), executor)
     }
 
     /// Moves every clock on by `seconds`, and computes no pose.
     /// # Errors
     /// If `seconds` isn't finite, or the caller's edges form a cycle.
     pub fn advance(&mut self, seconds: f64, executor: &mut dyn Executor) -> Result {
-        self.run(Some(seconds), None, executor)
+        self.run(Some(seconds), Posing::None, executor)
     }
 
     /// Writes every living character's matrices to `output`, which needs
@@ -38,28 +38,25 @@ impl World<'_> {
     /// If `output` is too short, or the caller's edges form a cycle. A job that fails, which takes a bug or a
     /// corrupt pack, gives its error after the other jobs have run.
     pub fn evaluate(&mut self, output: &mut [u8], executor: &mut dyn Executor) -> Result {
-        self.run(None, Some(output), executor)
+        self.run(None, Posing::Written(output), executor)
     }
 
     pub(super) fn run(
         &mut self,
         seconds: Option<f64>,
-        output: Option<&mut [u8]>,
+        posing: Posing,
         executor: &mut dyn Executor,
     ) -> Result {
         self.features.details.mark_carriers(&self.core);
-        FloatMode::STANDARD.run(|| self.run_steps(seconds, output, executor))
+        FloatMode::STANDARD.run(|| self.run_steps(seconds, posing, executor))
     }
 
-    fn run_steps(
-        &mut self,
-        seconds: Option<f64>,
-        output: Option<&mut [u8]>,
-        executor: &mut dyn Executor,
-    ) -> Result {
+    fn run_steps(&mut self, seconds: Option<f64>, posing: Posing, executor: &mut dyn Executor) -> Result {
         zone!("sinew");
         seconds.map_or(Ok(()), |seconds| check_finite("time step", seconds))?;
-        output.as_ref().map_or(Ok(()), |output| check_size("output", self.output_size(), output.len()))?;
+        if let Posing::Written(output) = &posing {
+            check_size("output", self.output_size(), output.len())?;
+        }
         if cfg!(debug_assertions) {
             self.core.validate();
         }
@@ -67,18 +64,19 @@ impl World<'_> {
             self.core.schedule.invalidate();
         }
         self.core.prepare_schedule(self.features.meshes.jobs())?;
-        let evaluates = output.is_some();
+        let (evaluates, poses) = (matches!(posing, Posing::Written(_)), !matches!(posing, Posing::None));
         let deadline = self.features.details.budgeter.begin_call();
         let mut step = seconds.map_or(Step::None, Step::Whole);
         if let Some(seconds) = seconds {
+            self.features.animation.farewells.begin_advance();
             self.step_flock(seconds, executor)?;
             if self.features.animation.is_short_of_places() {
-                self.run_graph(Step::Rehearsal(seconds), None, None, executor)?;
+                self.run_graph(Step::Rehearsal(seconds), Posing::None, None, executor)?;
                 self.grant_transition_places();
                 step = Step::Rehearsed(seconds);
             }
         }
-        self.run_graph(step, output, deadline, executor)?;
+        self.run_graph(step, posing, deadline, executor)?;
         if evaluates {
             self.step_particles(executor)?;
         }
@@ -88,9 +86,11 @@ impl World<'_> {
         if seconds.is_some() {
             budgeter.set_load(self.workers.iter_mut().map(|worker| take(&mut worker.get_mut().load)));
         }
-        if evaluates {
+        if poses {
             let counts = self.workers.iter_mut().map(|worker| take(&mut worker.get_mut().stats));
             self.core.stats = counts.fold(FrameStats::default(), FrameStats::plus);
+        }
+        if evaluates {
             budgeter.end_frame(self.core.stats.joints_posed);
         }
         Ok(())
@@ -99,21 +99,25 @@ impl World<'_> {
     fn run_graph(
         &mut self,
         step: Step,
-        output: Option<&mut [u8]>,
+        posing: Posing,
         deadline: Option<Deadline>,
         executor: &mut dyn Executor,
     ) -> Result {
         let matrices_end = self.features.meshes.output_range(self.matrices_size()).start;
+        let poses = !matches!(posing, Posing::None);
+        let output = if let Posing::Written(output) = posing { Some(output) } else { None };
         let (matrices, rest_of_output) = output.map(|output| output.split_at_mut(matrices_end)).unzip();
         let core = &mut self.core;
         let (crowds, chunks) = (&*core.crowds, &*core.chunks);
         let rest_of_output = rest_of_output.unwrap_or(&mut []);
-        let run = Run { chunks, seconds: step.seconds(), evaluates: matrices.is_some(), rest_of_output };
+        let run =
+            Run { chunks, seconds: step.seconds(), poses, evaluates: matrices.is_some(), rest_of_output };
         let ranges = chunks.iter().map(|chunk| crowds[chunk.crowd].output.range(chunk.slots()));
         let frame = Frame {
             backend: core.backend,
             step,
             deadline,
+            poses,
             matrices: matrices
                 .map(|bytes| core.output.lend(bytes, ranges).ok_or(RANGES_OVERLAP))
                 .transpose()?,
@@ -130,6 +134,15 @@ impl World<'_> {
         let job = |task: u64, worker: usize| frame.run_job(bytemuck::cast(task), worker);
         run_jobs(&mut core.schedule.graph, executor, frame.workers.len(), job)
     }
+}
+
+/// Whose poses a run makes.
+pub(super) enum Posing<'o> {
+    None,
+    /// Those of the tracked characters, which aren't written.
+    Tracked,
+    /// Those that are due, into this buffer.
+    Written(&'o mut [u8]),
 }
 
 /// What a run does with time.
@@ -156,7 +169,8 @@ pub(super) struct Frame<'f, 'a> {
     backend: Backend,
     step: Step,
     deadline: Option<Deadline<'f>>,
-    /// `None` if no pose is wanted.
+    poses: bool,
+    /// `None` if nothing is written.
     matrices: Option<Lent<'f>>,
     pub(super) crowds: &'f [Crowd<'f>],
     chunks: &'f [Chunk],
@@ -225,11 +239,14 @@ impl<'a> Frame<'_, 'a> {
         if job.feet.is_querying() && attachment_depth == 0 {
             dispatch!(self.backend, L => job.query_ground::<L>(&mut worker));
         }
-        if let Some(matrices) = &self.matrices {
-            let mut matrices = matrices.try_claim(chunk.index).ok_or(CLAIM_FAILED)?;
+        let mut matrices =
+            self.matrices.as_ref().map(|it| it.try_claim(chunk.index).ok_or(CLAIM_FAILED)).transpose()?;
+        if matrices.is_some() {
             job.carry_hidden(attachment_depth);
             job.choose(attachment_depth, self.deadline.is_some_and(Deadline::has_passed));
-            dispatch!(self.backend, L => job.evaluate::<L>(attachment_depth, &mut worker, &mut matrices));
+        }
+        if matrices.is_some() || (self.poses && !job.tracked.is_unused()) {
+            dispatch!(self.backend, L => job.evaluate::<L>(attachment_depth, &mut worker, matrices.as_deref_mut()));
         }
         watch.switch(None);
         Ok(())

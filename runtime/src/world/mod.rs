@@ -23,12 +23,14 @@ mod stages {
     pub(super) mod drivers;
     pub(super) mod dynamics;
     pub(super) mod feet;
+    pub(super) mod host;
     pub(super) mod ik;
 }
 
 mod outputs {
     pub(super) mod meshes;
     pub(super) mod particles;
+    pub(super) mod tracked;
 }
 
 use ::core::fmt;
@@ -50,6 +52,7 @@ pub use self::memory::{PackMemory, WorldMemory};
 pub use self::outputs::meshes::{DeformDef, DeformOutput};
 pub use self::outputs::particles::{Attractor, Particle, ParticleCollider};
 pub use self::stages::feet::GroundQueries;
+pub use self::stages::host::{HostStage, JointOverride, JointSpace, PoseBatch, PosePoint};
 use self::worker::Worker;
 use crate::error::Result;
 
@@ -59,18 +62,23 @@ features! {
         controls: controls::Controls,
         layers: animate::Layers,
         animation: animate::Animation,
+        clips: animate::ClipTable,
         flock: animate::Flock,
         details: detail::Details,
         feet: stages::feet::FootPlacer,
     }
     stages {
+        before_ik: stages::host::BeforeIk,
         ik: stages::ik::IkStage,
+        after_ik: stages::host::AfterIk,
         drivers: stages::drivers::DriverStage,
         dynamics: stages::dynamics::DynamicsStage,
+        after_dynamics: stages::host::AfterDynamics,
     }
     outputs {
         meshes: outputs::meshes::Meshes,
         particles: outputs::particles::Particles,
+        tracked: outputs::tracked::Tracked,
     }
 }
 

@@ -9,7 +9,8 @@ impl World<'_> {
     /// This is how a pack is swapped, or a crowd enlarged, while the game runs: a new pack may need
     /// more of everything, so it gets a new world, after which the old world and pack can be dropped.
     /// Parameters, states, clocks, layers and attachments are kept wherever the names of what they
-    /// refer to still match. Transitions end at once. The caller's jobs, the budget, the observer
+    /// refer to still match. So are slots, inputs and overrides: add packs of clips to this world first.
+    /// Transitions end at once. The caller's jobs and stages, the budget, the observer
     /// and particles that have yet to start aren't carried over.
     /// # Errors
     /// If this world has too little room for the characters or the attachments of `old`.

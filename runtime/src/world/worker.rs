@@ -24,6 +24,8 @@ pub(crate) struct Worker<'a> {
     pub(crate) changes: &'a mut [Change],
     /// The commands of a pose together with those of its transitions.
     pub(crate) spliced: &'a mut [Command],
+    /// With `spliced`, the kept commands of a prediction.
+    pub(crate) kept_changes: &'a mut [Change],
     /// A copy of one character's graph state.
     pub(crate) rehearsal: &'a mut [u64],
     /// Each lane's pose. While one is made, its stack grows over the places of those to come.
@@ -48,8 +50,9 @@ impl<'a> Worker<'a> {
             let stack = Machine::rows_needed(
                 crowd.source().skeleton(),
                 crowd.depth_needed() + (LANES - 1).max(2 * crowd.transitions_needed() + 1),
+                crowd.can_be_wide(),
             );
-            stack.max(Batch::rows_needed(crowd.pack.skeleton()))
+            stack.max(Batch::rows_for(crowd.pack.skeleton(), crowd.can_be_wide()))
         });
         let scratch = most(|crowd| Features::scratch_rows(crowd).max(Retarget::rows_needed(crowd.pack)));
         let staging = most(|crowd| LANES * staged_size(crowd));
@@ -62,10 +65,13 @@ impl<'a> Worker<'a> {
             changes: arena.slice(commands, |_| Change::zeroed()),
             spliced: arena
                 .slice(commands + most(|crowd| crowd.transitions_needed()), |_| Command::new(Op::REST)),
-            rehearsal: arena.slice(most(|crowd| crowd.graph_tables().map_or(0, words_needed)), |_| 0),
+            kept_changes: arena.slice(commands, |_| Change::zeroed()),
+            rehearsal: arena.slice(most(|crowd| crowd.graph_tables().map_or(1, words_needed)), |_| 0),
             poses: arena.slice(poses, |_| Row::default()),
             batch: arena
-                .slice(most(|crowd| Batch::rows_needed(crowd.source().skeleton())), |_| Row::default()),
+                .slice(most(|crowd| Batch::rows_for(crowd.source().skeleton(), crowd.can_be_wide())), |_| {
+                    Row::default()
+                }),
             matrices: arena.slice(matrices, |_| Row::default()),
             staging: arena.slice(staging, |_| 0),
             graph: Scratch::carve(arena, commands, def.crowds.iter().filter_map(CrowdDef::graph_tables)),

@@ -213,17 +213,21 @@ impl<'a> BakedClip<'a> {
         bake().map_err(|error| error.at(format!("clip {:?}", plan.motion.clip.name)))
     }
 
+    /// Gives a record for the keys that it writes.
+    pub fn write_keys(&self, writer: &mut PackWriter) -> ClipRecord {
+        ClipRecord {
+            tolerance: self.plan.metric.tolerance as f32,
+            max_error: self.errors.joint.error as f32,
+            max_error_between_keys: self.between_keys.joint.error as f32,
+            ..self.keys.write(self.plan.motion.clip, &self.timeline, writer)
+        }
+    }
+
     pub fn write(&self, motion_bytes: u64, writer: &mut PackWriter) -> ClipReport {
         let (clip, skeleton) = (self.plan.motion.clip, self.plan.motion.skeleton);
         let Worst { error, index, .. } = self.errors.joint;
-        let keys: ClipRecord = self.keys.write(clip, &self.timeline, writer);
-        let record = ClipRecord {
-            bytes: keys.bytes + motion_bytes,
-            tolerance: self.plan.metric.tolerance as f32,
-            max_error: error as f32,
-            max_error_between_keys: self.between_keys.joint.error as f32,
-            ..keys
-        };
+        let keys: ClipRecord = self.write_keys(writer);
+        let record = ClipRecord { bytes: keys.bytes + motion_bytes, ..keys };
         writer.push(&[record]);
         let frames = self.timeline.times.len();
         ClipReport {

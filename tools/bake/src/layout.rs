@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use glam::DVec4;
-use sinew_formats::Row;
 use sinew_formats::records::{LANES, Part, PoseLayout};
+use sinew_formats::{Row, Skeleton};
 use sinew_source::Pose;
 use sinew_source::edit::Mirror;
 
@@ -45,7 +45,7 @@ impl Block {
 pub(super) struct Layout {
     pub shape: PoseLayout,
     pub moving: Vec<Block>,
-    fixed: Vec<Block>,
+    pub fixed: Vec<Block>,
     /// Where each channel's first component lies among a pose's floats.
     pub places: PerChannel<usize>,
 }
@@ -65,12 +65,40 @@ impl Layout {
         let those = |kind: Kind, moving: bool| -> Vec<usize> {
             (0..moves.of(kind).len()).filter(|&index| moves.of(kind)[index] == moving).collect()
         };
-        let moving = blocks(0, |kind| match kind {
+        let moving = |kind: Kind| match kind {
             Kind::Curve => those(kind, true),
             _ => grouped(kind, those(kind, true), plans),
-        });
-        let fixed = blocks(part(&moving).rows(), |kind| those(kind, false));
+        };
+        Self::of_blocks(rest, moving, |kind| those(kind, false))
+    }
 
+    /// That of a baked skeleton, if its moving part has all that `plans` move, and its lanes have no gaps.
+    pub fn of(base: &Skeleton, rest: &Pose, plans: &[Plan]) -> Option<Self> {
+        let (shape, places) = (base.layout(), PerChannel::from_fn(rest, |channel| place_in(base, channel)));
+        let end: usize = LANES * shape.moving.rows();
+        let order = |kind: Kind, is_moving: bool| {
+            let mut own = Vec::from_iter(
+                (0..places.of(kind).len()).filter(|&it| (places.of(kind)[it] < end) == is_moving),
+            );
+            own.sort_by_key(|&index| places.of(kind)[index]);
+            own
+        };
+        let layout = Self::of_blocks(rest, |kind| order(kind, true), |kind| order(kind, false));
+        let is_same: bool = layout.shape == shape && layout.places.iter().eq(places.iter());
+        let mut fixed = layout.fixed.iter().flat_map(Block::channels);
+        let has_room: bool = fixed.all(|channel| !plans.iter().any(|plan| plan.moves(channel)));
+        drop(fixed);
+        (is_same && has_room).then_some(layout)
+    }
+
+    /// From the order of each kind's channels in either part.
+    fn of_blocks(
+        rest: &Pose,
+        moving: impl Fn(Kind) -> Vec<usize>,
+        fixed: impl Fn(Kind) -> Vec<usize>,
+    ) -> Self {
+        let moving: Vec<Block> = blocks(0, moving);
+        let fixed: Vec<Block> = blocks(part(&moving).rows(), fixed);
         let mut places = PerChannel::from_fn(rest, |_| 0);
         for block in moving.iter().chain(&fixed) {
             block
@@ -98,6 +126,16 @@ impl Layout {
 
     pub fn pose_rows(&self, pose: &Pose) -> Vec<Row> {
         self.rows(|channel| channel.read(pose), Kind::identity)
+    }
+}
+
+/// Where the first component of `channel` lies among the floats of a pose of `skeleton`.
+pub(super) fn place_in(skeleton: &Skeleton, Channel { kind, index }: Channel) -> usize {
+    match kind {
+        Kind::Rotation => skeleton.joint_records()[index].rotation as usize,
+        Kind::Translation => skeleton.joint_records()[index].translation as usize,
+        Kind::Scale => skeleton.joint_records()[index].scale as usize,
+        Kind::Curve => LANES * skeleton.layout().moving.curve_start() + index,
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! `docs/compression.md` says how the error is measured and how the encodings work.
 
+mod base;
 mod channel;
 mod check;
 mod clip;
@@ -16,6 +17,7 @@ mod graph;
 mod ik;
 mod layout;
 mod live;
+mod marks;
 mod measure;
 mod mesh;
 mod metric;
@@ -32,6 +34,7 @@ mod rows;
 mod settle;
 mod skeleton;
 mod snap;
+mod stand_in;
 mod survey;
 mod thin;
 mod timeline;
@@ -50,7 +53,7 @@ use progress::Meter;
 pub use progress::{Progress, ProgressCallback};
 use rayon::prelude::*;
 pub use report::{Baked, ClipReport};
-use sinew_formats::PackWriter;
+use sinew_formats::{Pack, PackWriter};
 use sinew_source::{Character, Error, Result};
 use skeleton::BakedSkeleton;
 pub use vertex_check::check_vertices;
@@ -59,6 +62,22 @@ pub use vertex_check::check_vertices;
 ///
 /// A tolerance that can't be met is a warning, which names the joint and its error.
 pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
+    bake_on(None, character, options)
+}
+
+/// Bakes only the clips of `character`, for a world that plays `base` to add while it runs.
+///
+/// It fails, and names the difference, unless `character` has the joints of `base`.
+pub fn bake_clips(character: &Character, base: &Pack, options: &BakeOptions) -> Result<Baked> {
+    check::character(character)?;
+    bake_on(Some(base.skeleton()), &base::fit(character, base.skeleton())?, options)
+}
+
+fn bake_on(
+    base: Option<&sinew_formats::Skeleton>,
+    character: &Character,
+    options: &BakeOptions,
+) -> Result<Baked> {
     check::options(options)?;
     check::character(character)?;
     let ik = BakedIk::new(character)?;
@@ -68,14 +87,18 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let mirror = graph.as_ref().and_then(|graph| graph.mirror.as_ref());
     let meter = Meter::new(character, options);
 
-    let rest = snap::rest_pose(character, options);
+    let rest = base.map_or_else(|| snap::rest_pose(character, options), base::rest_pose);
     let plans: Vec<Result<Plan>> =
         character.clips.par_iter().map(|clip| Plan::new(&character.skeleton, clip, &rest, options)).collect();
     let plans: Vec<Plan> = plans.into_iter().collect::<Result<_>>()?;
+    let of_graph = graph.as_ref().map(|graph| graph.channels(character)).unwrap_or_default();
     let written =
-        [ik.channels()?, drivers.channels(), dynamics.channels(), live::channels(character)].concat();
-    let skeleton =
-        BakedSkeleton::new(&character.skeleton, &rest, Layout::new(&rest, &plans, &written, mirror));
+        [ik.channels()?, drivers.channels(), dynamics.channels(), live::channels(character), of_graph]
+            .concat();
+    // Clips that lie as the base's do are the quickest to play.
+    let layout = base.and_then(|base| Layout::of(base, &rest, &plans));
+    let layout: Layout = layout.unwrap_or_else(|| Layout::new(&rest, &plans, &written, mirror));
+    let skeleton = BakedSkeleton::new(&character.skeleton, &rest, layout);
     let clips: Vec<Result<BakedClip>> =
         plans.par_iter().map(|plan| BakedClip::new(plan, &skeleton, options.optimize, &meter)).collect();
     let clips: Vec<BakedClip> = clips.into_iter().collect::<Result<_>>()?;
@@ -83,6 +106,7 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     let mut writer = PackWriter::default();
     skeleton.write(&mut writer);
     skeleton.write_masks(&character.masks, &mut writer);
+    skeleton.write_sockets(&character.sockets, &mut writer)?;
     ik.write(&mut writer)?;
     graph.iter().for_each(|graph| graph.write(&skeleton.layout, &mut writer));
     flock::write(character, &mut writer)?;
@@ -91,6 +115,9 @@ pub fn bake(character: &Character, options: &BakeOptions) -> Result<Baked> {
     live::write(character, &mut writer);
     let of_dynamics = dynamics.write(&mut writer)?;
     let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
+    if options.stream {
+        stand_in::write(character, &skeleton, &rest, options, &mut writer)?;
+    }
     let mut motions = MotionWriter::new(character, mirror, options);
     let mut reports: Vec<ClipReport> = Vec::new();
     for (clip, source) in clips.iter().zip(&character.clips) {

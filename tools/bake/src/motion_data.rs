@@ -11,8 +11,8 @@ use sinew_source::{
     Character, Clip, Contact, Error, Event, Interpolation, Motion, Result, Skeleton, Track, Warning,
 };
 
-use super::BakeOptions;
 use super::root::{Reach, RootKeys};
+use super::{BakeOptions, marks};
 
 /// Takes the clips in pack order. Names get their ids as they first occur.
 pub(super) struct MotionWriter<'a> {
@@ -70,6 +70,7 @@ impl<'a> MotionWriter<'a> {
             ..root.map(|root| root.write(writer)).unwrap_or_default()
         };
         writer.push(&[record]);
+        bytes += marks::write(clip, record.clip as u16, &self.ids, writer).map_err(in_clip)?;
         Ok(bytes as u64)
     }
 
@@ -81,7 +82,7 @@ impl<'a> MotionWriter<'a> {
         bytes: &mut usize,
     ) -> Result<Span> {
         let mut records: Vec<sinew_formats::Event> = Vec::new();
-        for Event { time, name, priority, when_cancelled } in events {
+        for Event { time, name, priority, when_cancelled, end, .. } in events {
             if !(0.0..=clip.duration).contains(time) {
                 return Err(Error::new(format!("{name:?} at {time} s is outside its {} s", clip.duration)));
             }
@@ -90,6 +91,9 @@ impl<'a> MotionWriter<'a> {
                 *bytes += size_of::<EventName>() + name.len();
                 let text: Span = writer.push_name(name);
                 self.written = writer.push(&[EventName(text)]).start + 1;
+            }
+            if end.is_some() {
+                continue;
             }
             let mirrored: Option<String> = self.mirror.map(|mirror| mirror.event_name(self.skeleton, name));
             let mirrored: Option<u32> = mirrored.and_then(|name| self.ids.get(name.as_str()).copied());

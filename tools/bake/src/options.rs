@@ -27,6 +27,8 @@ pub struct BakeOptions {
     pub optimize: Optimize,
     /// The most joints that may move a vertex: 4 or 8. A mesh that needs no more than 4 stores 4.
     pub influences: usize,
+    /// Whether each clip also gets a small stand-in, which plays while its keys aren't in memory.
+    pub stream: bool,
     /// Called as the work advances, from any thread, one call at a time.
     pub progress: Option<ProgressCallback>,
 }
@@ -39,6 +41,7 @@ impl Default for BakeOptions {
             curve_tolerance: 0.001,
             optimize: Optimize::default(),
             influences: 8,
+            stream: false,
             progress: None,
         }
     }
@@ -52,6 +55,7 @@ impl fmt::Debug for BakeOptions {
             .field("curve_tolerance", &self.curve_tolerance)
             .field("optimize", &self.optimize)
             .field("influences", &self.influences)
+            .field("stream", &self.stream)
             .finish_non_exhaustive()
     }
 }

@@ -1,10 +1,12 @@
-//! Writes the skeleton and its masks.
+//! Writes the skeleton with its masks and sockets.
 
 use glam::{DAffine3, DVec4};
-use sinew_formats::records::{CurveRecord, InverseBind, JointRecord, MaskRecord, SkeletonRecord};
+use sinew_formats::records::{
+    CurveRecord, InverseBind, JointRecord, MaskRecord, SkeletonRecord, SocketRecord,
+};
 use sinew_formats::{PackWriter, Row};
 use sinew_source::fields::{index_or_none, matrix_rows};
-use sinew_source::{Mask, Pose, Skeleton};
+use sinew_source::{Error, Mask, Pose, Result, Skeleton, Socket};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::channel::{Channel, Kind};
@@ -58,6 +60,17 @@ impl<'a> BakedSkeleton<'a> {
         writer.push(&self.inverse_binds);
         let rest = writer.push(&self.rest);
         writer.push(&[SkeletonRecord { id: id.digest(), layout: self.layout.shape, rest }]);
+    }
+
+    pub fn write_sockets(&self, sockets: &[Socket], writer: &mut PackWriter) -> Result<()> {
+        for Socket { name, joint, offset } in sockets {
+            let missing =
+                || Error::new(format!("there is no joint named {joint:?}")).at(format!("socket {name:?}"));
+            let joint: u32 = self.source.find_joint(joint).ok_or_else(missing)? as u32;
+            let name = writer.push_name(name);
+            writer.push(&[SocketRecord { offset: matrix_rows(*offset), name, joint }]);
+        }
+        Ok(())
     }
 
     pub fn write_masks(&self, masks: &[Mask], writer: &mut PackWriter) {

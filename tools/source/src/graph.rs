@@ -159,6 +159,10 @@ pub enum NodeKind {
     Machine(Machine),
     /// A base, and layers over it in order.
     Layers(Box<Node>, Vec<Layer>),
+    /// Whatever clip the host plays in the slot with this name.
+    Slot(Text),
+    /// The pose that the host gives to the input with this name.
+    Input(Text),
 }
 
 /// Which clips share a clock.
@@ -183,6 +187,8 @@ pub struct Machine {
     pub transitions: Vec<Transition>,
     /// How it changes over when the host sets its state.
     pub fade: Fade,
+    /// Whether entering and leaving its states are events.
+    pub events: bool,
 }
 
 /// One state of a machine.
@@ -282,6 +288,8 @@ pub struct Layer {
     pub mask: Option<Text>,
     /// Whether its clips must be additive, or mustn't be.
     pub additive: Option<bool>,
+    /// Whether it overlays rotations in model space, so that it faces the same way however the base turns.
+    pub in_mesh_space: bool,
     /// Whether it supplies root motion. By default, if it has no mask and isn't additive.
     pub root_motion: Option<bool>,
     /// Smooths over its weight leaving or reaching 0.

@@ -45,9 +45,9 @@ pub use mesh::{
     CacheFrame, Delta, Influence, Mesh, Morph, Primitive, Shape, SkinJoint, Skinning, VertexCache,
 };
 pub use mesh_normals::Smoothing;
-pub use motion::{Contact, Event, Motion, root_matrix};
+pub use motion::{Contact, Event, Motion, NextSection, Section, root_matrix};
 pub use particles::{Attractor, Emitter, ParticleSystem};
-pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton};
+pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton, Socket};
 pub use track::{Interpolation, Key, Track, reading_time};
 pub use transform::Transform;
 
@@ -76,6 +76,8 @@ pub struct Character {
     pub live_retarget: Option<LiveRetarget>,
     /// Colliders, spring bones, mass-spring systems and cloth.
     pub dynamics: dynamics::Dynamics,
+    /// Named places on its joints.
+    pub sockets: Vec<Socket>,
 }
 
 impl Character {

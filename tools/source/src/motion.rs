@@ -18,9 +18,34 @@ pub struct Motion {
     pub markers: Vec<Event>,
     /// In any order. Those of one foot don't overlap.
     pub contacts: Vec<Contact>,
+    /// The parts that a slot can loop or jump to, in any order.
+    pub sections: Vec<Section>,
 }
 
-/// A named moment.
+/// A named part of a clip. It lasts until the next one starts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    /// Unique in its clip.
+    pub name: String,
+    /// In seconds.
+    pub start: f64,
+    /// What a slot plays after it.
+    pub next: NextSection,
+}
+
+/// What follows a [`Section`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum NextSection {
+    /// The one that comes after it in the clip.
+    #[default]
+    Following,
+    /// The one with this name, which may be itself.
+    Named(String),
+    /// Nothing: the clip ends there.
+    End,
+}
+
+/// A named moment, or a range.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     /// From 0 to the clip's duration.
@@ -31,6 +56,12 @@ pub struct Event {
     pub priority: u8,
     /// Whether it fires even while its state fades out after the game has cut it short.
     pub when_cancelled: bool,
+    /// Where it ends, if it is a range.
+    pub end: Option<f64>,
+    /// Numbers that it carries for the game.
+    pub values: [f64; 4],
+    /// Text that it carries for the game.
+    pub text: String,
 }
 
 /// A time during which one foot is planted.
@@ -47,7 +78,15 @@ pub struct Contact {
 impl Event {
     /// At `time` seconds into its clip.
     pub fn new(name: impl Into<String>, time: f64) -> Self {
-        Self { time, name: name.into(), priority: 0, when_cancelled: false }
+        Self {
+            time,
+            name: name.into(),
+            priority: 0,
+            when_cancelled: false,
+            end: None,
+            values: [0.0; 4],
+            text: String::new(),
+        }
     }
 }
 

@@ -40,6 +40,17 @@ pub struct Curve {
     pub morph: Option<MorphTarget>,
 }
 
+/// A named place that a joint carries.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Socket {
+    /// Unique among the character's sockets.
+    pub name: String,
+    /// The name of what carries it.
+    pub joint: String,
+    /// From the socket's space to the joint's.
+    pub offset: DAffine3,
+}
+
 /// One morph target of one mesh.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MorphTarget {

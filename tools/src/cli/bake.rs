@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use sinew_formats::MappedPack;
 
 use super::depfile::Depfile;
 use super::input::InputArgs;
 use super::output::{self, Table};
 use super::overwrite::Overwrite;
-use super::{depfile, destination, progress, values};
+use super::{depfile, destination, open, progress, values};
 use crate::bake::{BakeOptions, Baked, ClipReport, Optimize};
 use crate::source::Character;
 use crate::source::file::folder_of;
@@ -23,7 +24,8 @@ Options given here take the place of a rig file's.
 Examples:
   sinew bake hero.glb -o hero.sinew
   sinew bake hero.fbx walk.fbx run.fbx -o hero.sinew --optimize size
-  sinew bake hero.toml -o hero.sinew --depfile hero.d")]
+  sinew bake hero.toml -o hero.sinew --depfile hero.d
+  sinew bake more.toml --base hero.sinew -o more.sinew")]
 pub(super) struct Args {
     /// The pack to write
     #[arg(short, long, value_name = "OUT.sinew")]
@@ -40,6 +42,12 @@ pub(super) struct Args {
     /// What the encoding favours [default: speed]
     #[arg(long, value_parser = ["speed", "size"])]
     optimize: Option<String>,
+    /// Bake only the clips, for a world that plays this pack to add while it runs
+    #[arg(long, value_name = "PACK")]
+    base: Option<PathBuf>,
+    /// Give each clip a small stand-in, which plays while its keys are on disk
+    #[arg(long)]
+    stream: bool,
     /// The most joints that may move a vertex [default: 8]
     #[arg(long, value_parser = ["4", "8"])]
     influences: Option<String>,
@@ -72,9 +80,16 @@ impl Args {
     fn bake(&self) -> Result<()> {
         let started = Instant::now();
         self.check_outputs()?;
-        let rig = progress::read(&self.input.paths, self.input.options(), self.quiet)?;
+        let base = self.base.as_deref().map(open::pack).transpose()?;
+        let mut rig = progress::read(&self.input.paths, self.input.options(), self.quiet)?;
+        rig.files_read.extend(self.base.clone());
         output::warn(&rig.warnings);
-        let baked = progress::bake(&rig.character, self.override_options(rig.options), self.quiet);
+        let baked = progress::bake_on(
+            base.as_ref().map(MappedPack::pack),
+            &rig.character,
+            self.override_options(rig.options),
+            self.quiet,
+        );
         let baked: Baked = baked.map_err(|error| error.in_file(&self.input.paths[0]))?;
         output::warn(&baked.warnings);
 
@@ -127,6 +142,7 @@ impl Args {
                 None => options.optimize,
             },
             influences: self.influences.as_ref().and_then(|it| it.parse().ok()).unwrap_or(options.influences),
+            stream: self.stream || options.stream,
             ..options
         }
     }

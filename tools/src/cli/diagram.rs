@@ -40,7 +40,8 @@ pub(super) fn to_json(graph: &Graph) -> Value {
     });
     let named = graph.node_names().enumerate().filter(|(_, name)| !name.is_empty());
     let nodes = named.map(|(index, name)| json!({ "name": name, "index": index, "states": Value::from_iter(graph.state_names(index)) }));
-    json!({ "parameters": Value::from_iter(parameters), "nodes": Value::from_iter(nodes) })
+    json!({ "parameters": Value::from_iter(parameters), "nodes": Value::from_iter(nodes),
+        "slots": Value::from_iter(graph.slot_names()), "inputs": Value::from_iter(graph.input_names()) })
 }
 
 pub(super) fn parameter_lines(graph: &Graph) -> Vec<String> {
@@ -112,6 +113,8 @@ pub(super) fn describe(pack: &Pack, graph: &Graph, node: &NodeRecord) -> String 
         Some(NodeKind::Layers) => "layers".into(),
         Some(NodeKind::Speed) => format!("speed {value}"),
         Some(NodeKind::Mirror) => format!("mirror {value}"),
+        Some(NodeKind::Slot) => format!("slot {}", graph.slot_names().nth(detail).unwrap_or_default()),
+        Some(NodeKind::PoseInput) => format!("input {}", graph.input_names().nth(detail).unwrap_or_default()),
         _ => "nothing".into(),
     };
     let name: &str = graph.text(node.name);

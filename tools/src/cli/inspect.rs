@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use sinew_formats::{Clip, ClipKind, Contact, Event, Mesh, Pack, RootTransform, Skeleton};
+use sinew_formats::{Clip, ClipKind, Contact, Event, EventRange, Mesh, Pack, RootTransform, Skeleton};
 
 use super::diagram::{self, Language};
 use super::open;
@@ -57,6 +57,9 @@ fn to_json(pack: &Pack) -> Value {
         "curves": named(skeleton.curves().map(|curve| curve.name)),
         "meshes": Value::from_iter(pack.meshes().map(mesh_to_json)),
         "masks": named(pack.masks().map(|mask| mask.name())),
+        "sockets": Value::from_iter(pack.sockets().map(|it| json!({ "name": it.name, "joint": it.joint }))),
+        "streamed": pack.is_streamed(),
+        "resident_bytes": resident_bytes(pack),
         "graph": pack.graph().map(diagram::to_json),
         "solvers": named(pack.ik().solvers().map(|solver| solver.name)),
         "colliders": named(pack.colliders().map(|collider| collider.name)),
@@ -66,6 +69,10 @@ fn to_json(pack: &Pack) -> Value {
         "live_retarget": pack.retargets(),
         "sections": Value::from_iter(sections),
     })
+}
+
+fn resident_bytes(pack: &Pack) -> usize {
+    pack.resident_bytes().map(|bytes| bytes.len()).sum()
 }
 
 fn named<'a>(names: impl Iterator<Item = &'a str>) -> Value {
@@ -125,6 +132,8 @@ fn clip_to_json(pack: &Pack, clip: Clip) -> Value {
         "velocity": motion.travel_velocity().map(json_f32),
         "events": Value::from_iter(motion.events().iter().map(event)),
         "markers": Value::from_iter(motion.markers().iter().map(event)),
+        "ranges": Value::from_iter(motion.ranges().iter().map(|it| json!({ "name": pack.event_name(it.name), "start": it.start, "end": it.end }))),
+        "sections": Value::from_iter(motion.sections().map(|it| json!({ "name": it.name, "start": it.start, "next": it.next }))),
         "contacts": Value::from_iter(motion.contacts().iter().map(contact)),
     })
 }
@@ -138,10 +147,18 @@ fn to_text(pack: &Pack) -> String {
         list("meshes", pack.meshes().map(mesh_text).collect()),
         list("masks", pack.masks().map(|mask| printable(mask.name())).collect()),
         list("parameters", pack.graph().map_or(Vec::new(), diagram::parameter_lines)),
+        list("slots", pack.graph().iter().flat_map(|graph| graph.slot_names()).map(printable).collect()),
+        list("inputs", pack.graph().iter().flat_map(|graph| graph.input_names()).map(printable).collect()),
+        list("sockets", pack.sockets().map(|socket| printable(socket.name)).collect()),
         list("solvers", pack.ik().solvers().map(|solver| printable(solver.name)).collect()),
         list("colliders", pack.colliders().map(|collider| printable(collider.name)).collect()),
         list("simulations", pack.simulations().map(|simulation| printable(simulation.name())).collect()),
         list("particles", pack.particle_system_names().map(printable).collect()),
+        if pack.is_streamed() {
+            format!("streams its clips, with {} bytes resident", resident_bytes(pack))
+        } else {
+            String::new()
+        },
         String::from(if pack.has_flock() { "walks in a flock" } else { "" }),
         String::from(if pack.retargets() { "plays another pack's clips, retargeted live" } else { "" }),
         clip_table(pack),
@@ -192,9 +209,14 @@ fn motion_text(pack: &Pack, clip: Clip) -> Option<String> {
     let ([x, y, z], yaw) =
         (motion.travel_velocity(), motion.root_transform(clip.duration()).yaw.to_degrees());
     let travel = || format!("({x:.3}, {y:.3}, {z:.3}) a second, turning {yaw:.1} degrees in all");
-    let lines: [(&str, Vec<String>); 4] = [
+    let range = |it: &EventRange| {
+        format!("{} {:.3}-{:.3}", pack.event_name(it.name).unwrap_or_default(), it.start, it.end)
+    };
+    let lines: [(&str, Vec<String>); 6] = [
         ("velocity", motion.has_root_motion().then(travel).into_iter().collect()),
         ("events", motion.events().iter().map(event).collect()),
+        ("ranges", motion.ranges().iter().map(range).collect()),
+        ("sections", motion.sections().map(|it| format!("{} at {:.3}", it.name, it.start)).collect()),
         ("markers", motion.markers().iter().map(event).collect()),
         ("contacts", motion.contacts().chunk_by(|a, b| a.joint == b.joint).map(foot).collect()),
     ];

@@ -23,6 +23,7 @@ A script is TOML:
   steps = [
     { time = 0.5, set = { speed = 3 }, over = 1 },
     { time = 2, set = { jump = true } },
+    { time = 3, play = { slot = \"action\", clip = \"wave\" } },
   ]
 
 Example:
@@ -33,6 +34,9 @@ pub(super) struct Args {
     /// The timeline
     #[arg(long, value_name = "FILE")]
     script: PathBuf,
+    /// Add a pack of clips, for the script to play in slots. It may be given several times
+    #[arg(long, value_name = "PACK")]
+    add: Vec<PathBuf>,
     /// Print every frame as JSON, in place of what changes
     #[arg(long)]
     json: bool,
@@ -56,12 +60,16 @@ pub(super) fn run(args: Args) -> Result<()> {
     let mapped = open::pack(&args.pack)?;
     let pack: &Pack = mapped.pack();
     let graph: &Graph = super::diagram::graph_of(pack).map_err(|error| error.in_file(&args.pack))?;
-    let script = Script::load(&args.script, graph)?;
+    let added = args.add.iter().map(|path| open::pack(path)).collect::<Result<Vec<_>>>()?;
+    let added =
+        Vec::from_iter(args.add.iter().zip(&added).map(|(path, mapped)| (path.as_path(), mapped.pack())));
+    let packs: Vec<&Pack> = [pack].into_iter().chain(added.iter().map(|(_, pack)| *pack)).collect();
+    let script = Script::load(&args.script, graph, &packs)?;
     let joints = args.joints.iter().map(|name| joint(pack, name).map_err(|error| error.in_file(&args.pack)));
     let mut report = report::Report::new(pack, graph, args.json, joints.collect::<Result<_>>()?);
 
     let (mut frames, wanted) = (Vec::new(), script.frames.min(args.frames as usize));
-    timeline::run(pack, &script, |index: usize, moment: &Moment| {
+    timeline::run(pack, &added, &script, |index: usize, moment: &Moment| {
         if args.render.is_some() && (index + 1) * wanted >= (frames.len() + 1) * script.frames {
             let pose = moment.joints.iter().map(|&matrix| matrix.into()).collect();
             let points = moment.simulated.iter().map(|points| points.to_vec()).collect();
@@ -81,7 +89,11 @@ pub(super) fn run(args: Args) -> Result<()> {
         let (figure, seconds) = (figure(pack, pack.meshes().collect())?, script.frames as f64 / script.rate);
         let caption = Caption { title: &title, detail: &format!("{seconds:.2} s") };
         let (bytes, _) = encode(path, &figure, &frames, args.view, caption, seconds)?;
-        args.overwrite.save(path, &bytes, &[&args.pack, &args.script])?;
+        args.overwrite.save(
+            path,
+            &bytes,
+            &Vec::from_iter([&args.pack, &args.script].into_iter().chain(&args.add)),
+        )?;
     }
     output::print(report.finish())
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use sinew_formats::Pack;
 
 use crate::Result;
 use crate::bake::{self, BakeOptions, Baked, Progress};
@@ -40,11 +41,21 @@ impl Drop for Bar {
     }
 }
 
-pub(super) fn bake(character: &Character, mut options: BakeOptions, quiet: bool) -> Result<Baked> {
+pub(super) fn bake(character: &Character, options: BakeOptions, quiet: bool) -> Result<Baked> {
+    bake_on(None, character, options, quiet)
+}
+
+/// With a `base`, only the clips are baked.
+pub(super) fn bake_on(
+    base: Option<&Pack>,
+    character: &Character,
+    mut options: BakeOptions,
+    quiet: bool,
+) -> Result<Baked> {
     let bar = Bar::new(quiet);
     options.progress =
         Some(Arc::new(move |it: Progress| bar.show("baking", it.done as f64 / it.total as f64)));
-    bake::bake(character, &options)
+    base.map_or_else(|| bake::bake(character, &options), |base| bake::bake_clips(character, base, &options))
 }
 
 /// Reads sources or a rig file.

@@ -31,6 +31,7 @@ mod particles;
 pub(crate) mod retarget;
 mod settings;
 mod skeleton;
+mod sockets;
 mod sources;
 mod table;
 mod template;
@@ -39,7 +40,7 @@ mod value;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use graph::script::{Script, Step};
+pub(crate) use graph::script::{Action, Script, Step};
 pub use settings::RigOptions;
 pub(crate) use settings::{BVH_POSITIONS, BVH_UP, OnRead};
 pub(crate) use sources::is_builtin;
@@ -57,9 +58,9 @@ use crate::{Error, Result, Warning};
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions", "bvh_up", "encoding",
-    "tolerance", "shell", "curve_tolerance", "optimize", "meshes", "influences",
+    "tolerance", "shell", "curve_tolerance", "optimize", "stream", "meshes", "influences",
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
-    "skeleton", "retarget", "mirror", "clips", "masks", "graph", "flock", "particles",
+    "skeleton", "retarget", "mirror", "clips", "masks", "sockets", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
     "colliders", "springs", "mass_springs", "cloth",
 ];
@@ -145,6 +146,7 @@ fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpos
     let roles: skeleton::Roles = skeleton::read(&root, &mut rig)?;
     retarget::read(&root, folder, options, &mut rig)?;
     deform::read(&root, folder, &mut rig)?;
+    clips::curves::declare(&root, &mut rig.character)?;
     if purpose == Purpose::Bake {
         live::read(&root, folder, options, &mut rig)?;
     }
@@ -152,6 +154,7 @@ fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpos
     clips::read(&root, &roles, &mut rig)?;
     deform::finish_clips(&root, &mut rig)?;
     masks::read(&root, &mut rig)?;
+    sockets::read(&root, &mut rig.character)?;
     graph::read(&root, &mut rig)?;
     flock::read(&root, &mut rig)?;
     ik::read(&root, &roles.feet, &mut rig)?;

@@ -34,7 +34,7 @@ impl<'a> Motion<'a> {
     /// The contacts of all feet, by joint and then by time. Those of one foot don't overlap.
     #[inline]
     pub fn contacts(&self) -> &'a [Contact] {
-        self.record.contacts.of(self.sections().contacts)
+        self.record.contacts.of(self.tables().contacts)
     }
 
     /// The contacts of one foot, by time.

@@ -71,21 +71,21 @@ impl<'a> Motion<'a> {
     /// The events, by time.
     #[inline]
     pub fn events(&self) -> &'a [Event] {
-        self.record.events.of(self.sections().events)
+        self.record.events.of(self.tables().events)
     }
 
     /// The sync markers, by time.
     #[inline]
     pub fn markers(&self) -> &'a [Event] {
-        self.record.markers.of(self.sections().events)
+        self.record.markers.of(self.tables().events)
     }
 
     pub(super) fn check_events(&self, events: Span) -> Result<(), PackError> {
         let mut earliest = 0.0;
-        for (index, event) in events.range().zip(events.of(self.sections().events)) {
+        for (index, event) in events.range().zip(events.of(self.tables().events)) {
             let in_order = (earliest..=self.clip.duration()).contains(&event.time);
             require::<Event>(in_order, index, "it is out of order or outside its clip")?;
-            let named = (event.name as usize) < self.sections().event_names.len();
+            let named = (event.name as usize) < self.tables().event_names.len();
             require::<Event>(named, index, "its name isn't in the pack")?;
             earliest = event.time;
         }

@@ -2,11 +2,14 @@
 
 mod contact;
 mod event;
+mod gameplay;
 mod root;
 
 use bytemuck::{Pod, Zeroable};
 pub use contact::Contact;
 pub use event::{Event, EventName};
+use gameplay::GameplaySections;
+pub use gameplay::{EventRange, MAX_CLIP_MARKS, Payload, PayloadRecord, Section, SectionRecord};
 pub use root::{RootTransform, RootValue};
 
 use crate::clip::{Clip, ClipSections};
@@ -62,6 +65,7 @@ pub(crate) struct MotionSections<'a> {
     events: &'a [Event],
     pub(crate) event_names: &'a [EventName],
     contacts: &'a [Contact],
+    pub(crate) gameplay: GameplaySections<'a>,
 }
 
 impl<'a> MotionSections<'a> {
@@ -72,6 +76,7 @@ impl<'a> MotionSections<'a> {
             events: sections.read()?,
             event_names: sections.read()?,
             contacts: sections.read()?,
+            gameplay: GameplaySections::read(sections)?,
         })
     }
 
@@ -98,7 +103,7 @@ impl<'a> MotionSections<'a> {
             motion.check_events(record.markers)?;
             motion.check_contacts()?;
         }
-        Ok(())
+        self.gameplay.check(clips)
     }
 }
 
@@ -113,7 +118,7 @@ impl<'a> Clip<'a> {
     /// Its root motion, events, sync markers and foot contacts, any of which may be empty.
     #[inline]
     pub fn motion(&self) -> Motion<'a> {
-        let (records, index) = (self.all.motions.records, self.all.index_of(self.record));
+        let (records, index) = (self.all.motions.records, self.index());
         // Where every clip has a record there is no need to search.
         let record = records.get(index).filter(|record| record.clip as usize == index).or_else(|| {
             records.get(records.binary_search_by_key(&index, |record| record.clip as usize).ok()?)
@@ -124,7 +129,7 @@ impl<'a> Clip<'a> {
 
 impl<'a> Motion<'a> {
     #[inline]
-    fn sections(&self) -> &'a MotionSections<'a> {
+    fn tables(&self) -> &'a MotionSections<'a> {
         &self.clip.all.motions
     }
 }

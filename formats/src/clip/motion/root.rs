@@ -110,7 +110,7 @@ impl Motion<'_> {
         } else {
             search(record.root_times.of(self.clip.all.frame_times), time)
         };
-        let (values, width) = (record.root_values.of(self.sections().root_values), self.root_width());
+        let (values, width) = (record.root_values.of(self.tables().root_values), self.root_width());
         let mut column = 0;
         let [x, y, z, yaw] = core::array::from_fn(|channel| {
             if record.root_channels >> channel & 1 == 0 {
@@ -153,7 +153,7 @@ impl Motion<'_> {
         holds(root_channels < 16, "its root has unknown channels")?;
         holds(root_keys == 0 || root_keys > 1 && self.clip.duration() > 0.0, "its root keys span no time")?;
         let whole = u64::from(root_values.len) == u64::from(root_keys) * self.root_width() as u64;
-        holds(whole && root_values.fits(self.sections().root_values), "its root keys aren't in the pack")?;
+        holds(whole && root_values.fits(self.tables().root_values), "its root keys aren't in the pack")?;
         let timed = root_times.len == root_keys && root_times.fits(self.clip.all.frame_times);
         holds(root_times.len == 0 || timed, "its root times don't match its root keys")
     }

@@ -91,7 +91,7 @@ impl From<Error> for Failure {
             }
             Error::Misaligned { .. } => SinewStatus::ErrorMisaligned,
             Error::OutOfRange { .. } => SinewStatus::ErrorOutOfRange,
-            Error::StaleId => SinewStatus::ErrorStaleId,
+            Error::StaleId | Error::StaleClip => SinewStatus::ErrorStaleId,
             Error::Full { .. }
             | Error::Jobs(JobError::TooManyJobs { .. } | JobError::TooManyEdges { .. }) => {
                 SinewStatus::ErrorFull

@@ -31,20 +31,38 @@ mod system {
     use core::ffi::{CStr, c_int, c_void};
     use core::fmt;
     use core::mem::MaybeUninit;
+    use core::ops::Range;
 
     use sinew_runtime::Pack;
 
     use crate::boundary::{Failure, Result, fail, pack_status};
 
     pub(crate) struct MappedPack {
-        /// Borrows from `_map`, and is only lent out for as long as `self` is borrowed.
+        /// Borrows from `map`, and is only lent out for as long as `self` is borrowed.
         pack: Pack<'static>,
-        _map: Map,
+        map: Map,
     }
 
     impl MappedPack {
         pub(crate) fn pack(&self) -> &Pack<'_> {
             &self.pack
+        }
+
+        pub(crate) fn load(&self, bytes: Range<usize>) {
+            self.advise(bytes.clone(), libc::MADV_WILLNEED);
+            self.pack.touch(bytes);
+        }
+
+        pub(crate) fn unload(&self, bytes: Range<usize>) {
+            self.advise(bytes, libc::MADV_DONTNEED);
+        }
+
+        /// It is only advice, so it may fail.
+        fn advise(&self, bytes: Range<usize>, advice: c_int) {
+            if let Some(pages) = self.pack.whole_pages(bytes) {
+                // SAFETY: the pages lie within the mapping, which is of a file and read-only, so they come back as they were.
+                unsafe { libc::madvise(self.map.start.byte_add(pages.start), pages.len(), advice) };
+            }
         }
     }
 
@@ -56,7 +74,7 @@ mod system {
         };
         // SAFETY: the bytes are mapped until `map` drops, and `MappedPack` ties their use to a borrow of it.
         match Pack::open(unsafe { core::slice::from_raw_parts(map.start.cast(), map.len) }) {
-            Ok(pack) => Ok(MappedPack { pack, _map: map }),
+            Ok(pack) => Ok(MappedPack { pack, map }),
             Err(error) => Err(Failure::new(pack_status(&error), &format_args!("{name}: {error}"))),
         }
     }
@@ -146,6 +164,10 @@ mod system {
         pub(crate) fn pack(&self) -> &Pack<'_> {
             match *self {}
         }
+
+        pub(crate) fn load(&self, _: core::ops::Range<usize>) {}
+
+        pub(crate) fn unload(&self, _: core::ops::Range<usize>) {}
     }
 
     pub(crate) fn map(_: &CStr) -> Result<MappedPack> {

@@ -20,7 +20,7 @@ impl ChunkJob<'_> {
         for index in 0..self.chunk.len {
             layer_state::advance(
                 layer_state::in_use_mut(self.layers.row_mut(index)),
-                self.crowd.source,
+                &self.clips,
                 self.controls.own_seconds(index, seconds),
             );
         }
@@ -38,7 +38,8 @@ impl ChunkJob<'_> {
             match options.graph {
                 Some(graph) if options.shape.is_steady && !options.reports && !options.keeps_changes => {
                     let mut update = Update::new(graph, &options.shape, seconds, false);
-                    let segment = update.next(self.animation.states.row_mut(index), &mut worker.graph);
+                    let segment =
+                        update.next(&self.clips, self.animation.states.row_mut(index), &mut worker.graph);
                     let cues = segment.and_then(|segment| worker.graph.cues.get(..segment.cues));
                     self.animation.keep(index, cues.unwrap_or_default(), seconds);
                 }
@@ -59,16 +60,19 @@ impl ChunkJob<'_> {
             cues: 0,
         };
         self.animation.clear_events(index);
+        self.animation.date_inputs(index, seconds);
         self.particles.wait(index, seconds);
         if let Some(graph) = options.graph {
             let mut update = Update::new(graph, &options.shape, seconds, step.wish.is_some());
-            while let Some(segment) = update.next(self.animation.states.row_mut(index), &mut worker.graph) {
+            while let Some(segment) =
+                update.next(&self.clips, self.animation.states.row_mut(index), &mut worker.graph)
+            {
                 self.take_segment(&mut step, segment, worker);
             }
         } else {
             let pause = step.wish.map(|_| 0.0).filter(|_| seconds != 0.0);
             for seconds in pause.into_iter().chain([seconds]) {
-                let (pack, layers) = (self.crowd.source, layer_state::in_use_mut(self.layers.row_mut(index)));
+                let (pack, layers) = (&self.clips, layer_state::in_use_mut(self.layers.row_mut(index)));
                 let cues = layer_state::cues_ahead(layers, pack, seconds, worker.commands, worker.graph.cues);
                 self.take_segment(&mut step, Segment { seconds, cues, ..Segment::default() }, worker);
             }
@@ -81,7 +85,7 @@ impl ChunkJob<'_> {
             self.animation.report_root_motion(index, self.crowd, step.root, moved);
             self.feet.advance(
                 index,
-                self.crowd,
+                (self.crowd, &self.clips),
                 worker.graph.cues.get(..step.cues).unwrap_or_default(),
                 seconds,
             );
@@ -95,18 +99,14 @@ impl ChunkJob<'_> {
     #[inline(always)]
     fn take_segment(&mut self, step: &mut Step, mut segment: Segment, worker: &mut Worker) {
         let (index, options) = (step.index, self.animation.options);
-        if let (Some(wish), Some(place)) = (step.wish.take(), worker.graph.requests.get_mut(segment.requests))
-        {
-            (*place, segment.requests) = (wish, segment.requests + 1);
-        }
+        segment.add_request(&mut worker.graph, step.wish.take());
         if segment.requests > 0 && self.animation.command_count(index) > 0 {
             self.start_transitions(step, segment, worker);
         }
         let mut cues = worker.graph.cues.get(..segment.cues).unwrap_or_default();
         self.animation.age_transitions(index, cues, segment.seconds);
         if options.reports {
-            step.root =
-                step.root.then(self.animation.root_step(index, self.crowd.source, cues, segment.seconds));
+            step.root = step.root.then(self.animation.root_step(index, &self.clips, cues, segment.seconds));
             self.report_events(index, cues);
         }
         if let Some(graph) = options.graph.filter(|_| segment.is_changing) {

@@ -33,17 +33,12 @@ impl ChunkJob<'_> {
     pub(super) fn work_out_curves<L: Lanes>(&mut self, index: usize, cues: usize, worker: &mut Worker) {
         let cells = &mut self.animation;
         let commands = if cells.is_inertializing(index) {
-            cells.splice(index, self.crowd.source, cells.kept(index), Splice::WHOLE, worker.spliced)
+            cells.splice(index, &self.clips, cells.kept(index), Splice::WHOLE, worker.spliced)
         } else {
             let count = history::commands(worker.graph.cues.get(..cues).unwrap_or_default(), worker.commands);
             worker.commands.get(..count).unwrap_or_default()
         };
-        outlined!(Machine::<true>::run::<L>(
-            &self.crowd.library,
-            commands,
-            cells.offsets.get(index),
-            worker.poses
-        ));
+        outlined!(Machine::<true>::run::<L>(&self.clips, commands, &cells.own_rows(index), worker.poses));
         channels::copy(cells.curves.row_mut(index), worker.poses);
     }
 }

@@ -1,58 +1,92 @@
 //! The events that the last advance passed.
 
-use bytemuck::{Pod, Zeroable};
-use sinew_formats::{Clip, Event};
-
-use super::AnimationCells;
+use super::event_log::{Kind, StoredEvent};
 use crate::error::{Error, Result};
-use crate::graph::Cue;
-use crate::graph::events::{self, Groups, Passed};
-use crate::graph::state::StateView;
-use crate::pose::Playback;
+use crate::pose::clips::Clips;
 use crate::world::core::Place;
-use crate::world::{CharacterId, ChunkJob, CrowdDef, World};
+use crate::world::{CharacterId, World};
 
-pub(super) const MAX_EVENTS: u32 = 4096;
+/// What a [`FiredEvent`] tells of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are numbered as in the calls that take them")]
+pub enum EventKind {
+    /// A clip has passed an event.
+    Moment,
+    /// A clip has entered a range.
+    Begin,
+    /// A range is over. One comes for every `Begin`, even if the clip is cut short or the character is despawned.
+    End { is_interrupted: bool },
+    /// A machine with `events = true` has entered a state.
+    Enter { node: usize, state: usize },
+    /// It has left one.
+    Leave { node: usize, state: usize },
+    /// A clip that was [played](World::play) has reached its end.
+    Finished { slot: usize, ticket: u32 },
+    /// It has been stopped or replaced, or its pack has been dropped.
+    Interrupted { slot: usize, ticket: u32 },
+}
 
 /// An event that a character has passed. Clips in step share one, and the heaviest of them gives its fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FiredEvent {
-    /// Who passed it.
+    /// Who passed it. The end of a range may come after that character has been despawned.
     pub character: CharacterId,
-    /// See [`Pack::event_name`](crate::Pack::event_name) and [`Pack::find_event`](crate::Pack::find_event).
+    /// Only those of clips have the fields below.
+    pub kind: EventKind,
+    /// See [`World::event_name`] and [`World::event_id`]. It is `u32::MAX` for a state or a slot.
     pub name: u32,
-    /// The index of the clip that holds it.
+    /// The index or the handle of the clip that holds it. It is `usize::MAX` if there is none, or its pack has been dropped.
     pub clip: usize,
     /// Where in that clip it lies, in seconds.
     pub time: f32,
-    /// The weight of all the clips that share it, from 0 to 1. Masks don't lessen it.
+    /// The weight of all the clips that share it, from 0 to 1. Masks don't lessen it. An end has none.
     pub weight: f32,
     /// Whether a mirror node has swapped that clip's left and right.
     pub mirrored: bool,
+    /// The numbers that the rig file gives it. [`World::event_text`] has its text.
+    pub values: [f32; 4],
+    /// What carries its payload: see [`Motion::payload`](crate::Motion::payload).
+    #[doc(hidden)]
+    pub item: u16,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct StoredEvent {
-    name: u32,
-    time: f32,
-    weight: f32,
-    clip: u16,
-    flags: u8,
-    priority: u8,
+impl FiredEvent {
+    pub(super) fn new(character: CharacterId, event: &StoredEvent, item: u16, clips: &Clips) -> Self {
+        let (index, number) = (usize::from(event.clip), event.name);
+        let kind = match event.kind() {
+            Kind::Moment => EventKind::Moment,
+            Kind::Begin => EventKind::Begin,
+            Kind::End => EventKind::End { is_interrupted: false },
+            Kind::EndEarly => EventKind::End { is_interrupted: true },
+            Kind::Enter => EventKind::Enter { node: index, state: number as usize },
+            Kind::Leave => EventKind::Leave { node: index, state: number as usize },
+            Kind::Finished => EventKind::Finished { slot: index, ticket: number },
+            Kind::Interrupted => EventKind::Interrupted { slot: index, ticket: number },
+        };
+        let is_of_clip = event.kind() < Kind::Enter;
+        let clip = clips.clip(index).filter(|_| is_of_clip);
+        Self {
+            character,
+            kind,
+            name: if is_of_clip { event.name } else { u32::MAX },
+            clip: if is_of_clip { clips.handle(event.clip) } else { usize::MAX },
+            time: event.time,
+            weight: event.weight,
+            mirrored: event.is_mirrored(),
+            values: clip.map_or([0.0; 4], |clip| clip.motion().payload(item.into()).values),
+            item,
+        }
+    }
 }
-
-/// How many events a character passed, whether or not they had room.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-pub(super) struct EventCount(u32);
 
 impl World<'_> {
-    /// The events of the last advance, by character. Each clip's come in the order in which they were passed.
+    /// The events of the last advance, by character. Each clip's come in the order in which they were passed. The ends of
+    /// ranges that a despawn or a pack swap has cut short come first.
     /// A crowd whose [`max_events`](crate::CrowdDef::max_events) is 0 reports none.
     pub fn events(&self) -> impl Iterator<Item = FiredEvent> {
-        self.eventful().flat_map(|(place, _)| self.events_at(place))
+        self.farewells().chain(self.eventful().flat_map(|(place, _)| self.events_at(place)))
     }
 
     /// Those of one character.
@@ -60,7 +94,27 @@ impl World<'_> {
     /// If `id` is stale, or its crowd was made with `max_events` at 0.
     pub fn events_of(&self, id: CharacterId) -> Result<impl Iterator<Item = FiredEvent>> {
         let place = self.core.place(id)?;
-        self.check_events(place.crowd..place.crowd + 1).map(|()| self.events_at(place))
+        self.check_events(place.crowd..place.crowd + 1)?;
+        Ok(self.farewells().filter(move |event| event.character == id).chain(self.events_at(place)))
+    }
+
+    /// The id that a crowd's events with this name have, whichever pack their clip is in. For a name of the crowd's own
+    /// pack, it is that of [`Pack::find_event`](crate::Pack::find_event).
+    /// # Errors
+    /// If there is no such crowd.
+    pub fn event_id(&self, crowd: usize, name: &str) -> Result<u32> {
+        Ok(self.clips_of(crowd)?.event_id_of(name))
+    }
+
+    /// The name that such an id stands for, if the crowd's pack or an added one has it.
+    pub fn event_name(&self, crowd: usize, id: u32) -> Option<&str> {
+        self.clips_of(crowd).ok()?.event_text(id)
+    }
+
+    /// The text that the rig file gives an event. It is empty if there is none, or its pack has been dropped.
+    pub fn event_text(&self, event: &FiredEvent) -> &str {
+        self.clip(event.character.crowd(), event.clip)
+            .map_or("", |clip| clip.motion().payload(event.item.into()).text)
     }
 
     /// Fails unless one of these crowds looks for events.
@@ -94,112 +148,11 @@ impl World<'_> {
     }
 
     fn events_at(&self, place: Place) -> impl Iterator<Item = FiredEvent> {
-        let character = self.core.id(place);
-        let count =
-            self.features.animation.event_counts.row(place).first().map_or(0, |count| count.0 as usize);
-        self.features.animation.events.row(place).iter().take(count).map(move |event| FiredEvent {
-            character,
-            name: event.name,
-            clip: event.clip.into(),
-            time: event.time,
-            weight: event.weight,
-            mirrored: event.flags & StoredEvent::MIRRORED != 0,
-        })
-    }
-}
-
-impl CrowdDef<'_, '_> {
-    /// What its `max_events` comes to.
-    pub(crate) fn events_needed(&self) -> usize {
-        if self.max_events != Self::AUTOMATIC {
-            return self.max_events as usize;
-        }
-        let most = self.source().clips().map(most_in_a_second).max().unwrap_or(0);
-        let clips = self.graph_tables().map_or(self.max_layers as usize, |graph| {
-            let eventful = |clip: Clip| !clip.motion().events().is_empty();
-            let players =
-                graph.players.iter().filter(|it| self.source().clip(it.clip.into()).is_some_and(eventful));
-            players.count().min(graph.record.commands.into())
-        });
-        (clips * most).min(MAX_EVENTS as usize)
-    }
-}
-
-/// The most events that a second of the clip holds, if it loops.
-fn most_in_a_second(clip: Clip) -> usize {
-    let events = clip.motion().events();
-    let within = |(first, event): (usize, &Event)| {
-        let before = |end: f64| events.partition_point(|later| later.time <= end);
-        before(event.time + 1.0) - first + before(event.time + 1.0 - clip.duration())
-    };
-    let laps = if clip.duration() > 0.0 { (1.0 / clip.duration()).min(8.0) as usize } else { 0 };
-    events.iter().enumerate().map(within).max().unwrap_or(0).max((laps + 1) * events.len() * laps.min(1))
-}
-
-impl StoredEvent {
-    const MIRRORED: u8 = 1;
-    const PLAYS_ONCE: u8 = 2;
-
-    fn new(Passed { event, playing, weight }: &Passed) -> Self {
-        let plays_once = playing.travel.playback == Playback::Clamp;
-        Self {
-            name: event.name,
-            time: event.time as f32,
-            weight: weight.min(1.0),
-            clip: playing.clip,
-            flags: (Self::MIRRORED * u8::from(playing.mirrored)) | (Self::PLAYS_ONCE * u8::from(plays_once)),
-            priority: event.priority(),
-        }
-    }
-
-    /// Among equal priorities, a strike counts for more than a footstep, which will come again.
-    fn rank(&self) -> (u8, u8) {
-        (self.priority, self.flags & Self::PLAYS_ONCE)
-    }
-}
-
-impl AnimationCells<'_> {
-    #[inline]
-    pub(super) fn clear_events(&mut self, index: usize) {
-        self.event_counts.all_mut().get_mut(index).into_iter().for_each(|count| count.0 = 0);
-    }
-}
-
-impl ChunkJob<'_> {
-    /// Adds the events of one segment.
-    #[inline]
-    pub(super) fn report_events(&mut self, index: usize, cues: &[Cue]) {
-        let cells = &mut self.animation;
-        let (room, mut count) = (cells.events.row_mut(index), cells.event_counts.all_mut().get_mut(index));
-        if room.is_empty() && !self.particles.has_triggers() {
-            return;
-        }
-        let groups = cells.options.graph.and_then(|graph| {
-            let clocks = StateView::new(graph, cells.states.row(index))?.clocks;
-            Some(Groups { graph, clocks, echoes: cells.echoes.row_mut(index) })
-        });
-        let unseen = events::fire(self.crowd.source, cues, groups, &mut |passed| {
-            self.particles.notice(index, &passed);
-            if let Some(EventCount(count)) = &mut count {
-                store(room, *count as usize, StoredEvent::new(&passed));
-                *count = count.saturating_add(1);
-            }
-        });
-        if let Some(EventCount(count)) = count.filter(|_| unseen > 0) {
-            *count = count.saturating_add(unseen.try_into().unwrap_or(u32::MAX));
-        }
-    }
-}
-
-/// Puts `event` after the `count` before it. If there is no room, the latest of the lowest rank is lost.
-fn store(room: &mut [StoredEvent], count: usize, event: StoredEvent) {
-    if let Some(place) = room.get_mut(count) {
-        *place = event;
-    } else if let Some((lowest, _)) = (room.iter().enumerate().rev())
-        .min_by_key(|(_, kept)| kept.rank())
-        .filter(|(_, kept)| kept.rank() < event.rank())
-    {
-        room[lowest] = event;
-        room[lowest..].rotate_left(1);
+        let (animation, character, clips) =
+            (&self.features.animation, self.core.id(place), self.features.clips.of(place.crowd));
+        let count = animation.event_counts.row(place).first().map_or(0, |count| count.0 as usize);
+        let items = animation.event_items.row(place).iter().copied().chain(core::iter::repeat(u16::MAX));
+        let events = animation.events.row(place).iter().zip(items).take(count);
+        events.map(move |(event, item)| FiredEvent::new(character, event, item, &clips))
     }
 }

@@ -1,13 +1,14 @@
 //! One direct layer as a character keeps it, and the commands and cues that a character's layers give.
 
 use bytemuck::{Pod, Zeroable};
-use sinew_formats::{ClipKind, Pack};
+use sinew_formats::ClipKind;
 
 use super::{Layer, LayerMode};
 use crate::error::{Error, Result, check_finite, check_fraction, check_index, check_weight};
 use crate::graph::travel::wrap;
 use crate::graph::{Cue, Playing, Travel};
 use crate::pose::Playback;
+use crate::pose::clips::Clips;
 use crate::pose::command::{Command, CommandList, NO_MASK, Op};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -17,7 +18,7 @@ pub(crate) struct LayerState {
     time: f64,
     speed: f32,
     weight: f32,
-    clip: u16,
+    pub(super) clip: u16,
     /// `ACCUMULATE` for a blend layer, else what applies it.
     op: Op,
     mask: u8,
@@ -30,10 +31,8 @@ pub(crate) struct LayerState {
 }
 
 impl LayerState {
-    pub(super) fn new(layer: &Layer, pack: &Pack) -> Result<Self> {
-        let count = pack.clips().len();
-        let clip =
-            pack.clip(layer.clip).ok_or(Error::OutOfRange { what: "clip", index: layer.clip, count })?;
+    pub(super) fn new(layer: &Layer, pack: &Clips) -> Result<Self> {
+        let (number, clip) = pack.resolve(layer.clip)?;
         layer.mask.map_or(Ok(()), |mask| check_index("mask", mask, pack.masks().len()))?;
         check_finite("time", layer.time)?;
         check_finite("speed", layer.speed)?;
@@ -50,7 +49,7 @@ impl LayerState {
         let mut state = Self {
             time: layer.playback.wrap(layer.time, clip.duration()),
             speed: layer.speed,
-            clip: layer.clip as u16,
+            clip: number,
             op,
             mask: layer.mask.map_or(NO_MASK, |mask| mask as u8),
             playback: layer.playback as u8,
@@ -67,9 +66,9 @@ impl LayerState {
         Ok(())
     }
 
-    pub(super) fn to_layer(self) -> Layer {
+    pub(super) fn to_layer(self, pack: &Clips) -> Layer {
         Layer {
-            clip: self.clip.into(),
+            clip: pack.handle(self.clip),
             weight: self.weight,
             mode: match self.op {
                 Op::ACCUMULATE => LayerMode::Blend,
@@ -89,12 +88,12 @@ impl LayerState {
     }
 
     #[inline]
-    fn duration(&self, pack: &Pack) -> f64 {
+    fn duration(&self, pack: &Clips) -> f64 {
         pack.clip(self.clip.into()).map_or(0.0, |clip| clip.duration())
     }
 
     #[inline]
-    fn sample(&self, pack: &Pack, op: Op, weight: f32) -> Command {
+    fn sample(&self, pack: &Clips, op: Op, weight: f32) -> Command {
         let time = match Playback::from_code(self.playback) {
             Playback::Clamp | Playback::Loop => self.time,
             playback => playback.clip_time_of_wrapped(self.time, self.duration(pack)),
@@ -116,7 +115,7 @@ pub(super) fn in_use_mut(row: &mut [LayerState]) -> &mut [LayerState] {
 }
 
 #[inline]
-pub(super) fn advance(layers: &mut [LayerState], pack: &Pack, seconds: f64) {
+pub(super) fn advance(layers: &mut [LayerState], pack: &Clips, seconds: f64) {
     for layer in layers {
         let time = layer.time + f64::from(layer.speed) * seconds;
         let duration = layer.duration(pack);
@@ -136,7 +135,7 @@ pub(super) fn depth_needed(layers: usize) -> usize {
 }
 
 #[inline(always)]
-pub(super) fn emit(layers: &[LayerState], pack: &Pack, commands: &mut CommandList) {
+pub(super) fn emit(layers: &[LayerState], pack: &Clips, commands: &mut CommandList) {
     if let [only @ LayerState { op: Op::ACCUMULATE, mask: NO_MASK, .. }] = layers
         && only.weight > 0.0
     {
@@ -166,7 +165,7 @@ pub(super) fn emit(layers: &[LayerState], pack: &Pack, commands: &mut CommandLis
 /// Advances the layers, and leaves the cues of that step. Returns how many there are.
 pub(super) fn cues_ahead(
     layers: &mut [LayerState],
-    pack: &Pack,
+    pack: &Clips,
     seconds: f64,
     commands: &mut [Command],
     out: &mut [Cue],
@@ -180,7 +179,7 @@ pub(super) fn cues_ahead(
 /// The cues of the next `seconds`. Root motion and the feet follow the layers that blend or overlay without a mask.
 pub(super) fn cues<'c>(
     layers: &[LayerState],
-    pack: &Pack,
+    pack: &Clips,
     seconds: f64,
     commands: &mut [Command],
     cues: &'c mut [Cue],

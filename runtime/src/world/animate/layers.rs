@@ -1,16 +1,18 @@
 //! Clips that the caller sets directly, without a graph.
 
 use bytemuck::Zeroable;
-use sinew_formats::Pack;
 use sinew_jobs::Arena;
 
 use super::layer_state::{LayerState, in_use, in_use_mut};
 use crate::error::{Error, Result, check_index};
 use crate::pose::Playback;
+use crate::pose::clips::Clips;
 use crate::world::core::{BlockKind, Cells, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use crate::world::def::{CrowdDef, WorldDef, require};
 use crate::world::feature::{Feature, Run};
 use crate::world::{CharacterId, World};
+
+pub(super) const MAX_LAYERS: usize = 32;
 
 /// How a layer joins the others. All `Blend` layers are averaged first, wherever they stand; the
 /// rest are then applied in order.
@@ -30,7 +32,7 @@ pub enum LayerMode {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Layer {
-    /// Its index in the crowd's pack, or in its source if it has one.
+    /// Its index in the crowd's pack, or in its source if it has one. Or an added clip's [handle](World::find_clip).
     pub clip: usize,
     /// See [`LayerMode`].
     pub weight: f32,
@@ -104,6 +106,23 @@ impl Layers<'_> {
         bytemuck::cast_slice(in_use(self.states.row(place)))
     }
 
+    /// The numbers of the clips that a character plays.
+    pub(super) fn clips(&self, place: Place) -> impl Iterator<Item = u16> {
+        in_use(self.states.row(place)).iter().map(|layer| layer.clip)
+    }
+
+    /// Gives each layer's clip its new number, and removes those that have none.
+    pub(super) fn renumber(&mut self, place: Place, renumber: &dyn Fn(u16) -> Option<u16>) {
+        let (layers, mut count) = (in_use_mut(self.states.row_mut(place)), 0);
+        for index in 0..layers.len() {
+            if let Some(clip) = renumber(layers[index].clip) {
+                layers[count] = layers[index];
+                (layers[count].clip, count) = (clip, count + 1);
+            }
+        }
+        self.set_count(place, count);
+    }
+
     pub(crate) fn set_count(&mut self, place: Place, count: usize) {
         let row = self.states.row_mut(place);
         let count = count.min(row.len()) as u8;
@@ -117,7 +136,7 @@ impl<'a> Feature<'a> for Layers<'a> {
     type Cells<'j> = Cells<'j, LayerState>;
 
     fn check(crowd: &CrowdDef) -> Result {
-        require(crowd.max_layers <= 32, "a character can have at most 32 layers")
+        require(crowd.max_layers as usize <= MAX_LAYERS, "a character can have at most 32 layers")
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
@@ -152,8 +171,9 @@ impl<'a> Feature<'a> for Layers<'a> {
 
     fn take_over(new: &mut World<'a>, old: &World) {
         for place in old.core.living() {
-            let (old_pack, pack) = (old.core.crowds[place.crowd].source, new.core.crowds[place.crowd].source);
-            let layers = in_use(old.features.layers.states.row(place)).iter().map(|state| state.to_layer());
+            let (old_pack, pack) = (&old.features.clips.of(place.crowd), &new.features.clips.of(place.crowd));
+            let layers =
+                in_use(old.features.layers.states.row(place)).iter().map(|state| state.to_layer(old_pack));
             // A layer is dropped if it has no room, or if its clip is gone or has changed its kind.
             let kept =
                 layers.filter_map(|layer| LayerState::new(&renamed(layer, old_pack, pack)?, pack).ok());
@@ -171,12 +191,12 @@ impl<'a> Feature<'a> for Layers<'a> {
     }
 }
 
-fn renamed(layer: Layer, old: &Pack, new: &Pack) -> Option<Layer> {
+fn renamed(layer: Layer, old: &Clips, new: &Clips) -> Option<Layer> {
     let mask = match layer.mask {
         Some(mask) => Some(new.find_mask(old.mask(mask)?.name())?),
         None => None,
     };
-    Some(Layer { clip: new.find_clip(old.clip(layer.clip)?.name())?, mask, ..layer })
+    Some(Layer { clip: new.handle(new.find(old.resolve(layer.clip).ok()?.1.name())? as u16), mask, ..layer })
 }
 
 impl World<'_> {
@@ -187,7 +207,7 @@ impl World<'_> {
     pub fn set_layers(&mut self, id: CharacterId, layers: &[Layer]) -> Result {
         let place = self.place_with_layers(id, layers.len())?;
         let (pack, states) =
-            (self.core.crowds[place.crowd].source, self.features.layers.states.row_mut(place));
+            (&self.features.clips.of(place.crowd), self.features.layers.states.row_mut(place));
         if layers.len() > states.len() {
             return Err(Error::Full { what: "layers on a character", capacity: states.len() });
         }
@@ -196,6 +216,7 @@ impl World<'_> {
             *state = LayerState::new(layer, pack)?;
         }
         self.features.layers.set_count(place, layers.len());
+        self.note_clips(place);
         Ok(())
     }
 
@@ -203,17 +224,22 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale.
     pub fn layers(&self, id: CharacterId) -> Result<impl ExactSizeIterator<Item = Layer>> {
-        Ok(in_use(self.features.layers.states.row(self.core.place(id)?)).iter().map(|state| state.to_layer()))
+        let (layers, clips) = (
+            in_use(self.features.layers.states.row(self.core.place(id)?)),
+            self.features.clips.of(id.crowd()),
+        );
+        Ok(layers.iter().map(move |state| state.to_layer(&clips)))
     }
 
     /// Replaces one layer, and leaves the others' clocks alone.
     /// # Errors
     /// If `id` is stale, there is no such layer, or [`set_layers`](Self::set_layers) would refuse `layer`.
     pub fn set_layer(&mut self, id: CharacterId, index: usize, layer: &Layer) -> Result {
-        let mut new = LayerState::new(layer, self.core.crowds[self.core.place(id)?.crowd].source)?;
+        let mut new = LayerState::new(layer, &self.features.clips.of(self.core.place(id)?.crowd))?;
         let state = self.layer_state(id, index)?;
         new.count = state.count;
         *state = new;
+        self.note_clips(id.place());
         Ok(())
     }
 

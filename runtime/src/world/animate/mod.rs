@@ -2,29 +2,42 @@
 //! root motion, events and curves. The flock, which steers graphs, is here too.
 
 mod advance;
+mod clip_table;
 mod curves;
+mod event_log;
 mod events;
+mod farewells;
 mod flock;
+mod inputs;
 mod layer_state;
 mod layers;
 mod local_pose;
 mod parameters;
 mod playing;
 mod pool;
+mod prediction;
+mod renumber;
 mod root_inertia;
 mod root_motion;
 mod samples;
 mod saving;
+mod slots;
 mod starting;
 mod states;
 mod transitions;
 mod version_1;
 
 use bytemuck::Zeroable;
-pub use events::FiredEvent;
-use events::{EventCount, MAX_EVENTS, StoredEvent};
+pub(crate) use clip_table::ClipTable;
+#[cfg(feature = "std")]
+pub use clip_table::Streamer;
+pub use clip_table::{ClipPack, StreamRequest};
+use event_log::{EventCount, MAX_EVENTS, StoredEvent};
+pub use events::{EventKind, FiredEvent};
+use farewells::Farewells;
 pub(crate) use flock::Flock;
 pub use flock::{Agent, Goal};
+pub use inputs::HostPose;
 pub(crate) use layers::Layers;
 pub use layers::{Layer, LayerMode};
 pub use parameters::{ControlField, Value};
@@ -35,16 +48,18 @@ pub use root_motion::{RootMotion, RootMotionMode};
 use sinew_formats::Row;
 use sinew_formats::records::GraphTables;
 use sinew_jobs::{Account, Arena};
-pub use states::CurrentState;
+pub use slots::{Ending, Outcome, Play, SlotStatus};
+pub use states::{CurrentState, TakenTransition};
 use transitions::Transition;
 
 use crate::error::Result;
 use crate::graph::events::{ECHOES, Echo};
 use crate::graph::history::Change;
 use crate::graph::migrate::migrate;
+use crate::graph::ranges::OpenRange;
 use crate::graph::{Request, Shape, state};
 use crate::pose::command::Command;
-use crate::pose::{dead_blend, inertialize, momentum};
+use crate::pose::{dead_blend, inertialize, input, momentum};
 use crate::world::World;
 use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Part, Place, PooledCells, PooledRows, Reader, SharedColumn,
@@ -59,12 +74,17 @@ struct Options<'a> {
     graph: Option<&'a GraphTables<'a>>,
     shape: Shape,
     root_motion: RootMotionMode,
-    /// The rows that one transition's offsets can take.
+    /// The rows that one transition's offsets can take, and those of them that are for the moving part.
     transition_rows: usize,
+    moving_transition_rows: usize,
+    /// Whether it can play what moves the fixed part.
+    moves_fixed_part: bool,
     /// The channels that keep their momentum through a transition.
     carriers: [u32; momentum::ROWS],
     /// Whether anything is read from its cues besides their commands.
     reports: bool,
+    /// Whether its clips' events are looked for.
+    fires_events: bool,
     keeps_changes: bool,
     /// Whether its pool of transitions has fewer places than it has characters.
     is_short_of_places: bool,
@@ -78,6 +98,7 @@ macro_rules! columns {
             crowds: &'a [Options<'a>],
             /// Those of a character's running transitions, one after another.
             offsets: PooledRows<'a>,
+            pub(crate) farewells: Farewells<'a>,
             $($(#[$doc])* $name: Column<'a, $value>,)*
         }
 
@@ -126,7 +147,11 @@ columns! {
     root_remainders: Remainders,
     event_counts: EventCount,
     events: StoredEvent,
+    /// Beside each event, what carries its payload.
+    event_items: u16,
+    open_ranges: OpenRange,
     echoes: Echo,
+    inputs: Row,
     curves: Row,
 }
 
@@ -154,12 +179,21 @@ impl<'a> CrowdDef<'_, 'a> {
         if self.inertializes() { 1 + self.shape().map_or(0, |shape| shape.branches) } else { 0 }
     }
 
-    /// An even number keeps each transition on cache lines of its own.
-    fn transition_rows(&self) -> usize {
-        let part = self.source().skeleton().layout().moving;
-        let dead =
-            self.shape().filter(|shape| shape.has_dead_blends).map_or(0, |_| dead_blend::rows_needed(part));
-        (momentum::ROWS + inertialize::rows_needed(part)).max(dead).next_multiple_of(2)
+    /// For the moving part and for the fixed part. An even number keeps each transition on cache lines of its own.
+    fn transition_rows(&self) -> [usize; 2] {
+        let [moving, fixed] = self.source().skeleton().layout().parts().map(|(part, _)| {
+            let dead = self
+                .shape()
+                .filter(|shape| shape.has_dead_blends)
+                .map_or(0, |_| dead_blend::rows_needed(part));
+            (momentum::ROWS + inertialize::rows_needed(part)).max(dead).next_multiple_of(2)
+        });
+        [moving, if self.moves_fixed_part() { fixed } else { 0 }]
+    }
+
+    /// Whether it can play what moves the fixed part of a pose: added clips, and pose inputs.
+    pub(super) fn moves_fixed_part(&self) -> bool {
+        self.max_added_clips > 0 || self.graph_tables().is_some_and(|graph| !graph.pose_inputs.is_empty())
     }
 
     fn inertializes(&self) -> bool {
@@ -202,8 +236,9 @@ impl<'a> Feature<'a> for Animation<'a> {
                 def,
                 "transitions",
                 |crowd| crowd.max_transitions,
-                |crowd| crowd.transitions_needed() * crowd.transition_rows(),
+                |crowd| crowd.transitions_needed() * crowd.transition_rows().iter().sum::<usize>(),
             ),
+            farewells: Farewells::carve(arena, def),
             states: column(arena, def, |crowd| {
                 crowd.graph_tables().map_or(crowd.inertializes().into(), state::words_needed)
             }),
@@ -222,6 +257,15 @@ impl<'a> Feature<'a> for Animation<'a> {
             root_remainders: column(arena, def, |crowd| (crowd.root_motion == RootMotionMode::Apply).into()),
             event_counts: column(arena, def, |crowd| crowd.events_needed().min(1)),
             events: column(arena, def, |crowd| crowd.events_needed()),
+            event_items: column(arena, def, |crowd| {
+                usize::from(crowd.source().has_payloads() || crowd.max_added_clips > 0)
+                    * crowd.events_needed()
+            }),
+            open_ranges: column(arena, def, |crowd| crowd.ranges_needed()),
+            inputs: column(arena, def, |crowd| {
+                crowd.graph_tables().map_or(0, |graph| graph.pose_inputs.len())
+                    * input::rows_needed(crowd.source().skeleton())
+            }),
             echoes: column(arena, def, |crowd| {
                 let has_groups = crowd.graph_tables().is_some_and(|it| it.players.len() > it.clocks.len());
                 let has_events = crowd.source().clips().any(|clip| !clip.motion().events().is_empty());
@@ -264,14 +308,15 @@ impl<'a> Feature<'a> for Animation<'a> {
     fn teleport(&mut self, _: Place) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
-        if let Part::Character(place) = part {
-            self.save_character(place, out);
+        match part {
+            Part::Shared => self.farewells.save(out),
+            Part::Character(place) => self.save_character(place, out),
         }
     }
 
     fn restore(&mut self, part: Part, from: &mut Reader) -> Result {
         match part {
-            Part::Shared => Ok(()),
+            Part::Shared => self.farewells.restore(from),
             Part::Character(place) if from.version == 1 => self.restore_version_1(place, from),
             Part::Character(place) => self.restore_character(place, from),
         }
@@ -285,23 +330,29 @@ impl<'a> Feature<'a> for Animation<'a> {
                 (old_graph, old.graph_state(place), graph, new.graph_state_mut(place))
             {
                 migrate(old_graph, from, graph, to);
+                new.take_over_slots(old, place);
+                new.take_over_inputs(old, place);
             }
         }
+        new.take_over_ranges(old);
     }
 }
 
 impl<'a> Options<'a> {
     fn of(def: &CrowdDef<'_, 'a>) -> Self {
+        let fires_events = def.events_needed() > 0 || def.has_emitters();
         let reports = def.root_motion != RootMotionMode::Off
-            || def.events_needed() > 0
-            || def.has_emitters()
+            || fires_events
             || def.ground_slots() > 0
             || curves::rows_needed(def) > 0;
         Self {
             graph: def.graph_tables(),
             shape: def.shape().unwrap_or_default(),
             root_motion: def.root_motion,
-            transition_rows: def.transition_rows(),
+            transition_rows: def.transition_rows().iter().sum(),
+            moving_transition_rows: def.transition_rows()[0],
+            moves_fixed_part: def.moves_fixed_part(),
+            fires_events,
             carriers: momentum::carriers(def.source().skeleton()),
             reports,
             keeps_changes: def.inertializes() || def.inertializes_root(),

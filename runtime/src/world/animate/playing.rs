@@ -10,7 +10,7 @@ use crate::world::{CharacterId, World};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlayingClip {
-    /// Its index in the pack that has the graph.
+    /// Its index in the pack that has the graph, or an added clip's handle.
     pub clip: usize,
     /// Where in that clip the pose lies, in seconds.
     pub time: f64,
@@ -31,9 +31,14 @@ impl World<'_> {
         let place = self.core.place(id)?;
         let count = self.graph_state(place)?.1.header.command_count as usize;
         let commands = self.features.animation.commands.row(place).get(..count).unwrap_or_default();
-        let samples =
-            commands.iter().enumerate().filter(|(_, it)| matches!(it.op, Op::SAMPLE | Op::ACCUMULATE));
-        Ok(samples.map(|(index, sample)| follow(sample, &commands[index + 1..])))
+        let clips = self.features.clips.of(place.crowd);
+        let samples = commands.iter().enumerate().filter(|(_, it)| it.op.is_sample());
+        let playing = samples.map(move |(index, it)| PlayingClip {
+            clip: clips.handle(it.clip),
+            ..follow(it, &commands[index + 1..])
+        });
+        // Pose inputs are no clips.
+        Ok(playing.filter(|playing| playing.clip != usize::MAX))
     }
 }
 
@@ -45,14 +50,15 @@ fn follow(sample: &Command, later: &[Command]) -> PlayingClip {
     let mut above = 0;
     for command in later {
         let mask = (command.mask != NO_MASK).then_some(command.mask.into());
-        match (command.op, above) {
+        let op = if command.op.is_overlay() { Op::OVERLAY } else { command.op };
+        match (op, above) {
             (Op::REST | Op::SAMPLE, _) => above += 1,
             (Op::MIRROR, 0) => playing.mirrored ^= true,
             (Op::WEIGH | Op::MERGE | Op::OVERLAY | Op::ADD | Op::ADD_IN_MESH_SPACE, 0) => {
                 playing.weight *= command.weight;
                 playing.mask = playing.mask.or(mask);
             }
-            (Op::OVERLAY, 1) if mask.is_none() => {
+            (Op::OVERLAY, 1) if mask.is_none() && command.clip == 0 => {
                 (playing.weight, above) = (playing.weight * (1.0 - command.weight), 0)
             }
             (Op::MERGE | Op::OVERLAY | Op::ADD | Op::ADD_IN_MESH_SPACE, _) => above -= 1,

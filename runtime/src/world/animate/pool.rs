@@ -36,7 +36,9 @@ impl ChunkJob<'_> {
                 words.copy_from_slice(state);
                 let own_seconds = self.controls.own_seconds(index, seconds);
                 let mut update = Update::new(graph, &cells.options.shape, own_seconds, false);
-                while let Some(segment) = (!claims).then(|| update.next(words, &mut worker.graph)).flatten() {
+                while let Some(segment) =
+                    (!claims).then(|| update.next(&self.clips, words, &mut worker.graph)).flatten()
+                {
                     claims = segment.requests > 0;
                 }
             }

@@ -1,13 +1,14 @@
 //! How far each character's clips carry it.
 
 use bytemuck::{Pod, Zeroable};
+use sinew_formats::RootTransform;
 use sinew_formats::records::GraphTables;
-use sinew_formats::{Pack, RootTransform};
 
-use super::{Animation, AnimationCells};
+use super::{Animation, AnimationCells, Options};
 use crate::error::{Error, Result, check_index};
 use crate::graph::Cue;
 use crate::pose::Matrix3x4;
+use crate::pose::clips::Clips;
 use crate::space::{Basis, Conversion, Space};
 use crate::world::core::{Crowd, Place};
 use crate::world::{CharacterId, World};
@@ -46,7 +47,17 @@ impl RootMotion {
         outward.transform(self.through(&inward).applied_to(inward.transform(transform)))
     }
 
-    fn through(self, basis: &Basis) -> Self {
+    /// The step of a body of `crowd` whose clips take `step`.
+    #[inline]
+    pub(super) fn of(step: RootTransform, crowd: &Crowd) -> Self {
+        let translation = step.translation.map(|it| it as f32);
+        Self {
+            translation: crowd.retarget.as_ref().map_or(translation, |it| it.travel(translation)),
+            yaw: step.yaw as f32,
+        }
+    }
+
+    pub(super) fn through(self, basis: &Basis) -> Self {
         Self { translation: basis.point(self.translation), yaw: self.yaw * basis.handedness() }
     }
 
@@ -91,7 +102,7 @@ impl World<'_> {
     }
 }
 
-const NOT_REPORTED: Error = Error::Invalid("the crowd was made with root_motion off");
+pub(super) const NOT_REPORTED: Error = Error::Invalid("the crowd was made with root_motion off");
 
 /// A root's step or its velocity: x, y, z and yaw.
 pub(super) type Channels = [f64; 4];
@@ -150,30 +161,37 @@ pub(super) fn channels_of(step: RootTransform, mirroring: Option<&GraphTables>) 
     }
 }
 
+/// The step of `cues`, on top of `sum`. Each clip's is taken in its own root's frame, and only then blended.
+#[inline]
+pub(super) fn step_of(options: &Options, clips: &Clips, cues: &[Cue], mut sum: Channels) -> RootTransform {
+    for playing in cues.iter().filter(|cue| cue.is_clip()).map(|cue| &cue.playing) {
+        let Some(clip) = clips.clip(playing.clip.into()).filter(|_| playing.motion_weight > 0.0) else {
+            continue;
+        };
+        let step = channels_of(playing.travel.root_delta(clip), options.graph.filter(|_| playing.mirrored));
+        sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += f64::from(playing.motion_weight) * step);
+    }
+    let [x, y, z, yaw] = sum;
+    RootTransform { translation: [x, y, z], yaw }
+}
+
 impl AnimationCells<'_> {
-    /// The root's step in one segment. Each clip's is taken in its own root's frame, and only then blended.
+    /// The root's step in one segment.
     #[inline]
     pub(super) fn root_step(
         &mut self,
         index: usize,
-        pack: &Pack,
+        clips: &Clips,
         cues: &[Cue],
         seconds: f64,
     ) -> RootTransform {
         if self.options.root_motion == RootMotionMode::Off {
             return RootTransform::IDENTITY;
         }
-        let mut sum = self.coast(index, seconds);
-        for playing in cues.iter().filter(|cue| cue.is_clip()).map(|cue| &cue.playing) {
-            let Some(clip) = pack.clip(playing.clip.into()).filter(|_| playing.motion_weight > 0.0) else {
-                continue;
-            };
-            let step =
-                channels_of(playing.travel.root_delta(clip), self.options.graph.filter(|_| playing.mirrored));
-            sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += f64::from(playing.motion_weight) * step);
-        }
-        let [x, y, z, yaw] = sum;
-        RootTransform { translation: [x, y, z], yaw }
+        let inertia = self.root_inertias.all_mut().get_mut(index);
+        let coasted = inertia
+            .map_or([0.0; 4], |inertia| inertia.coast(self.options, self.states.row_mut(index), seconds));
+        step_of(self.options, clips, cues, coasted)
     }
 
     #[inline]
@@ -185,10 +203,7 @@ impl AnimationCells<'_> {
         transform: &mut [Matrix3x4],
     ) {
         let [report] = self.root_motions.row_mut(index) else { return };
-        *report = RootMotion { translation: step.translation.map(|it| it as f32), yaw: step.yaw as f32 };
-        if let Some(retarget) = &crowd.retarget {
-            report.translation = retarget.travel(report.translation);
-        }
+        *report = RootMotion::of(step, crowd);
         if let ([transform], [remainders]) = (transform, self.root_remainders.row_mut(index)) {
             remainders.apply(*report, transform);
         }

@@ -24,13 +24,15 @@ impl World<'_> {
             size_of::<u64>() * self.source(crowd)?.clips().len(),
             size_of_val(counts),
         )?;
+        let own = self.source(crowd)?.clips().len();
         let mut storage = [Command::new(Op::REST); MAX_COMMANDS];
         for place in self.written().filter(|id| id.crowd() == crowd).map(|id| id.place()) {
             if !self.features.details.was_sampled(place) {
                 continue;
             }
             let commands = self.commands_of(place, &mut storage).iter();
-            for sample in commands.filter(|command| matches!(command.op, Op::SAMPLE | Op::ACCUMULATE)) {
+            for sample in commands.filter(|command| command.op.is_sample() && usize::from(command.clip) < own)
+            {
                 if let Some(count) = counts.get_mut(usize::from(sample.clip)) {
                     *count = count.saturating_add(1);
                 }
@@ -47,7 +49,7 @@ impl World<'_> {
         }
         let states = layer_state::in_use(self.features.layers.states.row(place));
         let mut commands = CommandList::new(storage);
-        layer_state::emit(states, self.core.crowds[place.crowd].source, &mut commands);
+        layer_state::emit(states, &self.features.clips.of(place.crowd), &mut commands);
         commands.finish()
     }
 }

@@ -38,7 +38,10 @@ plain_columns!(
     root_remainders,
     event_counts,
     events,
+    event_items,
+    open_ranges,
     echoes,
+    inputs,
     curves
 );
 

@@ -1,9 +1,12 @@
 //! Reading and setting where a character is in its graph.
 
+use core::cell::Cell;
+
 use sinew_formats::records::{GraphTables, NO_INDEX, NodeKind, NodeRecord};
 
 use crate::error::{Error, Result, check_index};
 use crate::graph::Move;
+use crate::graph::notices::note_entry;
 use crate::graph::state::{Clock, Switch};
 use crate::world::{CharacterId, World};
 
@@ -23,7 +26,43 @@ pub struct CurrentState {
     pub progress: f32,
 }
 
-impl World<'_> {
+/// How a machine or a select node came to its state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TakenTransition<'a> {
+    /// The state that it leaves. There is none if the host or a select node chose the state, once that fade is over.
+    pub from: Option<usize>,
+    /// The state that it leads to. Transitions of no duration may have led on from there.
+    pub to: usize,
+    /// Its condition, as the rig file has it.
+    pub condition: &'a str,
+    /// The seconds of its fade.
+    pub duration: f32,
+    /// How long ago it was taken, as its node's `speed` counts seconds.
+    pub seconds_ago: f64,
+}
+
+impl<'a> World<'a> {
+    /// The transition that a machine or a select node last took. There is none while it is in the state that it started
+    /// in, or plays no part.
+    /// # Errors
+    /// As [`state`](Self::state).
+    pub fn last_transition(&self, id: CharacterId, node: usize) -> Result<Option<TakenTransition<'a>>> {
+        let Some(now) = self.state(id, node)? else { return Ok(None) };
+        let ((graph, state), names) =
+            (self.graph_state(id.place())?, self.core.crowds[id.crowd()].source.graph());
+        let switch = &state.switches[usize::from(graph.nodes[node].detail)];
+        let (index, states) = (usize::from(switch.transition), graph.nodes[node].items.of(graph.states));
+        let from = states.iter().position(|state| state.transitions.range().contains(&index));
+        Ok(graph.transitions.get(index).zip(names).map(|(record, names)| TakenTransition {
+            from: from.or(now.previous),
+            to: from.map_or(now.state, |_| record.target.into()),
+            condition: names.text(record.text),
+            duration: record.blend.duration,
+            seconds_ago: switch.readings.time.abs(),
+        }))
+    }
+
     /// The state of the machine or select node that [`Graph::find_node`](crate::Graph::find_node)
     /// calls `node`, or `None` if that played no part in the last advance.
     /// # Errors
@@ -60,6 +99,7 @@ impl World<'_> {
         } else if switch.current != target {
             let chosen = Move { target, transition: graph.switches[index].default as u16 };
             switch.begin(chosen, graph, record.items.of(graph.states), state.clocks);
+            note_entry(record, Cell::from_mut(state.values).as_slice_of_cells());
         }
         Ok(())
     }

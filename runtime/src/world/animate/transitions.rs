@@ -4,15 +4,16 @@
 //! smooth pose and the joints outside a layer's mask see nothing. The host's applies to the final pose.
 
 use bytemuck::{Pod, Zeroable};
+use sinew_formats::Row;
 use sinew_formats::records::NO_MASK;
-use sinew_formats::{Pack, Row};
 
-use super::AnimationCells;
+use super::{AnimationCells, Options};
 use crate::error::{Error, Result, check_index};
 use crate::graph::branch::{Branch, speed_of};
 use crate::graph::history::Recording;
 use crate::graph::state::{State, StateView};
 use crate::graph::{Cue, Request};
+use crate::pose::clips::Clips;
 use crate::pose::command::{Command, CommandList, Op};
 use crate::pose::inertialize_kernel::check_seconds;
 use crate::world::{CharacterId, World};
@@ -92,6 +93,21 @@ impl World<'_> {
     }
 }
 
+impl Options<'_> {
+    /// How many times as fast as the character the clocks of `node` run.
+    #[inline]
+    pub(super) fn speed_of(&self, words: &mut [u64], node: u16) -> f32 {
+        let graph = self.graph.filter(|_| self.shape.has_speeds);
+        graph.and_then(|graph| Some(speed_of(graph, State::new(graph, words)?.values, node))).unwrap_or(1.0)
+    }
+
+    /// Whether a transition has offsets for the fixed part too.
+    #[inline]
+    pub(super) fn is_wide(&self, transition: &Transition) -> bool {
+        transition.rows as usize > self.moving_transition_rows
+    }
+}
+
 impl AnimationCells<'_> {
     #[inline(always)]
     pub(super) fn has_wish(&self, index: usize) -> bool {
@@ -108,15 +124,9 @@ impl AnimationCells<'_> {
         !self.transitions.all().is_empty() && self.transitions.row(index).iter().any(Transition::is_running)
     }
 
-    /// How many times as fast as the character the clocks of `node` run.
     #[inline]
     pub(super) fn speed_of(&mut self, index: usize, node: u16) -> f32 {
-        let graph = self.options.graph.filter(|_| self.options.shape.has_speeds);
-        graph
-            .and_then(|graph| {
-                Some(speed_of(graph, State::new(graph, self.states.row_mut(index))?.values, node))
-            })
-            .unwrap_or(1.0)
+        self.options.speed_of(self.states.row_mut(index), node)
     }
 
     /// Lets a segment pass. A transition ends early if its branch is no longer among the `cues`.
@@ -138,7 +148,7 @@ impl AnimationCells<'_> {
     pub(super) fn splice<'c>(
         &self,
         index: usize,
-        pack: &Pack,
+        pack: &Clips,
         recording: Recording,
         Splice { branch, seconds, with_own }: Splice,
         out: &'c mut [Command],
@@ -168,6 +178,8 @@ impl AnimationCells<'_> {
                 list.push(Command {
                     time: (number * self.options.transition_rows) as f64,
                     weight: (transition.elapsed + seconds) / transition.request.duration,
+                    clip: u16::from(self.options.is_wide(transition))
+                        * (self.options.moving_transition_rows / 2) as u16,
                     ..Command::new(if is_dead { Op::DEAD_BLEND } else { Op::INERTIALIZE })
                 });
                 last = Some(transition.branch.order());

@@ -9,8 +9,7 @@ use sinew_lanes::{Invariant, Lanes};
 
 use super::output::Output;
 use crate::pose::batch::Batch;
-use crate::pose::library::Library;
-use crate::pose::plan::Plan;
+use crate::pose::plan::{Plan, Wanted};
 use crate::retarget::Retarget;
 use crate::space::Conversion;
 use crate::world::def::{CrowdDef, Lod, OutputKind, WorldDef};
@@ -26,11 +25,12 @@ pub(crate) struct Crowd<'a> {
     pub(crate) retarget: Option<Retarget<'a>>,
     pub(crate) space: Conversion,
     pub(crate) capacity: usize,
-    pub(crate) library: Library<'a>,
     /// Where the characters' places are.
     pub(crate) output: Output,
     /// The full pose, then each [`Lod`].
     pub(crate) lods: &'a [LodPlan<'a>],
+    /// The same for poses whose fixed parts move too, if the crowd can have any.
+    pub(crate) wide_lods: &'a [LodPlan<'a>],
     /// Whether a frame may leave some of its characters unposed.
     pub(crate) skips_poses: bool,
     /// Its part of the world's chunks.
@@ -44,6 +44,10 @@ pub(crate) struct Crowd<'a> {
 pub(crate) struct LodPlan<'a> {
     pub(crate) plan: Plan<'a>,
     pub(crate) output: Output,
+    /// Among the crowd's levels of detail.
+    pub(crate) index: u8,
+    /// Whether it is for poses whose fixed parts move too.
+    pub(crate) is_wide: bool,
     /// The index of the mask whose left-out joints rest.
     pub(crate) mask: Option<usize>,
     /// A bit for each pose stage that runs, in the order of the list of features.
@@ -75,20 +79,21 @@ impl<'a> Crowd<'a> {
             let (capacity, chunk_size) = (crowd.capacity as usize, chunk_size(def, crowd));
             let chunks = next_chunk..next_chunk + capacity.div_ceil(chunk_size);
             let output = Output::new(crowd, &crowd.output.layout, next_byte, total);
-            let lod_plan = |arena: &mut Arena<'a>, lod_index: usize| {
+            let lod_plan = |arena: &mut Arena<'a>, lod_index: usize, is_wide: bool| {
                 LodPlan::carve(
                     arena,
                     crowd,
-                    lod_index,
+                    (lod_index, is_wide),
                     stages(crowd, &crowd.lod(lod_index)),
                     def,
                     Output::new(crowd, &crowd.layout_at(lod_index), next_byte, total),
                 )
             };
-            let lods = arena.nested(1 + crowd.lods.len(), lod_plan);
+            let lods = arena.nested(1 + crowd.lods.len(), |arena, index| lod_plan(arena, index, false));
+            let wide_count = usize::from(crowd.can_be_wide()) * (1 + crowd.lods.len());
+            let wide_lods = arena.nested(wide_count, |arena, index| lod_plan(arena, index, true));
             (next_chunk, next_byte) = (chunks.end, output.range(0..capacity).end);
             let (pack, source) = (crowd.pack, crowd.source());
-            let library = Library::carve(arena, source);
             let retarget = crowd.source.and_then(|_| Retarget::carve(arena, pack));
             Self {
                 pack,
@@ -96,9 +101,9 @@ impl<'a> Crowd<'a> {
                 retarget,
                 space: def.conversion(),
                 capacity,
-                library,
                 output,
                 lods,
+                wide_lods,
                 skips_poses: crowd.has_detail(),
                 chunks,
                 chunk_size,
@@ -107,20 +112,25 @@ impl<'a> Crowd<'a> {
         })
     }
 
-    /// The first `count` of a worker's local `poses` as a batch of the body's. Those are used up.
+    /// The batch of the source's skeleton that `rows` start with, as one of the body's. A worker's `poses` are used up.
     #[inline(always)]
     pub(crate) fn batch<'w, L: Lanes>(
         &'w self,
-        count: usize,
+        is_wide: bool,
         poses: &'w mut [Row],
         rows: &'w mut [Row],
         scratch: &mut [Row],
     ) -> Batch<'w> {
-        let batch = Batch::transpose::<L>(self.source.skeleton(), poses, count, rows);
-        match &self.retarget {
-            Some(retarget) => retarget.apply::<L>(&batch, poses, scratch),
-            None => batch,
+        const HAS_ROOM: &str = "a worker has room for a batch of each crowd";
+        let (source, body) = (self.source.skeleton(), self.pack.skeleton());
+        let batch = Batch::over(source, rows.get_mut(..Batch::rows_for(source, is_wide)).because(HAS_ROOM));
+        let Some(retarget) = &self.retarget else { return batch };
+        let rows = poses.get_mut(..Batch::rows_for(body, is_wide)).because(HAS_ROOM);
+        retarget.apply::<L>(&batch, rows, scratch);
+        if is_wide {
+            Batch::widen(body, rows);
         }
+        Batch::over(body, rows)
     }
 
     /// Whether pose stage number `bit` runs at full detail.
@@ -155,7 +165,7 @@ impl<'a> LodPlan<'a> {
     fn carve(
         arena: &mut Arena<'a>,
         def: &CrowdDef,
-        lod_index: usize,
+        (lod_index, is_wide): (usize, bool),
         stages: u32,
         world: &WorldDef,
         mut output: Output,
@@ -167,9 +177,15 @@ impl<'a> LodPlan<'a> {
         );
         let from_engine =
             Some(world.conversion()).filter(Conversion::is_needed).map(|it| it.inward.as_matrix());
-        let plan = Plan::carve(arena, world.backend, skeleton, &layout, mask, skinning, from_engine);
+        let plan = Plan::carve(
+            arena,
+            world.backend,
+            skeleton,
+            &layout,
+            Wanted { mask, skinning, from_engine, is_wide },
+        );
         output.note_repeats(plan.firsts());
-        Self { plan, output, mask: def.lod(lod_index).mask, stages }
+        Self { plan, output, index: lod_index as u8, is_wide, mask: def.lod(lod_index).mask, stages }
     }
 }
 

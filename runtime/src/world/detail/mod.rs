@@ -172,6 +172,15 @@ impl Details<'_> {
         }
     }
 
+    pub(crate) fn set_tracked(&mut self, place: Place, is_tracked: bool) {
+        if let [pace] = self.paces.row_mut(place)
+            && pace.is_tracked != u8::from(is_tracked)
+        {
+            (pace.is_tracked, pace.progress) = (is_tracked.into(), Progress::default());
+            self.force_pose_next_frame(place);
+        }
+    }
+
     /// Whether its output holds nothing usable yet.
     pub(crate) fn awaits_first_pose(&self, place: Place) -> bool {
         self.paces.row(place).iter().any(|pace| pace.has(URGENT) && !pace.has(CHOSEN))
@@ -199,7 +208,7 @@ impl DetailCells<'_> {
     /// The level of detail at which the character is written in this frame, if it is.
     #[inline(always)]
     pub(crate) fn chosen(&self, index: usize) -> Option<u8> {
-        self.paces.all().get(index).map_or(Some(0), |pace| pace.has(CHOSEN).then_some(pace.lod_index))
+        self.paces.all().get(index).map_or(Some(0), |pace| pace.has(CHOSEN).then_some(pace.lod()))
     }
 }
 
@@ -220,8 +229,8 @@ impl ChunkJob<'_> {
             if !slot.is_alive() {
                 continue;
             }
-            let joints = crowd.joints_posed(pace.lod_index);
-            let rate = if pace.has(INTERPOLATED) {
+            let joints = crowd.joints_posed(pace.lod());
+            let rate = if pace.has(INTERPOLATED) || pace.is_tracked != 0 {
                 load.add_steady(ONE_POSE, joints);
                 pace.full_rate
             } else {

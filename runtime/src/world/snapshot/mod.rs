@@ -42,6 +42,7 @@ impl World<'_> {
         let has_no_output = self.features.details.awaits_first_pose(place);
         self.read_snapshot(Part::Character(place), snapshot)?;
         self.keep_given_detail(place);
+        self.relink(place);
         // Its output can't wait for the snapshot's turn. Forcing any other pose would change a rollback's results.
         if has_no_output {
             self.features.details.force_pose_next_frame(place);
@@ -64,13 +65,15 @@ impl World<'_> {
     /// Goes back to a snapshot of this world, or of one made from the same packs and capacities. The
     /// same calls then give the same handles and the same bits as they did the first time.
     ///
-    /// The camera isn't rewound: a character keeps the [`Detail`](super::Detail) that it was last given, if any.
+    /// The camera isn't rewound: a character keeps the [`Detail`](super::Detail) that it was last given, if any. Nor are
+    /// added packs: their clips are found by name, and those that are gone stop.
     /// # Errors
     /// If the snapshot is damaged, or from other packs, other capacities or a later release.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result {
         // Edges to characters that come back to life count again.
         self.core.schedule.invalidate();
         self.read_snapshot(Part::Shared, snapshot)?;
+        self.relink_all();
         let mut cursor = Cursor::default();
         while let Some(place) = cursor.next(&self.core) {
             self.keep_given_detail(place);

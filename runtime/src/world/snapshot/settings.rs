@@ -22,7 +22,7 @@ enum Need {
 type Setting = (&'static str, Need, fn(&WorldDef, &CrowdDef) -> u32);
 
 /// Snapshots hold them in this order, so add to the end.
-const SETTINGS: [Setting; 15] = [
+const SETTINGS: [Setting; 18] = [
     ("graph", Need::Same, |_, crowd| crowd.graph.into()),
     ("max_layers", Need::Same, |_, crowd| crowd.max_layers),
     ("capacity", Need::Nothing, |_, crowd| crowd.capacity),
@@ -38,6 +38,9 @@ const SETTINGS: [Setting; 15] = [
     ("detail", Need::Same, |_, crowd| crowd.has_detail().into()),
     ("deform.max_deformed", Need::Nothing, |_, crowd| crowd.deform.max_deformed),
     ("max_attachments", Need::Nothing, |world, _| world.max_attachments),
+    ("max_added_clips", Need::SameUse, |_, crowd| crowd.max_added_clips.min(1)),
+    ("max_overrides", Need::Same, |_, crowd| crowd.max_overrides),
+    ("max_tracked", Need::SameUse, |_, crowd| crowd.max_tracked.min(crowd.capacity)),
 ];
 
 type Values = [u32; SETTINGS.len()];

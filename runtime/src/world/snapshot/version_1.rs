@@ -90,7 +90,10 @@ impl World<'_> {
                 .restore(Part::Character(place), &mut block.followed_by(&pooled).on_trial(from.is_trial))?;
         }
         if !from.is_trial {
-            Saved::reset(&mut self.features.controls, place);
+            let newer = self
+                .block_owners_mut()
+                .filter(|owner| BLOCKS.iter().all(|(tag, _)| **tag != owner.kind().tag));
+            newer.for_each(|owner| owner.reset(place));
             self.features.layers.set_count(place, counts.layers as usize);
         }
         Ok(())

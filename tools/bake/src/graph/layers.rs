@@ -29,7 +29,8 @@ impl<'a> Compiler<'a> {
             let mut records: Vec<LayerRecord> = Vec::new();
             for layer in layers {
                 let node: u16 = compiler.next_node();
-                let own: Summary = compiler.node(&layer.node, &inner)?;
+                let own: Summary =
+                    compiler.node(&layer.node, &Context { is_layer: true, ..inner.clone() })?;
                 records.push(LayerRecord { node, ..compiler.layer(layer, own, context)? });
                 (sum.commands, sum.poses) = (sum.commands + own.commands + 1, sum.poses.max(2 + own.poses));
             }
@@ -57,15 +58,13 @@ impl<'a> Compiler<'a> {
         let mode = match plays.kind {
             Some(ClipKind::Additive) => LayerMode::Additive,
             Some(ClipKind::MeshAdditive) => LayerMode::MeshAdditive,
+            _ if layer.in_mesh_space => LayerMode::MeshOverlay,
             _ => LayerMode::Overlay,
         };
         let weight = layer.weight.as_ref().map(|weight| self.expression(weight, Use::Weight)).transpose()?;
         Ok(LayerRecord {
             weight: weight.unwrap_or(Term::constant(1.0)),
-            root_motion: layer
-                .root_motion
-                .unwrap_or(mode == LayerMode::Overlay && layer.mask.is_none())
-                .into(),
+            root_motion: layer.root_motion.unwrap_or(!plays.is_additive() && layer.mask.is_none()).into(),
             gate: self.gate(layer.inertialize.as_ref(), origin, context)?,
             mode: mode as u8,
             mask: self.mask(layer.mask.as_ref())?,

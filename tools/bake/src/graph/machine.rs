@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use sinew_formats::records::{
-    Blend, BlendMode, Easing, NodeKind as Stored, NodeRecord, StateRecord, SwitchRecord, Term,
-    TransitionRecord,
+    Blend, BlendMode, Easing, NodeKind as Stored, NodeRecord, ReporterRecord, StateRecord, SwitchRecord,
+    Term, TransitionRecord,
 };
 use sinew_source::Result;
 use sinew_source::graph::{Fade, FadeCurve, FadeKind, Machine, Node, NodeKind, Origin, Text, Transition};
@@ -100,6 +100,10 @@ impl<'a> Compiler<'a> {
                 .push(state.origin.error(format!("no transition reaches the state {:?}", state.text)));
         }
         self.record_node(Stored::Machine, origin, context, |compiler, record| {
+            if machine.events {
+                record.reported = compiler.new_values(1, origin)? + 1;
+                compiler.tables.reporters.push(ReporterRecord(compiler.next_node() - 1));
+            }
             compiler.switch(record, &choices, (entry, &machine.fade), origin, context)
         })
     }

@@ -1,4 +1,4 @@
-//! A mirror as the runtime applies it: where each moving float comes from, and constants for each block.
+//! A mirror as the runtime applies it: where each float comes from, and constants for each block.
 
 use glam::{DMat3, DVec4};
 use sinew_formats::records::{LANES, MirrorJoint, MirrorRecord, MirrorSource};
@@ -16,9 +16,17 @@ pub(crate) fn mirrored_partner(mirror: &Mirror, Channel { kind, index }: Channel
     }
 }
 
-pub(super) fn write(mirror: &Mirror, layout: &Layout, writer: &mut PackWriter) {
+pub(super) fn write(mirror: &Mirror, layout: &Layout, with_fixed_part: bool, writer: &mut PackWriter) {
+    write_part(mirror, layout, &layout.moving, writer);
+    if with_fixed_part {
+        write_part(mirror, layout, &layout.fixed, writer);
+    }
+    writer.push(&Vec::from_iter(mirror.joints.iter().map(|joint| MirrorJoint(joint.partner as u32))));
+}
+
+fn write_part(mirror: &Mirror, layout: &Layout, blocks: &[Block], writer: &mut PackWriter) {
     let mut constants: Vec<Row> = Vec::new();
-    for block in &layout.moving {
+    for block in blocks {
         for (component, row) in block.rows().enumerate() {
             // Spare lanes keep their own value.
             let mut sources = MirrorSource(std::array::from_fn(|lane| (LANES * row + lane) as u32));
@@ -34,7 +42,6 @@ pub(super) fn write(mirror: &Mirror, layout: &Layout, writer: &mut PackWriter) {
     }
     let constants = writer.push(&constants);
     writer.push(&[MirrorRecord { constants, axis: mirror.axis as u32 }]);
-    writer.push(&Vec::from_iter(mirror.joints.iter().map(|joint| MirrorJoint(joint.partner as u32))));
 }
 
 fn block_constants(mirror: &Mirror, block: &Block) -> Vec<Row> {

@@ -1,6 +1,7 @@
 //! Checks a source graph, and compiles it into the flat tables of a pack.
 
 mod expression;
+mod host;
 mod layers;
 mod lift_offs;
 mod machine;
@@ -17,13 +18,14 @@ use std::collections::{HashMap, HashSet};
 
 pub(super) use mirror::mirrored_partner;
 use nodes::Context;
-use sinew_formats::records::{GraphRecord, NO_MASK};
+use sinew_formats::records::{GraphRecord, LayerMode, LayerRecord, NO_MASK, NodeKind};
 use sinew_formats::{ClipKind, PackWriter};
 use sinew_source::edit::Mirror;
 use sinew_source::graph::{Graph, Node, Origin, Text};
 use sinew_source::{Character, Result, Warning};
 use tables::Tables;
 
+use super::channel::{Channel, Kind};
 use super::layout::Layout;
 
 /// The most poses that the commands of a character can stack.
@@ -50,6 +52,9 @@ struct Compiler<'a> {
     groups: sync::Groups,
     /// How often each label has been made into a key.
     labels: HashMap<String, u64>,
+    /// The names of the slots so far, and of the pose inputs.
+    slots: Vec<&'a str>,
+    pose_inputs: Vec<&'a str>,
     mirror: Option<Mirror>,
     warnings: Vec<Warning>,
 }
@@ -85,7 +90,28 @@ impl CompiledGraph {
     pub fn write(&self, layout: &Layout, writer: &mut PackWriter) {
         writer.push(&[self.record]);
         self.tables.write(writer);
-        self.mirror.iter().for_each(|found| mirror::write(found, layout, writer));
+        // Only what the host plays can take a fixed channel away from rest.
+        let has_ports: bool = !(self.tables.slots.is_empty() && self.tables.pose_inputs.is_empty());
+        self.mirror.iter().for_each(|found| mirror::write(found, layout, has_ports, writer));
+    }
+
+    /// The rotations that overlays in mesh space change, whatever the clips do: those where a mask's weight steps.
+    pub fn channels(&self, character: &Character) -> Vec<Channel> {
+        let layers =
+            Vec::from_iter(self.tables.layers.iter().filter(|it| it.mode == LayerMode::MeshOverlay as u8));
+        // A slot can play a clip under any mask.
+        let is_slot =
+            |layer: &LayerRecord| self.tables.nodes[usize::from(layer.node)].kind == NodeKind::Slot as u8;
+        let masks = (0..)
+            .zip(&character.masks)
+            .filter(|(mask, _)| layers.iter().any(|it| it.mask == *mask || is_slot(it)));
+        let steps = masks.flat_map(|(_, mask): (u8, _)| {
+            let joints = character.skeleton.joints.iter().enumerate();
+            joints.filter(|(index, it)| {
+                it.parent.is_some_and(|parent| mask.joints[parent] != mask.joints[*index])
+            })
+        });
+        steps.map(|(index, _)| Channel { kind: Kind::Rotation, index }).collect()
     }
 }
 
@@ -107,6 +133,8 @@ impl<'a> Compiler<'a> {
             record: GraphRecord::default(),
             groups: sync::Groups::default(),
             labels: HashMap::new(),
+            slots: Vec::new(),
+            pose_inputs: Vec::new(),
             mirror: None,
             warnings: Vec::new(),
         };

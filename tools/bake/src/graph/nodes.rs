@@ -24,6 +24,8 @@ pub(super) struct Context<'a> {
     pub label: &'a str,
     /// Whether it always has all the weight of its sum.
     pub sole: bool,
+    /// Whether it is a layer itself, with no node in between.
+    pub is_layer: bool,
     /// The product of the constant speeds.
     pub speed: f64,
     /// Whether it is always mirrored.
@@ -38,6 +40,7 @@ impl<'a> Context<'a> {
             name: None,
             label: "",
             sole: true,
+            is_layer: false,
             speed: 1.0,
             mirrored: false,
             timing: Timing::default(),
@@ -46,7 +49,7 @@ impl<'a> Context<'a> {
 
     /// For the inputs of the node that this is for.
     pub fn below(&self, sole: bool) -> Self {
-        Self { depth: self.depth + 1, name: None, sole, ..self.clone() }
+        Self { depth: self.depth + 1, name: None, sole, is_layer: false, ..self.clone() }
     }
 
     /// The real seconds that a fade of `duration` takes under the constant speeds.
@@ -117,6 +120,8 @@ impl<'a> Compiler<'a> {
             NodeKind::Select { by, options, fade } => self.select(by, options, fade, origin, context),
             NodeKind::Machine(machine) => self.machine(machine, origin, context),
             NodeKind::Layers(base, layers) => self.layers(base, layers, origin, context),
+            NodeKind::Slot(name) => self.slot(name, context),
+            NodeKind::Input(name) => self.pose_input(name, context),
         }
     }
 

@@ -3,8 +3,8 @@
 use sinew_formats::PackWriter;
 use sinew_formats::records::{
     ClockRecord, EdgeRecord, GateRecord, InputRecord, LayerRecord, MAX_GRAPH_RECORDS, NodeRecord,
-    ParameterRecord, PlayerRecord, SpaceRecord, Span, StateRecord, SwitchRecord, SyncPoint, Term,
-    TransitionRecord, TriangleRecord, UpkeepRecord,
+    ParameterRecord, PlayerRecord, PoseInputRecord, ReporterRecord, SlotRecord, SpaceRecord, Span,
+    StateRecord, SwitchRecord, SyncPoint, Term, TransitionRecord, TriangleRecord, UpkeepRecord,
 };
 use sinew_source::Result;
 use sinew_source::graph::Origin;
@@ -29,6 +29,9 @@ pub(super) struct Tables {
     pub switches: Vec<SwitchRecord>,
     pub states: Vec<StateRecord>,
     pub transitions: Vec<TransitionRecord>,
+    pub slots: Vec<SlotRecord>,
+    pub pose_inputs: Vec<PoseInputRecord>,
+    pub reporters: Vec<ReporterRecord>,
 }
 
 /// Appends `records`, as long as 16 bits can index the table.
@@ -64,6 +67,9 @@ impl Tables {
         writer.push(&renamed(&self.nodes, base, |record| &mut record.name));
         writer.push(&renamed(&self.states, base, |record| &mut record.name));
         writer.push(&renamed(&self.transitions, base, |record| &mut record.text));
+        writer.push(&renamed(&self.slots, base, |record| &mut record.name));
+        writer.push(&renamed(&self.pose_inputs, base, |record| &mut record.0));
+        writer.push(&self.reporters);
         writer.push(&self.upkeep);
         writer.push(&self.terms);
         writer.push(&self.inputs);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec4};
 
-use crate::{Clip, Contact, Event, Interpolation, JointTracks, Key, Motion, Track};
+use crate::{Clip, Contact, Event, Interpolation, JointTracks, Key, Motion, Section, Track};
 
 /// Keys this close to a cut are taken to be on it: their times were probably stored as `f32`.
 fn slack(time: f64) -> f64 {
@@ -49,9 +49,14 @@ fn cut_motion(clip: &Clip, start: f64, end: f64) -> Motion {
         *key = (unturn * (*key - first).truncate()).extend(key.w - first.w);
     }
     let within = |events: &[Event]| {
-        let kept =
-            events.iter().filter(|event| (start - slack(start)..=end + slack(end)).contains(&event.time));
-        kept.map(|event| Event { time: event.time.clamp(start, end) - start, ..event.clone() }).collect()
+        let inside = |time: f64| time.clamp(start, end) - start;
+        let is_kept = |event: &&Event| match event.end {
+            Some(last) => inside(event.time) < inside(last),
+            None => (start - slack(start)..=end + slack(end)).contains(&event.time),
+        };
+        let cut =
+            |event: &Event| Event { time: inside(event.time), end: event.end.map(inside), ..event.clone() };
+        events.iter().filter(is_kept).map(cut).collect()
     };
     // A contact that spans a loop's seam has a part at either end.
     let parts = motion.contacts.iter().flat_map(|&contact| {
@@ -66,6 +71,9 @@ fn cut_motion(clip: &Clip, start: f64, end: f64) -> Motion {
         velocity: motion.velocity.map(|velocity| unturn * velocity),
         events: within(&motion.events),
         markers: within(&motion.markers),
+        sections: (motion.sections.iter().filter(|section| (start..end).contains(&section.start)))
+            .map(|section| Section { start: section.start - start, ..section.clone() })
+            .collect(),
         contacts: parts.filter(|contact| contact.start < contact.end).collect(),
     }
 }

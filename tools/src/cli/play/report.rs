@@ -1,9 +1,10 @@
 //! What `sinew play` prints: a table of what changes, or every frame as JSON.
 
+use glam::Affine3A;
 use serde_json::{Map, Value, json};
-use sinew_runtime::{CurrentState, FiredEvent, Graph, Pack};
+use sinew_runtime::{CurrentState, EventKind, Graph, Matrix3x4, Pack, SlotStatus};
 
-use super::timeline::Moment;
+use super::timeline::{Moment, NamedEvent};
 use crate::cli::diagram::node_name;
 use crate::cli::output::{Table, json_f32};
 
@@ -15,6 +16,8 @@ pub(super) struct Report<'a> {
     joints: Vec<usize>,
     table: Table,
     states: Vec<(usize, CurrentState)>,
+    /// Each playing slot, with its ticket and its section.
+    slots: Vec<(usize, u32, Option<usize>)>,
 }
 
 fn state_name<'a>(graph: &Graph<'a>, node: usize, state: usize) -> &'a str {
@@ -25,17 +28,14 @@ fn state_name<'a>(graph: &Graph<'a>, node: usize, state: usize) -> &'a str {
 pub(super) fn label(graph: &Graph, moment: &Moment) -> String {
     let moved = moment.states.iter().filter(|(_, state)| f64::from(state.time) < moment.time - 1e-3);
     let latest = moved.min_by(|a, b| a.1.time.total_cmp(&b.1.time)).or(moment.states.first());
-    format!(
-        "{:.2} s  {}",
-        moment.time,
-        latest.map_or("", |(node, state)| state_name(graph, *node, state.state))
-    )
+    let state: &str = latest.map_or("", |(node, state)| state_name(graph, *node, state.state));
+    format!("{:.2} s  {}", moment.time, moment.slots.last().map_or(state, |(_, clip, _)| clip))
 }
 
 impl<'a> Report<'a> {
     pub fn new(pack: &'a Pack<'a>, graph: &'a Graph<'a>, json: bool, joints: Vec<usize>) -> Self {
         let table = Table::new(&[">time", ">x", ">y", ">z", ">yaw", "what"]);
-        Self { pack, graph, json: json.then(Vec::new), joints, table, states: Vec::new() }
+        Self { pack, graph, json: json.then(Vec::new), joints, table, states: Vec::new(), slots: Vec::new() }
     }
 
     pub fn add(&mut self, moment: &Moment, is_last: bool) {
@@ -52,13 +52,17 @@ impl<'a> Report<'a> {
         let states = entered.map(|&(node, now)| {
             format!("{}: {}", node_name(self.graph, node), state_name(self.graph, node, now.state))
         });
-        let events = moment.events.iter().map(|event| {
-            let (name, clip) = self.event_names(event);
-            format!("event {name} in {clip}, weight {:.2}", event.weight)
+        let place = |&(slot, _, status): &(usize, &str, SlotStatus)| (slot, status.ticket, status.section);
+        let started = moment.slots.iter().filter(|slot| !self.slots.contains(&place(slot)));
+        let slots = started.map(|(slot, clip, status)| {
+            format!("{}: {clip} from {:.2} s", self.slot_name(*slot), status.time)
         });
+        let events = moment.events.iter().filter_map(|event| self.describe(event));
         let dropped = (moment.events_dropped > 0).then(|| format!("{} more events", moment.events_dropped));
         let [x, y, z] = moment.position.map(|coordinate| format!("{coordinate:.3}"));
-        for what in Vec::from_iter(states.chain(events).chain(dropped).chain(is_last.then(|| "end".into()))) {
+        for what in Vec::from_iter(
+            states.chain(events).chain(slots).chain(dropped).chain(is_last.then(|| "end".into())),
+        ) {
             self.table.row(&[
                 &format!("{:.3}", moment.time),
                 &x,
@@ -69,17 +73,56 @@ impl<'a> Report<'a> {
             ]);
         }
         self.states.clone_from(&moment.states);
+        self.slots = moment.slots.iter().map(place).collect();
     }
 
     pub fn finish(self) -> String {
         self.json.map_or_else(|| self.table.to_string(), |frames| format!("[{}]", frames.join(",\n")))
     }
 
-    fn event_names(&self, event: &FiredEvent) -> (&str, &str) {
-        (
-            self.pack.event_name(event.name).unwrap_or_default(),
-            self.pack.clip(event.clip).map_or("", |clip| clip.name()),
-        )
+    fn slot_name(&self, slot: usize) -> &'a str {
+        self.graph.slot_names().nth(slot).unwrap_or_default()
+    }
+
+    /// The table has a line for each change of state already.
+    fn describe(&self, NamedEvent { event, name, clip, text }: &NamedEvent) -> Option<String> {
+        let values = event
+            .values
+            .iter()
+            .rposition(|&value| value != 0.0)
+            .map(|last| format!(", {:?}", &event.values[..=last]));
+        let payload: String =
+            values.into_iter().chain((!text.is_empty()).then(|| format!(", {text:?}"))).collect();
+        Some(match event.kind {
+            EventKind::Moment => format!("event {name} in {clip}, weight {:.2}{payload}", event.weight),
+            EventKind::Begin => format!("range {name} in {clip} begins{payload}"),
+            EventKind::End { is_interrupted: false } => format!("range {name} in {clip} ends"),
+            EventKind::End { .. } => format!("range {name} in {clip} is cut short"),
+            EventKind::Finished { slot, .. } => format!("{}: finished", self.slot_name(slot)),
+            EventKind::Interrupted { slot, .. } => format!("{}: interrupted", self.slot_name(slot)),
+            _ => return None,
+        })
+    }
+
+    fn event(&self, NamedEvent { event, name, clip, text }: &NamedEvent) -> Value {
+        let of_clip = |kind: &str| {
+            json!({
+                "kind": kind, "name": name, "clip": clip, "weight": json_f32(event.weight), "mirrored": event.mirrored,
+                "values": event.values.map(json_f32), "text": text,
+                "interrupted": event.kind == EventKind::End { is_interrupted: true },
+            })
+        };
+        let of_state = |kind: &str, node: usize, state: usize| json!({ "kind": kind, "name": state_name(self.graph, node, state), "machine": node_name(self.graph, node) });
+        let of_slot = |kind: &str, slot: usize, ticket: u32| json!({ "kind": kind, "name": self.slot_name(slot), "ticket": ticket });
+        match event.kind {
+            EventKind::Begin => of_clip("begin"),
+            EventKind::End { .. } => of_clip("end"),
+            EventKind::Enter { node, state } => of_state("enter", node, state),
+            EventKind::Leave { node, state } => of_state("leave", node, state),
+            EventKind::Finished { slot, ticket } => of_slot("finished", slot, ticket),
+            EventKind::Interrupted { slot, ticket } => of_slot("interrupted", slot, ticket),
+            _ => of_clip("moment"),
+        }
     }
 
     fn frame(&self, moment: &Moment) -> Value {
@@ -93,22 +136,30 @@ impl<'a> Report<'a> {
             });
             (node_name(self.graph, node), state)
         };
-        let event = |event: &FiredEvent| {
-            let (name, clip) = self.event_names(event);
-            json!({ "name": name, "clip": clip, "weight": json_f32(event.weight), "mirrored": event.mirrored })
-        };
+        let slots = moment.slots.iter().map(|(slot, clip, status)| {
+            let status = json!({ "clip": clip, "time": status.time, "weight": json_f32(status.weight), "ticket": status.ticket });
+            (self.slot_name(*slot).into(), status)
+        });
+        let numbers =
+            |matrix: Matrix3x4| Value::from_iter(matrix.0.as_flattened().iter().copied().map(json_f32));
+        let sockets = self.pack.sockets().map(|socket| {
+            let world =
+                Affine3A::from(moment.joints[socket.joint]) * Affine3A::from(Matrix3x4(*socket.offset));
+            (socket.name.into(), numbers(world.into()))
+        });
         let skeleton = self.pack.skeleton();
         let curves =
             skeleton.curves().zip(moment.curves).map(|(curve, &value)| (curve.name.into(), json_f32(value)));
         let joints = self.joints.iter().filter_map(|&joint| {
-            let matrix = moment.joints[joint].0.as_flattened().iter().copied().map(json_f32).collect();
-            Some((skeleton.joints().nth(joint)?.name.into(), matrix))
+            Some((skeleton.joints().nth(joint)?.name.into(), numbers(moment.joints[joint])))
         });
         json!({
             "time": moment.time,
             "states": Map::from_iter(moment.states.iter().map(state)),
             "inertializing": moment.inertializing,
-            "events": Value::from_iter(moment.events.iter().map(event)),
+            "events": Value::from_iter(moment.events.iter().map(|event| self.event(event))),
+            "slots": Map::from_iter(slots),
+            "sockets": Map::from_iter(sockets),
             "root_motion": {
                 "translation": moment.step.translation.map(json_f32),
                 "yaw_degrees": json_f32(moment.step.yaw.to_degrees()),

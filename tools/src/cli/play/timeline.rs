@@ -1,12 +1,14 @@
 //! Runs one character through a script.
 
+use std::path::Path;
+
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
-    CharacterId, CrowdDef, CurrentState, FiredEvent, Matrix3x4, OutputKind, Pack, RootMotion, RootMotionMode,
-    Value, World, WorldDef,
+    CharacterId, CrowdDef, CurrentState, FiredEvent, Matrix3x4, OutputKind, Pack, Play, RootMotion,
+    RootMotionMode, SlotStatus, Value, World, WorldDef,
 };
 
-use crate::rig::{Script, Step};
+use crate::rig::{Action, Script, Step};
 use crate::{Error, Result};
 
 /// The character after one frame.
@@ -15,7 +17,9 @@ pub(super) struct Moment<'a> {
     /// Of each machine and select node that is playing.
     pub states: Vec<(usize, CurrentState)>,
     pub inertializing: bool,
-    pub events: Vec<FiredEvent>,
+    /// Each slot that is playing, with the name of its clip.
+    pub slots: Vec<(usize, &'a str, SlotStatus)>,
+    pub events: Vec<NamedEvent<'a>>,
     pub events_dropped: u64,
     pub step: RootMotion,
     pub position: [f32; 3],
@@ -29,6 +33,13 @@ pub(super) struct Moment<'a> {
     pub simulated: Vec<&'a [[f32; 3]]>,
 }
 
+pub(super) struct NamedEvent<'a> {
+    pub event: FiredEvent,
+    pub name: &'a str,
+    pub clip: &'a str,
+    pub text: &'a str,
+}
+
 /// A float on its way to a value.
 struct Ramp {
     parameter: usize,
@@ -36,14 +47,23 @@ struct Ramp {
     times: [f64; 2],
 }
 
-pub(super) fn run(pack: &Pack, script: &Script, mut see: impl FnMut(usize, &Moment)) -> Result<()> {
+pub(super) fn run<'a>(
+    pack: &'a Pack<'a>,
+    added: &[(&Path, &'a Pack<'a>)],
+    script: &Script,
+    mut see: impl FnMut(usize, &Moment),
+) -> Result<()> {
     let mut crowd = CrowdDef::with_graph(pack, 1);
     (crowd.max_transitions, crowd.max_events, crowd.curves) = (1, 4096, true);
     (crowd.root_motion, crowd.output.kind) = (RootMotionMode::Apply, OutputKind::Model);
+    crowd.max_added_clips = added.iter().map(|(_, pack)| pack.clips().len().max(1) as u32).sum();
     let crowds = [crowd];
     let def = WorldDef::new(&crowds);
     let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
     let mut world = World::new(&def, &mut memory)?;
+    for &(path, pack) in added {
+        world.add_clips(pack).map_err(|error| Error::from(error).in_file(path))?;
+    }
     let id: CharacterId = world.spawn(0)?;
     let has_states = |node: &usize| world.state(id, *node).is_ok();
     let switches: Vec<usize> =
@@ -54,7 +74,8 @@ pub(super) fn run(pack: &Pack, script: &Script, mut see: impl FnMut(usize, &Mome
     for frame in 0..script.frames {
         let time: f64 = (frame + 1) as f64 / script.rate;
         while let Some(step) = steps.next_if(|step| step.time * script.rate <= frame as f64 + 1e-6) {
-            take_step(&mut world, id, step, &mut ramps)?;
+            take_step(&mut world, id, step, &mut ramps)
+                .map_err(|error| error.at(format!("the step at {} s", step.time)))?;
         }
         for Ramp { parameter, values: [from, to], times: [start, end] } in &ramps {
             let fraction = ((time - start) / (end - start)).min(1.0) as f32;
@@ -63,11 +84,21 @@ pub(super) fn run(pack: &Pack, script: &Script, mut see: impl FnMut(usize, &Mome
         world.update(1.0 / script.rate, bytemuck::cast_slice_mut(&mut joints), &mut CallingThread)?;
         let step: RootMotion = world.root_motion(id)?;
         yaw += f64::from(step.yaw);
+        let clip_name = |clip: usize| world.clip(0, clip).map_or("", |clip| clip.name());
+        let slots = (0..).map_while(|slot| Some((slot, world.slot(id, slot).ok()?)));
+        let named = |event: FiredEvent| {
+            let (name, text) =
+                (world.event_name(0, event.name).unwrap_or_default(), world.event_text(&event));
+            NamedEvent { event, name, clip: clip_name(event.clip), text }
+        };
         let moment = Moment {
             time,
             states: switches.iter().filter_map(|&node| Some((node, world.state(id, node).ok()??))).collect(),
             inertializing: world.is_inertializing(id)?,
-            events: world.events().collect(),
+            slots: slots
+                .filter_map(|(slot, status)| Some((slot, clip_name(status?.clip), status?)))
+                .collect(),
+            events: world.events().map(named).collect(),
             events_dropped: world.events_dropped(),
             step,
             position: world.transform(id)?.0.map(|row| row[3]),
@@ -95,6 +126,26 @@ fn take_step(world: &mut World, id: CharacterId, step: &Step, ramps: &mut Vec<Ra
         }
     }
     step.states.iter().try_for_each(|&(node, state)| world.set_state(id, node, state))?;
+    step.actions.iter().try_for_each(|(slot, action)| act(world, id, *slot, action))?;
     step.time_scale.map_or(Ok(()), |scale| world.set_time_scale(id, scale))?;
     Ok(world.inertialize(id, step.inertialize, None)?)
+}
+
+fn act(world: &mut World, id: CharacterId, slot: usize, action: &Action) -> Result<()> {
+    match action {
+        Action::Play(name, play) => {
+            let mut play: Play = *play;
+            play.clip = world.find_clip(0, name).unwrap_or(usize::MAX);
+            world.play(id, slot, &play)?;
+        }
+        Action::Stop(seconds) => world.stop(id, slot, *seconds)?,
+        Action::Jump(name) => {
+            let status: SlotStatus =
+                world.slot(id, slot)?.ok_or_else(|| name.error("the slot plays nothing then"))?;
+            let section: usize =
+                name.index_in("section", world.clip(0, status.clip)?.motion().sections().map(|it| it.name))?;
+            world.jump(id, slot, section)?;
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,8 @@
 //! `[clips.NAME]`: which takes become clips, and what is done to each.
 
 mod additive;
+pub(super) mod curves;
+mod marks;
 mod motion;
 mod poses;
 mod select;
@@ -17,7 +19,7 @@ use crate::{Result, Warning};
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
     "take", "frames", "frame_rate", "loop", "close_seam", "tolerance", "mirror", "additive", "reference",
-    "root_motion", "recenter", "velocity", "contacts", "events", "markers",
+    "root_motion", "recenter", "velocity", "contacts", "events", "markers", "sections", "curves",
 ];
 
 /// What the making of every clip draws on.
@@ -61,6 +63,7 @@ impl Scope<'_> {
         let mut make = || {
             let (mut clip, clock) = poses::make(self, entry, &self.takes[take], &mut warnings)?;
             clip.tolerance = entry.table.read("tolerance", Value::positive)?.or(clip.tolerance);
+            curves::read(self.skeleton, &entry.table, &clock, &mut clip)?;
             motion::read(self, &entry.table, &clock, &mut clip)?;
             Ok(clip)
         };

@@ -1,17 +1,20 @@
-//! A clip's contacts, velocity, events and markers.
+//! A clip's contacts, velocity, events, markers and sections.
 
 use glam::DVec3;
 
-use super::Scope;
+use super::{Scope, marks};
 use crate::Result;
 use crate::edit::{self, ContactOptions};
-use crate::rig::moments::{self, Clock};
+use crate::rig::moments::Clock;
 use crate::rig::{Kind, Table, Value};
-use crate::source::{Clip, Contact, Event};
+use crate::source::{Clip, Contact};
 
 pub(super) fn read(scope: &Scope, table: &Table, clock: &Clock, clip: &mut Clip) -> Result<()> {
     let (velocity, markers) = (table.get("velocity"), table.get("markers"));
     let (velocity_from_feet, markers_from_feet) = (from_feet(velocity)?, from_feet(markers)?);
+    let events = table.get("events").map_or(&[][..], Value::list).iter();
+    let events_from_feet =
+        events.filter_map(|item| from_feet(Some(item)).transpose()).collect::<Result<Vec<_>>>()?.pop();
     if let (Some(value), None) = (velocity, velocity_from_feet) {
         clip.motion.velocity = Some(value.vec3()?).filter(|&velocity| velocity != DVec3::ZERO);
     }
@@ -19,7 +22,7 @@ pub(super) fn read(scope: &Scope, table: &Table, clock: &Clock, clip: &mut Clip)
     let unwanted: bool = table.get("contacts").is_some_and(|value| value.bool() == Ok(false));
     if let Some(value) = table.get("contacts").filter(|_| !unwanted) {
         clip.motion.contacts = contacts(scope, value, clock, clip)?;
-    } else if let Some(user) = velocity_from_feet.or(markers_from_feet) {
+    } else if let Some(user) = velocity_from_feet.or(markers_from_feet).or(events_from_feet) {
         clip.motion.contacts = find(scope, user, &scope.roles.feet, clip, &ContactOptions::default())?;
     }
     if let Some(user) = velocity_from_feet {
@@ -31,12 +34,19 @@ pub(super) fn read(scope: &Scope, table: &Table, clock: &Clock, clip: &mut Clip)
     }
     // A take that was retargeted from a rig file has these already.
     if let Some(list) = table.get("events") {
-        clip.motion.events = events(list, clock)?;
+        clip.motion.events = marks::events(list, clock)?;
+    }
+    if events_from_feet.is_some() {
+        let steps = edit::markers_from_contacts(scope.skeleton, clip);
+        clip.motion.events.extend(steps);
+    }
+    if let Some(list) = table.get("sections") {
+        clip.motion.sections = marks::sections(list, clock)?;
     }
     if markers_from_feet.is_some() {
         clip.motion.markers = edit::markers_from_contacts(scope.skeleton, clip);
     } else if let Some(list) = markers {
-        clip.motion.markers = events(list, clock)?;
+        clip.motion.markers = marks::markers(list, clock)?;
     }
     if unwanted {
         clip.motion.contacts.clear();
@@ -48,21 +58,6 @@ pub(super) fn read(scope: &Scope, table: &Table, clock: &Clock, clip: &mut Clip)
 fn from_feet(value: Option<&Value>) -> Result<Option<&Value>> {
     let word: Option<&Value> = value.filter(|value| matches!(value.kind(), Kind::String(_)));
     word.map(|word| word.choice(&[("feet", word)])).transpose()
-}
-
-fn events(list: &Value, clock: &Clock) -> Result<Vec<Event>> {
-    let event = |value: &Value| {
-        let table: Table = value.table(&["name", "frame", "time", "priority", "when_cancelled"])?;
-        let priority = |value: &Value| {
-            value.number_that("a whole number from 0 to 255", |number| f64::from(number as u8) == number)
-        };
-        Ok(Event {
-            priority: table.read("priority", priority)?.unwrap_or(0.0) as u8,
-            when_cancelled: table.read("when_cancelled", Value::bool)?.unwrap_or(false),
-            ..Event::new(table.require("name")?.str()?, moments::time(&table, clock)?)
-        })
-    };
-    list.list().iter().map(event).collect()
 }
 
 fn contacts(scope: &Scope, value: &Value, clock: &Clock, clip: &Clip) -> Result<Vec<Contact>> {

@@ -9,6 +9,8 @@ mod learned;
 
 use std::path::Path;
 
+pub(super) use effect::rotation;
+
 use super::{Kind, Rig, Table, Value};
 use crate::Result;
 use crate::source::{Character, Mesh, Skinning};

@@ -18,7 +18,8 @@ pub(super) fn read(reader: &mut Reader, table: &Table) -> Result<Machine> {
     let (states, fade) = (states.collect::<Result<_>>()?, fade(table, None)?);
     let transitions = table.get("transitions").map_or(&[][..], Value::list).iter();
     let transitions = transitions.map(|value| transition(value, &fade)).collect::<Result<_>>()?;
-    Ok(Machine { states, entry: table.read("entry", Value::text)?, transitions, fade })
+    let events: bool = table.read("events", Value::bool)?.unwrap_or(false);
+    Ok(Machine { states, entry: table.read("entry", Value::text)?, transitions, fade, events })
 }
 
 fn transition(value: &Value, default: &Fade) -> Result<Transition> {

@@ -6,14 +6,16 @@ use crate::Result;
 use crate::source::graph::{Inertialize, Layer, Node, NodeKind, Playback, SyncGroup};
 
 /// Each kind's own key, and the others that go with it. Select nodes and machines also take [`FADE_KEYS`].
-const KINDS: [(&str, &[&str]); 7] = [
+const KINDS: [(&str, &[&str]); 9] = [
     ("play", &[]),
     ("clip", &[]),
     ("blend", &["by"]),
     ("space", &["by"]),
     ("select", &["by"]),
-    ("states", &["entry", "transitions"]),
+    ("states", &["entry", "transitions", "events"]),
     ("layers", &["base"]),
+    ("slot", &["base"]),
+    ("input", &["base"]),
 ];
 
 /// The keys that any node can have.
@@ -75,6 +77,12 @@ impl Reader {
                 fade: machine::fade(table, None)?,
             },
             "states" => NodeKind::Machine(machine::read(self, table)?),
+            "slot" | "input" => {
+                let own = if key == "slot" { NodeKind::Slot } else { NodeKind::Input }(value.text()?);
+                let Some(base) = table.get("base") else { return Ok(own) };
+                let layer = Layer { node: Node { origin: value.origin(), ..own.into() }, ..Layer::default() };
+                NodeKind::Layers(Box::new(self.node(base)?), vec![layer])
+            }
             _ => {
                 let base: Node = self.node(table.require("base")?)?;
                 let layers = value.list().iter().map(|layer| self.layer(layer));
@@ -117,11 +125,14 @@ impl Reader {
     fn layer(&mut self, value: &Value) -> Result<Layer> {
         let (node, table) = self.item(value, &["weight", "mask", "mode", "root_motion"])?;
         let Some(table) = table else { return Ok(Layer { node, ..Layer::default() }) };
+        let modes = [("overlay", (false, false)), ("mesh_overlay", (false, true)), ("add", (true, false))];
+        let (additive, in_mesh_space) = table.read("mode", |mode| mode.choice(&modes))?.unzip();
         Ok(Layer {
             node,
             weight: table.read("weight", Value::expression)?,
             mask: table.read("mask", Value::text)?,
-            additive: table.read("mode", |mode| mode.choice(&[("overlay", false), ("add", true)]))?,
+            additive,
+            in_mesh_space: in_mesh_space == Some(true),
             root_motion: table.read("root_motion", Value::bool)?,
             inertialize: inertialize(&table)?,
         })

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sinew_runtime::{Graph, ParameterKind, Value as Setting};
+use sinew_runtime::{Ending, Graph, Pack, ParameterKind, Play, Value as Setting};
 
 use super::{Table, Value};
 use crate::Result;
@@ -27,14 +27,26 @@ pub(crate) struct Step {
     pub states: Vec<(usize, usize)>,
     pub inertialize: f32,
     pub time_scale: Option<f32>,
+    /// Slots, and what is done in them.
+    pub actions: Vec<(usize, Action)>,
+}
+
+pub(crate) enum Action {
+    /// The clip with this name.
+    Play(String, Play),
+    /// Within these seconds.
+    Stop(f32),
+    /// To the section with this name. The value is for an error, since it depends on what is playing then.
+    Jump(Value),
 }
 
 impl Script {
-    pub fn load(path: &Path, graph: &Graph) -> Result<Self> {
+    /// `packs` are the one that has `graph`, and those that are added to it.
+    pub fn load(path: &Path, graph: &Graph, packs: &[&Pack]) -> Result<Self> {
         let file = Value::load(path)?;
         let table: Table = file.table(&["duration", "rate", "steps"])?;
         let steps =
-            table.get("steps").map_or(&[][..], Value::list).iter().map(|step| Step::read(step, graph));
+            table.get("steps").map_or(&[][..], Value::list).iter().map(|step| Step::read(step, graph, packs));
         let mut steps: Vec<Step> = steps.collect::<Result<_>>()?;
         steps.sort_by(|a, b| a.time.total_cmp(&b.time));
         let rate: f64 = table.read("rate", Value::positive)?.unwrap_or(60.0);
@@ -52,8 +64,25 @@ impl Script {
 }
 
 impl Step {
-    fn read(value: &Value, graph: &Graph) -> Result<Self> {
-        let table: Table = value.table(&["time", "set", "over", "state", "inertialize", "time_scale"])?;
+    fn read(value: &Value, graph: &Graph, packs: &[&Pack]) -> Result<Self> {
+        let table: Table = value.table(&[
+            "time",
+            "set",
+            "over",
+            "state",
+            "inertialize",
+            "time_scale",
+            "stop",
+            "play",
+            "jump",
+        ])?;
+        let given = |key: &'static str| {
+            table.get(key).map_or(&[][..], Value::list).iter().map(move |value| (key, value))
+        };
+        let actions = ["stop", "play", "jump"]
+            .into_iter()
+            .flat_map(given)
+            .map(|(key, value)| action(key, value, graph, packs));
         let parameters = table.entries("set")?.iter().map(|(name, value)| setting(name, value, graph));
         let states = table.entries("state")?.iter().map(|(machine, state)| {
             let node: usize = machine.index_in("node", graph.node_names())?;
@@ -68,6 +97,7 @@ impl Step {
             states: states.collect::<Result<_>>()?,
             inertialize: table.read("inertialize", Value::not_negative)?.unwrap_or(0.0) as f32,
             time_scale: table.read("time_scale", time_scale)?.map(|scale| scale as f32),
+            actions: actions.collect::<Result<_>>()?,
         })
     }
 }
@@ -80,4 +110,44 @@ fn setting(name: &Value, value: &Value, graph: &Graph) -> Result<(usize, Setting
         _ => Setting::Bool(value.bool()?),
     };
     Ok((index, setting))
+}
+
+fn action(key: &str, value: &Value, graph: &Graph, packs: &[&Pack]) -> Result<(usize, Action)> {
+    const PLAY_KEYS: [&str; 10] = [
+        "slot",
+        "clip",
+        "fade_in",
+        "fade_out",
+        "inertialize",
+        "start",
+        "rate",
+        "ending",
+        "mask",
+        "root_motion",
+    ];
+    let table: Table = value.table(match key {
+        "play" => &PLAY_KEYS,
+        "stop" => &["slot", "fade_out"],
+        _ => &["slot", "section"],
+    })?;
+    let (slot, mut play) = (table.require("slot")?.index_in("slot", graph.slot_names())?, Play::new(0));
+    let seconds = |key: &str, default: f32| {
+        table.read(key, Value::not_negative).map(|it| it.map_or(default, |it| it as f32))
+    };
+    (play.fade_in, play.fade_out) = (seconds("fade_in", play.fade_in)?, seconds("fade_out", play.fade_out)?);
+    match key {
+        "stop" => return Ok((slot, Action::Stop(play.fade_out))),
+        "jump" => return Ok((slot, Action::Jump(table.require("section")?.clone()))),
+        _ => {}
+    }
+    let name: &Value = table.require("clip")?;
+    name.index_in("clip", packs.iter().flat_map(|pack| pack.clips()).map(|clip| clip.name()))?;
+    let endings = [("fade_out", Ending::FadeOut), ("hold", Ending::Hold), ("loop", Ending::Loop)];
+    play.inertialize = table.read("inertialize", Value::bool)?.unwrap_or(false);
+    play.start = table.read("start", Value::not_negative)?.unwrap_or(0.0);
+    play.rate = table.read("rate", Value::number)?.unwrap_or(1.0) as f32;
+    play.ending = table.read("ending", |ending| ending.choice(&endings))?.unwrap_or_default();
+    play.mask = table.read("mask", |mask| mask.index_in("mask", packs[0].masks().map(|mask| mask.name())))?;
+    play.root_motion = table.read("root_motion", Value::bool)?;
+    Ok((slot, Action::Play(name.str()?.into(), play)))
 }

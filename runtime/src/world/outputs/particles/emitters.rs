@@ -84,10 +84,10 @@ impl ParticleCells<'_> {
     }
 
     /// Takes an event that it has just passed.
-    pub(crate) fn notice(&mut self, index: usize, passed: &Passed) {
+    pub(crate) fn notice(&mut self, index: usize, name: u32, passed: &Passed) {
         // A cycle counts by its weight. A shot counts in full, even while it fades in.
         let weight = if passed.playing.travel.playback == Playback::Clamp { 1.0 } else { passed.weight };
-        for (own, trigger) in self.triggers.iter().enumerate().filter(|it| it.1.event == passed.event.name) {
+        for (own, trigger) in self.triggers.iter().enumerate().filter(|it| it.1.event == name) {
             let emitter = if passed.playing.mirrored { trigger.mirrored as usize } else { own };
             let burst = self.bursts.row_mut(index).get_mut(emitter);
             burst.into_iter().for_each(|burst| burst.add(trigger.count * weight));

@@ -149,7 +149,7 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
             self.phase = Phase::Idle;
         }
         let (is_querying, mut pool) = (self.is_querying(), None);
-        if is_querying || run.evaluates && self.phase == Phase::Answered {
+        if is_querying || run.poses && self.phase == Phase::Answered {
             if !is_querying && self.space.is_needed() {
                 let count = self.grants.last().map_or(0, |grant| grant.rays.end);
                 for GroundHit { normal, distance } in self.hits.values.iter_mut().take(count) {

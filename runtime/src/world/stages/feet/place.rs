@@ -9,6 +9,7 @@ use crate::graph::{Cue, Playing};
 use crate::ik::feet::{self, Feet, Stride};
 use crate::ik::{LaneOffsets, Poses, Scratch};
 use crate::pose::Playback;
+use crate::pose::clips::Clips;
 use crate::world::core::{Crowd, Members};
 
 impl FeetCells<'_> {
@@ -42,13 +43,23 @@ impl FeetCells<'_> {
 
     /// Notes the time that the next queries must cover, and what the clips say about each foot.
     #[inline]
-    pub(crate) fn advance(&mut self, index: usize, crowd: &Crowd, cues: &[Cue], seconds: f64) {
+    pub(crate) fn advance(
+        &mut self,
+        index: usize,
+        (crowd, clips): (&Crowd, &Clips),
+        cues: &[Cue],
+        seconds: f64,
+    ) {
         let state = self.states.row_mut(index);
         let Some(control) = feet::control_mut(state) else { return };
         control.seconds = (control.seconds + seconds.abs() as f32).min(f32::MAX);
         if control.placement.weight > 0.0 {
             let playing = cues.iter().filter(|cue| cue.is_clip() && cue.playing.motion_weight > 0.0);
-            feet::note_gait(state, crowd.pack.ik(), playing.filter_map(|cue| stride(&cue.playing, crowd)));
+            feet::note_gait(
+                state,
+                crowd.pack.ik(),
+                playing.filter_map(|cue| stride(&cue.playing, crowd, clips)),
+            );
         }
     }
 
@@ -74,9 +85,9 @@ impl FeetCells<'_> {
     }
 }
 
-fn stride<'p>(playing: &Playing, crowd: &Crowd<'p>) -> Option<Stride<'p>> {
+fn stride<'p>(playing: &Playing, crowd: &Crowd<'p>, clips: &Clips<'p>) -> Option<Stride<'p>> {
     let pack = crowd.source;
-    let (clip, travel) = (pack.clip(playing.clip.into())?, playing.travel);
+    let (clip, travel) = (clips.clip(playing.clip.into())?, playing.travel);
     let time = travel.clip_time(travel.to, travel.period(clip.duration()));
     let mirror = pack.graph().filter(|_| playing.mirrored);
     Some(Stride {

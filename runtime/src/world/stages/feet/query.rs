@@ -10,7 +10,8 @@ use crate::ik::feet::{self, Feet};
 use crate::ik::{GroundHit, GroundQuery, LaneOffsets, Poses, Scratch};
 use crate::pose::channels;
 use crate::world::core::{Members, Place, Quota, Stage};
-use crate::world::{ChunkJob, Worker, World};
+use crate::world::frame::Posing;
+use crate::world::{ChunkJob, PosePoint, Worker, World};
 
 /// The rays that foot placement wants cast before the next [`World::evaluate`].
 #[derive(Debug)]
@@ -62,7 +63,10 @@ impl ChunkJob<'_> {
             channels::copy(poses, worker.poses);
 
             self.watch.switch(Stage::Ik);
-            let mut batch = crowd.batch::<L>(members.count, worker.poses, worker.batch, worker.scratch);
+            let is_wide = !crowd.wide_lods.is_empty();
+            self.transpose_poses::<L>(&members, is_wide, worker);
+            let mut batch = crowd.batch::<L>(is_wide, worker.poses, worker.batch, worker.scratch);
+            self.edit::<L>(PosePoint::BeforeIk as u8, &members, &mut batch);
             let mut poses = Poses::<L>::new(&mut batch, &mut Scratch(worker.scratch))?;
             poses.clamp(pack.ik().limit_records());
             let states = LaneOffsets::new(members.iter().map(Some), feet::state_rows(pack.ik()));
@@ -90,7 +94,7 @@ impl World<'_> {
         let (count, left_out) = self.grant_ground_slots();
         self.features.feet.phase = if count > 0 { Phase::Querying } else { Phase::Idle };
         if count > 0 {
-            self.run(None, None, executor).inspect_err(|_| self.features.feet.phase = Phase::Idle)?;
+            self.run(None, Posing::None, executor).inspect_err(|_| self.features.feet.phase = Phase::Idle)?;
         }
         let FootPlacer { queries, hits, space, .. } = &mut self.features.feet;
         for ray in queries.values.iter_mut().take(if space.is_needed() { count } else { 0 }) {
