@@ -1,12 +1,14 @@
-// Ownership and defaults for the C API, in C++17. It throws nothing and allocates nothing. Each owner
-// converts to its pointer, so every function of sinew.h takes it as it is.
+// The C API in C++17: ownership, defaults, typed ids, and one-line calls for one character. It throws nothing and
+// allocates nothing. Each owner converts to its pointer, so every function of sinew.h takes it as it is.
 #ifndef SINEW_HPP
 #define SINEW_HPP
 
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "sinew.h"
@@ -72,6 +74,7 @@ using Budget = Defaults<SinewBudget, sinew_budget_init>;
 using Agent = Defaults<SinewAgent, sinew_agent_init>;
 using Dynamics = Defaults<SinewDynamics, sinew_dynamics_init>;
 using Executor = Defaults<SinewExecutor, sinew_executor_init>;
+using Override = Defaults<SinewOverride, sinew_override_init>;
 
 // Runs frames on `system.parallel_for(count, task)`, which must call `task()` that many times and then return.
 template <class JobSystem>
@@ -94,6 +97,254 @@ inline std::string_view view(SinewString text) noexcept { return {text.data, tex
 // The index of a character's crowd, and its slot there.
 constexpr std::uint32_t crowd(SinewCharacterId id) noexcept { return id.place >> 22; }
 constexpr std::uint32_t slot(SinewCharacterId id) noexcept { return id.place & ((1u << 22) - 1); }
+
+// What a call came to. It is true if the call worked, and otherwise says why not.
+struct [[nodiscard]] Status : SinewError {
+    Status() noexcept { status = SINEW_OK, message[0] = '\0'; }
+    explicit operator bool() const noexcept { return status == SINEW_OK; }
+};
+
+// The same with a value, which is zeros or an empty id if the call failed.
+template <class T>
+struct [[nodiscard]] Result : Status {
+    T value{};
+    T operator*() const noexcept { return value; }
+    const T *operator->() const noexcept { return &value; }
+
+    // Calls a function of sinew.h, whose arguments may point to `value`.
+    template <class Function, class... Arguments>
+    Result fill(Function function, Arguments... arguments) noexcept {
+        status = function(arguments..., this);
+        return *this;
+    }
+};
+
+// Calls any function of sinew.h, and adds its last argument.
+template <class Function, class... Arguments>
+Status call(Function function, Arguments... arguments) noexcept {
+    Status result;
+    result.status = function(arguments..., &result);
+    return result;
+}
+
+// Items that lie one after another: an array, a std::vector, a std::array or a std::span.
+template <class T>
+class Span {
+public:
+    constexpr Span() noexcept = default;
+    constexpr Span(T *data, std::size_t size) noexcept : data_(data), size_(size) {}
+    template <class List, class Item = std::remove_pointer_t<decltype(std::data(std::declval<List &>()))>,
+              class = std::enable_if_t<std::is_convertible_v<Item *, T *> && sizeof(Item) == sizeof(T)>>
+    constexpr Span(List &&list) noexcept : data_(std::data(list)), size_(std::size(list)) {}
+
+    constexpr T *data() const noexcept { return data_; }
+    constexpr std::size_t size() const noexcept { return size_; }
+    constexpr T *begin() const noexcept { return data_; }
+    constexpr T *end() const noexcept { return data_ + size_; }
+    constexpr T &operator[](std::size_t index) const noexcept { return data_[index]; }
+
+private:
+    T *data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+// An index into one of a pack's lists, which can't be passed for that of another. It starts as none.
+template <std::uint32_t Kind>
+struct Id {
+    static constexpr std::uint32_t kind = Kind;
+    std::uint32_t index = SINEW_NONE;
+    constexpr bool operator==(Id other) const noexcept { return index == other.index; }
+    constexpr bool operator!=(Id other) const noexcept { return index != other.index; }
+};
+
+using JointId = Id<SINEW_NAME_JOINT>;
+using ClipId = Id<SINEW_NAME_CLIP>;
+using MaskId = Id<SINEW_NAME_MASK>;
+using EventId = Id<SINEW_NAME_EVENT>;
+using ParameterId = Id<SINEW_NAME_PARAMETER>;
+using NodeId = Id<SINEW_NAME_NODE>;
+using EffectorId = Id<SINEW_NAME_EFFECTOR>;
+using SlotId = Id<SINEW_NAME_SLOT>;
+using InputId = Id<SINEW_NAME_INPUT>;
+using SocketId = Id<SINEW_NAME_SOCKET>;
+// These two count within one node and one clip.
+using StateId = Id<SINEW_NONE>;
+using SectionId = Id<SINEW_NONE - 1>;
+
+// As in find<sinew::SlotId>(pack, "action").
+template <class Named>
+Result<Named> find(const SinewPack *pack, const char *name) noexcept {
+    static_assert(Named::kind < SectionId::kind, "use find_state or find_section");
+    Result<Named> out;
+    return out.fill(sinew_pack_find, pack, static_cast<SinewNameKind>(Named::kind), name, &out.value.index);
+}
+
+inline Result<StateId> find_state(const SinewPack *pack, NodeId node, const char *name) noexcept {
+    Result<StateId> out;
+    return out.fill(sinew_pack_find_state, pack, node.index, name, &out.value.index);
+}
+
+// These three also know the packs that have been added to a world.
+inline Result<ClipId> find_clip(const SinewWorld *world, const char *name, std::uint32_t crowd = 0) noexcept {
+    Result<ClipId> out;
+    return out.fill(sinew_world_find_clip, world, crowd, name, &out.value.index);
+}
+
+inline Result<EventId> find_event(const SinewWorld *world, const char *name, std::uint32_t crowd = 0) noexcept {
+    Result<EventId> out;
+    return out.fill(sinew_world_event_id, world, crowd, name, &out.value.index);
+}
+
+inline Result<SectionId> find_section(const SinewWorld *world, ClipId clip, const char *name,
+                                      std::uint32_t crowd = 0) noexcept {
+    Result<SectionId> out;
+    return out.fill(sinew_world_find_section, world, crowd, clip.index, name, &out.value.index);
+}
+
+// A clip for a slot, with the defaults. A ClipId alone converts to one.
+struct Play : Defaults<SinewPlay, sinew_play_init> {
+    Play(ClipId played) noexcept { clip = played.index; }
+};
+
+// One character of one world. It owns nothing. Each call is the one of sinew.h that has its name.
+class Character {
+public:
+    SinewCharacterId id{};
+
+    Character() = default;
+    Character(SinewWorld *world, SinewCharacterId of) noexcept : id(of), world_(world) {}
+
+    Status despawn() const noexcept { return call(sinew_world_despawn, world_, &id, 1); }
+    Status set_transform(const SinewMatrix3x4 &transform) const noexcept {
+        return call(sinew_world_set_transforms, world_, &id, 1, &transform);
+    }
+    Result<SinewMatrix3x4> transform() const noexcept {
+        Result<SinewMatrix3x4> out;
+        return out.fill(sinew_world_transforms, world_, &id, 1, &out.value);
+    }
+    Status set_time_scale(float scale) const noexcept {
+        return call(sinew_world_set_time_scales, world_, &id, 1, &scale);
+    }
+    Status set_priority(std::uint8_t priority) const noexcept {
+        return call(sinew_world_set_priorities, world_, &id, 1, &priority);
+    }
+    Status set_detail(const SinewDetail &detail) const noexcept {
+        return call(sinew_world_set_detail, world_, &id, 1, &detail);
+    }
+
+    // The graph.
+    Status set_float(ParameterId parameter, float value) const noexcept {
+        return call(sinew_world_set_floats, world_, &id, 1, parameter.index, &value);
+    }
+    Status set_int(ParameterId parameter, std::int32_t value) const noexcept {
+        return call(sinew_world_set_ints, world_, &id, 1, parameter.index, &value);
+    }
+    Status set_bool(ParameterId parameter, bool value) const noexcept {
+        return call(sinew_world_set_bools, world_, &id, 1, parameter.index, &value);
+    }
+    Status trigger(ParameterId parameter) const noexcept {
+        return call(sinew_world_trigger, world_, &id, 1, parameter.index);
+    }
+    Status set_state(NodeId node, StateId state) const noexcept {
+        return call(sinew_world_set_state, world_, &id, 1, node.index, state.index);
+    }
+    Result<SinewCurrentState> state(NodeId node) const noexcept {
+        Result<SinewCurrentState> out;
+        return out.fill(sinew_world_states, world_, &id, 1, node.index, &out.value, sizeof out.value);
+    }
+    Result<SinewTakenTransition> last_transition(NodeId node) const noexcept {
+        Result<SinewTakenTransition> out;
+        return out.fill(sinew_world_last_transitions, world_, &id, 1, node.index, &out.value, sizeof out.value);
+    }
+    Status inertialize(float seconds, MaskId durations = {}) const noexcept {
+        return call(sinew_world_inertialize, world_, &id, 1, seconds, durations.index);
+    }
+    Result<SinewRootMotion> root_motion() const noexcept {
+        Result<SinewRootMotion> out;
+        return out.fill(sinew_world_root_motion, world_, &id, 1, &out.value);
+    }
+    Result<SinewRootMotion> predict_root(double seconds) const noexcept {
+        Result<SinewRootMotion> out;
+        return out.fill(sinew_world_predict_root, world_, id, &seconds, 1, &out.value);
+    }
+
+    // Slots. `play` gives a ticket.
+    Result<std::uint32_t> play(SlotId slot, const Play &how) const noexcept {
+        Result<std::uint32_t> out;
+        return out.fill(sinew_world_play, world_, &id, 1, slot.index, &how, &out.value);
+    }
+    Status stop(SlotId slot, float seconds = 0.2f) const noexcept {
+        return call(sinew_world_stop, world_, &id, 1, slot.index, seconds);
+    }
+    Status seek(SlotId slot, double time) const noexcept {
+        return call(sinew_world_seek, world_, &id, 1, slot.index, &time);
+    }
+    Status set_rate(SlotId slot, float rate) const noexcept {
+        return call(sinew_world_set_rates, world_, &id, 1, slot.index, &rate);
+    }
+    Status jump(SlotId slot, SectionId section) const noexcept {
+        return call(sinew_world_jump, world_, &id, 1, slot.index, section.index);
+    }
+    Status set_next_section(SlotId slot, SectionId section, SectionId next) const noexcept {
+        return call(sinew_world_set_next_section, world_, &id, 1, slot.index, section.index, next.index);
+    }
+    Result<SinewSlotState> slot(SlotId which) const noexcept {
+        Result<SinewSlotState> out;
+        return out.fill(sinew_world_slots, world_, &id, 1, which.index, &out.value, sizeof out.value);
+    }
+    Result<SinewOutcome> outcome(SlotId slot, std::uint32_t ticket) const noexcept {
+        Result<SinewOutcome> out;
+        return out.fill(sinew_world_outcomes, world_, &id, 1, slot.index, &ticket, &out.value);
+    }
+
+    // Poses in. `weights` is NULL, or has an item for each joint.
+    Status set_pose(InputId input, Span<const SinewTransform> joints, const float *weights = nullptr) const noexcept {
+        return call(sinew_world_set_pose, world_, id, input.index, joints.data(), weights, joints.size());
+    }
+    Status set_pose(InputId input, SinewJointSpace space, Span<const SinewMatrix3x4> joints,
+                    const float *weights = nullptr) const noexcept {
+        return call(sinew_world_set_pose_matrices, world_, id, input.index, space, joints.data(), weights, joints.size());
+    }
+    Status clear_pose(InputId input) const noexcept { return call(sinew_world_clear_pose, world_, &id, 1, input.index); }
+    Status set_overrides(SinewPosePoint point, Span<const SinewOverride> overrides) const noexcept {
+        return call(sinew_world_set_overrides, world_, id, point, overrides.data(), overrides.size());
+    }
+    Status set_ik_target(EffectorId effector, const SinewIkTarget &target) const noexcept {
+        return call(sinew_world_set_ik_targets, world_, &id, 1, effector.index, &target);
+    }
+
+    // Poses out.
+    Status set_tracked(bool tracked) const noexcept { return call(sinew_world_set_tracked, world_, &id, 1, tracked); }
+    Result<SinewMatrix3x4> joint(JointId which, SinewJointSpace space = SINEW_JOINT_SPACE_WORLD) const noexcept {
+        Result<SinewMatrix3x4> out;
+        return out.fill(sinew_world_joints, world_, &id, 1, which.index, space, &out.value);
+    }
+    Result<SinewMatrix3x4> socket(SocketId which, SinewJointSpace space = SINEW_JOINT_SPACE_WORLD) const noexcept {
+        Result<SinewMatrix3x4> out;
+        return out.fill(sinew_world_sockets, world_, &id, 1, which.index, space, &out.value);
+    }
+    Status local_pose(Span<SinewTransform> joints) const noexcept {
+        return call(sinew_world_local_pose, world_, id, joints.data(), joints.size());
+    }
+
+private:
+    SinewWorld *world_ = nullptr;
+};
+
+inline Result<Character> spawn(SinewWorld *world, std::uint32_t crowd = 0) noexcept {
+    Result<Character> out;
+    out.value = Character(world, {});
+    return out.fill(sinew_world_spawn, world, crowd, &out.value.id, 1);
+}
+
+// Everyone's events of the last advance, as the start of `room`. If there are more than fit, it fails with the first ones.
+inline Result<Span<SinewFiredEvent>> events(const SinewWorld *world, Span<SinewFiredEvent> room) noexcept {
+    Result<Span<SinewFiredEvent>> out;
+    std::size_t count = 0;
+    out.status = sinew_world_events(world, nullptr, room.data(), sizeof room[0], room.size(), &count, &out);
+    out.value = {room.data(), count < room.size() ? count : room.size()};
+    return out;
+}
 
 }  // namespace sinew
 

@@ -8,12 +8,13 @@
 
 use std::sync::LazyLock;
 
-use sinew_runtime::glam::{Affine3A, Vec3};
+use sinew_runtime::glam::{Affine3A, Quat, Vec3};
 use sinew_runtime::jobs::Executor;
 use sinew_runtime::{
     Agent, Attractor, Axis, Budget, CharacterId, ClipKind, CrowdDef, DeformOutput, Error, FootPlacement,
-    FrameStats, Goal, GroundHit, IkTarget, Layer, Lod, MatrixFormat, OutputKind, Pack, PackBuffer,
-    PaletteFormat, Particle, ParticleCollider, Playback, RootMotionMode, Skinning, World, WorldDef, Writes,
+    FrameStats, Goal, GroundHit, HostPose, IkTarget, JointOverride, JointSpace, Layer, Lod, MatrixFormat,
+    OutputKind, Pack, PackBuffer, PaletteFormat, Particle, ParticleCollider, Play, Playback, PoseBatch,
+    PosePoint, RootMotionMode, Skinning, Transform, World, WorldDef, Writes,
 };
 
 macro_rules! stored {
@@ -31,6 +32,8 @@ stored! {
     MORPHS = "../../../tests/frozen/0.1/lid.sinew";
     RETARGETED_MORPHS = "../../../tests/frozen/0.1/twin.sinew";
     VERTEX_CACHE = "../../../tests/frozen/0.1/flag.sinew";
+    WITH_SLOT = "../../../tests/frozen/0.2/open.sinew";
+    ADDED_CLIPS = "../../../tests/frozen/0.2/more.sinew";
 }
 
 static LODS: LazyLock<[Lod; 2]> = LazyLock::new(|| {
@@ -44,6 +47,7 @@ const FLOCK: usize = 0;
 const DETAILED: usize = 1;
 const RIDERS: usize = 2;
 const PROPS: usize = 4;
+const OPEN: usize = 7;
 /// The crowds of the stored snapshot.
 pub const CROWDS_IN_RELEASE_0_1: usize = 7;
 /// The characters of a crowd that are deformed, if it has meshes.
@@ -59,6 +63,7 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
         CrowdDef::new(&MORPHS, capacity),
         CrowdDef::new(&MORPHS, capacity).retargeted_to(&RETARGETED_MORPHS),
         CrowdDef::new(&VERTEX_CACHE, capacity),
+        CrowdDef::with_graph(&WITH_SLOT, capacity),
     ];
     for crowd in &mut crowds {
         (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
@@ -75,6 +80,8 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
     (output.kind, output.layout.flip) = (OutputKind::Model, Some(Axis::Z));
     output.layout.format = MatrixFormat::ColumnMajor4x4;
     crowds[PROPS + 1].deform.output = DeformOutput::Palette(PaletteFormat::ScaledDualQuaternion);
+    let open: &mut CrowdDef = &mut crowds[OPEN];
+    (open.max_added_clips, open.max_overrides, open.host_stages, open.max_tracked) = (1, 1, true, capacity);
     crowds
 }
 
@@ -96,12 +103,45 @@ fn place(seed: u32) -> Affine3A {
 }
 
 /// The world's own settings, which a host makes again before it restores a snapshot.
-pub fn set_up(world: &mut World) -> Result<(), Error> {
+pub fn set_up(world: &mut World<'_>) -> Result<(), Error> {
+    if world.pack(OPEN).is_ok() {
+        world.add_streamed_clips(&*ADDED_CLIPS)?;
+        world.set_host_stage(OPEN, PosePoint::AfterIk, Some(&nod))?;
+    }
     world.set_particle_colliders(&[
         ParticleCollider::Plane { point: [0.0, 0.05, 0.0], normal: [0.1, 1.0, 0.0] },
         ParticleCollider::Capsule { ends: [[0.0, 0.0, 3.0], [6.0, 0.0, 3.0]], radius: 0.4 },
     ])?;
     world.set_attractors(&[Attractor { position: [3.0, 1.0, 3.0], strength: 4.0, radius: 5.0 }])
+}
+
+fn nod(batch: &mut PoseBatch) {
+    for character in 0..batch.characters().len() {
+        let mut joint: Transform = batch.local(character, 5).unwrap();
+        joint.rotation *= Quat::from_xyzw(0.28, 0.0, 0.0, 0.96);
+        batch.set_local(character, 5, joint).unwrap();
+    }
+}
+
+/// What game code does to the crowd that lets it in.
+fn reach_in(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
+    let draw = |index: u32| noise(seed, 30 + index);
+    let added: usize = world.find_clip(OPEN, "rest").unwrap();
+    world.set_resident(added, draw(0) < 0.5)?;
+    let mut play = Play::new(if draw(1) < 0.5 { added } else { WITH_SLOT.find_clip("wave").unwrap() });
+    (play.rate, play.inertialize) = (1.0 + 2.0 * draw(2), draw(3) < 0.5);
+    match draw(4) < 0.8 {
+        true => _ = world.play(id, 0, &play)?,
+        false => world.stop(id, 0, 0.1)?,
+    }
+    let pose: Vec<Transform> = vec![Transform::IDENTITY; WITH_SLOT.skeleton().joint_count()];
+    world.set_pose(id, 0, HostPose::Local(&pose), Some(&vec![0.3 * draw(5); pose.len()]))?;
+    for (index, point) in (6..).zip([PosePoint::BeforeIk, PosePoint::AfterIk, PosePoint::AfterDynamics]) {
+        let lift =
+            JointOverride::translation(index as usize, Vec3::Y * 0.1).added().in_space(JointSpace::World);
+        world.set_overrides(id, point, &[lift][..usize::from(draw(index) < 0.4)])?;
+    }
+    world.set_tracked(id, draw(9) < 0.5)
 }
 
 /// Fills every crowd. Props ride on riders, which ride on the flock and on one another across chunks.
@@ -169,6 +209,9 @@ fn direct(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
             Agent::new([Goal::Roam, Goal::Point(goal), Goal::Direction(goal)][choose(15, 3)]),
         )?;
     }
+    if id.crowd() == OPEN {
+        reach_in(world, id, seed)?;
+    }
     if id.crowd() == DETAILED {
         let mut detail = world.detail(id)?;
         (detail.on_screen, detail.interpolate) = (draw(13) > 0.1, draw(14) > 0.5);
@@ -235,6 +278,7 @@ pub fn read(world: &World, output: &[u8], mut visit: impl FnMut(&str, &[f32])) {
         visit("motion", world.transform(id).unwrap().0.as_flattened());
         visit("motion", bytemuck::cast_slice(&[world.root_motion(id).unwrap()]));
         visit("curves", world.curves(id).unwrap());
+        world.socket(id, 0, JointSpace::World).iter().for_each(|hat| visit("matrices", hat.0.as_flattened()));
     }
     for event in world.events() {
         visit("events", &[event.character.slot() as f32, event.name as f32, event.weight]);

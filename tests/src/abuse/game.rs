@@ -33,6 +33,9 @@ pub fn crowds<'d, 'a>(pack: &'a Pack<'a>, lods: &'d [Lod<'d>]) -> Vec<CrowdDef<'
         (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 2, true);
         (crowd.max_transitions, crowd.max_interpolated) = (CAPACITY, CAPACITY);
         (crowd.detail, crowd.lods) = (true, lods);
+        if pack.graph().is_some_and(|graph| graph.slot_names().next().is_some()) {
+            (crowd.max_overrides, crowd.max_tracked) = (2, 2);
+        }
         crowd.max_particles = if pack.particle_system_names().len() > 0 { 24 } else { 0 };
         crowd.flock = crowd.graph && pack.has_flock();
         crowd.max_grounded = if pack.ik().feet().len() > 0 { CAPACITY } else { 0 };
@@ -66,11 +69,11 @@ impl Game {
         self.0.between(0.0, count as f64) as usize
     }
 
-    fn number(&mut self, low: f64, high: f64) -> f32 {
+    pub(super) fn number(&mut self, low: f64, high: f64) -> f32 {
         self.0.between(low, high) as f32
     }
 
-    fn vector(&mut self, size: f64) -> Vec3 {
+    pub(super) fn vector(&mut self, size: f64) -> Vec3 {
         Vec3::from_array([(); 3].map(|()| self.number(-size, size)))
     }
 
@@ -88,6 +91,7 @@ impl Game {
             while let Ok(id) = world.spawn(crowd) {
                 for action in 0..5 {
                     self.direct(world, id, action).ok();
+                    self.reach_in(world, id).ok();
                 }
             }
         }
@@ -95,8 +99,9 @@ impl Game {
 
     /// Makes one call, which the world is free to refuse.
     pub fn act(&mut self, world: &mut World) {
-        match (self.someone(world), self.below(16)) {
+        match (self.someone(world), self.below(18)) {
             (None, _) | (_, 15) => self.populate(world),
+            (Some(id), 16..) => _ = self.reach_in(world, id),
             (Some(id), action) => _ = self.direct(world, id, action),
         }
     }

@@ -4,6 +4,7 @@
 //! says whether it accepted them.
 
 pub mod game;
+mod host;
 mod packs;
 pub mod seeds;
 mod sources;

@@ -26,7 +26,7 @@ fn files(folders: &[&str], ending: &str) -> Vec<Vec<u8>> {
 
 /// The committed packs, one with a small mesh, and those of the [`rigs`] that have a further kind of section.
 pub fn packs() -> Vec<Vec<u8>> {
-    let mut packs: Vec<Vec<u8>> = files(&["runtime/tests/pinned", "tests/frozen"], "sinew");
+    let mut packs: Vec<Vec<u8>> = files(&["runtime/tests/pinned", "tests/frozen/0.2"], "sinew");
     packs.push(crate::fixture::baked(&tiny_character()).to_vec());
     let tags = |bytes: &[u8]| {
         Vec::from_iter(Pack::open(&PackBuffer::from(bytes)).unwrap().sections().iter().map(|it| it.tag))
@@ -68,7 +68,7 @@ pub fn rigs() -> Vec<Vec<u8>> {
         "runtime/tests/pinned",
         "runtime/capi/tests",
         "runtime/capi/examples",
-        "tests/frozen",
+        "tests/frozen/0.2",
     ];
     let mut texts: Vec<String> = files(&folders, "toml").into_iter().flat_map(String::from_utf8).collect();
     for page in files(&["docs"], "md").into_iter().flat_map(String::from_utf8) {

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use sinew_runtime::glam::Vec3;
 use sinew_runtime::jobs::CallingThread;
 use sinew_runtime::{
-    Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, IkTarget, Layer, Pack, PackBuffer,
-    RootMotionMode, World, WorldDef,
+    Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, IkTarget, JointOverride, Layer, Pack,
+    PackBuffer, Play, PosePoint, RootMotionMode, World, WorldDef,
 };
 use sinew_tests::fixture::with_world;
 use sinew_tools::bake::bake;
@@ -70,10 +70,17 @@ fn with_scene<R>(
     (crowd.max_grounded, crowd.max_interpolated, crowd.flock) = (COUNT, 1, source.has_flock());
     crowd.deform.max_deformed = pack.meshes().len().min(1) as u32;
     crowd.max_particles = 32;
+    if has_slot(&pack) {
+        (crowd.max_added_clips, crowd.max_overrides, crowd.max_tracked) = (1, 1, 1);
+    }
     let crowds = [crowd];
     let mut def = WorldDef::new(&crowds);
     def.backend = backend;
     with_world(&def, test)
+}
+
+fn has_slot(pack: &Pack) -> bool {
+    pack.graph().is_some_and(|graph| graph.slot_names().next().is_some())
 }
 
 fn spawn(world: &mut World) {
@@ -82,6 +89,12 @@ fn spawn(world: &mut World) {
         world.set_transform(id, glam::Affine3A::from_translation(Vec3::X * index as f32)).unwrap();
         if world.source(0).unwrap().graph().is_none() {
             world.set_layers(id, &[Layer::blend(0, 1.0).at_time(0.2 * f64::from(index))]).unwrap();
+        }
+        if has_slot(world.pack(0).unwrap()) {
+            let lift = JointOverride::translation(index as usize, Vec3::Y * 0.1).added();
+            world.set_overrides(id, PosePoint::AfterIk, &[lift]).unwrap();
+            world.play(id, 0, &Play::new(index as usize)).unwrap();
+            world.set_tracked(id, index == 0).unwrap();
         }
         let mut detail = world.detail(id).unwrap();
         (detail.interval, detail.interpolate) = if index == 2 { (3, true) } else { (1, false) };
@@ -194,12 +207,12 @@ fn packs_snapshots_and_rig_files_give_what_they_gave() {
                 assert_expected(&rig, "snapshots", &resumed);
             }
         }
-        assert_covers_every_section_if_newest(&release);
     }
 }
 
 /// A new kind of section therefore needs a folder for the coming release.
-fn assert_covers_every_section_if_newest(release: &Path) {
+#[test]
+fn together_the_packs_have_every_kind_of_section() {
     fn declared(folder: &Path) -> Vec<String> {
         let tags_in = |path: PathBuf| {
             if path.is_dir() {
@@ -218,14 +231,12 @@ fn assert_covers_every_section_if_newest(release: &Path) {
         };
         listed(folder, |_| true).into_iter().flat_map(tags_in).collect()
     }
-    if releases().last().is_some_and(|newest| newest == release) {
-        let mut missing = BTreeSet::from_iter(declared(&release.join("../../../formats/src")));
-        assert!(missing.contains("SKEL"));
-        for bytes in rigs_of(release).iter().map(|rig| saved_pack(rig)) {
-            missing.retain(|tag| {
-                Pack::open(&bytes).unwrap().sections().iter().all(|it| it.tag.to_string() != *tag)
-            });
-        }
-        assert!(missing.is_empty(), "no frozen pack has {missing:?}");
+    let mut missing =
+        BTreeSet::from_iter(declared(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../formats/src")));
+    assert!(missing.contains("SKEL"));
+    for bytes in releases().iter().flat_map(|release| rigs_of(release)).map(|rig| saved_pack(&rig)) {
+        missing
+            .retain(|tag| Pack::open(&bytes).unwrap().sections().iter().all(|it| it.tag.to_string() != *tag));
     }
+    assert!(missing.is_empty(), "no frozen pack has {missing:?}");
 }

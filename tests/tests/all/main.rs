@@ -15,6 +15,7 @@ mod edges;
 mod flock;
 mod frozen;
 mod graph;
+mod host;
 mod ik;
 mod import;
 mod jobs;

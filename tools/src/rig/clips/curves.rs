@@ -11,8 +11,7 @@ pub(in crate::rig) fn declare(root: &Table, character: &mut Character) -> Result
         for (name, _) in clip.table(super::KEYS)?.entries("curves")? {
             let name: &str = name.str()?;
             if character.skeleton.curves.iter().all(|curve| curve.name != name) {
-                character.skeleton.curves.push(Curve::new(name, 0.0));
-                character.clips.iter_mut().for_each(|take| take.curves.push(None));
+                character.add_curve(Curve::new(name, 0.0));
             }
         }
     }
