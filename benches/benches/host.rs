@@ -49,10 +49,13 @@ fn world(side: Side) -> Result<World<'static>> {
     let mut crowds = [CrowdDef::with_graph(pack(clips, &format!("[graph]\n{graph}"))?, CHARACTERS)];
     let crowd: &mut CrowdDef = &mut crowds[0];
     crowd.root_motion = RootMotionMode::Apply;
-    (crowd.max_added_clips, crowd.max_overrides) = ((side == Side::AddedClip).into(), (side == Side::Override).into());
-    (crowd.host_stages, crowd.max_tracked) = (side == Side::HostStage, u32::from(side == Side::Tracked) * CHARACTERS);
+    (crowd.max_added_clips, crowd.max_overrides) =
+        ((side == Side::AddedClip).into(), (side == Side::Override).into());
+    (crowd.host_stages, crowd.max_tracked) =
+        (side == Side::HostStage, u32::from(side == Side::Tracked) * CHARACTERS);
     let def = WorldDef::new(&crowds);
-    let mut world = World::new(&def, Box::leak(Box::new(Memory::new(World::memory_size(&def)?).expect("memory"))))?;
+    let mut world =
+        World::new(&def, Box::leak(Box::new(Memory::new(World::memory_size(&def)?).expect("memory"))))?;
     match side {
         Side::AddedClip => world.add_clips(pack("stroll = { take = 'walk', loop = true }", "")?)?,
         Side::HostStage => world.set_host_stage(0, PosePoint::AfterIk, Some(&read_a_joint))?,

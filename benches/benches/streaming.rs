@@ -60,12 +60,18 @@ fn in_memory(folder: &Path) -> Result<usize> {
 /// How often this thread has waited for the disk.
 fn major_faults() -> Result<u64> {
     let stat: String = fs::read_to_string("/proc/thread-self/stat")?;
-    Ok(stat.rsplit(')').next().and_then(|fields| fields.split_whitespace().nth(9)).ok_or("no count")?.parse()?)
+    Ok(stat
+        .rsplit(')')
+        .next()
+        .and_then(|fields| fields.split_whitespace().nth(9))
+        .ok_or("no count")?
+        .parse()?)
 }
 
 /// Each character takes another clip every two seconds.
 fn play(world: &mut World, streamer: &mut Streamer, clips: &[usize], folder: &Path) -> Result<()> {
-    let ids: Vec<CharacterId> = (0..CHARACTERS).map(|_| world.spawn(0)).collect::<std::result::Result<_, _>>()?;
+    let ids: Vec<CharacterId> =
+        (0..CHARACTERS).map(|_| world.spawn(0)).collect::<std::result::Result<_, _>>()?;
     let (mut output, mut random) = (PackBuffer::zeroed(world.output_size()), Random(1));
     let mut playing: [usize; CHARACTERS] = [0; CHARACTERS];
     let (mut most, mut coarse, mut started, mut waits) = (0, 0, 0, 0);
@@ -85,7 +91,10 @@ fn play(world: &mut World, streamer: &mut Streamer, clips: &[usize], folder: &Pa
         std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
     }
     println!("{started} clips played, with at most {:.1} MB of the library in memory", most as f64 / 1e6);
-    println!("{:.1} frames on the stand-in for each, {waits} waits for the disk", coarse as f64 / f64::from(started));
+    println!(
+        "{:.1} frames on the stand-in for each, {waits} waits for the disk",
+        coarse as f64 / f64::from(started)
+    );
     Ok(())
 }
 
@@ -109,8 +118,13 @@ fn main() -> Result<()> {
         streamer.add(&mut world, mapped.clone())?;
         clips.extend(world.added_clips(mapped.pack()));
     }
-    let [size, resident] = [paths.len() * more.len(), streamer.update(&mut world)].map(|bytes| bytes as f64 / 1e6);
-    println!("{} clips in {} packs: {size:.0} MB, of which {resident:.1} are always resident", clips.len(), paths.len());
+    let [size, resident] =
+        [paths.len() * more.len(), streamer.update(&mut world)].map(|bytes| bytes as f64 / 1e6);
+    println!(
+        "{} clips in {} packs: {size:.0} MB, of which {resident:.1} are always resident",
+        clips.len(),
+        paths.len()
+    );
     play(&mut world, &mut streamer, &clips, &folder.canonicalize()?)?;
     Ok(fs::remove_dir_all(folder)?)
 }

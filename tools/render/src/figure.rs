@@ -11,6 +11,7 @@ use super::bones::Bone;
 use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
 use super::dynamics::{Overlay, Simulated};
+use super::sockets::Sockets;
 use super::surface::Surface;
 use super::theme::{self, Color};
 
@@ -28,6 +29,7 @@ const MESH_SIZE: f32 = 36.0;
 pub struct Figure<'m> {
     surface: Surface<'m>,
     overlay: Overlay<'m>,
+    sockets: Sockets,
     bones: Vec<Bone>,
     joint_count: usize,
     /// The longest side of the body's box at rest.
@@ -38,6 +40,7 @@ pub struct Figure<'m> {
 pub(super) struct Posed<'p> {
     bones: &'p [Bone],
     surface: &'p Surface<'p>,
+    sockets: &'p Sockets,
     overlay: Option<(&'p Overlay<'p>, &'p Simulated)>,
     size: f32,
     pose: &'p [Affine3A],
@@ -55,6 +58,7 @@ impl<'m> Figure<'m> {
         Self {
             surface: Surface::default(),
             overlay: Overlay::default(),
+            sockets: Sockets::default(),
             bones: anatomy.bones(),
             joint_count: anatomy.joint_count(),
             size: anatomy.size,
@@ -94,6 +98,12 @@ impl<'m> Figure<'m> {
         self
     }
 
+    /// Draws the sockets of `pack` over it.
+    #[must_use]
+    pub fn with_sockets(self, pack: &Pack) -> Self {
+        Self { sockets: Sockets::of(pack), ..self }
+    }
+
     /// Draws the spheres and capsules of `pack` over it.
     #[must_use]
     pub fn with_colliders(mut self, pack: &'m Pack) -> Self {
@@ -119,7 +129,15 @@ impl<'m> Figure<'m> {
             Vec::new()
         };
         let overlay = simulated.map(|simulated| (&self.overlay, simulated));
-        Posed { bones: &self.bones, surface: &self.surface, overlay, size: self.size, pose, points }
+        Posed {
+            bones: &self.bones,
+            surface: &self.surface,
+            sockets: &self.sockets,
+            overlay,
+            size: self.size,
+            pose,
+            points,
+        }
     }
 }
 
@@ -159,6 +177,7 @@ impl Posed<'_> {
         if let Some((overlay, simulated)) = self.overlay {
             overlay.draw(canvas, camera, self.pose, simulated);
         }
+        self.sockets.draw(canvas, camera, self.pose, self.size);
     }
 
     /// From back to front.

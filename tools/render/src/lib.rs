@@ -15,6 +15,7 @@ mod ground;
 mod raster;
 mod rehearsal;
 mod sheet;
+mod sockets;
 mod surface;
 mod theme;
 mod trail;

@@ -25,3 +25,4 @@ pub(super) const HIGHLIGHT: Color = rgb(0xffffff);
 pub(super) const LEFT: Color = rgb(0x4db5ff);
 pub(super) const RIGHT: Color = rgb(0xff9448);
 pub(super) const MIDDLE: Color = rgb(0xe6dfd0);
+pub(super) const AXES: [Color; 3] = [rgb(0xff6b6b), rgb(0x5fd38d), LEFT];

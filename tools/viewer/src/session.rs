@@ -151,6 +151,9 @@ impl Session {
         if self.view.contacts {
             overlay.contacts(graph.map_or_else(|| Ok(self.clips.contacts()), GraphPlayer::contacts)?, actor);
         }
+        if self.view.sockets {
+            overlay.sockets(actor);
+        }
         if self.view.colliders {
             overlay.colliders(actor);
         }

@@ -4,7 +4,7 @@ use eframe::egui::{Button, Slider, SliderClamping, Ui};
 use sinew_runtime::{Graph, Pack, Parameter, ParameterKind};
 use sinew_tools::Result;
 
-use super::{bar, heading, space};
+use super::{bar, heading, slots, space};
 use crate::play::GraphPlayer;
 use crate::theme;
 
@@ -24,6 +24,7 @@ pub(super) fn show(ui: &mut Ui, player: &mut GraphPlayer) -> Result<()> {
         }
     }
     states(ui, graph, player)?;
+    slots::show(ui, asset.pack(), graph, player)?;
     weights(ui, asset.pack(), player)
 }
 

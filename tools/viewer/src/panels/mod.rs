@@ -4,6 +4,7 @@ mod clips;
 mod crowd;
 mod graph;
 mod plot;
+mod slots;
 mod space;
 mod timeline;
 mod view;

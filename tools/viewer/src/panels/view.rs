@@ -24,6 +24,7 @@ pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
         for (is_there, is_on, name) in [
             (pack.clips().any(|clip| !clip.motion().contacts().is_empty()), &mut view.contacts, "Contacts"),
             (pack.ik().effectors().len() > 0, &mut view.ik_targets, "IK targets"),
+            (pack.sockets().len() > 0, &mut view.sockets, "Sockets"),
             (pack.colliders().len() > 0, &mut view.colliders, "Colliders"),
             (pack.simulations().len() > 0, &mut view.simulations, "Springs and cloth"),
         ] {

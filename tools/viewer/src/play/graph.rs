@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use sinew_runtime::{CurrentState, Graph, Matrix3x4, Parameter, ParameterKind, PlayingClip, Value};
+use sinew_runtime::{
+    CurrentState, EventKind, FiredEvent, Graph, Matrix3x4, Parameter, ParameterKind, Play, PlayingClip,
+    SlotStatus, Value,
+};
 use sinew_tools::{Error, Result};
 
 use super::{Actor, Sample};
@@ -12,8 +15,6 @@ use crate::asset::Asset;
 
 /// In slow motion, or on a fast screen, frames closer than this share a moment.
 const LEAST_GAP: f64 = 1.0 / 240.0;
-/// Blended gaits each report their footsteps, however faint.
-const LEAST_EVENT_WEIGHT: f32 = 0.3;
 
 pub struct Moment {
     pub time: f64,
@@ -78,6 +79,20 @@ impl GraphPlayer {
         self.actor.is_steered |= self.actor.stage.change(|world| world.set_state(id, node, state)).is_ok();
     }
 
+    /// Plays a clip in a slot, or with none stops it. A slot that isn't a layer refuses an additive clip.
+    pub fn play(&mut self, slot: usize, clip: Option<usize>) {
+        let id = self.actor.id;
+        let result = self.actor.stage.change(|world| match clip {
+            Some(clip) => world.play(id, slot, &Play::new(clip)).map(drop),
+            None => world.stop(id, slot, Play::new(0).fade_out),
+        });
+        self.actor.is_steered |= result.is_ok();
+    }
+
+    pub fn slot(&self, slot: usize) -> Result<Option<SlotStatus>> {
+        Ok(self.actor.stage.read(|world| world.slot(self.actor.id, slot))?)
+    }
+
     /// As the graph sees it.
     pub fn parameter(&self, index: usize) -> Result<f32> {
         Ok(match self.actor.stage.read(|world| world.parameter(self.actor.id, index))? {
@@ -106,7 +121,8 @@ impl GraphPlayer {
         }
         let Actor { stage, id, transform, joints, .. } = &self.actor;
         let snapshot: Vec<u8> = stage.read(|world| {
-            events.extend(world.events().filter(|it| it.weight >= LEAST_EVENT_WEIGHT).map(|it| it.name));
+            let is_marked = |event: &FiredEvent| matches!(event.kind, EventKind::Moment | EventKind::Begin);
+            events.extend(world.events().filter(is_marked).map(|it| it.name));
             let mut bytes = vec![0; world.character_snapshot_size(0)?];
             world.snapshot_character(*id, &mut bytes).map(|size| bytes[..size].to_vec())
         })?;

@@ -61,6 +61,16 @@ fn a_step_keeps_what_was_changed_while_rewound() {
 }
 
 #[test]
+fn a_clip_in_a_slot_is_rewound_with_the_rest() {
+    let mut player = GraphPlayer::new(&baked(BUILTIN), None).unwrap().unwrap();
+    player.play(0, Some(3));
+    player.advance(0.5).unwrap();
+    assert_eq!(player.slot(0).unwrap().map(|now| (now.clip, now.weight)), Some((3, 1.0)));
+    player.rewind_to(0.0).unwrap();
+    assert!(player.slot(0).unwrap().is_none());
+}
+
+#[test]
 fn the_history_is_bounded_however_short_the_frames() {
     let mut player = GraphPlayer::new(&baked(BUILTIN), None).unwrap().unwrap();
     (0..1000).for_each(|_| player.advance(1e-4).unwrap());

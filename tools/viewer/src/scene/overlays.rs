@@ -1,10 +1,10 @@
-//! What is drawn over the scene: the root's path, contacts and IK targets.
+//! What is drawn over the scene: the root's path, contacts, sockets and IK targets.
 
 use std::f32::consts::TAU;
 
 use eframe::egui::{Align2, Color32, CursorIcon, Painter, Pos2, Rect, Sense, Stroke, Ui, vec2};
-use glam::Vec3;
-use sinew_runtime::{IkMethod, IkStatus, IkTarget};
+use glam::{Affine3A, Vec3};
+use sinew_runtime::{IkMethod, IkStatus, IkTarget, Matrix3x4};
 use sinew_tools::Result;
 
 use super::Lens;
@@ -53,6 +53,19 @@ impl Overlay {
             let ground: Vec3 = joint.translation().with_y(actor.transform.translation.y);
             let radii = [Vec3::X, Vec3::Z].map(|axis| axis * 0.07 * self.size);
             self.ring(ground, radii, 2.5, theme::GREEN.gamma_multiply(weight.clamp(0.0, 1.0)));
+        }
+    }
+
+    /// Three short axes for each.
+    pub fn sockets(&self, actor: &Actor) {
+        for socket in actor.asset().pack().sockets() {
+            let place =
+                Affine3A::from(actor.joints[socket.joint]) * Affine3A::from(Matrix3x4(*socket.offset));
+            let origin: Vec3 = place.translation.into();
+            for (axis, color) in Vec3::AXES.into_iter().zip([theme::RED, theme::GREEN, theme::BLUE]) {
+                let step: Vec3 = place.transform_vector3(axis).normalize_or_zero() * 0.06 * self.size;
+                self.line([origin, origin + step], 2.0, color);
+            }
         }
     }
 
