@@ -54,8 +54,8 @@ fn world(side: Side) -> Result<World<'static>> {
     (crowd.host_stages, crowd.max_tracked) =
         (side == Side::HostStage, u32::from(side == Side::Tracked) * CHARACTERS);
     let def = WorldDef::new(&crowds);
-    let mut world =
-        World::new(&def, Box::leak(Box::new(Memory::new(World::memory_size(&def)?).expect("memory"))))?;
+    let memory: &mut Memory = Box::leak(Box::new(Memory::new(World::memory_size(&def)?).expect("memory")));
+    let mut world = World::new(&def, memory)?;
     match side {
         Side::AddedClip => world.add_clips(pack("stroll = { take = 'walk', loop = true }", "")?)?,
         Side::HostStage => world.set_host_stage(0, PosePoint::AfterIk, Some(&read_a_joint))?,

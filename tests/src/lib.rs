@@ -20,6 +20,9 @@ pub use harness::{corpus, greater, lesser, seeded};
 #[doc = include_str!("../../docs/rigging.md")]
 #[doc = include_str!("../../docs/retargeting.md")]
 #[doc = include_str!("../../docs/decompose.md")]
+#[doc = include_str!("../../docs/slots.md")]
+#[doc = include_str!("../../docs/host-poses.md")]
+#[doc = include_str!("../../docs/clip-packs.md")]
 struct Manual;
 
 /// So are those of each release's manual, which must keep working.
