@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use sinew_benches::bake_scene;
+use sinew_benches::{bake_scene, read_scene};
 use sinew_runtime::glam::Quat;
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
@@ -11,28 +11,39 @@ use sinew_runtime::{
     RootMotionMode, Transform, World, WorldDef,
 };
 use sinew_tools::Result;
+use sinew_tools::bake::bake_clips;
 use sinew_tools::profile::Random;
 
 const CHARACTERS: u32 = 10_000;
 const ROUNDS: usize = 120;
 const STATE: &str = "states = { walking = 'walk', running = 'run' }";
+const STROLL: &str = "stroll = { take = 'walk', loop = true }";
 const SLOT: &str = "slot = 'action'\nbase = 'run'";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Side {
     State,
     Slot,
+    /// From a pack that was baked with `--base`.
     AddedClip,
+    /// From a pack that lays its poses out in another way.
+    ForeignClip,
     Input,
     Override,
     HostStage,
     Tracked,
 }
 
+fn scene(clips: &str, graph: &str) -> String {
+    format!("sources = ['gltf/Crowd67.glb']\n[clips]\n{clips}\n{graph}")
+}
+
+fn leaked(bytes: PackBuffer) -> &'static Pack<'static> {
+    Box::leak(Box::new(Pack::open(Box::leak(Box::new(bytes))).expect("a pack")))
+}
+
 fn pack(clips: &str, graph: &str) -> Result<&'static Pack<'static>> {
-    let text: String = format!("sources = ['gltf/Crowd67.glb']\n[clips]\n{clips}\n{graph}");
-    let bytes: &PackBuffer = Box::leak(Box::new(bake_scene(&text)?));
-    Ok(Box::leak(Box::new(Pack::open(bytes).expect("a pack"))))
+    Ok(leaked(bake_scene(&scene(clips, graph))?))
 }
 
 fn read_a_joint(batch: &mut PoseBatch) {
@@ -41,7 +52,7 @@ fn read_a_joint(batch: &mut PoseBatch) {
 
 fn world(side: Side) -> Result<World<'static>> {
     let graph: &str = match side {
-        Side::Slot | Side::AddedClip => SLOT,
+        Side::Slot | Side::AddedClip | Side::ForeignClip => SLOT,
         Side::Input => "input = 'tracker'",
         _ => STATE,
     };
@@ -50,14 +61,18 @@ fn world(side: Side) -> Result<World<'static>> {
     let crowd: &mut CrowdDef = &mut crowds[0];
     crowd.root_motion = RootMotionMode::Apply;
     (crowd.max_added_clips, crowd.max_overrides) =
-        ((side == Side::AddedClip).into(), (side == Side::Override).into());
+        (matches!(side, Side::AddedClip | Side::ForeignClip).into(), (side == Side::Override).into());
     (crowd.host_stages, crowd.max_tracked) =
         (side == Side::HostStage, u32::from(side == Side::Tracked) * CHARACTERS);
     let def = WorldDef::new(&crowds);
     let memory: &mut Memory = Box::leak(Box::new(Memory::new(World::memory_size(&def)?).expect("memory")));
     let mut world = World::new(&def, memory)?;
     match side {
-        Side::AddedClip => world.add_clips(pack("stroll = { take = 'walk', loop = true }", "")?)?,
+        Side::AddedClip => {
+            let rig = read_scene(&scene(STROLL, ""))?;
+            world.add_clips(leaked(bake_clips(&rig.character, world.pack(0)?, &rig.options)?.bytes))?;
+        }
+        Side::ForeignClip => world.add_clips(pack(STROLL, "")?)?,
         Side::HostStage => world.set_host_stage(0, PosePoint::AfterIk, Some(&read_a_joint))?,
         _ => {}
     }
@@ -72,7 +87,7 @@ fn world(side: Side) -> Result<World<'static>> {
 fn direct(world: &mut World, id: CharacterId, side: Side, phase: f64) -> Result<()> {
     world.set_phase(id, 0, phase)?;
     match side {
-        Side::Slot | Side::AddedClip => {
+        Side::Slot | Side::AddedClip | Side::ForeignClip => {
             let mut play = Play::new(world.find_clip(0, "stroll").unwrap_or(0));
             (play.ending, play.start) = (Ending::Loop, phase * world.clip(0, play.clip)?.duration());
             world.play(id, 0, &play)?;
@@ -93,10 +108,10 @@ fn direct(world: &mut World, id: CharacterId, side: Side, phase: f64) -> Result<
 
 fn main() -> Result<()> {
     use Side::*;
-    let sides = [State, Slot, AddedClip, Input, Override, HostStage, Tracked];
+    let sides = [State, Slot, AddedClip, ForeignClip, Input, Override, HostStage, Tracked];
     let mut worlds: Vec<World> = sides.into_iter().map(world).collect::<Result<_>>()?;
     let mut output = PackBuffer::zeroed(worlds[0].output_size());
-    let mut best: [f64; 7] = [f64::INFINITY; 7];
+    let mut best: Vec<f64> = vec![f64::INFINITY; sides.len()];
     for round in 0..ROUNDS {
         for (world, best) in worlds.iter_mut().zip(&mut best) {
             let start = Instant::now();
@@ -107,7 +122,7 @@ fn main() -> Result<()> {
             }
         }
     }
-    for (side, time) in sides.iter().zip(best) {
+    for (side, time) in sides.iter().zip(&best) {
         println!("{side:?}: {time:.0} ns a character, {:.2} times a state", time / best[0]);
     }
     Ok(())

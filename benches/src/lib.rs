@@ -6,4 +6,4 @@ mod subject;
 
 pub use baseline::Baseline;
 pub use mixed::Mixed;
-pub use subject::{SceneKind, Subject, bake_scene, corpus_data};
+pub use subject::{SceneKind, Subject, bake_scene, corpus_data, read_scene};

@@ -15,15 +15,20 @@ pub fn corpus_data() -> Option<PathBuf> {
     std::env::var_os("SINEW_CORPUS").map(|corpus| PathBuf::from(corpus).join("data"))
 }
 
-/// Bakes a scene's text. Without the corpus, the built-in humanoid and its clips stand in for Crowd67.
-pub fn bake_scene(text: &str) -> sinew_tools::Result<PackBuffer> {
+/// Reads a scene's text. Without the corpus, the built-in humanoid and its clips stand in for Crowd67.
+pub fn read_scene(text: &str) -> sinew_tools::Result<rig::Rig> {
     let mut options = RigOptions::default();
     options.source_dir = corpus_data();
     let mut stand_in: String = text.replace("gltf/Crowd67.glb", "builtin:humanoid");
     for (clip, take) in [("jog", "idle"), ("crossarms", "wave"), ("crackhead", "idle")] {
         stand_in = stand_in.replace(&format!("{clip} = {{"), &format!("{clip} = {{ take = '{take}',"));
     }
-    let rig = rig::parse(if options.source_dir.is_some() { text } else { &stand_in }, &options)?;
+    rig::parse(if options.source_dir.is_some() { text } else { &stand_in }, &options)
+}
+
+/// Bakes what [`read_scene`] gives.
+pub fn bake_scene(text: &str) -> sinew_tools::Result<PackBuffer> {
+    let rig = read_scene(text)?;
     Ok(bake(&rig.character, &rig.options)?.bytes)
 }
 

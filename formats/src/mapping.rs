@@ -64,6 +64,9 @@ impl MappedPack {
     /// Gives the memory of these bytes back to the system, which reads them again if they are used. It does nothing
     /// outside Unix.
     pub fn unload(&self, bytes: Range<usize>) {
+        // A huge page can't be unloaded in part.
+        #[cfg(target_os = "linux")]
+        let _ = self.map.advise(memmap2::Advice::NoHugePage);
         #[cfg(unix)]
         if let Some(pages) = self.pack.whole_pages(bytes) {
             // SAFETY: the mapping is of a file and read-only, so its pages come back as they were.

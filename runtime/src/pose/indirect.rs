@@ -36,15 +36,23 @@ pub(super) fn sample_indirectly<L: Lanes>(
         let (skeleton, number) = (clips.skeleton(), usize::from(command.clip));
         let (whole, spare) = spare.split_at_mut_checked(skeleton.pose_rows())?;
         let clip = clips.clip(number);
-        fill_neutral(skeleton, clip, whole);
+        let lies_alike = clip.is_some_and(|clip| clip.skeleton_id() == skeleton.id());
+        // Such a clip writes every row of the moving part, so nothing needs filling or copying.
+        let is_direct = lies_alike && first == 0 && pose.len() == skeleton.layout().moving.rows();
+        if !is_direct {
+            fill_neutral(skeleton, clip, whole);
+        }
         if let Some((clip, entry)) = clip.zip(clips.entry(number)) {
             let is_in = matches!(entry.residency, Residency::Always | Residency::Resident);
             let keys = if is_in { clip } else { clip.stand_in()? };
-            let lies_alike = clip.skeleton_id() == skeleton.id();
             if !lies_alike {
                 fill_neutral(clip.skeleton(), Some(clip), spare);
             }
-            sample::<L>(keys, command.time, Replace(if lies_alike { &mut *whole } else { &mut *spare }));
+            let room: &mut [Row] = if lies_alike { whole } else { spare };
+            sample::<L>(keys, command.time, Replace(if is_direct { &mut *pose } else { room }));
+            if is_direct {
+                return Some(());
+            }
             if !lies_alike {
                 relayout::copy((clip.skeleton(), spare), (skeleton, whole));
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use sinew_runtime::{Ending, Error, Layer, MappedPack, Outcome, Pack, Streamer};
 use sinew_tests::fixture::matrix_error;
 use sinew_tests::graphs::*;
@@ -84,8 +84,10 @@ fn layers_blend_added_clips_and_clips_that_fit_share_the_bases_id() {
     let (source, whole) = (character("clips.walk.loop = true"), leaked(humanoid("")));
     assert_eq!(clips(&source, whole, false).skeleton().id(), whole.skeleton().id());
     let mut expected: Vec<DAffine3> = Vec::new();
+    let [still, alike] = ["", "\nclips.stroll.take = 'walk'"]
+        .map(|more| leaked(humanoid(&format!("clips.idle.loop = true{more}"))));
     for (pack, added) in
-        [(whole, None), (leaked(humanoid("clips.idle.loop = true")), Some(leaked(baked(&source))))]
+        [(whole, None), (still, Some(leaked(baked(&source)))), (alike, Some(clips(&source, alike, false)))]
     {
         with_open(
             pack,
@@ -215,6 +217,31 @@ fn the_plan_keeps_within_its_budget_and_a_streamer_carries_it_out() {
             }
             actor.world.drop_clips(mapped.pack()).unwrap();
             assert_eq!(streamer.update(actor.world), 0);
+        },
+    );
+}
+
+#[test]
+fn a_long_take_has_a_small_stand_in_that_follows_it() {
+    let base: &Pack = leaked(humanoid(BASE));
+    let mut source: Character = character("clips.walk = {}");
+    let times: Vec<f64> = (0..=1800).map(|frame| f64::from(frame) / 60.0).collect();
+    for (joint, tracks) in (0..).zip(&mut source.clips[0].joints) {
+        let turns =
+            times.iter().map(|time| DQuat::from_rotation_x(0.2 * (2.0 * time + f64::from(joint)).sin()));
+        (tracks.rotation, tracks.translation) = (Some(Track::linear(&times[..], turns.collect())), None);
+    }
+    source.clips[0].duration = 30.0;
+    let added: &Pack = clips(&source, base, true);
+    assert_eq!(added.clip(0).unwrap().stand_in().unwrap().frame_count(), 301);
+    with_open(
+        base,
+        |_| {},
+        |actor| {
+            actor.world.add_streamed_clips(added).unwrap();
+            play(actor, "walk", at_once);
+            let pairs = actor.step(17.33).pose().into_iter().zip(source_pose(&source, 0, 17.33));
+            assert!(pairs.map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f64::max) < 0.04);
         },
     );
 }

@@ -1,6 +1,6 @@
 //! Streaming mapped files on a thread of its own.
 
-use alloc::sync::Arc;
+use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
 use core::ops::Range;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -30,24 +30,44 @@ struct Job {
     clip: Option<usize>,
 }
 
+fn serve(jobs: &Receiver<Job>, done: &Sender<usize>) {
+    let mut loaded: Vec<(Weak<MappedPack>, Range<usize>)> = Vec::new();
+    for Job { pack, bytes, clip } in jobs {
+        let entry = (Arc::downgrade(&pack), bytes);
+        loaded.retain(|(of, bytes)| of.strong_count() > 0 && !(of.ptr_eq(&entry.0) && *bytes == entry.1));
+        if clip.is_some() {
+            pack.load(entry.1.clone());
+            loaded.push(entry.clone());
+        }
+        unload_all_but(
+            &pack,
+            loaded.iter().filter(|(of, _)| of.ptr_eq(&entry.0)).map(|(_, bytes)| bytes.clone()),
+        );
+        if clip.is_some_and(|clip| done.send(clip).is_err()) {
+            break;
+        }
+    }
+}
+
+/// The resident part stays too. The system maps pages beside those that are read, and these would pile up.
+fn unload_all_but(pack: &MappedPack, keys: impl Iterator<Item = Range<usize>>) {
+    let mut kept: Vec<Range<usize>> = keys.chain(pack.pack().resident_bytes()).collect();
+    kept.sort_by_key(|bytes| bytes.start);
+    let mut end: usize = 0;
+    for bytes in kept {
+        pack.unload(end..bytes.start);
+        end = end.max(bytes.end);
+    }
+    pack.unload(end..usize::MAX);
+}
+
 impl Streamer {
     /// Starts its thread, which ends after it is dropped.
     /// # Errors
     /// If the system refuses a thread.
     pub fn new(budget: usize) -> io::Result<Self> {
         let ((jobs, inbox), (done, loaded)) = (channel::<Job>(), channel());
-        thread::Builder::new().name("sinew-streamer".into()).spawn(move || {
-            for Job { pack, bytes, clip } in inbox {
-                let Some(clip) = clip else {
-                    pack.unload(bytes);
-                    continue;
-                };
-                pack.load(bytes);
-                if done.send(clip).is_err() {
-                    break;
-                }
-            }
-        })?;
+        thread::Builder::new().name("sinew-streamer".into()).spawn(move || serve(&inbox, &done))?;
         Ok(Self { budget, packs: Vec::new(), jobs, loaded })
     }
 
@@ -56,12 +76,10 @@ impl Streamer {
     /// As [`World::add_streamed_clips`].
     pub fn add(&mut self, world: &mut World, pack: Arc<MappedPack>) -> Result {
         world.add_streamed_clips(pack.clone())?;
-        let mut end = 0;
+        // Opening it may have mapped huge pages, which go whole.
+        pack.unload(0..usize::MAX);
         pack.pack().resident_bytes().for_each(|bytes| pack.load(bytes));
-        // The system has mapped some of the keys beside those bytes.
-        for bytes in pack.pack().resident_bytes().chain(core::iter::once(usize::MAX..usize::MAX)) {
-            pack.unload(core::mem::replace(&mut end, bytes.end)..bytes.start);
-        }
+        unload_all_but(&pack, core::iter::empty());
         let resident = pack.pack().resident_bytes().map(|bytes| bytes.len()).sum();
         self.packs.push((pack, resident));
         Ok(())
