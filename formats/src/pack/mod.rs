@@ -1,6 +1,7 @@
 //! Opening a pack.
 
 mod parts;
+mod streaming;
 
 use core::fmt;
 
