@@ -19,6 +19,7 @@ use crate::pack::Pack;
 pub struct MappedPack {
     /// Borrows from `map`, and is only lent out for as long as `self` is borrowed.
     pack: Pack<'static>,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "it only keeps the bytes mapped"))]
     map: Mmap,
 }
 

@@ -34,7 +34,10 @@ fn serve(jobs: &Receiver<Job>, done: &Sender<usize>) {
     let mut loaded: Vec<(Weak<MappedPack>, Range<usize>)> = Vec::new();
     for Job { pack, bytes, clip } in jobs {
         let entry = (Arc::downgrade(&pack), bytes);
-        loaded.retain(|(of, bytes)| of.strong_count() > 0 && !(of.ptr_eq(&entry.0) && *bytes == entry.1));
+        // The bytes to unload may take in the clips on either side.
+        loaded.retain(|(of, bytes)| {
+            of.strong_count() > 0 && !(of.ptr_eq(&entry.0) && entry.1.contains(&bytes.start))
+        });
         if clip.is_some() {
             pack.load(entry.1.clone());
             loaded.push(entry.clone());
