@@ -16,7 +16,7 @@ pub(super) fn show(ui: &mut Ui, pack: &Pack, graph: &Graph, player: &mut GraphPl
         let time: String = now.map_or_else(String::new, |now| format!("{:.2} s", now.time));
         bar(ui, now.map_or(0.0, |now| now.weight), theme::FILL, clip, &time);
         ui.horizontal(|ui| {
-            ComboBox::from_id_salt(("slot", slot)).selected_text("Play").show_ui(ui, |ui| {
+            ComboBox::from_id_salt(("slot", slot)).selected_text("Choose a clip").show_ui(ui, |ui| {
                 for (index, clip) in pack.clips().enumerate() {
                     if ui.selectable_label(false, clip.name()).clicked() {
                         player.play(slot, Some(index));
