@@ -38,6 +38,8 @@ impl<'a> DynamicsSections<'a> {
                 obstacles: sections.read()?,
                 triangles: sections.read()?,
                 vertices: sections.read()?,
+                point_order: sections.read()?,
+                link_runs: sections.read()?,
             },
         })
     }

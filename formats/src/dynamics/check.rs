@@ -19,6 +19,16 @@ impl DynamicsSections<'_> {
         let few = self.simulations.len() <= MAX_SIMULATIONS;
         require::<SimulationRecord>(few, MAX_SIMULATIONS, "there are too many simulations")?;
         let (all, mut ends) = (&self.tables, [0; 7]);
+        require::<PointIndex>(
+            [0, all.points.len()].contains(&all.point_order.len()),
+            0,
+            "there isn't one per point",
+        )?;
+        require::<LinkRun>(
+            [0, all.links.len()].contains(&all.link_runs.len()),
+            0,
+            "there isn't one per link",
+        )?;
         for (index, simulation) in self.simulations(meshes).enumerate() {
             let record = simulation.record();
             let require = |holds, cause| require::<SimulationRecord>(holds, index, cause);
@@ -73,6 +83,7 @@ impl DynamicsSections<'_> {
                 .all(|point| point.tethers.iter().all(|it| it.pin == NONE || is_point(it.pin)))
             && own.anchors.iter().all(|anchor| is_frame(anchor.joint) && is_point(anchor.point))
             && own.links.iter().all(|link| link.points.iter().all(|&point| is_point(point.into())))
+            && own.point_order.iter().all(|point| is_point(point.0.into()))
             && own.bones.iter().all(|bone| is_bone(bone) && bone.point > 0 && is_point(bone.point))
             && own.obstacles.iter().all(|obstacle| (obstacle.0 as usize) < self.colliders.len())
             && own.triangles.iter().all(|triangle| triangle.0.into_iter().all(is_point))

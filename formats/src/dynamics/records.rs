@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::ClothVertex;
 pub use super::collider::ColliderRecord;
-use crate::section::{Span, sections};
+use crate::section::{NONE, Span, sections};
 
 /// The most points in one simulation.
 pub const MAX_POINTS: usize = 65_535;
@@ -73,6 +73,14 @@ pub struct PointRecord {
     pub tethers: [Tether; 2],
     /// The furthest that it may be from its guide, which may be infinite.
     pub max_distance: f32,
+}
+
+impl PointRecord {
+    /// Its tethers, without the spare ones.
+    #[inline]
+    pub fn used_tethers(&self) -> impl Iterator<Item = &Tether> {
+        self.tethers.iter().take_while(|tether| tether.pin != NONE)
+    }
 }
 
 /// Ties a point to a pinned one.
@@ -154,6 +162,17 @@ pub struct Obstacle(pub u32);
 #[repr(transparent)]
 pub struct Triangle(pub [u32; 3]);
 
+/// A simulation's points in another order: the free ones, so that each eight lie close together, and then the pins. A
+/// pack has one for each [`PointRecord`], or none.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct PointIndex(pub u16);
+
+/// How many links, from the one with the same index on, share no point: up to eight. A pack has one for each [`LinkRecord`], or none.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct LinkRun(pub u8);
+
 /// The records of one simulation, or of all.
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
@@ -165,6 +184,8 @@ pub struct SimulationTables<'a> {
     pub obstacles: &'a [Obstacle],
     pub triangles: &'a [Triangle],
     pub vertices: &'a [ClothVertex],
+    pub point_order: &'a [PointIndex],
+    pub link_runs: &'a [LinkRun],
 }
 
 sections!(
@@ -172,3 +193,4 @@ sections!(
     SimulationRecord b"DYSM", PointRecord b"DYPT", AnchorRecord b"DYAN", LinkRecord b"DYLK",
     BoneRecord b"DYBN", Obstacle b"DYOB", Triangle b"DYTR", ClothVertex b"DYVX"
 );
+sections!(required: false; PointIndex b"DYOR", LinkRun b"DYRN");

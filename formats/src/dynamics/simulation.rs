@@ -155,6 +155,8 @@ impl<'a> Simulation<'a> {
             obstacles: record.obstacles.of(all.obstacles),
             triangles: record.triangles.of(all.triangles),
             vertices: record.vertices.of(all.vertices),
+            point_order: record.points.of(all.point_order),
+            link_runs: record.links.of(all.link_runs),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Validation in two steps: the tables when a pack is opened, and what lies per vertex when asked.
 
-use super::records::{CacheRecord, MeshRecord, MorphRecord, SkinJointRecord};
+use super::records::{CacheRecord, MeshRecord, MorphRecord, RUN_VERTICES, SkinJointRecord, SortedVertex};
 use super::{Mesh, MeshSections};
 use crate::error::{PackError, require};
 use crate::layout::LANES;
@@ -53,7 +53,7 @@ impl Mesh<'_> {
         let (record, all, blocks) = (self.record, self.all, self.block_count());
         let padded = blocks.saturating_mul(LANES);
         self.all.base.names.check::<MeshRecord>(record.name, self.index)?;
-        let known = MeshRecord::DUAL_QUATERNION | MeshRecord::SHARES_BINDS;
+        let known = MeshRecord::DUAL_QUATERNION | MeshRecord::SHARES_BINDS | MeshRecord::SORTED;
         self.require(record.flags & !known == 0, "it has unknown flags")?;
         let whole = sized(record.vertices, all.vertices, &[padded])
             && sized(record.tangents, all.tangents, &[0, padded])
@@ -64,6 +64,9 @@ impl Mesh<'_> {
         let skinned = sized(record.blocks, all.blocks, &[if record.influences.len > 0 { blocks } else { 0 }])
             && record.shared_joints.fits(all.shared_joints)
             && sized(record.shared_weights, all.shared_weights, &[record.shared_joints.len as usize]);
+        let counts = [self.sorted().0.len(), self.sorted().1.len(), record.blocks.len as usize];
+        let sorted = record.flags & MeshRecord::SORTED == 0 || counts == [padded, blocks, blocks];
+        self.require(sorted, "its sorted vertices don't match its vertex count")?;
         self.require(skinned, "its blocks don't match its influences")?;
         let tables = record.primitives.fits(all.primitives)
             && record.morphs.fits(all.morphs)
@@ -97,6 +100,11 @@ impl Mesh<'_> {
         self.verify_influences()?;
         let (blocks, shared, _) = self.skin_blocks();
         self.require(blocks.iter().all(|block| block.0.fits(shared)), "a block lies outside its joints")?;
+        let inside = |run: &[SortedVertex]| run.iter().all(|vertex| usize::from(vertex.0) < run.len());
+        self.require(
+            self.sorted().0.chunks(RUN_VERTICES).all(inside),
+            "a sorted vertex lies outside its run",
+        )?;
         self.require_in_skin(shared.iter().map(|joint| joint.0))?;
         self.morph_records().iter().try_for_each(|morph| self.verify_deltas(morph))
     }

@@ -27,6 +27,9 @@ pub(crate) struct MeshSections<'a> {
     skins: &'a [SkinJointRecord],
     influences: &'a [Influences],
     blocks: &'a [SkinBlock],
+    sorts: &'a [SortRecord],
+    sorted_vertices: &'a [SortedVertex],
+    sorted_blocks: &'a [SortedBlock],
     shared_joints: &'a [SharedJoint],
     shared_weights: &'a [SharedWeights],
     morphs: &'a [MorphRecord],
@@ -48,6 +51,9 @@ impl<'a> MeshSections<'a> {
             skins: sections.read()?,
             influences: sections.read()?,
             blocks: sections.read()?,
+            sorts: sections.read()?,
+            sorted_vertices: sections.read()?,
+            sorted_blocks: sections.read()?,
             shared_joints: sections.read()?,
             shared_weights: sections.read()?,
             morphs: sections.read()?,
@@ -256,6 +262,14 @@ impl<'a> Mesh<'a> {
         let (record, all) = (self.record, self.all);
         let shared_joints = record.shared_joints.of(all.shared_joints);
         (record.blocks.of(all.blocks), shared_joints, record.shared_weights.of(all.shared_weights))
+    }
+
+    /// Both are empty unless it is sorted.
+    #[inline]
+    pub fn sorted(&self) -> (&'a [SortedVertex], &'a [SortedBlock]) {
+        let is_sorted = self.record.flags & MeshRecord::SORTED != 0;
+        let sort = self.all.sorts.get(self.index).filter(|_| is_sorted).copied().unwrap_or_default();
+        (sort.order.of(self.all.sorted_vertices), sort.blocks.of(self.all.sorted_blocks))
     }
 
     #[inline]

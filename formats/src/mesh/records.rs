@@ -15,7 +15,7 @@ pub struct MeshRecord {
     pub name: Span,
     /// Without the padding.
     pub vertex_count: u32,
-    /// [`DUAL_QUATERNION`](Self::DUAL_QUATERNION) and [`SHARES_BINDS`](Self::SHARES_BINDS).
+    /// [`DUAL_QUATERNION`](Self::DUAL_QUATERNION), [`SHARES_BINDS`](Self::SHARES_BINDS) and [`SORTED`](Self::SORTED).
     pub flags: u32,
     /// [`Vertex`]s, padded to whole blocks with copies of the last.
     pub vertices: Span,
@@ -46,6 +46,8 @@ impl MeshRecord {
     pub const DUAL_QUATERNION: u32 = 1;
     /// Its inverse bind matrices are the skeleton's own.
     pub const SHARES_BINDS: u32 = 2;
+    /// Its [`SkinBlock`]s take its vertices in the order of its [`SortedVertex`]s.
+    pub const SORTED: u32 = 4;
 }
 
 /// Triangles of one material.
@@ -90,6 +92,30 @@ pub struct SkinJointRecord {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct SkinBlock(pub Span);
+
+/// The vertices that are sorted among themselves, and that are deformed together.
+pub const RUN_VERTICES: usize = 256;
+
+/// A [sorted](MeshRecord::SORTED) mesh's order. A pack has one for each mesh, or none if no mesh is sorted.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct SortRecord {
+    /// A [`SortedVertex`] per padded vertex.
+    pub order: Span,
+    /// A [`SortedBlock`] per block.
+    pub blocks: Span,
+}
+
+/// The positions and then the normals of a block's vertices, in rows of x, y and z.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct SortedBlock(pub [[Row; 3]; 2]);
+
+/// The vertex that a lane of a block takes, counted from the first of its run. Each run is sorted so that the vertices of a
+/// block share joints.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct SortedVertex(pub u8);
 
 /// A place in the skin. Those of one block are in rising order.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -155,5 +181,6 @@ sections!(
     required: false;
     MeshRecord b"MESH", PrimitiveRecord b"PRIM", Vertex b"VERT", Tangent b"TANG", Index b"INDX",
     SkinJointRecord b"SKIN", Influences b"INFL", SkinBlock b"SBLK", SharedJoint b"SJNT", SharedWeights b"SWGT",
-    MorphRecord b"MRPH", MorphDelta b"MDLT", TangentDelta b"MTAN", CacheRecord b"VCAC", CacheBlock b"VBLK"
+    MorphRecord b"MRPH", MorphDelta b"MDLT", TangentDelta b"MTAN", CacheRecord b"VCAC", CacheBlock b"VBLK",
+    SortRecord b"SORT", SortedVertex b"SVTX", SortedBlock b"SPOS"
 );

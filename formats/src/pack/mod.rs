@@ -173,6 +173,13 @@ impl<'a> Pack<'a> {
         self.masks.get(index).map(|record| self.view_mask(record))
     }
 
+    /// The weights of the mask at `index`, without the work of finding its name.
+    #[doc(hidden)]
+    #[inline]
+    pub fn mask_rows(&self, index: usize) -> Option<&'a [crate::Row]> {
+        self.masks.get(index).map(|record| record.weights.of(self.base.rows))
+    }
+
     /// The index of the mask with this name.
     pub fn find_mask(&self, name: &str) -> Option<usize> {
         self.masks().position(|mask| mask.name() == name)

@@ -966,6 +966,11 @@ typedef struct SinewWorldDef {
     uint8_t reserved[4];
     // The axes and the unit of all that goes into the world and comes out of it. Default: those of packs.
     SinewSpace space;
+    // The most bytes for the decoded keys of the clips in use, which make sampling about three times as fast and change
+    // no result. The default, `SINEW_AUTOMATIC`, is 512 KiB and 32 KiB for each character, up to 16 MiB.
+    uint32_t key_cache_size;
+    // Unused.
+    uint8_t reserved_2[4];
 } SinewWorldDef;
 
 // A world as it stands.
@@ -979,6 +984,8 @@ typedef struct SinewWorldInfo {
     SinewString backend;
     // The most bytes that `sinew_world_snapshot` writes.
     size_t snapshot_size;
+    // How many bytes of its cache hold decoded keys.
+    size_t cached_key_bytes;
 } SinewWorldInfo;
 
 // One crowd's sizes, in bytes.
@@ -1528,7 +1535,7 @@ typedef struct SinewStageTimes {
 typedef struct SinewWorldMemory {
     // What every slot keeps from frame to frame.
     size_t state;
-    // What characters borrow for a while: for transitions, interpolation and foot placement.
+    // What characters borrow for a while: for transitions, interpolation, foot placement and decoded keys.
     size_t pools;
     // The workers' room for one batch each.
     size_t scratch;

@@ -156,6 +156,8 @@ pub struct SinewWorldInfo {
     pub backend: SinewString,
     /// The most bytes that `sinew_world_snapshot` writes.
     pub snapshot_size: usize,
+    /// How many bytes of its cache hold decoded keys.
+    pub cached_key_bytes: usize,
 }
 
 /// Describes a world.
@@ -172,6 +174,7 @@ pub unsafe extern "C" fn sinew_world_info(
             character_count: world.character_count(),
             backend: world.backend().name().into(),
             snapshot_size: world.snapshot_size(),
+            cached_key_bytes: world.cached_key_bytes(),
         })
     })
 }

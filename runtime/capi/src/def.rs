@@ -275,6 +275,11 @@ pub struct SinewWorldDef {
     pub reserved: [u8; 4],
     /// The axes and the unit of all that goes into the world and comes out of it. Default: those of packs.
     pub space: SinewSpace,
+    /// The most bytes for the decoded keys of the clips in use, which make sampling about three times as fast and change
+    /// no result. The default, `SINEW_AUTOMATIC`, is 512 KiB and 32 KiB for each character, up to 16 MiB.
+    pub key_cache_size: u32,
+    /// Unused.
+    pub reserved_2: [u8; 4],
 }
 
 impl Default for SinewWorldDef {
@@ -294,6 +299,8 @@ impl Default for SinewWorldDef {
             backend: MaybeUninit::new(SinewBackend::Fastest),
             reserved: [0; 4],
             space: def.space.into(),
+            key_cache_size: def.key_cache_size,
+            reserved_2: [0; 4],
         }
     }
 }
@@ -346,6 +353,7 @@ impl SinewWorldDef {
         def.max_attachments = self.max_attachments;
         def.max_user_jobs = self.max_user_jobs;
         def.max_user_edges = self.max_user_edges;
+        def.key_cache_size = self.key_cache_size;
         def.space = self.space.convert()?;
         def.backend = match choice(self.backend, "backend")? {
             SinewBackend::Fastest => Backend::detect(),

@@ -131,7 +131,7 @@ pub unsafe extern "C" fn sinew_world_count_samples(
 pub struct SinewWorldMemory {
     /// What every slot keeps from frame to frame.
     pub state: usize,
-    /// What characters borrow for a while: for transitions, interpolation and foot placement.
+    /// What characters borrow for a while: for transitions, interpolation, foot placement and decoded keys.
     pub pools: usize,
     /// The workers' room for one batch each.
     pub scratch: usize,

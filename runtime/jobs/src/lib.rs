@@ -34,6 +34,7 @@ mod arena;
 #[cfg(any(feature = "std", feature = "libc"))]
 mod bell;
 mod claim;
+mod divided;
 mod error;
 mod executor;
 mod graph;
@@ -53,6 +54,7 @@ mod threads;
 
 pub use arena::{Account, Arena, Ledger};
 pub use claim::{Claim, Exclusive};
+pub use divided::Divided;
 pub use error::{JobError, MemoryError, PoolError};
 pub use executor::{CallingThread, Executor, JobFn};
 pub use graph::{JobGraph, JobId};

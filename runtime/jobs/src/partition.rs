@@ -46,12 +46,22 @@ impl<'a> Partition<'a> {
             borrow: PhantomData,
         })
     }
+
+    /// As [`lend`](Self::lend), for as long as both live. If the ranges are refused, there are none.
+    pub(super) fn lend_for_good<T>(
+        mut self,
+        buffer: &'a mut [T],
+        ranges: impl IntoIterator<Item = Range<usize>>,
+    ) -> Lent<'a, T> {
+        let count = self.lend(buffer, ranges).map_or(0, |lent| lent.parts.len());
+        Lent { parts: &self.parts[..count], start: NonNull::from(buffer).cast(), borrow: PhantomData }
+    }
 }
 
 /// A buffer whose ranges jobs claim one by one.
 pub struct Lent<'a, T = u8> {
     parts: &'a [Part],
-    start: NonNull<T>,
+    pub(super) start: NonNull<T>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
@@ -59,7 +69,14 @@ pub struct Lent<'a, T = u8> {
 unsafe impl<T: Send> Sync for Lent<'_, T> {}
 
 impl<T> Lent<'_, T> {
+    /// Whether range number `index` is empty, or there is none.
+    #[inline]
+    pub fn is_empty(&self, index: usize) -> bool {
+        self.parts.get(index).is_none_or(|part| part.range.is_empty())
+    }
+
     /// Range number `index`, unless there is none or its last guard is still alive.
+    #[inline]
     pub fn try_claim(&self, index: usize) -> Option<Exclusive<'_, [T]>> {
         let Part { flag, range } = self.parts.get(index)?;
         // SAFETY: `lend` borrowed the whole buffer, and checked that this range lies inside it and

@@ -22,6 +22,7 @@ mod invariant;
 mod lines;
 mod memory;
 mod outline;
+mod picked;
 mod portable;
 mod quat;
 mod rotation;
@@ -42,6 +43,7 @@ pub use invariant::Invariant;
 pub use lines::{LINE, Line, LineRuns, load_transposed_half};
 pub use memory::{StreamFence, finish_streaming, prefetch};
 pub use outline::as_closure;
+pub use picked::Picked;
 pub use portable::Portable;
 pub use quat::Quat;
 use sinew_formats::Row;
@@ -171,6 +173,12 @@ pub trait Lanes:
     #[inline(always)]
     fn not(self) -> Self {
         self ^ Self::splat(f32::from_bits(u32::MAX))
+    }
+
+    /// Four floats in each half.
+    #[inline(always)]
+    fn twice(quad: &[f32; 4]) -> Self {
+        Self::load(&bytemuck::cast([*quad; 2]))
     }
 
     /// Four floats from each of eight places, with a place in each lane.

@@ -103,9 +103,23 @@ impl Lines for Portable {
 impl Lines for super::Avx2 {
     #[inline(always)]
     fn stream_line(to: &mut Line, values: [Self; 2]) {
-        for (to, value) in to.0.iter_mut().zip(values) {
-            // SAFETY: a `Row` is aligned for this. Only `dispatch!` names `Avx2`, on a CPU that has it.
-            unsafe { core::arch::x86_64::_mm256_stream_ps(to.0.as_mut_ptr(), value.0) };
+        // The intrinsic can't take an offset, which would cost an instruction for each store.
+        #[target_feature(enable = "avx")]
+        #[inline]
+        fn stream(to: &mut Line, [first, second]: [core::arch::x86_64::__m256; 2]) {
+            // SAFETY: it writes the 64 bytes of `to`, which is aligned for that.
+            unsafe {
+                core::arch::asm!(
+                    "vmovntps [{to}], {first}",
+                    "vmovntps [{to} + 32], {second}",
+                    to = in(reg) core::ptr::from_mut(to),
+                    first = in(ymm_reg) first,
+                    second = in(ymm_reg) second,
+                    options(nostack, preserves_flags),
+                );
+            }
         }
+        // SAFETY: only `dispatch!` names `Avx2`, on a CPU that has it.
+        unsafe { stream(to, [values[0].0, values[1].0]) };
     }
 }

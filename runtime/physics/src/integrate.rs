@@ -16,6 +16,13 @@ pub trait Forces<L: Lanes> {
     /// Sets each body's acceleration. Without `springs`, it leaves out what [`project`](Self::project) does.
     fn accelerate(&self, positions: &[Vec3<L>], velocities: &[Vec3<L>], springs: bool, out: &mut [Vec3<L>]);
 
+    /// For XPBD: adds what the acceleration without springs does in `seconds`. `scratch` has a vector for each body.
+    #[inline(always)]
+    fn kick(&self, positions: &[Vec3<L>], velocities: &mut [Vec3<L>], seconds: f32, scratch: &mut [Vec3<L>]) {
+        self.accelerate(positions, velocities, false, scratch);
+        add_scaled(velocities, scratch, L::splat(seconds));
+    }
+
     /// For implicit Euler: takes `(seconds * da/dv + seconds² * da/dx) * change` from `out`. That map
     /// must be symmetric by [`mass`](Self::mass) and never positive. A force that it leaves out is explicit.
     fn resist(&self, _positions: &[Vec3<L>], _change: &[Vec3<L>], _seconds: f32, _out: &mut [Vec3<L>]) {}
@@ -56,11 +63,13 @@ pub fn integrate<L: Lanes>(
     };
     let (Bodies { positions, velocities }, step) = (bodies, L::splat(seconds));
     let accelerations = scratch.get_mut(..positions.len())?;
-    forces.accelerate(positions, velocities, !is_xpbd, accelerations);
-    add_scaled(velocities, accelerations, step);
     if is_xpbd {
+        forces.kick(positions, velocities, seconds, accelerations);
         // One pass over the springs in each small step, which needs no multipliers (Macklin et al., 2019).
         forces.project(positions, velocities, seconds);
+    } else {
+        forces.accelerate(positions, velocities, true, accelerations);
+        add_scaled(velocities, accelerations, step);
     }
     add_scaled(positions, velocities, step);
     Some(())

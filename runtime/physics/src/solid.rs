@@ -57,17 +57,33 @@ impl<L: Lanes> Solid<L> {
         }
     }
 
+    /// The lanes whose spheres reach it.
+    #[inline(always)]
+    pub fn reaches(&self, center: Vec3<L>, radius: L) -> L {
+        if self.is_plane {
+            return L::zero().less(radius - (center - self.start).dot(self.axis));
+        }
+        let ((away, _), reach) = (self.off_axis(center), self.radius + radius);
+        away.dot(away).less(reach * reach)
+    }
+
+    /// To `point` from the nearest place on a capsule's axis, and how far along the axis that is.
+    #[inline(always)]
+    fn off_axis(&self, point: Vec3<L>) -> (Vec3<L>, L) {
+        let offset = point - self.start;
+        let along = (offset.dot(self.axis) * self.inverse).clamp(L::zero(), L::one());
+        (self.axis.mul_add(-along, offset), along)
+    }
+
     /// `None` if no lane's sphere reaches it.
     #[inline(always)]
     pub fn touch(&self, center: Vec3<L>, radius: L) -> Option<Touch<L>> {
-        let offset = center - self.start;
         if self.is_plane {
-            let depth = radius - offset.dot(self.axis);
+            let depth = radius - (center - self.start).dot(self.axis);
             let inside = L::zero().less(depth);
             return inside.any().then_some(Touch { inside, normal: self.axis, depth, along: L::zero() });
         }
-        let along = (offset.dot(self.axis) * self.inverse).clamp(L::zero(), L::one());
-        let (away, reach) = (self.axis.mul_add(-along, offset), self.radius + radius);
+        let ((away, along), reach) = (self.off_axis(center), self.radius + radius);
         let squared = away.dot(away);
         let inside = squared.less(reach * reach);
         if !inside.any() {

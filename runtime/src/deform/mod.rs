@@ -18,6 +18,3 @@ pub use deformer::Deformer;
 pub use palette::PaletteFormat;
 pub use posed::PosedMesh;
 pub use stream::{VertexLayout, VertexStream};
-
-/// The blocks of eight vertices that go through all steps together, within the first-level cache.
-const RUN: usize = 32;

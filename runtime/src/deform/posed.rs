@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 use sinew_formats::records::LANES;
+use sinew_formats::records::mesh::RUN_VERTICES;
 use sinew_formats::{Mesh, Row, Tangent, Vertex};
 use sinew_lanes::{Backend, Lanes, dispatch};
 
@@ -12,8 +13,8 @@ use super::dual::Stretch;
 use super::morph::Active;
 use super::palette::{Padded, PaletteFormat, matrix};
 use super::skin::{Run, Skinned, skin};
-use super::stream::VertexStream;
-use super::{RUN, cache, morph};
+use super::stream::{Sorted, Staging, VertexStream};
+use super::{cache, morph};
 use crate::error::{Error, Result, check_index, check_size};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,17 +91,29 @@ impl PosedMesh<'_> {
         let cached = self.mesh.cache().is_some();
         let mut copies = None;
         if cached || !self.morphs.is_empty() {
-            copies = Some((<[Vertex; RUN * LANES]>::zeroed(), <[Tangent; RUN * LANES]>::zeroed()));
+            copies = Some((<[Vertex; RUN_VERTICES]>::zeroed(), <[Tangent; RUN_VERTICES]>::zeroed()));
         }
-        let mut skinned = [Skinned::default(); RUN];
-        for first in vertices.clone().step_by(RUN * LANES) {
-            let count = (vertices.end - first).min(RUN * LANES);
-            let padded = first..first + count.next_multiple_of(LANES);
+        let (mut skinned, (sorted, sorted_blocks)) =
+            ([Skinned::default(); RUN_VERTICES / LANES], self.mesh.sorted());
+        let mut staging = None;
+        // A run that is sorted is skinned whole, even for a part of it.
+        let (mut start, mut end) = (vertices.start, vertices.end);
+        if !sorted.is_empty() && !vertices.is_empty() {
+            staging = Some(Staging::zeroed());
+            (start, end) =
+                (start - start % RUN_VERTICES, end.next_multiple_of(RUN_VERTICES).min(sorted.len()));
+        }
+        for first in (start..end).step_by(RUN_VERTICES) {
+            let padded = first..end.min(first + RUN_VERTICES).next_multiple_of(LANES);
+            let order = sorted.get(padded.clone()).unwrap_or_default();
+            let blocks = skinned.get_mut(..padded.len() / LANES)?;
+            let wanted = first.max(vertices.start)..padded.end.min(vertices.end);
             let mut run = Run {
                 first_block: first / LANES,
                 vertices: self.mesh.padded_vertices().get(padded.clone())?,
                 tangents: tangents.get(padded).unwrap_or_default(),
             };
+            let at_rest = run.vertices;
             if let Some((vertices, tangents)) = &mut copies {
                 run = if cached {
                     cache::play::<L>(&self.mesh, self.frame, run, vertices)?
@@ -108,12 +121,22 @@ impl PosedMesh<'_> {
                     morph::apply::<L>(&self.mesh, self.morphs, run, vertices, tangents)?
                 };
             }
-            skin::<L>(self, run, &mut skinned)?;
+            let in_lanes =
+                sorted_blocks.get(first / LANES..).filter(|_| core::ptr::eq(run.vertices, at_rest));
+            skin::<L>(self, run, (order, in_lanes.unwrap_or_default()), blocks)?;
             if let Some(drape) = &self.drape {
-                drape.apply::<L>(first, skinned.get_mut(..count.div_ceil(LANES))?)?;
+                drape.apply::<L>(first, blocks)?;
             }
             for stream in &mut *streams {
-                stream.write::<L>(first - vertices.start, count, &skinned, !tangents.is_empty());
+                let sorted =
+                    staging.as_mut().map(|staging| Sorted { order, skipped: wanted.start - first, staging });
+                stream.write::<L>(
+                    wanted.start - vertices.start,
+                    wanted.len(),
+                    blocks,
+                    sorted,
+                    !tangents.is_empty(),
+                );
             }
         }
         Some(())

@@ -3,11 +3,12 @@
 //! Neighbouring vertices mostly have the same joints, so each block lists the few that move any of
 //! its vertices. Their matrices are broadcast and weighted by lane, which needs no shuffle. A block
 //! with too many falls back on each vertex's own influences. Both add the same terms in the same order.
+//! Where neighbours share few joints, the baker has sorted each run, and the streams undo that.
 
 use sinew_formats::records::LANES;
-use sinew_formats::records::mesh::{SharedJoint, SharedWeights, SkinBlock};
+use sinew_formats::records::mesh::{SharedJoint, SharedWeights, SkinBlock, SortedBlock, SortedVertex};
 use sinew_formats::{Influences, Mesh, Row, Tangent, Vertex};
-use sinew_lanes::{Affine, Lanes, Vec3};
+use sinew_lanes::{Affine, Lanes, Vec3, outlined};
 
 use super::dual::{DualSum, Motion, Stretch, plus_cross};
 use super::palette::{Padded, matrix};
@@ -73,14 +74,28 @@ impl<'a> Blocks<'a> {
     }
 }
 
-/// `None` if the pack has an index out of range.
+/// The blocks take the vertices in this `order`, unless it is empty. `in_lanes` are those blocks, if no
+/// morph target or cache has changed them. `None` if the pack has an index out of range.
 #[inline(always)]
-pub(super) fn skin<L: Lanes>(posed: &PosedMesh, run: Run, out: &mut [Skinned]) -> Option<()> {
+pub(super) fn skin<L: Lanes>(
+    posed: &PosedMesh,
+    run: Run,
+    (order, in_lanes): (&[SortedVertex], &[SortedBlock]),
+    out: &mut [Skinned],
+) -> Option<()> {
     let (blocks, out) =
         (Blocks::from(&posed.mesh, run.first_block)?, out.get_mut(..run.vertices.len() / LANES)?);
-    // In a pass of its own, since a blended matrix leaves no registers for it.
-    transpose::<L>(run, out);
     let tangents = !run.tangents.is_empty();
+    if posed.method == Method::Linear && !in_lanes.is_empty() {
+        gather::<L>(&[], run.tangents, order, out)?;
+        return skin_sorted::<L>(blocks, in_lanes, posed.matrices, tangents, out);
+    }
+    // In a pass of its own, since a blended matrix leaves no registers for it.
+    if order.is_empty() {
+        transpose::<L>(run, out);
+    } else {
+        gather::<L>(run.vertices, run.tangents, order, out)?;
+    }
     // A loop for each step, so that each keeps its sums in registers.
     macro_rules! for_blocks {
         (|$weights:ident, $block:ident| $work:expr) => {
@@ -109,12 +124,40 @@ pub(super) fn skin<L: Lanes>(posed: &PosedMesh, run: Run, out: &mut [Skinned]) -
                 rows.for_each(|row| row.0 = row.0.map(|value| -value));
             }
         }
-        _ => for_blocks!(|weights, block| transform::<L>(&linear(weights, matrices)?, tangents, block))?,
+        _ => for_blocks!(|weights, block| {
+            let matrix = linear(weights, matrices)?;
+            transform::<L>(&matrix, [Vec3::load(&block.position), Vec3::load(&block.normal)], tangents, block)
+        })?,
     }
     if posed.method != Method::Linear {
         for_blocks!(|weights, block| move_rigidly::<L>(&dual(weights, duals)?.motion(), tangents, block))?;
     }
     Some(())
+}
+
+/// Linear skinning of blocks that need no transposing. A sorted mesh has only shared joints.
+#[inline(always)]
+fn skin_sorted<L: Lanes>(
+    Blocks { blocks, joints, weights, .. }: Blocks,
+    in_lanes: &[SortedBlock],
+    palette: &[Padded],
+    tangents: bool,
+    out: &mut [Skinned],
+) -> Option<()> {
+    L::kernel(
+        #[inline(always)]
+        move || {
+            let weights = weights.get(..joints.len())?;
+            for ((SkinBlock(span), SortedBlock([position, normal])), out) in
+                blocks.iter().zip(in_lanes).zip(out)
+            {
+                let matrix =
+                    shared_matrix::<L>(joints.get(span.range())?, weights.get(span.range())?, palette)?;
+                transform(&matrix, [Vec3::load(position), Vec3::load(normal)], tangents, out);
+            }
+            Some(())
+        },
+    )
 }
 
 #[inline(always)]
@@ -129,12 +172,46 @@ fn transpose<L: Lanes>(run: Run, out: &mut [Skinned]) {
     }
 }
 
+/// As [`transpose`], in another `order`.
 #[inline(always)]
-fn transform<L: Lanes>(matrix: &Affine<L>, tangents: bool, block: &mut Skinned) {
-    block.position = matrix.point(Vec3::load(&block.position)).rows();
+fn gather<L: Lanes>(
+    vertices: &[Vertex],
+    tangents: &[Tangent],
+    order: &[SortedVertex],
+    out: &mut [Skinned],
+) -> Option<()> {
+    #[inline(always)]
+    fn eight<'v, T>(values: &'v [T], order: &[SortedVertex; LANES]) -> Option<[&'v T; LANES]> {
+        let mut eight = [values.first()?; LANES];
+        for (value, vertex) in eight.iter_mut().zip(order) {
+            *value = values.get(usize::from(vertex.0))?;
+        }
+        Some(eight)
+    }
+    outlined!({
+        let (vertices, tangents): (&[Row], &[[f32; 4]]) =
+            (bytemuck::cast_slice(vertices), bytemuck::cast_slice(tangents));
+        for (order, out) in order.as_chunks().0.iter().zip(&mut *out).take(vertices.len()) {
+            let [x, y, z, nx, ny, nz, ..] = L::load_transposed(eight(vertices, order)?);
+            (out.position, out.normal) = (Vec3 { x, y, z }.rows(), Vec3 { x: nx, y: ny, z: nz }.rows());
+        }
+        for (order, out) in order.as_chunks().0.iter().zip(out).take(tangents.len()) {
+            out.tangent = bytemuck::cast(L::gather(eight(tangents, order)?));
+        }
+        Some(())
+    })
+}
+
+#[inline(always)]
+fn transform<L: Lanes>(
+    matrix: &Affine<L>,
+    [position, normal]: [Vec3<L>; 2],
+    tangents: bool,
+    block: &mut Skinned,
+) {
+    block.position = matrix.point(position).rows();
     // The cofactors times the normal: the inverse transpose, but for the determinant.
-    let (Vec3 { x, y, z }, a, b, c) =
-        (Vec3::load(&block.normal), matrix.column(0), matrix.column(1), matrix.column(2));
+    let (Vec3 { x, y, z }, a, b, c) = (normal, matrix.column(0), matrix.column(1), matrix.column(2));
     let inner = Vec3 { x: b.x.mul_sub(z, c.x * y), y: b.y.mul_sub(z, c.y * y), z: b.z.mul_sub(z, c.z * y) };
     let across = b.cross(c);
     let (Vec3 { x, y, z }, handedness) = (plus_cross(across.scaled(x), a, inner), a.dot(across).sign());
@@ -160,21 +237,7 @@ fn move_rigidly<L: Lanes>(motion: &Motion<L>, tangents: bool, block: &mut Skinne
 fn linear<L: Lanes>(weights: Weights, palette: &[Padded]) -> Option<Affine<L>> {
     match weights {
         Weights::Rigid => Some(Affine::splat(matrix(palette.first()?))),
-        Weights::Shared(joints, weights) => {
-            let (first, weight) = (joints.first()?, weights.first()?);
-            let mut sum = Affine::<L>::splat(matrix(palette.get(usize::from(first.0))?));
-            for value in sum.0.as_flattened_mut() {
-                *value = *value * L::load(&weight.0);
-            }
-            for (index, joint) in (1..).zip(&joints[1..]) {
-                let weight = weights.get(index)?;
-                let (rows, weight) = (matrix(palette.get(usize::from(joint.0))?), L::load(&weight.0));
-                for (sum, &value) in sum.0.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
-                    *sum = L::splat(value).mul_add(weight, *sum);
-                }
-            }
-            Some(sum)
-        }
+        Weights::Shared(joints, weights) => shared_matrix(joints, weights, palette),
         Weights::Own(influences) => {
             // Out of line, or its many pointers would push those of the common case out of their registers.
             let sums = L::kernel(
@@ -192,6 +255,27 @@ fn linear<L: Lanes>(weights: Weights, palette: &[Padded]) -> Option<Affine<L>> {
             Some(Affine([x, y, z]))
         }
     }
+}
+
+#[inline(always)]
+fn shared_matrix<L: Lanes>(
+    joints: &[SharedJoint],
+    weights: &[SharedWeights],
+    palette: &[Padded],
+) -> Option<Affine<L>> {
+    let mut terms = joints.iter().zip(weights);
+    let (first, weight) = terms.next()?;
+    let mut sum = Affine::<L>::splat(matrix(palette.get(usize::from(first.0))?));
+    for value in sum.0.as_flattened_mut() {
+        *value = *value * L::load(&weight.0);
+    }
+    for (joint, weight) in terms {
+        let (rows, weight) = (matrix(palette.get(usize::from(joint.0))?), L::load(&weight.0));
+        for (sum, &value) in sum.0.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
+            *sum = L::splat(value).mul_add(weight, *sum);
+        }
+    }
+    Some(sum)
 }
 
 /// Each vertex's matrix, with its floats in the lanes.

@@ -1,7 +1,8 @@
 //! Vertices as the host wants them in its buffers.
 
 use sinew_formats::records::LANES;
-use sinew_lanes::{Invariant, Lanes, Vec3, compact};
+use sinew_formats::records::mesh::{RUN_VERTICES, SortedVertex};
+use sinew_lanes::{Invariant, Lanes, Vec3, compact, outlined};
 
 use super::skin::Skinned;
 use crate::error::{Error, Result, check_size};
@@ -86,9 +87,16 @@ impl VertexStream<'_> {
 
     /// Writes `count` vertices from `blocks`, starting at its own vertex number `first`.
     #[inline(always)]
-    pub(super) fn write<L: Lanes>(&mut self, first: usize, count: usize, blocks: &[Skinned], tangents: bool) {
+    pub(super) fn write<L: Lanes>(
+        &mut self,
+        first: usize,
+        count: usize,
+        blocks: &[Skinned],
+        sorted: Option<Sorted>,
+        tangents: bool,
+    ) {
         let VertexLayout { stride, position, mut normal, tangent } = self.layout;
-        let mut out = Strided { bytes: &mut *self.bytes, stride, first, count };
+        let mut out = Strided { bytes: &mut *self.bytes, stride, first, count, sorted };
         match position {
             Some(at) if normal.take_if(|normal| *normal == at + 12).is_some() => out.write::<L, 24>(
                 at,
@@ -143,14 +151,48 @@ fn unit<L: Lanes>(vector: Vec3<L>) -> Vec3<L> {
     })
 }
 
-struct Strided<'b> {
+/// Room for the widest attribute of a run's vertices.
+pub(super) type Staging = [[u8; 24]; RUN_VERTICES];
+
+/// How blocks that are sorted get back into the mesh's order. They go through `staging`, since the host's buffer may be
+/// one that must be written in order.
+pub(super) struct Sorted<'s> {
+    pub(super) order: &'s [SortedVertex],
+    /// The vertices at the start of the run that aren't wanted.
+    pub(super) skipped: usize,
+    pub(super) staging: &'s mut Staging,
+}
+
+impl Sorted<'_> {
+    /// Gives the first `SIZE` bytes of each vertex's `floats`, in the mesh's order.
+    #[inline(always)]
+    fn restore<L: Lanes, const SIZE: usize>(
+        &mut self,
+        blocks: &[Skinned],
+        floats: impl Fn(&Skinned) -> [[L; 4]; 2],
+    ) -> Option<&[[u8; SIZE]]> {
+        let (order, staging) = (self.order, self.staging.as_flattened_mut().as_chunks_mut::<SIZE>().0);
+        let staging: &mut [[u8; SIZE]; RUN_VERTICES] = staging.first_chunk_mut()?;
+        outlined!(for (block, order) in blocks.iter().zip(order.as_chunks::<LANES>().0) {
+            for_each_vertex::<L>(
+                floats(block),
+                #[inline(always)]
+                |lane, floats| copy_start(&mut staging[usize::from(order[lane].0)], floats),
+            );
+        });
+        staging.get(self.skipped..)
+    }
+}
+
+struct Strided<'b, 's> {
+    sorted: Option<Sorted<'s>>,
     bytes: &'b mut [u8],
     stride: u16,
     first: usize,
     count: usize,
 }
 
-impl Strided<'_> {
+impl Strided<'_, '_> {
     /// Writes the first `SIZE` bytes of each vertex's `floats`, at `offset` in it.
     #[inline(always)]
     fn write<L: Lanes, const SIZE: usize>(
@@ -161,6 +203,10 @@ impl Strided<'_> {
     ) {
         let (stride, count) = (usize::from(self.stride), self.count);
         let Some(bytes) = self.bytes.get_mut(self.first * stride + usize::from(offset)..) else { return };
+        if let Some(sorted) = &mut self.sorted {
+            let vertices = sorted.restore::<L, SIZE>(blocks, floats).and_then(|all| all.get(..count));
+            return copy_vertices(vertices.because("the range is within its run"), bytes, stride);
+        }
         L::kernel(
             #[inline(always)]
             move || {
@@ -190,7 +236,11 @@ impl Strided<'_> {
                 if let Some(block) = blocks.get(count / LANES) {
                     let mut last = [[0; SIZE]; LANES];
                     put::<L, SIZE>(last.as_flattened_mut(), SIZE, floats(block));
-                    put_last(bytes, stride, count, last.as_flattened());
+                    copy_vertices(
+                        &last[..count % LANES],
+                        bytes.get_mut(whole.len() * LANES * stride..).unwrap_or_default(),
+                        stride,
+                    );
                 }
             },
         );
@@ -198,28 +248,43 @@ impl Strided<'_> {
 }
 
 #[inline(always)]
-fn put<L: Lanes, const SIZE: usize>(out: &mut [u8], stride: usize, [head, tail]: [[L; 4]; 2]) {
-    compact!({
-        let [head, tail]: [[[[u64; 2]; 2]; 4]; 2] =
-            bytemuck::cast([L::transpose_halves(head), L::transpose_halves(tail)]);
-        for lane in 0..LANES {
-            let Some(to) = out.get_mut(lane * stride..).and_then(<[u8]>::first_chunk_mut::<SIZE>) else {
-                return;
-            };
-            let (head, tail) = (head[lane % 4][lane / 4], tail[lane % 4][lane / 4]);
-            let (first, second) = to.split_at_mut(SIZE.min(16));
-            first.copy_from_slice(&bytemuck::bytes_of(&head)[..first.len()]);
-            second.copy_from_slice(&tail[0].to_ne_bytes()[..second.len()]);
-        }
-    })
+fn put<L: Lanes, const SIZE: usize>(out: &mut [u8], stride: usize, floats: [[L; 4]; 2]) {
+    compact!(for_each_vertex::<L>(
+        floats,
+        #[inline(always)]
+        |lane, floats| {
+            if let Some(to) = out.get_mut(lane * stride..).and_then(<[u8]>::first_chunk_mut::<SIZE>) {
+                copy_start(to, floats);
+            }
+        },
+    ))
 }
 
-/// Those of eight vertices that are left of `count` after the whole blocks.
+/// Gives each lane's first four floats, and its next two.
+#[inline(always)]
+fn for_each_vertex<L: Lanes>([head, tail]: [[L; 4]; 2], mut visit: impl FnMut(usize, ([u64; 2], u64))) {
+    let [head, tail]: [[[[u64; 2]; 2]; 4]; 2] =
+        bytemuck::cast([L::transpose_halves(head), L::transpose_halves(tail)]);
+    for lane in 0..LANES {
+        visit(lane, (head[lane % 4][lane / 4], tail[lane % 4][lane / 4][0]));
+    }
+}
+
+#[inline(always)]
+fn copy_start<const SIZE: usize>(to: &mut [u8; SIZE], (head, tail): ([u64; 2], u64)) {
+    let (first, second) = to.split_at_mut(SIZE.min(16));
+    first.copy_from_slice(&bytemuck::bytes_of(&head)[..first.len()]);
+    second.copy_from_slice(&tail.to_ne_bytes()[..second.len()]);
+}
+
 #[inline(never)]
-fn put_last(out: &mut [u8], stride: usize, count: usize, vertices: &[u8]) {
-    for (vertex, from) in (count - count % LANES..count).zip(vertices.chunks(vertices.len() / LANES)) {
-        if let Some(to) = out.get_mut(vertex * stride..).and_then(|rest| rest.get_mut(..from.len())) {
-            to.copy_from_slice(from);
+fn copy_vertices<const SIZE: usize>(vertices: &[[u8; SIZE]], out: &mut [u8], stride: usize) {
+    if let Some(out) = out.get_mut(..size_of_val(vertices)).filter(|_| stride == SIZE) {
+        return out.copy_from_slice(vertices.as_flattened());
+    }
+    for (vertex, out) in vertices.iter().zip(out.chunks_mut(stride.max(1))) {
+        if let Some(out) = out.first_chunk_mut() {
+            *out = *vertex;
         }
     }
 }

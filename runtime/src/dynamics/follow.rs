@@ -21,6 +21,14 @@ pub(super) struct Due<L> {
     pub(super) left: L,
 }
 
+impl<L: Lanes> Due<L> {
+    /// Where step number `step` ends, from -1 at the last pose to 0 at this one.
+    #[inline(always)]
+    pub(super) fn moment(&self, step: u32) -> L {
+        self.each.mul_add(L::splat(step as f32), self.first).min(L::one()) - L::one()
+    }
+}
+
 /// `guides` and `bodies` are the last pose's, and `header` becomes this one's.
 #[inline(always)]
 pub(super) fn follow<L: Lanes>(

@@ -1,8 +1,9 @@
 //! A frame of a pack's simulations, on a batch whose lanes are characters.
 
 use sinew_formats::records::LANES;
-use sinew_formats::{Pack, Row, Simulation};
+use sinew_formats::{Integrator, Pack, Row, Simulation};
 use sinew_lanes::{Affine, Lanes, Vec3, outlined};
+use sinew_physics::springs::single::{self, SingleCloth};
 use sinew_physics::springs::{Guides, Scene};
 use sinew_physics::{Bodies, arrays, integrate, vectors_needed};
 
@@ -17,6 +18,8 @@ use crate::pose::batch::Batch;
 const BLOWN: f32 = 1e18;
 /// Over the colliders, for the points that are shown.
 const PASSES: u32 = 4;
+/// The cloth of up to this many characters is quicker one by one.
+const FEW: u32 = 2;
 
 /// Summed over characters and simulations.
 #[derive(Clone, Copy, Default)]
@@ -29,8 +32,12 @@ pub(crate) struct Tally {
 pub(crate) fn scratch_rows(pack: &Pack) -> usize {
     let each = extents(pack).map(|(simulation, extent)| {
         let points = simulation.point_count();
-        let vectors = guide_count(&simulation) + 2 * points + vectors_needed(simulation.integrator(), points);
-        LANES * (extent.end - extent.start) + 3 * vectors + simulation.colliders().len()
+        let together = 3 * (2 * points + vectors_needed(simulation.integrator(), points));
+        let steps = together.max(single::rows_needed(&simulation.tables()));
+        LANES * (extent.end - extent.start)
+            + 3 * guide_count(&simulation)
+            + simulation.colliders().len()
+            + steps
     });
     each.max().map_or(0, |rows| rows + crate::ik::pose_rows(pack.skeleton()))
 }
@@ -74,7 +81,7 @@ impl<L: Lanes> Run<'_, '_, L> {
         let (cast, record, tables) = (self.cast, simulation.record(), simulation.tables());
         let (count, colliders) = (tables.points.len(), self.pack.collider_records());
         let floats: &mut [L] = scratch.take(LANES * (extent.end - extent.start))?;
-        state::load(&self.states, extent.start..extent.shown, floats);
+        state::load(&self.states, extent.start..extent.shown, floats)?;
         let (kept, shown) = floats.split_at_mut_checked(LANES * (extent.shown - extent.start))?;
         let (header, kept) = kept.split_first_chunk_mut::<HEADER>()?;
         let (places, kept) = vectors(kept).split_at_mut_checked(guide_count(&simulation))?;
@@ -94,22 +101,17 @@ impl<L: Lanes> Run<'_, '_, L> {
         let push = air.mul_add(L::splat(record.drag), Vec3::splat(record.gravity));
         let guides = Guides { places, moves, moment: L::zero(), pace: due.each * L::splat(record.rate) };
         let mut scene = Scene { record, tables, colliders, radii, guides, push };
-        let spare = Bodies { positions: scratch.take(count)?, velocities: scratch.take(count)? };
-        let work = scratch.take(vectors_needed(simulation.integrator(), count))?;
+        shown.last_chunk_mut::<LANES>()?.fill(L::zero());
+        let shown = vectors(shown).get_mut(..count)?;
         for step in 0..due.most {
-            let lanes = L::splat(step as f32).less(due.count);
-            self.tally.steps += u64::from(lanes.bits().count_ones());
-            let waiting = cast.present & lanes.not();
-            if waiting.any() {
-                spare.positions.copy_from_slice(bodies.positions);
-                spare.velocities.copy_from_slice(bodies.velocities);
-            }
-            scene.guides.moment = due.each.mul_add(L::splat(step as f32), due.first).min(L::one()) - L::one();
-            aim_pins(&scene, &mut bodies)?;
-            integrate(simulation.integrator(), &scene, &mut bodies, 1.0 / record.rate, work)?;
-            scene.limit(&mut bodies, record.rate, 1)?;
-            replace(waiting, bodies.positions, spare.positions);
-            replace(waiting, bodies.velocities, spare.velocities);
+            self.tally.steps += u64::from(L::splat(step as f32).less(due.count).bits().count_ones());
+        }
+        let is_one_by_one =
+            cast.present.bits().count_ones() <= FEW && single::suits(&tables, simulation.integrator());
+        if is_one_by_one {
+            self.step_one_by_one(&scene, &due, &mut bodies, shown, scratch.0)?;
+        } else {
+            self.step_together(&mut scene, simulation.integrator(), &due, &mut bodies, scratch.borrow())?;
         }
 
         let mut size = L::zero();
@@ -120,32 +122,80 @@ impl<L: Lanes> Run<'_, '_, L> {
         self.tally.resets += u64::from(blown.bits().count_ones());
         restart(blown, places, &mut bodies);
 
-        scene.guides.moment = L::zero();
-        shown.last_chunk_mut::<LANES>()?.fill(L::zero());
-        let mut shown = Bodies { positions: vectors(shown).get_mut(..count)?, velocities: spare.velocities };
-        self.show(&scene, &due, &bodies, &mut shown)?;
-        bones::turn(tables.bones, shown.positions, cast.present, poses)?;
+        if !is_one_by_one || blown.any() {
+            scene.guides.moment = L::zero();
+            coast(&scene, &due, &bodies, &mut Bodies { positions: shown, velocities: scratch.take(count)? })?;
+        }
+        for (shown, guide) in shown.iter_mut().zip(&*places) {
+            *shown = cast.to_model.vector(guide.lerp(*shown, cast.weight));
+        }
+        bones::turn(tables.bones, shown, cast.present, poses)?;
         state::store(floats, &mut self.states, extent.start);
         Some(())
     }
 
-    /// Lets the points coast from the last step to the end of the frame, within their limits, into model space.
     #[inline(always)]
-    fn show(&self, scene: &Scene<L>, due: &Due<L>, bodies: &Bodies<L>, shown: &mut Bodies<L>) -> Option<()> {
-        let (guides, states) = (scene.guides.places, bodies.positions.iter().zip(&*bodies.velocities));
-        let points = scene.tables.points.iter().zip(guides);
-        for ((shown, (point, guide)), (position, velocity)) in
-            shown.positions.iter_mut().zip(points).zip(states)
-        {
-            *shown = if point.lightness == 0.0 { *guide } else { velocity.mul_add(due.left, *position) };
-        }
-        shown.velocities.copy_from_slice(bodies.velocities);
-        scene.limit(shown, 0.0, PASSES)?;
-        for (shown, guide) in shown.positions.iter_mut().zip(guides) {
-            *shown = self.cast.to_model.vector(guide.lerp(*shown, self.cast.weight));
+    fn step_together(
+        &self,
+        scene: &mut Scene<L>,
+        integrator: Integrator,
+        due: &Due<L>,
+        bodies: &mut Bodies<L>,
+        mut scratch: Scratch,
+    ) -> Option<()> {
+        let (count, rate) = (bodies.positions.len(), scene.record.rate);
+        let spare = Bodies { positions: scratch.take(count)?, velocities: scratch.take(count)? };
+        let work = scratch.take(vectors_needed(integrator, count))?;
+        for step in 0..due.most {
+            let waiting = self.cast.present & L::splat(step as f32).less(due.count).not();
+            if waiting.any() {
+                spare.positions.copy_from_slice(bodies.positions);
+                spare.velocities.copy_from_slice(bodies.velocities);
+            }
+            scene.guides.moment = due.moment(step);
+            aim_pins(scene, bodies)?;
+            integrate(integrator, scene, bodies, 1.0 / rate, work)?;
+            scene.limit(bodies, rate, 1)?;
+            replace(waiting, bodies.positions, spare.positions);
+            replace(waiting, bodies.velocities, spare.velocities);
         }
         Some(())
     }
+
+    /// It also lets each [`coast`].
+    #[inline(always)]
+    fn step_one_by_one(
+        &self,
+        scene: &Scene<L>,
+        due: &Due<L>,
+        bodies: &mut Bodies<L>,
+        shown: &mut [Vec3<L>],
+        scratch: &mut [Row],
+    ) -> Option<()> {
+        // Lanes that nobody has must still hold ordinary numbers.
+        bytemuck::fill_zeroes(shown);
+        for lane in (0..LANES).filter(|lane| self.cast.present.bits() >> lane & 1 == 1) {
+            let mut cloth = SingleCloth::new(scene, bodies, lane, scratch)?;
+            for step in 0..due.count.row().0[lane] as u32 {
+                cloth.step(due.moment(step))?;
+            }
+            cloth.finish(bodies, due.left, PASSES, shown)?;
+        }
+        Some(())
+    }
+}
+
+/// Lets the points coast from the last step to the end of the frame, within their limits. The velocities of
+/// `shown` mean nothing, and change no position.
+#[inline(always)]
+fn coast<L: Lanes>(scene: &Scene<L>, due: &Due<L>, bodies: &Bodies<L>, shown: &mut Bodies<L>) -> Option<()> {
+    let states = bodies.positions.iter().zip(&*bodies.velocities);
+    let points = scene.tables.points.iter().zip(scene.guides.places);
+    for ((shown, (point, guide)), (position, velocity)) in shown.positions.iter_mut().zip(points).zip(states)
+    {
+        *shown = if point.lightness == 0.0 { *guide } else { velocity.mul_add(due.left, *position) };
+    }
+    scene.limit(shown, 0.0, PASSES)
 }
 
 #[inline(always)]

@@ -11,6 +11,7 @@ use sinew_formats::{Pack, Row, Simulation};
 use sinew_lanes::{Lanes, outlined};
 
 use crate::error::{Result, check_finite, check_fraction};
+use crate::pose::channels;
 
 /// What a host sets of one character's secondary motion.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -135,21 +136,17 @@ pub(crate) fn shown<'p, 's>(
 /// The states of a batch. That of a lane which isn't simulated is empty.
 pub(crate) type States<'s> = [&'s mut [Row]; LANES];
 
-/// Puts `rows` of each state in a lane of `floats`.
+/// Puts `rows` of each state in a lane of `floats`. A lane that has no state repeats another's.
 #[inline(always)]
-pub(super) fn load<L: Lanes>(states: &States, rows: Range<usize>, floats: &mut [L]) {
+pub(super) fn load<L: Lanes>(states: &States, rows: Range<usize>, floats: &mut [L]) -> Option<()> {
     outlined!({
-        let mut from: [&[Row]; LANES] = [&[]; LANES];
-        for (from, state) in from.iter_mut().zip(states) {
-            *from = state.get(rows.clone()).unwrap_or_default();
-        }
+        let any = states.iter().find_map(|state| state.get(rows.clone()))?;
+        let [a, b, c, d, e, f, g, h] = states.each_ref().map(|state| state.get(rows.clone()).unwrap_or(any));
         for (row, floats) in (0..rows.len()).zip(floats.as_chunks_mut::<LANES>().0) {
-            let mut lanes = [&Row([0.0; LANES]); LANES];
-            for (lane, from) in lanes.iter_mut().zip(from) {
-                *lane = from.get(row).unwrap_or(lane);
-            }
-            *floats = L::load_transposed(lanes);
+            *floats =
+                L::load_transposed([&a[row], &b[row], &c[row], &d[row], &e[row], &f[row], &g[row], &h[row]]);
         }
+        Some(())
     })
 }
 
@@ -157,13 +154,17 @@ pub(super) fn load<L: Lanes>(states: &States, rows: Range<usize>, floats: &mut [
 #[inline(always)]
 pub(super) fn store<L: Lanes>(floats: &[L], states: &mut States, first: usize) {
     outlined!({
-        let floats: &[Row] = bytemuck::cast_slice(floats);
-        for (row, [a, b, c, d, e, f, g, h]) in (first..).zip(floats.as_chunks().0) {
-            for (state, lane) in states.iter_mut().zip(L::load_transposed([a, b, c, d, e, f, g, h])) {
-                if let Some(row) = state.get_mut(row) {
-                    *row = lane.row();
-                }
+        let blocks: &[[Row; LANES]] = bytemuck::cast_slice::<L, Row>(floats).as_chunks().0;
+        let lanes = states.each_mut().map(|state| state.get_mut(first..)?.get_mut(..blocks.len()));
+        if let [Some(s), Some(t), Some(u), Some(v), Some(w), Some(x), Some(y), Some(z)] = lanes {
+            for (row, [a, b, c, d, e, f, g, h]) in blocks.iter().enumerate() {
+                [s[row], t[row], u[row], v[row], w[row], x[row], y[row], z[row]] =
+                    bytemuck::cast(L::load_transposed([a, b, c, d, e, f, g, h]));
             }
+            return;
+        }
+        for (lane, rows) in lanes.into_iter().enumerate() {
+            channels::copy_lane(blocks, lane, rows.unwrap_or_default());
         }
     })
 }

@@ -133,7 +133,10 @@ impl Group<'_> {
             return Run::still(from);
         }
         if self.record.steps > 1 {
-            return self.run_through_markers(from, speed, seconds, playback);
+            // Field by field, which keeps the other case's result out of memory.
+            let Run { to, laps, rate, .. } =
+                Self { ..self }.run_through_markers(from, speed, seconds, playback);
+            return Run { from, to, laps, rate };
         }
         let rate = speed / length;
         let (to, laps) = wrap(from + rate * seconds, 1.0, playback);

@@ -29,6 +29,14 @@ impl<'a> Batch<'a> {
     pub(crate) fn transpose<L: Lanes>(poses: &[Row], height: usize, count: usize, rows: &mut [Row]) {
         compact!({
             let rows = rows.get_mut(..LANES * height).because("a batch has a row for each of its floats");
+            if count == 1 {
+                for (pose, out) in poses.iter().zip(rows.as_chunks_mut::<LANES>().0) {
+                    for (out, value) in out.iter_mut().zip(&pose.0) {
+                        *out = L::splat(*value).row();
+                    }
+                }
+                return;
+            }
             let pose = |lane: usize| poses.get(lane.min(count.saturating_sub(1)) * height..)?.get(..height);
             if let [Some(a), Some(b), Some(c), Some(d), Some(e), Some(f), Some(g), Some(h)] =
                 [pose(0), pose(1), pose(2), pose(3), pose(4), pose(5), pose(6), pose(7)]
@@ -83,12 +91,19 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Copies the rows that it holds of one lane to the start of `pose`, and gives those.
+    #[inline(always)]
+    pub(super) fn copy_lane<'p>(&self, lane: usize, pose: &'p mut [Row]) -> &'p [Row] {
+        let blocks = self.rows.as_chunks::<LANES>().0;
+        channels::copy_lane(blocks, lane, pose);
+        pose.get(..blocks.len()).unwrap_or_default()
+    }
+
     /// Copies one lane into a whole pose.
     #[inline(never)]
     pub(crate) fn copy_pose(&self, lane: usize, pose: &mut [Row]) {
         channels::copy(pose, self.skeleton.rest_rows());
-        let floats: &mut [f32] = bytemuck::cast_slice_mut(pose);
-        floats.iter_mut().zip(self.rows.iter()).for_each(|(to, row)| *to = row.0[lane % LANES]);
+        self.copy_lane(lane, pose);
     }
 
     /// Rows that are transposed already. If they cover the fixed part too, that is read from them.

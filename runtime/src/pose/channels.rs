@@ -57,6 +57,15 @@ pub(crate) fn copy(to: &mut [Row], from: &[Row]) {
     to[..len].copy_from_slice(&from[..len]);
 }
 
+/// Makes one lane of each eight rows a row of `to`.
+#[inline(always)]
+pub(crate) fn copy_lane(blocks: &[[Row; LANES]], lane: usize, to: &mut [Row]) {
+    let lane = lane % LANES;
+    for (to, [a, b, c, d, e, f, g, h]) in to.iter_mut().zip(blocks) {
+        *to = Row([a.0[lane], b.0[lane], c.0[lane], d.0[lane], e.0[lane], f.0[lane], g.0[lane], h.0[lane]]);
+    }
+}
+
 /// Fills `part` with the difference that changes nothing.
 pub(crate) fn fill_identity(part: Part, pose: &mut [Row]) {
     for (index, row) in pose.iter_mut().take(part.rows()).enumerate() {

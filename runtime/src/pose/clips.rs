@@ -7,6 +7,7 @@ use core::ops::Deref;
 
 use sinew_formats::{Clip, Pack};
 
+use super::key_cache::KeyCache;
 use super::library::Library;
 use crate::error::{Error, Result};
 
@@ -49,6 +50,8 @@ pub(crate) struct AddedClip<'a> {
     pub(crate) holder: Holder<'a>,
     /// A hash of its name, by which a snapshot finds it again.
     pub(crate) key: u32,
+    /// Some bits of its pack's hash, which tell it from clips of the same name. Never 0.
+    pub(crate) pack_key: u16,
     /// The streaming plan that last wanted it.
     pub(crate) wanted_in: u32,
     /// In its own pack.
@@ -73,6 +76,7 @@ pub(crate) enum Fit {
 #[derive(Clone, Copy)]
 pub(crate) struct Clips<'c> {
     pub(crate) library: Library<'c>,
+    pub(crate) cache: &'c KeyCache<'c>,
     pub(crate) added: &'c [AddedClip<'c>],
     /// One for each of those. It is empty if the crowd takes no added clips.
     pub(crate) fits: &'c [Fit],
@@ -87,6 +91,12 @@ impl<'c> AddedClip<'c> {
             #[cfg(feature = "std")]
             Holder::Shared(index) => Some(_shared.get(index)?.as_ref()?.pack()),
         }
+    }
+
+    /// Whether its keys may be read.
+    #[inline]
+    pub(crate) fn is_resident(&self) -> bool {
+        matches!(self.residency, Residency::Always | Residency::Resident)
     }
 
     /// The handle of entry number `entry`, which is this one.

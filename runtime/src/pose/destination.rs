@@ -2,7 +2,7 @@
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
-use sinew_lanes::{LINE, Lanes, Line, LineRuns, compact, load_transposed_half, outlined};
+use sinew_lanes::{LINE, Lanes, Line, LineRuns, load_transposed_half, outlined};
 
 /// A row per float of a cache line.
 type LineRows = [Row; LINE / 4];
@@ -34,19 +34,26 @@ impl<'a> LineWriter<'a> {
         }
     }
 
+    /// Writes a line for each of `lines`, from line number `first` on. It is out of line, where its eight pointers don't
+    /// crowd the caller's registers.
     #[inline(always)]
-    pub(super) fn write<L: Lanes>(&mut self, rows: &LineRows, line: usize) {
-        compact!({
-            match self {
-                Self::Even { lanes, streamed } => {
-                    let Some(mut lines) = lanes.lines(line) else { return };
-                    if *streamed {
+    pub(super) fn write<L: Lanes>(&mut self, lines: &[LineRows], first: usize) {
+        L::kernel(
+            #[inline(always)]
+            move || match self {
+                Self::Even { lanes, streamed: true } => {
+                    for (line, rows) in (first..).zip(lines) {
+                        let Some(mut lines) = lanes.lines(line) else { return };
                         transpose::<L>(
                             rows,
                             #[inline(always)]
                             move |lane, values| L::stream_line(lines.of(lane), values),
                         );
-                    } else {
+                    }
+                }
+                Self::Even { lanes, streamed: false } => {
+                    for (line, rows) in (first..).zip(lines) {
+                        let Some(mut lines) = lanes.lines(line) else { return };
                         transpose::<L>(
                             rows,
                             #[inline(always)]
@@ -54,21 +61,9 @@ impl<'a> LineWriter<'a> {
                         );
                     }
                 }
-                Self::Uneven(to) => transpose::<L>(
-                    rows,
-                    #[inline(always)]
-                    move |lane, [first, second]| {
-                        let Some(bytes) = to.lanes[lane].as_chunks_mut::<LINE>().0.get_mut(line) else {
-                            return;
-                        };
-                        match bytemuck::try_cast_mut(bytes) {
-                            Ok(aligned) if to.streamed => L::stream_line(aligned, [first, second]),
-                            _ => *bytes = bytemuck::cast([first.row(), second.row()]),
-                        }
-                    },
-                ),
-            }
-        })
+                Self::Uneven(to) => outlined!(to.write::<L>(lines, first)),
+            },
+        );
     }
 
     /// Writes the line that matrices of this many `floats` fill only in part, if there is one.
@@ -80,7 +75,7 @@ impl<'a> LineWriter<'a> {
                 return;
             }
             rows[filled..].fill(Row::default());
-            self.write::<L>(rows, line);
+            self.write::<L>(core::slice::from_ref(rows), line);
             let Self::Uneven(to) = self else { return };
             for (lane, bytes) in
                 to.lanes.into_iter().enumerate().filter(|(_, bytes)| bytes.len() / LINE == line)
@@ -93,21 +88,37 @@ impl<'a> LineWriter<'a> {
     }
 }
 
+impl Destination<'_> {
+    /// For lanes that may be empty, short or unaligned.
+    #[inline(always)]
+    fn write<L: Lanes>(&mut self, lines: &[LineRows], first: usize) {
+        for (line, rows) in (first..).zip(lines) {
+            transpose::<L>(
+                rows,
+                #[inline(always)]
+                |lane, [first, second]| {
+                    let Some(bytes) = self.lanes[lane].as_chunks_mut::<LINE>().0.get_mut(line) else {
+                        return;
+                    };
+                    match bytemuck::try_cast_mut(bytes) {
+                        Ok(aligned) if self.streamed => L::stream_line(aligned, [first, second]),
+                        _ => *bytes = bytemuck::cast([first.row(), second.row()]),
+                    }
+                },
+            );
+        }
+    }
+}
+
 /// Four characters at a time, so that each line is written whole before the next is begun.
-/// Out of line, where its eight pointers don't crowd the caller's registers.
 #[inline(always)]
 fn transpose<L: Lanes>(rows: &LineRows, mut store: impl FnMut(usize, [L; 2])) {
-    L::kernel(
-        #[inline(always)]
-        move || {
-            let [first, second] = rows.as_chunks().0 else { return };
-            for half in 0..2 {
-                let (first, second) =
-                    (load_transposed_half::<L>(first, half), load_transposed_half::<L>(second, half));
-                for lane in 0..4 {
-                    store(4 * half + lane, [first[lane], second[lane]]);
-                }
-            }
-        },
-    );
+    let [first, second] = rows.as_chunks().0 else { return };
+    for half in 0..2 {
+        let (first, second) =
+            (load_transposed_half::<L>(first, half), load_transposed_half::<L>(second, half));
+        for lane in 0..4 {
+            store(4 * half + lane, [first[lane], second[lane]]);
+        }
+    }
 }

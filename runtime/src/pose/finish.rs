@@ -1,7 +1,7 @@
 //! Hierarchy, palette, the transpose back and the write, for a batch, in one pass.
 //!
 //! Only the open ancestors' matrices are kept, and a small window of finished ones. As soon as the
-//! window holds a cache line's worth for each character, that is transposed and written. So the pass
+//! window holds four matrices, which are whole cache lines, it is transposed and written. So the pass
 //! stays in the first-level cache, and memory takes the output while the next joints are computed.
 //!
 //! The order of loads and stores here is chosen to fit sixteen registers. Cells, which may overlap,
@@ -11,17 +11,14 @@ use core::cell::Cell;
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
-use sinew_lanes::{Affine, LINE, Lanes, Vec3, compact, outlined};
+use sinew_lanes::{Affine, LINE, Lanes, Vec3, compact};
 
 use super::batch::Batch;
 use super::channels;
 use super::destination::{Destination, LineWriter};
 use super::palette::MatrixFormat;
 use super::plan::{Motion, Plan, Step, Then};
-use super::single::finish_lane;
-
-/// Up to this many characters are quicker one by one.
-const FEW: usize = 2;
+use super::single::{FEW, LocalPoses, finish_each};
 
 const LINE_FLOATS: usize = LINE / 4;
 
@@ -32,19 +29,15 @@ type Matrices = [Cell<Row>; 12];
 #[inline(always)]
 pub(crate) fn finish<L: Lanes>(
     plan: &Plan,
-    batch: &Batch,
+    poses: LocalPoses,
     roots: Affine<L>,
     scratch: &mut [Row],
     to: Destination,
 ) {
-    if to.lanes[FEW].is_empty() {
-        return outlined!({
-            let members = roots.scatter().into_iter().zip(to.lanes).enumerate();
-            for (lane, (root, out)) in members.filter(|(_, (_, out))| !out.is_empty()) {
-                finish_lane::<L>(plan, batch, lane, &root, scratch, out);
-            }
-        });
-    }
+    let (LocalPoses::Batch(batch), false) = (poses, to.lanes[FEW].is_empty()) else {
+        finish_each(plan, poses, roots, scratch, to);
+        return;
+    };
     if let Some(rows) = scratch.get_mut(plan.window_rows()..).and_then(<[Row]>::first_chunk_mut::<12>) {
         *rows = bytemuck::cast(roots.rows());
     }
@@ -75,7 +68,7 @@ fn run<L: Lanes, const FLOATS: usize>(
         fill_constants(format, scratch.get_mut(..window_rows)?);
     }
     let mut writer = LineWriter::new(to, floats.div_ceil(LINE_FLOATS));
-    let (mut lines_done, mut line_at) = (0, 0);
+    let (mut lines_done, mut window_line) = (0, 0);
     for step in plan.steps() {
         let cells = Cell::from_mut(scratch).as_slice_of_cells();
         let model: &Matrices = rows_at(cells, step.model_at)?;
@@ -87,13 +80,15 @@ fn run<L: Lanes, const FLOATS: usize>(
             Then::Copy => copy::<L>(model, format, rows_at::<FLOATS>(cells, step.output_at)?),
             Then::Multiply => multiply::<L>(model, step, format, rows_at::<FLOATS>(cells, step.output_at)?),
         }
-        while lines_done < step.lines_done {
-            writer.write::<L>(channels::block(scratch, line_at)?, lines_done as usize);
-            lines_done += 1;
-            line_at = if line_at + LINE_FLOATS < window_rows { line_at + LINE_FLOATS } else { 0 };
+        if step.lines_done > lines_done {
+            let lines =
+                scratch.as_chunks().0.get(window_line..)?.get(..(step.lines_done - lines_done) as usize)?;
+            writer.write::<L>(lines, lines_done as usize);
+            (lines_done, window_line) = (step.lines_done, window_line + lines.len());
+            window_line = if window_line * LINE_FLOATS < window_rows { window_line } else { 0 };
         }
     }
-    writer.write_last::<L>(channels::block_mut(scratch, line_at)?, floats);
+    writer.write_last::<L>(channels::block_mut(scratch, window_line * LINE_FLOATS)?, floats);
     Some(())
 }
 

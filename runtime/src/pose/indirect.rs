@@ -4,9 +4,11 @@
 use sinew_formats::{Clip, ClipKind, Row, Skeleton};
 use sinew_lanes::{Lanes, outlined};
 
-use super::clips::{Clips, FIRST_INPUT, Residency};
+use super::clips::{Clips, FIRST_INPUT};
 use super::command::Command;
 use super::input::Input;
+use super::key_cache::ClipId;
+use super::library::ReadyClip;
 use super::mask::Weights;
 use super::sample::{Replace, sample};
 use super::{blend, channels, relayout};
@@ -43,13 +45,21 @@ pub(super) fn sample_indirectly<L: Lanes>(
             fill_neutral(skeleton, clip, whole);
         }
         if let Some((clip, entry)) = clip.zip(clips.entry(number)) {
-            let is_in = matches!(entry.residency, Residency::Always | Residency::Resident);
-            let keys = if is_in { clip } else { clip.stand_in()? };
             if !lies_alike {
                 fill_neutral(clip.skeleton(), Some(clip), spare);
             }
             let room: &mut [Row] = if lies_alike { whole } else { spare };
-            sample::<L>(keys, command.time, Replace(if is_direct { &mut *pose } else { room }));
+            let sink = Replace(if is_direct { &mut *pose } else { room });
+            if entry.is_resident() {
+                let id = ClipId { owner: ClipId::ADDED, index: (number - clips.own_count()) as u16 };
+                ReadyClip::new(clip, id, clips.cache.page_rows()).sample::<L>(
+                    clips.cache,
+                    command.time,
+                    sink,
+                );
+            } else {
+                sample::<L>(clip.stand_in()?, command.time, sink);
+            }
             if is_direct {
                 return Some(());
             }
@@ -92,7 +102,7 @@ pub(super) fn with_second_mask<'r>(
     (weights, first): (Weights<'r>, usize),
     room: &'r mut [Row],
 ) -> Weights<'r> {
-    let of_pack = || clips.mask(usize::from(command.clip).wrapping_sub(1)).map(|mask| mask.rows());
+    let of_pack = || clips.mask_rows(usize::from(command.clip).wrapping_sub(1));
     let second = input_of(clips, own, command.clip).map(|input| input.weights).or_else(of_pack);
     let Some(second) = second.and_then(|rows| rows.get(first..)) else { return weights };
     channels::copy(room, second);

@@ -207,7 +207,7 @@ impl Kernels<'_> {
         for (part, first) in self.skeleton.layout().parts() {
             let inputs = inputs.iter().filter(|input| input.weight > 0.0).map(|input| {
                 let rows = input.pose.rows(self.skeleton).map_or(&[][..], |rows| &rows[first..]);
-                (rows, Weights::new(input.weight / heaviest, input.mask, first))
+                (rows, Weights::new(input.weight / heaviest, input.mask.map(|mask| mask.rows()), first))
             });
             let (rest, out) = (&self.skeleton.rest_rows()[first..], &mut out[first..]);
             dispatch!(self.backend, L => blend::average::<L>(part, inputs, rest, out));
@@ -234,8 +234,11 @@ impl Kernels<'_> {
             additive::chain_rotations(joints, pose);
         }
         for (part, first) in parts {
-            let (pose, layer, weights) =
-                (&mut pose[first..], &layer[first..], Weights::new(weight, mask, first));
+            let (pose, layer, weights) = (
+                &mut pose[first..],
+                &layer[first..],
+                Weights::new(weight, mask.map(|mask| mask.rows()), first),
+            );
             dispatch!(self.backend, L => match side {
                 Some(side) => additive::add::<L>(part, pose, layer, weights, side),
                 None => blend::overlay::<L>(part, pose, layer, weights),

@@ -5,8 +5,10 @@ use sinew_formats::{Clip, Pack};
 use sinew_jobs::Arena;
 use sinew_lanes::Lanes;
 
+use super::key_cache::{ClipId, KeyCache};
 use super::rows::RowClip;
 use super::sample::{Sink, sample_packed};
+use super::stretch::StretchLayout;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Library<'a> {
@@ -16,17 +18,23 @@ pub(crate) struct Library<'a> {
 
 pub(crate) struct ReadyClip<'a> {
     clip: Clip<'a>,
-    /// `None` in other encodings.
-    rows: Option<RowClip<'a>>,
+    keys: ReadyKeys<'a>,
+}
+
+enum ReadyKeys<'a> {
+    Rows(RowClip<'a>),
+    Cacheable(ClipId, StretchLayout<'a>),
+    /// Packed, and too wide for a page of the cache.
+    Uncacheable,
 }
 
 impl<'a> Library<'a> {
-    pub(crate) fn carve(arena: &mut Arena<'a>, pack: &'a Pack<'a>) -> Self {
-        let ready = |clip: Clip<'a>| match clip.keys() {
-            Some(Keys::Rows(keys)) => ReadyClip { clip, rows: RowClip::new(keys) },
-            _ => ReadyClip { clip, rows: None },
+    /// `owner` is as in a [`ClipId`].
+    pub(crate) fn carve(arena: &mut Arena<'a>, pack: &'a Pack<'a>, owner: u16, page_rows: usize) -> Self {
+        let ready = |index: usize| {
+            Some(ReadyClip::new(pack.clip(index)?, ClipId { owner, index: index as u16 }, page_rows))
         };
-        Self { pack, clips: arena.slice(pack.clips().len(), |index| pack.clip(index).map(ready)) }
+        Self { pack, clips: arena.slice(pack.clips().len(), ready) }
     }
 
     #[inline(always)]
@@ -40,27 +48,57 @@ impl<'a> Library<'a> {
     }
 }
 
-impl ReadyClip<'_> {
+impl<'a> ReadyClip<'a> {
+    pub(crate) fn new(clip: Clip<'a>, id: ClipId, page_rows: usize) -> Self {
+        let keys = match clip.keys() {
+            Some(Keys::Rows(keys)) => RowClip::new(keys).map(ReadyKeys::Rows),
+            Some(Keys::Packed(keys)) => {
+                StretchLayout::new(keys, page_rows).map(|it| ReadyKeys::Cacheable(id, it))
+            }
+            None => None,
+        };
+        Self { clip, keys: keys.unwrap_or(ReadyKeys::Uncacheable) }
+    }
+
     /// As [`sample`](super::sample::sample).
     #[inline(always)]
-    pub(crate) fn sample<L: Lanes>(&self, time: f64, sink: impl Sink<L>) {
-        if self.has_rows() { self.sample_rows(time, sink) } else { sample_packed(self.clip, time, sink) }
+    pub(crate) fn sample<L: Lanes>(&self, cache: &KeyCache, time: f64, sink: impl Sink<L>) {
+        self.sample_or(
+            cache,
+            time,
+            sink,
+            #[inline(always)]
+            move |sink| {
+                sample_packed(self.clip, time, sink);
+                true
+            },
+        );
     }
 
+    /// Samples rows, or keys that are in the cache, and gives true. Other keys are left to `otherwise`, since some sinks
+    /// aren't worth their own copy of the packed decoder.
     #[inline(always)]
-    pub(crate) fn has_rows(&self) -> bool {
-        self.rows.is_some()
-    }
-
-    /// For sinks that aren't worth a copy of every decoder. Does nothing in other encodings.
-    #[inline(always)]
-    pub(crate) fn sample_rows<L: Lanes>(&self, time: f64, sink: impl Sink<L>) {
-        let Some(rows) = &self.rows else { return };
+    pub(crate) fn sample_or<L: Lanes, S: Sink<L>>(
+        &self,
+        cache: &KeyCache,
+        time: f64,
+        sink: S,
+        otherwise: impl FnOnce(S) -> bool,
+    ) -> bool {
         L::kernel(
             #[inline(always)]
             move || {
-                rows.decode(self.clip.locate(time), sink);
+                let position = self.clip.locate(time);
+                match &self.keys {
+                    ReadyKeys::Cacheable(id, layout) => match cache.find(*id, layout, position) {
+                        Some(keys) => keys.sample(sink),
+                        None => return otherwise(sink),
+                    },
+                    ReadyKeys::Rows(rows) => rows.decode(position, sink),
+                    ReadyKeys::Uncacheable => return otherwise(sink),
+                };
+                true
             },
-        );
+        )
     }
 }

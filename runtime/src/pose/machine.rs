@@ -164,14 +164,17 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
         let [layer @ Command { op: Op::OVERLAY | Op::ADD, clip: 0, .. }, rest @ ..] = following else {
             return false;
         };
-        let clip = self.ready(sample).filter(|clip| !CURVES && sample.weight == 1.0 && clip.has_rows());
-        let Some(clip) = clip else { return false };
-        let (part, weights) = (self.part, self.weights(layer));
-        if layer.op == Op::OVERLAY {
+        let Some(clip) = self.ready(sample).filter(|_| !CURVES && sample.weight == 1.0) else { return false };
+        let (cache, part, weights) = (self.pack.cache, self.part, self.weights(layer));
+        let is_sampled = if layer.op == Op::OVERLAY {
             self.normalize::<L>(0);
-            clip.sample_rows::<L>(sample.time, Overlay(self.pose(0), weights));
+            clip.sample_or::<L, _>(cache, sample.time, Overlay(self.pose(0), weights), |_| false)
         } else {
-            clip.sample_rows::<L>(sample.time, Add { part, pose: self.pose(0), weights, side: Side::Local });
+            let sink = Add { part, pose: self.pose(0), weights, side: Side::Local };
+            clip.sample_or::<L, _>(cache, sample.time, sink, |_| false)
+        };
+        if !is_sampled {
+            return false;
         }
         (*following, self.samples, self.unnormalized) = (rest, self.samples + 1, self.unnormalized | 1);
         true
@@ -179,7 +182,7 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
 
     /// The first term of a sum.
     #[inline(always)]
-    fn start<L: Lanes>(pack: &Pack, clip: &ReadyClip, time: f64, weight: f32, pose: &mut [Row]) {
+    fn start<L: Lanes>(pack: &Clips, clip: &ReadyClip, time: f64, weight: f32, pose: &mut [Row]) {
         if weight == 1.0 {
             Self::sample::<L>(pack, clip, time, Term::Only(Replace(pose)));
         } else {
@@ -381,16 +384,16 @@ impl<'a, const CURVES: bool> Machine<'a, CURVES> {
 
     #[inline(always)]
     fn weights(&self, command: &Command) -> Weights<'a> {
-        Weights::new(command.weight, self.pack.mask(command.mask.into()), self.first_row)
+        Weights::new(command.weight, self.pack.mask_rows(command.mask.into()), self.first_row)
     }
 
     #[inline(always)]
-    fn sample<L: Lanes>(pack: &Pack, clip: &ReadyClip, time: f64, term: Term<L>) {
+    fn sample<L: Lanes>(pack: &Clips, clip: &ReadyClip, time: f64, term: Term<L>) {
         match term {
-            term if CURVES => clip.sample(time, CurvesOnly(term, Self::curves_row(pack))),
-            Term::Only(sink) => clip.sample::<L>(time, sink),
-            Term::First(sink) => clip.sample(time, sink),
-            Term::Later(sink) => clip.sample(time, sink),
+            term if CURVES => clip.sample(pack.cache, time, CurvesOnly(term, Self::curves_row(pack))),
+            Term::Only(sink) => clip.sample::<L>(pack.cache, time, sink),
+            Term::First(sink) => clip.sample(pack.cache, time, sink),
+            Term::Later(sink) => clip.sample(pack.cache, time, sink),
         }
     }
 }
@@ -404,6 +407,6 @@ fn weighted<'a>(
     operands: &'a [Command],
 ) -> impl Iterator<Item = (&'a [Row], Weights<'a>)> + Clone {
     let weights =
-        move |operand: &Command| Weights::new(operand.weight, pack.mask(operand.mask.into()), first_row);
+        move |operand: &Command| Weights::new(operand.weight, pack.mask_rows(operand.mask.into()), first_row);
     poses.zip(operands).map(move |(pose, operand)| (pose, weights(operand)))
 }

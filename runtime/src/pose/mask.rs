@@ -21,11 +21,8 @@ pub(crate) struct Weights<'a> {
 impl<'a> Weights<'a> {
     /// For the part that starts at row `first`.
     #[inline(always)]
-    pub(crate) fn new(weight: f32, mask: Option<Mask<'a>>, first: usize) -> Self {
-        Self {
-            weight,
-            mask: mask.map(|mask| mask.rows().get(first..).because("a mask is shaped like a pose")),
-        }
+    pub(crate) fn new(weight: f32, mask: Option<&'a [Row]>, first: usize) -> Self {
+        Self { weight, mask: mask.map(|mask| mask.get(first..).because("a mask is shaped like a pose")) }
     }
 
     #[inline(always)]

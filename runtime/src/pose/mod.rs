@@ -18,6 +18,7 @@ pub(crate) mod inertialize;
 pub(crate) mod inertialize_kernel;
 pub(crate) mod input;
 mod kernels;
+pub(crate) mod key_cache;
 pub(crate) mod library;
 mod local;
 pub(crate) mod machine;
@@ -33,7 +34,8 @@ mod playback;
 pub(crate) mod relayout;
 mod rows;
 mod sample;
-mod single;
+pub(crate) mod single;
+mod stretch;
 
 pub use inertialize_kernel::{Inertialization, MovingPose};
 pub use kernels::{BlendInput, Kernels};

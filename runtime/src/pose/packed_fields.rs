@@ -80,6 +80,7 @@ impl<'a> Cursor<'a> {
         let (spacing, length) = (u32::from(record.knot_spacing), u32::from(record.segment_frames));
         let (span, segment) = (frame.checked_div(spacing)?, frame.checked_div(length)?);
         let (knot_size, per_frame) = (record.knot_bytes as usize, 1.0 / spacing as f32);
+        let fraction = |frames: u32| if frames == spacing { 1.0 } else { frames as f32 * per_frame };
         let knot = record.knots_start as usize - KNOT_LEAD + span as usize * knot_size;
 
         let [start, end]: [u32; 2] =
@@ -89,10 +90,7 @@ impl<'a> Cursor<'a> {
         let (from, size) = ((first + frame % length * size) as usize, size as usize);
         Some(Self {
             knots: Runs::new(keys.bytes, knot, knot_size, knot_size)?,
-            fractions: [
-                (frame % spacing) as f32 * per_frame,
-                (frame % spacing + u32::from(advances)) as f32 * per_frame,
-            ],
+            fractions: [fraction(frame % spacing), fraction(frame % spacing + u32::from(advances))],
             formats: Runs::new(keys.bytes, start as usize / 2, record.residual_lanes as usize, 0)?,
             frames: Runs::new(keys.bytes, from, size, if advances { size } else { 0 })?,
             wide: start % 2 == 1,
@@ -175,7 +173,9 @@ impl<'a> Cursor<'a> {
                 let ([first, second], scale) = L::knots(row, knots.windows(knot_byte));
                 knot_byte += usize::from(row.knot_bytes);
                 for (number, fraction) in numbers.iter_mut().zip(fractions) {
-                    *number = number.mul_add(step, first.lerp(second, L::splat(fraction)) * scale);
+                    // Exact at both knots, so a frame on a knot has the same bits from either side.
+                    let spline = second.mul_add(L::splat(fraction), first * L::splat(1.0 - fraction));
+                    *number = number.mul_add(step, spline * scale);
                 }
                 numbers
             },

@@ -12,7 +12,7 @@ use sinew_lanes::{Backend, Invariant, LINE, Lanes, MatrixRows, dispatch};
 use super::matrix::Matrix3x4;
 use super::palette::{Axis, MatrixFormat, MatrixLayout, flip_column};
 use super::relayout::is_fixed;
-use super::{channels, hierarchy};
+use super::{channels, hierarchy, single};
 
 const MATRIX_ROWS: u32 = 12;
 
@@ -51,7 +51,9 @@ pub(super) struct Step {
     pub(super) output_at: u32,
     /// The first output matrix that it has, or `NONE`.
     pub(super) matrix: u32,
-    /// How many cache lines of each character's output are complete after this step.
+    /// See [`single::first_quad`].
+    pub(super) first_quad: u32,
+    /// How many cache lines of each character's output are written after this step.
     pub(super) lines_done: u32,
     pub(super) motion: Motion,
     pub(super) travels: bool,
@@ -86,6 +88,8 @@ pub(crate) struct Plan<'a> {
     /// For each output matrix, the first that has the same joint. Only those are computed.
     firsts: &'a mut [u32],
     window_rows: usize,
+    /// Whether a step reads a rotation of the fixed part.
+    pub(super) turns_fixed_part: bool,
     pub(crate) format: MatrixFormat,
     pub(crate) flip: Option<Axis>,
 }
@@ -107,6 +111,7 @@ impl<'a> Plan<'a> {
             step_count: 0,
             firsts: arena.slice(layout.matrix_count(skeleton), |_| NONE),
             window_rows: window_rows(skeleton, layout),
+            turns_fixed_part: false,
             format: layout.format,
             flip: layout.flip,
         };
@@ -129,7 +134,7 @@ impl<'a> Plan<'a> {
             depth += 1;
             deepest = deepest.max(depth);
         }
-        window_rows(skeleton, layout) + (deepest + 1) * MATRIX_ROWS as usize
+        window_rows(skeleton, layout) + (deepest + 1) * MATRIX_ROWS as usize + single::rows_needed(skeleton)
     }
 
     fn build(
@@ -165,6 +170,9 @@ impl<'a> Plan<'a> {
         }
         self.count_lines(skeleton, layout);
         self.drop_idle_steps();
+        let turns = |step: &&Step| matches!(step.motion, Motion::Turns | Motion::Scales);
+        self.turns_fixed_part =
+            self.steps().iter().filter(turns).any(|step| is_fixed(skeleton, step.joint.rotation));
     }
 
     fn note_needs(&mut self, skeleton: &Skeleton, layout: &MatrixLayout) {
@@ -221,7 +229,9 @@ impl<'a> Plan<'a> {
             while order.next_if(|&joint| joint <= index).is_some() {
                 matrices_done += 1;
             }
-            step.lines_done = (matrices_done * layout.format.size() / LINE) as u32;
+            let written =
+                if order.peek().is_some() { matrices_done - matrices_done % 4 } else { matrices_done };
+            step.lines_done = (written * layout.format.size() / LINE) as u32;
         }
     }
 
@@ -284,6 +294,7 @@ impl Step {
             model_at: 0,
             output_at: 0,
             matrix: NONE,
+            first_quad: single::first_quad(joint.rotation),
             lines_done: 0,
             motion,
             travels,

@@ -159,11 +159,15 @@ impl<L: Lanes> Slerp<L> {
         [tail.mul_add(c, b).mul_add(x, a), tail.mul_add(f, e).mul_add(x, d)]
     }
 
+    #[inline(always)]
+    pub(crate) fn cosine_less_1(from: Quat<L>, to: Quat<L>) -> L {
+        from.w.mul_add(to.w, from.z.mul_sub(to.z, L::one())) + from.x.mul_add(to.x, from.y * to.y)
+    }
+
     /// `from` and `to` are in the same hemisphere.
     #[inline(always)]
     pub(crate) fn between(&self, from: Quat<L>, to: Quat<L>) -> Quat<L> {
-        let x = from.w.mul_add(to.w, from.z.mul_sub(to.z, L::one())) + from.x.mul_add(to.x, from.y * to.y);
-        let [from_weight, to_weight] = self.weights(x);
+        let [from_weight, to_weight] = self.weights(Self::cosine_less_1(from, to));
         to.mul_add(to_weight, from.scaled(from_weight))
     }
 }

@@ -24,6 +24,10 @@ pub struct WorldDef<'d, 'a> {
     pub max_user_jobs: u32,
     /// The most edges of the caller's own. Default 0.
     pub max_user_edges: u32,
+    /// The most bytes for the decoded keys of the clips in use, which make sampling about three times as fast and change
+    /// no result. It takes no more than its clips can fill. The default, [`AUTOMATIC`](Self::AUTOMATIC), is 512 KiB and
+    /// 32 KiB for each character, up to 16 MiB.
+    pub key_cache_size: u32,
     /// Default: the fastest.
     pub backend: Backend,
     /// The axes and the unit of all that goes into the world and comes out of it. Default: those of packs.
@@ -156,6 +160,9 @@ pub enum Writes {
 }
 
 impl<'d, 'a> WorldDef<'d, 'a> {
+    /// In place of [`key_cache_size`](Self::key_cache_size): a size that suits the crowds.
+    pub const AUTOMATIC: u32 = u32::MAX;
+
     /// The defaults.
     pub fn new(crowds: &'d [CrowdDef<'d, 'a>]) -> Self {
         let backend = Backend::detect();
@@ -165,6 +172,7 @@ impl<'d, 'a> WorldDef<'d, 'a> {
             max_attachments: 0,
             max_user_jobs: 0,
             max_user_edges: 0,
+            key_cache_size: Self::AUTOMATIC,
             backend,
             space: Space::PACK,
         }

@@ -1,13 +1,14 @@
 //! A chunk's characters, eight at a time, from commands to matrices.
 
 use sinew_formats::records::{LANES, NONE};
-use sinew_lanes::{Affine, Invariant, Lanes, MatrixRows, StreamFence, outlined};
+use sinew_lanes::{Affine, Invariant, Lanes, MatrixRows, StreamFence, outlined, prefetch};
 
 use super::core::{LodPlan, Members, Stage, zone};
 use super::feature::Pass;
 use super::{ChunkJob, OutputSpace, Worker};
 use crate::pose::batch::Batch;
 use crate::pose::finish::finish;
+use crate::pose::single::{FEW, LocalPoses};
 use crate::pose::{Axis, Matrix3x4, channels};
 
 impl ChunkJob<'_> {
@@ -50,33 +51,60 @@ impl ChunkJob<'_> {
 
         self.watch.switch(Stage::ModelPose);
         zone!("model_pose");
-        self.transpose_poses::<L>(members, lod.is_wide, worker);
-        let mut batch = crowd.batch::<L>(lod.is_wide, worker.poses, worker.batch, worker.scratch);
-        let mut pass =
-            Pass { members, lod, batch: &mut batch, scratch: worker.scratch, stats: &mut worker.stats };
-        self.run_stages::<L>(&mut pass);
-        // The plan rests the masked joints by itself. Whatever else reads the batch must agree with it.
-        if let Some(mask) = lod.mask.and_then(|mask| crowd.pack.mask(mask))
-            && (self.wants_outputs(members) || self.has_children(members))
-        {
-            pass.batch.rest_outside(mask);
-        }
-        if output.is_some() {
-            self.read_outputs::<L>(&mut pass)
+        let is_direct = members.count <= FEW && output.is_some() && !self.needs_batch(members, lod);
+        let batch;
+        let poses = if is_direct {
+            LocalPoses::Rows(crowd.pack.skeleton(), worker.poses)
         } else {
-            self.keep_tracked(&pass)
-        }
-        self.place_children::<L>(members, &batch);
+            self.transpose_poses::<L>(members, lod.is_wide, worker);
+            let mut own = crowd.batch::<L>(lod.is_wide, worker.poses, worker.batch, worker.scratch);
+            let mut pass =
+                Pass { members, lod, batch: &mut own, scratch: worker.scratch, stats: &mut worker.stats };
+            self.run_pass::<L>(&mut pass, output.is_some());
+            batch = own;
+            LocalPoses::Batch(&batch)
+        };
 
         let Some(output) = output else { return };
         let to =
             if is_staged { lod.output.staged(worker.staging) } else { lod.output.direct(members, output) };
-        finish::<L>(plan, &batch, self.output_roots(members, plan.flip), worker.matrices, to);
+        finish::<L>(plan, poses, self.output_roots(members, plan.flip), worker.matrices, to);
         if is_staged {
             self.watch.switch(Stage::Output);
             zone!("output");
             lod.output.copy_staged::<L>(plan.firsts(), worker.staging, members, output);
         }
+    }
+
+    /// Whether anything comes between the members' local poses and their matrices.
+    #[inline(always)]
+    fn needs_batch(&self, members: &Members, lod: &LodPlan) -> bool {
+        let has_stages = self.crowd.lods.first().is_some_and(|full| full.stages != 0);
+        has_stages || lod.is_wide || self.crowd.retarget.is_some() || self.is_read(members)
+    }
+
+    /// Whether something other than the plan reads the members' batch.
+    #[inline(always)]
+    fn is_read(&self, members: &Members) -> bool {
+        self.wants_outputs(members) || self.has_children(members)
+    }
+
+    /// Takes a batch through the pose stages, and shows it to all that reads it.
+    #[inline(always)]
+    fn run_pass<L: Lanes>(&mut self, pass: &mut Pass, writes: bool) {
+        self.run_stages::<L>(pass);
+        // The plan rests the masked joints by itself. Whatever else reads the batch must agree with it.
+        if let Some(mask) = pass.lod.mask.and_then(|mask| self.crowd.pack.mask(mask))
+            && self.is_read(pass.members)
+        {
+            pass.batch.rest_outside(mask);
+        }
+        if writes {
+            self.read_outputs::<L>(pass)
+        } else {
+            self.keep_tracked(pass)
+        }
+        self.place_children::<L>(pass.members, pass.batch);
     }
 
     /// Up to eight more characters at this depth that `lod` is the plan for, from number `next` on.
@@ -101,6 +129,11 @@ impl ChunkJob<'_> {
             };
             members.count += usize::from(is_here && is_chosen());
             *next += 1;
+        }
+        // A large crowd's output has pushed these out of the caches.
+        if let Some(transforms) = self.transforms.all().get(*next..*next + LANES) {
+            transforms.iter().for_each(prefetch);
+            self.slots.all().iter().skip(*next).take(LANES).step_by(4).for_each(prefetch);
         }
         (members.count > 0).then_some(members)
     }

@@ -99,6 +99,7 @@ macro_rules! features {
         }
 
         impl<'j> ChunkJob<'j> {
+            #[inline(always)]
             pub(crate) fn claim(frame: &'j Frame, chunk: &'j Chunk, watch: Watch<'j>) -> Result<Self> {
                 Ok(Self {
                     crowd: &frame.crowds[chunk.crowd],
@@ -126,6 +127,7 @@ macro_rules! features {
                 [$((stringify!($name), self.$name.state_size(crowd)),)*]
             }
 
+            #[inline(always)]
             pub(crate) fn share<'f>(&'f mut self, mut run: Run<'f>) -> Result<SharedFeatures<'f>> {
                 Ok(SharedFeatures { $($name: self.$name.share(&mut run)?,)* })
             }

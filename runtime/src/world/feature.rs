@@ -92,7 +92,6 @@ pub(crate) trait PoseOutput {
 
 /// What one run of the job graph is asked to do.
 pub(crate) struct Run<'f> {
-    pub(crate) chunks: &'f [Chunk],
     /// What the clocks move by, if they move.
     pub(crate) seconds: Option<f64>,
     /// Whether any characters are posed.

@@ -66,6 +66,7 @@ impl World<'_> {
         self.core.prepare_schedule(self.features.meshes.jobs())?;
         let (evaluates, poses) = (matches!(posing, Posing::Written(_)), !matches!(posing, Posing::None));
         let deadline = self.features.details.budgeter.begin_call();
+        self.fill_key_cache();
         let mut step = seconds.map_or(Step::None, Step::Whole);
         if let Some(seconds) = seconds {
             self.features.animation.farewells.begin_advance();
@@ -110,8 +111,7 @@ impl World<'_> {
         let core = &mut self.core;
         let (crowds, chunks) = (&*core.crowds, &*core.chunks);
         let rest_of_output = rest_of_output.unwrap_or(&mut []);
-        let run =
-            Run { chunks, seconds: step.seconds(), poses, evaluates: matrices.is_some(), rest_of_output };
+        let run = Run { seconds: step.seconds(), poses, evaluates: matrices.is_some(), rest_of_output };
         let ranges = chunks.iter().map(|chunk| crowds[chunk.crowd].output.range(chunk.slots()));
         let frame = Frame {
             backend: core.backend,
@@ -123,8 +123,8 @@ impl World<'_> {
                 .transpose()?,
             crowds,
             chunks,
-            slots: core.slots.share(chunks)?,
-            transforms: core.transforms.share(chunks)?,
+            slots: core.slots.share(),
+            transforms: core.transforms.share(),
             attachments: &core.attachments,
             features: self.features.share(run)?,
             user_jobs: &core.user_jobs,

@@ -12,7 +12,7 @@ use crate::error::{Result, check_index};
 pub struct WorldMemory {
     /// What every slot keeps from frame to frame, whether or not a character lives in it.
     pub state: usize,
-    /// What characters borrow for a while: for transitions, interpolation and foot placement.
+    /// What characters borrow for a while: for transitions, interpolation, foot placement and decoded keys.
     pub pools: usize,
     /// The workers' room for one batch each.
     pub scratch: usize,
@@ -116,6 +116,9 @@ impl PackMemory {
                 | b"SBLK"
                 | b"SJNT"
                 | b"SWGT"
+                | b"SORT"
+                | b"SVTX"
+                | b"SPOS"
                 | b"MRPH"
                 | b"MDLT"
                 | b"MTAN"

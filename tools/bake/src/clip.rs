@@ -173,7 +173,9 @@ impl<'a> Resampled<'a> {
                 used = used.max(plan.metric.share(player.off_keys(timeline)?) / BETWEEN_SHARE);
             }
             if used <= allowed {
-                return Ok(Some((keys, Some(at_keys))));
+                let is_right =
+                    matches!(keys, Keys::Rows(_)) || player.takes_short_arcs(timeline, &self.frames)?;
+                return Ok(is_right.then_some((keys, Some(at_keys))));
             }
             share *=
                 (allowed / used).clamp(LEAST_FACTOR, 1.0).min(factor.powi(attempt + 1).max(LEAST_FACTOR));

@@ -2,6 +2,7 @@
 
 mod advice;
 mod binding;
+mod order;
 mod simulation;
 mod tethers;
 

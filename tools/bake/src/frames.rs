@@ -14,6 +14,9 @@ use super::timeline::Timeline;
 /// An hour at 120 Hz of 1,200 turning joints.
 const MAX_BYTES: u64 = 8 << 30;
 
+/// Two keys whose dot product is below this are nearly half a turn apart.
+pub(super) const HALF_TURN: f64 = 0.1;
+
 /// Refuses `count` frames of `frame_bytes` each if they are past the limit.
 pub(super) fn check_size(count: usize, frame_bytes: usize) -> Result<()> {
     let bytes: u64 = count as u64 * frame_bytes as u64;

@@ -28,6 +28,7 @@ mod packed;
 mod particles;
 mod plan;
 mod progress;
+mod reach;
 mod report;
 mod root;
 mod rows;
@@ -52,6 +53,7 @@ use plan::Plan;
 use progress::Meter;
 pub use progress::{Progress, ProgressCallback};
 use rayon::prelude::*;
+use reach::Reach;
 pub use report::{Baked, ClipReport};
 use sinew_formats::{Pack, PackWriter};
 use sinew_source::{Character, Error, Result};
@@ -87,9 +89,13 @@ fn bake_on(
     let mirror = graph.as_ref().and_then(|graph| graph.mirror.as_ref());
     let meter = Meter::new(character, options);
 
-    let rest = base.map_or_else(|| snap::rest_pose(character, options), base::rest_pose);
-    let plans: Vec<Result<Plan>> =
-        character.clips.par_iter().map(|clip| Plan::new(&character.skeleton, clip, &rest, options)).collect();
+    let reach = Reach::of(character);
+    let rest = base.map_or_else(|| snap::rest_pose(character, &reach, options), base::rest_pose);
+    let plans: Vec<Result<Plan>> = character
+        .clips
+        .par_iter()
+        .map(|clip| Plan::new(&character.skeleton, clip, &rest, &reach, options))
+        .collect();
     let plans: Vec<Plan> = plans.into_iter().collect::<Result<_>>()?;
     let of_graph = graph.as_ref().map(|graph| graph.channels(character)).unwrap_or_default();
     let written =
@@ -116,7 +122,7 @@ fn bake_on(
     let of_dynamics = dynamics.write(&mut writer)?;
     let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
     if options.stream {
-        stand_in::write(character, &skeleton, &rest, options, &mut writer)?;
+        stand_in::write(character, &skeleton, &rest, &reach, options, &mut writer)?;
     }
     let mut motions = MotionWriter::new(character, mirror, options);
     let mut reports: Vec<ClipReport> = Vec::new();

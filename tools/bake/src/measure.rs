@@ -5,7 +5,9 @@ use sinew_formats::{Pack, PackBuffer, PackWriter, Row};
 use sinew_runtime::{Kernels, LocalPose, Playback};
 use sinew_source::{Error, Result};
 
+use super::channel::Kind;
 use super::clip::Keys;
+use super::frames::{Frames, HALF_TURN};
 use super::layout::lane_value;
 use super::metric::Errors;
 use super::motion::normalized;
@@ -70,6 +72,32 @@ impl<'a> Player<'a> {
     pub fn off_keys(&self, timeline: &Timeline) -> Result<Errors> {
         let between = worst(self.between_frames(timeline)?);
         Ok(if self.plan.keys.dense { between } else { between.or(self.at_frames(timeline)?) })
+    }
+
+    /// Whether joints that turn by nearly half a turn in one frame go round the way that they do in `frames`.
+    pub fn takes_short_arcs(&self, timeline: &Timeline, frames: &Frames) -> Result<bool> {
+        let pack = Pack::open(&self.pack).map_err(Error::new)?;
+        let blocks = self.skeleton.layout.moving.iter().filter(|block| block.kind == Kind::Rotation);
+        for (frame, time) in
+            (0..frames.count).filter_map(|frame| Some((frame, timeline.between(frame, 0.5)?)))
+        {
+            let mut rows: Vec<Row> = Vec::new();
+            for (block, lane) in
+                blocks.clone().flat_map(|block| (0..block.lanes.len()).map(move |lane| (block, lane)))
+            {
+                let [from, to] = [frame, frame + 1].map(|frame| frames.value(frame, block, lane));
+                if from.dot(to) < HALF_TURN {
+                    if rows.is_empty() {
+                        rows = sample(&pack, time).map_err(Error::new)?;
+                    }
+                    // The middles of the two arcs are at right angles.
+                    if lane_value(&rows[block.rows()], lane).dot((from + to).normalize()).abs() < 0.7 {
+                        return Ok(false);
+                    }
+                }
+            }
+        }
+        Ok(true)
     }
 
     fn each_frame(

@@ -6,7 +6,11 @@ use sinew_source::{Pose, Skeleton, Transform};
 use super::BakeOptions;
 use super::channel::{Channel, Kind, PerChannel};
 use super::motion::Motion;
+use super::reach::Reach;
 use super::survey::Survey;
+
+/// About how many tolerances a vertex may stray. Shells grow, and curves get finer, where a mesh reaches further.
+const VERTEX_TOLERANCES: f64 = 4.0;
 
 /// The largest error among some joints or curves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,14 +57,19 @@ pub(super) struct Metric {
 }
 
 impl Metric {
-    pub fn new(motion: &Motion, survey: &Survey, options: &BakeOptions) -> Self {
+    pub fn new(motion: &Motion, survey: &Survey, meshes: &Reach, options: &BakeOptions) -> Self {
         let largest = |kind: Kind| -> Vec<DVec3> {
             survey.whole.of(kind).iter().map(|bounds| bounds.furthest_from(DVec4::ZERO).xyz()).collect()
         };
         let (scales, offsets) = (largest(Kind::Scale), largest(Kind::Translation));
-        let shells = shells(motion.skeleton, &scales, options.shell);
-        let curve_sizes: Vec<f64> = largest(Kind::Curve).iter().map(|size| size.x.max(1.0)).collect();
         let tolerance = motion.clip.tolerance.unwrap_or(options.tolerance);
+        let shells = shells(motion.skeleton, &scales, options.shell).into_iter().zip(&meshes.joints);
+        let shells: Vec<DVec3> = shells.map(|(shell, reach)| shell.max(reach / VERTEX_TOLERANCES)).collect();
+        let curve_size = |(size, reach): (DVec3, &f64)| {
+            size.x.max(1.0).min(VERTEX_TOLERANCES * tolerance / (reach * options.curve_tolerance))
+        };
+        let curve_sizes: Vec<f64> =
+            largest(Kind::Curve).into_iter().zip(&meshes.curves).map(curve_size).collect();
 
         let (above, reach) = extents(motion.skeleton, &scales, &offsets, &shells);
         let levers = PerChannel::from_fn(&motion.pose(0.0), |Channel { kind, index }| match kind {

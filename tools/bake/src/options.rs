@@ -7,10 +7,10 @@ use super::ProgressCallback;
 /// What the encoding of the clips favours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Optimize {
-    /// Rows of 16 bits a lane, which are the fastest to sample.
-    #[default]
+    /// Rows of 16 bits a lane, which are fast without a world's cache, at five times the bytes.
     Speed,
-    /// As few bits as each channel needs.
+    /// As few bits as each channel needs. A world plays these as fast, through its cache of decoded keys.
+    #[default]
     Size,
 }
 

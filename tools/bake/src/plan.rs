@@ -7,6 +7,7 @@ use super::channel::{Channel, Kind, PerChannel, identity_pose};
 use super::frames::check_size;
 use super::metric::Metric;
 use super::motion::Motion;
+use super::reach::Reach;
 use super::settle::settle_translations;
 use super::snap::{Activity, classify};
 use super::survey::Survey;
@@ -24,10 +25,16 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(skeleton: &'a Skeleton, clip: &'a Clip, rest: &Pose, options: &BakeOptions) -> Result<Self> {
+    pub fn new(
+        skeleton: &'a Skeleton,
+        clip: &'a Clip,
+        rest: &Pose,
+        reach: &Reach,
+        options: &BakeOptions,
+    ) -> Result<Self> {
         let motion = Motion::new(skeleton, clip);
         let survey = Survey::new(&motion);
-        let metric = Metric::new(&motion, &survey, options);
+        let metric = Metric::new(&motion, &survey, reach, options);
         let mut still = if motion.reference.is_some() { identity_pose(skeleton) } else { rest.clone() };
         let activity = classify(&motion, &survey, &metric, &still);
         for (channel, activity) in activity.iter() {

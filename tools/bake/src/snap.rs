@@ -8,6 +8,7 @@ use super::BakeOptions;
 use super::channel::{Channel, Kind, PerChannel};
 use super::metric::Metric;
 use super::motion::Motion;
+use super::reach::Reach;
 use super::survey::{Bounds, Survey};
 
 /// The share of the tolerance that snapping may take, if all its errors along a chain add up.
@@ -25,12 +26,12 @@ pub(super) enum Activity {
 }
 
 /// The rest pose, with scales of nearly 1 or -1 made exact.
-pub(super) fn rest_pose(character: &Character, options: &BakeOptions) -> Pose {
+pub(super) fn rest_pose(character: &Character, reach: &Reach, options: &BakeOptions) -> Pose {
     let mut still = Clip::new("", &character.skeleton, 0.0);
     let tolerances = character.clips.iter().filter_map(|clip| clip.tolerance);
     still.tolerance = Some(tolerances.fold(options.tolerance, f64::min));
     let motion = Motion::new(&character.skeleton, &still);
-    let metric = Metric::new(&motion, &Survey::new(&motion), options);
+    let metric = Metric::new(&motion, &Survey::new(&motion), reach, options);
 
     let mut rest = motion.pose(0.0);
     let costs = PerChannel::from_fn(&rest, |channel| {

@@ -10,6 +10,7 @@ use sinew_source::{Character, Clip, Key, Motion, Pose, Result, Track};
 use super::clip::BakedClip;
 use super::plan::Plan;
 use super::progress::Meter;
+use super::reach::Reach;
 use super::skeleton::BakedSkeleton;
 use super::{BakeOptions, Optimize};
 
@@ -48,6 +49,7 @@ pub(super) fn write(
     character: &Character,
     skeleton: &BakedSkeleton,
     rest: &Pose,
+    reach: &Reach,
     options: &BakeOptions,
     writer: &mut PackWriter,
 ) -> Result<()> {
@@ -57,7 +59,7 @@ pub(super) fn write(
     let (clips, meter) =
         (Vec::from_iter(character.clips.iter().map(coarse)), Meter::new(character, &options));
     let plans: Vec<Result<Plan>> =
-        clips.par_iter().map(|clip| Plan::new(&character.skeleton, clip, rest, &options)).collect();
+        clips.par_iter().map(|clip| Plan::new(&character.skeleton, clip, rest, reach, &options)).collect();
     let plans: Vec<Plan> = plans.into_iter().collect::<Result<_>>()?;
     let baked: Vec<Result<BakedClip>> =
         plans.par_iter().map(|plan| BakedClip::new(plan, skeleton, Optimize::Size, &meter)).collect();

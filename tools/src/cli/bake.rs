@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// How far a morph weight or other curve may stray [default: 0.001]
     #[arg(long, value_name = "D", value_parser = values::positive)]
     curve_tolerance: Option<f64>,
-    /// What the encoding favours [default: speed]
+    /// What the encoding favours [default: size]
     #[arg(long, value_parser = ["speed", "size"])]
     optimize: Option<String>,
     /// Bake only the clips, for a world that plays this pack to add while it runs

@@ -7,7 +7,7 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use clap::value_parser;
-use sinew_runtime::{Backend, MatrixFormat, OutputKind, Pack};
+use sinew_runtime::{Backend, MatrixFormat, OutputKind, Pack, WorldDef};
 
 use self::sweep::Sweep;
 pub(super) use self::text::describe;
@@ -54,6 +54,12 @@ pub(super) struct Args {
     /// How many characters; a list for --sweep [default: 10000, or for --sweep 1,10,100,1000,10000,100000]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=1 << 22))]
     characters: Vec<u32>,
+    /// Share the characters among this many copies of the pack, which cost what different skeletons do
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=1024), conflicts_with = "source")]
+    skeletons: u32,
+    /// The most bytes of decoded keys that the world keeps [default: to suit the crowd]
+    #[arg(long, value_name = "BYTES")]
+    key_cache: Option<u32>,
     /// How many threads; a list for --sweep [default: 1, or for --sweep 1,2,4 and so on up to the cores]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=1024))]
     threads: Vec<u32>,
@@ -136,6 +142,8 @@ fn options(args: &Args, source: &Pack) -> Result<ProfileOptions> {
     let mut options = ProfileOptions {
         budget: args.budget.map(FrameBudget::Milliseconds).or(args.budget_joints.map(FrameBudget::Joints)),
         max_interval: args.max_interval,
+        skeletons: args.skeletons,
+        key_cache_size: args.key_cache.unwrap_or(WorldDef::AUTOMATIC),
         frames: args.frames as usize,
         clips: clips.collect::<Result<_>>()?,
         backend: args.backend.unwrap_or_default(),

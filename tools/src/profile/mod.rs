@@ -5,6 +5,7 @@ mod cast;
 mod costs;
 mod director;
 mod flock;
+mod ground;
 mod scene;
 mod stages;
 mod targets;
@@ -15,7 +16,7 @@ pub use budget::{Band, BudgetReport, FrameBudget};
 pub use costs::{Cost, Costs, costs};
 pub use flock::set_out_flock;
 pub use scene::{FRAME_SECONDS, Scene, with_scene};
-use sinew_runtime::{Backend, OutputDef, Pack, PackBuffer, WorldMemory};
+use sinew_runtime::{Backend, OutputDef, Pack, PackBuffer, WorldDef, WorldMemory};
 pub use stages::Stages;
 pub use trace::trace;
 
@@ -39,11 +40,16 @@ pub struct ProfileOptions {
     pub frames: usize,
     /// The clips that every character blends, at its own phase and weights. Additive ones are added.
     /// With none, they run the pack's graph with changing parameters, or else share out its clips,
-    /// and their IK targets move within the pack's ranges.
+    /// and their IK targets move within the pack's ranges. Feet, if it has them, are placed on ridged ground.
     pub clips: Vec<usize>,
     /// Packs that share out the characters, each as a crowd. All but the scene's own play its clips
     /// and graph, retargeted live. With none, that pack alone is used.
     pub bodies: Vec<PackBuffer>,
+    /// How many copies of the pack share out the characters, each as a crowd that has nothing in common with the others.
+    /// With `bodies` it must be 1.
+    pub skeletons: u32,
+    /// As [`WorldDef::key_cache_size`].
+    pub key_cache_size: u32,
     /// What is written.
     pub output: OutputDef<'static>,
     /// The instruction set.
@@ -62,6 +68,8 @@ impl Default for ProfileOptions {
             frames: 100,
             clips: Vec::new(),
             bodies: Vec::new(),
+            skeletons: 1,
+            key_cache_size: WorldDef::AUTOMATIC,
             output: OutputDef::default(),
             backend: Backend::detect(),
             budget: None,

@@ -3,13 +3,15 @@
 use std::time::Instant;
 
 use sinew_runtime::jobs::{Memory, Pool};
-use sinew_runtime::{CharacterId, CrowdDef, Pack, PackBuffer, StageTimer, World, WorldDef};
+use sinew_runtime::{
+    CharacterId, CrowdDef, FootPlacement, Pack, PackBuffer, RootMotionMode, StageTimer, World, WorldDef,
+};
 
 use super::budget::Rates;
 use super::director::Director;
 use super::targets::Targets;
 use super::trace::Recorder;
-use super::{ProfileOptions, cast};
+use super::{ProfileOptions, cast, ground};
 use crate::{Error, Result};
 
 /// How far a frame advances.
@@ -17,7 +19,7 @@ pub const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
 /// A crowd that is ready to run.
 pub struct Scene<'a> {
-    /// It has a crowd for each body.
+    /// It has a crowd for each body or skeleton.
     pub world: World<'a>,
     /// In the order of their ids.
     pub characters: Vec<CharacterId>,
@@ -26,6 +28,7 @@ pub struct Scene<'a> {
     pool: Pool,
     director: Option<Director>,
     targets: Option<Targets>,
+    places_feet: bool,
     pub(super) rates: Option<Rates>,
     pub(super) instruments: &'a Instruments,
 }
@@ -43,24 +46,26 @@ pub fn with_scene<R>(
     options: &ProfileOptions,
     work: impl FnOnce(&mut Scene) -> Result<R>,
 ) -> Result<R> {
-    let bodies = options.bodies.iter().map(|bytes| Pack::open(bytes).map_err(Error::new));
-    let bodies: Vec<Pack> = bodies.collect::<Result<_>>()?;
-    let capacity: u32 = options.characters.div_ceil(bodies.len().max(1) as u32);
-    let graph = pack.graph().filter(|_| options.clips.is_empty());
-    let mut crowd = CrowdDef::new(pack, capacity);
-    crowd.max_layers = options.clips.len().max(1) as u32;
-    if graph.is_some() {
-        crowd = CrowdDef::with_graph(pack, capacity);
-        if pack.has_flock() {
-            (crowd.flock, crowd.root_motion) = (true, sinew_runtime::RootMotionMode::Apply);
-        }
+    if options.skeletons > 1 && !options.bodies.is_empty() {
+        return Err(Error::new("a scene can have several skeletons or retargeted bodies, but not both"));
     }
-    (crowd.output, crowd.detail, crowd.max_events) = (options.output, options.budget.is_some(), 0);
+    let copies: Vec<PackBuffer> = (1..options.skeletons).map(|_| pack.bytes().into()).collect();
+    let (copies, bodies) = (open_all(&copies)?, open_all(&options.bodies)?);
+    let capacity: u32 = options.characters.div_ceil((bodies.len() as u32).max(options.skeletons).max(1));
+    let graph = pack.graph().filter(|_| options.clips.is_empty());
+    let crowd: CrowdDef = crowd_of(pack, capacity, options);
     let of_body = |body| if Pack::hash(body) == pack.hash() { crowd } else { crowd.retargeted_to(body) };
-    let crowds: Vec<CrowdDef> =
+    let mut crowds: Vec<CrowdDef> =
         if bodies.is_empty() { vec![crowd] } else { bodies.iter().map(of_body).collect() };
+    crowds.extend(copies.iter().map(|copy| crowd_of(copy, capacity, options)));
+    for crowd in
+        crowds.iter_mut().filter(|crowd| options.clips.is_empty() && crowd.pack.ik().feet_record().is_some())
+    {
+        (crowd.max_grounded, crowd.root_motion) = (capacity, RootMotionMode::Apply);
+    }
     let mut def = WorldDef::new(&crowds);
-    (def.max_workers, def.backend) = (options.threads, options.backend);
+    (def.max_workers, def.backend, def.key_cache_size) =
+        (options.threads, options.backend, options.key_cache_size);
 
     let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
     let (clock, workers) = (Instant::now(), options.threads as usize);
@@ -70,6 +75,10 @@ pub fn with_scene<R>(
     let spawn = |index: u32| world.spawn((index / capacity) as usize);
     let characters: Vec<CharacterId> =
         (0..options.characters).map(spawn).collect::<std::result::Result<_, _>>()?;
+    let places_feet: bool = crowds.iter().any(|crowd| crowd.max_grounded > 0);
+    for &id in characters.iter().filter(|id| crowds[id.crowd()].max_grounded > 0) {
+        world.set_foot_placement(id, FootPlacement::FULL)?;
+    }
     let director: Option<Director> =
         graph.map(|graph| Director::new(&mut world, graph, &characters)).transpose()?;
     if director.is_none() {
@@ -84,7 +93,24 @@ pub fn with_scene<R>(
     drop(Memory::new(world.output_size()).map_err(Error::new)?);
     let output = PackBuffer::zeroed(world.output_size());
     let targets: Option<Targets> = options.clips.is_empty().then(Targets::default);
-    work(&mut Scene { world, characters, output, pool, director, targets, rates, instruments })
+    work(&mut Scene { world, characters, output, pool, director, targets, places_feet, rates, instruments })
+}
+
+fn open_all(packs: &[PackBuffer]) -> Result<Vec<Pack<'_>>> {
+    packs.iter().map(|bytes| Pack::open(bytes).map_err(Error::new)).collect()
+}
+
+fn crowd_of<'a>(pack: &'a Pack<'a>, capacity: u32, options: &ProfileOptions) -> CrowdDef<'static, 'a> {
+    let mut crowd = CrowdDef::new(pack, capacity);
+    crowd.max_layers = options.clips.len().max(1) as u32;
+    if pack.graph().is_some() && options.clips.is_empty() {
+        crowd = CrowdDef::with_graph(pack, capacity);
+        if pack.has_flock() {
+            (crowd.flock, crowd.root_motion) = (true, RootMotionMode::Apply);
+        }
+    }
+    (crowd.output, crowd.detail, crowd.max_events) = (options.output, options.budget.is_some(), 0);
+    crowd
 }
 
 impl Scene<'_> {
@@ -115,7 +141,12 @@ impl Scene<'_> {
 
     /// From advancing the clocks to the last matrix written.
     pub fn update(&mut self) -> Result<()> {
-        Ok(self.world.update(FRAME_SECONDS, &mut self.output, &mut self.pool)?)
+        if !self.places_feet {
+            return Ok(self.world.update(FRAME_SECONDS, &mut self.output, &mut self.pool)?);
+        }
+        self.world.advance(FRAME_SECONDS, &mut self.pool)?;
+        ground::answer(self.world.query_ground(&mut self.pool)?);
+        Ok(self.world.evaluate(&mut self.output, &mut self.pool)?)
     }
 
     /// What the last frame wrote.

@@ -1,13 +1,9 @@
 //! What holds after every step, whatever the integrator: tethers, the bones' lengths and cones, and colliders.
 
-use sinew_formats::records::NONE;
 use sinew_lanes::{Lanes, Vec3, outlined};
 
 use super::{Scene, bones};
-use crate::{Bodies, Solid};
-
-/// A push by less than this share of the radius is only rounding, and asks for no further pass.
-const SETTLED: f32 = 1e-3;
+use crate::Bodies;
 
 impl<L: Lanes> Scene<'_, L> {
     /// `rate` turns a correction into a velocity. A push out of one collider may end in another, so
@@ -34,22 +30,28 @@ impl<L: Lanes> Scene<'_, L> {
     #[inline(always)]
     fn tie(&self, bodies: &mut Bodies<L>, rate: f32) -> Option<()> {
         outlined!({
-            let (positions, guides, rate) = (&mut *bodies.positions, self.guides, L::splat(rate));
-            for (index, (point, velocity)) in
-                self.tables.points.iter().zip(&mut *bodies.velocities).enumerate()
+            let (points, guides, rate) = (self.tables.points, self.guides, L::splat(rate));
+            let (positions, velocities) =
+                (bodies.positions.get_mut(..points.len())?, &mut *bodies.velocities);
+            // A loop for each kind, so that one point's leash doesn't wait for its last one.
+            let ways = guides.places.iter().zip(guides.moves);
+            for ((point, (place, way)), (position, velocity)) in
+                points.iter().zip(ways).zip(positions.iter_mut().zip(&mut *velocities))
             {
                 if point.max_distance < f32::INFINITY {
                     leash(
-                        positions.get_mut(index)?,
+                        position,
                         velocity,
-                        guides.place(index)?,
-                        point.max_distance,
+                        way.mul_add(guides.moment, *place),
+                        L::splat(point.max_distance),
                         rate,
                     );
                 }
-                for tether in point.tethers.iter().take_while(|tether| tether.pin != NONE) {
+            }
+            for (index, (point, velocity)) in points.iter().zip(velocities).enumerate() {
+                for tether in point.used_tethers() {
                     let pin = *positions.get(tether.pin as usize)?;
-                    leash(positions.get_mut(index)?, velocity, pin, tether.length, rate);
+                    leash(&mut positions[index], velocity, pin, L::splat(tether.length), rate);
                 }
             }
             Some(())
@@ -72,45 +74,21 @@ impl<L: Lanes> Scene<'_, L> {
             Some(())
         })
     }
-
-    /// Pushes the points of `lanes` out, and tells the lanes in which that moved any. A push adds no
-    /// speed, so a point that starts deep inside isn't flung away.
-    #[inline(always)]
-    fn collide(&self, bodies: &mut Bodies<L>, lanes: L) -> Option<L> {
-        outlined!({
-            let (points, guides, friction) = (self.tables.points, self.guides, self.record.friction);
-            let (positions, velocities, mut moved) =
-                (&mut *bodies.positions, &mut *bodies.velocities, L::zero());
-            let starts = (points.len()..).step_by(2);
-            for ((obstacle, &radius), start) in self.tables.obstacles.iter().zip(self.radii).zip(starts) {
-                let ends = [guides.place(start)?, guides.place(start + 1)?];
-                let solid = Solid::new(self.colliders.get(obstacle.0 as usize)?, ends, radius);
-                for ((point, position), velocity) in points.iter().zip(&mut *positions).zip(&mut *velocities)
-                {
-                    if point.lightness == 0.0 {
-                        continue;
-                    }
-                    let Some(mut touch) = solid.touch(*position, L::splat(point.radius)) else { continue };
-                    touch.inside = touch.inside & lanes;
-                    let surface = guides.velocity(start)?.lerp(guides.velocity(start + 1)?, touch.along);
-                    *position = touch.pushed(*position);
-                    *velocity = touch.deflected(*velocity, surface, 0.0, friction);
-                    let least = (radius + L::splat(point.radius)) * L::splat(SETTLED);
-                    moved = moved | (touch.inside & least.less(touch.depth));
-                }
-            }
-            Some(moved)
-        })
-    }
 }
 
 /// Keeps a point within `length` of `center`.
 #[inline(always)]
-fn leash<L: Lanes>(position: &mut Vec3<L>, velocity: &mut Vec3<L>, center: Vec3<L>, length: f32, rate: L) {
+pub(super) fn leash<L: Lanes>(
+    position: &mut Vec3<L>,
+    velocity: &mut Vec3<L>,
+    center: Vec3<L>,
+    length: L,
+    rate: L,
+) {
     let away = *position - center;
-    let beyond = L::splat(length * length).less(away.dot(away));
+    let beyond = (length * length).less(away.dot(away));
     if beyond.any() {
-        let back = L::splat(length) / away.length() - L::one();
+        let back = length / away.length() - L::one();
         *position = Vec3::select(beyond, away.mul_add(back, *position), *position);
         *velocity = Vec3::select(beyond, away.mul_add(back * rate, *velocity), *velocity);
     }

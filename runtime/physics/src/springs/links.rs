@@ -24,16 +24,21 @@ fn share<L: Lanes>(link: &LinkRecord, direction: Vec3<L>, pull: L, out: &mut [Ve
 
 /// One over the squared length of `span`, and the share of that length which is stretch.
 #[inline(always)]
-fn strain<L: Lanes>(link: &LinkRecord, span: Vec3<L>) -> (L, L) {
+fn strain<L: Lanes>(span: Vec3<L>, length: L) -> (L, L) {
     let inverse = L::one() / span.dot(span).max(L::splat(NO_LENGTH));
-    (inverse, inverse.sqrt().neg_mul_add(L::splat(link.length), L::one()))
+    (inverse, inverse.sqrt().neg_mul_add(length, L::one()))
 }
 
 /// What to multiply `span` by for `stiffness` times the stretch plus `damping` times the part of `motion` along it.
 #[inline(always)]
-fn tension<L: Lanes>(link: &LinkRecord, span: Vec3<L>, motion: Vec3<L>, [stiffness, damping]: [f32; 2]) -> L {
-    let (inverse, stretch) = strain(link, span);
-    stretch.mul_add(L::splat(stiffness), motion.dot(span) * L::splat(damping) * inverse)
+pub(super) fn tension<L: Lanes>(span: Vec3<L>, motion: Vec3<L>, [length, stiffness, damping]: [L; 3]) -> L {
+    let (inverse, stretch) = strain(span, length);
+    stretch.mul_add(stiffness, motion.dot(span) * damping * inverse)
+}
+
+#[inline(always)]
+fn constants<L: Lanes>(link: &LinkRecord, [stiffness, damping]: [f32; 2]) -> [L; 3] {
+    [L::splat(link.length), L::splat(stiffness), L::splat(damping)]
 }
 
 #[inline(always)]
@@ -45,7 +50,7 @@ pub(super) fn accelerate<L: Lanes>(
 ) -> Option<()> {
     for link in links {
         let (span, pull) = (across(link, positions)?, [link.pull.stiffness, link.pull.damping]);
-        share(link, span, tension(link, span, across(link, velocities)?, pull), out)?;
+        share(link, span, tension(span, across(link, velocities)?, constants(link, pull)), out)?;
     }
     Some(())
 }
@@ -61,7 +66,8 @@ pub(super) fn resist<L: Lanes>(
 ) -> Option<()> {
     for link in links {
         let (span, change) = (across(link, positions)?, across(link, change)?);
-        let ((inverse, stretch), stiffness) = (strain(link, span), link.pull.stiffness * seconds * seconds);
+        let ((inverse, stretch), stiffness) =
+            (strain(span, L::splat(link.length)), link.pull.stiffness * seconds * seconds);
         let sideways = stretch.max(L::zero()) * L::splat(stiffness);
         let along =
             (L::splat(stiffness + link.pull.damping * seconds) - sideways) * (change.dot(span) * inverse);
@@ -78,11 +84,15 @@ pub(super) fn project<L: Lanes>(
     velocities: &mut [Vec3<L>],
     seconds: f32,
 ) -> Option<()> {
-    let positions = positions.get(..velocities.len())?;
+    let (positions, seconds) = (positions.get(..velocities.len())?, L::splat(seconds));
     for link in links {
-        let motion = across(link, velocities)?;
-        let span = motion.mul_add(L::splat(seconds), across(link, positions)?);
-        share(link, span, tension(link, span, motion, link.pull.gains), velocities)?;
+        let ([first, second], [first_lightness, second_lightness]) =
+            (link.points.map(usize::from), link.lightness);
+        let (from, to) = (*velocities.get(first)?, *velocities.get(second)?);
+        let span = (to - from).mul_add(seconds, positions[second] - positions[first]);
+        let pull = tension(span, to - from, constants(link, link.pull.gains));
+        velocities[first] = span.mul_add(pull * L::splat(first_lightness), from);
+        velocities[second] = span.mul_add(-(pull * L::splat(second_lightness)), to);
     }
     Some(())
 }

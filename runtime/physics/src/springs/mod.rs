@@ -1,8 +1,11 @@
 //! One simulation at the end of one step, and the forces on its points.
 
 pub mod bones;
+mod contacts;
 mod limits;
+mod link_rows;
 mod links;
+pub mod single;
 
 use sinew_formats::records::dynamics::{ColliderRecord, SimulationRecord, SimulationTables};
 use sinew_lanes::{Lanes, Vec3, outlined};
@@ -58,6 +61,18 @@ impl<L: Lanes> Forces<L> for Scene<'_, L> {
             if springs {
                 links::accelerate(self.tables.links, positions, velocities, out);
                 bones::accelerate(self.tables.bones, self.guides, positions, velocities, out);
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn kick(&self, _: &[Vec3<L>], velocities: &mut [Vec3<L>], seconds: f32, _: &mut [Vec3<L>]) {
+        outlined!({
+            let (push, drag, seconds) = (self.push, L::splat(-self.record.drag), L::splat(seconds));
+            for (velocity, point) in velocities.iter_mut().zip(self.tables.points) {
+                let acceleration =
+                    if point.lightness == 0.0 { Vec3::zero() } else { velocity.mul_add(drag, push) };
+                *velocity = acceleration.mul_add(seconds, *velocity);
             }
         })
     }

@@ -92,13 +92,16 @@ impl LayerState {
         pack.clip(self.clip.into()).map_or(0.0, |clip| clip.duration())
     }
 
-    #[inline]
+    #[inline(always)]
     fn sample(&self, pack: &Clips, op: Op, weight: f32) -> Command {
-        let time = match Playback::from_code(self.playback) {
-            Playback::Clamp | Playback::Loop => self.time,
-            playback => playback.clip_time_of_wrapped(self.time, self.duration(pack)),
-        };
+        let is_forward = matches!(Playback::from_code(self.playback), Playback::Clamp | Playback::Loop);
+        let time = if is_forward { self.time } else { self.clip_time(pack) };
         Command { time, weight, clip: self.clip, op, mask: self.mask }
+    }
+
+    #[inline(never)]
+    fn clip_time(&self, pack: &Clips) -> f64 {
+        Playback::from_code(self.playback).clip_time_of_wrapped(self.time, self.duration(pack))
     }
 }
 

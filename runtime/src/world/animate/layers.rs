@@ -147,10 +147,12 @@ impl<'a> Feature<'a> for Layers<'a> {
         self.states.row_size(crowd)
     }
 
-    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        self.states.share(run.chunks)
+    #[inline(always)]
+    fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        Ok(self.states.share())
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         shared.claim(chunk)
     }

@@ -28,10 +28,10 @@ mod transitions;
 mod version_1;
 
 use bytemuck::Zeroable;
-pub(crate) use clip_table::ClipTable;
 #[cfg(feature = "std")]
 pub use clip_table::Streamer;
 pub use clip_table::{ClipPack, StreamRequest};
+pub(crate) use clip_table::{ClipTable, Match};
 use event_log::{EventCount, MAX_EVENTS, StoredEvent};
 pub use events::{EventKind, FiredEvent};
 use farewells::Farewells;
@@ -117,13 +117,14 @@ macro_rules! columns {
         }
 
         impl Animation<'_> {
-            fn share_columns<'f>(&'f mut self, chunks: &[Chunk]) -> Result<SharedAnimation<'f>> {
-                let offsets = self.offsets.share(chunks)?;
-                Ok(SharedAnimation { crowds: self.crowds, offsets, $($name: self.$name.share(chunks)?,)* })
+            #[inline(always)]
+            fn share_columns(&mut self) -> SharedAnimation<'_> {
+                SharedAnimation { crowds: self.crowds, offsets: self.offsets.share(), $($name: self.$name.share(),)* }
             }
         }
 
         impl SharedAnimation<'_> {
+            #[inline(always)]
             fn claim(&self, chunk: &Chunk) -> Result<AnimationCells<'_>> {
                 let (options, offsets) = (&self.crowds[chunk.crowd], self.offsets.claim(chunk)?);
                 Ok(AnimationCells { options, offsets, $($name: self.$name.claim(chunk)?,)* })
@@ -284,10 +285,12 @@ impl<'a> Feature<'a> for Animation<'a> {
         self.plain_size(crowd) - self.wishes.row_size(crowd) + self.offsets.state_size(crowd)
     }
 
-    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        self.share_columns(run.chunks)
+    #[inline(always)]
+    fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        Ok(self.share_columns())
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         shared.claim(chunk)
     }

@@ -4,10 +4,11 @@
 use core::ops::Range;
 
 use bytemuck::Pod;
-use sinew_jobs::{Arena, Exclusive, Lent, Partition};
+use sinew_jobs::{Arena, Divided, Exclusive, Lent, Partition};
 use sinew_lanes::Invariant;
 
-use super::{CLAIM_FAILED, Chunk, Part, Place, RANGES_OVERLAP, Reader, Writer, chunk_count};
+use super::crowd::chunks;
+use super::{CLAIM_FAILED, Chunk, Part, Place, Reader, Writer, chunk_count};
 use crate::error::Result;
 use crate::world::def::{CrowdDef, WorldDef};
 
@@ -29,9 +30,8 @@ impl Extent {
 }
 
 pub(crate) struct Column<'a, T> {
-    values: &'a mut [T],
+    values: Divided<'a, T>,
     crowds: &'a [Extent],
-    partition: Partition<'a>,
 }
 
 impl<'a, T> Column<'a, T> {
@@ -62,7 +62,9 @@ impl<'a, T> Column<'a, T> {
         });
         let total = def.crowds.iter().map(len).fold(0, usize::saturating_add);
         let partition = Partition::carve(arena, if total == 0 { 0 } else { chunk_count(def) });
-        Self { values: arena.slice(total, |_| initial()), crowds, partition }
+        // The slices are empty while the arena only measures.
+        let ranges = chunks(def).map_while(|chunk| Some(crowds.get(chunk.crowd)?.range(chunk.slots())));
+        Self { values: Divided::new(partition, arena.slice(total, |_| initial()), ranges), crowds }
     }
 
     /// One character's values.
@@ -97,13 +99,9 @@ impl<'a, T> Column<'a, T> {
     }
 
     /// Lends the values to a frame's jobs, chunk by chunk.
-    #[inline(never)]
-    pub(crate) fn share(&mut self, chunks: &[Chunk]) -> Result<SharedColumn<'_, T>> {
-        let crowds = self.crowds;
-        let chunks = if self.values.is_empty() { &[] } else { chunks };
-        let ranges = chunks.iter().map(|chunk| extent(crowds, chunk.crowd).range(chunk.slots()));
-        let lent = self.partition.lend(self.values, ranges).ok_or(RANGES_OVERLAP)?;
-        Ok(SharedColumn { lent, crowds })
+    #[inline(always)]
+    pub(crate) fn share(&mut self) -> SharedColumn<'_, T> {
+        SharedColumn(self.values.lend())
     }
 
     #[inline]
@@ -136,19 +134,17 @@ fn extent(crowds: &[Extent], crowd: usize) -> Extent {
 }
 
 /// A column during a frame.
-pub(crate) struct SharedColumn<'f, T> {
-    lent: Lent<'f, T>,
-    crowds: &'f [Extent],
-}
+pub(crate) struct SharedColumn<'f, T>(&'f Lent<'f, T>);
 
 impl<T> SharedColumn<'_, T> {
     /// The values of one chunk. The edges keep two jobs from asking for one chunk at once.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn claim(&self, chunk: &Chunk) -> Result<Cells<'_, T>> {
-        let stride = extent(self.crowds, chunk.crowd).stride;
-        let values =
-            if stride == 0 { None } else { Some(self.lent.try_claim(chunk.index).ok_or(CLAIM_FAILED)?) };
-        Ok(Cells { values, stride })
+        if self.0.is_empty(chunk.index) {
+            return Ok(Cells { values: None, stride: 0 });
+        }
+        let values = self.0.try_claim(chunk.index).ok_or(CLAIM_FAILED)?;
+        Ok(Cells { stride: values.len() / chunk.len.max(1), values: Some(values) })
     }
 }
 

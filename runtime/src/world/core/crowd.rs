@@ -201,7 +201,7 @@ impl Chunk {
 }
 
 /// Every chunk of a world, in order.
-fn chunks(def: &WorldDef) -> impl Iterator<Item = Chunk> {
+pub(super) fn chunks(def: &WorldDef) -> impl Iterator<Item = Chunk> {
     def.crowds.iter().enumerate().flat_map(|(index, crowd)| {
         let (capacity, size) = (crowd.capacity as usize, chunk_size(def, crowd));
         (0..capacity).step_by(size).map(move |first_slot| Chunk {

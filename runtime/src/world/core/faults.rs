@@ -55,7 +55,7 @@ mod tests {
         })
         .unwrap();
         graph.add_job(0).unwrap();
-        let shared = column.share(chunks).unwrap();
+        let shared = column.share();
         let mut run =
             || run_jobs(&mut graph, &mut CallingThread, 1, |_, _| shared.claim(&chunks[0]).map(drop));
 

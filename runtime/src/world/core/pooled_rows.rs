@@ -96,14 +96,15 @@ impl<'a> PooledRows<'a> {
         }
     }
 
-    pub(crate) fn share(&mut self, chunks: &[Chunk]) -> Result<SharedPooledRows<'_>> {
+    #[inline(always)]
+    pub(crate) fn share(&mut self) -> SharedPooledRows<'_> {
         debug_assert!(
             self.pools.iter().enumerate().all(|(crowd, pool)| {
                 self.leases.of_crowd(crowd).iter().flatten().count() + pool.free() == pool.capacity()
             }),
             "every slot of a pool is either free or leased"
         );
-        Ok(SharedPooledRows { leases: self.leases.share(chunks)?, pools: self.pools })
+        SharedPooledRows { leases: self.leases.share(), pools: self.pools }
     }
 
     /// Writes a count, which is `NONE` without a slot, and the first rows of the slot that `used` picks.
@@ -136,6 +137,7 @@ impl<'a> PooledRows<'a> {
 }
 
 impl SharedPooledRows<'_> {
+    #[inline(always)]
     pub(crate) fn claim(&self, chunk: &Chunk) -> Result<PooledCells<'_>> {
         Ok(PooledCells { leases: self.leases.claim(chunk)?, pool: &self.pools[chunk.crowd] })
     }

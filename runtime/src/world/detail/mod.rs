@@ -107,11 +107,13 @@ impl<'a> Feature<'a> for Details<'a> {
         self.paces.row_size(crowd) + self.given.row_size(crowd) + self.poses.state_size(crowd)
     }
 
-    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        let (paces, poses) = (self.paces.share(run.chunks)?, self.poses.share(run.chunks)?);
+    #[inline(always)]
+    fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        let (paces, poses) = (self.paces.share(), self.poses.share());
         Ok(SharedDetails { paces, poses, rates: self.budgeter.rates })
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         Ok(DetailCells {
             paces: shared.paces.claim(chunk)?,

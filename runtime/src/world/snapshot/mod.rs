@@ -11,6 +11,7 @@ mod version_1;
 use header::Header;
 pub(super) use settings::Settings;
 
+use super::animate::Match;
 use super::core::{Cursor, Part, Place};
 use super::{CharacterId, World};
 use crate::error::{Result, check_index, check_size};
@@ -42,7 +43,7 @@ impl World<'_> {
         let has_no_output = self.features.details.awaits_first_pose(place);
         self.read_snapshot(Part::Character(place), snapshot)?;
         self.keep_given_detail(place);
-        self.relink(place);
+        self.relink(place, Match::SameName);
         // Its output can't wait for the snapshot's turn. Forcing any other pose would change a rollback's results.
         if has_no_output {
             self.features.details.force_pose_next_frame(place);
@@ -73,7 +74,7 @@ impl World<'_> {
         // Edges to characters that come back to life count again.
         self.core.schedule.invalidate();
         self.read_snapshot(Part::Shared, snapshot)?;
-        self.relink_all();
+        self.relink_all(Match::SameName);
         let mut cursor = Cursor::default();
         while let Some(place) = cursor.next(&self.core) {
             self.keep_given_detail(place);

@@ -40,10 +40,12 @@ impl<'a> Feature<'a> for DriverStage<'a> {
         self.curves.row_size(crowd)
     }
 
-    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        self.curves.share(run.chunks)
+    #[inline(always)]
+    fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        Ok(self.curves.share())
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         shared.claim(chunk)
     }

@@ -86,10 +86,12 @@ impl<'a> Feature<'a> for DynamicsStage<'a> {
         self.states.row_size(crowd) + self.points.row_size(crowd)
     }
 
-    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        Ok((self.states.share(run.chunks)?, self.points.share(run.chunks)?))
+    #[inline(always)]
+    fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        Ok((self.states.share(), self.points.share()))
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         Ok(DynamicsCells { states: shared.0.claim(chunk)?, points: shared.1.claim(chunk)? })
     }

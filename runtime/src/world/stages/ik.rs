@@ -58,10 +58,12 @@ impl<'a> Feature<'a> for IkStage<'a> {
         self.targets.row_size(crowd) + self.given.row_size(crowd) + self.results.row_size(crowd)
     }
 
-    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        Ok((self.targets.share(run.chunks)?, self.results.share(run.chunks)?))
+    #[inline(always)]
+    fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        Ok((self.targets.share(), self.results.share()))
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         Ok(IkCells { targets: shared.0.claim(chunk)?, results: shared.1.claim(chunk)? })
     }

@@ -11,7 +11,7 @@ use sinew_formats::{ClothVertex, PackWriter};
 use sinew_source::dynamics::{Bone, Link, Simulation, Spring};
 use sinew_source::{Result, Warning};
 
-use super::{BakedDynamics, advice, binding, floats, index_or_none, tethers};
+use super::{BakedDynamics, advice, binding, floats, index_or_none, order, tethers};
 
 impl BakedDynamics<'_> {
     pub(super) fn write_simulation(
@@ -32,11 +32,14 @@ impl BakedDynamics<'_> {
         let size: f64 = self.size(&places);
         let bones = simulation.bones.iter().map(|it| bone(simulation, it));
         let triangles = simulation.triangles.iter().map(|it| Triangle(it.map(|point| point as u32)));
+        let links: Vec<LinkRecord> = links(simulation, &places);
+        writer.push(&order::points(simulation, &places));
+        writer.push(&order::link_runs(&links));
         let record = SimulationRecord {
             name: writer.push_name(&simulation.name),
             points: writer.push(&points(simulation, &places)),
             anchors: writer.push(&anchors(simulation)),
-            links: writer.push(&links(simulation, &places)),
+            links: writer.push(&links),
             bones: writer.push(&Vec::from_iter(bones)),
             obstacles: writer
                 .push(&Vec::from_iter(simulation.colliders.iter().map(|&it| Obstacle(it as u32)))),

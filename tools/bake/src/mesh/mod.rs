@@ -1,5 +1,6 @@
 //! Writes meshes.
 
+mod blocks;
 mod cache;
 mod morphs;
 mod skin;
@@ -8,7 +9,7 @@ mod weights;
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use sinew_formats::records::mesh::{Index, MeshRecord, PrimitiveRecord};
+use sinew_formats::records::mesh::{Index, MeshRecord, PrimitiveRecord, SortRecord};
 use sinew_formats::records::{InverseBind, LANES, Span};
 use sinew_formats::{PackWriter, Tangent, Vertex};
 use sinew_source::fields::floats;
@@ -49,16 +50,24 @@ pub(super) fn write(
         (mesh, shares_binds, warnings)
     };
     let mut warnings: Vec<Warning> = Vec::new();
+    let mut sorts: Vec<Option<SortRecord>> = Vec::new();
     for (mesh, shares_binds, mut found) in meshes.par_iter().map(prepare).collect::<Vec<_>>() {
         let mut record = write_surface(&mesh, writer);
         record.flags = (u32::from(shares_binds) * MeshRecord::SHARES_BINDS)
             | (u32::from(mesh.skinning == Skinning::DualQuaternion) * MeshRecord::DUAL_QUATERNION);
         record.skin = writer.push(&skin::records(&mesh, &character.skeleton));
         weights::write(&mesh, &mut record, writer);
+        // A cloth moves its mesh's vertices in their own order.
+        let is_draped: bool =
+            character.dynamics.simulations.iter().any(|it| it.mesh.as_ref() == Some(&mesh.name));
+        sorts.push(blocks::write(&mesh, !is_draped, &mut record, writer));
         record.morphs = morphs::write(&mesh, writer);
         record.cache = cache::write(&mesh, options.tolerance, writer, &mut found);
         writer.push(&[record]);
         warnings.extend(found.into_iter().map(|warning| warning.at(format!("mesh {:?}", mesh.name))));
+    }
+    if sorts.iter().any(Option::is_some) {
+        writer.push(&Vec::from_iter(sorts.into_iter().map(Option::unwrap_or_default)));
     }
     Ok(warnings)
 }

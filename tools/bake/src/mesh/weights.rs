@@ -1,9 +1,8 @@
-//! Influences: normalized, cut to length, and laid out for the GPU and for the lanes.
+//! Influences: normalized, cut to length, and laid out for the GPU.
 
 use glam::{DAffine3, DVec3};
-use sinew_formats::records::mesh::{MeshRecord, SharedJoint, SharedWeights, SkinBlock};
-use sinew_formats::records::{LANES, Span};
-use sinew_formats::{Influences, PackWriter, Row};
+use sinew_formats::records::mesh::MeshRecord;
+use sinew_formats::{Influences, PackWriter};
 use sinew_source::{Character, Influence, Mesh, Warning};
 
 use super::padded;
@@ -11,8 +10,6 @@ use crate::BakeOptions;
 
 /// Weights that are stored as bytes may miss 1 by this much.
 const SUM_TOLERANCE: f64 = 0.01;
-/// With more joints than this for each four influences, a block is quicker a vertex at a time.
-const MOST_SHARED: usize = 10;
 /// The error of a cut is measured on about this many poses.
 const POSES: usize = 256;
 
@@ -135,24 +132,5 @@ pub(super) fn write(mesh: &Mesh, record: &mut MeshRecord, writer: &mut PackWrite
                 (influence.joint as u16, influence.weight as f32);
         }
     }
-    let (mut blocks, mut joints, mut weights) = (Vec::new(), Vec::new(), Vec::new());
-    for block in vertices.as_chunks::<LANES>().0 {
-        let mut shared: Vec<usize> =
-            block.iter().copied().flatten().map(|influence| influence.joint).collect();
-        shared.sort_unstable();
-        shared.dedup();
-        if shared.len() > MOST_SHARED * fours {
-            shared.clear();
-        }
-        blocks.push(SkinBlock(Span { start: joints.len() as u32, len: shared.len() as u32 }));
-        for joint in shared {
-            let weight = |all: &[Influence]| {
-                all.iter().find(|it| it.joint == joint).map_or(0.0, |it| it.weight as f32)
-            };
-            joints.push(SharedJoint(joint as u16));
-            weights.push(SharedWeights(Row(block.map(weight))));
-        }
-    }
-    (record.influences, record.blocks) = (writer.push(&records), writer.push(&blocks));
-    (record.shared_joints, record.shared_weights) = (writer.push(&joints), writer.push(&weights));
+    record.influences = writer.push(&records);
 }

@@ -3,9 +3,13 @@
 use glam::{DMat3, DQuat, DVec3, DVec4, Vec4Swizzles};
 use sinew_formats::records::packed::ORIGIN_LENGTH;
 
+use crate::frames::HALF_TURN;
+
 const WORD: f64 = (1u32 << 31) as f64;
 /// How far past half a turn from the origin a rotation may go before it takes the other hemisphere.
 const LOWEST_W: f64 = -0.35;
+/// Past this the numbers grow without bound, so the hemisphere changes whatever comes of it.
+const LOWEST_W_IN_HALF_TURNS: f64 = -0.95;
 
 /// One lane of `sinew_formats::records::packed::Chart`, or the offset of a scalar.
 #[derive(Clone, Debug)]
@@ -47,18 +51,23 @@ impl Chart {
 
     /// The numbers of `values`, along plain axes. Each rotation is in the hemisphere of the one before.
     pub fn numbers(&self, values: &[DVec4]) -> Vec<DVec3> {
-        let (mut sign, mut before) = (1.0, values[0]);
-        let numbers = |&value: &DVec4| match self {
-            Self::Rotation { origin, .. } => {
-                let turn = origin.conjugate() * DQuat::from_vec4(value).normalize();
-                // The decoder couldn't tell a change of hemisphere from a half turn in the same frame.
-                let half_turn = std::mem::replace(&mut before, value).dot(value) < 0.05;
-                sign = if sign * turn.w < if half_turn { -0.9 } else { LOWEST_W } { -sign } else { sign };
-                turn.xyz() * sign / (1.0 + sign * turn.w)
-            }
-            Self::Offset(offset) => value.xyz() - *offset,
+        let origin: DQuat = match self {
+            Self::Rotation { origin, .. } => *origin,
+            Self::Offset(offset) => return values.iter().map(|value| value.xyz() - *offset).collect(),
         };
-        values.iter().map(numbers).collect()
+        let turns: Vec<DQuat> =
+            values.iter().map(|&it| origin.conjugate() * DQuat::from_vec4(it).normalize()).collect();
+        let (mut sign, mut numbers): (f64, Vec<DVec3>) = (1.0, Vec::new());
+        // The decoder couldn't tell a change of hemisphere from a half turn, so half turns keep their frames together.
+        for run in turns.chunk_by(|before, after| before.dot(*after) < HALF_TURN) {
+            let lowest = |sign: f64| run.iter().map(|turn| sign * turn.w).fold(1.0, f64::min);
+            sign = if lowest(sign) < LOWEST_W && lowest(-sign) > lowest(sign) { -sign } else { sign };
+            for turn in run {
+                sign = if sign * turn.w < LOWEST_W_IN_HALF_TURNS { -sign } else { sign };
+                numbers.push(turn.xyz() * sign / (1.0 + sign * turn.w));
+            }
+        }
+        numbers
     }
 
     /// A word for each of the rows that hold a block's charts.

@@ -1,5 +1,6 @@
 //! The world's table of added clips: packs that it takes and drops between frames.
 
+mod caching;
 mod relink;
 #[cfg(feature = "std")]
 mod streamer;
@@ -9,6 +10,7 @@ use alloc::vec::Vec;
 
 use bytemuck::Zeroable;
 use relink::ClipKey;
+pub(crate) use relink::Match;
 use sinew_formats::{Clip, Pack};
 use sinew_jobs::{Account, Arena};
 #[cfg(feature = "std")]
@@ -17,6 +19,7 @@ pub use streaming::StreamRequest;
 
 use crate::error::{Error, Result, check_index};
 use crate::pose::clips::{AddedClip, Clips, FIRST_INPUT, Fit, Holder, Residency, SharedPack, key_of};
+use crate::pose::key_cache::KeyCache;
 use crate::pose::library::Library;
 use crate::pose::relayout;
 use crate::world::World;
@@ -61,6 +64,7 @@ impl ClipPack<'_> {
 pub(crate) struct ClipTable<'a> {
     /// Per crowd.
     libraries: &'a [Library<'a>],
+    cache: KeyCache<'a>,
     /// A pack's clips keep their order here, but needn't be neighbours.
     added: &'a mut [AddedClip<'a>],
     /// Per crowd, how each of those suits it.
@@ -76,6 +80,7 @@ pub(crate) struct ClipTable<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct ClipView<'v> {
     libraries: &'v [Library<'v>],
+    cache: &'v KeyCache<'v>,
     added: &'v [AddedClip<'v>],
     fits: &'v [&'v mut [Fit]],
     shared: &'v [SharedPack],
@@ -85,6 +90,7 @@ impl<'v> ClipView<'v> {
     fn of(self, crowd: usize) -> Clips<'v> {
         Clips {
             library: self.libraries[crowd],
+            cache: self.cache,
             added: self.added,
             fits: self.fits[crowd],
             shared: self.shared,
@@ -121,9 +127,12 @@ impl<'a> Feature<'a> for ClipTable<'a> {
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
         let (crowds, capacity) = (def.crowds, def.added_clip_capacity());
         let keys = Column::carve(arena, def, relink::keys_needed, ClipKey::zeroed());
+        let cache = arena.charge(Account::Pools, |arena| caching::carve(arena, def));
         arena.charge(Account::Plans, |arena| Self {
-            libraries: arena
-                .nested(crowds.len(), |arena, crowd| Library::carve(arena, crowds[crowd].source())),
+            libraries: arena.nested(crowds.len(), |arena, crowd| {
+                Library::carve(arena, crowds[crowd].source(), caching::owner(def, crowd), cache.page_rows())
+            }),
+            cache,
             added: arena.slice(capacity, |_| AddedClip::default()),
             fits: arena.nested(crowds.len(), |arena, crowd| {
                 arena.slice(if crowds[crowd].max_added_clips > 0 { capacity } else { 0 }, |_| Fit::None)
@@ -138,10 +147,12 @@ impl<'a> Feature<'a> for ClipTable<'a> {
         self.keys.row_size(crowd)
     }
 
+    #[inline(always)]
     fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
         Ok(self.view())
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         Ok(shared.of(chunk.crowd))
     }
@@ -168,7 +179,8 @@ impl<'a> Feature<'a> for ClipTable<'a> {
 
 impl<'a> ClipTable<'a> {
     fn view(&self) -> ClipView<'_> {
-        ClipView { libraries: self.libraries, added: self.added, fits: self.fits, shared: &self.shared }
+        let Self { libraries, cache, added, fits, shared, .. } = self;
+        ClipView { libraries, cache, added, fits, shared }
     }
 
     /// What a crowd can play.
@@ -223,18 +235,24 @@ impl<'a> ClipTable<'a> {
         for ((index, clip), entry) in
             (0..).zip(pack.clips()).zip(self.added.iter_mut().filter(|clip| is_free(clip)))
         {
-            *entry = AddedClip { holder, key: key_of(clip.name()), wanted_in: 0, index, residency, ..*entry };
+            let (key, pack_key) = (key_of(clip.name()), (pack.hash() as u16).max(1));
+            *entry = AddedClip { holder, key, pack_key, wanted_in: 0, index, residency, ..*entry };
         }
         Ok(())
     }
 
-    fn free(&mut self, entry: usize) {
+    /// Gives what held the entry's pack.
+    fn free(&mut self, entry: usize) -> Holder<'a> {
+        self.fits.iter_mut().filter_map(|fits| fits.get_mut(entry)).for_each(|fit| *fit = Fit::None);
+        let generation = (self.added[entry].generation + 1) & 0x7FFF;
+        core::mem::replace(&mut self.added[entry], AddedClip { generation, ..AddedClip::default() }).holder
+    }
+
+    fn release(&mut self, _holder: Holder) {
         #[cfg(feature = "std")]
-        if let Holder::Shared(index) = self.added[entry].holder {
+        if let Holder::Shared(index) = _holder {
             self.shared[index] = None;
         }
-        self.added[entry] =
-            AddedClip { generation: (self.added[entry].generation + 1) & 0x7FFF, ..AddedClip::default() };
     }
 }
 
@@ -253,19 +271,19 @@ impl<'a> World<'a> {
     /// If the pack hasn't been added.
     pub fn drop_clips(&mut self, pack: &Pack) -> Result {
         let table = &mut self.features.clips;
-        let mut entries = (0..table.added.len()).filter(|&entry| table.holds(entry, pack));
-        let first = entries.next().ok_or(Error::Invalid("the pack hasn't been added to the world"))?;
-        // The first goes last, since the world may hold the pack through it.
-        for entry in (first..table.added.len()).rev() {
+        require(
+            (0..table.added.len()).any(|entry| table.holds(entry, pack)),
+            "the pack hasn't been added to the world",
+        )?;
+        let mut holder = Holder::Free;
+        for entry in 0..table.added.len() {
             if table.holds(entry, pack) {
-                table.fits.iter_mut().filter_map(|fits| fits.get_mut(entry)).for_each(|fit| *fit = Fit::None);
-                if entry != first {
-                    table.added[entry].holder = Holder::Free;
-                }
-                table.free(entry);
+                holder = table.free(entry);
             }
         }
-        self.relink_all();
+        table.release(holder);
+        table.cache.clear();
+        self.relink_all(Match::SamePack);
         Ok(())
     }
 

@@ -1,12 +1,13 @@
 //! Keeping the clip numbers in a character's state right when the table has changed: after a pack is dropped, and after a
 //! snapshot is restored into a world whose packs lie elsewhere.
 //!
-//! Each character notes a hash of the name of every added clip that it has been given, so its state doesn't grow with the table.
+//! Each character notes a hash of the name and the pack of every added clip that it has been given, so its state doesn't grow with the table.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::graph::play::Play;
 use crate::graph::state::StateView;
+use crate::pose::clips::AddedClip;
 use crate::world::World;
 use crate::world::core::{Cursor, Place};
 use crate::world::def::CrowdDef;
@@ -16,7 +17,16 @@ use crate::world::def::CrowdDef;
 pub(super) struct ClipKey {
     key: u32,
     number: u16,
-    is_used: u16,
+    /// 0 if there is no clip.
+    pack_key: u16,
+}
+
+/// Which clip may stand for one that a character had.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Match {
+    SamePack,
+    /// If its own pack is gone, one of the same name in another, which may be a later bake.
+    SameName,
 }
 
 pub(super) fn keys_needed(crowd: &CrowdDef) -> usize {
@@ -44,37 +54,43 @@ impl World<'_> {
             let number = self.given_clips(place).nth(index);
             let entry =
                 number.and_then(|number| self.features.clips.of(place.crowd).entry(number.into()).copied());
-            let key = number.zip(entry).map(|(number, entry)| ClipKey { key: entry.key, number, is_used: 1 });
+            let key = number.zip(entry).map(|(number, entry)| ClipKey {
+                key: entry.key,
+                number,
+                pack_key: entry.pack_key,
+            });
             self.features.clips.keys.row_mut(place)[index] = key.unwrap_or(ClipKey::zeroed());
         }
     }
 
-    pub(crate) fn relink_all(&mut self) {
+    pub(crate) fn relink_all(&mut self, wanted: Match) {
         let mut cursor = Cursor::default();
         while let Some(place) =
             (!self.features.clips.added.is_empty()).then(|| cursor.next(&self.core)).flatten()
         {
-            self.relink(place);
+            self.relink(place, wanted);
         }
     }
 
     /// Finds the character's added clips by their names, and stops those that are gone.
-    pub(crate) fn relink(&mut self, place: Place) {
+    pub(crate) fn relink(&mut self, place: Place, wanted: Match) {
         let features = &mut self.features;
         let (clips, keys) = (features.clips.of(place.crowd), features.clips.keys.row(place));
         if keys.is_empty() {
             return;
         }
         let renumber = |number: u16| {
-            let Some(&ClipKey { key, .. }) = keys.iter().find(|key| key.is_used != 0 && key.number == number)
-            else {
+            let Some(own) = keys.iter().find(|key| key.pack_key != 0 && key.number == number) else {
                 return clips.clip(number.into()).map(|_| number);
             };
-            let has_key = |&number: &usize| clips.entry(number).is_some_and(|entry| entry.key == key);
-            core::iter::once(number.into())
-                .chain(clips.added_numbers())
-                .find(has_key)
-                .map(|number| number as u16)
+            let find = |in_any_pack: bool| {
+                let suits = |entry: &AddedClip| {
+                    entry.key == own.key && (in_any_pack || entry.pack_key == own.pack_key)
+                };
+                let mut numbers = core::iter::once(number.into()).chain(clips.added_numbers());
+                numbers.find(|&number| clips.entry(number).is_some_and(suits)).map(|number| number as u16)
+            };
+            find(false).or_else(|| find(wanted == Match::SameName))
         };
         features.layers.renumber(place, &renumber);
         features.animation.renumber(place, &renumber);

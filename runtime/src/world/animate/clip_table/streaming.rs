@@ -88,7 +88,7 @@ impl<'a> World<'a> {
     /// If the handle is stale.
     pub fn is_resident(&self, clip: usize) -> Result<bool> {
         let added = &self.features.clips.added;
-        Ok(matches!(added[entry_of(added, clip)?].residency, Residency::Always | Residency::Resident))
+        Ok(added[entry_of(added, clip)?].is_resident())
     }
 
     /// Has the next plan load an added clip that nobody plays yet.

@@ -111,14 +111,16 @@ impl<'a> Feature<'a> for Flock<'a> {
         self.members.row_size(crowd)
     }
 
-    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+    #[inline(always)]
+    fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
         Ok(SharedFlock {
-            members: self.members.share(run.chunks)?,
+            members: self.members.share(),
             records: self.records,
             surroundings: self.surroundings,
         })
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         let record = shared.records.get(chunk.crowd).copied().flatten();
         Ok(FlockCells { members: shared.members.claim(chunk)?, record, surroundings: shared.surroundings })

@@ -196,6 +196,7 @@ impl<'a> Feature<'a> for Meshes<'a> {
         usize::from(self.seat_count(crowd) > 0) * size_of::<u32>() + self.bounds.row_size(crowd)
     }
 
+    #[inline(always)]
     fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
         let pools = if run.evaluates { &*self.pools } else { &[] };
         let seats = || pools.iter().flat_map(|pool| (0..pool.shape.seats).map(move |seat| (pool, seat)));
@@ -212,10 +213,11 @@ impl<'a> Feature<'a> for Meshes<'a> {
                 .outputs
                 .lend(core::mem::take(&mut run.rest_of_output), bytes)
                 .ok_or(RANGES_OVERLAP)?,
-            bounds: self.bounds.share(run.chunks)?,
+            bounds: self.bounds.share(),
         })
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         let pool = &shared.pools[chunk.crowd];
         let seat_of = if pool.seat_of.is_empty() { &[] } else { &pool.seat_of[chunk.slots()] };

@@ -152,15 +152,17 @@ impl<'a> Feature<'a> for Particles<'a> {
         self.bursts.row_size(crowd)
     }
 
+    #[inline(always)]
     fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
         let seconds = run.seconds.unwrap_or(0.0).abs() as f32;
         for pool in &mut *self.pools {
             pool.population.owed = (pool.population.owed + seconds).min(f32::MAX);
         }
-        let (bursts, anchors) = (self.bursts.share(run.chunks)?, self.anchors.share(run.chunks)?);
+        let (bursts, anchors) = (self.bursts.share(), self.anchors.share());
         Ok(SharedParticles { bursts, anchors, triggers: self.triggers })
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         let triggers = shared.triggers.get(chunk.crowd).map_or(&[][..], |triggers| triggers);
         Ok(ParticleCells {

@@ -143,6 +143,7 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
         self.states.row_size(crowd) + self.ranks.row_size(crowd)
     }
 
+    #[inline(always)]
     fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
         if run.seconds.is_some() {
             // The retained poses no longer hold.
@@ -164,14 +165,10 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
             ));
             self.phase = if is_querying { Phase::Answered } else { Phase::Idle };
         }
-        Ok(SharedFeet {
-            states: self.states.share(run.chunks)?,
-            ranks: self.ranks.share(run.chunks)?,
-            pool,
-            is_querying,
-        })
+        Ok(SharedFeet { states: self.states.share(), ranks: self.ranks.share(), pool, is_querying })
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         let mut pool = None;
         if let Some((poses, queries, hits)) = &shared.pool {

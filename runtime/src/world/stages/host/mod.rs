@@ -83,10 +83,12 @@ impl<'a, const POINT: u8> Feature<'a> for HostEdits<'a, POINT> {
         self.edits.overrides.row_size(crowd)
     }
 
-    fn share<'f>(&'f mut self, run: &mut Run<'f>) -> Result<Self::Shared<'f>> {
-        Ok((self.edits.overrides.share(run.chunks)?, self.edits.stages))
+    #[inline(always)]
+    fn share<'f>(&'f mut self, _: &mut Run<'f>) -> Result<Self::Shared<'f>> {
+        Ok((self.edits.overrides.share(), self.edits.stages))
     }
 
+    #[inline(always)]
     fn claim<'j>(shared: &'j Self::Shared<'_>, chunk: &Chunk) -> Result<Self::Cells<'j>> {
         Ok(EditCells { overrides: shared.0.claim(chunk)?, stage: shared.1[chunk.crowd].1 })
     }
