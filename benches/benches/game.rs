@@ -3,7 +3,7 @@
 
 use sinew_benches::{bake_scene, corpus_data};
 use sinew_runtime::Pack;
-use sinew_tools::profile::{ProfileOptions, Scene, with_scene};
+use sinew_tools::profile::{ProfileOptions, with_scene};
 use sinew_tools::{Error, Result};
 
 /// Characters and skeletons.
@@ -14,15 +14,16 @@ const ROUNDS: usize = 30;
 /// In each round, so that all but the first find the caches as they left them.
 const FRAMES: usize = 4;
 
-fn race(mut scenes: [&mut Scene; 3]) -> Result<()> {
+/// Each side runs a frame, and gives its seconds.
+fn race(mut sides: [&mut dyn FnMut() -> Result<f64>; 3]) -> Result<()> {
     let mut best = [f64::INFINITY; 3];
-    for scene in &mut scenes {
-        (0..WARM_UP_FRAMES).try_for_each(|_| scene.frame())?;
+    for side in &mut sides {
+        (0..WARM_UP_FRAMES).try_for_each(|_| side().map(drop))?;
     }
     for _ in 0..ROUNDS {
-        for (scene, best) in scenes.iter_mut().zip(&mut best) {
+        for (side, best) in sides.iter_mut().zip(&mut best) {
             for _ in 0..FRAMES {
-                *best = best.min(scene.timed_frame()?);
+                *best = best.min(side()?);
             }
         }
     }
@@ -48,6 +49,10 @@ fn main() -> Result<()> {
         options
     });
     with_scene(&pack, &crowd, |crowd| {
-        with_scene(&pack, &few, |few| with_scene(&pack, &hero, |hero| race([crowd, few, hero])))
+        with_scene(&pack, &few, |few| {
+            with_scene(&pack, &hero, |hero| {
+                race([&mut || crowd.timed_frame(), &mut || few.timed_frame(), &mut || hero.timed_frame()])
+            })
+        })
     })
 }

@@ -12,7 +12,8 @@ use sinew_tools::profile::with_scene;
 use sinew_tools::{Error, Result};
 
 const CHARACTERS: u32 = 10_000;
-const FRAMES: [u32; 2] = [2, 6];
+/// The first count is enough to fill the cache of decoded keys.
+const FRAMES: [u32; 2] = [5, 9];
 /// The first argument of the runs under callgrind.
 const COUNTED: &str = "--counted";
 

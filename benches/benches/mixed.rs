@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use sinew_benches::Mixed;
-use sinew_runtime::jobs::Pool;
+use sinew_runtime::jobs::{CallingThread, Pool};
+use sinew_tools::bake::Optimize;
 use sinew_tools::profile::percentile;
 use sinew_tools::{Error, Result};
 
@@ -35,9 +36,30 @@ fn measure(mixed: &mut Mixed, threads: u32) -> Result<()> {
     Ok(())
 }
 
+/// Frames of the two encodings take turns, in runs that are long enough to warm the CPU's caches.
+fn compare(default: &mut Mixed, rows: &mut Mixed) -> Result<()> {
+    let mut best = [f64::INFINITY; 2];
+    for frame in 0..FRAMES {
+        let (side, start) = (frame / 10 % 2, Instant::now());
+        if side == 0 { default.frame(&mut CallingThread) } else { rows.frame(&mut CallingThread) }?;
+        if frame >= 2 * WARM_UP_FRAMES {
+            best[side] = best[side].min(start.elapsed().as_nanos() as f64 / f64::from(CHARACTERS));
+        }
+    }
+    let ([ours, theirs], cached) = (best, default.world.cached_key_bytes() as f64 / 1e6);
+    println!(
+        "{ours:.0} ns a character with {cached:.1} MB of cached keys, {theirs:.0} ns in rows: {:.2} times as long",
+        ours / theirs
+    );
+    Ok(())
+}
+
 fn main() -> Result<()> {
-    let packs = Mixed::bake()?;
-    [1, 2]
-        .into_iter()
-        .try_for_each(|threads| Mixed::with(&packs, CHARACTERS, threads, |it| measure(it, threads)))
+    let (packs, rows) = (Mixed::bake(Optimize::default())?, Mixed::bake(Optimize::Speed)?);
+    for threads in [1, 2] {
+        Mixed::with(&packs, CHARACTERS, threads, |it| measure(it, threads))?;
+    }
+    Mixed::with(&packs, CHARACTERS, 1, |default| {
+        Mixed::with(&rows, CHARACTERS, 1, |rows| compare(default, rows))
+    })
 }

@@ -1,6 +1,6 @@
 //! The headline ratios. Frames of the two sides alternate, so that a busy machine slows both alike.
 //!
-//! Words after `--` choose among them: `baseline`, `threads`, `scale` or `retarget`.
+//! Words after `--` choose among them: `baseline`, `threads`, `scale`, `cache`, `lone` or `retarget`.
 
 use std::time::Instant;
 
@@ -67,6 +67,35 @@ fn scale(subject: &Subject, kind: SceneKind) -> Result<String> {
     ))
 }
 
+fn cache(subject: &Subject, kind: SceneKind) -> Result<String> {
+    let [with, without] = against(subject, kind, |options| options.key_cache_size = 0)?;
+    Ok(format!(
+        "{without:.0} ns a character without the key cache, {with:.0} ns with it: {:.2} times as long",
+        without / with
+    ))
+}
+
+/// One warm character, whose frame is too short to time alone.
+fn lone(subject: &Subject, kind: SceneKind) -> Result<String> {
+    const FRAMES: u32 = 200;
+    let pack = subject.pack_of(kind);
+    let [hero, crowd] = with_scene(&pack, &subject.options(kind, 1), |hero| {
+        let mut frames = || {
+            let start = Instant::now();
+            hero.direct()?;
+            (0..FRAMES).try_for_each(|_| hero.update())?;
+            Ok(start.elapsed().as_nanos() as f64 / f64::from(FRAMES))
+        };
+        with_scene(&pack, &subject.options(kind, CHARACTERS), |crowd| {
+            race([&mut frames, &mut || frame(crowd)])
+        })
+    })?;
+    Ok(format!(
+        "{hero:.0} ns for a lone character, {crowd:.0} ns in a crowd: {:.2} times as long",
+        hero / crowd
+    ))
+}
+
 /// On a body with another hierarchy, other axes and longer calves, whose feet are locked.
 fn retarget(subject: &Subject, kind: SceneKind) -> Result<String> {
     let (source, plain) = (subject.pack_of(kind), subject.options(kind, CHARACTERS));
@@ -87,10 +116,12 @@ fn retarget(subject: &Subject, kind: SceneKind) -> Result<String> {
 fn main() -> Result<()> {
     type Ratio = fn(&Subject, SceneKind) -> Result<String>;
     type Scenes = &'static [(SceneKind, &'static str)];
-    let ratios: [(&str, Ratio, Scenes); 4] = [
+    let ratios: [(&str, Ratio, Scenes); 6] = [
         ("baseline", baseline, &SceneKind::WITH_BASELINE),
         ("threads", threads, &SceneKind::ALL),
         ("scale", scale, &SceneKind::ALL),
+        ("cache", cache, &SceneKind::ALL),
+        ("lone", lone, &SceneKind::ALL),
         ("retarget", retarget, &SceneKind::WITH_BASELINE),
     ];
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

@@ -2,7 +2,7 @@
 
 use sinew_runtime::jobs::{Executor, Memory};
 use sinew_runtime::{CharacterId, CrowdDef, Layer, Pack, PackBuffer, World, WorldDef};
-use sinew_tools::bake::{BakeOptions, bake};
+use sinew_tools::bake::{BakeOptions, Optimize, bake};
 use sinew_tools::import::{ImportOptions, load};
 use sinew_tools::profile::{FRAME_SECONDS, Random};
 use sinew_tools::{Error, Result, builtin};
@@ -29,17 +29,15 @@ pub struct Mixed<'a> {
 
 impl Mixed<'_> {
     /// Knight, the Quaternius humanoid, Horse and Fox; without the corpus, the built-in character for each.
-    pub fn bake() -> Result<Vec<PackBuffer>> {
+    pub fn bake(optimize: Optimize) -> Result<Vec<PackBuffer>> {
+        let options = BakeOptions { optimize, ..BakeOptions::default() };
         let Some(data) = corpus_data() else {
             eprintln!("SINEW_CORPUS is not set: measuring four crowds of the built-in character");
-            return FILES
-                .iter()
-                .map(|_| Ok(bake(&builtin::character(), &BakeOptions::default())?.bytes))
-                .collect();
+            return FILES.iter().map(|_| Ok(bake(&builtin::character(), &options)?.bytes)).collect();
         };
         let baked = |file| {
             let character = load(data.join("gltf").join(file), &ImportOptions::default())?.character;
-            Ok(bake(&character, &BakeOptions::default())?.bytes)
+            Ok(bake(&character, &options)?.bytes)
         };
         FILES.iter().map(baked).collect()
     }

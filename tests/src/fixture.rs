@@ -3,7 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 use sinew_runtime::jobs::Memory;
 use sinew_runtime::{CharacterId, Matrix3x4, PackBuffer, World, WorldDef};
-use sinew_tools::bake::{BakeOptions, bake};
+use sinew_tools::bake::{BakeOptions, Optimize, bake};
 use sinew_tools::profile::Random;
 use sinew_tools::source::{Character, Clip, ClipKind, Curve, Joint, Mask, Pose, Skeleton, Track, Transform};
 
@@ -12,6 +12,11 @@ use crate::reference;
 /// Bakes with the default options.
 pub fn baked(character: &Character) -> PackBuffer {
     bake(character, &BakeOptions::default()).unwrap().bytes
+}
+
+/// Bakes in the rows encoding, whose local values lie much nearer to the source than the tolerance asks.
+pub fn baked_in_rows(character: &Character) -> PackBuffer {
+    bake(character, &BakeOptions { optimize: Optimize::Speed, ..BakeOptions::default() }).unwrap().bytes
 }
 
 /// Lends `test` the world of `def`, and a zeroed output buffer.

@@ -45,6 +45,23 @@ static void memory_is_told_by_kind(Scene *scene, const SinewPack *pack) {
     CHECK(kinds.skeleton > JOINTS * sizeof(SinewMatrix3x4) && kinds.clips > 0 && kinds.graph == 0);
 }
 
+static void keys_are_cached_unless_there_is_no_room(const SinewPack *pack) {
+    for (int has_room = 0; has_room < 2; has_room++) {
+        Scene scene;
+        SinewWorldInfo info;
+        prepare(&scene, pack, 24);
+        CHECK(scene.def.key_cache_size == SINEW_AUTOMATIC);
+        if (!has_room) scene.def.key_cache_size = 0;
+        start(&scene);
+        walk(&scene);
+        step(&scene, 0.1);
+        step(&scene, 0.1);
+        OK(sinew_world_info, scene.world, &info, sizeof info);
+        CHECK((info.cached_key_bytes > 0) == has_room);
+        finish(&scene);
+    }
+}
+
 int main(void) {
     SinewPack *pack = map("layers.sinew");
     Scene scene;
@@ -55,6 +72,7 @@ int main(void) {
     samples_are_counted_by_clip(&scene);
     memory_is_told_by_kind(&scene, pack);
     finish(&scene);
+    keys_are_cached_unless_there_is_no_room(pack);
     OK(sinew_pack_close, pack);
     return 0;
 }

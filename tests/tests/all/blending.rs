@@ -178,7 +178,7 @@ fn keys_far_apart_follow_the_slerp_and_one_key_is_a_pose() {
     }
     character.clips.push(Clip::new("pose", &character.skeleton, 0.0));
     character.clips[3].joints[0].rotation = Some(Track::constant(about_z(30.0)));
-    let bytes = baked(&character);
+    let bytes = sinew_tests::fixture::baked_in_rows(&character);
     let pack = Pack::open(&bytes).unwrap();
     for backend in Backend::available() {
         let (kernels, mut pose) =

@@ -15,7 +15,8 @@ use sinew_runtime::{
     PackBuffer, Play, PosePoint, RootMotionMode, World, WorldDef,
 };
 use sinew_tests::fixture::with_world;
-use sinew_tools::bake::bake;
+use sinew_tests::greater;
+use sinew_tools::bake::{Optimize, bake};
 use sinew_tools::rig::{self, RigOptions};
 
 const COUNT: u32 = 3;
@@ -46,6 +47,15 @@ fn saved_pack(rig: &Path) -> PackBuffer {
 
 fn fresh_pack(rig: &Path) -> PackBuffer {
     let rig = rig::load(rig, &RigOptions::default()).unwrap();
+    bake(&rig.character, &rig.options).unwrap().bytes
+}
+
+/// Rows, if the release chose those, since the packed encoding turns joints by what the tolerance allows.
+fn fresh_pack_in_saved_encoding(rig: &Path) -> PackBuffer {
+    let is_packed =
+        Pack::open(&saved_pack(rig)).unwrap().sections().iter().any(|it| it.tag.to_string() == "PCLP");
+    let mut rig = rig::load(rig, &RigOptions::default()).unwrap();
+    rig.options.optimize = if is_packed { Optimize::Size } else { Optimize::Speed };
     bake(&rig.character, &rig.options).unwrap().bytes
 }
 
@@ -189,11 +199,11 @@ fn packs_snapshots_and_rig_files_give_what_they_gave() {
                 spawn(world);
                 play(world, output, 0..2 * HALFWAY)
             };
-            assert_expected(
-                &rig,
-                "rig file",
-                &with_scene(&rig, fresh_pack, Backend::detect(), from_the_start),
-            );
+            let [alike, by_default] = [fresh_pack_in_saved_encoding, fresh_pack]
+                .map(|load| with_scene(&rig, load, Backend::detect(), from_the_start));
+            assert_expected(&rig, "rig file", &alike);
+            let furthest: f32 = alike.iter().zip(by_default).map(|(a, b)| (a - b).abs()).fold(0.0, greater);
+            assert!(furthest < 0.02, "{rig:?} moves by {furthest} in today's default encoding");
             for backend in Backend::available() {
                 assert_expected(&rig, "pack", &with_scene(&rig, saved_pack, backend, from_the_start));
                 let resumed = with_scene(&rig, saved_pack, backend, |world, output| {

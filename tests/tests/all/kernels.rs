@@ -6,7 +6,7 @@ use sinew_runtime::{
     Axis, Backend, BlendInput, Error, Kernels, LocalPose, MaskBuffer, Matrix3x4, MatrixFormat, MatrixLayout,
     Pack, Playback, Row, Skeleton,
 };
-use sinew_tests::fixture::{baked, disturbed, matrix_error, random_character};
+use sinew_tests::fixture::{baked, baked_in_rows, disturbed, matrix_error, random_character};
 use sinew_tests::reference::{self, Pose};
 use sinew_tests::seeded;
 use sinew_tools::profile::Random;
@@ -22,9 +22,10 @@ pub struct Case<'a> {
     pub random: Random,
 }
 
+/// `bake::guarantee` holds the packed encoding to its source, in model space.
 pub fn on_every_backend(seed: u64, joints: usize, test: impl Fn(&mut Case)) {
     let source = random_character(seed, joints);
-    let bytes = baked(&source);
+    let bytes = baked_in_rows(&source);
     let pack = Pack::open(&bytes).unwrap();
     for backend in Backend::available() {
         let (skeleton, kernels) = (pack.skeleton(), Kernels::with_backend(pack.skeleton(), backend));

@@ -20,6 +20,7 @@ mod ik;
 mod import;
 mod jobs;
 mod kernels;
+mod key_cache;
 mod learn;
 mod live_retarget;
 mod packs;

@@ -3,8 +3,11 @@
 use glam::{DAffine3, DVec3};
 use sinew_source::{Character, Influence, Mesh};
 
+/// From this weight on a vertex counts in full, since the errors of its joints add up.
+const HEAVY: f64 = 0.25;
+
 pub(super) struct Reach {
-    /// For each joint, how far its vertices lie along its own axes, each times its weight.
+    /// For each joint, how far its vertices lie along its own axes.
     pub joints: Vec<DVec3>,
     /// For each curve, the furthest that a change of 1 moves a vertex, in model space at rest.
     pub curves: Vec<f64>,
@@ -31,7 +34,8 @@ impl Reach {
             for Influence { joint, weight } in influences(mesh, vertex) {
                 let bound = &mesh.skin[joint];
                 if let Some(reach) = bound.joint.map(|joint| &mut self.joints[joint]) {
-                    *reach = reach.max(bound.inverse_bind.transform_point3(position).abs() * weight);
+                    *reach = reach
+                        .max(bound.inverse_bind.transform_point3(position).abs() * (weight / HEAVY).min(1.0));
                 }
             }
         }

@@ -6,7 +6,7 @@ use sinew_runtime::Pack;
 
 use super::overwrite::Overwrite;
 use super::{output, progress};
-use crate::bake::{BakeOptions, Baked};
+use crate::bake::{BakeOptions, Baked, Optimize};
 use crate::export::to_glb_with_looks;
 use crate::source::Character;
 use crate::source::file::ends_in;
@@ -44,7 +44,8 @@ impl Destination {
         options: BakeOptions,
         files_read: &[impl AsRef<Path>],
     ) -> Result<Baked> {
-        let baked = progress::bake(character, options, self.quiet).map_err(|it| it.in_file(&self.output))?;
+        let baked = progress::bake(character, options_for(&self.output, options), self.quiet)
+            .map_err(|it| it.in_file(&self.output))?;
         write(&self.output, character, &baked, files_read, self.overwrite)?;
         Ok(baked)
     }
@@ -57,6 +58,16 @@ impl Destination {
             _ => output::print(text),
         }
     }
+}
+
+/// A GLB holds floats, and so gains nothing by the rounding of the packed encoding.
+pub(super) fn options_for_glb(options: BakeOptions) -> BakeOptions {
+    BakeOptions { optimize: Optimize::Speed, ..options }
+}
+
+/// Those for the pack or the GLB that [`write`] will save at `path`.
+pub(super) fn options_for(path: &Path, options: BakeOptions) -> BakeOptions {
+    if ends_in(path, "glb") { options_for_glb(options) } else { options }
 }
 
 /// Finds what would stop [`write`], before any long work.

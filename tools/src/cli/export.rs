@@ -41,8 +41,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         _ => {
             let rig = progress::read(inputs, RigOptions { looks: true, ..args.input.options() }, false)?;
             output::warn(&rig.warnings);
-            let baked =
-                progress::bake(&rig.character, rig.options, false).map_err(|it| it.in_file(&inputs[0]))?;
+            let baked = progress::bake(&rig.character, destination::options_for_glb(rig.options), false)
+                .map_err(|it| it.in_file(&inputs[0]))?;
             output::warn(&baked.warnings);
             (
                 destination::to_glb(&rig.character, &baked).map_err(|it| it.in_file(&inputs[0]))?,

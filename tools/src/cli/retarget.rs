@@ -155,8 +155,9 @@ impl Args {
 
     /// Returns the closing line.
     fn write(&self, rig: &Rig, path: &Path) -> Result<String> {
-        let baked = progress::bake(&rig.character, rig.options.clone(), self.quiet)
-            .map_err(|it| it.in_file(&self.to))?;
+        let baked =
+            progress::bake(&rig.character, destination::options_for(path, rig.options.clone()), self.quiet)
+                .map_err(|it| it.in_file(&self.to))?;
         let bytes: usize = destination::write(path, &rig.character, &baked, &rig.files_read, self.overwrite)?;
         let clips: String = output::counted(baked.clips.len(), "clip");
         Ok(output::printable(&format!("wrote {}: {bytes} bytes, {clips}", path.display())))

@@ -23,8 +23,8 @@ pub use trace::trace;
 use crate::Result;
 pub use crate::source::random::Random;
 
-/// Enough to touch every page of the output and to settle the caches.
-const WARM_UP_FRAMES: usize = 3;
+/// Enough to touch every page of the output and to settle the caches, that of decoded keys included.
+const WARM_UP_FRAMES: usize = 5;
 /// Enough for a budget to settle too, from a first frame that poses everyone.
 const SETTLING_FRAMES: usize = 40;
 

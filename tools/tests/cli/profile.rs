@@ -160,3 +160,27 @@ fn mistakes_are_explained_before_anything_runs() {
         );
     }
 }
+
+#[test]
+fn skeletons_and_the_key_cache_change_the_memory_but_not_the_work() {
+    let folder = baked();
+    let [plain, uncached, several] = ["", "--key-cache 0", "--skeletons 4"]
+        .map(|more| json(folder.path(), format!("profile man --characters 64 --frames 5 {more}").trim()));
+    let memory = |report: &Value, kind: &str| number(&report["memory"]["world"][kind]);
+    assert_eq!(plain["checksum"], uncached["checksum"]);
+    assert!(memory(&uncached, "pools") + 100_000.0 < memory(&plain, "pools"));
+    assert_eq!(plain["clips_per_character"], several["clips_per_character"]);
+    assert!(memory(&several, "plans") > 3.0 * memory(&plain, "plans"));
+}
+
+#[test]
+fn a_pack_with_feet_has_them_placed() {
+    let folder = baked();
+    fs::write(folder.path().join("feet.toml"), format!("{RIG}\n[feet]")).unwrap();
+    sinew(folder.path(), "bake feet.toml -o feet", 0);
+    let [plain, placed] =
+        ["man", "feet"].map(|pack| json(folder.path(), &format!("profile {pack} --characters 9 --frames 9")));
+    assert!(plain["stages"].get("ik").is_none() && placed["stages"].get("ik").is_some());
+    assert_ne!(plain["checksum"], placed["checksum"]);
+    assert_eq!(plain["clips_per_character"], placed["clips_per_character"]);
+}

@@ -2,11 +2,13 @@
 
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
+use sinew_runtime::{Backend, Pack};
+use sinew_tests::reference::Pose;
 use sinew_tests::seeded;
 use sinew_tools::bake::{Optimize, bake};
-use sinew_tools::source::{Character, Joint, Transform};
+use sinew_tools::source::{Character, Curve, Delta, Joint, Mesh, Morph, Shape, Transform};
 
-use super::judge::{assert_follows, key_times, worst_share};
+use super::judge::{assert_follows, key_times, sample, worst_share};
 use super::random::{Keying, character};
 use super::{ENCODINGS, baked, chain, frames, keyed, options, sway};
 
@@ -73,6 +75,51 @@ fn a_half_turn_between_keys_goes_the_way_of_the_source() {
     character.clips[0].joints[0].rotation = keyed(&[0.0, 1.0, 2.0], turn);
     for optimize in ENCODINGS {
         assert_follows(&character, &baked(&character, optimize).bytes, &frames(201, 100.0));
+    }
+}
+
+#[test]
+fn dense_keys_that_are_nearly_half_a_turn_apart_take_the_short_way() {
+    let times: Vec<f64> = frames(200, 60.0);
+    let nearly = |degrees: f64| DQuat::from_axis_angle(DVec3::new(0.6, 0.0, 0.8), degrees.to_radians());
+    // A wheel, and a joint that a capture's glitches flip now and then.
+    let flips = |frame: f64| (frame.clamp(50.0, 53.0) - 50.0) + (frame.clamp(120.0, 125.0) - 120.0);
+    let motions: [&dyn Fn(f64) -> DQuat; 2] =
+        [&|frame| nearly(179.7 * frame), &|frame| nearly(179.7 * flips(frame)) * sway(frame / 600.0)];
+    for motion in motions {
+        let mut character = chain(2, times[199]);
+        character.clips[0].joints[0].rotation = keyed(&times, |time| motion((time * 60.0).round()));
+        let [rows, packed] = ENCODINGS.map(|optimize| baked(&character, optimize).clips.remove(0));
+        // The long way round ends up 40 cm from the source.
+        assert!(
+            packed.max_error_between_keys < 0.005 && packed.bytes < rows.bytes / 2,
+            "{packed:?} against {rows:?}"
+        );
+    }
+}
+
+#[test]
+fn vertices_far_from_their_joint_and_large_morph_targets_stay_near_the_source() {
+    let (mut character, times) = (chain(2, 2.0), frames(61, 30.0));
+    let mut sword = Mesh::new("sword", vec![DVec3::X * 2.0, DVec3::Y * 2.0, DVec3::Z], vec![[0, 1, 2]]);
+    sword.skin[0].joint = Some(1);
+    let delta = Delta { vertex: 0, position: DVec3::Z * 3.0, normal: DVec3::ZERO, tangent: DVec3::ZERO };
+    sword.morphs.push(Morph { curve: 0, shapes: vec![Shape { weight: 1.0, deltas: vec![delta] }] });
+    character.meshes.push(sword);
+    character.skeleton.curves.push(Curve::new("grow", 0.0));
+    character.clips[0].curves.push(keyed(&times, |time| (4.0 * time).sin().abs()));
+    character.clips[0].joints[1].rotation = keyed(&times, sway);
+    let bytes = baked(&character, Optimize::default()).bytes;
+    let pack = Pack::open(&bytes).unwrap();
+    for time in times {
+        let got: Pose = sample(&pack, 0, time, Backend::detect());
+        let wanted = Pose::from(character.clips[0].sample(&character.skeleton, time));
+        for &vertex in &character.meshes[0].positions {
+            let [got, wanted] =
+                [&got, &wanted].map(|pose| pose.model(pack.skeleton())[1].transform_point3(vertex));
+            assert!(got.distance(wanted) < 4e-4, "{got} for {wanted} at {time}");
+        }
+        assert!(3.0 * (got.curves[0] - wanted.curves[0]).abs() < 4e-4, "the morph target at {time}");
     }
 }
 

@@ -12,7 +12,8 @@ fn bake_file(path: &Path, source_space: bool) -> PackBuffer {
     let options = ImportOptions { source_space, ..Default::default() };
     let mut character = load(path, &options).unwrap_or_else(|error| panic!("{error}")).character;
     character.clips.truncate(3);
-    baked(&character)
+    // Some files are only centimetres across, and are held to a thousandth of that.
+    sinew_tests::fixture::baked_in_rows(&character)
 }
 
 /// Where `ufbx` puts each corner of each triangle of `node`'s mesh.

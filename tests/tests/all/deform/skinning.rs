@@ -177,9 +177,29 @@ fn a_joint_scaled_to_nothing_gives_no_nan() {
 
 #[test]
 fn ranges_and_streams_write_the_same_floats_and_leave_the_gaps() {
-    let (character, curves, mut random) = subject(7, 603, 4);
+    for (influences, is_sorted) in [(1, true), (4, false)] {
+        let (character, curves, random) = subject(7, 603, influences);
+        let bytes: PackBuffer = baked(&character);
+        assert_eq!(Pack::open(&bytes).unwrap().mesh(0).unwrap().sorted().0.is_empty(), !is_sorted);
+        write_ranges(&character, &curves, random);
+    }
+}
+
+#[test]
+fn a_sorted_mesh_at_rest_in_its_morph_targets_matches_the_reference() {
+    let (character, curves, mut random) = subject(3, 603, 2);
+    let (curves, model) =
+        (vec![0.0; curves.len()], posed(&character, &mut random, 0.9, DAffine3::IDENTITY, 0.4));
+    assert_eq!(Pack::open(&baked(&character)).unwrap().mesh(0).unwrap().sorted().1.len(), 76);
+    for got in skinned(&character, Skinning::Linear, &model, &curves) {
+        assert_same(&got, &reference::deformed(&character.meshes[0], &model, &curves, linear), 2e-5);
+    }
+    write_ranges(&character, &curves, random);
+}
+
+fn write_ranges(character: &Character, curves: &[f64], mut random: Random) {
     let (model, bytes) =
-        (matrices(&posed(&character, &mut random, 1.0, DAffine3::IDENTITY, 0.2)), baked(&character));
+        (matrices(&posed(character, &mut random, 1.0, DAffine3::IDENTITY, 0.2)), baked(character));
     let (pack, curves) = (Pack::open(&bytes).unwrap(), Vec::from_iter(curves.iter().map(|&it| it as f32)));
     let deformer = Deformer::new(pack.mesh(0).unwrap());
     let (whole, mut scratch) =

@@ -112,5 +112,5 @@ fn any_damaged_word_is_refused_or_harmless() {
         }
     }
     refused.dedup();
-    assert_eq!(refused, ["DYAN", "DYBN", "DYCO", "DYLK", "DYOB", "DYPT", "DYSM", "DYTR", "DYVX"]);
+    assert_eq!(refused, ["DYAN", "DYBN", "DYCO", "DYLK", "DYOB", "DYOR", "DYPT", "DYSM", "DYTR", "DYVX"]);
 }

@@ -54,7 +54,8 @@ fn play(
         0
     );
     let seen = |&(id, _): &(CharacterId, usize)| {
-        let points = (0..8).flat_map(|it| bytemuck::cast_slice(world.simulated_points(id, it).unwrap()));
+        let points = (0..world.pack(0).unwrap().simulations().len())
+            .flat_map(|it| bytemuck::cast_slice(world.simulated_points(id, it).unwrap()));
         output[world.output_range(id).unwrap()].iter().chain(points).copied().collect()
     };
     cast.iter().map(seen).collect()
@@ -95,6 +96,43 @@ fn neither_neighbours_nor_threads_change_a_bit() {
             run(&[role], &mut CallingThread).iter().zip(&together).all(|(alone, all)| alone[0] == all[role]),
             "{role}"
         );
+    }
+}
+
+/// A cloth of more points than are tested together, which hangs between two groups of pins and meets every kind of collider.
+const BANNER: &str = "meshes = false
+    colliders.belly = { shape = 'sphere', joint = 'Spine', radius = 0.2 }
+    colliders.thigh = { shape = 'capsule', joint = 'LeftUpLeg', to = 'LeftLeg', radius = 0.12 }
+    colliders.floor = { shape = 'plane', offset = [0, 0.55, 0] }
+    [cloth.banner]
+    colliders = '*'
+    friction = 0.3
+    max_distance = 0.3
+    rate = 170
+    pin = [{ min = [0.2, 1.35, -1], max = [1, 2, 1] }, { min = [-1, 1.35, -1], max = [-0.2, 2, 1] }]
+    sheet = { corners = [[0.3, 1.4, -0.1], [-0.3, 1.4, -0.1], [0.3, 0.5, -0.2], [-0.3, 0.5, -0.2]], size = [15, 19], joint = 'Spine2' }";
+
+#[test]
+fn a_cloth_has_the_same_bits_alone_in_a_batch_and_with_every_point_tested() {
+    let bytes: PackBuffer = baked(&runner(BANNER).character);
+    // Without these two sections, as in a pack of release 0.1, there is only the plain way.
+    let mut plain: PackBuffer = bytes[..].into();
+    for tag in [b"DYOR", b"DYRN"] {
+        let entry: usize = plain.windows(4).position(|it| it == tag).unwrap();
+        plain[entry + 3] += 1;
+    }
+    let run = |bytes: &PackBuffer, roles: &[usize]| {
+        with_cast(&Pack::open(bytes).unwrap(), roles, |world, output, cast| {
+            Vec::from_iter((0..30).map(|frame| play(world, output, cast, frame, &mut CallingThread)))
+        })
+    };
+    let everyone: Vec<usize> = (0..8).collect();
+    let expected = run(&plain, &everyone);
+    assert!(run(&bytes, &everyone) == expected);
+    for roles in [&[0][..], &[3, 6], &[1, 7]] {
+        for (few, all) in run(&bytes, roles).iter().zip(&expected) {
+            assert!(few.iter().zip(roles).all(|(own, &role)| *own == all[role]), "{roles:?}");
+        }
     }
 }
 

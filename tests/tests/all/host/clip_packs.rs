@@ -154,6 +154,31 @@ fn snapshots_find_clips_by_name_and_a_dropped_pack_stops_safely() {
 }
 
 #[test]
+fn a_clip_is_not_mistaken_for_one_of_the_same_name_in_another_pack() {
+    let base: &Pack = leaked(humanoid(BASE));
+    let [walk, run] =
+        ["walk", "run"].map(|take| clips(&character(&format!("clips.go.take = '{take}'")), base, false));
+    with_open(
+        base,
+        |_| {},
+        |actor| {
+            [run, walk].into_iter().for_each(|pack| actor.world.add_clips(pack).unwrap());
+            let ticket: u32 = play(actor, "go", |it| it.ending = Ending::Loop);
+            let saved: Vec<u8> = snapshot(actor.frames(12));
+            let expected: Vec<DAffine3> = actor.frames(5).pose();
+            actor.world.drop_clips(run).unwrap();
+            actor.step(FRAME);
+            assert_eq!(actor.world.outcome(actor.id, 0, ticket), Ok(Outcome::Interrupted));
+
+            actor.world.drop_clips(walk).unwrap();
+            [walk, run].into_iter().for_each(|pack| actor.world.add_clips(pack).unwrap());
+            actor.world.restore(&saved).unwrap();
+            assert_eq!(matrix_error(&actor.frames(5).pose(), &expected), 0.0);
+        },
+    );
+}
+
+#[test]
 fn a_clip_that_is_not_in_plays_from_the_resident_part_with_exact_motion() {
     let base: &Pack = leaked(humanoid(BASE));
     let whole: &Pack = clips(&more(), base, true);

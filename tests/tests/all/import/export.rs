@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use serde_json::Value;
 use sinew_runtime::Pack;
-use sinew_tools::bake::{BakeOptions, bake};
+use sinew_tests::fixture::{baked, baked_in_rows};
 use sinew_tools::export::to_glb;
 use sinew_tools::source::{
     Character, Clip, ClipKind, Curve, Interpolation, Joint, MorphTarget, Skeleton, Track, Transform,
@@ -11,9 +11,9 @@ use sinew_tools::source::{
 
 use super::{curve, import, joint_names, model, shift};
 
+/// As `sinew export` does with a source.
 fn export(character: &Character) -> Vec<u8> {
-    let baked = bake(character, &BakeOptions::default()).unwrap();
-    to_glb(&Pack::open(&baked.bytes).unwrap()).unwrap()
+    to_glb(&Pack::open(&baked_in_rows(character)).unwrap()).unwrap()
 }
 
 fn json_of(glb: &[u8]) -> Value {
@@ -22,7 +22,13 @@ fn json_of(glb: &[u8]) -> Value {
 
 #[track_caller]
 fn assert_plays_the_same(source: &Character, fractions: &[f64]) -> Character {
-    let back: Character = import("a.glb", export(source)).character;
+    assert_exports(source, to_glb(&Pack::open(&baked(source)).unwrap()).unwrap(), fractions);
+    assert_exports(source, export(source), fractions)
+}
+
+#[track_caller]
+fn assert_exports(source: &Character, glb: Vec<u8>, fractions: &[f64]) -> Character {
+    let back: Character = import("a.glb", glb).character;
     assert_eq!(back.clips.len(), source.clips.len());
     for (index, (clip, original)) in back.clips.iter().zip(&source.clips).enumerate() {
         assert_eq!(clip.name, original.name);

@@ -12,8 +12,8 @@ use super::gltf_file::Gltf;
 use super::{assert_warns, import, model, options, try_import};
 
 fn round_trip(character: &Character) -> Character {
-    let baked = bake(character, &BakeOptions::default()).unwrap();
-    let pack = Pack::open(&baked.bytes).unwrap();
+    let bytes = sinew_tests::fixture::baked_in_rows(character);
+    let pack = Pack::open(&bytes).unwrap();
     check_vertices(&pack).unwrap();
     let glb: Vec<u8> = to_glb_with_looks(&pack, &character.meshes).unwrap();
     try_import("a.glb", glb, &options(|it| it.looks = true)).unwrap().character

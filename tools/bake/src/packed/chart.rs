@@ -38,6 +38,27 @@ impl Chart {
         }
     }
 
+    /// The chart of a rotation that takes these `values`. Its origin is their mean, unless half turns would take them to
+    /// the far side of that, as the glitches of a capture can.
+    pub fn of_rotations(values: &[DVec4]) -> Self {
+        let mean = DQuat::from_vec4(mean_rotation(values));
+        let turns = [1.0, 2.0]
+            .into_iter()
+            .flat_map(|angle| DVec3::AXES.map(|axis| DQuat::from_axis_angle(axis, angle)));
+        let mut charts =
+            [DQuat::IDENTITY].into_iter().chain(turns).map(|turn| Self::around((mean * turn).into()));
+        charts.find(|chart| chart.keeps_half_turns(values)).unwrap_or_else(|| Self::around(mean.into()))
+    }
+
+    /// Whether no half turn changes hemisphere.
+    fn keeps_half_turns(&self, values: &[DVec4]) -> bool {
+        let numbers: Vec<DVec3> = self.numbers(values);
+        let is_negated = |frame: usize| self.value(numbers[frame]).dot(values[frame]) < 0.0;
+        let mut half_turns =
+            (1..values.len()).filter(|&frame| values[frame - 1].dot(values[frame]) < HALF_TURN);
+        half_turns.all(|frame| is_negated(frame - 1) == is_negated(frame))
+    }
+
     pub fn value(&self, numbers: DVec3) -> DVec4 {
         match self {
             Self::Rotation { origin, axes, .. } => {
@@ -129,7 +150,7 @@ fn pack_bytes(high: f64, low: i8) -> i16 {
 }
 
 /// The rotation in the middle of some, whatever their signs.
-pub(super) fn mean_rotation(rotations: &[DVec4]) -> DVec4 {
+fn mean_rotation(rotations: &[DVec4]) -> DVec4 {
     let pull = |mean: DVec4| rotations.iter().map(|&it| it * it.dot(mean)).sum::<DVec4>().normalize_or(mean);
     let first = (0..4).fold(rotations[0], |mean, _| pull(mean));
     // The chart starts in this hemisphere.

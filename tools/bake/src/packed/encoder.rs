@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use sinew_formats::records::LANES;
 use sinew_source::Pose;
 
-use super::chart::{Chart, mean_rotation};
+use super::chart::Chart;
 use super::descent::Descent;
 use super::field::Field;
 use super::knots::Knots;
@@ -178,7 +178,7 @@ impl<'a> Encoder<'a> {
 impl Track {
     fn new(channel: Channel, values: &[DVec4]) -> Self {
         let chart = if channel.kind == Kind::Rotation {
-            Chart::around(mean_rotation(values))
+            Chart::of_rotations(values)
         } else {
             let [low, high] =
                 [DVec4::min, DVec4::max].map(|pick| values.iter().copied().fold(values[0], pick));
