@@ -16,6 +16,9 @@ use super::sample::{Sink, Slerp};
 /// What a chart's axes are multiples of.
 const AXIS_UNIT: f32 = (1u32 << 31) as f32;
 
+/// Room for a stage's results, at both frames.
+type PerBlock<T> = StackBuffer<[T; 2], { MOST_ROWS / 3 }>;
+
 /// Takes the keys of two frames: the blocks in the order of their targets, and the scalar rows likewise.
 pub(super) trait KeySink<L: Lanes> {
     fn rotations(&mut self, row: usize, keys: [Quat<L>; 2]);
@@ -81,8 +84,8 @@ pub(super) fn moving_channels<L: Lanes>(
     constants.split_off(..4 * rotations.constant as usize + scalars.constant as usize)?;
 
     for rows in rows.chunks(MOST_ROWS) {
-        let (mut room, mut room_for_points) =
-            (Unpacked::uninit(), StackBuffer::<[Point<L>; 2], { MOST_ROWS / 3 }>::uninit());
+        let (mut room, mut room_for_points, mut room_for_keys) =
+            (Unpacked::uninit(), PerBlock::uninit(), PerBlock::uninit());
         let blocks = turning.len().min(MOST_ROWS / 3);
         let (turns, scalars) = numbers.read(rows, &mut room).split_at_checked(3 * blocks)?;
         let charts: &[Chart] = bytemuck::cast_slice(charts.split_off(..5 * blocks)?.as_chunks::<5>().0);
@@ -91,13 +94,20 @@ pub(super) fn moving_channels<L: Lanes>(
             #[inline(always)]
             |(chart, numbers)| Point::pair(chart, *numbers),
         );
+        let keys = room_for_keys.fill(
+            charts.iter().zip(points),
+            #[inline(always)]
+            |(chart, [from, to])| {
+                let origin = origin(chart);
+                [from.rotation(origin), to.rotation(origin)]
+            },
+        );
         let places = targets.split_off(..scalars.len())?.iter().zip(constants.split_off(..scalars.len())?);
         for ((target, offset), &[from, to]) in places.zip(scalars) {
             sink.scalars(target.0 as usize, [from + L::load(offset), to + L::load(offset)]);
         }
-        for ((target, chart), [from, to]) in turning.split_off(..blocks)?.iter().zip(charts).zip(points) {
-            let origin = origin(chart);
-            sink.rotations(target.0 as usize, [from.rotation(origin), to.rotation(origin)]);
+        for (target, keys) in turning.split_off(..blocks)?.iter().zip(keys) {
+            sink.rotations(target.0 as usize, *keys);
         }
     }
     Some(())
