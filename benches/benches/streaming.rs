@@ -1,6 +1,7 @@
 //! Plays a library of over 1 GB within 64 MB, in real time. It needs Linux, whose `/proc` says what is in memory.
 //!
-//! The library is copies of one pack: the corpus's captures, or without it the built-in clips.
+//! The library is copies of one pack: the corpus's captures, or without it the built-in clips. They are in the rows
+//! encoding, the larger one. What stays in memory follows the hours of motion, and is the same in both.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -14,7 +15,7 @@ use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
     CharacterId, CrowdDef, Layer, MappedPack, Pack, PackBuffer, RootMotionMode, Streamer, World, WorldDef,
 };
-use sinew_tools::bake::{bake, bake_clips};
+use sinew_tools::bake::{Optimize, bake, bake_clips};
 use sinew_tools::profile::Random;
 use sinew_tools::rig::{self, RigOptions};
 
@@ -39,7 +40,7 @@ fn packs() -> Result<(PackBuffer, PackBuffer)> {
         clips.iter_mut().enumerate().for_each(|(index, clip)| clip.name = format!("{copy}.{index}"));
         rig.character.clips.extend(clips.iter().cloned());
     }
-    rig.options.stream = true;
+    (rig.options.stream, rig.options.optimize) = (true, Optimize::Speed);
     let more: PackBuffer = bake_clips(&rig.character, &Pack::open(&base)?, &rig.options)?.bytes;
     Ok((base, more))
 }

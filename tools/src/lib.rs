@@ -4,12 +4,12 @@
 //! the bytes of a pack.
 //!
 //! ```
-//! use sinew_tools::bake::{BakeOptions, Optimize, bake};
+//! use sinew_tools::bake::{BakeOptions, bake};
 //!
 //! let mut hero = sinew_tools::builtin::character(); // or `import::load`, or `rig::load`
 //! hero.clips.retain(|clip| clip.name == "walk");
 //! let mut options = BakeOptions::default();
-//! options.optimize = Optimize::Size;
+//! options.tolerance = 0.0005;
 //! let baked = bake(&hero, &options)?;
 //! assert!(baked.clips[0].max_error <= options.tolerance);
 //! # let folder = tempfile::tempdir().unwrap();
