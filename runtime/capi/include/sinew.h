@@ -970,7 +970,7 @@ typedef struct SinewWorldDef {
     // no result. The default, `SINEW_AUTOMATIC`, is 512 KiB and 32 KiB for each character, up to 16 MiB.
     uint32_t key_cache_size;
     // Unused.
-    uint8_t reserved_2[4];
+    uint8_t reserved_too[4];
 } SinewWorldDef;
 
 // A world as it stands.

@@ -279,7 +279,7 @@ pub struct SinewWorldDef {
     /// no result. The default, `SINEW_AUTOMATIC`, is 512 KiB and 32 KiB for each character, up to 16 MiB.
     pub key_cache_size: u32,
     /// Unused.
-    pub reserved_2: [u8; 4],
+    pub reserved_too: [u8; 4],
 }
 
 impl Default for SinewWorldDef {
@@ -300,7 +300,7 @@ impl Default for SinewWorldDef {
             reserved: [0; 4],
             space: def.space.into(),
             key_cache_size: def.key_cache_size,
-            reserved_2: [0; 4],
+            reserved_too: [0; 4],
         }
     }
 }
