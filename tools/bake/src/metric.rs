@@ -10,7 +10,7 @@ use super::reach::Reach;
 use super::survey::Survey;
 
 /// About how many tolerances a vertex may stray. Shells grow, and curves get finer, where a mesh reaches further.
-const VERTEX_TOLERANCES: f64 = 4.0;
+const VERTEX_TOLERANCES: f64 = 2.5;
 
 /// The largest error among some joints or curves.
 #[derive(Clone, Copy, Debug, Default)]

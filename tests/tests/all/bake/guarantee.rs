@@ -117,9 +117,9 @@ fn vertices_far_from_their_joint_and_large_morph_targets_stay_near_the_source() 
         for &vertex in &character.meshes[0].positions {
             let [got, wanted] =
                 [&got, &wanted].map(|pose| pose.model(pack.skeleton())[1].transform_point3(vertex));
-            assert!(got.distance(wanted) < 4e-4, "{got} for {wanted} at {time}");
+            assert!(got.distance(wanted) < 2.5e-4, "{got} for {wanted} at {time}");
         }
-        assert!(3.0 * (got.curves[0] - wanted.curves[0]).abs() < 4e-4, "the morph target at {time}");
+        assert!(3.0 * (got.curves[0] - wanted.curves[0]).abs() < 2.5e-4, "the morph target at {time}");
     }
 }
 
