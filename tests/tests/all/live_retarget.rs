@@ -7,7 +7,7 @@ use sinew_runtime::{
     Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, Layer, OutputKind, Pack, PackBuffer,
     RootMotionMode, World, WorldDef,
 };
-use sinew_tests::fixture::{baked, matrices, matrix_error, random_rotation, with_world};
+use sinew_tests::fixture::{baked, baked_in_rows, matrices, matrix_error, random_rotation, with_world};
 use sinew_tests::{corpus, greater, seeded};
 use sinew_tools::builtin;
 use sinew_tools::profile::Random;
@@ -49,7 +49,8 @@ fn with_crowd<R>(
 
 /// The largest error of any matrix or curve, over some keys of a clip.
 fn error_against_plan(source: &Character, body: &Character, clip: usize) -> f64 {
-    let (plan, packs) = (plan(source, body), [baked(source), bake_body(source, body, false)]);
+    // The packed encoding may itself be off by tolerance ÷ shell, which would hide the retarget's error.
+    let (plan, packs) = (plan(source, body), [baked_in_rows(source), bake_body(source, body, false)]);
     let rate: f64 = source.clips[clip].frame_rate().unwrap();
     let time = |index: usize| (f64::floor(source.clips[clip].duration * rate * index as f64 / 11.0)) / rate;
     let on = |backend: Backend| {

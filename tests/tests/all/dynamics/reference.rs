@@ -3,7 +3,7 @@
 use glam::DQuat;
 use proptest::prelude::*;
 use sinew_runtime::Integrator;
-use sinew_tests::fixture::{random_rotation, random_vector};
+use sinew_tests::fixture::{baked_in_rows, random_rotation, random_vector};
 use sinew_tests::greater;
 use sinew_tests::reference::dynamics::{Motion, Stand};
 use sinew_tools::profile::Random;
@@ -65,7 +65,8 @@ fn compare(seed: u64, integrator: Integrator, backend: Backend) -> f64 {
     let at =
         |time: f64| DAffine3::from_rotation_translation(DQuat::from_rotation_y(turn * time), velocity * time);
     character.dynamics.simulations = vec![simulation(random, integrator)];
-    let (bytes, source) = (baked(&character), &character.dynamics);
+    // Contacts amplify small differences, and the packed encoder's choices can differ from one CPU to another.
+    let (bytes, source) = (baked_in_rows(&character), &character.dynamics);
     let pack = Pack::open(&bytes).unwrap();
     let mut plain: CrowdDef = crowd(&pack, 1);
     plain.dynamics = false;
