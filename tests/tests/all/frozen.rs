@@ -203,7 +203,7 @@ fn packs_snapshots_and_rig_files_give_what_they_gave() {
                 .map(|load| with_scene(&rig, load, Backend::detect(), from_the_start));
             assert_expected(&rig, "rig file", &alike);
             let furthest: f32 = alike.iter().zip(by_default).map(|(a, b)| (a - b).abs()).fold(0.0, greater);
-            assert!(furthest < 0.02, "{rig:?} moves by {furthest} in today's default encoding");
+            assert!(furthest < 0.008, "{rig:?} moves by {furthest} in today's default encoding");
             for backend in Backend::available() {
                 assert_expected(&rig, "pack", &with_scene(&rig, saved_pack, backend, from_the_start));
                 let resumed = with_scene(&rig, saved_pack, backend, |world, output| {
