@@ -41,6 +41,7 @@ mod writer;
 
 pub use buffer::PackBuffer;
 pub use clip::motion::{Contact, Event, EventRange, Motion, Payload, RootTransform, Section};
+pub use clip::numbers::FrameNumbers;
 pub use clip::{Clip, ClipKind};
 pub use dynamics::{ClothVertex, Collider, ColliderShape, Integrator, Simulation, SimulationKind};
 pub use error::PackError;
@@ -99,6 +100,7 @@ pub mod records {
     pub use crate::clip::motion::{
         EventName, MAX_CLIP_MARKS, MotionRecord, PayloadRecord, RootValue, SectionRecord,
     };
+    pub use crate::clip::numbers::FrameNumbersRecord;
     pub use crate::clip::stand_in::StandInRecord;
     pub use crate::clip::{ClipRecord, Encoding, FrameTime, Keys, Position};
     pub use crate::container::{Header, SectionEntry};

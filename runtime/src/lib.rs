@@ -47,10 +47,10 @@ pub use pose::{
 };
 pub use sinew_formats::{
     BlendSpace, Clip, ClipKind, ClothVertex, Collider, ColliderShape, Contact, Curve, Event, EventRange,
-    Graph, Ik, IkEffector, IkMethod, IkSolver, Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta,
-    Motion, Pack, PackBuffer, PackError, Parameter, ParameterKind, Payload, Primitive, RootTransform, Row,
-    Section, Simulation, SimulationKind, Skeleton, SkinJoint, Skinning, Socket, SpaceSample, Tangent,
-    TangentDelta, Vertex,
+    FrameNumbers, Graph, Ik, IkEffector, IkMethod, IkSolver, Influences, Integrator, Joint, Mask, Mesh,
+    Morph, MorphDelta, Motion, Pack, PackBuffer, PackError, Parameter, ParameterKind, Payload, Primitive,
+    RootTransform, Row, Section, Simulation, SimulationKind, Skeleton, SkinJoint, Skinning, Socket,
+    SpaceSample, Tangent, TangentDelta, Vertex,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};

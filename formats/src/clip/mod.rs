@@ -1,10 +1,12 @@
 //! Clips: what they are, and where a time falls among their frames.
 
 pub(crate) mod motion;
+pub(crate) mod numbers;
 pub(crate) mod stand_in;
 
 use bytemuck::{Pod, Zeroable};
 use motion::MotionSections;
+use numbers::FrameNumbersRecord;
 use stand_in::StandInRecord;
 
 use crate::base::Base;
@@ -112,6 +114,7 @@ pub(crate) struct ClipSections<'a> {
     records: &'a [ClipRecord],
     /// One for each clip, or none.
     stand_ins: &'a [StandInRecord],
+    numbers: &'a [FrameNumbersRecord],
     frame_times: &'a [FrameTime],
     row_keys: RowSections<'a>,
     packed_keys: PackedSections<'a>,
@@ -124,6 +127,7 @@ impl<'a> ClipSections<'a> {
             base,
             records: sections.read()?,
             stand_ins: sections.read()?,
+            numbers: sections.read()?,
             frame_times: sections.read()?,
             row_keys: RowSections::read(sections)?,
             packed_keys: PackedSections::read(sections)?,

@@ -1,6 +1,7 @@
 //! Bakes one clip: chooses its time line, then encodes it ever more finely until the measured error holds.
 
-use sinew_formats::records::{ClipRecord, Encoding, FrameTime};
+use sinew_formats::FrameNumbers;
+use sinew_formats::records::{ClipRecord, Encoding, FrameNumbersRecord, FrameTime};
 use sinew_formats::{ClipKind, PackWriter};
 use sinew_source::fields::clip_kind;
 use sinew_source::{self as source, Error, Result, Warning};
@@ -69,6 +70,16 @@ impl Keys {
             ..ClipRecord::default()
         }
     }
+}
+
+/// The source's frame numbers, unless `record` implies the same.
+fn numbers_unlike(record: &ClipRecord, clip: &source::Clip) -> Option<FrameNumbers> {
+    let implied = FrameNumbers::from_start(record.source_start, record.frame_rate);
+    let numbers: FrameNumbers = clip.frame_numbers().unwrap_or_default();
+    let differs = |time: f64| {
+        (numbers.frame_at(time) - implied.frame_at(time)).abs() > 1e-3 + 1e-6 * time * implied.rate
+    };
+    (differs(0.0) || differs(clip.duration)).then_some(numbers)
 }
 
 /// Keys, and their errors at the source's keys if those were measured already.
@@ -225,12 +236,15 @@ impl<'a> BakedClip<'a> {
         }
     }
 
-    pub fn write(&self, motion_bytes: u64, writer: &mut PackWriter) -> ClipReport {
+    pub fn write(&self, place: usize, motion_bytes: u64, writer: &mut PackWriter) -> ClipReport {
         let (clip, skeleton) = (self.plan.motion.clip, self.plan.motion.skeleton);
         let Worst { error, index, .. } = self.errors.joint;
         let keys: ClipRecord = self.write_keys(writer);
         let record = ClipRecord { bytes: keys.bytes + motion_bytes, ..keys };
         writer.push(&[record]);
+        if let Some(numbers) = numbers_unlike(&record, clip) {
+            writer.push(&[FrameNumbersRecord { clip: place as u64, numbers }]);
+        }
         let frames = self.timeline.times.len();
         ClipReport {
             name: clip.name.clone(),

@@ -128,7 +128,7 @@ fn bake_on(
     let mut reports: Vec<ClipReport> = Vec::new();
     for (clip, source) in clips.iter().zip(&character.clips) {
         let motion_bytes: u64 = motions.write(source, &mut writer)?;
-        reports.push(clip.write(motion_bytes, &mut writer));
+        reports.push(clip.write(reports.len(), motion_bytes, &mut writer));
     }
 
     let warnings = clips

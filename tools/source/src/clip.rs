@@ -1,6 +1,7 @@
 //! A clip as its author keyed it.
 
 use glam::{DAffine3, DQuat, DVec3};
+use sinew_formats::FrameNumbers;
 
 use super::frames::{FrameGrid, LOWEST_FRAME_RATE};
 use super::{Motion, Skeleton, Track, Transform};
@@ -14,6 +15,8 @@ pub struct Clip {
     pub duration: f64,
     /// Where time 0 lies on the source file's time axis.
     pub source_start: f64,
+    /// How its source file numbers its frames, where its own keys no longer tell.
+    pub numbering: Option<FrameNumbers>,
     /// The seconds before the first key, in which the first pose is only held.
     pub lead_in: f64,
     /// Whether the tracks hold poses or differences.
@@ -99,6 +102,11 @@ impl Clip {
     /// Frames a second, if the keys of the track that has the most lie on evenly spaced frames.
     pub fn frame_rate(&self) -> Option<f64> {
         FrameGrid::of(self.densest_keys()).map(|grid| grid.rate).filter(|&rate| rate >= LOWEST_FRAME_RATE)
+    }
+
+    /// The frame numbers that a rig file would use for it, if they are known.
+    pub fn frame_numbers(&self) -> Option<FrameNumbers> {
+        self.numbering.or_else(|| Some(FrameNumbers::from_start(self.source_start, self.frame_rate()?)))
     }
 
     /// The model matrix of one joint at `time`, without sampling those that don't carry it.

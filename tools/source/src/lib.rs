@@ -32,6 +32,8 @@ mod particles;
 pub mod random;
 mod skeleton;
 #[doc(hidden)]
+pub mod surface;
+#[doc(hidden)]
 pub mod text;
 mod track;
 mod transform;
@@ -47,6 +49,7 @@ pub use mesh::{
 pub use mesh_normals::Smoothing;
 pub use motion::{Contact, Event, Motion, NextSection, Section, root_matrix};
 pub use particles::{Attractor, Emitter, ParticleSystem};
+pub use sinew_formats::FrameNumbers;
 pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton, Socket};
 pub use track::{Interpolation, Key, Track, reading_time};
 pub use transform::Transform;

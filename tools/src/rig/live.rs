@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::retarget::{PLAN_KEYS, plan_options};
 use super::sources::is_builtin;
-use super::{Purpose, Rig, RigOptions, Table, Value, from_inputs, is_rig_file, load_as};
+use super::{Purpose, Rig, RigOptions, Table, Value, from_sources, is_rig_file, load_as};
 use crate::Result;
 use crate::retarget::{Plan, PlanOptions, shared_joints};
 
@@ -40,6 +40,6 @@ fn load_source(name: &Value, folder: &Path, outer: &RigOptions) -> Result<Rig> {
     if is_rig_file(&path) {
         load_as(&path, &options, Purpose::Source)
     } else {
-        from_inputs(&[path], &options)
+        from_sources(&[path], &options)
     }
 }

@@ -41,6 +41,7 @@ mod value;
 use std::path::{Path, PathBuf};
 
 pub(crate) use graph::script::{Action, Script, Step};
+use rayon::prelude::*;
 pub use settings::RigOptions;
 pub(crate) use settings::{BVH_POSITIONS, BVH_UP, OnRead};
 pub(crate) use sources::is_builtin;
@@ -52,7 +53,7 @@ use crate::bake::BakeOptions;
 use crate::import::Imported;
 use crate::source::Character;
 use crate::source::file::ends_in;
-use crate::{Error, Result, Warning};
+use crate::{Error, Result, Warning, edit};
 
 /// The keys at the top of a rig file.
 #[rustfmt::skip]
@@ -78,12 +79,29 @@ pub struct Rig {
     /// Every file that the result depends on, and every folder that a pattern searched.
     pub files_read: Vec<PathBuf>,
     mirror: mirror::Found,
+    /// Whether the sources were turned so that Y is up, which finding a rest pose relies on.
+    is_upright: bool,
 }
 
 impl Rig {
     fn new(imported: Imported) -> Self {
         let Imported { character, warnings, files_read, .. } = imported;
-        Self { character, options: BakeOptions::default(), warnings, files_read, mirror: Default::default() }
+        Self {
+            character,
+            options: BakeOptions::default(),
+            warnings,
+            files_read,
+            mirror: Default::default(),
+            is_upright: true,
+        }
+    }
+
+    /// For takes that become clips as they are.
+    fn hold_rest_frames(&mut self) {
+        let Character { skeleton, clips, .. } = &mut self.character;
+        if self.is_upright {
+            clips.par_iter_mut().for_each(|clip| _ = edit::hold_rest_frame(skeleton, clip));
+        }
     }
 }
 
@@ -128,8 +146,17 @@ pub fn from_inputs(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
         Some(path) => Err(Error::new("a rig file must be the only input")
             .in_file(path)
             .with_help("list the others in its `sources`")),
-        None => sources::load(&sources::as_they_are(paths, options), options).map(Rig::new),
+        None => {
+            let mut rig: Rig = from_sources(paths, options)?;
+            rig.hold_rest_frames();
+            Ok(rig)
+        }
     }
+}
+
+fn from_sources(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
+    let imported: Imported = sources::load(&sources::as_they_are(paths, options), options)?;
+    Ok(Rig { is_upright: !options.source_space, ..Rig::new(imported) })
 }
 
 pub(crate) fn is_rig_file(path: &Path) -> bool {
@@ -142,6 +169,7 @@ fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpos
     let folder: &Path =
         options.source_dir.as_deref().or(path.and_then(Path::parent)).unwrap_or(Path::new(""));
     let mut rig = Rig { options: bake_options, ..Rig::new(sources::read(&root, folder, options)?) };
+    rig.is_upright = !options.source_space && root.read("source_space", Value::bool)? != Some(true);
 
     let roles: skeleton::Roles = skeleton::read(&root, &mut rig)?;
     retarget::read(&root, folder, options, &mut rig)?;
@@ -151,7 +179,11 @@ fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpos
         live::read(&root, folder, options, &mut rig)?;
     }
     mirror::read(&root, &mut rig)?;
-    clips::read(&root, &roles, &mut rig)?;
+    if root.get("clips").is_some() {
+        clips::read(&root, &roles, &mut rig)?;
+    } else if purpose == Purpose::Bake {
+        rig.hold_rest_frames();
+    }
     deform::finish_clips(&root, &mut rig)?;
     masks::read(&root, &mut rig)?;
     sockets::read(&root, &mut rig.character)?;

@@ -1,19 +1,18 @@
 //! Places in a clip, as `frame = 12` or `time = 0.4`.
 
-use std::cell::OnceCell;
-
 use super::{Table, Value};
-use crate::Result;
-use crate::source::Clip;
+use crate::source::{Clip, FrameNumbers};
+use crate::{Error, Result};
 
 /// A time this far past either end, in seconds, is a rounded way of writing that end.
 const ROUNDING: f64 = 0.001;
 
 /// Reads frames as the source file numbers them, and times as seconds from the start of a clip.
 pub(super) struct Clock<'a> {
-    /// What the frame rate is found from, if it isn't given.
     take: &'a Clip,
-    rate: OnceCell<Option<f64>>,
+    /// The take's frames in a second, if that is given or it has a key on every frame.
+    rate: Option<f64>,
+    numbers: Option<FrameNumbers>,
     source_start: f64,
     duration: f64,
     /// The seconds that a loop lost at its start. Times still count from before them.
@@ -21,42 +20,53 @@ pub(super) struct Clock<'a> {
 }
 
 impl<'a> Clock<'a> {
-    pub fn of(take: &'a Clip, rate: Option<f64>) -> Self {
-        let rate = rate.map_or_else(OnceCell::new, |rate| Some(rate).into());
-        Self { take, rate, source_start: take.source_start, duration: take.duration, lead_in: 0.0 }
+    pub fn of(take: &'a Clip, given_rate: Option<f64>) -> Self {
+        let Clip { source_start, duration, .. } = *take;
+        let rate: Option<f64> = given_rate.or_else(|| take.frame_rate());
+        let counted = rate.map(|rate| FrameNumbers::from_start(source_start, rate));
+        let numbers = take.numbering.filter(|_| given_rate.is_none()).or(counted);
+        Self { take, rate, numbers, source_start, duration, lead_in: 0.0 }
     }
 
-    /// For a clip that was made from the same take.
+    /// A copy of the take that keeps these frame numbers through every edit.
+    pub fn numbered_take(&self) -> Clip {
+        Clip { numbering: self.numbers, ..self.take.clone() }
+    }
+
+    /// For a clip that was made from [`Self::numbered_take`].
     pub fn for_clip(self, clip: &Clip) -> Self {
-        Self { source_start: clip.source_start, duration: clip.duration, ..self }
+        Self { numbers: clip.numbering, source_start: clip.source_start, duration: clip.duration, ..self }
     }
 
     pub fn after_lead_in(self, lead_in: f64) -> Self {
         Self { lead_in, ..self }
     }
 
-    /// Frames a second, if that is given or the take has a key on every frame.
     pub fn known_rate(&self) -> Option<f64> {
-        *self.rate.get_or_init(|| self.take.frame_rate())
+        self.rate
     }
 
     pub fn rate(&self, user: &Value) -> Result<f64> {
-        self.known_rate().ok_or_else(|| {
-            let cause = format!("the keys of {:?} don't tell its frame rate", self.take.name);
-            user.error(cause).with_help("give it for the clip, as in frame_rate = 30")
-        })
+        self.rate.ok_or_else(|| self.unknown_rate(user))
+    }
+
+    fn unknown_rate(&self, user: &Value) -> Error {
+        let cause = format!("the keys of {:?} don't tell its frame rate", self.take.name);
+        user.error(cause).with_help("give it for the clip, as in frame_rate = 30")
     }
 
     pub fn frame(&self, value: &Value) -> Result<f64> {
         let frame: f64 = value.number()?;
-        if frame == 0.0 && self.source_start == 0.0 {
-            return Ok(0.0);
-        }
-        let rate: f64 = self.rate(value)?;
-        self.within(frame / rate - self.source_start).ok_or_else(|| {
-            let [first, last] =
-                [0.0, self.duration].map(|time| (100.0 * rate * (self.source_start + time)).round() / 100.0);
-            value.expected(format!("a frame from {first} to {last}"))
+        let Some(numbers) = self.numbers else {
+            return if frame == 0.0 && self.source_start == 0.0 {
+                Ok(0.0)
+            } else {
+                Err(self.unknown_rate(value))
+            };
+        };
+        self.within(numbers.time_of(frame)).ok_or_else(|| {
+            let [a, b] = [0.0, self.duration].map(|time| (100.0 * numbers.frame_at(time)).round() / 100.0);
+            value.expected(format!("a frame from {} to {}", a.min(b), a.max(b)))
         })
     }
 
@@ -72,8 +82,17 @@ impl<'a> Clock<'a> {
         inside.then(|| if at_end { self.duration } else { time.clamp(0.0, self.duration) })
     }
 
-    /// Both ends of `[first, last]`, each as `read` takes it.
-    pub fn range(&self, value: &Value, read: fn(&Self, &Value) -> Result<f64>) -> Result<[f64; 2]> {
+    /// The times of `[first, last]`, as the clip plays them: in one that was reversed, the last frame comes first.
+    pub fn frames(&self, value: &Value) -> Result<[f64; 2]> {
+        let [first, last] = self.ends(value, Self::frame)?;
+        Ok(if self.numbers.is_some_and(|it| it.rate < 0.0) { [last, first] } else { [first, last] })
+    }
+
+    pub fn times(&self, value: &Value) -> Result<[f64; 2]> {
+        self.ends(value, Self::time)
+    }
+
+    fn ends(&self, value: &Value, read: fn(&Self, &Value) -> Result<f64>) -> Result<[f64; 2]> {
         let [first, last] = value.list() else { return Err(value.expected("[first, last]")) };
         Ok([read(self, first)?, read(self, last)?])
     }

@@ -35,6 +35,11 @@ impl<'a> Table<'a> {
         self.entries.iter().find(|(name, _)| name.str() == Ok(key)).map(|(_, value)| value)
     }
 
+    /// The value of `key`, unless it is missing or `false`.
+    pub(crate) fn switched_on(&self, key: &str) -> Option<&'a Value> {
+        self.get(key).filter(|value| value.bool() != Ok(false))
+    }
+
     pub(crate) fn require(&self, key: &str) -> Result<&'a Value> {
         self.get(key).ok_or_else(|| self.error(format!("the key {key:?} is missing")))
     }

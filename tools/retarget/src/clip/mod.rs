@@ -42,6 +42,7 @@ pub(super) fn carry(
 pub(super) fn carry_the_rest(plan: &Plan, [source, target]: [&Skeleton; 2], clip: &Clip, carried: &mut Clip) {
     (carried.source_start, carried.lead_in, carried.looping) =
         (clip.source_start, clip.lead_in, clip.looping);
+    carried.numbering = clip.frame_numbers();
     carried.tolerance = clip.tolerance.map(|tolerance| tolerance * plan.ratio);
     carried.curves = plan.curves.iter().map(|from| from.and_then(|from| clip.curves[from].clone())).collect();
     let reference = |pose| {

@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use super::movers::size_from;
 use crate::names::{Name, Word};
+use crate::surface::quantile;
 use crate::{Clip, Contact, Event, Skeleton};
 
 const SAMPLES_PER_SECOND: f64 = 120.0;
@@ -172,13 +173,6 @@ fn velocities(path: &[DVec3], times: &[f64]) -> Vec<DVec3> {
         (path[to] - path[from]) / (times[to] - times[from]).max(1e-9)
     };
     (0..path.len()).map(velocity).collect()
-}
-
-/// The value that `share` of `values` lie below, or 0 if there are none.
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    let rank: usize = (values.len() as f64 * share) as usize;
-    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(rank, f64::total_cmp).1 }
 }
 
 /// The spans of time in which `lift` is below 1.

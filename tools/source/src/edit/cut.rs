@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec4};
 
-use crate::{Clip, Contact, Event, Interpolation, JointTracks, Key, Motion, Section, Track};
+use crate::{Clip, Contact, Event, FrameNumbers, Interpolation, JointTracks, Key, Motion, Section, Track};
 
 /// Keys this close to a cut are taken to be on it: their times were probably stored as `f32`.
 fn slack(time: f64) -> f64 {
@@ -25,6 +25,7 @@ pub fn cut(clip: &Clip, start: f64, end: f64) -> Clip {
         name: clip.name.clone(),
         duration: end - start,
         source_start: clip.source_start + start,
+        numbering: clip.numbering.map(|it| FrameNumbers { first: it.frame_at(start), ..it }),
         lead_in: (clip.lead_in.min(end) - start).max(0.0),
         kind: clip.kind.clone(),
         joints: joints.collect(),

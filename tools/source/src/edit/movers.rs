@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use crate::names::Word;
 use crate::{Clip, JointTracks, Skeleton, Track};
 
 /// Exporters key joints that stand still, with noise about this large.
@@ -22,6 +23,29 @@ pub(super) fn movers(skeleton: &Skeleton, clip: &Clip, included: Option<usize>) 
 /// The mover that carries the most joints.
 pub(super) fn main_mover(skeleton: &Skeleton, clip: &Clip) -> Option<usize> {
     movers(skeleton, clip, None).into_iter().rev().max_by_key(|&joint| skeleton.subtree(joint).len())
+}
+
+/// The lowest joint that carries all of `feet`, if there are two or more. Feet that hang from a root on the floor, as
+/// IK handles do, give the joint that is named as the pelvis instead.
+pub fn hips(skeleton: &Skeleton, feet: &[usize]) -> Option<usize> {
+    let named = || skeleton.body_parts().iter().position(|it| it.word == Some(Word::Pelvis));
+    let carries_all = |&joint: &usize| feet.iter().all(|foot| skeleton.subtree(joint).contains(foot));
+    let fork: Option<usize> = skeleton.chain(*feet.get(1)?).find(carries_all);
+    let has_legs = |&fork: &usize| skeleton.chain(feet[0]).take_while(|&it| it != fork).count() >= 3;
+    fork.filter(has_legs).or_else(named).or(fork)
+}
+
+/// The length of the bones from `hips` down to `foot`, or else their distance at rest.
+pub(super) fn leg_length(skeleton: &Skeleton, hips: usize, foot: usize) -> f64 {
+    let rest: Vec<DAffine3> = skeleton.rest_model();
+    let leg: Vec<usize> = skeleton.chain(foot).take_while(|&it| it > hips).chain([hips]).collect();
+    leg.windows(2).map(|bone| rest[bone[0]].translation.distance(rest[bone[1]].translation)).sum()
+}
+
+/// The joints that turn at some time in `clip`.
+pub(super) fn turning_joints(clip: &Clip) -> Vec<usize> {
+    let turns = |track: &Track<DQuat>| track.values.iter().any(|&key| apart(key, track.values[0]) > 1e-3);
+    (0..clip.joints.len()).filter(|&joint| clip.joints[joint].rotation.as_ref().is_some_and(turns)).collect()
 }
 
 /// The model matrix of the space that `joint` moves in.

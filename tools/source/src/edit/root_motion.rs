@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 
 use super::movers::{main_mover, movers, parent_matrix};
+use super::smooth_root;
 use crate::fit::{Fitter, Knot};
 use crate::frames::{FrameGrid, LOWEST_CAPTURE_RATE};
 use crate::limits::Budget;
@@ -27,11 +28,13 @@ pub struct RootMotionOptions {
     /// Whether, on what is followed, the poses start where the rest pose stands and face as it does,
     /// as they do by default. Otherwise the first pose stays as it is. Its height always does.
     pub recenter: bool,
+    /// Whether a root that follows a body's hips leaves their sway in the poses, as it does by default.
+    pub smooth: bool,
 }
 
 impl Default for RootMotionOptions {
     fn default() -> Self {
-        Self { joint: None, axes: [true, false, true], yaw: true, recenter: true }
+        Self { joint: None, axes: [true, false, true], yaw: true, recenter: true, smooth: true }
     }
 }
 
@@ -122,20 +125,30 @@ fn root_path(
         (true, true) => steady(&headings(turns, times), times),
     };
 
+    let mut path: Vec<DVec4> =
+        model.iter().zip(headings).map(|(matrix, heading)| matrix.translation.extend(heading)).collect();
+    let has_jumps: bool = times.windows(2).any(|pair| pair[0] == pair[1]);
+    if options.smooth
+        && !has_jumps
+        && let Some(leash) = smooth_root::leash(skeleton, clip, joint)
+    {
+        smooth_root::smooth(&mut path, times, leash, clip.looping);
+    }
+
     let followed = |point: DVec3| DVec3::select(options.axes.into(), point, DVec3::ZERO);
-    let first: DVec3 = model[0].translation;
+    let first: DVec3 = path[0].truncate();
     let (origin, facing) =
-        if options.recenter { (rest.translation.with_y(first.y), 0.0) } else { (first, headings[0]) };
-    let key = |(matrix, heading): (&DAffine3, &f64)| {
-        let yaw: f64 = heading - facing;
-        (followed(matrix.translation) - DQuat::from_rotation_y(yaw) * followed(origin)).extend(yaw)
+        if options.recenter { (rest.translation.with_y(first.y), 0.0) } else { (first, path[0].w) };
+    let key = |place: DVec4| {
+        let yaw: f64 = place.w - facing;
+        (followed(place.truncate()) - DQuat::from_rotation_y(yaw) * followed(origin)).extend(yaw)
     };
-    model.iter().zip(&headings).map(key).collect()
+    path.into_iter().map(key).collect()
 }
 
 /// The unwrapped twist of each turn about Y. A body that is nearly upside down, as in a roll, faces
 /// no way in particular, so there the heading goes straight from what it was to what it will be.
-fn headings(turns: impl Iterator<Item = DQuat>, times: &[f64]) -> Vec<f64> {
+pub(super) fn headings(turns: impl Iterator<Item = DQuat>, times: &[f64]) -> Vec<f64> {
     /// The squared cosine of half of a tilt of 120°.
     const UPSIDE_DOWN: f64 = 0.25;
     let (mut known, mut headings): (Vec<f64>, Vec<f64>) = (Vec::new(), Vec::new());

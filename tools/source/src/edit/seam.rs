@@ -113,6 +113,39 @@ pub fn comes_round(skeleton: &Skeleton, clip: &Clip) -> bool {
     onward.distance(&first, &last) < 0.5 * onward.distance(&first, &middle)
 }
 
+/// How far a joint ends from where it starts, in model space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gap {
+    /// Its index.
+    pub joint: usize,
+    /// Without the travel that [`close_seam`] carries on.
+    pub distance: f64,
+    /// In radians.
+    pub angle: f64,
+    /// Both together, as a share of the body's size.
+    pub share: f64,
+}
+
+/// The widest gap that closing `clip` would have to spread.
+pub fn widest_gap(skeleton: &Skeleton, clip: &Clip) -> Option<Gap> {
+    /// How far from a joint its skin is taken to lie, as a share of the body's size.
+    const SKIN: f64 = 0.08;
+    let mover: usize = main_mover(skeleton, clip).unwrap_or(0);
+    let [first, last] =
+        [0.0, clip.duration].map(|time| skeleton.local_to_model(&clip.sample(skeleton, time).joints));
+    let goes_on: bool = clip.motion.root.is_none() && travels(skeleton, clip);
+    let moved: DVec3 = last.get(mover)?.translation - first[mover].translation;
+    let (travel, size) = (if goes_on { moved } else { DVec3::ZERO }, size_from(skeleton, mover).max(1e-6));
+    let gap = |joint: usize| {
+        let [first, last] = [first[joint], last[joint]].map(Transform::from_affine);
+        let (distance, angle) =
+            ((last.translation - travel).distance(first.translation), apart(first.rotation, last.rotation));
+        Gap { joint, distance, angle, share: distance / size + SKIN * angle }
+    };
+    skeleton.subtree(mover).map(gap).max_by(|a, b| a.share.total_cmp(&b.share))
+}
+
 /// Whether the poses of `clip` leave the spot, rather than sway about it.
 pub fn travels(skeleton: &Skeleton, clip: &Clip) -> bool {
     const STEPS: usize = 32;

@@ -158,7 +158,7 @@ fn carry_over(
     });
     let mut carried = Clip::new(&clip.name, ours, clip.duration);
     (carried.source_start, carried.lead_in) = (clip.source_start, clip.lead_in);
-    (carried.looping, carried.tolerance) = (clip.looping, clip.tolerance);
+    (carried.looping, carried.tolerance, carried.numbering) = (clip.looping, clip.tolerance, clip.numbering);
     carried.joints = joints.collect::<Result<_>>()?;
     carried.curves = curves.collect();
     Ok(carried)

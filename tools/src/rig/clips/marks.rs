@@ -28,7 +28,7 @@ fn event(value: &Value, clock: &Clock) -> Result<Event> {
     );
     let (time, end) = match places[..] {
         [(key @ ("frames" | "times"), ends)] => {
-            let [start, end] = clock.range(ends, if key == "frames" { Clock::frame } else { Clock::time })?;
+            let [start, end] = if key == "frames" { clock.frames(ends)? } else { clock.times(ends)? };
             if end <= start {
                 return Err(ends
                     .error("a range must end after it starts")

@@ -2,10 +2,13 @@
 
 mod additive;
 pub(super) mod curves;
+mod loops;
 mod marks;
 mod motion;
 mod poses;
 mod select;
+mod timing;
+mod travel;
 
 use rayon::prelude::*;
 use select::{Entry, Origin};
@@ -20,6 +23,7 @@ use crate::{Result, Warning};
 const KEYS: &[&str] = &[
     "take", "frames", "frame_rate", "loop", "close_seam", "tolerance", "mirror", "additive", "reference",
     "root_motion", "recenter", "velocity", "contacts", "events", "markers", "sections", "curves",
+    "cycle", "straighten", "smooth_root", "remove_jitter", "speed", "duration", "reverse", "resample", "stand",
 ];
 
 /// What the making of every clip draws on.
@@ -28,19 +32,22 @@ struct Scope<'a> {
     roles: &'a Roles,
     mirror: Option<Mirror>,
     takes: &'a [Clip],
+    holds_rest_frames: bool,
 }
 
 /// Replaces the takes by the clips.
 pub(super) fn read(root: &Table, roles: &Roles, rig: &mut Rig) -> Result<()> {
-    if root.get("clips").is_none() {
-        return Ok(());
-    }
     let takes: Vec<Clip> = std::mem::take(&mut rig.character.clips);
     let entries: Vec<Entry> = select::entries(root.entries("clips")?, &takes)?;
-    let mirrored =
-        entries.iter().filter_map(|entry| entry.table.get("mirror")).find(|it| it.bool() != Ok(false));
+    let mirrored = entries.iter().find_map(|entry| entry.table.switched_on("mirror"));
     let mirror: Option<Mirror> = mirrored.map(|user| rig.mirror(user)).transpose()?;
-    let scope = Scope { skeleton: &rig.character.skeleton, roles, mirror, takes: &takes };
+    let scope = Scope {
+        skeleton: &rig.character.skeleton,
+        roles,
+        mirror,
+        takes: &takes,
+        holds_rest_frames: rig.is_upright,
+    };
 
     let made: Vec<Result<(Clip, Vec<Warning>)>> = entries.par_iter().map(|entry| scope.make(entry)).collect();
     let (mut clips, warnings): (Vec<Clip>, Vec<Vec<Warning>>) = made.into_iter().collect::<Result<_>>()?;
@@ -64,13 +71,21 @@ impl Scope<'_> {
             let (mut clip, clock) = poses::make(self, entry, &self.takes[take], &mut warnings)?;
             clip.tolerance = entry.table.read("tolerance", Value::positive)?.or(clip.tolerance);
             curves::read(self.skeleton, &entry.table, &clock, &mut clip)?;
-            motion::read(self, &entry.table, &clock, &mut clip)?;
+            motion::read(self, &entry.table, &clock, &mut clip, &mut warnings)?;
             Ok(clip)
         };
         // A pattern's settings are those of many clips, so the line alone doesn't say which.
         let in_clip = |error: crate::Error| error.at(format!("clip {:?}", entry.name));
         let clip: Clip = make().map_err(in_clip)?;
         Ok((clip, warnings.into_iter().map(in_clip).collect()))
+    }
+
+    fn feet(&self, user: &Value) -> Result<&[usize]> {
+        if self.roles.feet.is_empty() {
+            let error = user.error("no joint's name says that it is a foot");
+            return Err(error.with_help("name them: [skeleton] feet = [\"a\", \"b\"]"));
+        }
+        Ok(&self.roles.feet)
     }
 
     fn make_images(&self, entries: &[Entry], clips: &mut [Clip]) {

@@ -3,13 +3,21 @@
 use glam::DVec3;
 
 use super::{Scope, marks};
-use crate::Result;
 use crate::edit::{self, ContactOptions};
 use crate::rig::moments::Clock;
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Clip, Contact};
+use crate::{Result, Warning};
 
-pub(super) fn read(scope: &Scope, table: &Table, clock: &Clock, clip: &mut Clip) -> Result<()> {
+const LOOSEN: &str = "loosen the search: contacts = { height = 0.1, speed = 1 }";
+
+pub(super) fn read(
+    scope: &Scope,
+    table: &Table,
+    clock: &Clock,
+    clip: &mut Clip,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
     let (velocity, markers) = (table.get("velocity"), table.get("markers"));
     let (velocity_from_feet, markers_from_feet) = (from_feet(velocity)?, from_feet(markers)?);
     let events = table.get("events").map_or(&[][..], Value::list).iter();
@@ -23,14 +31,26 @@ pub(super) fn read(scope: &Scope, table: &Table, clock: &Clock, clip: &mut Clip)
     if let Some(value) = table.get("contacts").filter(|_| !unwanted) {
         clip.motion.contacts = contacts(scope, value, clock, clip)?;
     } else if let Some(user) = velocity_from_feet.or(markers_from_feet).or(events_from_feet) {
-        clip.motion.contacts = find(scope, user, &scope.roles.feet, clip, &ContactOptions::default())?;
+        clip.motion.contacts = find(scope, user, clip)?;
     }
-    if let Some(user) = velocity_from_feet {
-        let help =
-            "give the velocity as [x, y, z], or loosen the search: contacts = { height = 0.1, speed = 1 }";
+    // The root of a take that travels has its speed already.
+    let has_speed: bool =
+        clip.motion.root.as_ref().is_some_and(|root| root.sample(clip.duration).truncate() != DVec3::ZERO);
+    if let Some(user) = velocity_from_feet.filter(|_| !(has_speed && table.get("root_motion").is_none())) {
+        let help = format!("give the velocity as [x, y, z], or {LOOSEN}");
         let found = edit::velocity_from_feet(scope.skeleton, clip, &clip.motion.contacts);
         clip.motion.velocity =
             Some(found.ok_or_else(|| user.error("no foot is ever planted").with_help(help))?);
+    }
+    if let Some(user) = markers_from_feet.or(events_from_feet)
+        && edit::markers_from_contacts(scope.skeleton, clip).is_empty()
+    {
+        let cause =
+            if clip.motion.contacts.is_empty() { "no foot is ever planted" } else { "no foot ever lands" };
+        warnings.push(
+            user.error(format!("{cause}, so this marks nothing"))
+                .with_help(format!("list them by hand, or {LOOSEN}")),
+        );
     }
     // A take that was retargeted from a rig file has these already.
     if let Some(list) = table.get("events") {
@@ -55,44 +75,30 @@ pub(super) fn read(scope: &Scope, table: &Table, clock: &Clock, clip: &mut Clip)
 }
 
 /// The value, if it is the word `"feet"`.
-fn from_feet(value: Option<&Value>) -> Result<Option<&Value>> {
+pub(super) fn from_feet(value: Option<&Value>) -> Result<Option<&Value>> {
     let word: Option<&Value> = value.filter(|value| matches!(value.kind(), Kind::String(_)));
     word.map(|word| word.choice(&[("feet", word)])).transpose()
 }
 
 fn contacts(scope: &Scope, value: &Value, clock: &Clock, clip: &Clip) -> Result<Vec<Contact>> {
     match value.kind() {
-        Kind::Bool(_) => find(scope, value, &scope.roles.feet, clip, &ContactOptions::default()),
+        Kind::Bool(_) => find(scope, value, clip),
         Kind::Table(_) => {
             let table: Table = value.table(&["feet", "height", "speed"])?;
             let feet: Option<Vec<usize>> = table.read("feet", |names| names.joints(scope.skeleton))?;
             let (height, speed) =
                 (table.read("height", Value::positive)?, table.read("speed", Value::positive)?);
-            find(
-                scope,
-                value,
-                feet.as_ref().unwrap_or(&scope.roles.feet),
-                clip,
-                &ContactOptions { height, speed },
-            )
+            let feet: &[usize] =
+                feet.as_deref().filter(|it| !it.is_empty()).map_or_else(|| scope.feet(value), Ok)?;
+            Ok(edit::find_contacts(scope.skeleton, clip, feet, &ContactOptions { height, speed }))
         }
         Kind::List(items) => by_hand(scope, items, clock, clip),
         _ => Err(value.expected("true, a table of limits or a list of contacts")),
     }
 }
 
-fn find(
-    scope: &Scope,
-    user: &Value,
-    feet: &[usize],
-    clip: &Clip,
-    options: &ContactOptions,
-) -> Result<Vec<Contact>> {
-    if feet.is_empty() {
-        let error = user.error("no joint's name says that it is a foot");
-        return Err(error.with_help("name them: [skeleton] feet = [\"a\", \"b\"]"));
-    }
-    Ok(edit::find_contacts(scope.skeleton, clip, feet, options))
+fn find(scope: &Scope, user: &Value, clip: &Clip) -> Result<Vec<Contact>> {
+    Ok(edit::find_contacts(scope.skeleton, clip, scope.feet(user)?, &ContactOptions::default()))
 }
 
 fn by_hand(scope: &Scope, items: &[Value], clock: &Clock, clip: &Clip) -> Result<Vec<Contact>> {
@@ -100,8 +106,8 @@ fn by_hand(scope: &Scope, items: &[Value], clock: &Clock, clip: &Clip) -> Result
     for item in items {
         let table: Table = item.table(&["foot", "frames", "times"])?;
         let [start, mut end] = match (table.get("frames"), table.get("times")) {
-            (Some(frames), None) => clock.range(frames, Clock::frame)?,
-            (None, Some(times)) => clock.range(times, Clock::time)?,
+            (Some(frames), None) => clock.frames(frames)?,
+            (None, Some(times)) => clock.times(times)?,
             _ => return Err(item.error("give either frames or times")),
         };
         if end < start {

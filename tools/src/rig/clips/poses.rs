@@ -1,19 +1,18 @@
-//! From a take to a clip's poses: the range, the mirror, the root motion and the seam.
+//! From a take to a clip's poses, one edit after another.
 
-use super::Scope;
 use super::select::Entry;
-use crate::edit::{self, RootMotionOptions, Seam};
+use super::{Scope, loops, timing, travel};
+use crate::edit;
 use crate::rig::moments::Clock;
 use crate::rig::{Kind, Table, Value};
-use crate::source::{Clip, Skeleton};
+use crate::source::Clip;
 use crate::{Result, Warning};
 
+/// What `remove_jitter = true` keeps, in hertz. People move more slowly than this.
+const JITTER_CUTOFF: f64 = 8.0;
+
 pub(super) fn clock<'a>(table: &Table, take: &'a Clip) -> Result<Clock<'a>> {
-    let is_usual = |rate: f64| (0.1..=10_000.0).contains(&rate);
-    Ok(Clock::of(
-        take,
-        table.read("frame_rate", |it| it.number_that("a number from 0.1 to 10000", is_usual))?,
-    ))
+    Ok(Clock::of(take, table.read("frame_rate", timing::rate)?))
 }
 
 pub(super) fn make<'a>(
@@ -23,71 +22,54 @@ pub(super) fn make<'a>(
     warnings: &mut Vec<Warning>,
 ) -> Result<(Clip, Clock<'a>)> {
     let (table, skeleton) = (&entry.table, scope.skeleton);
-    let mut clock: Clock = clock(table, take)?;
-    let mut clip: Clip =
-        table.read("frames", |frames| cut(frames, take, &clock))?.unwrap_or_else(|| take.clone());
+    let clock: Clock = clock(table, take)?;
+    let mut clip: Clip = range(scope, table, &clock)?;
     clip.name.clone_from(&entry.name);
+    if let Some(cutoff) = table.read("remove_jitter", jitter_cutoff)?.flatten() {
+        edit::remove_jitter(&mut clip, cutoff);
+    }
+    loops::cut_cycle(skeleton, table, &mut clip)?;
     if let (Some(true), Some(mirror)) = (table.read("mirror", Value::bool)?, &scope.mirror) {
         clip = mirror.clip(skeleton, &clip);
     }
-    let is_closed: bool = table.get("close_seam").is_some_and(|value| value.bool() != Ok(false));
-    clip.looping = table.read("loop", Value::bool)?.unwrap_or(clip.looping || is_closed);
-    let lead_in: f64 = if clip.looping { clip.lead_in } else { 0.0 };
-    if 0.0 < lead_in && lead_in < clip.duration {
-        (clip, clock) = (edit::without_lead_in(&clip), clock.after_lead_in(lead_in));
+    let lead_in: f64 = loops::start(table, &mut clip)?;
+    travel::extract(scope, table, &mut clip)?;
+    loops::close(skeleton, table, &clock, &mut clip, warnings)?;
+    if let Some(user) = table.switched_on("stand") {
+        clip = stand(scope, user, &clip)?;
     }
-    let recenter: bool = table.read("recenter", Value::bool)?.unwrap_or(true);
-    if let Some(value) = table.get("root_motion")
-        && let Some([x, y, z, yaw]) = root_channels(value)?
-    {
-        let options = RootMotionOptions { joint: scope.roles.root, axes: [x, y, z], yaw, recenter };
-        edit::extract_root_motion(skeleton, &mut clip, &options).map_err(|error| value.blame(error))?;
-    }
-
-    let seam = table.read("close_seam", |value| seam(value, skeleton, &clip, &clock))?;
-    match (seam, table.get("loop")) {
-        (Some(Some(seam)), _) => edit::close_seam(skeleton, &mut clip, seam),
-        (None, Some(value)) if clip.looping && needed_seam(skeleton, &clip, &clock).is_some() => {
-            let help = "close_seam = true closes it, and close_seam = false leaves it without this warning";
-            warnings.push(value.error("this loop doesn't end on its first pose").with_help(help));
-        }
-        _ => {}
-    }
-    let clock: Clock = clock.for_clip(&clip);
+    let speed: f64 = timing::change(table, &mut clip)?;
+    let clock: Clock = clock.after_lead_in(lead_in / speed).for_clip(&clip);
     Ok((clip, clock))
 }
 
-fn cut(frames: &Value, take: &Clip, clock: &Clock) -> Result<Clip> {
-    let [start, end] = clock.range(frames, Clock::frame)?;
+/// The `frames` of the take. A rest pose before a capture stays only where it is all that was asked for.
+fn range(scope: &Scope, table: &Table, clock: &Clock) -> Result<Clip> {
+    let mut take: Clip = clock.numbered_take();
+    let is_held: bool = scope.holds_rest_frames
+        && table.switched_on("additive").is_none()
+        && edit::hold_rest_frame(scope.skeleton, &mut take);
+    let Some(frames) = table.get("frames") else { return Ok(take) };
+    let [start, end] = clock.frames(frames)?;
     if start > end {
-        Err(frames.error("the first frame is after the last"))
-    } else {
-        Ok(edit::cut(take, start, end))
+        return Err(frames.error("the first frame is after the last"));
+    }
+    if is_held && end < take.lead_in - 1e-6 {
+        take = clock.numbered_take();
+    }
+    Ok(edit::cut(&take, start, end))
+}
+
+fn jitter_cutoff(value: &Value) -> Result<Option<f64>> {
+    match *value.kind() {
+        Kind::Bool(wanted) => Ok(wanted.then_some(JITTER_CUTOFF)),
+        _ => value
+            .number_that("true, or a frequency from 0.5 to 100 Hz", |it| (0.5..=100.0).contains(&it))
+            .map(Some),
     }
 }
 
-/// Whether to take out x, y, z and yaw, if any.
-fn root_channels(value: &Value) -> Result<Option<[bool; 4]>> {
-    let mut channels = [false; 4];
-    if let Kind::Bool(wanted) = *value.kind() {
-        channels = [wanted, false, wanted, wanted];
-    } else {
-        for item in value.list() {
-            channels[item.choice(&[("x", 0), ("y", 1), ("z", 2), ("yaw", 3)])?] = true;
-        }
-    }
-    Ok(channels.contains(&true).then_some(channels))
-}
-
-fn seam(value: &Value, skeleton: &Skeleton, clip: &Clip, clock: &Clock) -> Result<Option<Seam>> {
-    if let Kind::Bool(wanted) = *value.kind() {
-        return Ok(wanted.then(|| needed_seam(skeleton, clip, clock).unwrap_or(Seam::Spread)));
-    }
-    let appends: bool = value.choice(&[("append", true), ("spread", false)])?;
-    Ok(Some(if appends { Seam::Append(clock.rate(value)?.recip()) } else { Seam::Spread }))
-}
-
-/// Without frames, none can be missing.
-fn needed_seam(skeleton: &Skeleton, clip: &Clip, clock: &Clock) -> Option<Seam> {
-    Seam::of(skeleton, clip, clock.known_rate().map_or(0.0, f64::recip))
+fn stand(scope: &Scope, user: &Value, gait: &Clip) -> Result<Clip> {
+    user.bool()?;
+    Ok(Clip { name: gait.name.clone(), ..edit::stand(scope.skeleton, gait, scope.feet(user)?) })
 }

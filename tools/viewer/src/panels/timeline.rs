@@ -130,7 +130,9 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) -> Result<()> {
                 theme::GREEN,
             );
         }
-        let caption = format!("{}: {:.3} s, frame {}", clip.name(), player.time, player.frame());
+        let frame: String =
+            player.frame().map_or(String::new(), |frame| format!(", frame {:.0}", frame + 1e-6));
+        let caption = format!("{}: {:.3} s{frame}", clip.name(), player.time);
         (player.time, caption, player.track(joint)?)
     };
     session.plot.draw(&ruler, &track, now);

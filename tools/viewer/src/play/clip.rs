@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Quat, Vec3};
-use sinew_runtime::{Clip, ClipKind, Layer, Playback, RootTransform};
+use sinew_runtime::{Clip, ClipKind, FrameNumbers, Layer, Playback, RootTransform};
 use sinew_tools::Result;
 
 use super::{Actor, Sample, track};
@@ -83,20 +83,27 @@ impl ClipPlayer {
         Ok(())
     }
 
-    /// The number of the frame at or before the clock.
-    pub fn frame(&self) -> usize {
-        let passed =
-            |clip: Clip| clip.frame_times().take_while(|&time| time <= self.time + SAME_TIME).count();
-        self.clip().map_or(0, passed).saturating_sub(1)
+    /// The frame at the clock, as the rig file numbers it, if its source had frames.
+    pub fn frame(&self) -> Option<f64> {
+        Some(self.clip()?.frame_numbers()?.frame_at(self.time))
     }
 
-    /// To the next frame or the one before, and round at the ends.
+    /// To the source's next frame or the one before, and round at the ends. Without frames, from key to key.
     pub fn step(&mut self, forward: bool) {
-        let times = self.clip().into_iter().flat_map(|clip| clip.frame_times());
+        let Some(clip) = self.clip() else { return };
+        let near = |numbers: FrameNumbers| {
+            let frame: f64 = numbers.frame_at(self.time).round();
+            vec![0.0, self.duration()]
+                .into_iter()
+                .chain([-1.0, 0.0, 1.0].map(|by| numbers.time_of(frame + by)))
+                .collect()
+        };
+        let times: Vec<f64> = clip.frame_numbers().map_or_else(|| clip.frame_times().collect(), near);
+        let times = times.into_iter().filter(|time| (0.0..=self.duration()).contains(time));
         self.time = if forward {
-            times.into_iter().find(|&time| time > self.time + SAME_TIME).unwrap_or(0.0)
+            times.filter(|&time| time > self.time + SAME_TIME).reduce(f64::min).unwrap_or(0.0)
         } else {
-            times.take_while(|&time| time < self.time - SAME_TIME).last().unwrap_or(self.duration())
+            times.filter(|&time| time < self.time - SAME_TIME).reduce(f64::max).unwrap_or(self.duration())
         };
     }
 

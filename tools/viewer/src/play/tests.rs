@@ -112,7 +112,7 @@ fn a_loop_travels_on_and_its_planted_foot_stands_still() {
     player.time = 0.0;
     player.step(false);
     player.advance(0.0).unwrap();
-    assert_eq!(player.frame() + 1, player.clip().unwrap().frame_count());
+    assert_eq!(player.time, player.clip().unwrap().duration());
 }
 
 #[test]
