@@ -5,7 +5,7 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use sinew_source::join::{join, list};
+use sinew_source::join::{Joined, join, list};
 use sinew_source::names::make_unique;
 use sinew_source::{Character, Error, Mesh, Result, Warning};
 
@@ -45,6 +45,7 @@ pub fn join_all(mut files: Vec<Imported>, paths: &[&Path]) -> Result<Imported> {
     let (mut warnings, mut files_read) = (Vec::<Warning>::new(), Vec::<PathBuf>::new());
     for (file, path) in files.into_iter().zip(paths) {
         let joined = join(&mut character, &file.character).map_err(|error| error.in_file(path))?;
+        check_fit(&joined, &file.character, &character).map_err(|error| error.in_file(path))?;
         warnings.extend(file.warnings);
         warnings.extend(joined.warnings().into_iter().map(|warning| warning.in_file(path)));
         let is_new = |mesh: &&Mesh| character.meshes.iter().all(|kept| kept.name != mesh.name);
@@ -58,6 +59,31 @@ pub fn join_all(mut files: Vec<Imported>, paths: &[&Path]) -> Result<Imported> {
     let mut seen: HashSet<PathBuf> = HashSet::new();
     files_read.retain(|path| seen.insert(path.clone()));
     Ok(Imported { character, warnings, files_read })
+}
+
+/// Refuses clips that would tear the character apart: those of another skeleton, or in another unit.
+fn check_fit(joined: &Joined, file: &Character, character: &Character) -> Result<()> {
+    let (theirs, ours) = (file.skeleton.joints.len(), character.skeleton.joints.len());
+    let shared: usize = theirs - joined.extra_joints.len();
+    let moves_joints = file
+        .clips
+        .iter()
+        .flat_map(|clip| &clip.joints)
+        .any(|it| it.rotation.is_some() || it.translation.is_some());
+    let retarget =
+        "list it under [retarget.captures] in a rig file, as `sinew init` does, or use `sinew retarget`";
+    if moves_joints && shared > 0 && 2 * shared < theirs.min(ours) {
+        let cause = format!(
+            "it was made for another skeleton: only {shared} of its {theirs} joints are in the character's"
+        );
+        Err(Error::new(cause).with_help(retarget))
+    } else if moves_joints && !(1.0 / 3.0..=3.0).contains(&joined.size_ratio) {
+        let cause = format!("its bones are {:.3} times as long as the character's", joined.size_ratio);
+        Err(Error::new(cause)
+            .with_help(format!("give it a `scale` of its own in a rig file's `sources`, or {retarget}")))
+    } else {
+        Ok(())
+    }
 }
 
 /// Names a file's only clip after the file, if its own name is an exporter's default or is used twice.

@@ -2,6 +2,7 @@
 
 mod adjust;
 mod body;
+mod calibrate;
 mod clip;
 mod figure;
 mod live;
@@ -11,14 +12,17 @@ mod options;
 mod plan;
 mod reference;
 mod stance;
+mod unused;
+
+use std::borrow::Cow;
 
 pub use morphs::transfer_morphs;
-pub use options::{PlanOptions, RetargetOptions};
+pub use options::{JointOffset, PlanOptions, RetargetOptions};
 pub use plan::{Found, JointPlan, Leg, Plan, RotationRule, TranslationRule};
 use rayon::prelude::*;
 pub use reference::{bind_pose, standing_pose};
 use sinew_source::names::make_unique;
-use sinew_source::{Character, Clip, Result, Warning};
+use sinew_source::{Character, Clip, Result, Skeleton, Warning, edit};
 
 /// How some clips were retargeted.
 #[derive(Clone, Debug)]
@@ -38,11 +42,13 @@ pub struct Retargeted {
 pub fn retarget(source: &Character, target: &mut Character, options: &RetargetOptions) -> Result<Retargeted> {
     let mut plan: Plan = plan_for(source, target, &options.plan)?;
     let (adjuster, warnings) = adjust::Adjuster::new(&plan, source, target, options);
-    let carry = |clip: &Clip| {
+    let takes: Vec<Cow<Clip>> =
+        source.clips.par_iter().map(|clip| without_rest_frame(&source.skeleton, clip)).collect();
+    let carry = |clip: &Cow<Clip>| {
         let carried = clip::carry(&plan, &adjuster, [&source.skeleton, &target.skeleton], clip);
         carried.map_err(|error| error.at(format!("clip {:?}", clip.name)))
     };
-    let clips: Vec<Result<Clip>> = source.clips.par_iter().map(carry).collect();
+    let clips: Vec<Result<Clip>> = takes.par_iter().map(carry).collect();
     let clips: Vec<Clip> = clips.into_iter().collect::<Result<_>>()?;
 
     let is_new = |&curve: &usize| {
@@ -57,7 +63,7 @@ pub fn retarget(source: &Character, target: &mut Character, options: &RetargetOp
         target.add_curve(source.skeleton.curves[curve].clone());
         plan.curves.push(Some(curve));
     }
-    for (mut clip, original) in clips.into_iter().zip(&source.clips) {
+    for (mut clip, original) in clips.into_iter().zip(&takes) {
         clip::carry_the_rest(&plan, [&source.skeleton, &target.skeleton], original, &mut clip);
         target.clips.push(clip);
     }
@@ -65,16 +71,16 @@ pub fn retarget(source: &Character, target: &mut Character, options: &RetargetOp
     Ok(Retargeted { plan, warnings })
 }
 
+fn without_rest_frame<'a>(skeleton: &Skeleton, clip: &'a Clip) -> Cow<'a, Clip> {
+    let mut held: Clip = clip.clone();
+    if edit::hold_rest_frame(skeleton, &mut held) { Cow::Owned(held) } else { Cow::Borrowed(clip) }
+}
+
 /// Unlike a bare plan, this can look at the clips.
 fn plan_for(source: &Character, target: &Character, options: &PlanOptions) -> Result<Plan> {
-    let options = PlanOptions {
-        source_pose: options.source_pose.clone().or_else(|| standing_pose(source)),
-        target_pose: options.target_pose.clone().or_else(|| standing_pose(target)),
-        carriers: options.carriers.clone().or_else(|| Some(shared_joints(target))),
-        ..options.clone()
-    };
     let (from, to) = (&source.skeleton, &target.skeleton);
     options.check(from, to)?;
+    let options: PlanOptions = options.clone().completed(source, target);
     Plan::new(from, to, &options).or_else(|error| {
         // A face's clips need no skeleton.
         let is_still: bool = !source.clips.iter().any(clip::moves_joints);

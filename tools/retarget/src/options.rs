@@ -1,8 +1,12 @@
 //! What a retargeting shouldn't find out for itself.
 
-use sinew_source::{Error, Result, Skeleton, Transform};
+use glam::{DQuat, DVec3};
+use sinew_source::{Character, Error, Result, Skeleton, Transform};
 
-/// How [`retarget`](super::retarget) works. By default it locks feet, and does nothing else.
+use crate::figure::Figure;
+use crate::{reference, shared_joints, unused};
+
+/// How [`retarget`](super::retarget) works. By default it locks feet and keeps limbs out of the body.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RetargetOptions {
     /// How the skeletons are matched.
@@ -11,8 +15,8 @@ pub struct RetargetOptions {
     pub lock_feet: bool,
     /// Keeps the hands together, or on the body, where the source's are.
     pub keep_contacts: bool,
-    /// Pushes the limbs out of capsules that are fitted to the target's meshes.
-    pub avoid_body: bool,
+    /// Keeps the limbs out of the target's body. By default it does if that has a mesh and another build than the source.
+    pub avoid_body: Option<bool>,
     /// Keeps the centre of mass over the feet where the source's is.
     pub keep_balance: bool,
 }
@@ -20,7 +24,7 @@ pub struct RetargetOptions {
 impl Default for RetargetOptions {
     fn default() -> Self {
         let plan = PlanOptions::default();
-        Self { plan, lock_feet: true, keep_contacts: false, avoid_body: false, keep_balance: false }
+        Self { plan, lock_feet: true, keep_contacts: false, avoid_body: None, keep_balance: false }
     }
 }
 
@@ -52,6 +56,22 @@ pub struct PlanOptions {
     pub ratio: Option<f64>,
     /// The height of the floor in the source's clips, in its own units.
     pub floor: Option<f64>,
+    /// Corrections to the target's joints.
+    pub offsets: Vec<JointOffset>,
+    /// Joints of a humanoid source that nothing follows. [`Self::completed`] finds them.
+    pub unused: Option<Vec<usize>>,
+}
+
+/// A change to a joint of the target and all that hangs from it, made as it stands in a T. X is to its left, Y is up and
+/// Z is ahead.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JointOffset {
+    /// Its index.
+    pub joint: usize,
+    /// About the joint.
+    pub turn: DQuat,
+    /// In the target's units.
+    pub shift: DVec3,
 }
 
 impl Default for PlanOptions {
@@ -69,11 +89,28 @@ impl Default for PlanOptions {
             turn: None,
             ratio: None,
             floor: None,
+            offsets: Vec::new(),
+            unused: None,
         }
     }
 }
 
 impl PlanOptions {
+    /// Fills in what the two characters' clips and meshes tell, which [`Plan::new`](super::Plan::new) can't see.
+    #[must_use]
+    pub fn completed(mut self, source: &Character, target: &Character) -> Self {
+        if self.unused.is_some() || self.check(&source.skeleton, &target.skeleton).is_err() {
+            return self;
+        }
+        let [from, to] = reference::standing_poses(source, target);
+        (self.source_pose, self.target_pose) = (self.source_pose.or(from), self.target_pose.or(to));
+        self.carriers.get_or_insert_with(|| shared_joints(target));
+        let pose: Vec<Transform> =
+            self.source_pose.clone().unwrap_or_else(|| reference::bind_pose(&source.skeleton));
+        self.unused = Some(unused::unused_joints(source, &Figure::new(&source.skeleton, pose)));
+        self
+    }
+
     pub(super) fn check(&self, source: &Skeleton, target: &Skeleton) -> Result<()> {
         let fits = |pairs: &[(usize, Option<usize>)], targets: usize, sources: usize| {
             pairs.iter().all(|&(to, from)| to < targets && from < Some(sources))
@@ -81,7 +118,8 @@ impl PlanOptions {
         let whole = |pose: &Option<Vec<Transform>>, skeleton: &Skeleton| {
             pose.as_ref().is_none_or(|pose| pose.len() == skeleton.joints.len())
         };
-        let mut joints = self.legs.iter().flatten().flatten().chain(&self.pelvis).chain(&self.translate);
+        let joints = self.legs.iter().flatten().flatten().chain(&self.pelvis).chain(&self.translate);
+        let mut joints = joints.chain(self.offsets.iter().map(|it| &it.joint));
         let cause: &str = if source.joints.is_empty() || target.joints.is_empty() {
             "a skeleton has no joints"
         } else if !fits(&self.map, target.joints.len(), source.joints.len())
@@ -95,6 +133,8 @@ impl PlanOptions {
             || [self.ratio, self.turn, self.floor].iter().flatten().any(|number| !number.is_finite())
         {
             "the turn, the floor and the ratio must be finite, and the ratio above 0"
+        } else if !self.offsets.iter().all(|it| it.turn.is_normalized() && it.shift.is_finite()) {
+            "an offset needs a unit quaternion and a finite shift"
         } else {
             return Ok(());
         };

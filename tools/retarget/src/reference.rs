@@ -1,8 +1,9 @@
 //! The pose that a skeleton's rotations are measured from.
 
 use glam::{DAffine3, DVec3};
-use sinew_source::{Character, Skeleton, Transform};
+use sinew_source::{Character, Joint, Skeleton, Transform};
 
+use super::calibrate::Moments;
 use super::figure::Figure;
 use super::map;
 
@@ -53,23 +54,52 @@ fn skin_space(skeleton: &Skeleton) -> Option<DAffine3> {
     Some(spaces.find(is_like).unwrap_or(unmoved))
 }
 
-/// The straightest pose of the clips, for a humanoid that stands in them but not at rest. Some BVH
-/// files lay every bone along one axis, and leave the rest to the keys.
+/// A pose in which a humanoid stands in a T and looks ahead, found from how it moves in its clips. It is `None` if its
+/// bind or rest pose will do. A BVH file's zero pose can be anything: some lay every bone along one axis.
 pub fn standing_pose(character: &Character) -> Option<Vec<Transform>> {
-    const SAMPLES: usize = 256;
     let skeleton: &Skeleton = &character.skeleton;
     let at_rest = Figure::new(skeleton, bind_pose(skeleton));
-    let body = map::by_names(&at_rest);
-    let stands = |figure: &Figure| body.is_humanoid(figure) && body.up(figure) == DVec3::Y;
-    if !body.missing().is_empty() || stands(&at_rest) {
+    let is_capture: bool = is_capture(skeleton);
+    if stands(&at_rest) && !is_capture {
         return None;
     }
-    let each: usize = SAMPLES.div_ceil(character.clips.len().max(1));
-    let poses = character.clips.iter().flat_map(|clip| {
-        (0..each).map(move |sample| clip.sample(skeleton, clip.duration * sample as f64 / each as f64).joints)
+    let moments = Moments::new(character, &at_rest)?;
+    let found: Figure = moments.t_pose();
+    let is_sound: bool = stands(&at_rest) && moments.is_like(&at_rest, &found);
+    let mut figure: Figure = if is_sound { at_rest } else { found };
+    let is_levelled: bool = is_capture && moments.level_head(&mut figure);
+    (is_levelled || !is_sound).then(|| figure.into_local())
+}
+
+/// The standing poses of a source and a target. Skeletons with the same axes get the same rotations, since what is
+/// guessed from two sets of clips would differ.
+pub(super) fn standing_poses(source: &Character, target: &Character) -> [Option<Vec<Transform>>; 2] {
+    let (from, to) = (&source.skeleton, &target.skeleton);
+    let is_same = |(from, to): (&Joint, &Joint)| {
+        let [a, b] = [from, to].map(|it| it.rest.translation.normalize_or_zero());
+        from.name == to.name && from.parent == to.parent && (from.parent.is_none() || a.distance(b) < 0.3)
+    };
+    if from.joints.len() != to.joints.len() || !from.joints.iter().zip(&to.joints).all(is_same) {
+        return [source, target].map(standing_pose);
+    }
+    let [source_stands, target_stands] = [from, to].map(|it| stands(&Figure::new(it, bind_pose(it))));
+    let pose: Option<Vec<Transform>> = if source_stands { None } else { standing_pose(source) };
+    let borrowed = pose.as_ref().filter(|_| !target_stands).map(|pose| {
+        let place = |(own, joint): (&Transform, &Joint)| Transform { rotation: own.rotation, ..joint.rest };
+        pose.iter().zip(&to.joints).map(place).collect()
     });
-    let standing: Vec<Figure> = poses.map(|pose| Figure::new(skeleton, pose)).filter(stands).collect();
-    let merit = |figure: &Figure| body.rise(figure).y - body.asymmetry(figure);
-    let best = standing.iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
-    (2 * standing.len() > each * character.clips.len()).then(|| best.local().to_vec())
+    [pose, borrowed]
+}
+
+/// Whether the skeleton has no skin to vouch for its rest pose, and that pose is only what is left with no rotations.
+pub(super) fn is_capture(skeleton: &Skeleton) -> bool {
+    let is_bare = |joint: &Joint| {
+        joint.inverse_bind.is_none() && (joint.parent.is_none() || joint.rest.rotation.is_near_identity())
+    };
+    skeleton.joints.iter().all(is_bare)
+}
+
+fn stands(figure: &Figure) -> bool {
+    let (body, _) = map::identify(figure);
+    body.is_humanoid(figure) && body.up(figure) == DVec3::Y
 }

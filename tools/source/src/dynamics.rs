@@ -9,7 +9,8 @@ mod simulation;
 mod weave;
 
 pub use chain::Chain;
-pub(crate) use cloth::rest_positions;
+#[doc(hidden)]
+pub use cloth::rest_positions;
 pub use cloth::{Weave, Welder, rest_matrices};
 pub use collider::Collider;
 pub use sheet::{Sheet, subdivide};

@@ -52,9 +52,12 @@ pub(super) struct Args {
     /// Keep the hands together, or on the body, where the source's are
     #[arg(long)]
     keep_contacts: bool,
-    /// Push the limbs out of capsules fitted to the target's meshes
+    /// Keep the limbs out of the body even if the target has no mesh, or the source's build
     #[arg(long)]
     avoid_body: bool,
+    /// Let the limbs pass through the body
+    #[arg(long, conflicts_with = "avoid_body")]
+    no_avoid_body: bool,
     /// Keep the centre of mass over the feet where the source's is
     #[arg(long)]
     keep_balance: bool,
@@ -145,7 +148,8 @@ impl Args {
             change: &|options: &mut RetargetOptions| {
                 options.lock_feet &= !self.no_lock_feet;
                 options.keep_contacts |= self.keep_contacts;
-                options.avoid_body |= self.avoid_body;
+                options.avoid_body =
+                    (self.avoid_body || self.no_avoid_body).then_some(self.avoid_body).or(options.avoid_body);
                 options.keep_balance |= self.keep_balance;
             },
         };
@@ -170,6 +174,7 @@ fn how(found: Found) -> &'static str {
         Found::Name => "name",
         Found::Shape => "shape",
         Found::Chain => "chain",
+        Found::Posed => "posed",
     }
 }
 

@@ -6,7 +6,7 @@ use super::retarget::{PLAN_KEYS, plan_options};
 use super::sources::is_builtin;
 use super::{Purpose, Rig, RigOptions, Table, Value, from_sources, is_rig_file, load_as};
 use crate::Result;
-use crate::retarget::{Plan, PlanOptions, shared_joints};
+use crate::retarget::{Plan, PlanOptions};
 
 pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut Rig) -> Result<()> {
     let Some(whole) = root.get("live_retarget") else { return Ok(()) };
@@ -14,8 +14,7 @@ pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut 
     let source: Rig = load_source(table.require("source")?, folder, options)?;
     let (from, to) = (&source.character, &rig.character);
     let lock_feet: bool = table.read("lock_feet", Value::bool)?.unwrap_or(true);
-    let mut choices: PlanOptions = plan_options(&table, from, to)?;
-    choices.carriers.get_or_insert_with(|| shared_joints(to));
+    let choices: PlanOptions = plan_options(&table, from, to)?;
     let live = Plan::new(&from.skeleton, &to.skeleton, &choices)
         .and_then(|plan| plan.live(from, &to.skeleton, lock_feet));
     rig.character.live_retarget = Some(live.map_err(|error| whole.blame(error))?);

@@ -100,7 +100,7 @@ fn arms_swing_clear_of_a_wide_body() {
     source.clips.truncate(2);
     let belly = wide.meshes[0].positions.iter().filter(|it| (1.1..1.2).contains(&it.y));
     let width: f64 = belly.map(|position| position.x).fold(0.0, greater);
-    let [plain, clear] = both(&source, &wide, |it| it.avoid_body = true);
+    let [plain, clear] = both(&source, &wide, |it| it.avoid_body = Some(true));
     let elbow = |character: &Character, clip: usize, time: f64| {
         matrix(character, clip, "Spine", time)
             .inverse()
@@ -111,7 +111,7 @@ fn arms_swing_clear_of_a_wide_body() {
     let path: Vec<DVec3> = (0..=30).map(|frame| elbow(&clear, 1, f64::from(frame) / 30.0)).collect();
     assert!(path.windows(3).all(|it| it[1].distance(it[0].midpoint(it[2])) < 0.015), "{path:.3?}");
 
-    let [plain, clear] = both(&source, &adult(), |it| it.avoid_body = true);
+    let [plain, clear] = both(&source, &adult(), |it| it.avoid_body = Some(true));
     assert!(elbow(&plain, 0, 1.0).distance(elbow(&clear, 0, 1.0)) < 0.02);
 }
 

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::capsules::Flesh;
-use super::feet::plant;
 use super::footfalls::{Footfalls, foot_points};
+use super::pelvis::plant;
 use crate::Plan;
 use crate::clip::Reel;
 use crate::figure::{Figure, ramp};
@@ -75,6 +75,6 @@ pub(super) fn keep(reel: &mut Reel, [from, to]: &[Flesh; 2], footfalls: &Footfal
             reel.each(|frame| poises[frame].weight * (miss(reel, frame) - allowed[frame]));
         let shifts: Vec<DVec3> = reel.timeline.blur(&shifts, EASE);
         reel.edit(|frame, figure| plan.shift_body(figure, shifts[frame]));
-        plant(reel, footfalls, &ankles);
+        plant(reel, footfalls, &ankles, false);
     }
 }

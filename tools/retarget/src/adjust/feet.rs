@@ -7,16 +7,15 @@
 use glam::{DQuat, DVec3};
 
 use super::footfalls::{Foot, Footfalls, foot_points, lift, runs};
-use super::limb::Limb;
+use super::pelvis::plant;
+use super::roll;
+use super::soles::Sole;
 use crate::Leg;
 use crate::clip::Reel;
-use crate::figure::{Figure, arc, ramp};
+use crate::figure::{Figure, ramp};
 
 /// How long a correction takes to fade once a foot has left the ground, in seconds.
 const FADE: f64 = 0.3;
-/// How long the pelvis takes to come down for a foot that is out of reach, in seconds.
-const DIP: f64 = 0.25;
-
 /// A source's foot that strays by less, as a share of the leg's length, was meant to stay put.
 const SLIP: f64 = 0.08;
 /// How far a planted foot may stray between two keys, likewise.
@@ -45,32 +44,50 @@ struct Hold {
     weight: f64,
 }
 
-pub(super) fn lock(reel: &mut Reel, footfalls: &Footfalls) {
+pub(super) fn lock(reel: &mut Reel, footfalls: &Footfalls, soles: Option<&[Sole]>) {
     let plan = reel.plan;
+    soles.into_iter().for_each(|soles| roll::level_big_feet(reel, footfalls, soles));
+    roll::bend_toes(reel, footfalls, soles.is_some());
     let unlocked: Vec<Vec<[DVec3; 2]>> = reel.each(|frame| {
         let (figure, root) = (reel.target(frame), reel.root(frame));
         let points =
             |leg: &Leg| foot_points(&figure, &plan.stances[1], leg, 1).map(|it| root.transform_point3(it));
         plan.legs.iter().map(points).collect()
     });
-    let mut goals: Vec<Vec<DVec3>> = vec![Vec::new(); unlocked.len()];
-    for (index, (leg, source)) in plan.legs.iter().zip(&footfalls.feet).enumerate() {
+    let hold = |(index, leg): (usize, &Leg)| {
         let own: Vec<[DVec3; 2]> = unlocked.iter().map(|feet| feet[index]).collect();
         let length: f64 = plan.stances[1].figure(reel.target).length(leg.target);
         // Where travel is scaled by more than the leg is, the source's own slips aren't.
         let slip: f64 =
             (length / (plan.ratio * plan.stances[0].figure(reel.source).length(leg.source))).min(1.0);
-        let holds: Vec<Hold> = holds(reel, source, &own, footfalls.ground_velocity, [length, slip]);
-        for (frame, hold) in holds.into_iter().enumerate() {
-            let has: f64 = lift(own[frame], leg.ankle_heights[1], leg.balls[1]);
-            let rise: f64 = rise(source[frame].lift - hold.settle, has, hold.weight, length);
-            goals[frame].push(
-                reel.root(frame).inverse().transform_point3(own[frame][0] + hold.shift + DVec3::Y * rise),
-            );
-        }
+        holds(reel, &footfalls.feet[index], &own, footfalls.ground_velocity, [length, slip])
+    };
+    let holds: Vec<Vec<Hold>> = plan.legs.iter().enumerate().map(hold).collect();
+    // A sole is skinned to more than its foot, so it has moved again once the leg has.
+    for is_first in [true, false].into_iter().take(if soles.is_some() { 2 } else { 1 }) {
+        let goals: Vec<Vec<DVec3>> = reel.each(|frame| {
+            let (figure, root) = (reel.target(frame), reel.root(frame));
+            let goal = |(index, leg): (usize, &Leg)| {
+                let (hold, length) = (holds[index][frame], figure.length(leg.target));
+                let mut wanted: f64 = footfalls.feet[index][frame].lift - hold.settle;
+                let has: f64 = match soles {
+                    Some(soles) => soles[index].height(&figure) + root.translation.y,
+                    None => lift(unlocked[frame][index], leg.ankle_heights[1], leg.balls[1]),
+                };
+                if soles.is_some() {
+                    // The source's joints only hint at its sole, which is on the floor while it is planted near it.
+                    wanted *= 1.0 - hold.weight * ramp(wanted, 0.1 * length, 0.05 * length);
+                }
+                let rise: f64 = rise(wanted, has, hold.weight, length);
+                let shift: DVec3 =
+                    if is_first { root.inverse().transform_vector3(hold.shift) } else { DVec3::ZERO };
+                let is_near_floor: bool = is_first || hold.weight == 1.0 || rise > 0.0 && has < 0.0;
+                figure.position(leg.target[2]) + shift + DVec3::Y * if is_near_floor { rise } else { 0.0 }
+            };
+            plan.legs.iter().enumerate().map(goal).collect()
+        });
+        plant(reel, footfalls, &goals, is_first && !plan.is_height_given);
     }
-    plant(reel, footfalls, &goals);
-    reel.edit(|_, figure| plan.legs.iter().for_each(|leg| bend_toes(figure, plan, leg)));
 }
 
 /// How far to raise a foot whose lift is `has`, and the source's `wanted`.
@@ -160,31 +177,6 @@ fn bridge(times: &[f64], prints: &[Option<Hold>]) -> Vec<Hold> {
     holds
 }
 
-/// Puts each ankle on its goal, in model space. The pelvis comes down where a planted foot needs it to.
-pub(super) fn plant(reel: &mut Reel, footfalls: &Footfalls, goals: &[Vec<DVec3>]) {
-    let plan = reel.plan;
-    let needs: Vec<f64> = reel.each(|frame| {
-        let figure: Figure = reel.target(frame);
-        let need = |index: usize| {
-            let limb = Limb::leg(&plan.legs[index]);
-            let (way, reach) = (figure.position(limb.joints[0]) - goals[frame][index], limb.reach(&figure));
-            let aside: f64 = way.with_y(0.0).length().min(0.8 * reach);
-            (way.y - (reach * reach - aside * aside).sqrt()).min(0.25 * reach)
-        };
-        (0..plan.legs.len())
-            .filter(|&leg| footfalls.feet[leg][frame].is_planted)
-            .map(need)
-            .fold(0.0, f64::max)
-    });
-    let dips: Vec<f64> = reel.timeline.envelope(&needs, DIP);
-    reel.edit(|frame, figure| {
-        plan.shift_body(figure, DVec3::NEG_Y * dips[frame]);
-        for (leg, &goal) in plan.legs.iter().zip(&goals[frame]) {
-            Limb::leg(leg).place(plan, figure, goal);
-        }
-    });
-}
-
 /// Into how many pieces the clip's frames must be cut for locked feet to hold between them too. A
 /// joint turns evenly from key to key, which takes the foot along an arc.
 pub(super) fn pieces_needed(reel: &Reel, footfalls: &Footfalls) -> usize {
@@ -207,15 +199,4 @@ pub(super) fn pieces_needed(reel: &Reel, footfalls: &Footfalls) -> usize {
         (held.into_iter().map(sag).fold(0.0, f64::max) / SAG).sqrt().ceil().min(room) as usize
     };
     reel.each(pieces).into_iter().max().unwrap_or(1)
-}
-
-/// Toes that the source lacks lie down on the floor as the heel rises.
-fn bend_toes(figure: &mut Figure, plan: &crate::Plan, leg: &Leg) {
-    let [None, Some(toes)] = leg.toes else { return };
-    let (stance, length) = (&plan.stances[1], figure.length(leg.target));
-    let ahead: DVec3 = stance.turn(figure, toes) * stance.facing * DVec3::Z;
-    let height: f64 = figure.position(toes).y - leg.ankle_heights[1] - leg.balls[1].y;
-    let weight: f64 = ramp(height, 0.1 * length, 0.01 * length) * ramp(ahead.y, -0.98, -0.85);
-    let level: DQuat = arc(ahead, ahead.with_y(ahead.y.max(0.0)));
-    figure.set_rotation(toes, DQuat::IDENTITY.slerp(level, weight) * figure.rotation(toes));
 }

@@ -5,13 +5,19 @@ mod balance;
 mod capsules;
 mod feet;
 mod footfalls;
+mod girth;
 mod limb;
+mod pelvis;
+mod roll;
+mod soles;
 mod touch;
 
 use capsules::Flesh;
 use footfalls::Footfalls;
+use girth::Trunk;
 use glam::DVec3;
 use sinew_source::{Character, Warning};
+use soles::Sole;
 
 use super::clip::Reel;
 use super::{Plan, RetargetOptions};
@@ -22,6 +28,9 @@ pub(super) struct Adjuster<'a> {
     finds_floor: bool,
     /// Of the source and the target, where an option needs it and both are humanoids.
     flesh: Option<[Flesh; 2]>,
+    /// The target's, if limbs are kept out of it.
+    trunk: Option<Trunk>,
+    soles: Option<Vec<Sole>>,
 }
 
 impl<'a> Adjuster<'a> {
@@ -37,18 +46,24 @@ impl<'a> Adjuster<'a> {
         if !is_upright && options.lock_feet {
             warnings.push(Warning::new("the target doesn't stand along +Y, so its feet aren't locked"));
         }
-        let needs_flesh: bool = options.keep_contacts || options.avoid_body || options.keep_balance;
+        let is_asked: bool =
+            options.keep_contacts || options.avoid_body == Some(true) || options.keep_balance;
+        let avoids_body: bool = options.avoid_body.unwrap_or(!plan.same_build && !target.meshes.is_empty());
+        let needs_flesh: bool = is_asked || avoids_body;
         let fit = || Some([Flesh::new(source, &plan.stances[0])?, Flesh::new(target, &plan.stances[1])?]);
         let flesh: Option<[Flesh; 2]> = if needs_flesh && stands { fit() } else { None };
-        if needs_flesh && flesh.is_none() {
+        if is_asked && flesh.is_none() {
             warnings
                 .push(Warning::new("contacts, the body and balance are only seen to for upright humanoids"));
-        } else if options.avoid_body && target.meshes.is_empty() {
+        } else if avoids_body && target.meshes.is_empty() {
             warnings
                 .push(Warning::new("the target has no mesh, so its limbs avoid a body of usual proportions"));
         }
         let locks_feet: bool = stands && options.lock_feet && !plan.same_build;
-        (Self { options, locks_feet, finds_floor: stands && plan.lacks_floor, flesh }, warnings)
+        let trunk: Option<Trunk> =
+            flesh.as_ref().filter(|_| avoids_body).map(|_| Trunk::new(target, &plan.stances[1]));
+        let soles: Option<Vec<Sole>> = if locks_feet { Sole::of_legs(plan, target) } else { None };
+        (Self { options, locks_feet, finds_floor: stands && plan.lacks_floor, flesh, trunk, soles }, warnings)
     }
 
     pub fn is_idle(&self) -> bool {
@@ -63,11 +78,11 @@ impl<'a> Adjuster<'a> {
             reel.edit(|_, figure| plan.shift_body(figure, DVec3::NEG_Y * footfalls.floor));
         }
         let flesh = |is_wanted: bool| self.flesh.as_ref().filter(|_| is_wanted);
-        if let Some([_, target]) = flesh(self.options.avoid_body) {
+        if let Some([_, target]) = flesh(self.trunk.is_some()) {
             avoid::part_legs(reel, target);
         }
-        if self.locks_feet || self.options.lock_feet && self.options.avoid_body {
-            feet::lock(reel, &footfalls);
+        if self.locks_feet || self.options.lock_feet && self.trunk.is_some() {
+            feet::lock(reel, &footfalls, self.soles.as_deref());
         }
         if let Some(both) = flesh(self.options.keep_balance) {
             balance::keep(reel, both, &footfalls);
@@ -76,8 +91,8 @@ impl<'a> Adjuster<'a> {
             touch::keep_on_body(reel, both);
             touch::join_hands(reel, both);
         }
-        if let Some([_, target]) = flesh(self.options.avoid_body) {
-            avoid::clear_arms(reel, target);
+        if let (Some([_, target]), Some(trunk)) = (&self.flesh, &self.trunk) {
+            avoid::clear_arms(reel, target, trunk);
             if let Some(both) = flesh(self.options.keep_contacts) {
                 touch::join_hands(reel, both);
             }

@@ -9,9 +9,9 @@ mod twins;
 pub(super) use names::by_names;
 use sinew_source::Result;
 
-use super::Found;
 use super::body::{Body, LEFT, Part};
 use super::figure::Figure;
+use super::{Found, PlanOptions};
 
 pub(super) struct Mapping {
     /// One per joint of the target.
@@ -20,15 +20,20 @@ pub(super) struct Mapping {
     pub is_left_out: Vec<bool>,
     /// Of the source and the target, if both are humanoids.
     pub bodies: Option<[Body; 2]>,
+    /// Joints of the source that are no longer offered.
+    unused: Vec<usize>,
 }
 
 impl Mapping {
-    /// `given` holds joints of the target, each with its source or with none.
-    pub fn new(source: &Figure, target: &Figure, given: &[(usize, Option<usize>)]) -> Result<Self> {
+    pub fn new(source: &Figure, target: &Figure, options: &PlanOptions) -> Result<Self> {
         let named: Vec<Option<usize>> = target.skeleton.match_joints(source.skeleton);
-        let mut mapping =
-            Self { matches: vec![None; named.len()], is_left_out: vec![false; named.len()], bodies: None };
-        for &(joint, from) in given {
+        let mut mapping = Self {
+            matches: vec![None; named.len()],
+            is_left_out: vec![false; named.len()],
+            bodies: None,
+            unused: Vec::new(),
+        };
+        for &(joint, from) in &options.map {
             (mapping.matches[joint], mapping.is_left_out[joint]) =
                 (from.map(|it| (it, Found::Given)), from.is_none());
         }
@@ -41,6 +46,7 @@ impl Mapping {
             mapping.offer_all(&twins, &named);
         } else if is_humanoid == [true; 2] {
             let how: Found = if found[0].1 == found[1].1 { found[0].1 } else { Found::Shape };
+            mapping.unused = options.unused.clone().unwrap_or_default();
             mapping.match_parts([source, target], bodies, how);
         } else if !is_given {
             let is_matched: bool =
@@ -69,7 +75,7 @@ impl Mapping {
 
     /// Matches two joints, unless the target's is settled already.
     fn offer(&mut self, joint: usize, source: usize, found: Found) {
-        if !self.is_left_out[joint] {
+        if !self.is_left_out[joint] && !self.unused.contains(&source) {
             self.matches[joint].get_or_insert((source, found));
         }
     }
@@ -130,7 +136,7 @@ impl Mapping {
 }
 
 /// By names, or else by shape where that agrees with what the names did give.
-fn identify(figure: &Figure) -> (Body, Found) {
+pub(super) fn identify(figure: &Figure) -> (Body, Found) {
     let named: Body = by_names(figure);
     let agrees = |shaped: &Body| {
         let mut limbs = named.joints.iter().filter(|((part, _), _)| {

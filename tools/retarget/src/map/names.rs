@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use sinew_source::Skeleton;
-use sinew_source::names::{Name, Word};
+use sinew_source::names::{Name, Word, has_word};
 
 use super::geometry;
 use crate::body::{Body, LEFT, Part, RIGHT, SIDES};
@@ -95,12 +95,24 @@ impl<'a> Names<'a> {
         let Some(arm) = middle.map(|middle| self.below(middle)) else { return };
         for finger in 0..5 {
             let next = |among: &[usize]| self.first(among, &[Word::Finger(finger)], Some(side));
-            let joints: Vec<usize> = std::iter::successors(next(&arm), |&it| next(&self.below(it))).collect();
+            let mut joints: Vec<usize> =
+                std::iter::successors(next(&arm), |&it| next(&self.below(it))).collect();
+            if joints.len() > 3 && self.is_in_palm(&joints) {
+                joints.remove(0);
+            }
             // Captures have a lone joint for all the fingers, which would bend only one.
             for (place, &joint) in joints.iter().enumerate().take(if joints.len() > 1 { 3 } else { 0 }) {
                 body.set(Part::Finger(finger, place), side, Some(joint));
             }
         }
+    }
+
+    /// Whether the first of a finger's `joints` is its metacarpal: it is named as a base, or lies nearer to the wrist
+    /// than to the next.
+    fn is_in_palm(&self, joints: &[usize]) -> bool {
+        let is_thumb: bool = self.names[joints[0]].word == Some(Word::Finger(0));
+        has_word(self.figure.name(joints[0]), &["root", "base"])
+            || !is_thumb && self.figure.bone(joints[0]).length() < self.figure.distance(joints[0], joints[1])
     }
 
     fn leg(&self, side: usize, body: &mut Body) {

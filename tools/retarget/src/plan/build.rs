@@ -60,8 +60,11 @@ impl Plan {
                     scale: draft.mapping.source(joint).map(|it| draft.scale_rule(joint, it)),
                 }
             });
+        let mut joints: Vec<JointPlan> = joints.collect();
+        draft.retouch(&mut joints);
         Ok(Self {
-            joints: joints.collect(),
+            joints,
+            is_height_given: options.offsets.iter().any(|it| it.joint == draft.pelvis && it.shift.y != 0.0),
             curves: curves::match_curves(source, target, &options.curves),
             lacks_floor: !(draft.stances[0].is_on_floor || draft.same_build || options.floor.is_some()),
             given_floor: draft.ratio * options.floor.unwrap_or(0.0),
@@ -69,7 +72,7 @@ impl Plan {
             turn: draft.turn,
             ratio: draft.ratio,
             pelvis: draft.pelvis,
-            same_build: draft.same_build,
+            same_build: draft.same_build && options.offsets.is_empty(),
             legs: draft.legs,
             stances: draft.stances,
         })
@@ -87,6 +90,7 @@ impl Plan {
             same_build: false,
             lacks_floor: false,
             given_floor: 0.0,
+            is_height_given: false,
             stances: [source, target].map(|it| Stance::plain(&Figure::new(it, it.rest_pose().joints))),
             attachments: Vec::new(),
         }
@@ -95,7 +99,7 @@ impl Plan {
 
 impl<'a> Draft<'a> {
     fn new(source: &'a Figure<'a>, target: &'a Figure<'a>, options: &'a PlanOptions) -> Result<Self> {
-        let mut mapping = Mapping::new(source, target, &options.map)?;
+        let mut mapping = Mapping::new(source, target, options)?;
         let mut stances: [Stance; 2] = match mapping.bodies.take() {
             Some([from, to]) => {
                 [Stance::humanoid(source, from, options.align), Stance::humanoid(target, to, options.align)]

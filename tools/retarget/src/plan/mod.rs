@@ -4,6 +4,7 @@ mod build;
 mod chains;
 mod curves;
 mod legs;
+mod retouch;
 mod travel;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
@@ -36,6 +37,8 @@ pub struct Plan {
     pub(super) lacks_floor: bool,
     /// The height that the options give it, in the target's units.
     pub(super) given_floor: f64,
+    /// Whether an offset sets the height of the pelvis, which locking feet then leaves alone.
+    pub(super) is_height_given: bool,
     /// Of the source and of the target.
     pub(super) stances: [Stance; 2],
     /// Joints that don't hang from what carries them, each after its carrier.
@@ -78,6 +81,8 @@ pub enum Found {
     Shape,
     /// By its place along the chain between two matched joints.
     Chain,
+    /// It has no source of its own, and keeps a pose under a joint that has: a relaxed finger, or one with an offset.
+    Posed,
 }
 
 /// Where a joint is put.

@@ -111,7 +111,8 @@ pub fn rest_matrices(mesh: &Mesh, model: &[DAffine3]) -> Vec<DAffine3> {
     (0..mesh.positions.len()).map(|vertex| mesh.blend(vertex, &palette)).collect()
 }
 
-pub(crate) fn rest_positions(mesh: &Mesh, model: &[DAffine3]) -> Vec<DVec3> {
+/// Where the vertices of `mesh` are with the joints at `model`.
+pub fn rest_positions(mesh: &Mesh, model: &[DAffine3]) -> Vec<DVec3> {
     rest_matrices(mesh, model)
         .iter()
         .zip(&mesh.positions)

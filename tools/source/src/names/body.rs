@@ -78,25 +78,34 @@ pub struct Name {
 impl Name {
     /// Reads one name by itself.
     pub fn read(name: &str) -> Self {
-        Self::read_counting(name, 0)
+        Self::read_counting(name, 0, false)
     }
 
     /// Reads the names of one skeleton, which together tell whether it numbers its thumbs 0 or 1.
     pub fn read_all<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<Self> {
-        let numbers: Vec<usize> = names.clone().filter_map(|name| finger_number(&tokens(name))).collect();
-        let thumb = usize::from(numbers.contains(&5) && !numbers.contains(&0));
-        names.map(|name| Self::read_counting(name, thumb)).collect()
+        let numbers = |padded: bool| {
+            Vec::from_iter(names.clone().filter_map(|name| finger_number(&tokens(name), padded)))
+        };
+        // Biped's `Finger01` is the thumb's second joint, and comes with a `Finger0`.
+        let is_padded: bool =
+            numbers(false).iter().all(|&it| it == 0) && numbers(true).iter().any(|&it| it > 2);
+        let numbers: Vec<usize> = numbers(is_padded);
+        let thumb = usize::from(
+            !numbers.contains(&0) && !names.clone().any(|name| tokens(name).iter().any(|it| it == "thumb")),
+        );
+        names.map(|name| Self::read_counting(name, thumb, is_padded)).collect()
     }
 
-    fn read_counting(name: &str, thumb: usize) -> Self {
+    fn read_counting(name: &str, thumb: usize, is_padded: bool) -> Self {
         let mut tokens: Vec<String> = tokens(name);
         let side: Option<usize> = take_side(&mut tokens);
         let has = |words: &[&str]| tokens.iter().any(|token| words.contains(&token.as_str()));
         let is_control: bool = has(CONTROLS);
         let is_helper: bool = is_control || has(HELPERS);
         // Rigs that name a finger's segments, as Rokoko's do, number the thumb 1.
-        let thumb: usize = if has(SEGMENTS) && finger_number(&tokens) != Some(0) { 1 } else { thumb };
-        let word: Option<Word> = match finger(&tokens, thumb).filter(|_| side.is_some()) {
+        let thumb: usize =
+            if has(SEGMENTS) && finger_number(&tokens, is_padded) != Some(0) { 1 } else { thumb };
+        let word: Option<Word> = match finger(&tokens, thumb, is_padded).filter(|_| side.is_some()) {
             Some(finger) => (finger == 0 || !has(IN_THE_PALM)).then_some(Word::Finger(finger)),
             None => longest_word(&tokens),
         };
@@ -132,15 +141,17 @@ fn take_side(tokens: &mut Vec<String>) -> Option<usize> {
 }
 
 /// By its word, or by its number, given that of the thumb.
-fn finger(tokens: &[String], thumb: usize) -> Option<usize> {
+fn finger(tokens: &[String], thumb: usize, is_padded: bool) -> Option<usize> {
     let by_word = tokens.iter().rev().find_map(|it| FINGERS.iter().position(|words| words.contains(&&**it)));
-    by_word.or_else(|| finger_number(tokens)?.checked_sub(thumb).filter(|&finger| finger < FINGERS.len()))
+    by_word.or_else(|| {
+        finger_number(tokens, is_padded)?.checked_sub(thumb).filter(|&finger| finger < FINGERS.len())
+    })
 }
 
-/// The first digit only: Biped's `Finger12` is the third joint of finger 1.
-fn finger_number(tokens: &[String]) -> Option<usize> {
+/// The first digit only, after any padding: Biped's `Finger12` is the third joint of finger 1.
+fn finger_number(tokens: &[String], is_padded: bool) -> Option<usize> {
     let number: &str = &tokens.windows(2).find(|pair| pair[0] == "finger")?[1];
-    Some(number.chars().next()?.to_digit(10)? as usize)
+    Some(number.chars().nth(usize::from(is_padded))?.to_digit(10)? as usize)
 }
 
 /// Two tokens together say more than one: `fore` and `arm`. The last wins, since prefixes name the character.

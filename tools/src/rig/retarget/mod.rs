@@ -105,7 +105,7 @@ fn carry(
             plan: plan_options(table, &source, &rig.character)?,
             lock_feet: switch("lock_feet", true)?,
             keep_contacts: switch("keep_contacts", false)?,
-            avoid_body: switch("avoid_body", false)?,
+            avoid_body: table.read("avoid_body", Value::bool)?,
             keep_balance: switch("keep_balance", false)?,
         };
         change(&mut options);

@@ -1,7 +1,9 @@
 //! The keys that override how two skeletons are matched.
 
+use glam::{DQuat, DVec3, EulerRot};
+
 use crate::Result;
-use crate::retarget::{PlanOptions, bind_pose, standing_pose};
+use crate::retarget::{JointOffset, PlanOptions, bind_pose};
 use crate::rig::moments::{self, Clock};
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Character, Clip, Skeleton, Transform};
@@ -10,7 +12,7 @@ use crate::source::{Character, Clip, Skeleton, Transform};
 #[rustfmt::skip]
 pub(crate) const PLAN_KEYS: &[&str] = &[
     "map", "curves", "source_pose", "target_pose", "align",
-    "pelvis", "carriers", "legs", "translate", "turn", "ratio", "floor",
+    "pelvis", "carriers", "legs", "translate", "turn", "ratio", "floor", "offsets",
 ];
 
 /// The characters' clips are the takes that a pose may be named from.
@@ -18,11 +20,11 @@ pub(crate) fn plan_options(table: &Table, source: &Character, target: &Character
     let (from, to) = (&source.skeleton, &target.skeleton);
     let joints = |skeleton: &Skeleton| Vec::from_iter(skeleton.joints.iter().map(|it| it.name.clone()));
     let curves = |skeleton: &Skeleton| Vec::from_iter(skeleton.curves.iter().map(|it| it.name.clone()));
-    Ok(PlanOptions {
+    let options = PlanOptions {
         map: pairs(table.entries("map")?, "joint", &joints(from), &joints(to))?,
         curves: pairs(table.entries("curves")?, "curve", &curves(from), &curves(to))?,
-        source_pose: table.read("source_pose", |it| pose(it, source))?.or_else(|| standing_pose(source)),
-        target_pose: table.read("target_pose", |it| pose(it, target))?.or_else(|| standing_pose(target)),
+        source_pose: table.read("source_pose", |it| pose(it, source))?,
+        target_pose: table.read("target_pose", |it| pose(it, target))?,
         align: table.read("align", Value::bool)?.unwrap_or(true),
         pelvis: table.read("pelvis", |name| name.joint(to))?,
         carriers: table.read("carriers", |names| names.joints(to))?,
@@ -31,7 +33,33 @@ pub(crate) fn plan_options(table: &Table, source: &Character, target: &Character
         turn: table.read("turn", Value::degrees)?,
         ratio: table.read("ratio", Value::positive)?,
         floor: table.read("floor", Value::number)?,
-    })
+        offsets: offsets(table.entries("offsets")?, to)?,
+        unused: None,
+    };
+    Ok(options.completed(source, target))
+}
+
+/// Each key names joints of the target, and its value is a turn, or a table of a `turn` and a `shift`.
+fn offsets(entries: &[(Value, Value)], skeleton: &Skeleton) -> Result<Vec<JointOffset>> {
+    let rotation = |value: &Value| {
+        let [x, y, z] = value.numbers()?.map(f64::to_radians);
+        Ok(DQuat::from_euler(EulerRot::ZYX, z, y, x))
+    };
+    let mut offsets: Vec<JointOffset> = Vec::new();
+    for (key, value) in entries {
+        let joints: Vec<usize> = key.joints(skeleton)?;
+        let (turn, shift) = if matches!(value.kind(), Kind::Table(_)) {
+            let table: Table = value.table(&["turn", "shift"])?;
+            (
+                table.read("turn", rotation)?.unwrap_or_default(),
+                table.read("shift", Value::vec3)?.unwrap_or_default(),
+            )
+        } else {
+            (rotation(value)?, DVec3::ZERO)
+        };
+        offsets.extend(joints.into_iter().map(|joint| JointOffset { joint, turn, shift }));
+    }
+    Ok(offsets)
 }
 
 /// Each key names something of the target, and its value something of the source, or is `false`.
