@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
 use sinew_source::Result;
 
 use super::camera::{Camera, View};
+use super::ground::Floor;
 use super::{Canvas, Caption, Figure, ground, theme};
 
 const SIZE: Vec2 = vec2(1600.0, 900.0);
@@ -29,7 +30,8 @@ pub fn crowd(bodies: &[(&Figure, &[Affine3A])], front: Vec3, caption: Caption<'_
             theme::HAZE.lerp(theme::GROUND, (y - horizon) / (SIZE.y - horizon))
         }
     });
-    ground::draw_grid(&mut canvas, &camera, front, 12.0 * size, ground::round_spacing(size / 2.0));
+    let floor = Floor { size, ..Floor::default() };
+    floor.draw_grid(&mut canvas, &camera, front, 12.0 * size, ground::round_spacing(size / 2.0));
 
     let distance = |pose: &[Affine3A]| (camera.eye.z - pose[0].translation.z) / size;
     let mut members: Vec<(&Figure, &[Affine3A])> = Vec::new();
@@ -42,10 +44,10 @@ pub fn crowd(bodies: &[(&Figure, &[Affine3A])], front: Vec3, caption: Caption<'_
         Some((haze, camera.project(pose[0].translation.into())?.scale, figure, pose))
     });
     for (haze, scale, figure, pose) in members.clone().filter(|member| member.0 < 0.5) {
-        figure.posed(pose, &[], scale).draw_shadow(&mut canvas, &camera, 0.0, 0.8 - 1.6 * haze);
+        figure.posed(pose, &[], scale).draw_shadow(&mut canvas, &camera, floor, 0.8 - 1.6 * haze);
     }
     for (haze, scale, figure, pose) in members {
-        figure.posed(pose, &[], scale).draw(&mut canvas, &camera, haze);
+        figure.posed(pose, &[], scale).draw(&mut canvas, &camera, haze, None);
     }
     canvas.rectangle(Vec2::ZERO, SIZE.with_y(Caption::HEIGHT as f32), theme::PAGE.with_w(0.4));
     caption.draw(&mut canvas);

@@ -11,6 +11,7 @@ use super::bones::Bone;
 use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
 use super::dynamics::{Overlay, Simulated};
+use super::ground::{Floor, Terrain};
 use super::sockets::Sockets;
 use super::surface::Surface;
 use super::theme::{self, Color};
@@ -34,6 +35,9 @@ pub struct Figure<'m> {
     joint_count: usize,
     /// The longest side of the body's box at rest.
     pub(super) size: f32,
+    pub(super) terrain: Terrain,
+    /// What a frame's company is drawn as, if not as this.
+    pub(super) partner: Option<Box<Self>>,
 }
 
 /// A figure in one pose.
@@ -62,6 +66,8 @@ impl<'m> Figure<'m> {
             bones: anatomy.bones(),
             joint_count: anatomy.joint_count(),
             size: anatomy.size,
+            terrain: Terrain::Flat,
+            partner: None,
         }
     }
 
@@ -96,6 +102,41 @@ impl<'m> Figure<'m> {
         self.surface.drape(pack);
         self.overlay.show_links(pack, |mesh| self.surface.place_of(pack, mesh).is_some());
         self
+    }
+
+    /// Gives the meshes so far the textures and vertex colours of the `sources` that they were baked from.
+    #[must_use]
+    pub fn with_looks(mut self, sources: &[sinew_source::Mesh]) -> Self {
+        self.surface.dress(sources);
+        self
+    }
+
+    /// Stands it on other ground than a level floor.
+    #[must_use]
+    pub fn on(self, terrain: Terrain) -> Self {
+        Self { terrain, ..self }
+    }
+
+    /// For poses that are `factor` times as large.
+    pub(super) fn scaled(mut self, factor: f32) -> Self {
+        self.bones.iter_mut().for_each(|bone| bone.radii = bone.radii.map(|radius| radius * factor));
+        Self { size: self.size * factor, ..self }
+    }
+
+    pub(super) fn floor(&self, level: f32) -> Floor {
+        Floor { terrain: self.terrain, size: self.size, level }
+    }
+
+    /// From the middle of its right bones to that of its left ones, and the middle of all.
+    pub(super) fn across_and_middle(&self, pose: &[Affine3A]) -> [Vec3; 2] {
+        let middle = |keep: &dyn Fn(Side) -> bool| {
+            let bones = self.bones.iter().filter(|bone| keep(bone.side));
+            bones.clone().map(|bone| bone.place(pose)[0]).sum::<Vec3>() / bones.count().max(1) as f32
+        };
+        [
+            middle(&|side| matches!(side, Side::Left)) - middle(&|side| matches!(side, Side::Right)),
+            middle(&|_| true),
+        ]
     }
 
     /// Draws the sockets of `pack` over it.
@@ -153,9 +194,12 @@ impl Posed<'_> {
             .filter(|(centre, _)| centre.is_finite())
     }
 
-    /// Casts the figure on the plane at `height`.
-    pub(super) fn draw_shadow(&self, canvas: &mut Canvas, camera: &Camera, height: f32, opacity: f32) {
-        let (pose, cast) = (self.pose, |point: Vec3| point + SHADOW_SLANT * (point.y - height));
+    pub(super) fn draw_shadow(&self, canvas: &mut Canvas, camera: &Camera, floor: Floor, opacity: f32) {
+        let cast = |point: Vec3| {
+            let place: Vec3 = point + SHADOW_SLANT * (point.y - floor.height(point));
+            place.with_y(floor.height(place))
+        };
+        let pose: &[Affine3A] = self.pose;
         if !self.points.is_empty() {
             let outline = self.points.iter().map(|point| cast(point[0]));
             return self.surface.draw_flat(canvas, camera, outline, theme::SHADOW.with_w(opacity));
@@ -167,12 +211,12 @@ impl Posed<'_> {
         canvas.capsules(shapes, theme::SHADOW.with_w(opacity));
     }
 
-    /// `haze`, from 0 to 1, fades the figure into the distance.
-    pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, haze: f32) {
+    /// `haze`, from 0 to 1, fades the figure into the distance. What is under the `floor` is drawn red.
+    pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, haze: f32, floor: Option<Floor>) {
         if self.points.is_empty() {
             self.draw_bones(canvas, camera, haze);
         } else {
-            self.surface.draw(canvas, camera, &self.points, haze);
+            self.surface.draw(canvas, camera, &self.points, haze, floor);
         }
         if let Some((overlay, simulated)) = self.overlay {
             overlay.draw(canvas, camera, self.pose, simulated);

@@ -2,6 +2,7 @@
 //! another renderer.
 
 mod anatomy;
+mod beside;
 mod bones;
 mod camera;
 mod canvas;
@@ -12,6 +13,8 @@ mod figure;
 mod font;
 mod gif;
 mod ground;
+mod paint;
+mod performance;
 mod raster;
 mod rehearsal;
 mod sheet;
@@ -20,10 +23,13 @@ mod surface;
 mod theme;
 mod trail;
 
+pub use beside::set_beside;
 pub use chart::{Chart, charts};
 pub use crowd::in_view;
 pub use figure::Figure;
 pub use gif::to_gif;
+pub use ground::Terrain;
+pub use performance::Performance;
 pub use rehearsal::Rehearsal;
 pub use sheet::animation;
 // For the tests. Users have `sinew render`.

@@ -28,8 +28,14 @@ pub(super) struct Raster {
 }
 
 impl Raster {
-    /// Draws `triangles`, each three of `points`, from either side.
-    pub(super) fn new(canvas: &Canvas, points: &[Option<Projected>], triangles: &[[u32; 3]]) -> Self {
+    /// Draws `triangles`, each three of `points`, from either side. `is_there` takes a triangle and the weights of
+    /// its corners, and is false in a cut-out.
+    pub(super) fn new(
+        canvas: &Canvas,
+        points: &[Option<Projected>],
+        triangles: &[[u32; 3]],
+        is_there: impl Fn(usize, Vec3) -> bool,
+    ) -> Self {
         let pixels = || points.iter().flatten().map(|point| point.pixel);
         let whole = Vec2::new(canvas.size().0 as f32, canvas.size().1 as f32);
         let low: Vec2 = pixels().fold(whole, Vec2::min).floor().max(Vec2::ZERO);
@@ -43,13 +49,19 @@ impl Raster {
         for (triangle, index) in triangles.iter().zip(0..) {
             if let [Some(a), Some(b), Some(c)] = triangle.map(|corner| points[corner as usize]) {
                 let corners = [a, b, c].map(|point| (point.pixel - low) * SAMPLES as f32 - 0.5);
-                raster.fill(index, corners, vec3(a.scale, b.scale, c.scale));
+                raster.fill(index, corners, vec3(a.scale, b.scale, c.scale), &is_there);
             }
         }
         raster
     }
 
-    fn fill(&mut self, triangle: u32, [a, b, c]: [Vec2; 3], nearness: Vec3) {
+    fn fill(
+        &mut self,
+        triangle: u32,
+        [a, b, c]: [Vec2; 3],
+        nearness: Vec3,
+        is_there: impl Fn(usize, Vec3) -> bool,
+    ) {
         /// Keeps a sample on a shared edge from falling between its two triangles.
         const OVERLAP: f32 = -1e-5;
         let area: f32 = (b - a).perp_dot(c - a);
@@ -60,7 +72,10 @@ impl Raster {
                 let weights = Vec2::new(offset.perp_dot(c - a), (b - a).perp_dot(offset)) / area;
                 let all: Vec3 = vec3(1.0 - weights.element_sum(), weights.x, weights.y);
                 let hit: &mut Hit = &mut self.hits[y * self.size[0] + x];
-                if all.cmpge(Vec3::splat(OVERLAP)).all() && all.dot(nearness) > hit.nearness {
+                if all.cmpge(Vec3::splat(OVERLAP)).all()
+                    && all.dot(nearness) > hit.nearness
+                    && is_there(triangle as usize, all)
+                {
                     *hit = Hit { nearness: all.dot(nearness), triangle, weights };
                 }
             }

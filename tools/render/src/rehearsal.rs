@@ -53,10 +53,10 @@ impl Rehearsal<'_> {
             let points =
                 (0..self.pack.simulations().len()).map(|it| Ok(kernels.points(&state, it)?.to_vec()));
             frames.push(Frame {
-                label: String::new(),
                 pose: model.into_iter().map(Affine3A::from).collect(),
                 curves: pose.curves(skeleton)?.to_vec(),
                 simulated: Simulated { points: points.collect::<Result<_>>()?, ..Simulated::default() },
+                ..Frame::default()
             });
             before = time;
         }

@@ -5,7 +5,9 @@ use rayon::prelude::*;
 use sinew_source::{Error, Result};
 
 use super::camera::{Camera, View};
+use super::canvas::Capsule;
 use super::figure::Posed;
+use super::ground::{Floor, Terrain};
 use super::{Canvas, Caption, Figure, Simulated, ground, theme};
 
 const GUTTER: u32 = 6;
@@ -23,11 +25,31 @@ pub struct Frame {
     pub curves: Vec<f32>,
     /// Its cloth and mass-spring systems.
     pub simulated: Simulated,
+    /// Where each particle is, and the share of its life that is left.
+    pub particles: Vec<(Vec3, f32)>,
+    /// Other characters in the same picture.
+    pub company: Vec<Self>,
 }
 
 impl Frame {
-    fn of<'p>(&'p self, figure: &'p Figure) -> Posed<'p> {
+    pub(super) fn of<'p>(&'p self, figure: &'p Figure) -> Posed<'p> {
         figure.posed_with(&self.pose, &self.curves, Some(&self.simulated), f32::INFINITY)
+    }
+
+    fn everyone<'p>(&'p self, figure: &'p Figure) -> Vec<Posed<'p>> {
+        let partner: &Figure = figure.partner.as_deref().unwrap_or(figure);
+        [self.of(figure)].into_iter().chain(self.company.iter().map(|it| it.of(partner))).collect()
+    }
+
+    fn bounds(&self, figure: &Figure, place: impl Fn(Vec3) -> Vec3) -> Bounds {
+        let everyone: Vec<Posed> = self.everyone(figure);
+        Bounds::of(everyone.iter().flat_map(Posed::spheres).map(|(centre, radius)| (place(centre), radius)))
+    }
+
+    /// Puts it, with what it simulates, in another space.
+    pub fn transform(&mut self, by: Affine3A) {
+        self.pose.iter_mut().chain([&mut self.simulated.transform]).for_each(|matrix| *matrix = by * *matrix);
+        self.particles.iter_mut().for_each(|(place, _)| *place = by.transform_point3(*place));
     }
 }
 
@@ -95,6 +117,7 @@ struct Framing<'f> {
     figure: &'f Figure<'f>,
     frames: &'f [Frame],
     view: View,
+    floor: Floor,
     /// For each frame, the point on the ground that the camera is fixed to.
     anchors: Vec<Vec3>,
     /// All the poses, each from its anchor, in the view's axes.
@@ -103,25 +126,25 @@ struct Framing<'f> {
 
 impl<'f> Framing<'f> {
     fn new(figure: &'f Figure<'f>, frames: &'f [Frame], view: View) -> Self {
-        let each: Vec<Bounds> = frames.iter().map(|frame| Bounds::of(frame.of(figure).spheres())).collect();
+        let each: Vec<Bounds> = frames.par_iter().map(|frame| frame.bounds(figure, |it| it)).collect();
         let lowest: f32 = each.iter().map(|bounds| bounds.low.y).fold(f32::INFINITY, f32::min);
         // Most rigs stand on y = 0. For the rest, the lowest point is the best guess.
-        let floor: f32 = if (-0.1..0.5).contains(&(lowest / figure.size)) { 0.0 } else { lowest };
-        let path = Bounds::of(each.iter().map(|bounds| (bounds.centre().with_y(floor), 0.0)));
+        let is_usual: bool = (-0.2..0.5).contains(&(lowest / figure.size)) || figure.terrain != Terrain::Flat;
+        let floor: Floor = figure.floor(if is_usual { 0.0 } else { lowest });
+        let path = Bounds::of(each.iter().map(|bounds| (floor.under(bounds.centre()), 0.0)));
         let travels: bool = path.size().max_element() > 0.5 * figure.size;
-        let anchor = |bounds: &Bounds| if travels { bounds.centre().with_y(floor) } else { path.centre() };
+        let anchor = |bounds: &Bounds| if travels { floor.under(bounds.centre()) } else { path.centre() };
         let anchors: Vec<Vec3> = each.iter().map(anchor).collect();
         let to_view: Mat3 = view.axes().transpose();
         let spheres = frames.iter().zip(&anchors).flat_map(|(frame, &anchor)| {
-            let seen = Bounds::of(
-                frame.of(figure).spheres().map(|(centre, radius)| (to_view * (centre - anchor), radius)),
-            );
+            let seen: Bounds = frame.bounds(figure, |centre| to_view * (centre - anchor));
             [(seen.low, 0.0), (seen.high, 0.0)]
         });
         Self {
             figure,
             frames,
             view,
+            floor,
             seen: Bounds::of(spheres.chain([(Vec3::ZERO, 0.08 * figure.size)])),
             anchors,
         }
@@ -140,11 +163,32 @@ impl<'f> Framing<'f> {
         let draw = |(frame, &anchor): (&Frame, &Vec3)| {
             let mut canvas = Canvas::new(cell.x as u32, cell.y as u32, theme::SKY)?;
             canvas.shade_rows(|y| theme::SKY.lerp(theme::GROUND, y / cell.y));
-            let (camera, posed) = (self.camera(anchor, cell), frame.of(self.figure));
-            ground::draw_grid(&mut canvas, &camera, anchor, 0.8 * self.size(), self.spacing());
-            posed.draw_shadow(&mut canvas, &camera, anchor.y, 0.75);
-            posed.draw(&mut canvas, &camera, 0.0);
+            let (camera, mut everyone) = (self.camera(anchor, cell), frame.everyone(self.figure));
+            let depth: f32 =
+                everyone[0].spheres().map(|(centre, _)| self.floor.depth(centre)).fold(0.0, f32::max);
+            let distance = |posed: &Posed| posed.spheres().next().map_or(0.0, |it| it.0.distance(camera.eye));
+            everyone.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+            self.floor.draw_grid(&mut canvas, &camera, anchor, 0.8 * self.size(), self.spacing());
+            everyone.iter().for_each(|posed| posed.draw_shadow(&mut canvas, &camera, self.floor, 0.75));
+            everyone.iter().for_each(|posed| posed.draw(&mut canvas, &camera, 0.0, Some(self.floor)));
+            for (at, life) in
+                frame.particles.iter().filter_map(|&(place, life)| Some((camera.project(place)?, life)))
+            {
+                let dot = Capsule {
+                    ends: [at.pixel; 2],
+                    radii: [(0.008 * self.figure.size * at.scale).max(1.0); 2],
+                };
+                canvas.capsules([dot], theme::PARTICLE.with_w(0.25 + 0.7 * life.clamp(0.0, 1.0)));
+            }
             canvas.text(&frame.label, vec2(12.0, 22.0), 10.5, theme::FAINT_TEXT);
+            if depth > 0.0 {
+                canvas.text(
+                    &format!("{:.1} cm under", 100.0 * depth),
+                    vec2(12.0, cell.y - 10.0),
+                    10.5,
+                    theme::SUNK,
+                );
+            }
             Ok(canvas)
         };
         self.frames.par_iter().zip(&self.anchors).map(draw).collect()

@@ -1,6 +1,6 @@
 //! Meshes, deformed by the runtime and shaded.
 
-use glam::{Affine3A, Vec3, vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec4, vec3};
 use sinew_bake::evaluate::{Point, drape};
 use sinew_runtime::{Matrix3x4, Mesh, Pack, Simulation};
 use sinew_source::{Error, Result};
@@ -8,6 +8,8 @@ use sinew_source::{Error, Result};
 use super::camera::{Camera, Projected};
 use super::canvas::Canvas;
 use super::dynamics::Simulated;
+use super::ground::Floor;
+use super::paint::{Images, Paint};
 use super::raster::Raster;
 use super::theme::{self, Color};
 
@@ -18,10 +20,24 @@ pub(super) struct Surface<'a> {
     /// For each mesh, the simulation that moves it, with its index.
     cloths: Vec<Option<(usize, Simulation<'a>)>>,
     triangles: Vec<[u32; 3]>,
-    /// For each triangle, the place of its mesh.
+    /// For each triangle, the place of its part.
     owners: Vec<usize>,
-    /// Of each triangle, in linear light.
-    colors: Vec<Vec3>,
+    parts: Vec<Part>,
+    /// For each vertex.
+    uvs: Vec<[Vec2; 2]>,
+    /// For each vertex, in linear light.
+    tints: Vec<Vec3>,
+}
+
+/// The triangles of one material.
+#[derive(Clone)]
+struct Part {
+    /// Its place.
+    mesh: usize,
+    /// In linear light.
+    color: Vec3,
+    paint: Option<Paint>,
+    is_two_sided: bool,
 }
 
 impl<'a> Surface<'a> {
@@ -34,12 +50,49 @@ impl<'a> Surface<'a> {
                 surface
                     .triangles
                     .extend(triangles.iter().map(|triangle| triangle.map(|index| index + first)));
-                surface.colors.resize(surface.triangles.len(), Vec3::from_slice(&primitive.base_color));
+                surface.owners.resize(surface.triangles.len(), surface.parts.len());
+                let color = Vec3::from_slice(&primitive.base_color);
+                surface.parts.push(Part { mesh: place, color, paint: None, is_two_sided: false });
             }
-            surface.owners.resize(surface.triangles.len(), place);
+            surface.uvs.extend(mesh.vertices().iter().map(|vertex| [Vec2::from(vertex.uv); 2]));
             first += mesh.vertex_count() as u32;
         }
-        Ok(Self { cloths: vec![None; meshes.len()], meshes, ..surface })
+        Ok(Self {
+            cloths: vec![None; meshes.len()],
+            meshes,
+            tints: vec![Vec3::ONE; first as usize],
+            ..surface
+        })
+    }
+
+    /// Takes the looks of the `sources` that its meshes were baked from.
+    pub(super) fn dress(&mut self, sources: &[sinew_source::Mesh]) {
+        let (mut images, mut first) = (Images::default(), 0);
+        for (place, mesh) in self.meshes.iter().enumerate() {
+            let vertices = first..first + mesh.vertex_count();
+            first = vertices.end;
+            let Some(look) = sources.iter().find(|it| it.name == mesh.name()).map(|it| &it.look) else {
+                continue;
+            };
+            for (part, material) in self.parts.iter_mut().filter(|it| it.mesh == place).zip(&look.materials) {
+                part.paint = material.as_ref().and_then(|material| images.paint(material));
+                part.is_two_sided = material.as_ref().is_some_and(|it| it.gltf["doubleSided"] == true);
+            }
+            self.uvs[vertices.clone()]
+                .iter_mut()
+                .zip(&look.second_uvs)
+                .for_each(|(uvs, uv)| uvs[1] = uv.as_vec2());
+            self.tints[vertices]
+                .iter_mut()
+                .zip(&look.colors)
+                .for_each(|(tint, color)| *tint = color.truncate().as_vec3());
+        }
+    }
+
+    fn texel(&self, paint: &Paint, triangle: usize, weights: Vec3) -> Vec4 {
+        let [a, b, c] =
+            self.triangles[triangle].map(|it| self.uvs[it as usize][usize::from(paint.uses_second_uvs)]);
+        paint.at(a * weights.x + b * weights.y + c * weights.z)
     }
 
     /// Where mesh number `mesh` of `pack` is among these.
@@ -80,7 +133,15 @@ impl<'a> Surface<'a> {
 
     fn raster(&self, canvas: &Canvas, camera: &Camera, positions: impl Iterator<Item = Vec3>) -> Raster {
         let points: Vec<Option<Projected>> = positions.map(|position| camera.project(position)).collect();
-        Raster::new(canvas, &points, if points.is_empty() { &[] } else { &self.triangles })
+        Raster::new(
+            canvas,
+            &points,
+            if points.is_empty() { &[] } else { &self.triangles },
+            |triangle, weights| {
+                let cut_out = self.parts[self.owners[triangle]].paint.as_ref().filter(|it| it.cutoff > 0.0);
+                cut_out.is_none_or(|paint| self.texel(paint, triangle, weights).w >= paint.cutoff)
+            },
+        )
     }
 
     /// Fills the outline of `positions` with one colour.
@@ -94,17 +155,37 @@ impl<'a> Surface<'a> {
         self.raster(canvas, camera, positions).paint(canvas, |_, _| color);
     }
 
-    pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, points: &[Point], haze: f32) {
+    /// What is under the `floor` is drawn red.
+    pub(super) fn draw(
+        &self,
+        canvas: &mut Canvas,
+        camera: &Camera,
+        points: &[Point],
+        haze: f32,
+        floor: Option<Floor>,
+    ) {
         self.raster(canvas, camera, points.iter().map(|point| point[0])).paint(
             canvas,
             |triangle, weights| {
-                let [a, b, c] = self.triangles[triangle].map(|corner| points[corner as usize][1]);
-                let normal: Vec3 =
-                    camera.direction(a * weights.x + b * weights.y + c * weights.z).normalize_or(Vec3::Z);
+                let blend = |of: &dyn Fn(usize) -> Vec3| {
+                    let [a, b, c] = self.triangles[triangle].map(|corner| of(corner as usize));
+                    a * weights.x + b * weights.y + c * weights.z
+                };
+                let part: &Part = &self.parts[self.owners[triangle]];
+                let normal: Vec3 = camera.direction(blend(&|it| points[it][1])).normalize_or(Vec3::Z);
                 // Cloth is one layer, seen from both sides.
-                let is_back: bool = normal.z < 0.0 && self.cloths[self.owners[triangle]].is_some();
-                let normal: Vec3 = if is_back { -normal } else { normal };
-                lit(self.colors[triangle], normal).extend(1.0).lerp(theme::HAZE, haze)
+                let is_back: bool = normal.z < 0.0 && (part.is_two_sided || self.cloths[part.mesh].is_some());
+                let texel = part
+                    .paint
+                    .as_ref()
+                    .map_or(Vec3::ONE, |paint| self.texel(paint, triangle, weights).truncate());
+                let color: Color = lit(
+                    part.color * texel * blend(&|it| self.tints[it]),
+                    if is_back { -normal } else { normal },
+                )
+                .extend(1.0);
+                let is_sunk: bool = floor.is_some_and(|floor| floor.is_over(blend(&|it| points[it][0])));
+                if is_sunk { color.lerp(theme::SUNK, 0.8) } else { color }.lerp(theme::HAZE, haze)
             },
         );
     }
@@ -116,6 +197,6 @@ fn lit(color: Vec3, normal: Vec3) -> Vec3 {
     let key: f32 = normal.dot(vec3(-0.45, 0.62, 0.64)).max(0.0);
     let fill: f32 = normal.dot(vec3(0.8, -0.1, 0.59)).max(0.0);
     let rim: f32 = (1.0 - normal.z.abs()).powi(3) * (0.5 + 0.5 * normal.y);
-    let light: Vec3 = vec3(0.8, 0.77, 0.72) * key + vec3(0.09, 0.11, 0.16) * fill + vec3(0.05, 0.06, 0.09);
+    let light: Vec3 = vec3(0.8, 0.77, 0.72) * key + vec3(0.09, 0.11, 0.16) * fill + vec3(0.1, 0.11, 0.14);
     (color * light + vec3(0.1, 0.12, 0.16) * rim).max(Vec3::ZERO).map(f32::sqrt)
 }

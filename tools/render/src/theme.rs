@@ -21,6 +21,8 @@ pub(super) const TEXT: Color = rgb(0xf0f2f6);
 pub(super) const FAINT_TEXT: Color = rgb(0x9aa6bb);
 pub(super) const HIGHLIGHT: Color = rgb(0xffffff);
 
+pub(super) const SUNK: Color = rgb(0xff2d55);
+pub(super) const PARTICLE: Color = rgb(0xffe08a);
 // Blue and orange stay apart under the common kinds of colour blindness.
 pub(super) const LEFT: Color = rgb(0x4db5ff);
 pub(super) const RIGHT: Color = rgb(0xff9448);

@@ -55,7 +55,7 @@ pub fn trail(
     poses
         .iter()
         .step_by(every.max(1))
-        .for_each(|pose| figure.posed(pose, &[], scale).draw(&mut canvas, &camera, 0.0));
+        .for_each(|pose| figure.posed(pose, &[], scale).draw(&mut canvas, &camera, 0.0, None));
     caption.draw(&mut canvas);
     Ok(canvas)
 }

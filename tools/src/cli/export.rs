@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::input::InputArgs;
 use super::overwrite::Overwrite;
+use super::subject::is_source;
 use super::{destination, open, output, progress};
 use crate::export::to_glb;
-use crate::rig::{self, RigOptions};
+use crate::rig::RigOptions;
 use crate::source::file::ends_in;
 use crate::{Error, Result, save};
 
@@ -51,10 +52,6 @@ pub(super) fn run(args: Args) -> Result<()> {
         }
     };
     args.overwrite.save(&args.output, &glb, &files_read)
-}
-
-fn is_source(path: &Path) -> bool {
-    path.is_dir() || rig::is_builtin(path) || save::check_not_a_source(path).is_err()
 }
 
 fn of_pack(path: &Path) -> Result<Vec<u8>> {

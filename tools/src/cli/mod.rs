@@ -16,6 +16,7 @@ mod learn;
 mod open;
 mod output;
 mod overwrite;
+mod picture;
 mod play;
 mod poses;
 mod profile;
@@ -23,6 +24,7 @@ mod progress;
 mod render;
 mod retarget;
 mod sample;
+mod subject;
 mod values;
 mod verify;
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use sinew_formats::{Clip, MapError, MappedPack, Pack};
 
+use super::subject::matching;
 use crate::{Error, Result};
 
 pub(super) fn pack(path: &Path) -> Result<MappedPack> {
@@ -34,6 +35,17 @@ pub(super) struct ClipChoice {
 }
 
 impl ClipChoice {
+    /// All that match the name as a pattern. None if no clip was asked for.
+    pub(super) fn find_all<'a>(&self, pack: &'a Pack) -> Result<Vec<Clip<'a>>> {
+        let Some(name) = &self.clip else { return Ok(self.find(pack)?.into_iter().collect()) };
+        let found: Vec<usize> = matching(name, "clip", pack.clips().map(|clip| clip.name()))?;
+        Ok(found.into_iter().filter_map(|index| pack.clip(index)).collect())
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        self.clip.as_deref()
+    }
+
     /// `None` if no clip was asked for.
     pub(super) fn find<'a>(&self, pack: &'a Pack) -> Result<Option<Clip<'a>>> {
         let named: Option<usize> = self.clip.as_deref().map(|name| clip(pack, name)).transpose()?;

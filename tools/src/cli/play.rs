@@ -9,7 +9,7 @@ use sinew_runtime::{Graph, Pack};
 use timeline::Moment;
 
 use super::overwrite::Overwrite;
-use super::render::{encode, figure, picture_path};
+use super::picture::{encode, figure, picture_path};
 use super::{open, output};
 use crate::render::{Caption, Frame, Simulated, View};
 use crate::rig::Script;
@@ -79,6 +79,7 @@ pub(super) fn run(args: Args) -> Result<()> {
                 pose,
                 curves: moment.curves.to_vec(),
                 simulated,
+                ..Frame::default()
             });
         }
         report.add(moment, index + 1 == script.frames);

@@ -12,7 +12,7 @@ use sinew_runtime::{Backend, MatrixFormat, OutputKind, Pack, WorldDef};
 use self::sweep::Sweep;
 pub(super) use self::text::describe;
 use super::overwrite::Overwrite;
-use super::render::png_path;
+use super::picture::png_path;
 use super::{diagram, open, output};
 use crate::profile::{self, FrameBudget, ProfileOptions};
 use crate::{Error, Result, save};

@@ -1,29 +1,43 @@
 //! `sinew render`.
 
+mod scene;
+
 use std::path::{Path, PathBuf};
 
-use sinew_runtime::{Clip, Dynamics, Mesh, Pack};
+use scene::Scene;
 
+use super::input::InputArgs;
 use super::overwrite::Overwrite;
+use super::picture::picture_path;
+use super::subject::{Subject, matching};
 use super::{open, output, values};
-use crate::render::{self, Canvas, Caption, Figure, Frame, Rehearsal, View};
-use crate::source::file::ends_in;
-use crate::{Error, Result};
+use crate::Result;
+use crate::render::{Terrain, View};
+use crate::rig::{Rig, RigOptions};
+
+const TERRAINS: [(&str, Terrain); 4] = [
+    ("flat", Terrain::Flat),
+    ("slope", Terrain::Slope),
+    ("stairs", Terrain::Stairs),
+    ("bumps", Terrain::Bumps),
+];
 
 /// Draw a clip as a PNG contact sheet, or as an animated GIF
 #[derive(clap::Args)]
+#[command(mut_arg("paths", |paths| paths.help("A pack, a rig file, or source files. The last two are drawn with their textures")))]
 #[command(after_help = "\
 Without a clip it draws the first. A pack without meshes is drawn as bones: left is blue and right is orange.
+What sinks through the floor is red. Names may be patterns, such as 'walk*'.
 Spring bones and cloth feel the clip's root motion. For a clip that runs on the spot, give them a --wind.
 
 Examples:
   sinew render hero.sinew --clip walk --view side -o walk.png
   sinew render hero.sinew --clip walk -o walk.gif
   sinew render hero.sinew --rest --meshes Head --set Head.Smile=1 -o smile.png
-  sinew render hero.sinew --clip run --wind 0,0,-4 --colliders -o cape.gif")]
+  sinew render hero.sinew --clip run --wind 0,0,-4 --colliders -o cape.gif
+  sinew render hero.toml --clip walk --beside -o compared.png
+  sinew render hero.toml --clip walk --ground stairs -o stairs.gif")]
 pub(super) struct Args {
-    /// The pack
-    pack: PathBuf,
     /// The picture to write: a .png or a .gif
     #[arg(short, long, value_name = "OUT.png", value_parser = picture_path)]
     output: PathBuf,
@@ -53,27 +67,26 @@ pub(super) struct Args {
     /// Also draw the spheres and capsules that they collide with
     #[arg(long)]
     colliders: bool,
+    /// Place the feet on flat, slope, stairs or bumps. It needs [feet] in the rig file
+    #[arg(long, value_name = "SHAPE", value_parser = values::one_of(&TERRAINS), conflicts_with_all = ["rest", "set"])]
+    ground: Option<Terrain>,
+    /// Play the clips of this pack, rig file or source, retargeted live. It needs [live_retarget]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["rest", "set"])]
+    source: Option<PathBuf>,
+    /// Draw this many characters steering as a flock, up to 200. It needs [flock]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=200))]
+    #[arg(conflicts_with_all = ["rest", "set", "clip", "clip_index", "beside"])]
+    flock: Option<u32>,
+    /// Draw this file's clip of the same name beside it [default: what the clip was retargeted from]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["rest", "ground"])]
+    beside: Option<Option<PathBuf>>,
     /// three-quarter, front, back, side, left, right, top, or YAW,PITCH in degrees
     #[arg(long, default_value = "three-quarter", allow_hyphen_values = true)]
     view: View,
     #[command(flatten)]
     overwrite: Overwrite,
-}
-
-/// Refuses another format's extension, which also keeps a slip from replacing a pack or a source.
-pub(super) fn png_path(text: &str) -> Result<PathBuf, &'static str> {
-    let path = PathBuf::from(text);
-    let is_png: bool = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
-    if is_png { Ok(path) } else { Err("the picture is a PNG, so its name must end in .png") }
-}
-
-fn is_gif(path: &Path) -> bool {
-    ends_in(path, "gif")
-}
-
-pub(super) fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
-    let refused = |_| "the picture is a PNG or a GIF, so its name must end in .png or .gif";
-    if is_gif(Path::new(text)) { Ok(text.into()) } else { png_path(text).map_err(refused) }
+    #[command(flatten)]
+    input: InputArgs,
 }
 
 fn curve_value(text: &str) -> Result<(String, f32), &'static str> {
@@ -91,89 +104,38 @@ fn vector(text: &str) -> Result<[f32; 3], &'static str> {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let mapped = open::pack(&args.pack)?;
-    let pack = mapped.pack();
-    let chosen = args.clip.find(pack).map_err(|error| error.in_file(&args.pack))?;
-    let clip: Option<Clip> = chosen.or(pack.clip(0)).filter(|_| !args.rest);
-    let (bytes, (width, height)) = args.draw(pack, clip).map_err(|error| error.in_file(&args.pack))?;
-    args.overwrite.save(&args.output, &bytes, &[&args.pack])?;
-    let title: &str = clip.map_or("the rest pose", |clip| clip.name());
-    output::print(output::printable(&format!("{}: {title}, {width} x {height}", args.output.display())))
+    let (paths, options) = (&args.input.paths, args.input.options());
+    args.overwrite.check(&args.output, paths)?;
+    let subject = Subject::open(paths, RigOptions { looks: true, ..options.clone() }, |rig| {
+        keep_clips(rig, args.clip.name())
+    })?;
+    let source = args.source.as_ref().map(|path| open_other(path, &options, args.clip.name())).transpose()?;
+    let (pack, source_pack) = (subject.pack()?, source.as_ref().map(Subject::pack).transpose()?);
+    let scene = Scene { args: &args, subject: &subject, pack: &pack, source: source_pack.as_ref() };
+    let (bytes, summary, mut files_read) =
+        scene.draw().map_err(|error| if error.file.is_some() { error } else { error.in_file(&paths[0]) })?;
+    files_read.extend([&subject].into_iter().chain(&source).flat_map(|it| it.files_read().to_vec()));
+    args.overwrite.save(&args.output, &bytes, &files_read)?;
+    output::print(output::printable(&format!("{}: {summary}", args.output.display())))
 }
 
-impl Args {
-    /// The file's bytes, and the picture's size.
-    fn draw(&self, pack: &Pack, clip: Option<Clip>) -> Result<(Vec<u8>, (u32, u32))> {
-        let (figure, frames) = (figure(pack, self.meshes(pack)?)?, self.frames(pack, clip)?);
-        let figure: Figure = if self.colliders { figure.with_colliders(pack) } else { figure };
-        let length: String = clip.map_or(String::new(), |clip| format!("{:.2} s   ", clip.duration()));
-        let detail: String = length + &output::counted(pack.skeleton().joint_count(), "joint");
-        let caption = Caption { title: clip.map_or("rest pose", |clip| clip.name()), detail: &detail };
-        encode(&self.output, &figure, &frames, self.view, caption, clip.map_or(0.0, |clip| clip.duration()))
-    }
-
-    fn meshes<'p>(&self, pack: &'p Pack) -> Result<Vec<Mesh<'p>>> {
-        let names = || pack.meshes().map(|mesh| mesh.name());
-        if let Some(name) = self.meshes.iter().find(|name| pack.find_mesh(name).is_none()) {
-            return Err(Error::new(format!("there is no mesh named {name:?}")).with_suggestion(name, names()));
-        }
-        let is_chosen =
-            |mesh: &Mesh| self.meshes.is_empty() || self.meshes.iter().any(|name| name == mesh.name());
-        Ok(pack.meshes().filter(|mesh| !self.skeleton && is_chosen(mesh)).collect())
-    }
-
-    fn frames(&self, pack: &Pack, clip: Option<Clip>) -> Result<Vec<Frame>> {
-        let find = |(name, value): &(String, f32)| {
-            let missing = || Error::new(format!("there is no curve named {name:?}"));
-            let suggest =
-                || missing().with_suggestion(name, pack.skeleton().curves().map(|curve| curve.name));
-            Ok((pack.skeleton().find_curve(name).ok_or_else(suggest)?, *value))
-        };
-        let held: Vec<(usize, f32)> = self.set.iter().map(find).collect::<Result<_>>()?;
-        let usual = |clip: Clip| {
-            if is_gif(&self.output) { ((25.0 * clip.duration()).round() as u32).clamp(2, 400) } else { 12 }
-        };
-        let times: Vec<f64> = clip.map_or(vec![0.0], |clip| times(clip, self.frames.unwrap_or(usual(clip))));
-        let decimals: usize = if times.get(1).is_some_and(|&step| step < 0.02) { 3 } else { 2 };
-        let mut dynamics = Dynamics::default();
-        (dynamics.weight, dynamics.wind) = (if self.no_dynamics { 0.0 } else { 1.0 }, self.wind);
-        let mut frames: Vec<Frame> = Rehearsal { pack, clip, held: &held, dynamics }.frames(&times)?;
-        for (frame, time) in frames.iter_mut().zip(&times).filter(|_| clip.is_some()) {
-            frame.label = format!("{time:.decimals$} s");
-        }
-        Ok(frames)
+/// Spares the baking of clips that won't be drawn, unless a graph needs them.
+fn keep_clips(rig: &mut Rig, wanted: Option<&str>) {
+    let clips = &mut rig.character.clips;
+    let found =
+        wanted.and_then(|wanted| matching(wanted, "clip", clips.iter().map(|clip| clip.name.as_str())).ok());
+    if let Some(found) = found.filter(|_| rig.character.graph.is_none() && rig.character.particles.is_empty())
+    {
+        *clips = found.into_iter().map(|index| std::mem::take(&mut clips[index])).collect();
     }
 }
 
-/// The bytes of a GIF that lasts `seconds` or of a contact sheet, as `path` ends, and the picture's size.
-pub(super) fn encode(
-    path: &Path,
-    figure: &Figure,
-    frames: &[Frame],
-    view: View,
-    caption: Caption,
-    seconds: f64,
-) -> Result<(Vec<u8>, (u32, u32))> {
-    if is_gif(path) {
-        let pictures: Vec<Canvas> = render::animation(figure, frames, view)?;
-        return Ok((render::to_gif(&pictures, seconds)?, pictures[0].size()));
-    }
-    let sheet: Canvas = render::contact_sheet(figure, frames, view, caption)?;
-    Ok((sheet.to_png()?, sheet.size()))
-}
-
-/// From the start to the end, which is left out of a cycle since it repeats the start.
-fn times(clip: Clip, frames: u32) -> Vec<f64> {
-    let frames: u32 = if clip.duration() > 0.0 { frames } else { 1 };
-    let steps: u32 = if clip.is_looping() { frames } else { (frames - 1).max(1) };
-    (0..frames).map(|frame| clip.duration() * f64::from(frame) / f64::from(steps)).collect()
-}
-
-pub(super) fn figure<'p>(pack: &'p Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure<'p>> {
-    let mut dynamics = Dynamics::default();
-    dynamics.weight = 0.0;
-    let rest: Frame = Rehearsal { pack, clip: None, held: &[], dynamics }.frames(&[0.0])?.remove(0);
-    let joints = pack.skeleton().joints().zip(&rest.pose);
-    let figure = Figure::new(joints.map(|(joint, &rest)| (joint.name, joint.parent, rest)));
-    Ok(figure.with_meshes(meshes, &rest)?.with_dynamics(pack).with_sockets(pack))
+/// A second input. Its unit is its own affair, so what is said of its size is left out.
+fn open_other(path: &Path, options: &RigOptions, clip: Option<&str>) -> Result<Subject> {
+    let options =
+        RigOptions { looks: true, scale: None, source_dir: options.source_dir_for(path), ..options.clone() };
+    Subject::open(&[path.into()], options, |rig| {
+        rig.warnings.clear();
+        keep_clips(rig, clip);
+    })
 }

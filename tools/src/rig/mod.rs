@@ -78,6 +78,8 @@ pub struct Rig {
     pub warnings: Vec<Warning>,
     /// Every file that the result depends on, and every folder that a pattern searched.
     pub files_read: Vec<PathBuf>,
+    /// The clips that were retargeted, each with its source.
+    pub(crate) origins: Vec<retarget::Origin>,
     mirror: mirror::Found,
     /// Whether the sources were turned so that Y is up, which finding a rest pose relies on.
     is_upright: bool,
@@ -92,6 +94,7 @@ impl Rig {
             warnings,
             files_read,
             mirror: Default::default(),
+            origins: Vec::new(),
             is_upright: true,
         }
     }

@@ -58,6 +58,12 @@ pub(super) fn read(root: &Table, roles: &Roles, rig: &mut Rig) -> Result<()> {
     }
     scope.make_images(&entries, &mut clips);
     rig.warnings.extend(warnings.into_iter().flatten());
+    let origin = |entry: &Entry| {
+        let Origin::Take(take) = entry.origin else { return None };
+        let found = rig.origins.iter().find(|it| it.clip == takes[take].name)?;
+        Some(super::retarget::Origin { clip: entry.name.clone(), ..found.clone() })
+    };
+    rig.origins = entries.iter().filter_map(origin).collect();
     rig.character.clips = clips;
     Ok(())
 }

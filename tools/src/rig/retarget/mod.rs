@@ -29,6 +29,15 @@ pub(crate) struct Carried {
     pub takes: Vec<String>,
 }
 
+/// Where a retargeted clip came from.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub clip: String,
+    pub path: PathBuf,
+    /// As that file names it.
+    pub take: String,
+}
+
 /// What `sinew retarget` asks for. What is set takes the place of the keys in the `map` file.
 pub(crate) struct Request<'a> {
     pub sources: &'a [PathBuf],
@@ -115,6 +124,12 @@ fn carry(
         let result = retarget(&source, &mut rig.character, &options).map_err(from_file)?;
         rig.warnings.extend(result.warnings.into_iter().map(from_file));
         let takes: Vec<String> = source.clips.into_iter().map(|clip| clip.name).collect();
+        let added = rig.character.clips.iter().rev().zip(takes.iter().rev());
+        rig.origins.extend(added.map(|(clip, take)| Origin {
+            clip: clip.name.clone(),
+            path: file.path.clone(),
+            take: take.clone(),
+        }));
         carried.push(Carried { path: file.path, skeleton: source.skeleton, plan: result.plan, takes });
     }
     Ok(carried)

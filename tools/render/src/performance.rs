@@ -1,0 +1,157 @@
+//! Plays characters in a world, for what a clip alone doesn't show: placed feet, live retargeting, flocks and particles.
+
+use glam::{Affine3A, Quat, Vec2, Vec3};
+use sinew_runtime::jobs::{CallingThread, Memory};
+use sinew_runtime::{
+    Agent, CharacterId, CrowdDef, Dynamics, FootPlacement, Goal, GroundHit, Layer, Matrix3x4, OutputKind,
+    Pack, Particle, RootMotionMode, World, WorldDef,
+};
+use sinew_source::{Error, Result};
+
+use super::ground::Floor;
+use super::{Figure, Frame, Simulated};
+
+/// Updates a second.
+const RATE: f64 = 60.0;
+/// The seconds that are played before the first frame, at least.
+const LEAD_IN: f64 = 2.0;
+const MOST_PARTICLES: u32 = 16_384;
+/// The most seconds that are played.
+const LONGEST: f64 = 600.0;
+
+/// One character that plays a clip and follows its root motion, or a flock that plays its graph.
+pub struct Performance<'p> {
+    /// The character.
+    pub pack: &'p Pack<'p>,
+    /// The pack whose clips and graph it plays, if it is retargeted live.
+    pub source: Option<&'p Pack<'p>>,
+    /// Its index in the source, or else in the pack.
+    pub clip: Option<usize>,
+    /// How many there are in a flock, or 0.
+    pub flock: u32,
+    /// Whether its feet are placed on the figure's ground.
+    pub places_feet: bool,
+    /// The settings of its simulations.
+    pub dynamics: Dynamics,
+}
+
+impl Performance<'_> {
+    /// A frame in the world for each of the rising `times`, with the first character's transform.
+    pub fn frames(&self, figure: &Figure, times: &[f64]) -> Result<Vec<Frame>> {
+        if times.last().is_some_and(|&last| last > LONGEST) {
+            return Err(Error::new(format!("only {LONGEST} s can be played in a world")));
+        }
+        let crowds = [self.crowd()];
+        let def = WorldDef::new(&crowds);
+        let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
+        let mut world = World::new(&def, &mut memory)?;
+        let ids: Vec<CharacterId> = (0..self.flock.max(1))
+            .map(|it| self.spawn(&mut world, it, figure.size))
+            .collect::<Result<_>>()?;
+        let mut joints = vec![Matrix3x4::IDENTITY; world.output_size().div_ceil(size_of::<Matrix3x4>())];
+        // A cycle has been playing before, and any other clip has held its first pose.
+        let clip = self.clip.and_then(|clip| self.source.unwrap_or(self.pack).clip(clip));
+        let cycle: Option<f64> =
+            clip.filter(|it| it.is_looping() && it.duration() > 0.05).map(|it| it.duration());
+        let (floor, mut now) = (figure.floor(0.0), -cycle.map_or(LEAD_IN, |it| (LEAD_IN / it).ceil() * it));
+        let mut frames: Vec<Frame> = Vec::new();
+        for (index, &time) in [0.0].iter().chain(times).enumerate() {
+            if let Some(clip) = self.clip.filter(|_| index == 0 || index == 1 && cycle.is_none()) {
+                let speed: f32 = if index == 0 && cycle.is_none() { 0.0 } else { 1.0 };
+                world.set_layers(ids[0], &[Layer::blend(clip, 1.0).at_speed(speed)])?;
+            }
+            let steps: f64 = ((time - now) * RATE).ceil();
+            for _ in 0..steps as usize {
+                self.step(&mut world, &ids, (time - now) / steps, floor)?;
+                world.evaluate(bytemuck::cast_slice_mut(&mut joints), &mut CallingThread)?;
+            }
+            now = time;
+            frames.extend((index > 0).then(|| self.frame(&world, &ids, &joints)).transpose()?);
+        }
+        Ok(frames)
+    }
+
+    fn crowd(&self) -> CrowdDef<'_, '_> {
+        let played: &Pack = self.source.unwrap_or(self.pack);
+        let mut crowd =
+            if self.flock > 0 { CrowdDef::with_graph(played, self.flock) } else { CrowdDef::new(played, 1) };
+        if self.source.is_some() {
+            crowd = crowd.retargeted_to(self.pack);
+        }
+        (crowd.root_motion, crowd.output.kind) = (RootMotionMode::Apply, OutputKind::Model);
+        (crowd.flock, crowd.curves) = (self.flock > 0, true);
+        crowd.max_grounded = if self.places_feet { crowd.capacity } else { 0 };
+        crowd.max_particles = if self.pack.particle_system_names().len() > 0 { MOST_PARTICLES } else { 0 };
+        crowd
+    }
+
+    /// A flock starts on a sunflower's spiral, which spaces it evenly.
+    fn spawn(&self, world: &mut World, index: u32, size: f32) -> Result<CharacterId> {
+        let (id, angle) = (world.spawn(0)?, 2.399_963 * index as f32);
+        let place: Vec2 = Vec2::from_angle(angle) * 0.7 * size * (index as f32).sqrt();
+        world.teleport(
+            id,
+            Affine3A::from_rotation_translation(
+                Quat::from_rotation_y(angle.sin()),
+                Vec3::new(place.x, 0.0, place.y),
+            ),
+        )?;
+        if self.flock > 0 {
+            world.set_agent(id, Agent::new(Goal::Roam))?;
+        }
+        if self.places_feet {
+            world.set_foot_placement(id, FootPlacement::FULL)?;
+        }
+        if self.pack.simulations().len() > 0 {
+            world.set_dynamics(id, self.dynamics)?;
+        }
+        Ok(id)
+    }
+
+    fn step(&self, world: &mut World, ids: &[CharacterId], seconds: f64, floor: Floor) -> Result<()> {
+        world.advance(seconds, &mut CallingThread)?;
+        if !self.places_feet {
+            return Ok(());
+        }
+        for &id in ids {
+            let mut transform: Affine3A = world.transform(id)?.into();
+            transform.translation = floor.under(transform.translation.into()).into();
+            world.set_transform(id, transform)?;
+        }
+        let ground = world.query_ground(&mut CallingThread)?;
+        for (ray, hit) in ground.queries.iter().zip(ground.hits) {
+            let origin = Vec3::from(ray.origin);
+            let found =
+                GroundHit { normal: floor.normal(origin).into(), distance: origin.y - floor.height(origin) };
+            *hit = if (0.0..=ray.length).contains(&found.distance) { found } else { GroundHit::MISS };
+        }
+        Ok(())
+    }
+
+    fn frame(&self, world: &World, ids: &[CharacterId], joints: &[Matrix3x4]) -> Result<Frame> {
+        let each =
+            ids.iter().zip(joints.chunks(self.pack.skeleton().joint_count().max(1))).map(|(&id, joints)| {
+                let points = (0..self.pack.simulations().len())
+                    .filter_map(|it| Some(world.simulated_points(id, it).ok()?.to_vec()));
+                Ok(Frame {
+                    pose: joints.iter().map(|&matrix| matrix.into()).collect(),
+                    curves: world.curves(id)?.to_vec(),
+                    simulated: Simulated { points: points.collect(), transform: world.transform(id)?.into() },
+                    ..Frame::default()
+                })
+            });
+        let mut company: Vec<Frame> = each.collect::<Result<_>>()?;
+        let first: Frame = company.remove(0);
+        Ok(Frame { company, particles: particles(world, self.pack)?, ..first })
+    }
+}
+
+/// Those of the world's first crowd, whose pack this is.
+fn particles(world: &World, pack: &Pack) -> Result<Vec<(Vec3, f32)>> {
+    let (mut all, mut pool) = (Vec::new(), vec![Particle::default(); MOST_PARTICLES as usize]);
+    for system in 0..pack.particle_system_names().len() {
+        let count: usize = world.particles(0, system, &mut pool)?;
+        all.extend(pool.iter().take(count).map(|it| (Vec3::from(it.position), 1.0 - it.age / it.lifetime)));
+    }
+    Ok(all)
+}
