@@ -168,6 +168,11 @@ pub struct Triangle(pub [u32; 3]);
 #[repr(transparent)]
 pub struct PointIndex(pub u16);
 
+/// One for each point, or none: how far it keeps the rest of its own cloth away. 0 lets that through.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct OwnRadius(pub f32);
+
 /// How many links, from the one with the same index on, share no point: up to eight. A pack has one for each [`LinkRecord`], or none.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
@@ -186,6 +191,7 @@ pub struct SimulationTables<'a> {
     pub vertices: &'a [ClothVertex],
     pub point_order: &'a [PointIndex],
     pub link_runs: &'a [LinkRun],
+    pub own_radii: &'a [OwnRadius],
 }
 
 sections!(
@@ -193,4 +199,4 @@ sections!(
     SimulationRecord b"DYSM", PointRecord b"DYPT", AnchorRecord b"DYAN", LinkRecord b"DYLK",
     BoneRecord b"DYBN", Obstacle b"DYOB", Triangle b"DYTR", ClothVertex b"DYVX"
 );
-sections!(required: false; PointIndex b"DYOR", LinkRun b"DYRN");
+sections!(required: false; PointIndex b"DYOR", LinkRun b"DYRN", OwnRadius b"DYSC");

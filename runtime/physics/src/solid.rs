@@ -67,12 +67,42 @@ impl<L: Lanes> Solid<L> {
         away.dot(away).less(reach * reach)
     }
 
+    /// At least the lanes in which a bone of this `radius` reaches it, and few more.
+    #[inline(always)]
+    pub fn may_reach(&self, base: Vec3<L>, tip: Vec3<L>, radius: L) -> L {
+        if self.is_plane {
+            return self.reaches(tip, radius);
+        }
+        // No place on the bone is much nearer than both of its ends are.
+        let ([from, to], span, reach) =
+            ([self.off_axis(base).0, self.off_axis(tip).0], tip - base, self.radius + radius);
+        let nearest: L = from.dot(from).min(to.dot(to));
+        nearest.less(span.dot(span).mul_add(L::splat(0.26), reach * reach * L::splat(1.001)))
+    }
+
     /// To `point` from the nearest place on a capsule's axis, and how far along the axis that is.
     #[inline(always)]
     fn off_axis(&self, point: Vec3<L>) -> (Vec3<L>, L) {
         let offset = point - self.start;
         let along = (offset.dot(self.axis) * self.inverse).clamp(L::zero(), L::one());
         (self.axis.mul_add(-along, offset), along)
+    }
+
+    /// The place on the bone from `base` along `span` that is nearest to a capsule's axis, from 0 to 1, and how far the
+    /// base is outside the capsule. `None` for a plane, which only a bone's ends can meet.
+    #[inline(always)]
+    pub fn nearest_on(&self, base: Vec3<L>, span: Vec3<L>) -> Option<(L, L)> {
+        if self.is_plane {
+            return None;
+        }
+        let (offset, unit) = (base - self.start, |share: L| share.clamp(L::zero(), L::one()));
+        let (length, both) = (span.dot(span).max(L::splat(TINY)), span.dot(self.axis));
+        let (on_bone, on_axis) = (span.dot(offset), self.axis.dot(offset));
+        let slant: L = both * self.inverse;
+        let guess: L =
+            unit((slant * on_axis - on_bone) / (length - slant * both).max(length * L::splat(1e-6)));
+        let along: L = unit(both.mul_add(guess, on_axis) * self.inverse);
+        Some((unit((both * along - on_bone) / length), self.off_axis(base).0.length() - self.radius))
     }
 
     /// `None` if no lane's sphere reaches it.

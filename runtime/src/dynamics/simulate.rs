@@ -106,6 +106,12 @@ impl<L: Lanes> Run<'_, '_, L> {
         for step in 0..due.most {
             self.tally.steps += u64::from(L::splat(step as f32).less(due.count).bits().count_ones());
         }
+        scene.part_folds(
+            &mut bodies,
+            due.count / L::splat(record.rate),
+            cast.present,
+            scratch.borrow().take(2 * count)?,
+        );
         let is_one_by_one =
             cast.present.bits().count_ones() <= FEW && single::suits(&tables, simulation.integrator());
         if is_one_by_one {

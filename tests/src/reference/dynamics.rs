@@ -189,29 +189,60 @@ impl<'s> Motion<'s> {
     /// Tells whether it moved a point by more than a thousandth of the radii.
     fn collide(&mut self) -> bool {
         let mut moved: bool = false;
-        for (index, &collider) in self.simulation.colliders.iter().enumerate() {
-            let (collider, [start, end]) = (&self.colliders[collider], self.now.ends[index]);
+        for index in 0..self.simulation.colliders.len() {
+            let (collider, axis) = (&self.colliders[self.simulation.colliders[index]], self.now.ends[index]);
             for (point, source) in self.simulation.points.iter().enumerate().filter(|(_, it)| !it.pinned) {
-                let (x, v) = (&mut self.positions[point], &mut self.velocities[point]);
-                let (along, (normal, distance)) = if collider.shape == ColliderShape::Plane {
-                    (0.0, ((end - start).normalize(), (*x - start).dot((end - start).normalize())))
-                } else {
-                    let along: f64 = nearest(*x, [start, end]);
-                    (along, (*x - start.lerp(end, along)).normalize_and_length())
-                };
-                let depth: f64 = collider.radius + source.radius - distance;
-                if depth > 0.0 {
-                    moved |= depth > 1e-3 * (collider.radius + source.radius);
-                    *x += normal * depth;
-                    let relative: DVec3 =
-                        *v - self.speeds.ends[index][0].lerp(self.speeds.ends[index][1], along);
-                    let approach: f64 = (-relative.dot(normal)).max(0.0);
-                    *v += normal * approach
-                        - relative.reject_from(normal).clamp_length_max(self.simulation.friction * approach);
+                let settled: f64 = 1e-3 * (collider.radius + source.radius);
+                moved |= self.push_out(point, index, self.positions[point], source.radius, 1.0) > settled;
+                if self.simulation.bones.is_empty() || collider.shape == ColliderShape::Plane {
+                    continue;
+                }
+                let distance = |place: DVec3| place.distance(axis[0].lerp(axis[1], nearest(place, axis)));
+                let (base, tip) = (self.positions[point - 1], self.positions[point]);
+                // The distance is convex along the bone.
+                let [along, _] = (0..100).fold([0.0, 1.0], |[low, high]: [f64; 2], _| {
+                    let [a, b] = [1.0, 2.0].map(|third| low + (high - low) * third / 3.0);
+                    if distance(base.lerp(tip, a)) < distance(base.lerp(tip, b)) {
+                        [low, b]
+                    } else {
+                        [a, high]
+                    }
+                });
+                let clearance: f64 = distance(base) - collider.radius;
+                if clearance > -0.1 * collider.radius && (0.01..0.99).contains(&along) {
+                    moved |= self.push_out(
+                        point,
+                        index,
+                        base.lerp(tip, along),
+                        source.radius.min(clearance),
+                        along,
+                    ) > settled;
                 }
             }
         }
         moved
+    }
+
+    /// Takes a ball at `place` out of the simulation's collider `index`, where the ball moves `lever` times as far as
+    /// `point` does. Returns how deep it was.
+    fn push_out(&mut self, point: usize, index: usize, place: DVec3, radius: f64, lever: f64) -> f64 {
+        let (collider, [start, end]) =
+            (&self.colliders[self.simulation.colliders[index]], self.now.ends[index]);
+        let (along, (normal, distance)) = if collider.shape == ColliderShape::Plane {
+            (0.0, ((end - start).normalize(), (place - start).dot((end - start).normalize())))
+        } else {
+            let along: f64 = nearest(place, [start, end]);
+            (along, (place - start.lerp(end, along)).normalize_and_length())
+        };
+        let (depth, v) = (collider.radius + radius - distance, &mut self.velocities[point]);
+        if depth > 0.0 {
+            self.positions[point] += normal * depth / lever;
+            let relative: DVec3 = *v - self.speeds.ends[index][0].lerp(self.speeds.ends[index][1], along);
+            let approach: f64 = (-relative.dot(normal)).max(0.0);
+            *v += normal * approach
+                - relative.reject_from(normal).clamp_length_max(self.simulation.friction * approach);
+        }
+        depth
     }
 }
 

@@ -1,11 +1,14 @@
 //! Joints of a source that its clips leave behind or never move, and that the target is better off without.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use sinew_source::{Character, Key, Track};
 
 use super::body::{LEFT, Part, SIDES};
 use super::figure::Figure;
 use super::{map, reference};
+
+/// A finger that never moves and is bent by less, in radians, was not posed on purpose.
+const FLAT: f64 = 0.3;
 
 pub(super) fn unused_joints(source: &Character, pose: &Figure) -> Vec<usize> {
     let (body, _) = map::identify(pose);
@@ -37,7 +40,10 @@ pub(super) fn unused_joints(source: &Character, pose: &Figure) -> Vec<usize> {
         let is_flat = |joint: usize| {
             let mut keys =
                 source.clips.iter().flat_map(|clip| &clip.joints[joint].rotation).flat_map(|it| &it.values);
-            keys.all(|key| key.is_near_identity())
+            let first: Option<DQuat> = keys.next().copied();
+            first.is_none_or(|first| {
+                first.angle_between(DQuat::IDENTITY) < FLAT && keys.all(|key| key.angle_between(first) < 0.01)
+            })
         };
         if fingers.iter().all(|&joint| is_flat(joint)) {
             unused.extend(fingers);

@@ -4,8 +4,10 @@ mod chain;
 mod check;
 mod cloth;
 mod collider;
+mod fit;
 mod sheet;
 mod simulation;
+mod suit;
 mod weave;
 
 pub use chain::Chain;
@@ -13,6 +15,7 @@ pub use chain::Chain;
 pub use cloth::rest_positions;
 pub use cloth::{Weave, Welder, rest_matrices};
 pub use collider::Collider;
+pub use fit::fitted_colliders;
 pub use sheet::{Sheet, subdivide};
 pub use simulation::{Anchor, Bone, Link, Point, Simulation, Spring};
 pub use sinew_formats::{ColliderShape, Integrator, SimulationKind};

@@ -9,9 +9,9 @@ use crate::{Error, Result, rig, save};
 
 /// Write a commented rig file for some sources, ready to bake
 #[derive(clap::Args)]
-#[command(mut_arg("paths", |paths| paths.value_name("SOURCE").help("glTF, GLB, VRM, FBX or BVH files")))]
+#[command(mut_arg("paths", |paths| paths.value_name("SOURCE").help("glTF, GLB, VRM, FBX or BVH files, or folders of them")))]
 #[command(
-    after_help = "Takes that were made for another skeleton are retargeted.\n\nExample:\n  sinew init hero.glb\n  sinew bake hero.toml -o hero.sinew"
+    after_help = "Takes that were made for another skeleton are retargeted. With a folder, the rig file also gets a graph:\nan idle, gaits and a jump are cut from the takes.\n\nExample:\n  sinew init hero.glb captures\n  sinew bake hero.toml -o hero.sinew"
 )]
 pub(super) struct Args {
     /// The rig file to write [default: named after the first source, in the working folder]
@@ -26,7 +26,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let sources: &[PathBuf] = &args.input.paths;
-    let stem = sources[0].file_stem().unwrap_or_default().to_string_lossy();
+    let first: PathBuf =
+        if sources[0].is_dir() { sources[0].canonicalize().unwrap_or_default() } else { sources[0].clone() };
+    let stem = first.file_stem().unwrap_or_default().to_string_lossy();
     let path: PathBuf =
         args.output.unwrap_or_else(|| format!("{}.toml", stem.trim_start_matches("builtin:")).into());
     let refuse = |file: &Path, cause: &str| Error::new(cause).in_file(file);
@@ -42,9 +44,15 @@ pub(super) fn run(args: Args) -> Result<()> {
     save::check_target(&path, sources)?;
 
     let draft = rig::Draft::new(sources, &args.input.options())?;
-    let (rig, text) = (&draft.rig, draft.text(&args.input.options(), folder_of(&path))?);
+    let (rig, written) = (&draft.rig, draft.write(&args.input.options(), folder_of(&path))?);
     output::warn(&rig.warnings);
-    save(&path, text.as_bytes(), &rig.files_read)?;
-    let clips: String = output::counted(rig.character.clips.len(), "clip");
-    output::print(output::printable(&format!("wrote {}, with {clips}", path.display())))
+    output::warn(&written.warnings);
+    save(&path, written.text.as_bytes(), &rig.files_read)?;
+    let clips: String = output::counted(written.clips, "clip");
+    let moves: String = if written.moves.is_empty() {
+        String::new()
+    } else {
+        format!(" and a graph of {}", written.moves.join(", "))
+    };
+    output::print(output::printable(&format!("wrote {}, with {clips}{moves}", path.display())))
 }

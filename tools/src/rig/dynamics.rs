@@ -10,7 +10,7 @@ use sinew_formats::records::dynamics::RATES;
 use super::{Rig, Table, Value};
 use crate::Result;
 use crate::source::Character;
-use crate::source::dynamics::{Integrator, Simulation, SimulationKind, Spring};
+use crate::source::dynamics::{Collider, Integrator, Simulation, SimulationKind, Spring, fitted_colliders};
 
 /// The keys that every kind of simulation has.
 #[rustfmt::skip]
@@ -36,7 +36,7 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     if root.get(SimulationKind::Springs.name()).is_some() {
         rig.character.dynamics = Default::default();
     }
-    colliders::read(root, &mut rig.character)?;
+    let (imported, mut tables) = (rig.character.dynamics.simulations.len(), Vec::new());
     let kinds = [
         (SimulationKind::Springs, springs::KEYS),
         (SimulationKind::MassSprings, mass_springs::KEYS),
@@ -54,17 +54,42 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
                 }
                 _ => cloth::read(name, &table, character)?,
             };
-            settings(&table, character, &mut simulation)?;
+            settings(&table, &mut simulation)?;
             simulation
                 .check(character, &character.dynamics.simulations)
                 .map_err(|error| name.blame(error))?;
             character.dynamics.simulations.push(simulation);
+            tables.push((name, table));
         }
+    }
+    // Fitted colliders leave out what the simulations move, so they come after those.
+    let character: &mut Character = &mut rig.character;
+    let is_bare: bool = character.dynamics.colliders.is_empty();
+    let mut fitted: Option<Vec<Collider>> = colliders::read(root, character)?;
+    let mut by_default: Vec<(usize, bool)> =
+        (0..imported).filter(|_| is_bare).map(|index| (index, true)).collect();
+    for (index, (name, table)) in (imported..).zip(tables) {
+        let listed = table.read("colliders", |names| names.colliders(character))?;
+        if listed.is_none() && character.dynamics.simulations[index].kind != SimulationKind::MassSprings {
+            by_default.push((index, table.get("radius").is_some()));
+        }
+        character.dynamics.simulations[index].colliders = listed.unwrap_or_default();
+        let (before, rest) = character.dynamics.simulations.split_at(index);
+        rest[0].check(character, before).map_err(|error| name.blame(error))?;
+    }
+    for (index, keeps_radii) in by_default {
+        let fitted: &[Collider] = fitted.get_or_insert_with(|| fitted_colliders(character, "fitted"));
+        character.collide_with_body(index, fitted, keeps_radii);
     }
     Ok(())
 }
 
-fn settings(table: &Table, character: &Character, simulation: &mut Simulation) -> Result<()> {
+/// For sources that no rig file names: the spring bones of a VRM that has no colliders get fitted ones.
+pub(super) fn as_they_are(rig: &mut Rig) -> Result<()> {
+    read(&Value::parse("", None)?.table(&[])?, rig)
+}
+
+fn settings(table: &Table, simulation: &mut Simulation) -> Result<()> {
     let Simulation { integrator, rate, gravity, wind, drag, friction, .. } = simulation;
     *integrator = table.read("integrator", Value::integrator)?.unwrap_or(*integrator);
     let steps = |it: &Value| it.number_that("1 to 4000 steps a second", |it| RATES.contains(&(it as f32)));
@@ -80,7 +105,6 @@ fn settings(table: &Table, character: &Character, simulation: &mut Simulation) -
     if let Some(stray) = table.get("tolerance").filter(|_| simulation.integrator != Integrator::Adaptive) {
         return Err(stray.error("only the \"adaptive\" integrator has a tolerance"));
     }
-    simulation.colliders = table.read("colliders", |names| names.colliders(character))?.unwrap_or_default();
     Ok(())
 }
 
@@ -89,13 +113,16 @@ impl Value {
         self.choice(&Vec::from_iter(Integrator::ALL.iter().map(|&it| (it.name(), it))))
     }
 
-    /// The colliders in a list of names and patterns, in rising order.
+    /// The colliders in a list of names and patterns, in rising order. A fitted group's name stands for all of it.
     pub(crate) fn colliders(&self, character: &Character) -> Result<Vec<usize>> {
         let mut found: Vec<usize> = Vec::new();
-        for name in self.list() {
-            found.extend(
-                name.matches_in("collider", character.dynamics.colliders.iter().map(|it| &*it.name))?,
-            );
+        let names = || character.dynamics.colliders.iter().map(|it| &*it.name);
+        for name in self.list().iter().filter(|_| self.bool() != Ok(false)) {
+            let prefix: String = format!("{}.", name.str()?);
+            let group =
+                Vec::from_iter(names().enumerate().filter(|it| it.1.starts_with(&prefix)).map(|it| it.0));
+            let is_group: bool = !group.is_empty() && names().all(|it| Ok(it) != name.str());
+            found.extend(if is_group { group } else { name.matches_in("collider", names())? });
         }
         found.sort_unstable();
         found.dedup();

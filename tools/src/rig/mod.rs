@@ -152,6 +152,7 @@ pub fn from_inputs(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
         None => {
             let mut rig: Rig = from_sources(paths, options)?;
             rig.hold_rest_frames();
+            dynamics::as_they_are(&mut rig)?;
             Ok(rig)
         }
     }

@@ -1,4 +1,4 @@
-//! Pushes points out of colliders. A push adds no speed, so a point that starts deep inside isn't flung away.
+//! Pushes points and bones out of colliders. A push adds no speed, so a point that starts deep inside isn't flung away.
 
 use sinew_formats::records::LANES;
 use sinew_formats::records::dynamics::PointIndex;
@@ -10,6 +10,10 @@ use crate::{Bodies, Solid};
 
 /// A push by less than this share of the radius is only rounding, and asks for no further pass.
 const SETTLED: f32 = 1e-3;
+/// A bone's base that is deeper in a collider, as a share of that one's radius, starts inside it.
+const SUNK: f32 = 0.1;
+/// A contact this near to an end of a bone, as a share of its length, is that end's.
+const NEAR_END: f32 = 0.01;
 /// How many neighbouring points share a bounding sphere, and how many spheres are worked on together.
 const GROUP: usize = LANES;
 const GROUPS: usize = 32;
@@ -44,6 +48,34 @@ impl<L: Lanes> Obstacle<L> {
         *moved = *moved | (touch.inside & ((self.radius + radius) * L::splat(SETTLED)).less(touch.depth));
         Some(touch.depth & touch.inside)
     }
+
+    /// Turns a bone about its `base` until it is out along its length. One that starts inside meets it with its tip alone.
+    #[inline(always)]
+    fn turn_out(
+        &self,
+        base: Vec3<L>,
+        (tip, velocity): (&mut Vec3<L>, &mut Vec3<L>),
+        radius: L,
+        lanes: L,
+        moved: &mut L,
+    ) -> Option<()> {
+        let span = *tip - base;
+        let (along, clearance) = self.solid.nearest_on(base, span)?;
+        // The base stays where it is, so the bone can't be kept further out than that.
+        let mut touch = self.solid.touch(span.mul_add(along, base), radius.min(clearance))?;
+        let starts_outside = (self.radius * L::splat(-SUNK)).less(clearance);
+        touch.inside = touch.inside
+            & lanes
+            & starts_outside
+            & L::splat(NEAR_END).less(along)
+            & along.less(L::splat(1.0 - NEAR_END));
+        *moved = *moved | (touch.inside & ((self.radius + radius) * L::splat(SETTLED)).less(touch.depth));
+        touch.depth = touch.depth / along.max(L::splat(NEAR_END));
+        let [start, end] = self.velocities;
+        *tip = touch.pushed(*tip);
+        *velocity = touch.deflected(*velocity, start.lerp(end, touch.along), 0.0, self.friction);
+        Some(())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -71,7 +103,10 @@ impl<L: Lanes> Scene<'_, L> {
     #[inline(always)]
     pub(super) fn collide(&self, bodies: &mut Bodies<L>, lanes: L) -> Option<L> {
         let (points, order, mut moved) = (self.tables.points, self.tables.point_order, L::zero());
-        if order.len() < FEWEST_GROUPED || !self.tables.bones.is_empty() || self.radii.is_empty() {
+        if !self.tables.bones.is_empty() {
+            return self.collide_bones(bodies, lanes);
+        }
+        if order.len() < FEWEST_GROUPED || self.radii.is_empty() {
             return self.collide_every_point(bodies, lanes);
         }
         let is_free =
@@ -80,6 +115,27 @@ impl<L: Lanes> Scene<'_, L> {
             moved = moved | self.collide_groups(block, bodies, lanes)?;
         }
         Some(moved)
+    }
+
+    #[inline(always)]
+    fn collide_bones(&self, bodies: &mut Bodies<L>, lanes: L) -> Option<L> {
+        outlined!({
+            let (positions, velocities, mut moved) =
+                (&mut *bodies.positions, &mut *bodies.velocities, L::zero());
+            for index in 0..self.radii.len() {
+                let obstacle = self.obstacle(index)?;
+                for tip in self.tables.bones.iter().map(|bone| bone.point as usize) {
+                    let (base, radius) =
+                        (*positions.get(tip.wrapping_sub(1))?, L::splat(self.tables.points.get(tip)?.radius));
+                    let (position, velocity) = (positions.get_mut(tip)?, velocities.get_mut(tip)?);
+                    if (obstacle.solid.may_reach(base, *position, radius) & lanes).any() {
+                        obstacle.push_out((position, velocity), radius, lanes, &mut moved);
+                        obstacle.turn_out(base, (position, velocity), radius, lanes, &mut moved);
+                    }
+                }
+            }
+            Some(moved)
+        })
     }
 
     #[inline(always)]

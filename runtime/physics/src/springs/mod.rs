@@ -2,6 +2,7 @@
 
 pub mod bones;
 mod contacts;
+mod folds;
 mod limits;
 mod link_rows;
 mod links;

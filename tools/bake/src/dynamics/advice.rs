@@ -10,7 +10,7 @@ pub(super) fn warnings(simulation: &Simulation, places: &[DVec3], colliders: &[C
         Warning::new(format!("its springs may be too stiff for {name} at {rate} steps a second, and blow up"))
             .with_help("use \"xpbd\" or \"implicit_euler\", a higher `rate`, or a lower `stiffness`")
     });
-    let gap: f64 = simulation.triangles.iter().map(|it| gap(simulation, places, *it)).fold(0.0, f64::max);
+    let gap: f64 = simulation.widest_gap(places);
     let met = simulation.colliders.iter().map(|&index| &colliders[index]);
     let thin = met.filter(|it| it.shape != ColliderShape::Plane && it.radius < gap).map(|collider| {
         Warning::new(format!("the collider {:?} is thin enough to slip between its points", collider.name))
@@ -19,12 +19,6 @@ pub(super) fn warnings(simulation: &Simulation, places: &[DVec3], colliders: &[C
             ))
     });
     unstable.into_iter().chain(thin).collect()
-}
-
-/// About the radius of the largest ball that passes through a triangle.
-fn gap(simulation: &Simulation, places: &[DVec3], [a, b, c]: [usize; 3]) -> f64 {
-    let sides = [[a, b], [b, c], [c, a]].map(|[from, to]| places[from].distance(places[to]));
-    sides.into_iter().fold(0.0, f64::max) / 2.0 - simulation.points[a].radius
 }
 
 /// Tries one step on the fastest swing that any point can have, by Gershgorin's bound.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::DVec3;
 use sinew_formats::records::LANES;
 use sinew_formats::records::dynamics::{
-    AnchorRecord, BoneRecord, LinkRecord, Obstacle, PointRecord, Pull, SimulationRecord, Triangle,
+    AnchorRecord, BoneRecord, LinkRecord, Obstacle, OwnRadius, PointRecord, Pull, SimulationRecord, Triangle,
 };
 use sinew_formats::{ClothVertex, PackWriter};
 use sinew_source::dynamics::{Bone, Link, Simulation, Spring};
@@ -35,6 +35,9 @@ impl BakedDynamics<'_> {
         let links: Vec<LinkRecord> = links(simulation, &places);
         writer.push(&order::points(simulation, &places));
         writer.push(&order::link_runs(&links));
+        if self.character.dynamics.simulations.iter().any(|it| it.self_collision) {
+            writer.push(&own_radii(simulation, &places));
+        }
         let record = SimulationRecord {
             name: writer.push_name(&simulation.name),
             points: writer.push(&points(simulation, &places)),
@@ -97,6 +100,19 @@ fn points(simulation: &Simulation, places: &[DVec3]) -> Vec<PointRecord> {
         max_distance: point.max_distance.filter(|_| !point.pinned).map_or(f32::INFINITY, |it| it as f32),
     });
     records.collect()
+}
+
+/// Two points keep further apart than the middle of a triangle is from its corners, so that none slips through one.
+fn own_radii(simulation: &Simulation, places: &[DVec3]) -> Vec<OwnRadius> {
+    const SHARE_OF_SIDE: f64 = 0.3;
+    let mut sums: Vec<(f64, f64)> = vec![(0.0, 0.0); places.len()];
+    for &corners in simulation.triangles.iter().filter(|_| simulation.self_collision) {
+        let side: f64 = Simulation::longest_side(places, corners);
+        corners.into_iter().for_each(|point| sums[point] = (sums[point].0 + side, sums[point].1 + 1.0));
+    }
+    sums.into_iter()
+        .map(|(sides, count)| OwnRadius((SHARE_OF_SIDE * sides / count.max(1.0)) as f32))
+        .collect()
 }
 
 fn anchors(simulation: &Simulation) -> Vec<AnchorRecord> {

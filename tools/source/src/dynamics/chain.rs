@@ -21,7 +21,7 @@ pub struct Chain {
     pub damping: [f64; 2],
     /// From the animated direction, in radians. Default half a turn.
     pub max_angle: [f64; 2],
-    /// How far the bones' tips stay from colliders. Default 0.
+    /// How far the bones stay from colliders. Default 0.
     pub radius: [f64; 2],
 }
 

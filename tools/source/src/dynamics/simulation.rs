@@ -48,6 +48,8 @@ pub struct Simulation {
     pub mesh: Option<String>,
     /// Vertices further than this from the surface are only skinned. At 0 those on its points follow it.
     pub reach: f64,
+    /// Whether a cloth keeps out of itself, as it does by default.
+    pub self_collision: bool,
 }
 
 /// One point mass.
@@ -132,7 +134,24 @@ impl Simulation {
             max_stretch: (kind == SimulationKind::Cloth).then_some(0.0),
             mesh: None,
             reach: f64::INFINITY,
+            self_collision: kind == SimulationKind::Cloth,
         }
+    }
+
+    /// The longest side of one of its triangles, with the points at `places`.
+    pub fn longest_side(places: &[DVec3], [a, b, c]: [usize; 3]) -> f64 {
+        [[a, b], [b, c], [c, a]]
+            .map(|[from, to]| places[from].distance(places[to]))
+            .into_iter()
+            .fold(0.0, f64::max)
+    }
+
+    /// About the radius of the largest ball that passes between its points, with those at `places`.
+    pub fn widest_gap(&self, places: &[DVec3]) -> f64 {
+        let gap = |&corners: &[usize; 3]| {
+            Self::longest_side(places, corners) / 2.0 - self.points[corners[0]].radius
+        };
+        self.triangles.iter().map(gap).fold(0.0, f64::max)
     }
 
     /// Where the animation has its points, given each joint's model matrix.

@@ -127,6 +127,13 @@ pub struct Gap {
     pub share: f64,
 }
 
+impl Gap {
+    /// Whether closing it bends the motion that it is spread over.
+    pub fn is_wide(&self) -> bool {
+        self.share > 0.12
+    }
+}
+
 /// The widest gap that closing `clip` would have to spread.
 pub fn widest_gap(skeleton: &Skeleton, clip: &Clip) -> Option<Gap> {
     /// How far from a joint its skin is taken to lie, as a share of the body's size.

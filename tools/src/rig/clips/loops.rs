@@ -6,9 +6,6 @@ use crate::rig::{Kind, Table, Value};
 use crate::source::{Clip, Skeleton};
 use crate::{Result, Warning};
 
-/// A gap that is this share of the body's size bends the motion that it is spread over.
-const WIDE_GAP: f64 = 0.12;
-
 pub(super) fn cut_cycle(skeleton: &Skeleton, table: &Table, clip: &mut Clip) -> Result<()> {
     let Some(value) = table.switched_on("cycle") else { return Ok(()) };
     let mut options = CycleOptions::default();
@@ -75,9 +72,7 @@ pub(super) fn close(
         }
         Some(_) => Seam::Spread,
     };
-    if let Some(gap) =
-        edit::widest_gap(skeleton, clip).filter(|gap| seam == Seam::Spread && gap.share > WIDE_GAP)
-    {
+    if let Some(gap) = edit::widest_gap(skeleton, clip).filter(|gap| seam == Seam::Spread && gap.is_wide()) {
         let (joint, degrees) = (&skeleton.joints[gap.joint].name, gap.angle.to_degrees());
         let cause = format!(
             "joint {joint:?} ends {:.2} m and {degrees:.0}° from where it starts, and closing that bends the motion",

@@ -9,7 +9,7 @@ use crate::source::dynamics::{Sheet, Simulation, Spring, Weave, subdivide};
 use crate::source::{Character, Mesh, Skeleton};
 
 pub(super) const KEYS: &[&str] =
-    &["mesh", "subdivide", "proxy", "sheet", "reach", "pin", "max_stretch", "max_distance"];
+    &["mesh", "subdivide", "proxy", "sheet", "reach", "pin", "max_stretch", "max_distance", "self_collision"];
 
 pub(super) fn names_a_mesh(table: &Table) -> bool {
     let skin = table.entries("sheet").unwrap_or_default().iter().any(|(key, _)| key.str() == Ok("skin"));
@@ -69,6 +69,7 @@ pub(super) fn read(name: &Value, table: &Table, character: &mut Character) -> Re
     if let Some(stretch) = table.get("max_stretch") {
         cloth.max_stretch = if stretch.bool() == Ok(false) { None } else { Some(stretch.size()?) };
     }
+    cloth.self_collision = table.read("self_collision", Value::bool)?.unwrap_or(true);
     let (radius, max_distance) =
         (table.read("radius", Value::size)?, table.read("max_distance", Value::size)?);
     for point in &mut cloth.points {

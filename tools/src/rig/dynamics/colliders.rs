@@ -4,24 +4,42 @@ use glam::{DAffine3, DVec3};
 
 use crate::Result;
 use crate::rig::{Kind, Table, Value};
-use crate::source::dynamics::{Collider, ColliderShape};
+use crate::source::dynamics::{Collider, ColliderShape, fitted_colliders};
 use crate::source::{Character, Skeleton};
 
-pub(super) fn read(root: &Table, character: &mut Character) -> Result<()> {
-    let model: Vec<DAffine3> = character.skeleton.rest_model();
+/// Returns those that were fitted, if a table asked for that.
+pub(super) fn read(root: &Table, character: &mut Character) -> Result<Option<Vec<Collider>>> {
+    let (model, mut fitted) = (character.skeleton.rest_model(), None);
     for (name, value) in root.entries("colliders")? {
-        let collider: Collider = collider(name.str()?, value, &character.skeleton, &model)?;
-        collider.check(&character.skeleton).map_err(|error| name.blame(error))?;
-        character.dynamics.colliders.retain(|other| other.name != collider.name);
-        character.dynamics.colliders.push(collider);
+        let table: Table = value.table(&["shape", "joint", "offset", "to", "radius", "normal"])?;
+        let shapes = [ColliderShape::Sphere, ColliderShape::Capsule, ColliderShape::Plane]
+            .map(|it| (it.name(), Some(it)));
+        let made: Vec<Collider> =
+            match table.require("shape")?.choice(&[&shapes[..], &[("fitted", None)]].concat())? {
+                Some(shape) => vec![collider(name.str()?, shape, &table, &character.skeleton, &model)?],
+                None => {
+                    value.table(&["shape"])?;
+                    fitted.insert(fitted_colliders(character, name.str()?)).clone()
+                }
+            };
+        for collider in made {
+            collider.check(&character.skeleton).map_err(|error| name.blame(error))?;
+            match character.dynamics.colliders.iter_mut().find(|other| other.name == collider.name) {
+                Some(namesake) => *namesake = collider,
+                None => character.dynamics.colliders.push(collider),
+            }
+        }
     }
-    Ok(())
+    Ok(fitted)
 }
 
-fn collider(name: &str, value: &Value, skeleton: &Skeleton, model: &[DAffine3]) -> Result<Collider> {
-    let table: Table = value.table(&["shape", "joint", "offset", "to", "radius", "normal"])?;
-    let shapes = [ColliderShape::Sphere, ColliderShape::Capsule, ColliderShape::Plane];
-    let shape: ColliderShape = table.require("shape")?.choice(&shapes.map(|shape| (shape.name(), shape)))?;
+fn collider(
+    name: &str,
+    shape: ColliderShape,
+    table: &Table,
+    skeleton: &Skeleton,
+    model: &[DAffine3],
+) -> Result<Collider> {
     let strangers: &[&str] = match shape {
         ColliderShape::Sphere => &["to", "normal"],
         ColliderShape::Capsule => &["normal"],
