@@ -92,7 +92,7 @@ pub(super) fn standing_poses(source: &Character, target: &Character) -> [Option<
 }
 
 /// Whether the skeleton has no skin to vouch for its rest pose, and that pose is only what is left with no rotations.
-pub(super) fn is_capture(skeleton: &Skeleton) -> bool {
+fn is_capture(skeleton: &Skeleton) -> bool {
     let is_bare = |joint: &Joint| {
         joint.inverse_bind.is_none() && (joint.parent.is_none() || joint.rest.rotation.is_near_identity())
     };

@@ -101,7 +101,11 @@ impl Clip {
 
     /// Frames a second, if the keys of the track that has the most lie on evenly spaced frames.
     pub fn frame_rate(&self) -> Option<f64> {
-        FrameGrid::of(self.densest_keys()).map(|grid| grid.rate).filter(|&rate| rate >= LOWEST_FRAME_RATE)
+        let keys: &[f64] = self.densest_keys();
+        // A long take may begin or end between two frames.
+        let inner =
+            || FrameGrid::of_capture(keys.get(1..keys.len().checked_sub(1)?).filter(|it| it.len() > 20)?);
+        FrameGrid::of(keys).or_else(inner).map(|grid| grid.rate).filter(|&rate| rate >= LOWEST_FRAME_RATE)
     }
 
     /// The frame numbers that a rig file would use for it, if they are known.

@@ -1,13 +1,15 @@
 //! Operations on source clips and skeletons: what a rig file asks for, as plain functions.
 //!
 //! They are meant for this order: [`strip_joints`], [`hold_rest_frame`], [`cut`], [`find_cycles`], [`remove_jitter`],
-//! [`Mirror::clip`], [`extract_root_motion`], [`straighten`], [`close_seam`], [`reverse`], [`retime`], [`resample`],
+//! [`Mirror::clip`], [`extract_root_motion`], [`straighten`], [`close_seam`], [`keep_footing`],
+//! [`reverse`], [`retime`], [`resample`],
 //! [`find_contacts`].
 
 mod blur;
 mod contacts;
 mod cut;
 mod cycles;
+mod footing;
 mod jitter;
 mod mask;
 mod mirror;
@@ -24,6 +26,7 @@ mod timing;
 pub use contacts::{ContactOptions, find_contacts, find_feet, markers_from_contacts, velocity_from_feet};
 pub use cut::{cut, cut_track, without_lead_in};
 pub use cycles::{Cycle, CycleOptions, find_cycles};
+pub use footing::keep_footing;
 pub use jitter::remove_jitter;
 pub use mirror::{Mirror, MirrorJoint, MirrorOptions};
 pub use movers::hips;

@@ -1,5 +1,6 @@
 //! `cycle`, `loop` and `close_seam`.
 
+use super::Scope;
 use crate::edit::{self, CycleOptions, Seam};
 use crate::rig::moments::Clock;
 use crate::rig::{Kind, Table, Value};
@@ -45,12 +46,13 @@ pub(super) fn start(table: &Table, clip: &mut Clip) -> Result<f64> {
 }
 
 pub(super) fn close(
-    skeleton: &Skeleton,
+    scope: &Scope,
     table: &Table,
     clock: &Clock,
     clip: &mut Clip,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
+    let skeleton: &Skeleton = scope.skeleton;
     let cycle: Option<&Value> = table.switched_on("cycle").filter(|_| clip.looping);
     let Some(user) = table.get("close_seam").or(cycle) else {
         if let Some(value) =
@@ -85,7 +87,9 @@ pub(super) fn close(
         };
         warnings.push(user.error(cause).with_help(help));
     }
+    let open: Option<Clip> = (seam == Seam::Spread && clip.motion.root.is_some()).then(|| clip.clone());
     edit::close_seam(skeleton, clip, seam);
+    open.iter().for_each(|open| edit::keep_footing(skeleton, &scope.roles.feet, open, clip));
     Ok(())
 }
 

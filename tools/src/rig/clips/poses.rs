@@ -34,7 +34,7 @@ pub(super) fn make<'a>(
     }
     let lead_in: f64 = loops::start(table, &mut clip)?;
     travel::extract(scope, table, &mut clip)?;
-    loops::close(skeleton, table, &clock, &mut clip, warnings)?;
+    loops::close(scope, table, &clock, &mut clip, warnings)?;
     if let Some(user) = table.switched_on("stand") {
         clip = stand(scope, user, &clip)?;
     }

@@ -67,7 +67,7 @@ fn in_take<'a>(body: &Body, survey: &Survey<'a>) -> Vec<Gait<'a>> {
     if settings.contains(&"markers = \"feet\"") && take.duration < 2.5 {
         settings.push("events = \"feet\"");
         let cost: f64 = survey.name_cost() + if has_word(&take.name, SPECIAL) { 0.5 } else { 0.0 };
-        let velocity: Option<DVec3> = steps(body, edit::without_lead_in(take)).map(|it| it.0);
+        let velocity: Option<DVec3> = steps(body, edit::without_lead_in(take), false).map(|it| it.0);
         return velocity
             .and_then(|it| gait(Find { take, span: None, settings, cost }, it))
             .into_iter()
@@ -97,11 +97,14 @@ fn name(velocity: DVec3) -> Option<&'static str> {
     }
 }
 
-/// The velocity of a cycle, and when its feet land.
-fn steps(body: &Body, cycle: Clip) -> Option<(DVec3, Vec<Event>)> {
+/// The velocity of a cycle, and when its feet land. `None` too for one that `is_cut` from a take and closes badly.
+fn steps(body: &Body, cycle: Clip, is_cut: bool) -> Option<(DVec3, Vec<Event>)> {
     let (skeleton, mut cycle) = (body.skeleton, Clip { looping: true, ..cycle });
     if cycle.motion.root.is_none() && edit::travels(skeleton, &cycle) {
         edit::extract_root_motion(skeleton, &mut cycle, &RootMotionOptions::default()).ok()?;
+    }
+    if is_cut && edit::widest_gap(skeleton, &cycle).is_some_and(|gap| gap.is_wide()) {
+        return None;
     }
     cycle.motion.contacts = edit::find_contacts(skeleton, &cycle, body.feet, &ContactOptions::default());
     let travel: Option<DVec3> =
@@ -117,9 +120,11 @@ fn cost(body: &Body, survey: &Survey, cycle: &Cycle) -> Option<f64> {
     let (seconds, part) = (cycle.end - cycle.start, edit::cut(survey.take, cycle.start, cycle.end));
     let moments = &survey.moments[survey.moments.partition_point(|it| it.time < cycle.start)..];
     let moments = &moments[..moments.partition_point(|it| it.time <= cycle.end)];
-    let is_level: bool = (moments.last()?.hips.y - moments[0].hips.y).abs() < 0.08;
+    let height =
+        |time: f64| survey.take.model_matrix(body.skeleton, body.hips, time).translation.y / body.height;
+    let climb: f64 = (height(cycle.end) - height(cycle.start)).abs();
     let is_closed: bool = cycle.gap < 0.4 * cycle.motion && cycle.turn.abs() < 0.45;
-    let landings: Vec<Event> = steps(body, Some(part).filter(|_| is_level && is_closed)?)?.1;
+    let landings: Vec<Event> = steps(body, Some(part).filter(|_| climb < 0.08 && is_closed)?, true)?.1;
     let lands_once =
         |&foot: &usize| landings.iter().filter(|it| it.name == body.skeleton.joints[foot].name).count() == 1;
     if !body.feet.iter().all(lands_once) {
@@ -138,5 +143,11 @@ fn cost(body: &Body, survey: &Survey, cycle: &Cycle) -> Option<f64> {
         [halves.0, halves.1].map(|half| Some(half.last()?.hips.distance(half[0].hips) / half.len() as f64));
     let surge: f64 = (early? / late?).ln().abs();
     let unnamed: f64 = if has_word(&survey.take.name, GAITS) { 0.0 } else { 0.05 };
-    Some(cycle.gap / cycle.motion + cycle.turn.abs() + 3.0 * (limp + crouch + lopsided) + surge + unnamed)
+    Some(
+        cycle.gap / cycle.motion
+            + cycle.turn.abs()
+            + 3.0 * (limp + crouch + lopsided + climb)
+            + surge
+            + unnamed,
+    )
 }

@@ -15,6 +15,8 @@ pub(super) struct Moves<'a> {
     /// Each with its name.
     clips: Vec<(&'static str, Find<'a>)>,
     gaits: Vec<Gait<'a>>,
+    /// The phase of the jump at which it leaves the ground, if there is one.
+    takeoff: Option<f64>,
 }
 
 impl<'a> Moves<'a> {
@@ -40,8 +42,9 @@ impl<'a> Moves<'a> {
             })
         };
         let idle: Find = stills::idle(&body, &surveys).or_else(standing)?;
-        let clips = [("idle", idle)].into_iter().chain(stills::jump(&surveys).map(|jump| ("jump", jump)));
-        Some(Self { clips: clips.collect(), gaits })
+        let (jump, takeoff) = stills::jump(&surveys).unzip();
+        let clips = [("idle", idle)].into_iter().chain(jump.map(|jump| ("jump", jump)));
+        Some(Self { clips: clips.collect(), gaits, takeoff })
     }
 
     fn all(&self) -> impl Iterator<Item = (&'static str, &Find<'a>)> {
@@ -82,40 +85,44 @@ impl<'a> Moves<'a> {
     }
 
     pub fn graph(&self) -> String {
-        let jumps: bool = self.names().contains(&"jump");
-        let (mut parameters, mut states) = (String::new(), vec!["standing = \"idle\""]);
-        let (mut transitions, mut tail) = (Vec::<String>::new(), String::new());
-        let mut transition = |from: &str, to: &str, when: &str| {
-            transitions.push(format!("    {{ from = {from}, to = \"{to}\", when = \"{when}\" }},\n"))
+        let (mut parameters, mut states) = (String::new(), String::from("standing = \"idle\"\n"));
+        let (mut transitions, mut tail) = (String::new(), String::new());
+        let mut transition = |from: &[&str], to: &str, when: &str| {
+            let from: String = if let [only] = from { quoted(only) } else { list(from.iter().copied()) };
+            _ = writeln!(transitions, "    {{ from = {from}, to = \"{to}\", when = \"{when}\" }},");
         };
         let mut moves: Option<String> = None;
-        if let Some(slowest) = self.gaits.first() {
-            let space: Space = self.space(slowest.velocity.length());
-            let [start, stop] = [0.3, 0.2].map(|share| share * slowest.velocity.length());
-            transition("\"standing\"", "moving", &format!("{} > {start:.2}", space.pace));
-            transition("\"moving\"", "standing", &format!("{} < {stop:.2}", space.pace));
-            states.push("moving = \"gaits\"");
-            moves = Some(format!("{} > {start:.2}", space.pace));
+        if let Some(slowest) = self.gaits.first().map(|gait| gait.velocity.length()) {
+            let space: Space = self.space(slowest);
+            transition(
+                &["standing"],
+                "moving",
+                moves.insert(format!("{} > {:.2}", space.pace, 0.3 * slowest)),
+            );
+            transition(&["moving"], "standing", &format!("{} < {:.2}", space.pace, 0.2 * slowest));
+            states += "moving = \"gaits\"\n";
             (parameters, tail) = (space.parameters, space.tables);
         }
-        if jumps {
+        if let Some(takeoff) = self.takeoff {
             parameters += "jump = { type = \"trigger\", hold = 0.2 }\n";
-            states.push("jumping = \"jump\"");
-            transition(
-                if moves.is_some() { "[\"standing\", \"moving\"]" } else { "\"standing\"" },
-                "jumping",
-                "jump",
-            );
-            moves.iter().for_each(|moves| {
-                transition("\"jumping\"", "moving", &format!("remaining < 0.3 && {moves}"))
-            });
-            transition("\"jumping\"", "standing", "remaining < 0.1");
+            states += "jumping = \"jump\"\n";
+            transition(&["standing"], "jumping", "jump");
+            let in_air: &[&str] = &["jumping", "leaping"][..1 + usize::from(moves.is_some())];
+            if let Some(moves) = moves {
+                _ = writeln!(
+                    states,
+                    "leaping = {{ play = \"jump\", start = {takeoff:.2} }}  # with no wind-up"
+                );
+                transition(&["moving"], "leaping", "jump");
+                transition(in_air, "moving", &format!("remaining < 0.3 && {moves}"));
+            }
+            transition(in_air, "standing", "remaining < 0.1");
         }
         format!(
             include_str!("playing.toml"),
             parameters = parameters,
-            states = states.join(", "),
-            transitions = transitions.concat(),
+            states = states,
+            transitions = transitions,
             tail = tail
         )
     }

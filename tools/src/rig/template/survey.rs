@@ -14,7 +14,7 @@ pub(super) const RATE: f64 = 30.0;
 pub(super) struct Body<'a> {
     pub skeleton: &'a Skeleton,
     pub feet: &'a [usize],
-    hips: usize,
+    pub hips: usize,
     hands: Vec<usize>,
     /// From the feet up to the hips, at rest. The survey's lengths are shares of it.
     pub height: f64,
