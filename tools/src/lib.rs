@@ -26,6 +26,7 @@ pub mod check;
 pub mod cli;
 // For the benchmarks. Users have `sinew profile`.
 #[doc(hidden)]
+mod keyed;
 pub mod profile;
 pub mod rig;
 mod save;
@@ -35,6 +36,7 @@ mod save;
 #[doc = include_str!("../../docs/running-graphs.md")]
 struct RunningGraphs;
 
+pub use keyed::keyed;
 pub use save::save;
 use sinew_bake::evaluate;
 pub use sinew_bake::{self as bake, export};

@@ -48,7 +48,7 @@ impl Performance<'_> {
         let ids: Vec<CharacterId> = (0..self.flock.max(1))
             .map(|it| self.spawn(&mut world, it, figure.size))
             .collect::<Result<_>>()?;
-        let mut joints = vec![Matrix3x4::IDENTITY; world.output_size().div_ceil(size_of::<Matrix3x4>())];
+        let mut output: Vec<u8> = vec![0; world.output_size()];
         // A cycle has been playing before, and any other clip has held its first pose.
         let clip = self.clip.and_then(|clip| self.source.unwrap_or(self.pack).clip(clip));
         let cycle: Option<f64> =
@@ -63,10 +63,10 @@ impl Performance<'_> {
             let steps: f64 = ((time - now) * RATE).ceil();
             for _ in 0..steps as usize {
                 self.step(&mut world, &ids, (time - now) / steps, floor)?;
-                world.evaluate(bytemuck::cast_slice_mut(&mut joints), &mut CallingThread)?;
+                world.evaluate(&mut output, &mut CallingThread)?;
             }
             now = time;
-            frames.extend((index > 0).then(|| self.frame(&world, &ids, &joints)).transpose()?);
+            frames.extend((index > 0).then(|| self.frame(&world, &ids, &output)).transpose()?);
         }
         Ok(frames)
     }
@@ -128,18 +128,21 @@ impl Performance<'_> {
         Ok(())
     }
 
-    fn frame(&self, world: &World, ids: &[CharacterId], joints: &[Matrix3x4]) -> Result<Frame> {
-        let each =
-            ids.iter().zip(joints.chunks(self.pack.skeleton().joint_count().max(1))).map(|(&id, joints)| {
-                let points = (0..self.pack.simulations().len())
-                    .filter_map(|it| Some(world.simulated_points(id, it).ok()?.to_vec()));
-                Ok(Frame {
-                    pose: joints.iter().map(|&matrix| matrix.into()).collect(),
-                    curves: world.curves(id)?.to_vec(),
-                    simulated: Simulated { points: points.collect(), transform: world.transform(id)?.into() },
-                    ..Frame::default()
-                })
-            });
+    fn frame(&self, world: &World, ids: &[CharacterId], output: &[u8]) -> Result<Frame> {
+        let each = ids.iter().map(|&id| {
+            let joints = output[world.output_range(id)?].chunks_exact(size_of::<Matrix3x4>());
+            let joints = joints
+                .map(bytemuck::pod_read_unaligned::<Matrix3x4>)
+                .take(self.pack.skeleton().joint_count());
+            let points = (0..self.pack.simulations().len())
+                .filter_map(|it| Some(world.simulated_points(id, it).ok()?.to_vec()));
+            Ok(Frame {
+                pose: joints.map(Affine3A::from).collect(),
+                curves: world.curves(id)?.to_vec(),
+                simulated: Simulated { points: points.collect(), transform: world.transform(id)?.into() },
+                ..Frame::default()
+            })
+        });
         let mut company: Vec<Frame> = each.collect::<Result<_>>()?;
         let first: Frame = company.remove(0);
         Ok(Frame { company, particles: particles(world, self.pack)?, ..first })

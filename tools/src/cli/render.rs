@@ -9,11 +9,11 @@ use scene::Scene;
 use super::input::InputArgs;
 use super::overwrite::Overwrite;
 use super::picture::picture_path;
-use super::subject::{Subject, matching};
+use super::subject::{Subject, keep_clips};
 use super::{open, output, values};
 use crate::Result;
 use crate::render::{Terrain, View};
-use crate::rig::{Rig, RigOptions};
+use crate::rig::RigOptions;
 
 const TERRAINS: [(&str, Terrain); 4] = [
     ("flat", Terrain::Flat),
@@ -117,17 +117,6 @@ pub(super) fn run(args: Args) -> Result<()> {
     files_read.extend([&subject].into_iter().chain(&source).flat_map(|it| it.files_read().to_vec()));
     args.overwrite.save(&args.output, &bytes, &files_read)?;
     output::print(output::printable(&format!("{}: {summary}", args.output.display())))
-}
-
-/// Spares the baking of clips that won't be drawn, unless a graph needs them.
-fn keep_clips(rig: &mut Rig, wanted: Option<&str>) {
-    let clips = &mut rig.character.clips;
-    let found =
-        wanted.and_then(|wanted| matching(wanted, "clip", clips.iter().map(|clip| clip.name.as_str())).ok());
-    if let Some(found) = found.filter(|_| rig.character.graph.is_none() && rig.character.particles.is_empty())
-    {
-        *clips = found.into_iter().map(|index| std::mem::take(&mut clips[index])).collect();
-    }
 }
 
 /// A second input. Its unit is its own affair, so what is said of its size is left out.

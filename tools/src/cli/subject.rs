@@ -76,3 +76,14 @@ pub(super) fn matching<'a>(
     }
     Ok(found)
 }
+
+/// Spares the baking of clips that aren't wanted, unless a graph needs them.
+pub(super) fn keep_clips(rig: &mut Rig, wanted: Option<&str>) {
+    let clips = &mut rig.character.clips;
+    let found =
+        wanted.and_then(|wanted| matching(wanted, "clip", clips.iter().map(|clip| clip.name.as_str())).ok());
+    if let Some(found) = found.filter(|_| rig.character.graph.is_none() && rig.character.particles.is_empty())
+    {
+        *clips = found.into_iter().map(|index| std::mem::take(&mut clips[index])).collect();
+    }
+}

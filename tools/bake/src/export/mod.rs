@@ -1,6 +1,7 @@
 //! Turns a pack back into a GLB, with the poses that the runtime decodes from it.
 
 mod animation;
+mod bvh;
 mod channel;
 mod document;
 mod materials;
@@ -8,6 +9,7 @@ mod meshes;
 mod nodes;
 mod targets;
 
+pub use bvh::{bvh_times, to_bvh};
 use document::Document;
 use sinew_runtime::Pack;
 use sinew_source::{Error, Result};

@@ -91,7 +91,7 @@ fn carrier(kept: &Kept, bind: &[DAffine3], solution: &Solution, helper: usize) -
 }
 
 /// Makes `joint` its parent's last child, which no clip moves yet, and returns its index.
-fn insert(character: &mut Character, joint: Joint) -> usize {
+pub(super) fn insert(character: &mut Character, joint: Joint) -> usize {
     let skeleton = &mut character.skeleton;
     let place: usize = joint.parent.map_or(skeleton.joints.len(), |parent| skeleton.subtree(parent).end);
     let shift = |index: &mut usize| *index += usize::from(*index >= place);

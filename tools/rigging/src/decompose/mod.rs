@@ -1,6 +1,7 @@
 //! Finds bones and skin weights that reproduce a vertex animation. See `docs/decompose.md`.
 
 mod bind_pose;
+mod graft;
 mod groups;
 mod helpers;
 mod kept;

@@ -110,14 +110,22 @@ fn capsules(points: &[DVec3], bone: DVec3) -> Vec<([DVec3; 2], f64)> {
     let is_flat: bool = wide > FLAT * deep;
     let radius: f64 = if is_flat { deep.max(0.45 * wide) } else { 0.5 * (wide + deep) };
     let sides: &[f64] = if is_flat { &[-1.0, 1.0] } else { &[0.0] };
-    let axis = |&side: &f64| {
-        [-1.0, 1.0].map(|end| centre + along * end * (long - radius) + across * side * (wide - radius))
+    // A rounded body doesn't fill the corners of its box, so shorter capsules are tried too.
+    let fit = |share: f64| {
+        let axis = |&side: &f64| {
+            [-1.0, 1.0]
+                .map(|end| centre + along * end * share * (long - radius) + across * side * (wide - radius))
+        };
+        let lines: Vec<[DVec3; 2]> = sides.iter().map(axis).collect();
+        let distance =
+            |&point: &DVec3| lines.iter().map(|&ends| distance_to_line(point, ends)).fold(f64::MAX, f64::min);
+        let radius: f64 = quantile(points.iter().map(distance), HELD).clamp(0.8 * radius, 1.25 * radius);
+        (points.iter().map(|it| (distance(it) - radius).abs()).sum::<f64>(), lines, radius)
     };
-    let lines: Vec<[DVec3; 2]> = sides.iter().map(axis).collect();
-    let distance =
-        |&point: &DVec3| lines.iter().map(|&ends| distance_to_line(point, ends)).fold(f64::MAX, f64::min);
-    let radius: f64 = quantile(points.iter().map(distance), HELD).clamp(0.8 * radius, 1.25 * radius);
-    lines.into_iter().map(|ends| (ends, radius)).collect()
+    let best = [1.0, 0.8, 0.6, 0.4].map(fit).into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+    best.into_iter()
+        .flat_map(|(_, lines, radius)| lines.into_iter().map(move |ends| (ends, radius)))
+        .collect()
 }
 
 pub(super) fn distance_to_line(point: DVec3, [start, end]: [DVec3; 2]) -> f64 {

@@ -178,6 +178,11 @@ fn same_moments(clip: Clip, times: &[f64], pack: &Pack, name: &str) -> Result<Ve
     let index: usize = if pack.clips().len() == 1 { 0 } else { open::clip(pack, name)? };
     let theirs: Option<Clip> = pack.clip(index);
     let numbers = clip.frame_numbers().zip(theirs.and_then(|it| it.frame_numbers()));
+    // Numbers that fall outside it are those of another file.
+    let numbers = numbers.filter(|(ours, other)| {
+        let within = -0.01..=theirs.map_or(0.0, |it| it.duration()) + 0.05;
+        [0.0, clip.duration()].iter().all(|&time| within.contains(&other.time_of(ours.frame_at(time))))
+    });
     let mut dynamics = Dynamics::default();
     dynamics.weight = 0.0;
     let rehearsal = Rehearsal { pack, clip: theirs, held: &[], dynamics };

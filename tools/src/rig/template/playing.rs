@@ -133,7 +133,7 @@ impl<'a> Moves<'a> {
         let forward = || self.gaits.iter().filter(|gait| gait.is_forward());
         let fastest: f64 = forward().map(|gait| gait.velocity.length()).fold(0.0, f64::max);
         let range = |name: &str, low: f64, high: f64| {
-            format!("{name} = {{ type = \"float\", range = [{low:.2}, {high:.2}], smoothing = 0.3 }}\n")
+            format!("{name} = {{ type = \"float\", range = [{low:.2}, {high:.2}], smoothing = 0.6 }}\n")
         };
         // Without both sides, a plane has holes. The other directions stay clips that the graph can be given.
         let sideways: Option<f64> = speed("left").zip(speed("right")).map(|(left, right)| left.min(right));
