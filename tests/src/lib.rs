@@ -5,6 +5,7 @@ pub mod fixture;
 pub mod graphs;
 mod harness;
 pub mod reference;
+pub mod takes;
 
 pub use harness::{corpus, greater, lesser, seeded};
 

@@ -194,7 +194,8 @@ impl<'s> Motion<'s> {
             for (point, source) in self.simulation.points.iter().enumerate().filter(|(_, it)| !it.pinned) {
                 let settled: f64 = 1e-3 * (collider.radius + source.radius);
                 moved |= self.push_out(point, index, self.positions[point], source.radius, 1.0) > settled;
-                if self.simulation.bones.is_empty() || collider.shape == ColliderShape::Plane {
+                let is_tip: bool = self.simulation.bones.iter().any(|bone| bone.point == point);
+                if !is_tip || collider.shape == ColliderShape::Plane {
                     continue;
                 }
                 let distance = |place: DVec3| place.distance(axis[0].lerp(axis[1], nearest(place, axis)));

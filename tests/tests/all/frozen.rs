@@ -178,8 +178,11 @@ fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
     };
     assert_within(moved, numbers, &rig.with_extension("numbers"), from);
     let corrected: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR")).join("corrected").join(name);
-    let corrected: PathBuf =
-        corrected.with_extension(if from == "snapshots" { "resumed" } else { "numbers" });
+    let corrected: PathBuf = corrected.with_extension(match from {
+        "snapshots" => "resumed",
+        "rig file" => "rebaked",
+        _ => "numbers",
+    });
     if std::env::var_os("SINEW_REPIN").is_some() {
         return fs::write(corrected, bytemuck::cast_slice(numbers)).unwrap();
     }

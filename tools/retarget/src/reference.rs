@@ -5,7 +5,7 @@ use sinew_source::{Character, Joint, Skeleton, Transform};
 
 use super::calibrate::Moments;
 use super::figure::Figure;
-use super::map;
+use super::{Plan, PlanOptions, map};
 
 /// The pose that the skin was bound in. It is the rest pose if that is the same, or nothing is bound.
 pub fn bind_pose(skeleton: &Skeleton) -> Vec<Transform> {
@@ -80,7 +80,10 @@ pub(super) fn standing_poses(source: &Character, target: &Character) -> [Option<
         from.name == to.name && from.parent == to.parent && (from.parent.is_none() || a.distance(b) < 0.3)
     };
     if from.joints.len() != to.joints.len() || !from.joints.iter().zip(&to.joints).all(is_same) {
-        return [source, target].map(standing_pose);
+        // A copy of a skeleton takes its motion as it is, with a head that looks up too.
+        let is_copy: bool = stands(&Figure::new(from, bind_pose(from)))
+            && Plan::new(from, to, &PlanOptions::default()).is_ok_and(|plan| plan.same_build);
+        return if is_copy { [None, None] } else { [source, target].map(standing_pose) };
     }
     let [source_stands, target_stands] = [from, to].map(|it| stands(&Figure::new(it, bind_pose(it))));
     let pose: Option<Vec<Transform>> = if source_stands { None } else { standing_pose(source) };

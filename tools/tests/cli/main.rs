@@ -1,7 +1,9 @@
 //! The `sinew` command, as a user runs it. One binary, so that it links once.
 
+mod captures;
 mod decompose;
 mod depfile;
+mod export;
 mod files;
 mod graphs;
 #[cfg(target_os = "linux")]

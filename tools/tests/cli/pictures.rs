@@ -51,3 +51,40 @@ fn render_draws_what_is_asked_for_and_explains_what_it_refuses() {
     }
     assert!(!folder.join("new.png").exists());
 }
+
+fn count(picture: &Pixmap, is: impl Fn([u8; 3]) -> bool) -> usize {
+    picture.pixels().iter().filter(|it| is([it.red(), it.green(), it.blue()])).count()
+}
+
+#[test]
+fn render_opens_rig_files_and_draws_what_the_runtime_does() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder: &Path = temporary.path();
+    let man = "sources = 'builtin:humanoid'\nclips.walk = { loop = true, velocity = 'feet', events = 'feet' }\nfeet = {}\n";
+    let retargeted = "sources = 'builtin:giant'\n[retarget.man]\nsources = 'builtin:humanoid'\ntakes = 'walk'\n";
+    for (name, text) in [
+        ("man", man.into()),
+        ("dusty", format!("{man}particles.dust = {{ emitters = [{{ joint = 'LeftFoot', event = 'LeftFoot' }}], count = 40, lifetime = 2 }}")),
+        ("live", "sources = 'builtin:giant'\nlive_retarget.source = 'man.toml'".into()),
+        ("giant", retargeted.into()),
+        ("sunk", format!("{retargeted}lock_feet = false\noffsets.Hips.shift = [0, -0.3, 0]")),
+    ] {
+        std::fs::write(folder.join(format!("{name}.toml")), text).unwrap();
+    }
+    let draw = |options: &str| {
+        sinew(folder, &format!("render {options} --frames 2 -o out.png"), 0);
+        Pixmap::load_png(folder.join("out.png")).unwrap()
+    };
+    let walk: Pixmap = draw("man.toml");
+    assert!(walk == draw("man.toml --clip w* --meshes B*"));
+    for other in ["dusty.toml", "man.toml --ground stairs", "live.toml --source man.toml", "builtin:humanoid --clip [wr]*"] {
+        assert!(walk != draw(other), "{other}");
+    }
+    let giant: Pixmap = draw("giant.toml");
+    assert!(giant != draw("giant.toml --beside") && giant != draw("giant.toml --beside man.toml"));
+    let red = |picture: &Pixmap| count(picture, |[red, green, blue]| red / 2 > green.max(blue) && green.abs_diff(blue) < 25);
+    assert!(red(&draw("sunk.toml")) > red(&giant) + 200, "{} {}", red(&draw("sunk.toml")), red(&giant));
+    for (arguments, message) in [("giant.toml --ground slope", "[feet]"), ("man.toml --beside", "retargeted from"), ("man.toml --flock 2", "flock")] {
+        assert!(sinew(folder, &format!("render {arguments} -o new.png"), 1).contains(message), "{arguments}");
+    }
+}

@@ -124,13 +124,19 @@ impl<L: Lanes> Scene<'_, L> {
                 (&mut *bodies.positions, &mut *bodies.velocities, L::zero());
             for index in 0..self.radii.len() {
                 let obstacle = self.obstacle(index)?;
-                for tip in self.tables.bones.iter().map(|bone| bone.point as usize) {
-                    let (base, radius) =
-                        (*positions.get(tip.wrapping_sub(1))?, L::splat(self.tables.points.get(tip)?.radius));
-                    let (position, velocity) = (positions.get_mut(tip)?, velocities.get_mut(tip)?);
-                    if (obstacle.solid.may_reach(base, *position, radius) & lanes).any() {
+                let mut tips = self.tables.bones.iter().map(|bone| bone.point as usize).peekable();
+                for (at, point) in self.tables.points.iter().enumerate() {
+                    let base: Option<Vec3<L>> =
+                        tips.next_if_eq(&at).and_then(|tip| positions.get(tip.wrapping_sub(1)).copied());
+                    let (position, velocity, radius) =
+                        (positions.get_mut(at)?, velocities.get_mut(at)?, L::splat(point.radius));
+                    if point.lightness != 0.0
+                        && (obstacle.solid.may_reach(base.unwrap_or(*position), *position, radius) & lanes).any()
+                    {
                         obstacle.push_out((position, velocity), radius, lanes, &mut moved);
-                        obstacle.turn_out(base, (position, velocity), radius, lanes, &mut moved);
+                        if let Some(base) = base {
+                            obstacle.turn_out(base, (position, velocity), radius, lanes, &mut moved);
+                        }
                     }
                 }
             }

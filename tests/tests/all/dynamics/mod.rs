@@ -1,8 +1,10 @@
 //! Integrators, spring bones, mass-spring systems and cloth.
 
 mod bad_input;
+mod body;
 mod cloth;
 mod drape;
+mod folds;
 mod integrators;
 mod reference;
 mod rig_file;

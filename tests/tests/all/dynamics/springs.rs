@@ -52,7 +52,7 @@ fn they_move_alike_at_scale_8_and_far_from_the_origin() {
 
     let [small, large] = [1.0, 8.0].map(|scale| {
         let mut character: Character =
-            runner("springs.arm = { from = 'LeftArm', to = 'LeftHand' }").character;
+            runner("springs.arm = { from = 'LeftArm', to = 'LeftHand', colliders = [] }").character;
         character.meshes.clear();
         character.skeleton.joints.iter_mut().for_each(|joint| joint.rest.translation *= scale);
         let tracks = character.clips[0].joints.iter_mut().filter_map(|tracks| tracks.translation.as_mut());

@@ -114,7 +114,7 @@ const BANNER: &str = "meshes = false
 
 #[test]
 fn a_cloth_has_the_same_bits_alone_in_a_batch_and_with_every_point_tested() {
-    let bytes: PackBuffer = baked(&runner(BANNER).character);
+    let [bytes, folding] = ["\nself_collision = false", ""].map(|more| baked(&runner(&format!("{BANNER}{more}")).character));
     // Without these two sections, as in a pack of release 0.1, there is only the plain way.
     let mut plain: PackBuffer = bytes[..].into();
     for tag in [b"DYOR", b"DYRN"] {
@@ -129,8 +129,12 @@ fn a_cloth_has_the_same_bits_alone_in_a_batch_and_with_every_point_tested() {
     let everyone: Vec<usize> = (0..8).collect();
     let expected = run(&plain, &everyone);
     assert!(run(&bytes, &everyone) == expected);
-    for roles in [&[0][..], &[3, 6], &[1, 7]] {
-        for (few, all) in run(&bytes, roles).iter().zip(&expected) {
+    let folded = run(&folding, &everyone);
+    assert!(folded != expected);
+    for (roles, (bytes, expected)) in
+        [&[0][..], &[3, 6], &[1, 7]].into_iter().flat_map(|roles| [(&bytes, &expected), (&folding, &folded)].map(|it| (roles, it)))
+    {
+        for (few, all) in run(bytes, roles).iter().zip(expected) {
             assert!(few.iter().zip(roles).all(|(own, &role)| *own == all[role]), "{roles:?}");
         }
     }

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 use sinew_tests::fixture::{random_character, random_rotation};
 use sinew_tests::{corpus, greater};
+use sinew_tools::edit::hold_rest_frame;
 use sinew_tools::profile::Random;
 use sinew_tools::source::{Character, Interpolation, Joint, Skeleton, Transform};
 
@@ -140,6 +141,9 @@ fn real_skeletons_are_reproduced() {
     let mut worst: f64 = 0.0;
     for file in files {
         let mut original: Character = from_corpus(&corpus, file);
+        let Character { skeleton, clips, .. } = &mut original;
+        let held: usize = clips.iter_mut().map(|clip| usize::from(hold_rest_frame(skeleton, clip))).sum();
+        assert_eq!(held, usize::from(file.starts_with("bvh")), "{file}");
         let same: f64 = error(&original, &itself(&original.skeleton));
         // The copy has no skin, and so no other pose than its rest pose.
         original.skeleton.joints.iter_mut().for_each(|joint| joint.inverse_bind = None);

@@ -5,7 +5,7 @@ use sinew_tools::edit::{self, ContactOptions};
 use sinew_tools::retarget::RetargetOptions;
 use sinew_tools::source::Character;
 
-use super::measure::{Footing, MIXAMO, Names, Subject, footing, limb_error};
+use super::measure::{Footing, MIXAMO, Names, Subject, footing, limb_error, sole_error};
 use super::{carried, from_corpus, options};
 
 type File = (&'static str, &'static Names);
@@ -56,6 +56,7 @@ const RUN: File = (
 fn travelling(mut character: Character) -> Character {
     let feet: Vec<usize> = edit::find_feet(&character.skeleton);
     for clip in &mut character.clips {
+        edit::hold_rest_frame(&character.skeleton, clip);
         let contacts = edit::find_contacts(&character.skeleton, clip, &feet, &ContactOptions::default());
         clip.motion.velocity = edit::velocity_from_feet(&character.skeleton, clip, &contacts);
     }
@@ -68,27 +69,23 @@ fn check(from: File, onto: &[File]) {
     let source = Subject { character: &original, names: from.1 };
     for &(file, names) in onto {
         let character: Character = from_corpus(&corpus, file);
-        let free: Character = carried(&original, &character, &options(|it| it.lock_feet = false));
+        let free = carried(&original, &character, &options(|it| (it.lock_feet, it.avoid_body) = (false, Some(false))));
         let locked: Character = carried(&original, &character, &RetargetOptions::default());
         let (free, locked) = (Subject { character: &free, names }, Subject { character: &locked, names });
         let clips = || 0..original.clips.len();
-        let errors: Vec<f64> = clips().map(|clip| limb_error(source, free, clip)).collect();
-        let (mean, worst) =
-            (errors.iter().sum::<f64>() / errors.len() as f64, errors.iter().copied().fold(0.0, greater));
+        let worst = |of: &dyn Fn(usize) -> f64| clips().map(of).fold(0.0, greater);
+        let limbs: f64 = worst(&|clip| limb_error(source, free, clip));
         let [before, after] = [free, locked]
             .map(|it| clips().map(|clip| footing(source, it, clip)).fold(Footing::default(), Footing::and));
-        let percent = |it: Footing| format!("slide {:.2}%, sink {:.2}%", 100.0 * it.slide, 100.0 * it.sink);
+        let [sank, sinks] = [free, locked].map(|it| worst(&|clip| sole_error(source, it, clip)[0]));
+        let floats: f64 = worst(&|clip| sole_error(source, locked, clip)[1]);
+        let knees: f64 = worst(&|clip| locked.knee_bend(clip) - free.knee_bend(clip));
         println!(
-            "{} on {file}: limbs {mean:.2}° (worst clip {worst:.2}°); {} contacts, unlocked {}, locked {}",
-            from.0,
-            after.contacts,
-            percent(before),
-            percent(after),
+            "{} on {file}: limbs {limbs:.2}°; {} contacts; slide {:.2}% -> {:.2}%; soles sink {:.1} -> {:.1} cm and float {:.1} cm; knees {knees:+.1}°",
+            from.0, after.contacts, 100.0 * before.slide, 100.0 * after.slide, 100.0 * sank, 100.0 * sinks, 100.0 * floats
         );
-        assert!(
-            worst < 5.0 && after.contacts > 1 && after.slide < 0.01 && after.sink < 0.01,
-            "{file}: {after:?}"
-        );
+        assert!(limbs < 5.0 && after.contacts > 1 && after.slide < 0.01 && sinks < 0.01, "{file}");
+        assert!(from.0.starts_with("gltf") || floats < 0.01 && knees < 5.0, "{file}");
     }
 }
 

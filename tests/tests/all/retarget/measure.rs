@@ -1,9 +1,9 @@
-//! How well limbs and feet follow, from joints' positions alone.
+//! How well limbs and feet follow, from joints and from the deformed mesh.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use sinew_tests::{greater, lesser};
 use sinew_tools::edit::{self, ContactOptions};
-use sinew_tools::source::Character;
+use sinew_tools::source::{Character, Influence, Mesh};
 
 use super::{joint, matrix, times, world};
 
@@ -61,7 +61,7 @@ impl Subject<'_> {
     }
 
     /// For one contact, at 240 Hz: how far the foot gets from where it came down, and how far it is
-    /// below and above the floor. It rolls, and so rests on whichever of its ankle and ball moves less.
+    /// below and above the floor. It rolls, and so rests on whichever of its ankle and ball moves less over the floor.
     fn contact(&self, clip: usize, side: usize, [start, end]: [f64; 2]) -> [f64; 3] {
         let (character, joints) = (self.character, self.joints(side));
         let rest: Vec<DVec3> = character.skeleton.rest_model().iter().map(|it| it.translation).collect();
@@ -79,8 +79,8 @@ impl Subject<'_> {
             times(end - start, (240.0 * (end - start)).ceil().max(1.0) as usize).map(at).collect();
         let (mut slid, mut slide) = (DVec3::ZERO, 0.0_f64);
         for pair in path.windows(2) {
-            let steps = pair[0].iter().zip(&pair[1]).map(|(from, to)| to - from);
-            slid += steps.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap().with_y(0.0);
+            let steps = pair[0].iter().zip(&pair[1]).map(|(from, to)| (to - from).with_y(0.0));
+            slid += steps.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap();
             slide = greater(slide, slid.length());
         }
         let lifts = || path.iter().map(|points| points.iter().map(|point| point.y).fold(f64::MAX, lesser));
@@ -119,4 +119,53 @@ pub fn footing(source: Subject, target: Subject, clip: usize) -> Footing {
         }
     };
     contacts.iter().map(of_contact).fold(Footing::default(), Footing::and)
+}
+
+impl Subject<'_> {
+    /// The height of the lowest vertex of each foot, at each of `times`.
+    pub fn soles(&self, clip: usize, times: impl Iterator<Item = f64>) -> Vec<[f64; 2]> {
+        let Character { skeleton, meshes, .. } = self.character;
+        let feet = [0, 1].map(|side| {
+            let foot = skeleton.subtree(self.joints(side)[5]);
+            let all = meshes.iter().flat_map(|mesh| (0..mesh.influences.len()).map(move |vertex| (mesh, vertex)));
+            Vec::from_iter(all.filter(|&(mesh, vertex)| {
+                let own = mesh.influences[vertex].iter().filter(|it| mesh.skin[it.joint].joint.is_some_and(|it| foot.contains(&it)));
+                own.map(|it| it.weight).sum::<f64>() > 0.5
+            }))
+        });
+        let at = |time: f64| {
+            let model = world(self.character, clip, time);
+            let height = |&(mesh, vertex): &(&Mesh, usize)| skinned(mesh, vertex, &model).y;
+            feet.each_ref().map(|foot| foot.iter().map(height).reduce(lesser).unwrap())
+        };
+        times.map(at).collect()
+    }
+
+    /// The mean bend of its knees in one clip, in degrees.
+    pub fn knee_bend(&self, clip: usize) -> f64 {
+        let bends = times(self.character.clips[clip].duration, 59).flat_map(|time| {
+            let model = world(self.character, clip, time);
+            [0, 1].map(|side| {
+                let [hip, knee, ankle] = [3, 4, 5].map(|it| model[self.joints(side)[it]].translation);
+                (knee - hip).angle_between(ankle - knee)
+            })
+        });
+        bends.sum::<f64>().to_degrees() / 120.0
+    }
+}
+
+pub fn skinned(mesh: &Mesh, vertex: usize, model: &[DAffine3]) -> DVec3 {
+    let term = |it: &Influence| mesh.skin[it.joint].matrix(model).transform_point3(mesh.positions[vertex]) * it.weight;
+    mesh.influences[vertex].iter().map(term).sum()
+}
+
+/// How far the target's soles get below the floor at any time, and above it in the middle of the source's contacts.
+pub fn sole_error(source: Subject, target: Subject, clip: usize) -> [f64; 2] {
+    let (skeleton, original) = (&source.character.skeleton, &source.character.clips[clip]);
+    let feet: [usize; 2] = [0, 1].map(|side| source.joints(side)[5]);
+    let contacts = edit::find_contacts(skeleton, original, &feet, &ContactOptions::default());
+    let middles = contacts.iter().map(|it| it.start.midpoint(it.end.min(original.duration)));
+    let planted = target.soles(clip, middles).into_iter().zip(&contacts);
+    let float: f64 = planted.map(|(soles, it)| soles[usize::from(it.joint == feet[1])]).fold(0.0, greater);
+    [-target.soles(clip, times(original.duration, 97)).concat().into_iter().fold(0.0, lesser), float]
 }

@@ -1,6 +1,7 @@
 //! Clips on other skeletons.
 
 mod bodies;
+mod captures;
 mod copies;
 mod corpus;
 mod mapping;

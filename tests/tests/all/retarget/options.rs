@@ -5,7 +5,7 @@ use sinew_tests::greater;
 use sinew_tools::retarget::RetargetOptions;
 use sinew_tools::source::{Character, SkinJoint};
 
-use super::measure::{MIXAMO, Subject, footing};
+use super::measure::{MIXAMO, Subject, footing, skinned};
 use super::{adult, carried, joint, matrix, options, posing, reshaped, world};
 
 /// The humanoid with other bones, and with the vertices of its trunk moved by `swell`.
@@ -32,20 +32,16 @@ fn palm(character: &Character, side: &str) -> DVec3 {
 /// Of the skinned mesh at the end of the first clip.
 fn centre_of_volume(character: &Character) -> DVec3 {
     let (mesh, model) = (&character.meshes[0], world(character, 0, 1.0));
-    let skinned = |vertex: u32| -> DVec3 {
-        let (position, influences) = (mesh.positions[vertex as usize], &mesh.influences[vertex as usize]);
-        influences
-            .iter()
-            .map(|it| mesh.skin[it.joint].matrix(&model).transform_point3(position) * it.weight)
-            .sum()
-    };
     let cone = |[a, b, c]: [DVec3; 3]| ((a + b + c) / 4.0).extend(1.0) * a.dot(b.cross(c));
-    let sum: glam::DVec4 = mesh.triangles.iter().map(|triangle| cone(triangle.map(skinned))).sum();
+    let sum: glam::DVec4 = mesh.triangles.iter().map(|triangle| cone(triangle.map(|it| skinned(mesh, it as usize, &model)))).sum();
     sum.truncate() / sum.w
 }
 
 fn both(source: &Character, target: &Character, change: impl FnOnce(&mut RetargetOptions)) -> [Character; 2] {
-    [RetargetOptions::default(), options(change)].map(|options| carried(source, target, &options))
+    let plain: RetargetOptions = options(|it| it.avoid_body = Some(false));
+    let mut changed: RetargetOptions = plain.clone();
+    change(&mut changed);
+    [plain, changed].map(|options| carried(source, target, &options))
 }
 
 #[test]

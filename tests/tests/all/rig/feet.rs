@@ -5,11 +5,16 @@ use sinew_tools::builtin::{RUN_SPEED, WALK_SPEED};
 use sinew_tools::edit::{self, ContactOptions};
 use sinew_tools::source::{Character, Clip, Contact};
 
-use super::{from_corpus, humanoid};
+use super::{from_corpus, humanoid, try_humanoid};
 
 #[test]
 fn gaits_made_in_place_get_the_speed_that_they_were_made_for() {
-    let Character { clips, .. } = humanoid("[clips.'*']\nvelocity = 'feet'\nmarkers = 'feet'");
+    let rig = try_humanoid("[clips.'*']\nvelocity = 'feet'\nmarkers = 'feet'").unwrap();
+    let (clips, warnings) = (rig.character.clips, Vec::from_iter(rig.warnings.iter().map(ToString::to_string)));
+    assert_eq!(warnings.len(), 2);
+    for (warning, clip) in warnings.iter().zip(["idle", "wave"]) {
+        assert!(warning.contains(&format!("clip {clip:?}, line 4: no foot ever lands")), "{warning}");
+    }
     for (clip, speed) in [(&clips[1], WALK_SPEED), (&clips[2], RUN_SPEED)] {
         assert!(
             clip.travel_velocity().distance(DVec3::Z * speed) < 0.01 * speed,

@@ -8,6 +8,7 @@ mod motion_data;
 mod root_motion;
 mod seams;
 mod skeleton;
+mod takes;
 
 use std::path::Path;
 

@@ -60,7 +60,9 @@ fn a_clips_bytes_count_its_motion_data_and_none_costs_nothing() {
     let counted = |pack: &Pack| pack.clips().map(|clip| clip.bytes()).sum::<u64>();
     assert_eq!(stored(&with) - stored(&without), counted(&with) - counted(&without));
     assert_eq!(with.clip(0).unwrap().bytes(), without.clip(0).unwrap().bytes());
-    assert_eq!(with.sections().len(), without.sections().len() + 5);
+    let tags = |pack: &Pack| Vec::from_iter(pack.sections().iter().map(|entry| entry.tag.to_string()));
+    let added = Vec::from_iter(tags(&with).into_iter().filter(|tag| !tags(&without).contains(tag)));
+    assert_eq!(added, ["EVNM", "EVNT", "FOOT", "MOTN", "ROOT", "TIME"]);
 }
 
 #[test]

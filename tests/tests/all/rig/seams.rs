@@ -85,8 +85,10 @@ fn travel_goes_on_across_an_added_closing_key() {
 fn a_rig_file_tells_a_missing_key_from_a_mismatch() {
     let whole: Character = humanoid("[clips.walk]");
     for (last, frames) in [(31, 32.0), (32, 32.0), (28, 28.0)] {
-        let Character { skeleton, clips, .. } =
-            humanoid(&format!("[clips.walk]\nframes = [0, {last}]\nclose_seam = true"));
+        let rig = try_humanoid(&format!("[clips.walk]\nframes = [0, {last}]\nclose_seam = true")).unwrap();
+        let wide = rig.warnings.iter().filter(|it| it.to_string().contains("closing that bends the motion"));
+        assert_eq!([wide.count(), rig.warnings.len()], [usize::from(last == 28); 2]);
+        let Character { skeleton, clips, .. } = rig.character;
         assert!((clips[0].duration - frames / 30.0).abs() < 1e-9, "{last}");
         let end = world(&skeleton, &clips[0], clips[0].duration);
         assert!(matrix_error(&end, &world(&skeleton, &whole.clips[0], 0.0)) < 1e-9);

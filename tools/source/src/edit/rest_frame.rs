@@ -15,6 +15,8 @@ const FEWEST_FRAMES: usize = 20;
 const JUMP: f64 = 0.8;
 /// A step that is this many times as large as those that follow is no motion.
 const SUDDEN: f64 = 2.5;
+/// The most that an elbow of a rest pose is bent, in radians.
+const STRAIGHT: f64 = 0.45;
 
 /// If `clip` is a capture that starts with a rest pose, holds its first real pose through those frames instead, and
 /// makes them its [`lead_in`](Clip::lead_in). No time or frame number changes. Returns whether it did.
@@ -72,7 +74,7 @@ fn start_of_motion(skeleton: &Skeleton, clip: &Clip) -> Option<f64> {
     (jump > JUMP && is_at_rest(skeleton, &poses[0], &joints) && !recurs()).then(|| first as f64 / rate)
 }
 
-/// Whether most of the `joints` have their rest rotation, or the arms are held out in a T or an A.
+/// Whether most of the `joints` have their rest rotation, or the arms are held out straight in a T or an A.
 fn is_at_rest(skeleton: &Skeleton, pose: &[Transform], joints: &[usize]) -> bool {
     let resting =
         joints.iter().filter(|&&it| apart(pose[it].rotation, skeleton.joints[it].rest.rotation) < 0.03);
@@ -84,7 +86,9 @@ fn is_at_rest(skeleton: &Skeleton, pose: &[Transform], joints: &[usize]) -> bool
                 .position(|it| it.side == Some(side) && it.word.is_some_and(|word| words.contains(&word)))
         };
         let (elbow, wrist) = (find(&[Word::Forearm])?, find(&[Word::Wrist, Word::Hand])?);
-        Some((model[wrist].translation, model[wrist].translation - model[elbow].translation))
+        let [shoulder, elbow, wrist] =
+            [find(&[Word::UpperArm, Word::Arm]).or(skeleton.joints[elbow].parent)?, elbow, wrist].map(|it| model[it].translation);
+        ((elbow - shoulder).angle_between(wrist - elbow) < STRAIGHT).then_some((wrist, wrist - elbow))
     };
     let is_spread = |((left, left_forearm), (right, right_forearm)): ((DVec3, DVec3), (DVec3, DVec3))| {
         let across: DVec3 = (left - right).normalize_or_zero();

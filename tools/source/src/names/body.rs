@@ -90,9 +90,8 @@ impl Name {
         let is_padded: bool =
             numbers(false).iter().all(|&it| it == 0) && numbers(true).iter().any(|&it| it > 2);
         let numbers: Vec<usize> = numbers(is_padded);
-        let thumb = usize::from(
-            !numbers.contains(&0) && !names.clone().any(|name| tokens(name).iter().any(|it| it == "thumb")),
-        );
+        let names_thumb: bool = names.clone().any(|name| tokens(name).iter().any(|it| it == "thumb"));
+        let thumb = usize::from(!numbers.contains(&0) && numbers.iter().any(|&it| it > 1) && !names_thumb);
         names.map(|name| Self::read_counting(name, thumb, is_padded)).collect()
     }
 
