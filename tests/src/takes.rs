@@ -46,11 +46,13 @@ impl Take {
     pub fn bvh(&self) -> String {
         let Character { skeleton, clips, .. } = builtin::character();
         let gait: &Clip = clips.iter().find(|clip| clip.name == self.gait).expect("there is no such gait");
-        let (times, mut place) = (Vec::from_iter((0..=self.frames).map(|it| f64::from(it) / 30.0)), DVec3::ZERO);
+        let (times, mut place) =
+            (Vec::from_iter((0..=self.frames).map(|it| f64::from(it) / 30.0)), DVec3::ZERO);
         let frame = |(index, &time): (usize, &f64)| {
             let mut pose = gait.sample(&skeleton, time % gait.duration).joints;
             let facing = DQuat::from_rotation_y(self.heading + self.turn_rate * time);
-            (pose[0].translation, pose[0].rotation) = (place + facing * pose[0].translation, facing * pose[0].rotation);
+            (pose[0].translation, pose[0].rotation) =
+                (place + facing * pose[0].translation, facing * pose[0].rotation);
             place += facing * DVec3::Z * self.speed / 30.0;
             let tremble = DQuat::from_rotation_z(if index % 2 == 0 { self.jitter } else { -self.jitter });
             pose.iter_mut().for_each(|joint| joint.rotation *= tremble);
@@ -59,9 +61,11 @@ impl Take {
         let poses = Vec::from_iter(times.iter().enumerate().map(frame));
         let mut take = Clip::new("take", &skeleton, f64::from(self.frames) / 30.0);
         for (joint, tracks) in take.joints.iter_mut().enumerate() {
-            tracks.rotation = Some(Track::linear(times.clone(), poses.iter().map(|it| it[joint].rotation).collect()));
+            tracks.rotation =
+                Some(Track::linear(times.clone(), poses.iter().map(|it| it[joint].rotation).collect()));
         }
-        take.joints[0].translation = Some(Track::linear(times, poses.iter().map(|it| it[0].translation).collect()));
+        take.joints[0].translation =
+            Some(Track::linear(times, poses.iter().map(|it| it[0].translation).collect()));
         let bytes = baked_in_rows(&Character { clips: vec![take], ..Character::new(skeleton) });
         let pack = Pack::open(&bytes).unwrap();
         to_bvh(&pack, pack.clip(0).unwrap(), None).unwrap()

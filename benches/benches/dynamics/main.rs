@@ -152,8 +152,16 @@ fn main() -> Result<()> {
         beside_glam("10 strands of 4 bones", &hair, 1000)?;
     }
     if wants("cloth") {
-        beside_glam("a cape of 192 points", CAPE, 128)?;
-        beside_glam("a cape of 192 points", CAPE, 1)?;
+        // The plain loop lets a cloth pass through itself.
+        let open: String = CAPE.replace("[cloth.cape]", "[cloth.cape]\nself_collision = false");
+        for count in [128, 1] {
+            beside_glam("a cape of 192 points", &open, count)?;
+            let [with, without] = pair(count, [(CAPE, true), (&open, true)])?;
+            println!(
+                "  its whole frame with self-collision: {with:.0} ns, {:.2} times as long",
+                with / without
+            );
+        }
     }
     if wants("unused") {
         let [without, off] = pair(2000, [(RUNNER, true), (&tail, false)])?;

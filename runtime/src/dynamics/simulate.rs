@@ -106,18 +106,23 @@ impl<L: Lanes> Run<'_, '_, L> {
         for step in 0..due.most {
             self.tally.steps += u64::from(L::splat(step as f32).less(due.count).bits().count_ones());
         }
-        scene.part_folds(
-            &mut bodies,
-            due.count / L::splat(record.rate),
-            cast.present,
-            scratch.borrow().take(2 * count)?,
-        );
-        let is_one_by_one =
-            cast.present.bits().count_ones() <= FEW && single::suits(&tables, simulation.integrator());
+        let seconds: L = due.count / L::splat(record.rate);
+        let folding: L =
+            scene.part_folds(&mut bodies, seconds, cast.present, scratch.borrow().take(2 * count)?);
+        let is_one_by_one = cast.present.bits().count_ones() <= FEW
+            && !folding.any()
+            && single::suits(&tables, simulation.integrator());
         if is_one_by_one {
             self.step_one_by_one(&scene, &due, &mut bodies, shown, scratch.0)?;
         } else {
-            self.step_together(&mut scene, simulation.integrator(), &due, &mut bodies, scratch.borrow())?;
+            self.step_together(
+                &mut scene,
+                simulation.integrator(),
+                &due,
+                folding,
+                &mut bodies,
+                scratch.borrow(),
+            )?;
         }
 
         let mut size = L::zero();
@@ -146,14 +151,20 @@ impl<L: Lanes> Run<'_, '_, L> {
         scene: &mut Scene<L>,
         integrator: Integrator,
         due: &Due<L>,
+        folding: L,
         bodies: &mut Bodies<L>,
         mut scratch: Scratch,
     ) -> Option<()> {
         let (count, rate) = (bodies.positions.len(), scene.record.rate);
-        let spare = Bodies { positions: scratch.take(count)?, velocities: scratch.take(count)? };
+        let room: &mut [Vec3<L>] = scratch.take(2 * count)?;
         let work = scratch.take(vectors_needed(integrator, count))?;
         for step in 0..due.most {
             let waiting = self.cast.present & L::splat(step as f32).less(due.count).not();
+            if step > 0 && folding.any() {
+                scene.part_folds(bodies, L::splat(1.0 / rate), folding & waiting.not(), room);
+            }
+            let [positions, velocities] = arrays(room, count)?;
+            let spare = Bodies { positions, velocities };
             if waiting.any() {
                 spare.positions.copy_from_slice(bodies.positions);
                 spare.velocities.copy_from_slice(bodies.velocities);

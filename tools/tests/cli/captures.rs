@@ -22,7 +22,9 @@ fn repeat(path: &Path) {
     let (last, cycle) = frames.split_last().unwrap();
     let lines = Vec::from_iter((0..4).flat_map(|lap| {
         cycle.iter().map(move |frame| {
-            let moved = |(at, it): (usize, &f64)| if at < 3 { it + f64::from(lap) * (last[at] - cycle[0][at]) } else { *it };
+            let moved = |(at, it): (usize, &f64)| {
+                if at < 3 { it + f64::from(lap) * (last[at] - cycle[0][at]) } else { *it }
+            };
             Vec::from_iter(frame.iter().enumerate().map(|it| moved(it).to_string())).join(" ")
         })
     }));
@@ -53,9 +55,15 @@ fn a_folder_of_unnamed_captures_gives_a_character_that_steers() {
         assert!(said.contains("a graph of idle, walk, ") && !said.contains("warning"), "{said}");
         assert!(!sinew(folder, &format!("bake {rig}.toml -o {rig}.sinew"), 0).contains("warning"));
         let pack = json(folder, &format!("inspect {rig}.sinew"));
-        assert!(names(&pack["graph"]["parameters"]).contains(&"speed") && pack["colliders"].as_array().unwrap().len() > 10);
+        assert!(
+            names(&pack["graph"]["parameters"]).contains(&"speed")
+                && pack["colliders"].as_array().unwrap().len() > 10
+        );
         let walk = &pack["clips"][1];
-        assert!(walk["loop"] == true && (walk["duration"].as_f64().unwrap() - 32.0 / 30.0).abs() < 0.04, "{walk}");
+        assert!(
+            walk["loop"] == true && (walk["duration"].as_f64().unwrap() - 32.0 / 30.0).abs() < 0.04,
+            "{walk}"
+        );
         assert_eq!([names(&walk["markers"]).len(), names(&walk["events"]).len()], [2, 2]);
         let findings = json(folder, &format!("check {rig}.sinew --seconds 30"));
         assert_eq!(findings["findings"], serde_json::json!([]), "{rig}");
@@ -80,10 +88,18 @@ fn bake_refuses_to_join_a_take_of_another_skeleton_or_unit() {
     let folder: &Path = temporary.path();
     capture(folder, "walk.bvh", "walk", "");
     let text: String = fs::read_to_string(folder.join("walk.bvh")).unwrap();
-    fs::write(folder.join("other.bvh"), text.replace("Left", "L_").replace("Right", "R_").replace("Hand", "Wrist")).unwrap();
+    fs::write(
+        folder.join("other.bvh"),
+        text.replace("Left", "L_").replace("Right", "R_").replace("Hand", "Wrist"),
+    )
+    .unwrap();
     let said: String = sinew(folder, "bake builtin:humanoid other.bvh -o out.sinew", 1);
-    assert!(said.contains("other.bvh: it was made for another skeleton") && said.contains("[retarget"), "{said}");
-    fs::write(folder.join("a.toml"), "sources = ['builtin:humanoid', { path = 'walk.bvh', scale = 100 }]").unwrap();
+    assert!(
+        said.contains("other.bvh: it was made for another skeleton") && said.contains("[retarget"),
+        "{said}"
+    );
+    fs::write(folder.join("a.toml"), "sources = ['builtin:humanoid', { path = 'walk.bvh', scale = 100 }]")
+        .unwrap();
     assert!(sinew(folder, "bake a.toml -o out.sinew", 1).contains("times as long"));
     assert!(!folder.join("out.sinew").exists());
     sinew(folder, "init builtin:humanoid other.bvh -o b.toml", 0);

@@ -30,9 +30,13 @@ fn a_bvh_file_plays_as_the_clip_does_with_its_travel() {
     sinew(folder, "export man.sinew --clip walk -o walk.bvh", 0);
     sinew(folder, "bake walk.bvh -o back.sinew", 0);
     for time in [0.0, 0.5, 1.0] {
-        let [ours, back] = ["man", "back"].map(|it| json(folder, &format!("sample {it}.sinew --clip walk --time {time}")));
+        let [ours, back] =
+            ["man", "back"].map(|it| json(folder, &format!("sample {it}.sinew --clip walk --time {time}")));
         for joint in ours[0]["joints"].as_object().unwrap().keys() {
-            assert!(place(&back, joint).distance(place(&ours, joint) + DVec3::Z * 1.25 * time) < 3e-4, "{joint} at {time}");
+            assert!(
+                place(&back, joint).distance(place(&ours, joint) + DVec3::Z * 1.25 * time) < 3e-4,
+                "{joint} at {time}"
+            );
         }
     }
     assert!(sinew(folder, "export man.sinew --clip walk -o walk.bvh", 1).contains("--force"));
@@ -42,16 +46,23 @@ fn a_bvh_file_plays_as_the_clip_does_with_its_travel() {
 fn spring_bones_become_keys_and_cloth_becomes_bones() {
     let temporary = tempfile::tempdir().unwrap();
     let folder: &Path = temporary.path();
-    fs::write(folder.join("man.toml"), RIG.replace("'LeftArm', to = 'LeftHand'", "'Neck', to = 'Head'").replace("0, -9.81, 0", "20, 0, 0")).unwrap();
+    fs::write(
+        folder.join("man.toml"),
+        RIG.replace("'LeftArm', to = 'LeftHand'", "'Neck', to = 'Head'").replace("0, -9.81, 0", "20, 0, 0"),
+    )
+    .unwrap();
     let exported = |file: &str, options: &str| {
         sinew(folder, &format!("export man.toml --clip wave{options} -o {file}"), 0);
         sinew(folder, &format!("bake {file} -o back.sinew"), 0);
         json(folder, "sample back.sinew --clip-index 0 --time 1 --vertices")
     };
-    let (plain, keyed) = (exported("plain.glb", ""), exported("keyed.glb", " --bake-dynamics --cloth-bones 6"));
+    let (plain, keyed) =
+        (exported("plain.glb", ""), exported("keyed.glb", " --bake-dynamics --cloth-bones 6"));
     assert!(place(&keyed, "Head").x > place(&plain, "Head").x + 0.05);
     assert!(place(&exported("keyed.bvh", " --bake-dynamics"), "Head").distance(place(&keyed, "Head")) < 2e-3);
-    let joints = |sample: &Value| sample[0]["joints"].as_object().unwrap().keys().filter(|it| it.contains("cape")).count();
+    let joints = |sample: &Value| {
+        sample[0]["joints"].as_object().unwrap().keys().filter(|it| it.contains("cape")).count()
+    };
     assert_eq!(joints(&keyed) - joints(&plain), 6);
     let hem = |sample: &Value| {
         let vertices = sample[0]["vertices"]["cape"][0].as_array().unwrap().iter();

@@ -61,10 +61,16 @@ fn render_opens_rig_files_and_draws_what_the_runtime_does() {
     let temporary = tempfile::tempdir().unwrap();
     let folder: &Path = temporary.path();
     let man = "sources = 'builtin:humanoid'\nclips.walk = { loop = true, velocity = 'feet', events = 'feet' }\nfeet = {}\n";
-    let retargeted = "sources = 'builtin:giant'\n[retarget.man]\nsources = 'builtin:humanoid'\ntakes = 'walk'\n";
+    let retargeted =
+        "sources = 'builtin:giant'\n[retarget.man]\nsources = 'builtin:humanoid'\ntakes = 'walk'\n";
     for (name, text) in [
         ("man", man.into()),
-        ("dusty", format!("{man}particles.dust = {{ emitters = [{{ joint = 'LeftFoot', event = 'LeftFoot' }}], count = 40, lifetime = 2 }}")),
+        (
+            "dusty",
+            format!(
+                "{man}particles.dust = {{ emitters = [{{ joint = 'LeftFoot', event = 'LeftFoot' }}], count = 40, lifetime = 2 }}"
+            ),
+        ),
         ("live", "sources = 'builtin:giant'\nlive_retarget.source = 'man.toml'".into()),
         ("giant", retargeted.into()),
         ("sunk", format!("{retargeted}lock_feet = false\noffsets.Hips.shift = [0, -0.3, 0]")),
@@ -77,14 +83,25 @@ fn render_opens_rig_files_and_draws_what_the_runtime_does() {
     };
     let walk: Pixmap = draw("man.toml");
     assert!(walk == draw("man.toml --clip w* --meshes B*"));
-    for other in ["dusty.toml", "man.toml --ground stairs", "live.toml --source man.toml", "builtin:humanoid --clip [wr]*"] {
+    for other in [
+        "dusty.toml",
+        "man.toml --ground stairs",
+        "live.toml --source man.toml",
+        "builtin:humanoid --clip [wr]*",
+    ] {
         assert!(walk != draw(other), "{other}");
     }
     let giant: Pixmap = draw("giant.toml");
     assert!(giant != draw("giant.toml --beside") && giant != draw("giant.toml --beside man.toml"));
-    let red = |picture: &Pixmap| count(picture, |[red, green, blue]| red / 2 > green.max(blue) && green.abs_diff(blue) < 25);
+    let red = |picture: &Pixmap| {
+        count(picture, |[red, green, blue]| red / 2 > green.max(blue) && green.abs_diff(blue) < 25)
+    };
     assert!(red(&draw("sunk.toml")) > red(&giant) + 200, "{} {}", red(&draw("sunk.toml")), red(&giant));
-    for (arguments, message) in [("giant.toml --ground slope", "[feet]"), ("man.toml --beside", "retargeted from"), ("man.toml --flock 2", "flock")] {
+    for (arguments, message) in [
+        ("giant.toml --ground slope", "[feet]"),
+        ("man.toml --beside", "retargeted from"),
+        ("man.toml --flock 2", "flock"),
+    ] {
         assert!(sinew(folder, &format!("render {arguments} -o new.png"), 1).contains(message), "{arguments}");
     }
 }

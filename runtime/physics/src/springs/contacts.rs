@@ -131,7 +131,8 @@ impl<L: Lanes> Scene<'_, L> {
                     let (position, velocity, radius) =
                         (positions.get_mut(at)?, velocities.get_mut(at)?, L::splat(point.radius));
                     if point.lightness != 0.0
-                        && (obstacle.solid.may_reach(base.unwrap_or(*position), *position, radius) & lanes).any()
+                        && (obstacle.solid.may_reach(base.unwrap_or(*position), *position, radius) & lanes)
+                            .any()
                     {
                         obstacle.push_out((position, velocity), radius, lanes, &mut moved);
                         if let Some(base) = base {

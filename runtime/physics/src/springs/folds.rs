@@ -1,7 +1,8 @@
 //! Keeps a cloth out of itself.
 //!
-//! Once a frame, before its steps, it looks for points that are about to overlap, and takes away the speed that would do
-//! that. Each character's search has a group of eight points in the lanes, so it costs the same in any batch.
+//! It looks for points that are about to overlap, and takes away the speed that would do that. One search covers a frame,
+//! and only a cloth that is folding is searched again before each step. Each character's search has a group of eight points
+//! in the lanes, so it costs the same in any batch.
 
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
@@ -12,26 +13,34 @@ use super::Scene;
 use crate::Bodies;
 
 /// Points whose guides are nearer than this many times their radii are neighbours, which links see to.
-const NEIGHBOURS: f32 = 1.6;
-/// The share of an overlap that one frame takes away.
+const NEIGHBOURS: f32 = 1.3;
+/// The share of an overlap that one search takes away.
 const PARTING: f32 = 0.4;
 /// The vectors of a group: its box for all characters, its radii, and its points for each character.
 const GROUP: usize = 3 + LANES;
 
 impl<L: Lanes> Scene<'_, L> {
-    /// For the next `seconds`. `work` needs two vectors for each point, and smaller cloth than it has room for is left alone.
+    /// For the next `seconds`. Tells the `lanes` in which the cloth is folding. `work` needs two vectors for each point,
+    /// and smaller cloth than it has room for is left alone.
     #[inline(always)]
-    pub fn part_folds(
+    pub fn part_folds(&self, bodies: &mut Bodies<L>, seconds: L, lanes: L, work: &mut [Vec3<L>]) -> L {
+        let (lanes, mut folding) = (lanes & L::zero().less(seconds), Row::default());
+        if lanes.any() && self.tables.own_radii.iter().any(|radius| radius.0 != 0.0) {
+            self.search(bodies, seconds, lanes, work, &mut folding);
+        }
+        L::zero().less(L::load(&folding))
+    }
+
+    #[inline(always)]
+    fn search(
         &self,
         bodies: &mut Bodies<L>,
         seconds: L,
         lanes: L,
         work: &mut [Vec3<L>],
+        folding: &mut Row,
     ) -> Option<()> {
-        let (order, lanes) = (self.tables.point_order, lanes & L::zero().less(seconds));
-        if !lanes.any() || self.tables.own_radii.iter().all(|radius| radius.0 == 0.0) {
-            return None;
-        }
+        let order: &[PointIndex] = self.tables.point_order;
         outlined!({
             let groups: &mut [[Vec3<L>; GROUP]] =
                 work.as_chunks_mut().0.get_mut(..order.len().div_ceil(LANES))?;
@@ -40,7 +49,7 @@ impl<L: Lanes> Scene<'_, L> {
             }
             for (first, [low, high, radii, ours @ ..]) in groups.iter().enumerate() {
                 for (second, [other_low, other_high, other_radii, theirs @ ..]) in
-                    groups.iter().enumerate().take(first)
+                    groups.iter().enumerate().take(first + 1)
                 {
                     for lane in set_bits((overlap([*low, *high], [*other_low, *other_high]) & lanes).bits()) {
                         let of_lane = |corner: &Vec3<L>| {
@@ -57,11 +66,13 @@ impl<L: Lanes> Scene<'_, L> {
                             let away =
                                 theirs[lane] - Vec3::splat([rows[0].0[own], rows[1].0[own], rows[2].0[own]]);
                             let apart: L = other_radii.x + L::splat(rows[3].0[own]);
-                            for other in set_bits(away.dot(away).less(apart * apart).bits()) {
+                            let unseen: u8 = if first == second { (1 << own) - 1 } else { u8::MAX };
+                            for other in set_bits(away.dot(away).less(apart * apart).bits() & unseen) {
                                 if let (Some(a), Some(b)) =
                                     (order.get(first * LANES + own), order.get(second * LANES + other))
+                                    && self.part([a.0.into(), b.0.into()], lane, bodies, seconds).is_some()
                                 {
-                                    self.part([a.0.into(), b.0.into()], lane, bodies, seconds);
+                                    folding.0[lane] = 1.0;
                                 }
                             }
                         }
@@ -103,7 +114,7 @@ impl<L: Lanes> Scene<'_, L> {
         Some(())
     }
 
-    /// Slows two points of one character, so that they end the frame no nearer than their radii allow.
+    /// Slows two points of one character, so that they end the `seconds` no nearer than their radii allow. `None` if they are neighbours.
     #[inline(always)]
     fn part(&self, [a, b]: [usize; 2], lane: usize, bodies: &mut Bodies<L>, seconds: L) -> Option<()> {
         let apart = L::splat(self.tables.own_radii.get(a)?.0 + self.tables.own_radii.get(b)?.0);

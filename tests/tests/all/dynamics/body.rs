@@ -29,17 +29,28 @@ fn fitted_capsules_follow_the_surface_of_any_body() {
         for part in ["Head", "LeftUpLeg", "RightLeg", "LeftArm"] {
             assert!(dynamics.colliders.iter().any(|it| it.name == format!("skin.{part}")), "{body} {part}");
         }
-        let outside = |&point: &DVec3| dynamics.colliders.iter().map(|it| distance(point, it.ends) - it.radius).fold(f64::MAX, lesser);
+        let outside = |&point: &DVec3| {
+            dynamics.colliders.iter().map(|it| distance(point, it.ends) - it.radius).fold(f64::MAX, lesser)
+        };
         let mut misses = Vec::from_iter(meshes[0].positions.iter().map(|it| outside(it).abs()));
         misses.sort_by(f64::total_cmp);
-        assert!(misses[misses.len() / 2] < 0.015 && misses[misses.len() * 19 / 20] < 0.06, "{body} {} {}", misses[misses.len() / 2], misses[misses.len() * 19 / 20]);
+        assert!(
+            misses[misses.len() / 2] < 0.015 && misses[misses.len() * 19 / 20] < 0.06,
+            "{body} {} {}",
+            misses[misses.len() / 2],
+            misses[misses.len() * 19 / 20]
+        );
     }
 }
 
 #[test]
 fn a_cape_with_no_colliders_typed_stays_behind_the_legs() {
-    let [plain, bare, listed] = ["", "cloth.cape.colliders = []\n", "colliders.skin.shape = 'fitted'\ncloth.cape.colliders = 'skin'\n"]
-        .map(|keys| runner(&format!("{keys}cloth.cape.wind = [0, 0, 3]\n{SHEET}")).character);
+    let [plain, bare, listed] = [
+        "",
+        "cloth.cape.colliders = []\n",
+        "colliders.skin.shape = 'fitted'\ncloth.cape.colliders = 'skin'\n",
+    ]
+    .map(|keys| runner(&format!("{keys}cloth.cape.wind = [0, 0, 3]\n{SHEET}")).character);
     assert!(met(&plain).contains(&"fitted.floor") && met(&bare).is_empty());
     assert_eq!(met(&listed).len(), listed.dynamics.colliders.len());
     let clearance = |character: &Character| {
@@ -53,12 +64,18 @@ fn a_cape_with_no_colliders_typed_stays_behind_the_legs() {
             (0..180).map(frame).fold(f64::MAX, lesser)
         })
     };
-    assert!(clearance(&bare) < 0.02 && clearance(&plain) > 0.055, "{} {}", clearance(&bare), clearance(&plain));
+    assert!(
+        clearance(&bare) < 0.02 && clearance(&plain) > 0.055,
+        "{} {}",
+        clearance(&bare),
+        clearance(&plain)
+    );
 }
 
 #[test]
 fn fitted_colliders_leave_spring_bones_alone_at_rest() {
-    let character: Character = try_still("springs.arm = { from = 'LeftArm', to = 'LeftHand' }").unwrap().character;
+    let character: Character =
+        try_still("springs.arm = { from = 'LeftArm', to = 'LeftHand' }").unwrap().character;
     assert!(met(&character).iter().any(|name| name.contains("Spine")), "{:?}", met(&character));
     assert!(met(&character).iter().all(|name| !name.contains("LeftArm") && !name.contains("LeftForeArm")));
     let rest: Vec<DVec3> = character.dynamics.simulations[0].guides(&character.skeleton.rest_model());
@@ -79,7 +96,8 @@ fn a_bone_rests_on_a_rail_under_its_middle() {
             for _ in 0..120 {
                 actor.frames(1);
                 let bone: [DVec3; 2] = actor.points().try_into().unwrap();
-                let gaps = (0..=100).map(|step| distance(bone[0].lerp(bone[1], f64::from(step) / 100.0), rail));
+                let gaps =
+                    (0..=100).map(|step| distance(bone[0].lerp(bone[1], f64::from(step) / 100.0), rail));
                 deepest = greater(deepest, 0.04 - gaps.fold(f64::MAX, lesser));
             }
             // It lies along the tangent from its base to the rail.

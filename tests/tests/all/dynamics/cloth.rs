@@ -52,7 +52,8 @@ fn a_tether_on_a_flat_cloth_is_a_straight_line() {
 fn a_hanging_cloth_stretches_less_than_two_percent() {
     let corners = "pin = [{ max = [0.01, 3, 0.01] }, { min = [0.99, 0, -1], max = [2, 3, 0.01] }]";
     for (size, pins) in [(8, ""), (24, ""), (12, corners), (20, corners)] {
-        let character: Character = try_still(&flag(size, &format!("colliders = []\n{pins}"))).unwrap().character;
+        let character: Character =
+            try_still(&flag(size, &format!("colliders = []\n{pins}"))).unwrap().character;
         let cloth: &Simulation = &character.dynamics.simulations[0];
         acting(&baked(&character), |actor| {
             actor.frames(300);

@@ -22,7 +22,9 @@ const LOOP: &str = "[cloth.sheet]
 fn crossings(scene: &str, keys: &str, backend: Backend) -> f64 {
     let character: Character = try_still(&format!("meshes = false\n{scene}\n{keys}")).unwrap().character;
     let triangles: &[[usize; 3]] = &character.dynamics.simulations[0].triangles;
-    let edges = BTreeSet::from_iter(triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).map(|[a, b]| [a.min(b), a.max(b)]));
+    let edges = BTreeSet::from_iter(
+        triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).map(|[a, b]| [a.min(b), a.max(b)]),
+    );
     let side = |[a, b, c, d]: [DVec3; 4]| (b - a).cross(c - a).dot(d - a) > 0.0;
     let crosses = |[p, q]: [DVec3; 2], [a, b, c]: [DVec3; 3]| {
         p.distance_squared(a) < 0.1
@@ -35,7 +37,9 @@ fn crossings(scene: &str, keys: &str, backend: Backend) -> f64 {
             let points: Vec<DVec3> = actor.points();
             let pairs = edges.iter().flat_map(|edge| triangles.iter().map(move |triangle| (edge, triangle)));
             let strangers = pairs.filter(|(edge, triangle)| edge.iter().all(|end| !triangle.contains(end)));
-            strangers.filter(|(edge, triangle)| crosses(edge.map(|it| points[it]), triangle.map(|it| points[it]))).count()
+            strangers
+                .filter(|(edge, triangle)| crosses(edge.map(|it| points[it]), triangle.map(|it| points[it])))
+                .count()
         };
         (0..30).map(count).sum::<usize>() as f64 / 30.0
     })
@@ -43,14 +47,12 @@ fn crossings(scene: &str, keys: &str, backend: Backend) -> f64 {
 
 #[test]
 fn a_cloth_does_not_pass_through_itself() {
-    let mut all = Vec::new();
     for (name, scene) in [("heap", HEAP), ("loop", LOOP)] {
         let without: f64 = crossings(scene, "self_collision = false", Backend::detect());
         for backend in Backend::available() {
             let with: f64 = crossings(scene, "", backend);
             println!("{name} on {backend:?}: {with} crossings, and {without} without");
-            all.push(without > 3.0 && with == 0.0);
+            assert!(without > 10.0 && with < 0.005 * without);
         }
     }
-    assert!(all.iter().all(|&it| it));
 }

@@ -114,7 +114,8 @@ const BANNER: &str = "meshes = false
 
 #[test]
 fn a_cloth_has_the_same_bits_alone_in_a_batch_and_with_every_point_tested() {
-    let [bytes, folding] = ["\nself_collision = false", ""].map(|more| baked(&runner(&format!("{BANNER}{more}")).character));
+    let [bytes, folding] =
+        ["\nself_collision = false", ""].map(|more| baked(&runner(&format!("{BANNER}{more}")).character));
     // Without these two sections, as in a pack of release 0.1, there is only the plain way.
     let mut plain: PackBuffer = bytes[..].into();
     for tag in [b"DYOR", b"DYRN"] {
@@ -131,8 +132,9 @@ fn a_cloth_has_the_same_bits_alone_in_a_batch_and_with_every_point_tested() {
     assert!(run(&bytes, &everyone) == expected);
     let folded = run(&folding, &everyone);
     assert!(folded != expected);
-    for (roles, (bytes, expected)) in
-        [&[0][..], &[3, 6], &[1, 7]].into_iter().flat_map(|roles| [(&bytes, &expected), (&folding, &folded)].map(|it| (roles, it)))
+    for (roles, (bytes, expected)) in [&[0][..], &[3, 6], &[1, 7]]
+        .into_iter()
+        .flat_map(|roles| [(&bytes, &expected), (&folding, &folded)].map(|it| (roles, it)))
     {
         for (few, all) in run(bytes, roles).iter().zip(expected) {
             assert!(few.iter().zip(roles).all(|(own, &role)| *own == all[role]), "{roles:?}");

@@ -69,7 +69,11 @@ fn check(from: File, onto: &[File]) {
     let source = Subject { character: &original, names: from.1 };
     for &(file, names) in onto {
         let character: Character = from_corpus(&corpus, file);
-        let free = carried(&original, &character, &options(|it| (it.lock_feet, it.avoid_body) = (false, Some(false))));
+        let free = carried(
+            &original,
+            &character,
+            &options(|it| (it.lock_feet, it.avoid_body) = (false, Some(false))),
+        );
         let locked: Character = carried(&original, &character, &RetargetOptions::default());
         let (free, locked) = (Subject { character: &free, names }, Subject { character: &locked, names });
         let clips = || 0..original.clips.len();
@@ -82,7 +86,13 @@ fn check(from: File, onto: &[File]) {
         let knees: f64 = worst(&|clip| locked.knee_bend(clip) - free.knee_bend(clip));
         println!(
             "{} on {file}: limbs {limbs:.2}°; {} contacts; slide {:.2}% -> {:.2}%; soles sink {:.1} -> {:.1} cm and float {:.1} cm; knees {knees:+.1}°",
-            from.0, after.contacts, 100.0 * before.slide, 100.0 * after.slide, 100.0 * sank, 100.0 * sinks, 100.0 * floats
+            from.0,
+            after.contacts,
+            100.0 * before.slide,
+            100.0 * after.slide,
+            100.0 * sank,
+            100.0 * sinks,
+            100.0 * floats
         );
         assert!(limbs < 5.0 && after.contacts > 1 && after.slide < 0.01 && sinks < 0.01, "{file}");
         assert!(from.0.starts_with("gltf") || floats < 0.01 && knees < 5.0, "{file}");

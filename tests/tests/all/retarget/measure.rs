@@ -60,9 +60,8 @@ impl Subject<'_> {
         self.names.joints.iter().map(find).collect()
     }
 
-    /// For one contact, at 240 Hz: how far the foot gets from where it came down, and how far it is
-    /// below and above the floor. It rolls, and so rests on whichever of its ankle and ball moves less over the floor.
-    fn contact(&self, clip: usize, side: usize, [start, end]: [f64; 2]) -> [f64; 3] {
+    /// The ankle and the ball through one contact, at 240 Hz, in lengths of the leg. Heights are from those at rest.
+    fn path(&self, clip: usize, side: usize, [start, end]: [f64; 2]) -> Vec<Vec<DVec3>> {
         let (character, joints) = (self.character, self.joints(side));
         let rest: Vec<DVec3> = character.skeleton.rest_model().iter().map(|it| it.translation).collect();
         let length: f64 =
@@ -73,19 +72,25 @@ impl Subject<'_> {
             };
             // A capture's rest pose hangs from the origin, so its lowest joint stands for the sole.
             let floor: f64 = rest[joints[joints.len() - 1]].y.min(0.0);
-            joints[5..].iter().map(|it| point(it) - DVec3::Y * (rest[*it].y - floor)).collect()
+            joints[5..].iter().map(|it| (point(it) - DVec3::Y * (rest[*it].y - floor)) / length).collect()
         };
-        let path: Vec<Vec<DVec3>> =
-            times(end - start, (240.0 * (end - start)).ceil().max(1.0) as usize).map(at).collect();
-        let (mut slid, mut slide) = (DVec3::ZERO, 0.0_f64);
-        for pair in path.windows(2) {
-            let steps = pair[0].iter().zip(&pair[1]).map(|(from, to)| (to - from).with_y(0.0));
-            slid += steps.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap();
-            slide = greater(slide, slid.length());
-        }
-        let lifts = || path.iter().map(|points| points.iter().map(|point| point.y).fold(f64::MAX, lesser));
-        [slide, -lifts().fold(0.0, lesser), lifts().fold(0.0, greater)].map(|it| it / length)
+        times(end - start, (240.0 * (end - start)).ceil().max(1.0) as usize).map(at).collect()
     }
+}
+
+/// How far a foot gets from where it came down, and how far it is below and above the floor. It rolls, and so rests on
+/// whichever of its points moves less in the `source`, or in its own `path` if that has more of them.
+fn contact(path: &[Vec<DVec3>], source: &[Vec<DVec3>]) -> [f64; 3] {
+    let guide: &[Vec<DVec3>] = if source[0].len() == path[0].len() { source } else { path };
+    let (mut slid, mut slide) = (DVec3::ZERO, 0.0_f64);
+    for (pair, guide) in path.windows(2).zip(guide.windows(2)) {
+        let step = |point: &usize| guide[0][*point].distance(guide[1][*point]);
+        let pivot: usize = (0..pair[0].len()).min_by(|a, b| step(a).total_cmp(&step(b))).unwrap();
+        slid += (pair[1][pivot] - pair[0][pivot]).with_y(0.0);
+        slide = greater(slide, slid.length());
+    }
+    let lifts = || path.iter().map(|points| points.iter().map(|point| point.y).fold(f64::MAX, lesser));
+    [slide, -lifts().fold(0.0, lesser), lifts().fold(0.0, greater)]
 }
 
 /// The mean angle between the two's upper arms, forearms, thighs and shins in one clip, in degrees.
@@ -107,10 +112,10 @@ pub fn footing(source: Subject, target: Subject, clip: usize) -> Footing {
     let (skeleton, original) = (&source.character.skeleton, &source.character.clips[clip]);
     let feet: [usize; 2] = [0, 1].map(|side| source.joints(side)[5]);
     let contacts = edit::find_contacts(skeleton, original, &feet, &ContactOptions::default());
-    let of_contact = |contact: &sinew_tools::source::Contact| {
-        let (side, span) =
-            (usize::from(contact.joint == feet[1]), [contact.start, contact.end.min(original.duration)]);
-        let (theirs, ours) = (source.contact(clip, side, span), target.contact(clip, side, span));
+    let of_contact = |it: &sinew_tools::source::Contact| {
+        let (side, span) = (usize::from(it.joint == feet[1]), [it.start, it.end.min(original.duration)]);
+        let paths = [source, target].map(|it| it.path(clip, side, span));
+        let [theirs, ours] = paths.each_ref().map(|path| contact(path, &paths[0]));
         Footing {
             slide: ours[0] - theirs[0],
             sink: ours[1] - theirs[1],
@@ -127,9 +132,12 @@ impl Subject<'_> {
         let Character { skeleton, meshes, .. } = self.character;
         let feet = [0, 1].map(|side| {
             let foot = skeleton.subtree(self.joints(side)[5]);
-            let all = meshes.iter().flat_map(|mesh| (0..mesh.influences.len()).map(move |vertex| (mesh, vertex)));
+            let all =
+                meshes.iter().flat_map(|mesh| (0..mesh.influences.len()).map(move |vertex| (mesh, vertex)));
             Vec::from_iter(all.filter(|&(mesh, vertex)| {
-                let own = mesh.influences[vertex].iter().filter(|it| mesh.skin[it.joint].joint.is_some_and(|it| foot.contains(&it)));
+                let own = mesh.influences[vertex]
+                    .iter()
+                    .filter(|it| mesh.skin[it.joint].joint.is_some_and(|it| foot.contains(&it)));
                 own.map(|it| it.weight).sum::<f64>() > 0.5
             }))
         });
@@ -155,7 +163,9 @@ impl Subject<'_> {
 }
 
 pub fn skinned(mesh: &Mesh, vertex: usize, model: &[DAffine3]) -> DVec3 {
-    let term = |it: &Influence| mesh.skin[it.joint].matrix(model).transform_point3(mesh.positions[vertex]) * it.weight;
+    let term = |it: &Influence| {
+        mesh.skin[it.joint].matrix(model).transform_point3(mesh.positions[vertex]) * it.weight
+    };
     mesh.influences[vertex].iter().map(term).sum()
 }
 

@@ -33,7 +33,11 @@ fn palm(character: &Character, side: &str) -> DVec3 {
 fn centre_of_volume(character: &Character) -> DVec3 {
     let (mesh, model) = (&character.meshes[0], world(character, 0, 1.0));
     let cone = |[a, b, c]: [DVec3; 3]| ((a + b + c) / 4.0).extend(1.0) * a.dot(b.cross(c));
-    let sum: glam::DVec4 = mesh.triangles.iter().map(|triangle| cone(triangle.map(|it| skinned(mesh, it as usize, &model)))).sum();
+    let sum: glam::DVec4 = mesh
+        .triangles
+        .iter()
+        .map(|triangle| cone(triangle.map(|it| skinned(mesh, it as usize, &model))))
+        .sum();
     sum.truncate() / sum.w
 }
 

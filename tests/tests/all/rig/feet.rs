@@ -10,7 +10,8 @@ use super::{from_corpus, humanoid, try_humanoid};
 #[test]
 fn gaits_made_in_place_get_the_speed_that_they_were_made_for() {
     let rig = try_humanoid("[clips.'*']\nvelocity = 'feet'\nmarkers = 'feet'").unwrap();
-    let (clips, warnings) = (rig.character.clips, Vec::from_iter(rig.warnings.iter().map(ToString::to_string)));
+    let (clips, warnings) =
+        (rig.character.clips, Vec::from_iter(rig.warnings.iter().map(ToString::to_string)));
     assert_eq!(warnings.len(), 2);
     for (warning, clip) in warnings.iter().zip(["idle", "wave"]) {
         assert!(warning.contains(&format!("clip {clip:?}, line 4: no foot ever lands")), "{warning}");

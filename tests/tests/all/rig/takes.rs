@@ -55,7 +55,10 @@ fn the_best_cycle_is_one_stride_and_is_straightened() {
     let cycle: &Clip = &straight.clips[0];
     assert!(cycle.looping && (cycle.duration - CYCLE).abs() < 0.02, "{}", cycle.duration);
     assert!(cycle.travel_velocity().distance(DVec3::Z * WALK_SPEED) < 0.02, "{}", cycle.travel_velocity());
-    assert!(cycle.motion.markers.len() == 2 && cycle.motion.root.as_ref().unwrap().values.iter().all(|it| it.w.abs() < 1e-9));
+    assert!(
+        cycle.motion.markers.len() == 2
+            && cycle.motion.root.as_ref().unwrap().values.iter().all(|it| it.w.abs() < 1e-9)
+    );
     let longer: Character = clip(&curved, "cycle = { seconds = [1.5, 3] }\nroot_motion = true");
     assert!((longer.clips[0].duration - 2.0 * CYCLE).abs() < 0.04, "{}", longer.clips[0].duration);
     let none: String = try_clip(&curved, "cycle = { speed = [3, 4] }").unwrap_err().to_string();
@@ -71,14 +74,18 @@ fn the_root_goes_evenly_and_the_hips_keep_their_sway() {
         let mut sways = [0.0; 2];
         for time in frames(clip) {
             assert!((start * pose(&it, time)[0]).abs_diff_eq(pose(&source, time)[0], 1e-6));
-            let off_line: DVec3 = clip.root_transform(time).translation - clip.travel_velocity() * time;
+            let [before, now, after] =
+                [-0.25, 0.0, 0.25].map(|by| clip.root_transform(time + by).translation);
+            let is_inside: bool = (0.25..clip.duration - 0.25).contains(&time);
+            let off_line: DVec3 = if is_inside { now - before.midpoint(after) } else { DVec3::ZERO };
             let in_pose: DVec3 = clip.model_matrix(&it.skeleton, 0, time).translation.with_y(0.0);
             sways = [greater(sways[0], off_line.length()), greater(sways[1], in_pose.length())];
         }
         sways
     };
-    let ([root, hips], [raw_root, _]) = (sway("root_motion = true"), sway("root_motion = true\nsmooth_root = false"));
-    assert!(raw_root > 0.015 && root < 0.2 * raw_root && hips > 0.5 * raw_root, "{root} {hips} {raw_root}");
+    let ([root, hips], [raw_root, _]) =
+        (sway("root_motion = true"), sway("root_motion = true\nsmooth_root = false"));
+    assert!(raw_root > 0.015 && root < 0.1 * raw_root && hips > 0.5 * raw_root, "{root} {hips} {raw_root}");
 }
 
 #[test]
@@ -87,7 +94,8 @@ fn velocity_from_the_feet_of_a_take_that_travels_is_its_travel() {
     assert!(it.clips[0].travel_velocity().distance(DVec3::Z * WALK_SPEED) < 0.01);
     let [first, last] = [0.0, CYCLE].map(|time| it.clips[0].model_matrix(&it.skeleton, 0, time).translation);
     assert!(first.distance(last) < 1e-3);
-    let both: String = try_clip(&Take::WALK, "velocity = 'feet'\nroot_motion = false").unwrap_err().to_string();
+    let both: String =
+        try_clip(&Take::WALK, "velocity = 'feet'\nroot_motion = false").unwrap_err().to_string();
     assert!(both.contains("`root_motion` is off"), "{both}");
 }
 
@@ -97,22 +105,34 @@ fn jitter_goes_and_the_motion_stays() {
     let error = |keys: &str| {
         let it: Character = clip(&noisy, keys);
         let hand: usize = it.skeleton.find_joint("LeftHand").unwrap();
-        let miss = |time: f64| pose(&it, time)[hand].translation.distance(pose(&clean, time)[hand].translation);
+        let miss =
+            |time: f64| pose(&it, time)[hand].translation.distance(pose(&clean, time)[hand].translation);
         frames(&it.clips[0]).map(miss).sum::<f64>()
     };
-    assert!(error("remove_jitter = true") < 0.3 * error(""), "{} {}", error("remove_jitter = true"), error(""));
+    assert!(
+        error("remove_jitter = true") < 0.3 * error(""),
+        "{} {}",
+        error("remove_jitter = true"),
+        error("")
+    );
 }
 
 #[test]
 fn a_clip_is_retimed_reversed_and_resampled_with_its_events() {
-    let wave = |keys: &str| humanoid(&format!("[clips.wave]\nevents = [{{ name = 'hello', frame = 15 }}]\n{keys}"));
+    let wave =
+        |keys: &str| humanoid(&format!("[clips.wave]\nevents = [{{ name = 'hello', frame = 15 }}]\n{keys}"));
     let (plain, length) = (wave(""), wave("").clips[0].duration);
     let duration: String = format!("duration = {}", 2.0 * length);
-    for (keys, speed) in [("speed = 2", 2.0), (&duration, 0.5), ("reverse = true", -1.0), ("resample = 90", 1.0)] {
+    for (keys, speed) in
+        [("speed = 2", 2.0), (&duration, 0.5), ("reverse = true", -1.0), ("resample = 90", 1.0)]
+    {
         let (it, start) = (wave(keys), if speed < 0.0 { length } else { 0.0 });
         assert!((it.clips[0].duration * f64::abs(speed) - length).abs() < 1e-9, "{keys}");
         for time in frames(&it.clips[0]) {
-            assert!(matrix_error(&pose(&it, time), &pose(&plain, start + speed * time)) < 1e-6, "{keys} at {time}");
+            assert!(
+                matrix_error(&pose(&it, time), &pose(&plain, start + speed * time)) < 1e-6,
+                "{keys} at {time}"
+            );
         }
         let (event, bytes) = (it.clips[0].motion.events[0].time, baked(&it));
         assert!((start + speed * event - 0.5).abs() < 1e-9, "{keys}");
@@ -121,7 +141,9 @@ fn a_clip_is_retimed_reversed_and_resampled_with_its_events() {
         assert!((numbers.frame_at(event) - 15.0).abs() < 1e-6, "{keys}");
     }
     assert!((wave("resample = 90").clips[0].frame_rate().unwrap() - 90.0).abs() < 1e-6);
-    for (keys, cause) in [("speed = -1", "reverse = true"), ("speed = 2\nduration = 1", "either"), ("resample = 0", "0.1 to")] {
+    for (keys, cause) in
+        [("speed = -1", "reverse = true"), ("speed = 2\nduration = 1", "either"), ("resample = 0", "0.1 to")]
+    {
         let error: String = try_humanoid(&format!("[clips.wave]\n{keys}")).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
@@ -131,15 +153,22 @@ fn a_clip_is_retimed_reversed_and_resampled_with_its_events() {
 fn a_reversed_walk_goes_backwards_on_planted_feet() {
     let it: Character = clip(&Take::WALK, "cycle = true\nstraighten = true\nreverse = true\ncontacts = true");
     assert!(it.clips[0].travel_velocity().distance(DVec3::NEG_Z * WALK_SPEED) < 0.02);
-    let contact = &it.clips[0].motion.contacts.iter().find(|contact| contact.end < it.clips[0].duration).unwrap();
-    let [a, b] = [0.4, 0.6].map(|share| pose(&it, contact.start + share * (contact.end - contact.start))[contact.joint]);
-    assert!(a.translation.distance(b.translation) < 0.01);
+    assert_eq!(it.clips[0].motion.contacts.len(), 2);
+    for contact in &it.clips[0].motion.contacts {
+        let place = |share: f64| {
+            let time: f64 = contact.start + share * (contact.end - contact.start);
+            let laps: f64 = (time / it.clips[0].duration).floor() * it.clips[0].duration;
+            pose(&it, time - laps)[contact.joint].translation + it.clips[0].travel_velocity() * laps
+        };
+        assert!(place(0.4).distance(place(0.6)) < 0.01);
+    }
 }
 
 #[test]
 fn a_gait_gives_a_pose_that_stands_on_both_feet() {
     let it: Character = clip(&Take::WALK, "cycle = true\nstand = true");
-    let [left, right] = ["LeftFoot", "RightFoot"].map(|name| pose(&it, 0.0)[it.skeleton.find_joint(name).unwrap()]);
+    let [left, right] =
+        ["LeftFoot", "RightFoot"].map(|name| pose(&it, 0.0)[it.skeleton.find_joint(name).unwrap()]);
     assert!((left.translation - right.translation).with_x(0.0).length() < 0.02 && left.translation.y < 0.12);
     assert!(DQuat::from_affine3(&left).angle_between(DQuat::IDENTITY) < TAU / 24.0);
     assert_eq!(it.clips[0].travel_velocity(), DVec3::ZERO);

@@ -104,7 +104,7 @@ fn points(simulation: &Simulation, places: &[DVec3]) -> Vec<PointRecord> {
 
 /// Two points keep further apart than the middle of a triangle is from its corners, so that none slips through one.
 fn own_radii(simulation: &Simulation, places: &[DVec3]) -> Vec<OwnRadius> {
-    const SHARE_OF_SIDE: f64 = 0.3;
+    const SHARE_OF_SIDE: f64 = 0.34;
     let mut sums: Vec<(f64, f64)> = vec![(0.0, 0.0); places.len()];
     for &corners in simulation.triangles.iter().filter(|_| simulation.self_collision) {
         let side: f64 = Simulation::longest_side(places, corners);

@@ -78,6 +78,12 @@ pub(super) fn lock(reel: &mut Reel, footfalls: &Footfalls, soles: Option<&[Sole]
                     // The source's joints only hint at its sole, which is on the floor while it is planted near it.
                     wanted *= 1.0 - hold.weight * ramp(wanted, 0.1 * length, 0.05 * length);
                 }
+                // A foot that lies on its side has lower joints than a flat one, and is still above the floor.
+                let [ankle, ball] = footfalls.feet[index][frame].points;
+                let lowest: f64 = ankle.y.min(ball.y) - footfalls.floor - plan.given_floor;
+                let depth: f64 = if soles.is_some() { wanted.max(lowest) } else { wanted };
+                // A little below the floor is an error of the source's. Far below, it is going down stairs.
+                wanted = wanted.max(wanted * ramp(depth, -0.1 * length, -0.25 * length));
                 let rise: f64 = rise(wanted, has, hold.weight, length);
                 let shift: DVec3 =
                     if is_first { root.inverse().transform_vector3(hold.shift) } else { DVec3::ZERO };
@@ -92,9 +98,6 @@ pub(super) fn lock(reel: &mut Reel, footfalls: &Footfalls, soles: Option<&[Sole]
 
 /// How far to raise a foot whose lift is `has`, and the source's `wanted`.
 fn rise(wanted: f64, has: f64, weight: f64, length: f64) -> f64 {
-    // A little below the floor is an error of the source's. Far below, it is going down stairs.
-    let wanted: f64 =
-        if wanted < 0.0 { wanted * ramp(wanted, -0.1 * length, -0.25 * length) } else { wanted };
     let weight: f64 = weight.max(ramp(wanted, 0.3 * length, 0.05 * length));
     (weight * (wanted - has)).max(wanted.min(0.0) - has)
 }
@@ -177,26 +180,27 @@ fn bridge(times: &[f64], prints: &[Option<Hold>]) -> Vec<Hold> {
     holds
 }
 
-/// Into how many pieces the clip's frames must be cut for locked feet to hold between them too. A
-/// joint turns evenly from key to key, which takes the foot along an arc.
-pub(super) fn pieces_needed(reel: &Reel, footfalls: &Footfalls) -> usize {
+/// Into how many pieces the clip's frames must be cut for locked feet to hold between them too, and for `soles` to stay
+/// above the floor. A joint turns evenly from key to key, which takes the foot along an arc.
+pub(super) fn pieces_needed(reel: &Reel, footfalls: &Footfalls, soles: Option<&[Sole]>) -> usize {
     let (plan, times) = (reel.plan, &reel.timeline.times);
     let pieces = |frame: usize| {
         let room: f64 = ((times[frame] - times[frame.saturating_sub(1)]) * FASTEST).floor();
-        let is_held = |&leg: &usize| {
-            room > 1.0 && footfalls.feet[leg][frame - 1..=frame].iter().all(|it| it.is_planted)
-        };
-        let held: Vec<&Leg> = (0..plan.legs.len()).filter(is_held).map(|leg| &plan.legs[leg]).collect();
-        if held.is_empty() {
+        if room <= 1.0 {
             return 1;
         }
         let figures: [Figure; 3] = [reel.target(frame - 1), reel.target_before(frame), reel.target(frame)];
-        let sag = |leg: &Leg| {
+        let sag = |(index, leg): (usize, &Leg)| {
+            let is_held: bool = footfalls.feet[index][frame - 1..=frame].iter().all(|it| it.is_planted);
             let [from, middle, to] = figures.each_ref().map(|it| foot_points(it, &plan.stances[1], leg, 1));
             let [heel, ball] = [0, 1].map(|it| middle[it].distance(from[it].midpoint(to[it])));
-            heel.max(ball) / figures[0].length(leg.target)
+            let dip: f64 = soles.map_or(0.0, |soles| {
+                let [from, middle, to] = figures.each_ref().map(|it| soles[index].height(it));
+                from.min(to).min(-reel.root(frame).translation.y) - middle
+            });
+            dip.max(if is_held { heel.max(ball) } else { 0.0 }) / figures[0].length(leg.target)
         };
-        (held.into_iter().map(sag).fold(0.0, f64::max) / SAG).sqrt().ceil().min(room) as usize
+        (plan.legs.iter().enumerate().map(sag).fold(0.0, f64::max) / SAG).sqrt().ceil().min(room) as usize
     };
-    reel.each(pieces).into_iter().max().unwrap_or(1)
+    reel.each(pieces).into_iter().max().unwrap_or(1).max(1)
 }

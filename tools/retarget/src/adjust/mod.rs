@@ -97,6 +97,6 @@ impl<'a> Adjuster<'a> {
                 touch::join_hands(reel, both);
             }
         }
-        if self.locks_feet { feet::pieces_needed(reel, &footfalls) } else { 1 }
+        if self.locks_feet { feet::pieces_needed(reel, &footfalls, self.soles.as_deref()) } else { 1 }
     }
 }

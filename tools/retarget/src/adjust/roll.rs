@@ -64,12 +64,13 @@ fn ankle_rise(plan: &Plan, leg: &Leg, foot: &Foot) -> f64 {
     by_tilt.max(0.0) + foot.lift.max(0.0)
 }
 
-/// Turns the foot toward lying flat, by up to `angle`.
+/// Turns the foot toward lying flat, by up to `angle`. One that lies on its instep is left so.
 fn level(plan: &Plan, leg: &Leg, figure: &mut Figure, angle: f64) {
     let ankle: usize = leg.target[2];
     let up: DVec3 = plan.stances[1].turn(figure, ankle) * DVec3::Y;
     if let Some(axis) = up.cross(DVec3::Y).try_normalize().filter(|_| angle > 0.0) {
-        let turn = DQuat::from_axis_angle(axis, angle.min(up.angle_between(DVec3::Y)));
+        let turn =
+            DQuat::from_axis_angle(axis, (angle * ramp(up.y, -0.6, -0.1)).min(up.angle_between(DVec3::Y)));
         figure.set_rotation(ankle, turn * figure.rotation(ankle));
     }
 }

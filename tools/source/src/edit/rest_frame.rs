@@ -87,7 +87,8 @@ fn is_at_rest(skeleton: &Skeleton, pose: &[Transform], joints: &[usize]) -> bool
         };
         let (elbow, wrist) = (find(&[Word::Forearm])?, find(&[Word::Wrist, Word::Hand])?);
         let [shoulder, elbow, wrist] =
-            [find(&[Word::UpperArm, Word::Arm]).or(skeleton.joints[elbow].parent)?, elbow, wrist].map(|it| model[it].translation);
+            [find(&[Word::UpperArm, Word::Arm]).or(skeleton.joints[elbow].parent)?, elbow, wrist]
+                .map(|it| model[it].translation);
         ((elbow - shoulder).angle_between(wrist - elbow) < STRAIGHT).then_some((wrist, wrist - elbow))
     };
     let is_spread = |((left, left_forearm), (right, right_forearm)): ((DVec3, DVec3), (DVec3, DVec3))| {

@@ -147,6 +147,9 @@ impl<'p> Scene<'p> {
                 Error::new("it has no feet to place").with_help("add an empty [feet] table to its rig file")
             );
         }
+        if flock > 0 && !source.unwrap_or(pack).has_flock() {
+            return Err(Error::new("it has no flock").with_help("give its rig file a [graph] and a [flock]"));
+        }
         if flock > 0 || places_feet || source.is_some() {
             return performance.frames(figure, times);
         }

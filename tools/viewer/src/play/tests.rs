@@ -116,6 +116,17 @@ fn a_loop_travels_on_and_its_planted_foot_stands_still() {
 }
 
 #[test]
+fn frames_have_the_numbers_that_the_rig_file_gives_them() {
+    let asset = baked(
+        "sources = 'builtin:humanoid'\nclips.wave = { frames = [10, 30], speed = 2, events = [{ name = 'hi', frame = 13 }] }",
+    );
+    let mut player = ClipPlayer::new(&asset, None).unwrap();
+    (0..3).for_each(|_| player.step(true));
+    let event: f64 = player.clip().unwrap().motion().events()[0].time;
+    assert!((player.frame().unwrap() - 13.0).abs() < 1e-6 && (player.time - event).abs() < 1e-9);
+}
+
+#[test]
 fn a_frames_slices_add_up_to_its_stages() {
     let (recorder, start) = (Recorder::new(2), Instant::now());
     recorder.switch(1, Some(Stage::ALL[1]));
