@@ -72,6 +72,32 @@ fn a_folder_of_unnamed_captures_gives_a_character_that_steers() {
 }
 
 #[test]
+fn gaits_to_both_sides_give_a_plane_of_directions() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder: &Path = temporary.path();
+    capture(folder, "raw/idle.bvh", "idle", "");
+    capture(folder, "raw/walk.bvh", "walk", "");
+    let text: String = fs::read_to_string(folder.join("raw/walk.bvh")).unwrap();
+    for (file, degrees) in [("strafe_a", 90.0), ("strafe_b", -90.0)] {
+        let turned = |line: &str| {
+            let mut words = Vec::from_iter(line.split(' ').map(String::from));
+            if words.len() > 100 {
+                words[5] = (words[5].parse::<f64>().unwrap() + degrees).to_string();
+            }
+            words.join(" ") + "\n"
+        };
+        fs::write(folder.join(format!("raw/{file}.bvh")), String::from_iter(text.lines().map(turned))).unwrap();
+    }
+    sinew(folder, "init raw", 0);
+    assert!(!sinew(folder, "bake raw.toml -o raw.sinew", 0).contains("warning"));
+    let pack = json(folder, "inspect raw.sinew");
+    assert_eq!(names(&pack["graph"]["parameters"]), ["speed", "left"]);
+    let left = pack["clips"].as_array().unwrap().iter().find(|clip| clip["name"] == "left").unwrap();
+    assert!((left["velocity"][0].as_f64().unwrap() - 1.25).abs() < 0.03, "{left}");
+    assert!(!sinew(folder, "check raw.sinew --seconds 30", 0).contains("unreached"));
+}
+
+#[test]
 fn init_says_when_a_folder_holds_no_gait() {
     let temporary = tempfile::tempdir().unwrap();
     let folder: &Path = temporary.path();

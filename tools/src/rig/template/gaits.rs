@@ -26,6 +26,8 @@ pub(super) struct Gait<'a> {
     pub find: Find<'a>,
     /// In the character's units.
     pub velocity: DVec3,
+    /// The phase at which one foot passes the other. Setting off there from a stand drags neither.
+    pub passing: f64,
 }
 
 impl Gait<'_> {
@@ -61,8 +63,9 @@ pub(super) fn find<'a>(body: &Body, surveys: &[Survey<'a>]) -> Vec<Gait<'a>> {
 
 fn in_take<'a>(body: &Body, survey: &Survey<'a>) -> Vec<Gait<'a>> {
     let take: &Clip = survey.take;
-    let gait =
-        |find: Find<'a>, velocity: DVec3| Some(Gait { name: name(velocity / body.height)?, find, velocity });
+    let gait = |find: Find<'a>, velocity: DVec3| {
+        Some(Gait { name: name(velocity / body.height, &find)?, passing: passing(body, &find), find, velocity })
+    };
     let mut settings: Vec<&str> = guesses(body.skeleton, take, body.feet);
     if settings.contains(&"markers = \"feet\"") && take.duration < 2.5 {
         settings.push("events = \"feet\"");
@@ -84,13 +87,28 @@ fn in_take<'a>(body: &Body, survey: &Survey<'a>) -> Vec<Gait<'a>> {
     edit::find_cycles(body.skeleton, take, &options).into_iter().filter_map(captured).collect()
 }
 
-/// `None` for a gait that is too slow or goes aslant.
-fn name(velocity: DVec3) -> Option<&'static str> {
+fn passing(body: &Body, find: &Find) -> f64 {
+    let [start, end] = find.span.unwrap_or([find.take.lead_in, find.take.duration]);
+    let gap = |&phase: &f64| {
+        let place = |foot: usize| find.take.model_matrix(body.skeleton, foot, start + phase * (end - start)).translation;
+        (place(body.feet[0]) - place(body.feet[body.feet.len() - 1])).with_y(0.0).length()
+    };
+    (0..50).map(|step| f64::from(step) / 50.0).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0.0)
+}
+
+/// `None` for a gait that is too slow or goes aslant. A take that is one cycle keeps the pace that it is named for.
+fn name(velocity: DVec3, find: &Find) -> Option<&'static str> {
     let (speed, angle) = (velocity.length(), velocity.x.atan2(velocity.z).to_degrees());
     let quarter: f64 = (angle / 90.0).round();
     match quarter as i32 {
         _ if speed < SLOWEST || (angle - 90.0 * quarter).abs() > 22.0 => None,
-        0 => PACES.iter().find(|pace| speed < pace.1).map(|pace| pace.0),
+        0 => {
+            let is_named = |pace: &&(&str, f64)| {
+                let words = GAITS.iter().copied().filter(|word| word.starts_with(pace.0));
+                find.span.is_none() && has_word(&find.take.name, &Vec::from_iter(words))
+            };
+            PACES.iter().find(is_named).or(PACES.iter().find(|pace| speed < pace.1)).map(|pace| pace.0)
+        }
         1 => Some("left"),
         -1 => Some("right"),
         _ => Some("back"),

@@ -92,7 +92,8 @@ impl<'a> Moves<'a> {
             _ = writeln!(transitions, "    {{ from = {from}, to = \"{to}\", when = \"{when}\" }},");
         };
         let mut moves: Option<String> = None;
-        if let Some(slowest) = self.gaits.first().map(|gait| gait.velocity.length()) {
+        if let Some(&Gait { velocity, passing, .. }) = self.gaits.first() {
+            let slowest: f64 = velocity.length();
             let space: Space = self.space(slowest);
             transition(
                 &["standing"],
@@ -100,7 +101,7 @@ impl<'a> Moves<'a> {
                 moves.insert(format!("{} > {:.2}", space.pace, 0.3 * slowest)),
             );
             transition(&["moving"], "standing", &format!("{} < {:.2}", space.pace, 0.2 * slowest));
-            states += "moving = \"gaits\"\n";
+            _ = writeln!(states, "moving = {{ play = \"gaits\", start = {passing:.2} }}  # with the feet side by side");
             (parameters, tail) = (space.parameters, space.tables);
         }
         if let Some(takeoff) = self.takeoff {
