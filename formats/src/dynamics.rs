@@ -40,7 +40,7 @@ impl<'a> DynamicsSections<'a> {
                 vertices: sections.read()?,
                 point_order: sections.read()?,
                 link_runs: sections.read()?,
-                own_radii: sections.read()?,
+                own_spaces: sections.read()?,
             },
         })
     }

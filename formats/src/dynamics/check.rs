@@ -19,8 +19,8 @@ impl DynamicsSections<'_> {
         let few = self.simulations.len() <= MAX_SIMULATIONS;
         require::<SimulationRecord>(few, MAX_SIMULATIONS, "there are too many simulations")?;
         let (all, mut ends) = (&self.tables, [0; 7]);
-        require::<OwnRadius>(
-            [0, all.points.len()].contains(&all.own_radii.len()),
+        require::<OwnSpace>(
+            [0, all.points.len()].contains(&all.own_spaces.len()),
             0,
             "there must be one for each point",
         )?;

@@ -168,10 +168,15 @@ pub struct Triangle(pub [u32; 3]);
 #[repr(transparent)]
 pub struct PointIndex(pub u16);
 
-/// One for each point, or none: how far it keeps the rest of its own cloth away. 0 lets that through.
+/// What a point keeps free of the rest of its own cloth. A pack has one for each point, or none.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct OwnRadius(pub f32);
+#[repr(C)]
+pub struct OwnSpace {
+    /// Where it is at rest. Points that are near there don't collide.
+    pub rest: [f32; 3],
+    /// 0 lets the cloth through.
+    pub radius: f32,
+}
 
 /// How many links, from the one with the same index on, share no point: up to eight. A pack has one for each [`LinkRecord`], or none.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -191,7 +196,7 @@ pub struct SimulationTables<'a> {
     pub vertices: &'a [ClothVertex],
     pub point_order: &'a [PointIndex],
     pub link_runs: &'a [LinkRun],
-    pub own_radii: &'a [OwnRadius],
+    pub own_spaces: &'a [OwnSpace],
 }
 
 sections!(
@@ -199,4 +204,4 @@ sections!(
     SimulationRecord b"DYSM", PointRecord b"DYPT", AnchorRecord b"DYAN", LinkRecord b"DYLK",
     BoneRecord b"DYBN", Obstacle b"DYOB", Triangle b"DYTR", ClothVertex b"DYVX"
 );
-sections!(required: false; PointIndex b"DYOR", LinkRun b"DYRN", OwnRadius b"DYSC");
+sections!(required: false; PointIndex b"DYOR", LinkRun b"DYRN", OwnSpace b"DYSC");

@@ -157,7 +157,7 @@ impl<'a> Simulation<'a> {
             vertices: record.vertices.of(all.vertices),
             point_order: record.points.of(all.point_order),
             link_runs: record.links.of(all.link_runs),
-            own_radii: record.points.of(all.own_radii),
+            own_spaces: record.points.of(all.own_spaces),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! A frame of a pack's simulations, on a batch whose lanes are characters.
 
 use sinew_formats::records::LANES;
+use sinew_formats::records::dynamics::SimulationTables;
 use sinew_formats::{Integrator, Pack, Row, Simulation};
 use sinew_lanes::{Affine, Lanes, Vec3, outlined};
 use sinew_physics::springs::single::{self, SingleCloth};
-use sinew_physics::springs::{Guides, Scene};
+use sinew_physics::springs::{Guides, Scene, folds};
 use sinew_physics::{Bodies, arrays, integrate, vectors_needed};
 
 use super::cast::Cast;
@@ -32,7 +33,8 @@ pub(crate) struct Tally {
 pub(crate) fn scratch_rows(pack: &Pack) -> usize {
     let each = extents(pack).map(|(simulation, extent)| {
         let points = simulation.point_count();
-        let together = 3 * (2 * points + vectors_needed(simulation.integrator(), points));
+        let together =
+            3 * (spare_vectors(&simulation.tables()) + vectors_needed(simulation.integrator(), points));
         let steps = together.max(single::rows_needed(&simulation.tables()));
         LANES * (extent.end - extent.start)
             + 3 * guide_count(&simulation)
@@ -40,6 +42,12 @@ pub(crate) fn scratch_rows(pack: &Pack) -> usize {
             + steps
     });
     each.max().map_or(0, |rows| rows + crate::ik::pose_rows(pack.skeleton()))
+}
+
+/// For a copy of the points, and at other times for the search for folds.
+#[inline(always)]
+fn spare_vectors(tables: &SimulationTables) -> usize {
+    (2 * tables.points.len()).max(folds::vectors_needed(tables))
 }
 
 /// Steps every simulation through the time that each state has gathered, and turns the spring bones.
@@ -107,10 +115,14 @@ impl<L: Lanes> Run<'_, '_, L> {
             self.tally.steps += u64::from(L::splat(step as f32).less(due.count).bits().count_ones());
         }
         let seconds: L = due.count / L::splat(record.rate);
-        let folding: L =
-            scene.part_folds(&mut bodies, seconds, cast.present, scratch.borrow().take(2 * count)?);
+        let crushed: L = scene.part_folds(
+            &mut bodies,
+            seconds,
+            cast.present,
+            scratch.borrow().take(spare_vectors(&tables))?,
+        );
         let is_one_by_one = cast.present.bits().count_ones() <= FEW
-            && !folding.any()
+            && !crushed.any()
             && single::suits(&tables, simulation.integrator());
         if is_one_by_one {
             self.step_one_by_one(&scene, &due, &mut bodies, shown, scratch.0)?;
@@ -119,7 +131,7 @@ impl<L: Lanes> Run<'_, '_, L> {
                 &mut scene,
                 simulation.integrator(),
                 &due,
-                folding,
+                crushed,
                 &mut bodies,
                 scratch.borrow(),
             )?;
@@ -151,17 +163,17 @@ impl<L: Lanes> Run<'_, '_, L> {
         scene: &mut Scene<L>,
         integrator: Integrator,
         due: &Due<L>,
-        folding: L,
+        crushed: L,
         bodies: &mut Bodies<L>,
         mut scratch: Scratch,
     ) -> Option<()> {
         let (count, rate) = (bodies.positions.len(), scene.record.rate);
-        let room: &mut [Vec3<L>] = scratch.take(2 * count)?;
+        let room: &mut [Vec3<L>] = scratch.take(spare_vectors(&scene.tables))?;
         let work = scratch.take(vectors_needed(integrator, count))?;
         for step in 0..due.most {
             let waiting = self.cast.present & L::splat(step as f32).less(due.count).not();
-            if step > 0 && folding.any() {
-                scene.part_folds(bodies, L::splat(1.0 / rate), folding & waiting.not(), room);
+            if step > 0 && crushed.any() {
+                scene.part_folds(bodies, L::splat(1.0 / rate), crushed & waiting.not(), room);
             }
             let [positions, velocities] = arrays(room, count)?;
             let spare = Bodies { positions, velocities };

@@ -2,7 +2,8 @@
 //! velocity, and is faded out. Unlike the quintic, it keeps all of that velocity, and it doesn't
 //! assume that the new pose moves as it did at the start.
 //!
-//! Each block keeps its pose, its velocity per duration, and a row of rates for its lanes' fades.
+//! Each block keeps its pose, its velocity per duration, and a row of rates for its lanes' fades. A rotation also
+//! keeps the new pose's at the start, which settles the way round for the whole fade. The shorter way can change sides.
 
 use sinew_formats::Row;
 use sinew_formats::records::Part;
@@ -20,20 +21,22 @@ const AT_ONCE: f32 = 1e30;
 
 /// The rows that the old pose of `part` takes.
 pub(crate) fn rows_needed(part: Part) -> usize {
-    2 * part.rows() - usize::from(part.rotation_blocks) + block_count(part)
+    2 * part.rows() + 3 * usize::from(part.rotation_blocks) + block_count(part)
 }
 
-/// Keeps the source of `start`, and returns how many rows it takes.
+/// Keeps the source of `start` and the earlier rotations of its target, and returns how many rows it takes.
 #[inline(always)]
 pub(crate) fn start<L: Lanes>(part: Part, start: &Start, mut kept: &mut [Row]) -> Option<usize> {
     outlined!({
         let (source, pace) = (start.source, L::splat(start.per_duration(start.source.seconds)));
         let mut push = |rows: &[Row]| kept.split_off_mut(..rows.len()).map(|to| to.copy_from_slice(rows));
         for row in (0..part.translation_start()).step_by(4) {
-            let pose = Quat::<L>::load(block(source.later, row)?);
+            let new = Quat::<L>::load(block(start.target.earlier, row)?);
+            let pose = facing(Quat::load(block(source.later, row)?), new);
             let turn = facing(Quat::load(block(source.earlier, row)?), pose).conjugate() * pose;
             let velocity = turn.xyz().scaled(pace);
             push(&[rate::<L>(start, row)])?;
+            push(&new.rows())?;
             push(&pose.rows())?;
             push(&velocity.scaled((L::splat(MOST_TURN * DECAY) / velocity.length()).min(L::one())).rows())?;
         }
@@ -74,10 +77,11 @@ pub(crate) fn apply<L: Lanes>(
         let coasted = L::splat((1.0 - libm::expf(-DECAY * fraction)) / DECAY);
         for row in (0..part.translation_start()).step_by(4) {
             let left = weight_left::<L>(kept.split_off_first()?, fraction);
+            let side = Quat::load(kept.split_off(..4)?.as_array()?);
             let (old, velocity) = (kept.split_off(..4)?.as_array()?, kept.split_off(..3)?.as_array()?);
             if let Some(block) = row.checked_sub(first).and_then(|row| block_mut(pose, row)) {
                 let old = Quat::load(old) * exponential(Vec3::load(velocity).scaled(coasted));
-                *block = old.added_to(Quat::load(block).scaled(L::one() - left), left).rows();
+                *block = old.mul_add(left, facing(Quat::load(block), side).scaled(L::one() - left)).rows();
             }
         }
         for (row, width) in linear_blocks(part) {

@@ -86,7 +86,8 @@ fn gaits_to_both_sides_give_a_plane_of_directions() {
             }
             words.join(" ") + "\n"
         };
-        fs::write(folder.join(format!("raw/{file}.bvh")), String::from_iter(text.lines().map(turned))).unwrap();
+        fs::write(folder.join(format!("raw/{file}.bvh")), String::from_iter(text.lines().map(turned)))
+            .unwrap();
     }
     sinew(folder, "init raw", 0);
     assert!(!sinew(folder, "bake raw.toml -o raw.sinew", 0).contains("warning"));

@@ -2,7 +2,7 @@
 
 pub mod bones;
 mod contacts;
-mod folds;
+pub mod folds;
 mod limits;
 mod link_rows;
 mod links;

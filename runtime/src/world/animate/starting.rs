@@ -106,7 +106,7 @@ impl ChunkJob<'_> {
         for (number, &request) in requests.iter().enumerate() {
             let (branch, mask) = cells.branch_of(index, request);
             let is_dead = request.flags & Request::DEAD != 0;
-            for (pose, seconds) in [(0, 0.0), (1, INSTANT)].into_iter().filter(|_| !is_dead) {
+            for (pose, seconds) in [(0, 0.0), (1, INSTANT)].into_iter().take(if is_dead { 1 } else { 2 }) {
                 let commands = cells.splice(
                     index,
                     pack,

@@ -105,6 +105,22 @@ fn dead_blending_coasts_on_and_fades_out() {
     );
 }
 
+#[test]
+fn dead_blending_keeps_its_way_round_when_the_poses_pass_half_a_turn_apart() {
+    let mut character: Character = gauges();
+    for (clip, angles) in [(0, [0.5, 2.5]), (1, [-1.3, -2.3])] {
+        let keys = angles.map(glam::DQuat::from_rotation_z).to_vec();
+        character.clips[clip].joints[0].rotation = Some(Track::linear([0.0, 0.8], keys));
+    }
+    let text = "select = ['a', 'b']\nby = 'n'\nfade = 'dead'\nduration = 0.6\nparameters.n = 'int'";
+    with_actor(&bake_graph(&character, text), |actor| {
+        actor.frames(20).set("n", 1);
+        let axes = Vec::from_iter((0..40).map(|_| actor.step(FRAME).pose()[0].x_axis));
+        let widest: f64 = axes.array_windows().map(|[a, b]| a.angle_between(*b)).fold(0.0, greater);
+        assert!(widest < 0.3, "{widest}");
+    });
+}
+
 /// The largest change of the hips' velocity from one frame to the next, over a start or a stop at each of many phases.
 fn hips_jumps(fade: &str, stops: bool) -> Vec<f64> {
     let (bytes, mut jumps) = (two_layers(fade, ARMS[0]), Vec::new());

@@ -81,8 +81,10 @@ fn check(from: File, onto: &[File]) {
         let limbs: f64 = worst(&|clip| limb_error(source, free, clip));
         let [before, after] = [free, locked]
             .map(|it| clips().map(|clip| footing(source, it, clip)).fold(Footing::default(), Footing::and));
-        let own = |clip: usize| if original.meshes.is_empty() { 0.0 } else { sole_error(source, source, clip)[0] };
-        let [sank, sinks] = [free, locked].map(|it| worst(&|clip| sole_error(source, it, clip)[0] - own(clip)));
+        let own =
+            |clip: usize| if original.meshes.is_empty() { 0.0 } else { sole_error(source, source, clip)[0] };
+        let [sank, sinks] =
+            [free, locked].map(|it| worst(&|clip| sole_error(source, it, clip)[0] - own(clip)));
         let floats: f64 = worst(&|clip| sole_error(source, locked, clip)[1]);
         let knees: f64 = worst(&|clip| locked.knee_bend(clip) - free.knee_bend(clip));
         println!(

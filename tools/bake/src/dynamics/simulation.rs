@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::DVec3;
 use sinew_formats::records::LANES;
 use sinew_formats::records::dynamics::{
-    AnchorRecord, BoneRecord, LinkRecord, Obstacle, OwnRadius, PointRecord, Pull, SimulationRecord, Triangle,
+    AnchorRecord, BoneRecord, LinkRecord, Obstacle, OwnSpace, PointRecord, Pull, SimulationRecord, Triangle,
 };
 use sinew_formats::{ClothVertex, PackWriter};
 use sinew_source::dynamics::{Bone, Link, Simulation, Spring};
@@ -36,7 +36,7 @@ impl BakedDynamics<'_> {
         writer.push(&order::points(simulation, &places));
         writer.push(&order::link_runs(&links));
         if self.character.dynamics.simulations.iter().any(|it| it.self_collision) {
-            writer.push(&own_radii(simulation, &places));
+            writer.push(&own_spaces(simulation, &places));
         }
         let record = SimulationRecord {
             name: writer.push_name(&simulation.name),
@@ -103,16 +103,18 @@ fn points(simulation: &Simulation, places: &[DVec3]) -> Vec<PointRecord> {
 }
 
 /// Two points keep further apart than the middle of a triangle is from its corners, so that none slips through one.
-fn own_radii(simulation: &Simulation, places: &[DVec3]) -> Vec<OwnRadius> {
+fn own_spaces(simulation: &Simulation, places: &[DVec3]) -> Vec<OwnSpace> {
     const SHARE_OF_SIDE: f64 = 0.34;
     let mut sums: Vec<(f64, f64)> = vec![(0.0, 0.0); places.len()];
     for &corners in simulation.triangles.iter().filter(|_| simulation.self_collision) {
         let side: f64 = Simulation::longest_side(places, corners);
         corners.into_iter().for_each(|point| sums[point] = (sums[point].0 + side, sums[point].1 + 1.0));
     }
-    sums.into_iter()
-        .map(|(sides, count)| OwnRadius((SHARE_OF_SIDE * sides / count.max(1.0)) as f32))
-        .collect()
+    let space = |((sides, count), place): ((f64, f64), &DVec3)| OwnSpace {
+        rest: place.as_vec3().into(),
+        radius: (SHARE_OF_SIDE * sides / count.max(1.0)) as f32,
+    };
+    sums.into_iter().zip(places).map(space).collect()
 }
 
 fn anchors(simulation: &Simulation) -> Vec<AnchorRecord> {

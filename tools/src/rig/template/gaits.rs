@@ -64,7 +64,12 @@ pub(super) fn find<'a>(body: &Body, surveys: &[Survey<'a>]) -> Vec<Gait<'a>> {
 fn in_take<'a>(body: &Body, survey: &Survey<'a>) -> Vec<Gait<'a>> {
     let take: &Clip = survey.take;
     let gait = |find: Find<'a>, velocity: DVec3| {
-        Some(Gait { name: name(velocity / body.height, &find)?, passing: passing(body, &find), find, velocity })
+        Some(Gait {
+            name: name(velocity / body.height, &find)?,
+            passing: passing(body, &find),
+            find,
+            velocity,
+        })
     };
     let mut settings: Vec<&str> = guesses(body.skeleton, take, body.feet);
     if settings.contains(&"markers = \"feet\"") && take.duration < 2.5 {
@@ -90,7 +95,9 @@ fn in_take<'a>(body: &Body, survey: &Survey<'a>) -> Vec<Gait<'a>> {
 fn passing(body: &Body, find: &Find) -> f64 {
     let [start, end] = find.span.unwrap_or([find.take.lead_in, find.take.duration]);
     let gap = |&phase: &f64| {
-        let place = |foot: usize| find.take.model_matrix(body.skeleton, foot, start + phase * (end - start)).translation;
+        let place = |foot: usize| {
+            find.take.model_matrix(body.skeleton, foot, start + phase * (end - start)).translation
+        };
         (place(body.feet[0]) - place(body.feet[body.feet.len() - 1])).with_y(0.0).length()
     };
     (0..50).map(|step| f64::from(step) / 50.0).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0.0)

@@ -101,7 +101,10 @@ impl<'a> Moves<'a> {
                 moves.insert(format!("{} > {:.2}", space.pace, 0.3 * slowest)),
             );
             transition(&["moving"], "standing", &format!("{} < {:.2}", space.pace, 0.2 * slowest));
-            _ = writeln!(states, "moving = {{ play = \"gaits\", start = {passing:.2} }}  # with the feet side by side");
+            _ = writeln!(
+                states,
+                "moving = {{ play = \"gaits\", start = {passing:.2} }}  # with the feet side by side"
+            );
             (parameters, tail) = (space.parameters, space.tables);
         }
         if let Some(takeoff) = self.takeoff {
