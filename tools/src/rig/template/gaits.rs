@@ -14,8 +14,8 @@ const PACES: [(&str, f64); 5] =
     [("stroll", 1.0), ("walk", 2.2), ("jog", 3.6), ("run", 5.2), ("sprint", f64::INFINITY)];
 /// Anything slower is a shuffle, likewise.
 const SLOWEST: f64 = 0.45;
-/// Two gaits whose speeds differ by a smaller factor are the same.
-const ALIKE: f64 = 1.2;
+/// The least factor between the speeds of two gaits. Between nearer ones, a change of speed would jerk the arms.
+const ALIKE: f64 = 1.6;
 /// A captured cycle that costs more is no steady gait.
 const WORST: f64 = 1.0;
 /// What may follow a gait's name without making it a special one.

@@ -126,7 +126,10 @@ impl Draft {
                 list(feet.iter().map(|&it| &*skeleton.joints[it].name))
             ),
             clips = clips,
-            rest = moves.as_ref().map_or(String::new(), |moves| moves.graph() + &self.body(&feet) + "\n"),
+            rest = moves.as_ref().map_or(String::new(), |moves| {
+                let has_legs: bool = self.has_legs(&feet);
+                moves.graph(has_legs) + &self.body(has_legs) + "\n"
+            }),
             spine = quoted(spine.unwrap_or("spine")),
         );
         let lack = match (&self.own_takes, names.len()) {
@@ -162,22 +165,26 @@ impl Draft {
         ))
     }
 
-    /// `[feet]` and `[colliders]`, as far as the character allows them.
-    fn body(&self, feet: &[usize]) -> String {
+    /// Whether `[feet]` can place them.
+    fn has_legs(&self, feet: &[usize]) -> bool {
         let character: &Character = &self.rig.character;
         let bare =
             Character { meshes: character.meshes.clone(), ..Character::new(character.skeleton.clone()) };
         let mut trial = Rig::new(Imported { character: bare, warnings: Vec::new(), files_read: Vec::new() });
-        let has_legs = Value::parse("[feet]", None)
+        Value::parse("[feet]", None)
             .and_then(|text| ik::read(&text.table(&["feet"])?, feet, &mut trial))
-            .is_ok();
+            .is_ok()
+    }
+
+    /// `[feet]` and `[colliders]`, as far as the character allows them.
+    fn body(&self, has_legs: bool) -> String {
         let tables = [
             (
                 has_legs,
                 "\n# Locks planted feet, and places them on the ground that the game reports.\n[feet]\n",
             ),
             (
-                !character.meshes.is_empty(),
+                !self.rig.character.meshes.is_empty(),
                 "\n# Capsules that fill the meshes, for hair, cloth and particles.\n[colliders.body]\nshape = \"fitted\"\n",
             ),
         ];

@@ -84,7 +84,8 @@ impl<'a> Moves<'a> {
         self.all().map(table).collect()
     }
 
-    pub fn graph(&self) -> String {
+    /// Unless something `locks_feet`, a dead blend would slide them.
+    pub fn graph(&self, locks_feet: bool) -> String {
         let (mut parameters, mut states) = (String::new(), String::from("standing = \"idle\"\n"));
         let (mut transitions, mut tail) = (String::new(), String::new());
         let mut transition = |from: &[&str], to: &str, when: &str| {
@@ -124,6 +125,7 @@ impl<'a> Moves<'a> {
         }
         format!(
             include_str!("playing.toml"),
+            fade = if locks_feet { "dead" } else { "smooth" },
             parameters = parameters,
             states = states,
             transitions = transitions,
