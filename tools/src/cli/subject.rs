@@ -11,7 +11,7 @@ use crate::source::names::NamePattern;
 use crate::{Error, Result, save};
 
 pub(super) enum Subject {
-    Pack(MappedPack, PathBuf),
+    Pack(Box<MappedPack>, PathBuf),
     Baked(Box<Rig>, Baked),
 }
 
@@ -25,7 +25,7 @@ impl Subject {
         if let [pack] = paths
             && !is_source(pack)
         {
-            return Ok(Self::Pack(open::pack(pack)?, pack.clone()));
+            return Ok(Self::Pack(Box::new(open::pack(pack)?), pack.clone()));
         }
         let mut rig: Rig = progress::read(paths, options, false)?;
         trim(&mut rig);
@@ -38,7 +38,7 @@ impl Subject {
 
     pub(super) fn pack(&self) -> Result<Pack<'_>> {
         match self {
-            Self::Pack(mapped, _) => Ok(mapped.pack().clone()),
+            Self::Pack(mapped, _) => Ok(*mapped.pack()),
             Self::Baked(_, baked) => Pack::open(&baked.bytes).map_err(Error::new),
         }
     }

@@ -16,11 +16,14 @@ pub(super) struct Sole(Vec<Vertex>);
 /// For each joint that moves it, its place in that joint's space, times the weight.
 struct Vertex(Vec<(usize, DVec4)>);
 
+/// Vertices at rest, each with its mesh and its index there.
+type Cloud<'a> = Vec<(DVec3, &'a Mesh, usize)>;
+
 impl Sole {
     /// One for each leg, or `None` unless the meshes have them all.
     pub fn of_legs(plan: &Plan, target: &Character) -> Option<Vec<Self>> {
         let figure: Figure = plan.stances[1].figure(&target.skeleton);
-        let mut clouds: Vec<[Vec<(DVec3, &Mesh, usize)>; 2]> = vec![Default::default(); plan.legs.len()];
+        let mut clouds: Vec<[Cloud; 2]> = vec![Default::default(); plan.legs.len()];
         let owners: Vec<Option<(usize, bool)>> =
             (0..target.skeleton.joints.len()).map(|it| owner(plan, &figure, it)).collect();
         for mesh in target.meshes.iter().filter(|mesh| mesh.check(&target.skeleton).is_ok()) {
@@ -36,7 +39,7 @@ impl Sole {
                 }
             }
         }
-        let sole = |parts: &[Vec<(DVec3, &Mesh, usize)>; 2]| {
+        let sole = |parts: &[Cloud; 2]| {
             let outermost = parts
                 .iter()
                 .flat_map(|cloud| outermost(cloud.iter().map(|it| it.0)).into_iter().map(|it| cloud[it]));
