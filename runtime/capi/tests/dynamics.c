@@ -1,15 +1,18 @@
 // Spring bones and cloth in a world, and the same from the kernels.
 #include "check.h"
 
-enum { POINTS = 20, COUNT = 9, LAST = COUNT - 1 };
+enum { POINTS = 20, COLLIDERS = 17, COUNT = 9, LAST = COUNT - 1 };
 
 int main(void) {
     SinewPack *pack = map("caped.sinew");
     uint32_t cape = find(pack, SINEW_NAME_SIMULATION, "cape");
     SinewSimulationInfo info;
-    SinewCollider back;
+    SinewCollider colliders[COLLIDERS];
     OK(sinew_simulation_info, pack, cape, &info, sizeof info);
-    OK(sinew_pack_colliders, pack, &back, 1);
+    // The arm names no colliders, so those that fit the mesh follow the one of the rig file.
+    FAILS(SHORT_BUFFER, "needs 17", sinew_pack_colliders, pack, colliders, 1);
+    OK(sinew_pack_colliders, pack, colliders, COLLIDERS);
+    SinewCollider back = colliders[0];
     CHECK(info.kind == SINEW_SIMULATION_CLOTH && info.point_count == POINTS && info.triangle_count == 24);
     CHECK(info.mesh == find(pack, SINEW_NAME_MESH, "cape") && info.vertices[0].share == 0 && info.vertices[4].share == 1);
     CHECK(find(pack, SINEW_NAME_COLLIDER, "back") == 0 && back.shape == SINEW_COLLIDER_SHAPE_CAPSULE && back.radius == 0.15f);
