@@ -10,7 +10,7 @@ use crate::section::{NONE, Record, Tag};
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct FlockRecord {
-    /// The float parameter that takes the speed.
+    /// The float parameter that takes the speed, or `NONE` to steer the graph's matching nodes.
     pub speed_parameter: u32,
     /// The one that takes the degrees to turn to the left, or `NONE`.
     pub direction_parameter: u32,
@@ -57,7 +57,8 @@ impl FlockRecord {
         let parameters = graph.map_or(&[][..], |graph| graph.tables().parameters);
         let is_float =
             |at: u32| parameters.get(at as usize).is_some_and(|it| it.kind() == ParameterKind::Float);
-        let drives = is_float(self.speed_parameter)
+        let matches = graph.is_some_and(|graph| graph.matching_nodes().len() > 0);
+        let drives = (is_float(self.speed_parameter) || self.speed_parameter == NONE && matches)
             && (self.direction_parameter == NONE || is_float(self.direction_parameter));
         require::<Self>(drives, index, "it drives something other than a float parameter")?;
         let positive = [self.rate, self.speed, self.max_speed, self.radius, self.spacing, self.goal];

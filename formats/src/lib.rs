@@ -77,6 +77,11 @@ pub mod records {
         pub use crate::dynamics::records::*;
     }
 
+    /// The records of motion matching.
+    pub mod matching {
+        pub use crate::graph::matching::*;
+    }
+
     /// The records of meshes.
     pub mod mesh {
         pub use crate::mesh::records::*;
@@ -106,12 +111,12 @@ pub mod records {
     pub use crate::container::{Header, SectionEntry};
     pub use crate::flock::FlockRecord;
     pub use crate::graph::{
-        Blend, BlendMode, ClockMode, ClockRecord, Easing, EdgeRecord, GateRecord, GraphRecord, GraphTables,
-        InputRecord, LayerMode, LayerRecord, MAX_EXPRESSION_STACK, MAX_EXPRESSION_TERMS, MAX_GRAPH_DEPTH,
-        MAX_GRAPH_RECORDS, MAX_PORTS, MAX_SYNC_STEPS, MirrorJoint, MirrorRecord, MirrorSource, NO_INDEX,
-        NO_MASK, NodeKind, NodeRecord, Operator, ParameterRecord, PlayerRecord, PoseInputRecord,
-        ReporterRecord, SlotRecord, SpaceRecord, StateRecord, SwitchRecord, SyncPoint, Term,
-        TransitionRecord, TriangleRecord, UpkeepRecord,
+        Blend, BlendMode, ClockMode, ClockRecord, DistanceLeft, Easing, EdgeRecord, GaitWarpRecord,
+        GateRecord, GraphRecord, GraphTables, InputRecord, LayerMode, LayerRecord, MAX_EXPRESSION_STACK,
+        MAX_EXPRESSION_TERMS, MAX_GRAPH_DEPTH, MAX_GRAPH_RECORDS, MAX_PORTS, MAX_SYNC_STEPS, MirrorJoint,
+        MirrorRecord, MirrorSource, NO_INDEX, NO_MASK, NodeKind, NodeRecord, Operator, ParameterRecord,
+        PlayerRecord, PoseInputRecord, ReporterRecord, SlotRecord, SpaceRecord, StateRecord, StopRecord,
+        SwitchRecord, SyncPoint, Term, TransitionRecord, TriangleRecord, UpkeepRecord,
     };
     pub use crate::ik::records::{
         EffectorRecord, FeetRecord, FootRecord, HalfAngle, LimbRecord, LimitRecord, LinkRecord, SolverRecord,

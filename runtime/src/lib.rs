@@ -18,8 +18,11 @@ mod dynamics;
 mod error;
 mod graph;
 mod ik;
+mod matching;
+mod planar;
 mod pose;
 mod retarget;
+mod root_frame;
 mod space;
 mod world;
 
@@ -41,6 +44,9 @@ pub use ik::{
     FootPlacement, FootStatus, GroundHit, GroundQuery, IkCharacter, IkKernels, IkResult, IkSpace, IkStatus,
     IkTarget,
 };
+#[doc(hidden)]
+pub use matching::Query;
+pub use matching::TrajectoryPoint;
 pub use pose::{
     Axis, BlendInput, Inertialization, Kernels, LocalPose, MaskBuffer, Matrix3x4, MatrixFormat, MatrixLayout,
     MovingPose, Playback, Transform,

@@ -24,9 +24,12 @@ pub mod builtin;
 pub mod check;
 #[doc(hidden)]
 pub mod cli;
+// For the tests. Users have `sinew inspect`.
+#[doc(hidden)]
+pub mod coverage;
+mod keyed;
 // For the benchmarks. Users have `sinew profile`.
 #[doc(hidden)]
-mod keyed;
 pub mod profile;
 pub mod rig;
 mod save;

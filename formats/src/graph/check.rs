@@ -6,10 +6,10 @@ use crate::error::require;
 use crate::layout::LANES;
 use crate::skeleton::Skeleton;
 
-type Checked = Result<(), PackError>;
+pub(super) type Checked = Result<(), PackError>;
 
 /// Checks each of `records`, and that 16 bits can index them.
-fn each<T: Record>(records: &[T], cause: &'static str, holds: impl Fn(&T) -> bool) -> Checked {
+pub(super) fn each<T: Record>(records: &[T], cause: &'static str, holds: impl Fn(&T) -> bool) -> Checked {
     require::<T>(records.len() <= MAX_GRAPH_RECORDS, MAX_GRAPH_RECORDS, "there are too many")?;
     records.iter().position(|record| !holds(record)).map_or(Ok(()), |index| Err(corrupt::<T>(index, cause)))
 }
@@ -18,7 +18,7 @@ fn optional<T>(index: u16, table: &[T]) -> bool {
     index == NO_INDEX || usize::from(index) < table.len()
 }
 
-fn is_length(value: impl Into<f64>) -> bool {
+pub(super) fn is_length(value: impl Into<f64>) -> bool {
     (0.0..=f64::from(f32::MAX)).contains(&value.into())
 }
 
@@ -30,6 +30,8 @@ impl Graph<'_> {
         self.check_switches(mask_count)?;
         self.check_mirror(skeleton)?;
         self.check_ports()?;
+        self.check_matching(clip_count)?;
+        self.check_warps()?;
         let nodes = self.tables.nodes;
         let whole = nodes.first().is_some_and(|root| root.depth == 0 && usize::from(root.end) == nodes.len());
         require::<NodeRecord>(whole, 0, "the root doesn't span the nodes")?;
@@ -175,7 +177,7 @@ impl Graph<'_> {
     }
 
     /// Whether it leaves one value, within the stack, and reads only parameters that exist.
-    fn is_expression(&self, expression: &Term) -> bool {
+    pub(super) fn is_expression(&self, expression: &Term) -> bool {
         let steps = expression.steps(self.tables.terms);
         let height = steps.iter().take(MAX_EXPRESSION_TERMS).try_fold(0_usize, |height, step| {
             let operator = Operator::from_code(step.operator).filter(|found| *found != Operator::Program)?;
@@ -204,6 +206,7 @@ impl Graph<'_> {
             Some(NodeKind::Mirror) => tables.mirror.is_some() && optional(node.detail, tables.gates),
             Some(NodeKind::Slot) => detail < tables.slots.len(),
             Some(NodeKind::PoseInput) => detail < tables.pose_inputs.len(),
+            Some(NodeKind::Match) => detail < tables.matching.matchers.len(),
         };
         details
             && node.reported <= tables.record.values
@@ -236,7 +239,7 @@ impl GraphTables<'_> {
         let inputs = items(matches!(kind, Blend | Line | Plane)).of(self.inputs).iter();
         let (states, layers) =
             (items(node.is_switch()).of(self.states), items(kind == Layers).of(self.layers));
-        (matches!(kind, Layers | Speed | Mirror).then_some(index + 1).into_iter())
+        (matches!(kind, Layers | Speed | Mirror | Match).then_some(index + 1).into_iter())
             .chain(inputs.map(|input| input.node.into()))
             .chain(states.iter().map(|state| state.node.into()))
             .chain(layers.iter().map(|layer| layer.node.into()))

@@ -4,16 +4,19 @@ mod check;
 mod expression;
 mod host;
 mod machine;
+pub(crate) mod matching;
 mod mirror;
 mod node;
 mod parameter;
 mod space;
+mod warp;
 
 use bytemuck::{Pod, Zeroable};
 
 pub use self::expression::{MAX_EXPRESSION_STACK, MAX_EXPRESSION_TERMS, Operator, Term};
 pub use self::host::{MAX_PORTS, PoseInputRecord, ReporterRecord, SlotRecord};
 pub use self::machine::{Blend, BlendMode, Easing, StateRecord, SwitchRecord, TransitionRecord};
+use self::matching::MatchingTables;
 pub use self::mirror::{MirrorJoint, MirrorRecord, MirrorSource};
 pub use self::node::{
     ClockMode, ClockRecord, EdgeRecord, GateRecord, InputRecord, LayerMode, LayerRecord, NodeKind,
@@ -21,6 +24,7 @@ pub use self::node::{
 };
 pub use self::parameter::{Parameter, ParameterKind, ParameterRecord, UpkeepRecord};
 pub use self::space::{BlendSpace, SpaceSample};
+pub use self::warp::{DistanceLeft, GaitWarpRecord, StopRecord};
 use crate::container::Sections;
 use crate::error::{PackError, corrupt};
 use crate::layout::Row;
@@ -84,6 +88,10 @@ pub struct GraphTables<'a> {
     pub slots: &'a [SlotRecord],
     pub pose_inputs: &'a [PoseInputRecord],
     pub reporters: &'a [ReporterRecord],
+    pub matching: MatchingTables<'a>,
+    pub gait_warps: &'a [GaitWarpRecord],
+    pub stops: &'a [StopRecord],
+    pub distances_left: &'a [DistanceLeft],
     /// Empty unless the graph mirrors, as are the next two.
     pub mirror_sources: &'a [MirrorSource],
     pub mirror_joints: &'a [MirrorJoint],
@@ -134,6 +142,10 @@ impl<'a> Graph<'a> {
             slots: sections.read()?,
             pose_inputs: sections.read()?,
             reporters: sections.read()?,
+            matching: MatchingTables::read(sections)?,
+            gait_warps: sections.read()?,
+            stops: sections.read()?,
+            distances_left: sections.read()?,
             mirror_sources: sections.read()?,
             mirror_joints: sections.read()?,
             mirror_rows: mirror.map_or(&[], |mirror| mirror.constants.of(rows)),

@@ -33,6 +33,8 @@ stored_enum! {
         Slot = 10,
         /// `detail` is a [`PoseInputRecord`](super::PoseInputRecord).
         PoseInput = 11,
+        /// `detail` is a matcher's record. The next node is empty, and stands for the clip that it plays.
+        Match = 12,
     }
 }
 

@@ -17,6 +17,7 @@ mod affine;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod backend;
+mod distances;
 mod float_mode;
 mod invariant;
 mod lines;
@@ -38,6 +39,7 @@ pub use affine::Affine;
 pub use avx2::Avx2;
 pub use backend::{Backend, Choice};
 use bytemuck::{Pod, Zeroable};
+pub use distances::{Distances, QUERY_MARGIN};
 pub use float_mode::FloatMode;
 pub use invariant::Invariant;
 pub use lines::{LINE, Line, LineRuns, load_transposed_half};
@@ -59,6 +61,7 @@ pub trait Lanes:
     Pod
     + unpack::Unpack
     + lines::Lines
+    + Distances
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>

@@ -123,7 +123,7 @@ fn may_be_empty(graph: &GraphTables, index: usize) -> bool {
     };
     match NodeKind::from_code(node.kind) {
         Some(NodeKind::Empty | NodeKind::Slot | NodeKind::PoseInput) => true,
-        Some(NodeKind::Layers) => false,
+        Some(NodeKind::Layers | NodeKind::Match) => false,
         Some(NodeKind::Blend) if !has_weight() => true,
         _ => graph.children(index).any(|child| may_be_empty(graph, child)),
     }

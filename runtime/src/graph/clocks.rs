@@ -61,7 +61,7 @@ impl Walk<'_> {
         let from = match clock.position {
             _ if driven => f64::from(up_to(self.evaluate(&record.driver), 1.0)) * steps,
             position if !fresh && position >= 0.0 && position <= steps => position,
-            _ => record.start,
+            _ => self.start_of(index, record),
         };
         let seconds = self.mode.seconds();
         let mut run = Run::still(from);

@@ -1,9 +1,10 @@
 //! Carrying a character's state over to another graph, wherever the names match.
 
 use sinew_formats::Graph;
-use sinew_formats::records::NodeRecord;
+use sinew_formats::records::{GraphTables, NodeRecord, StopRecord};
 
 use super::state::{Clock, State, StateView, Switch};
+use super::steering::{self, Steering};
 
 /// `to` starts as a new character's state. Cross-fades end, and what has no match starts afresh.
 pub(crate) fn migrate(old: &Graph, from: StateView, new: &Graph, to: State) {
@@ -17,6 +18,7 @@ pub(crate) fn migrate(old: &Graph, from: StateView, new: &Graph, to: State) {
             *clock = Clock { position, ..*old_clock };
         }
     }
+    steering(old, from.steering, new, to.steering);
     for (index, node) in new.tables().nodes.iter().enumerate().filter(|(_, node)| node.is_switch()) {
         let place = to.switches.get_mut(usize::from(node.detail));
         if let (Some(switch), Some(place)) = (switch(old, from.switches, new, index, node), place) {
@@ -28,6 +30,22 @@ pub(crate) fn migrate(old: &Graph, from: StateView, new: &Graph, to: State) {
                 .for_each(|it| *it = f32::from(switch.current) + 1.0);
         }
     }
+}
+
+/// The gait's warp, and the mark of each stop whose clock is still there.
+fn steering(old: &Graph, from: &[u64], new: &Graph, to: &mut [u64]) -> Option<()> {
+    let (old, new) = (old.tables(), new.tables());
+    let Steering { marks, gait, .. } = Steering::new(new, to)?;
+    if let Some(gait) = gait.filter(|_| !old.gait_warps.is_empty()) {
+        *gait = *steering::gait(from)?;
+    }
+    let key =
+        |graph: &GraphTables, stop: &StopRecord| graph.clocks.get(usize::from(stop.clock)).map(|it| it.key);
+    for (mark, stop) in marks.iter_mut().zip(new.stops) {
+        let found = old.stops.iter().position(|it| key(old, it) == key(new, stop));
+        *mark = found.and_then(|index| steering::mark(old, from, index)).copied().unwrap_or(*mark);
+    }
+    Some(())
 }
 
 fn parameters(old: &Graph, from: &[f32], new: &Graph, to: &mut [f32]) {

@@ -105,7 +105,13 @@ impl Walk<'_> {
 
     /// Adds a sample whose time needs no clock.
     #[inline(always)]
-    fn placed_cue(&mut self, playing: Playing, period: f64, node: usize, path: &Path) -> Option<&mut Cue> {
+    pub(super) fn placed_cue(
+        &mut self,
+        playing: Playing,
+        period: f64,
+        node: usize,
+        path: &Path,
+    ) -> Option<&mut Cue> {
         let cue = self.cues.get_mut(self.len)?;
         self.len += 1;
         let playing =

@@ -7,6 +7,7 @@ use sinew_formats::records::{GraphTables, NO_INDEX};
 
 pub(crate) use super::progress::Readings;
 use super::slot::{InputState, Slot};
+use super::steering;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -109,6 +110,8 @@ pub(crate) struct State<'s> {
     pub(crate) switches: &'s mut [Switch],
     pub(crate) slots: &'s mut [Slot],
     pub(crate) inputs: &'s mut [InputState],
+    /// See `steering.rs`.
+    pub(crate) steering: &'s mut [u64],
     pub(crate) values: &'s mut [f32],
 }
 
@@ -120,6 +123,7 @@ pub(crate) struct StateView<'s> {
     pub(crate) switches: &'s [Switch],
     pub(crate) slots: &'s [Slot],
     pub(crate) inputs: &'s [InputState],
+    pub(crate) steering: &'s [u64],
     pub(crate) values: &'s [f32],
 }
 
@@ -134,6 +138,7 @@ pub(crate) fn words_needed(graph: &GraphTables) -> usize {
         + SWITCH_WORDS * graph.switches.len()
         + SLOT_WORDS * graph.slots.len()
         + INPUT_WORDS * graph.pose_inputs.len()
+        + steering::words_needed(graph)
         + usize::from(graph.record.values).div_ceil(2)
 }
 
@@ -144,13 +149,15 @@ impl<'s> State<'s> {
         let (clocks, words) = words.split_at_mut_checked(CLOCK_WORDS * graph.clocks.len())?;
         let (switches, words) = words.split_at_mut_checked(SWITCH_WORDS * graph.switches.len())?;
         let (slots, words) = words.split_at_mut_checked(SLOT_WORDS * graph.slots.len())?;
-        let (inputs, values) = words.split_at_mut_checked(INPUT_WORDS * graph.pose_inputs.len())?;
+        let (inputs, words) = words.split_at_mut_checked(INPUT_WORDS * graph.pose_inputs.len())?;
+        let (steering, values) = words.split_at_mut_checked(steering::words_needed(graph))?;
         Some(Self {
             header: bytemuck::cast_mut(header),
             clocks: bytemuck::cast_slice_mut(clocks),
             switches: bytemuck::cast_slice_mut(switches),
             slots: bytemuck::cast_slice_mut(slots),
             inputs: bytemuck::cast_slice_mut(inputs),
+            steering,
             values: bytemuck::cast_slice_mut(values),
         })
     }
@@ -163,13 +170,15 @@ impl<'s> StateView<'s> {
         let (clocks, words) = words.split_at_checked(CLOCK_WORDS * graph.clocks.len())?;
         let (switches, words) = words.split_at_checked(SWITCH_WORDS * graph.switches.len())?;
         let (slots, words) = words.split_at_checked(SLOT_WORDS * graph.slots.len())?;
-        let (inputs, values) = words.split_at_checked(INPUT_WORDS * graph.pose_inputs.len())?;
+        let (inputs, words) = words.split_at_checked(INPUT_WORDS * graph.pose_inputs.len())?;
+        let (steering, values) = words.split_at_checked(steering::words_needed(graph))?;
         Some(Self {
             header: bytemuck::cast_ref(header),
             clocks: bytemuck::cast_slice(clocks),
             switches: bytemuck::cast_slice(switches),
             slots: bytemuck::cast_slice(slots),
             inputs: bytemuck::cast_slice(inputs),
+            steering,
             values: bytemuck::cast_slice(values),
         })
     }

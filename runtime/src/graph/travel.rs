@@ -53,6 +53,18 @@ pub(crate) struct Travel {
     pub(crate) fresh: bool,
 }
 
+/// `step` in a mirror that negates this axis, if there is one.
+#[inline]
+pub(crate) fn mirrored(step: RootTransform, axis: Option<u32>) -> RootTransform {
+    let RootTransform { translation: [x, y, z], yaw } = step;
+    match axis {
+        None => step,
+        Some(0) => RootTransform { translation: [-x, y, z], yaw: -yaw },
+        Some(1) => RootTransform { translation: [x, -y, z], yaw },
+        Some(_) => RootTransform { translation: [x, y, -z], yaw: -yaw },
+    }
+}
+
 /// Brings `time` within `period`, and counts the laps.
 #[inline(always)]
 pub(crate) fn wrap(time: f64, period: f64, playback: Playback) -> (f64, i32) {

@@ -29,7 +29,7 @@ const HAS_ROOM: &str = "a worker has room for the state of every graph";
 pub(crate) struct Scratch<'a> {
     /// As many as the graph has commands.
     pub(crate) cues: &'a mut [Cue],
-    /// As many as it has switches, gates and slots, and one for the host.
+    /// As many as it has switches, gates, matchers and slots, and one for the host.
     pub(crate) requests: &'a mut [Request],
     pub(super) watched: &'a mut [Watched],
     /// The state at the start of a segment.
@@ -47,7 +47,9 @@ impl<'a> Scratch<'a> {
         let most = |needed: fn(&GraphTables) -> usize| graphs.clone().map(needed).max().unwrap_or(0);
         let slots =
             |graph: &GraphTables| graph.nodes.iter().filter(|it| it.kind == NodeKind::Slot as u8).count();
-        let askers = 1 + most(|graph| graph.switches.len() + graph.gates.len()) + most(slots);
+        let askers = 1
+            + most(|graph| graph.switches.len() + graph.gates.len() + graph.matching.matchers.len())
+            + most(slots);
         Self {
             cues: arena.slice(commands, |_| Cue::of(Command::new(Op::REST))),
             requests: arena.slice(askers, |_| Request::zeroed()),

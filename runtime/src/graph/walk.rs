@@ -46,6 +46,7 @@ pub(super) struct Walk<'w> {
     pub(super) switches: &'w mut [Switch],
     pub(super) slots: &'w [Slot],
     pub(super) inputs: &'w [InputState],
+    pub(super) steering: &'w mut [u64],
     /// The parameters at the start of the segment, by which transitions are decided.
     pub(super) values: &'w [Cell<f32>],
     /// Their means over it, which give the weights and the speeds.
@@ -79,6 +80,7 @@ impl Walk<'_> {
             switches: state.switches,
             slots: state.slots,
             inputs: state.inputs,
+            steering: state.steering,
             values,
             means: if is_smoothing { Cell::from_mut(scratch.values).as_slice_of_cells() } else { values },
             cues: scratch.cues,
@@ -154,6 +156,7 @@ impl Walk<'_> {
             Some(NodeKind::Speed) => self.speed(index, node, path, total),
             Some(NodeKind::Slot) => self.slot(index, node, path, total),
             Some(NodeKind::PoseInput) => self.pose_input(index, node, path, total),
+            Some(NodeKind::Match) => self.matching(index, node, path, total),
             Some(NodeKind::Empty) | None => total,
         }
     }

@@ -4,7 +4,7 @@ use sinew_formats::Pack;
 use sinew_lanes::Backend;
 
 use super::core::{MAX_CAPACITY, MAX_CROWDS, automatic_stride};
-use super::{DeformDef, Features, RootMotionMode};
+use super::{DeformDef, Features, RootMotionMode, matches_motion};
 use crate::error::{Error, Result, check_index};
 use crate::pose::MatrixLayout;
 use crate::retarget::check_source;
@@ -86,6 +86,8 @@ pub struct CrowdDef<'d, 'a> {
     pub host_stages: bool,
     /// The most that can be [tracked](super::World::set_tracked) at once, each with room for its pose. Default 0.
     pub max_tracked: u32,
+    /// The most [warp targets](super::World::set_warp_target) that one can have at once, up to 16. Default 0.
+    pub max_warp_targets: u32,
     /// What a frame writes for each.
     pub output: OutputDef<'d>,
     /// What a frame does with their meshes. Default: nothing.
@@ -226,15 +228,18 @@ impl<'a> CrowdDef<'_, 'a> {
             max_overrides: 0,
             host_stages: false,
             max_tracked: 0,
+            max_warp_targets: 0,
             output: OutputDef::default(),
         }
     }
 
     /// The defaults for characters that run the pack's graph. If that inertializes, all have room to at once.
+    /// If it matches motion, their root motion is applied.
     pub fn with_graph(pack: &'a Pack<'a>, capacity: u32) -> Self {
         let inertializes = pack.graph().is_some_and(|graph| graph.tables().record.inertializes != 0);
         let max_transitions = if inertializes { capacity } else { 0 };
-        Self { graph: true, max_layers: 0, max_transitions, ..Self::new(pack, capacity) }
+        let root_motion = if matches_motion(pack) { RootMotionMode::Apply } else { RootMotionMode::Off };
+        Self { graph: true, max_layers: 0, max_transitions, root_motion, ..Self::new(pack, capacity) }
     }
 
     /// These settings for `body`, which plays the clips and the graph of the present pack, retargeted live.

@@ -151,7 +151,7 @@ enum Step {
     /// The clocks stand still.
     None,
     Whole(f64),
-    /// The flock steers, and transitions only claim their places in a pool that has too few.
+    /// The flock and the matchers steer, and transitions only claim their places in a pool that has too few.
     Rehearsal(f64),
     /// The rest of that step.
     Rehearsed(f64),
@@ -227,6 +227,7 @@ impl<'a> Frame<'_, 'a> {
         let mut job = ChunkJob::claim(self, chunk, watch)?;
         if let (Step::Whole(seconds) | Step::Rehearsal(seconds), 0) = (self.step, attachment_depth) {
             job.steer_flock(seconds);
+            job.steer_matchers(seconds, self.backend, &mut worker);
         }
         if let (Step::Rehearsal(seconds), 0) = (self.step, attachment_depth) {
             job.rehearse(seconds, &mut worker);

@@ -64,6 +64,7 @@ features! {
         animation: animate::Animation,
         clips: animate::ClipTable,
         flock: animate::Flock,
+        warp_targets: animate::WarpTargets,
         details: detail::Details,
         feet: stages::feet::FootPlacer,
     }

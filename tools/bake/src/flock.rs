@@ -15,7 +15,7 @@ fn record(flock: &Flock, character: &Character) -> Result<FlockRecord> {
     flock.mistake().map_or(Ok(()), |(_, error)| Err(error))?;
     let parameter = |name: &str| Flock::parameter(name, character).map(|index| index as u32);
     Ok(FlockRecord {
-        speed_parameter: parameter(&flock.speed_parameter)?,
+        speed_parameter: flock.speed_parameter.as_deref().map_or(Ok(NONE), parameter)?,
         direction_parameter: flock.direction_parameter.as_deref().map_or(Ok(NONE), parameter)?,
         rate: flock.rate as f32,
         speed: flock.speed as f32,

@@ -18,6 +18,7 @@ mod ik;
 mod layout;
 mod live;
 mod marks;
+mod matching;
 mod measure;
 mod mesh;
 mod metric;

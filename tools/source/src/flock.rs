@@ -9,8 +9,9 @@ use crate::{Error, Result};
 /// The settings of a flock. Lengths and speeds are the world's, whatever the character's own units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flock {
-    /// The float parameter of the graph that takes the speed, in the character's own units.
-    pub speed_parameter: String,
+    /// The float parameter of the graph that takes the speed, in the character's own units. With none, it
+    /// steers the graph's matching nodes.
+    pub speed_parameter: Option<String>,
     /// The one that takes the degrees by which it should turn to its left.
     pub direction_parameter: Option<String>,
     /// Steps a second.
@@ -41,9 +42,9 @@ pub struct Flock {
 
 impl Flock {
     /// Settings for people in metres, or for anything else that walks at `speed` and keeps `spacing`.
-    pub fn new(speed_parameter: impl Into<String>, speed: f64, spacing: f64) -> Self {
+    pub fn new(speed_parameter: Option<String>, speed: f64, spacing: f64) -> Self {
         Self {
-            speed_parameter: speed_parameter.into(),
+            speed_parameter,
             direction_parameter: None,
             rate: 30.0,
             speed,
@@ -100,12 +101,12 @@ impl Flock {
             ("radius", self.radius < self.spacing, "radius is below spacing, so nobody could keep that"),
             (
                 "turn_rate",
-                self.turn_rate == 0.0 && self.direction_parameter.is_none(),
+                self.turn_rate == 0.0 && self.direction_parameter.is_none() && self.speed_parameter.is_some(),
                 "with no turn_rate and no direction parameter, nobody could turn",
             ),
             (
                 "parameters",
-                self.direction_parameter.as_ref() == Some(&self.speed_parameter),
+                self.direction_parameter.is_some() && self.direction_parameter == self.speed_parameter,
                 "one parameter can't take both the speed and the direction",
             ),
         ];

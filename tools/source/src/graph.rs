@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 pub use sinew_runtime::{ParameterKind, Playback};
 
+use super::matching::Matching;
 use super::mirror::Mirror;
 use crate::Error;
 
@@ -117,6 +118,12 @@ pub struct Node {
     pub start: Option<f64>,
     /// An expression that gives its clips' phase, in place of a clock.
     pub phase: Option<Text>,
+    /// An expression: what the length of its steps is multiplied by.
+    pub stride: Option<Text>,
+    /// An expression: the degrees by which its travel is turned to the left.
+    pub direction: Option<Text>,
+    /// For a clip, an expression that is read as it starts: how far away it is to end.
+    pub distance: Option<Text>,
     /// Where it was written.
     pub origin: Origin,
 }
@@ -163,6 +170,8 @@ pub enum NodeKind {
     Slot(Text),
     /// The pose that the host gives to the input with this name.
     Input(Text),
+    /// The frames of some clips that best follow a controller.
+    Match(Box<Matching>),
 }
 
 /// Which clips share a clock.

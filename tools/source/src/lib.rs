@@ -20,6 +20,7 @@ pub mod join;
 pub mod limits;
 mod live;
 pub mod look;
+pub mod matching;
 mod mesh;
 mod mesh_check;
 mod mesh_normals;

@@ -13,7 +13,7 @@ const CLEARANCE: f64 = 0.015;
 
 /// Lengths are in metres and angles in degrees. A pair is a mean and a swing about it.
 pub(super) struct Gait {
-    pub(super) frames: u32,
+    pub(super) frames: f64,
     pub(super) speed: f64,
     /// The part of the cycle that each foot spends on the ground. Under a half, there is flight.
     pub(super) stance: f64,
@@ -39,7 +39,7 @@ pub(super) struct Gait {
 }
 
 pub(super) const WALK: Gait = Gait {
-    frames: 32,
+    frames: 32.0,
     speed: 1.25,
     stance: 0.6,
     landing: dvec3(0.075, ANKLE_HEIGHT, 0.3),
@@ -60,7 +60,7 @@ pub(super) const WALK: Gait = Gait {
 };
 
 pub(super) const RUN: Gait = Gait {
-    frames: 22,
+    frames: 22.0,
     speed: 3.3,
     stance: 0.32,
     landing: dvec3(0.055, ANKLE_HEIGHT, 0.26),
@@ -97,6 +97,36 @@ impl Gait {
             elbow: (self.elbow.0, self.elbow.1 * vigour),
             ..*self
         }
+    }
+
+    /// This `share` of the way to another gait.
+    pub(super) fn toward(&self, other: &Self, share: f64) -> Self {
+        let mix = |of: fn(&Self) -> f64| of(self) + (of(other) - of(self)) * share;
+        Self {
+            frames: mix(|it| it.frames),
+            speed: mix(|it| it.speed),
+            stance: mix(|it| it.stance),
+            landing: self.landing.lerp(other.landing, share),
+            landing_pitch: mix(|it| it.landing_pitch),
+            heel_off: mix(|it| it.heel_off),
+            leaving_pitch: mix(|it| it.leaving_pitch),
+            lift: mix(|it| it.lift),
+            droop: mix(|it| it.droop),
+            crouch: (mix(|it| it.crouch.0), mix(|it| it.crouch.1)),
+            lowest: mix(|it| it.lowest),
+            sway: mix(|it| it.sway),
+            lean: mix(|it| it.lean),
+            hip_turn: mix(|it| it.hip_turn),
+            chest_turn: mix(|it| it.chest_turn),
+            arm_swing: (mix(|it| it.arm_swing.0), mix(|it| it.arm_swing.1)),
+            elbow: (mix(|it| it.elbow.0), mix(|it| it.elbow.1)),
+            grip: mix(|it| it.grip),
+        }
+    }
+
+    /// Where the ankle would be if the planted foot stayed flat.
+    pub(super) fn footprint(&self, phase: f64) -> DVec3 {
+        self.landing - DVec3::Z * (self.speed * phase * self.frames / KEYS_PER_SECOND)
     }
 
     pub(super) fn body(&self, phase: f64) -> Body {
@@ -141,8 +171,7 @@ impl Gait {
         let rise: f64 = ramp(self.heel_off, 1.0, progress);
         let pitch: f64 =
             self.landing_pitch * (1.0 - ease(-0.1, 0.2, progress)) + self.leaving_pitch * rise * rise;
-        let travelled: f64 = self.speed * phase * f64::from(self.frames) / KEYS_PER_SECOND;
-        let flat: DVec3 = self.landing - DVec3::Z * travelled;
+        let flat: DVec3 = self.footprint(phase);
         let foot = Foot { ankle: flat, pitch, toe_out: TOE_OUT, toe_bend: pitch.max(0.0) };
         let pivot: DVec3 = if pitch < 0.0 { HEEL } else { BALL };
         Foot { ankle: flat + yaw(TOE_OUT) * pivot - foot.rotation() * pivot, ..foot }

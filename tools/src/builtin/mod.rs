@@ -2,6 +2,7 @@
 //!
 //! Only arithmetic, square roots and `libm` are used, so it is the same to the bit on every platform.
 
+mod actor;
 mod bodies;
 mod body;
 mod gait;
@@ -31,6 +32,9 @@ pub const RIG: &str = include_str!("humanoid.toml");
 /// The rig file of `sinew demo`, which puts the [`pedestrian`] in a flock.
 pub const FLOCK_RIG: &str = include_str!("pedestrian.toml");
 
+/// The rig file of `sinew demo --matching`, which has the [`actor`] match motion in a flock.
+pub const MATCHING_RIG: &str = include_str!("actor.toml");
+
 /// A humanoid of 67 joints, 1.78 m tall, Y up and facing +Z, whose rest pose is a T.
 ///
 /// It has the looping, in-place clips `idle`, `walk`, `run` and `wave`, the mask `upper_body` and
@@ -39,8 +43,8 @@ pub fn character() -> Character {
     let skeleton: Skeleton = skeleton::humanoid();
     let clips = vec![
         cycle("idle", &skeleton, 120, standing::idle),
-        cycle("walk", &skeleton, gait::WALK.frames, |phase| gait::WALK.body(phase)),
-        cycle("run", &skeleton, gait::RUN.frames, |phase| gait::RUN.body(phase)),
+        cycle("walk", &skeleton, gait::WALK.frames as u32, |phase| gait::WALK.body(phase)),
+        cycle("run", &skeleton, gait::RUN.frames as u32, |phase| gait::RUN.body(phase)),
         cycle("wave", &skeleton, 60, standing::wave),
     ];
     let masks = vec![upper_body(&skeleton)];
@@ -57,14 +61,26 @@ pub fn pedestrian() -> Character {
     character
 }
 
+/// The same humanoid with `wave`, and with takes for motion matching that have root motion and contacts: `strolls`,
+/// `walks`, `jogs`, `runs` and `mixed` start, turn and stop, and `stop` ends a walk. They last 90 s in all.
+pub fn actor() -> Character {
+    let mut character: Character = character();
+    character.clips.retain(|clip| clip.name == "wave");
+    character.clips.extend(actor::takes(&character.skeleton));
+    character
+}
+
 /// Keys `body`, a function of the phase from 0 to 1, on every frame. The last key repeats the first.
 fn cycle(name: &str, skeleton: &Skeleton, frames: u32, body: impl Fn(f64) -> Body) -> Clip {
-    let times: Arc<[f64]> = (0..=frames).map(|frame| f64::from(frame) / KEYS_PER_SECOND).collect();
-    let poses: Vec<Vec<Transform>> = (0..=frames)
-        .map(|frame| body(f64::from(frame % frames) / f64::from(frames)).pose(skeleton))
-        .collect();
-    let mut clip = Clip::new(name, skeleton, f64::from(frames) / KEYS_PER_SECOND);
-    clip.looping = true;
+    let bodies = (0..=frames).map(|frame| body(f64::from(frame % frames) / f64::from(frames)));
+    Clip { looping: true, ..keyed(name, skeleton, bodies) }
+}
+
+/// A clip with one of `bodies` on each frame.
+fn keyed(name: &str, skeleton: &Skeleton, bodies: impl Iterator<Item = Body>) -> Clip {
+    let poses: Vec<Vec<Transform>> = bodies.map(|body| body.pose(skeleton)).collect();
+    let times: Arc<[f64]> = (0..poses.len()).map(|frame| frame as f64 / KEYS_PER_SECOND).collect();
+    let mut clip = Clip::new(name, skeleton, times[times.len() - 1]);
     for (index, joint) in skeleton.joints.iter().enumerate() {
         let keys = poses.iter().map(|pose| pose[index]);
         clip.joints[index] = JointTracks {

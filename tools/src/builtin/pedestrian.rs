@@ -33,9 +33,9 @@ struct Arc {
 
 impl Arc {
     fn clip(&self, name: &str, skeleton: &Skeleton) -> Clip {
-        let mut clip: Clip = cycle(name, skeleton, self.gait.frames, |phase| self.body(phase));
+        let mut clip: Clip = cycle(name, skeleton, self.gait.frames as u32, |phase| self.body(phase));
         let times: Vec<f64> =
-            (0..=self.gait.frames).map(|frame| f64::from(frame) / KEYS_PER_SECOND).collect();
+            (0..=self.gait.frames as u32).map(|frame| f64::from(frame) / KEYS_PER_SECOND).collect();
         let key = |&time: &f64| self.travel(self.turn, time).extend((self.turn * time).to_radians());
         let keys: Vec<DVec4> = times.iter().map(key).collect();
         clip.motion.root = Some(Track::linear(&times[..], keys));
@@ -72,7 +72,7 @@ impl Arc {
         let stance: f64 = self.gait.stance;
         let from_middle: f64 =
             if phase < stance { phase - stance / 2.0 } else { stance * (0.5 - ease(stance, 1.0, phase)) };
-        let time: f64 = from_middle * f64::from(self.gait.frames) / KEYS_PER_SECOND;
+        let time: f64 = from_middle * self.gait.frames / KEYS_PER_SECOND;
         let ankle: DVec3 = foot.ankle + self.travel(0.0, time) - self.travel(turn, time);
         Foot { ankle: yaw(-turn * time) * ankle, toe_out: foot.toe_out - turn * time, ..foot }
     }

@@ -4,7 +4,7 @@ use sinew_runtime::{CharacterId, Graph, Parameter, ParameterKind, Value, World};
 
 use super::FRAME_SECONDS;
 use crate::Result;
-use crate::profile::Random;
+use crate::profile::{Random, Stick};
 
 /// The least and the most seconds for which a parameter keeps a value.
 const HOLD: [f64; 2] = [0.3, 4.0];
@@ -13,6 +13,8 @@ const SWEEP: f64 = 0.5;
 
 pub(super) struct Input<'p> {
     controls: Vec<Control<'p>>,
+    stick: Option<Stick>,
+    frame: u64,
     random: Random,
 }
 
@@ -31,12 +33,22 @@ impl<'p> Input<'p> {
             let value: f64 = parameter.default.into();
             Control { parameter, value, goal: value, hold: random.between(HOLD[0], HOLD[1]) }
         };
-        Self { controls: graph.parameters().map(control).collect(), random }
+        Self {
+            controls: graph.parameters().map(control).collect(),
+            stick: Stick::of(graph),
+            frame: 0,
+            random,
+        }
     }
 
     /// Sets the parameters for the next frame.
     pub fn steer(&mut self, world: &mut World, id: CharacterId) -> Result<()> {
-        for (index, control) in self.controls.iter_mut().enumerate() {
+        self.frame += 1;
+        if let Some(stick) = self.stick.filter(|_| self.frame.is_multiple_of(Stick::FRAMES)) {
+            stick.push(world, id, &mut self.random)?;
+        }
+        let controls = self.controls.iter_mut().enumerate();
+        for (index, control) in controls.filter(|it| self.stick.is_none_or(|stick| !stick.moves(it.0))) {
             control.hold -= FRAME_SECONDS;
             let changes: bool = control.hold <= 0.0;
             if changes {

@@ -31,6 +31,9 @@ pub(super) struct Args {
     /// Keep the humanoid's pack here, to try the other commands on
     #[arg(long, value_name = "OUT.sinew")]
     pack: Option<PathBuf>,
+    /// Have them match motion, on generated takes
+    #[arg(long)]
+    matching: bool,
     /// How many characters
     #[arg(long, value_name = "N", default_value = "10000", value_parser = value_parser!(u32).range(1..=1 << 22))]
     characters: u32,
@@ -65,7 +68,11 @@ pub(super) fn run(args: Args) -> Result<()> {
 }
 
 fn bake_humanoid(path: &Path, args: &Args) -> Result<Character> {
-    let character = rig::parse(builtin::FLOCK_RIG, &RigOptions::default())?.character;
+    let character = rig::parse(
+        if args.matching { builtin::MATCHING_RIG } else { builtin::FLOCK_RIG },
+        &RigOptions::default(),
+    )?
+    .character;
     let baked = bake::bake(&character, &BakeOptions::default())?;
     output::warn(&baked.warnings);
     args.overwrite.save(path, &baked.bytes, NO_INPUTS)?;

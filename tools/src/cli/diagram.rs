@@ -69,14 +69,18 @@ pub(super) fn draw(pack: &Pack, language: Language) -> Result<String> {
         Language::Mermaid => "flowchart LR",
         Language::Dot => "digraph {\n  rankdir=LR\n  node [shape=box]",
     });
-    for (index, node) in nodes.clone() {
+    // The child of a matching node only stands for its clip.
+    let is_shown = |index: usize| graph.matching_nodes().all(|parent| parent + 1 != index);
+    for (index, node) in nodes.clone().filter(|it| is_shown(it.0)) {
         let label: String = quoted(&describe(pack, graph, node));
         _ = match language {
             Language::Mermaid => write!(text, "\n  n{index}[\"{label}\"]"),
             Language::Dot => write!(text, "\n  n{index} [label=\"{label}\"]"),
         };
     }
-    for Arrow { ends: [from, to], label, dashed } in nodes.flat_map(|(index, _)| arrows(pack, graph, index)) {
+    for Arrow { ends: [from, to], label, dashed } in
+        nodes.flat_map(|(index, _)| arrows(pack, graph, index)).filter(|it| is_shown(it.ends[1]))
+    {
         let (label, line, style) =
             (quoted(&label), if dashed { "-.->" } else { "-->" }, if dashed { " style=dashed" } else { "" });
         _ = match language {
@@ -115,6 +119,7 @@ pub(super) fn describe(pack: &Pack, graph: &Graph, node: &NodeRecord) -> String 
         Some(NodeKind::Mirror) => format!("mirror {value}"),
         Some(NodeKind::Slot) => format!("slot {}", graph.slot_names().nth(detail).unwrap_or_default()),
         Some(NodeKind::PoseInput) => format!("input {}", graph.input_names().nth(detail).unwrap_or_default()),
+        Some(NodeKind::Match) => "match".into(),
         _ => "nothing".into(),
     };
     let name: &str = graph.text(node.name);

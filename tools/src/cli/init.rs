@@ -11,12 +11,15 @@ use crate::{Error, Result, rig, save};
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |paths| paths.value_name("SOURCE").help("glTF, GLB, VRM, FBX or BVH files, or folders of them")))]
 #[command(
-    after_help = "Takes that were made for another skeleton are retargeted. With a folder, the rig file also gets a graph:\nan idle, gaits and a jump are cut from the takes.\n\nExample:\n  sinew init hero.glb captures\n  sinew bake hero.toml -o hero.sinew"
+    after_help = "Takes that were made for another skeleton are retargeted. With a folder, the rig file also gets a graph:\nan idle, gaits and a jump are cut from the takes.\n\nExamples:\n  sinew init hero.glb captures\n  sinew init hero.glb captures --matching\n  sinew bake hero.toml -o hero.sinew"
 )]
 pub(super) struct Args {
     /// The rig file to write [default: named after the first source, in the working folder]
     #[arg(short, long, value_name = "RIG.toml")]
     output: Option<PathBuf>,
+    /// Write a graph that matches motion, on all the takes
+    #[arg(long)]
+    matching: bool,
     /// Replace the rig file if it exists
     #[arg(long)]
     force: bool,
@@ -44,15 +47,11 @@ pub(super) fn run(args: Args) -> Result<()> {
     save::check_target(&path, sources)?;
 
     let draft = rig::Draft::new(sources, &args.input.options())?;
-    let (rig, written) = (&draft.rig, draft.write(&args.input.options(), folder_of(&path))?);
+    let (rig, written) = (&draft.rig, draft.write(&args.input.options(), folder_of(&path), args.matching)?);
     output::warn(&rig.warnings);
     output::warn(&written.warnings);
     save(&path, written.text.as_bytes(), &rig.files_read)?;
     let clips: String = output::counted(written.clips, "clip");
-    let moves: String = if written.moves.is_empty() {
-        String::new()
-    } else {
-        format!(" and a graph of {}", written.moves.join(", "))
-    };
-    output::print(output::printable(&format!("wrote {}, with {clips}{moves}", path.display())))
+    let graph: String = written.graph.map_or(String::new(), |graph| format!(" and {graph}"));
+    output::print(output::printable(&format!("wrote {}, with {clips}{graph}", path.display())))
 }

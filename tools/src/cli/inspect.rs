@@ -1,5 +1,7 @@
 //! `sinew inspect`.
 
+mod matching;
+
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -61,6 +63,7 @@ fn to_json(pack: &Pack) -> Value {
         "streamed": pack.is_streamed(),
         "resident_bytes": resident_bytes(pack),
         "graph": pack.graph().map(diagram::to_json),
+        "matching": matching::to_json(pack),
         "solvers": named(pack.ik().solvers().map(|solver| solver.name)),
         "colliders": named(pack.colliders().map(|collider| collider.name)),
         "simulations": named(pack.simulations().map(|simulation| simulation.name())),
@@ -161,6 +164,7 @@ fn to_text(pack: &Pack) -> String {
         },
         String::from(if pack.has_flock() { "walks in a flock" } else { "" }),
         String::from(if pack.retargets() { "plays another pack's clips, retargeted live" } else { "" }),
+        matching::to_text(pack),
         clip_table(pack),
         list("motion", pack.clips().filter_map(|clip| motion_text(pack, clip)).collect()),
     ];

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sinew_runtime::{Dynamics, Mesh, Pack};
 
+use super::subject::Subject;
 use crate::Result;
 use crate::render::{self, Canvas, Caption, Figure, Frame, Rehearsal, View};
 use crate::source::file::ends_in;
@@ -48,4 +49,9 @@ pub(super) fn figure<'p>(pack: &'p Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure
     let joints = pack.skeleton().joints().zip(&rest.pose);
     let figure = Figure::new(joints.map(|(joint, &rest)| (joint.name, joint.parent, rest)));
     Ok(figure.with_meshes(meshes, &rest)?.with_dynamics(pack).with_sockets(pack))
+}
+
+/// The same, with the textures of a subject that has them.
+pub(super) fn dressed<'p>(subject: &Subject, pack: &'p Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure<'p>> {
+    Ok(figure(pack, meshes)?.with_looks(subject.rig().map_or(&[], |rig| &rig.character.meshes)))
 }

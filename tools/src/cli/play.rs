@@ -1,5 +1,6 @@
 //! `sinew play`.
 
+mod matching;
 mod report;
 mod timeline;
 
@@ -9,10 +10,11 @@ use sinew_runtime::{Graph, Pack};
 use timeline::Moment;
 
 use super::overwrite::Overwrite;
-use super::picture::{encode, figure, picture_path};
+use super::picture::{dressed, encode, picture_path};
+use super::subject::Subject;
 use super::{open, output};
 use crate::render::{Caption, Frame, Simulated, View};
-use crate::rig::Script;
+use crate::rig::{RigOptions, Script};
 use crate::{Error, Result};
 
 /// Run a pack's graph through a timeline of parameter changes
@@ -29,7 +31,7 @@ A script is TOML:
 Example:
   sinew play hero.sinew --script run-and-jump.toml --render run-and-jump.png")]
 pub(super) struct Args {
-    /// The pack
+    /// A pack, or a rig file, which is drawn with its textures
     pack: PathBuf,
     /// The timeline
     #[arg(long, value_name = "FILE")]
@@ -57,8 +59,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let mapped = open::pack(&args.pack)?;
-    let pack: &Pack = mapped.pack();
+    let options = RigOptions { looks: args.render.is_some(), ..RigOptions::default() };
+    let subject = Subject::open(std::slice::from_ref(&args.pack), options, |_| {})?;
+    let pack: &Pack = &subject.pack()?;
     let graph: &Graph = super::diagram::graph_of(pack).map_err(|error| error.in_file(&args.pack))?;
     let added = args.add.iter().map(|path| open::pack(path)).collect::<Result<Vec<_>>>()?;
     let added =
@@ -87,13 +90,14 @@ pub(super) fn run(args: Args) -> Result<()> {
 
     if let Some(path) = &args.render {
         let title = args.script.file_stem().unwrap_or_default().to_string_lossy();
-        let (figure, seconds) = (figure(pack, pack.meshes().collect())?, script.frames as f64 / script.rate);
+        let (figure, seconds) =
+            (dressed(&subject, pack, pack.meshes().collect())?, script.frames as f64 / script.rate);
         let caption = Caption { title: &title, detail: &format!("{seconds:.2} s") };
         let (bytes, _) = encode(path, &figure, &frames, args.view, caption, seconds)?;
         args.overwrite.save(
             path,
             &bytes,
-            &Vec::from_iter([&args.pack, &args.script].into_iter().chain(&args.add)),
+            &Vec::from_iter(subject.files_read().iter().chain([&args.script]).chain(&args.add)),
         )?;
     }
     output::print(report.finish())

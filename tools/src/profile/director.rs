@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use sinew_runtime::jobs::CallingThread;
 use sinew_runtime::{CharacterId, Graph, ParameterKind, Value, World};
 
-use super::{FRAME_SECONDS, Random};
+use super::{FRAME_SECONDS, Random, Stick};
 use crate::Result;
 
 /// The mean time between two changes of an int or a bool, or two firings of a trigger.
@@ -14,6 +15,7 @@ const SECONDS_BETWEEN_CHANGES: f64 = 4.0;
 /// the other parameters at random moments.
 pub(super) struct Director {
     parameters: Vec<(ParameterKind, [f64; 2])>,
+    stick: Option<Stick>,
     frame: u64,
     random: Random,
 }
@@ -22,17 +24,29 @@ impl Director {
     /// Puts each character at its own phase.
     pub fn new(world: &mut World, graph: &Graph, characters: &[CharacterId]) -> Result<Self> {
         let parameters = graph.parameters().map(|parameter| (parameter.kind, parameter.range.map(f64::from)));
-        let mut director = Self { parameters: parameters.collect(), frame: 0, random: Random(0) };
+        let mut director =
+            Self { parameters: parameters.collect(), stick: Stick::of(graph), frame: 0, random: Random(0) };
         for &id in characters {
             world.set_phase(id, 0, director.random.between(0.0, 1.0))?;
+        }
+        // Matched characters start at a stand, and take some seconds to spread over their data.
+        for _ in 0..director.stick.map_or(0, |_| 2 * Stick::FRAMES) {
+            director.direct(world, characters)?;
+            world.advance(FRAME_SECONDS, &mut CallingThread)?;
         }
         Ok(director)
     }
 
     pub fn direct(&mut self, world: &mut World, characters: &[CharacterId]) -> Result<()> {
         let (time, mut habits) = (self.frame as f64 * FRAME_SECONDS, Random(1));
-        for &id in characters {
-            for (index, &(kind, [low, high])) in self.parameters.iter().enumerate() {
+        for (turn, &id) in (self.frame..).zip(characters) {
+            if let Some(stick) = self.stick.filter(|_| turn % Stick::FRAMES == 0) {
+                stick.push(world, id, &mut self.random)?;
+            }
+            let parameters = self.parameters.iter().enumerate();
+            for (index, &(kind, [low, high])) in
+                parameters.filter(|it| self.stick.is_none_or(|stick| !stick.moves(it.0)))
+            {
                 let changes: bool = self.random.between(0.0, SECONDS_BETWEEN_CHANGES) < FRAME_SECONDS;
                 let value = match kind {
                     ParameterKind::Float => {

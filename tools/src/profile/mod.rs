@@ -8,6 +8,7 @@ mod flock;
 mod ground;
 mod scene;
 mod stages;
+mod stick;
 mod targets;
 mod trace;
 mod usage;
@@ -18,6 +19,7 @@ pub use flock::set_out_flock;
 pub use scene::{FRAME_SECONDS, Scene, with_scene};
 use sinew_runtime::{Backend, OutputDef, Pack, PackBuffer, WorldDef, WorldMemory};
 pub use stages::Stages;
+pub(crate) use stick::Stick;
 pub use trace::trace;
 
 use crate::Result;
@@ -40,7 +42,8 @@ pub struct ProfileOptions {
     pub frames: usize,
     /// The clips that every character blends, at its own phase and weights. Additive ones are added.
     /// With none, they run the pack's graph with changing parameters, or else share out its clips,
-    /// and their IK targets move within the pack's ranges. Feet, if it has them, are placed on ridged ground.
+    /// and their IK targets move within the pack's ranges. Feet, if it has them, are placed on ridged ground,
+    /// or only locked if the graph matches motion.
     pub clips: Vec<usize>,
     /// Packs that share out the characters, each as a crowd. All but the scene's own play its clips
     /// and graph, retargeted live. With none, that pack alone is used.

@@ -58,9 +58,9 @@ pub fn with_scene<R>(
     let mut crowds: Vec<CrowdDef> =
         if bodies.is_empty() { vec![crowd] } else { bodies.iter().map(of_body).collect() };
     crowds.extend(copies.iter().map(|copy| crowd_of(copy, capacity, options)));
-    for crowd in
-        crowds.iter_mut().filter(|crowd| options.clips.is_empty() && crowd.pack.ik().feet_record().is_some())
-    {
+    let casts_rays: bool =
+        options.clips.is_empty() && graph.is_none_or(|graph| graph.matching_nodes().len() == 0);
+    for crowd in crowds.iter_mut().filter(|crowd| casts_rays && crowd.pack.ik().feet_record().is_some()) {
         (crowd.max_grounded, crowd.root_motion) = (capacity, RootMotionMode::Apply);
     }
     let mut def = WorldDef::new(&crowds);

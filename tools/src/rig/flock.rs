@@ -14,11 +14,14 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     let Some(value) = root.get("flock") else { return Ok(()) };
     let (table, character) = (value.table(KEYS)?, &rig.character);
     let names: Table = table.table("parameters", &["speed", "direction"])?;
-    let speed_parameter: String = parameter(&names, "speed", character)?;
+    let steers_matchers: bool = rig.matches_motion && table.get("parameters").is_none();
+    let speed_parameter = (!steers_matchers).then(|| parameter(&names, "speed", character)).transpose()?;
     let (speed, spacing) = (table.read("speed", Value::positive)?, table.read("spacing", Value::positive)?);
     let mut flock = Flock::new(speed_parameter, speed.unwrap_or(1.25), spacing.unwrap_or(1.0));
 
-    if names.get("direction").is_some() || Flock::parameter("direction", character).is_ok() {
+    if names.get("direction").is_some()
+        || !steers_matchers && Flock::parameter("direction", character).is_ok()
+    {
         flock.direction_parameter = Some(parameter(&names, "direction", character)?);
     }
     flock.turn_rate = table.read("turn_rate", Value::degrees)?.unwrap_or(flock.turn_rate);

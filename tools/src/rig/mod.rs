@@ -83,6 +83,8 @@ pub struct Rig {
     mirror: mirror::Found,
     /// Whether the sources were turned so that Y is up, which finding a rest pose relies on.
     is_upright: bool,
+    /// Whether its graph has a matching node.
+    matches_motion: bool,
 }
 
 impl Rig {
@@ -96,6 +98,7 @@ impl Rig {
             mirror: Default::default(),
             origins: Vec::new(),
             is_upright: true,
+            matches_motion: false,
         }
     }
 
@@ -191,7 +194,7 @@ fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpos
     deform::finish_clips(&root, &mut rig)?;
     masks::read(&root, &mut rig)?;
     sockets::read(&root, &mut rig.character)?;
-    graph::read(&root, &mut rig)?;
+    graph::read(&root, &roles.feet, &mut rig)?;
     flock::read(&root, &mut rig)?;
     ik::read(&root, &roles.feet, &mut rig)?;
     dynamics::read(&root, &mut rig)?;

@@ -12,8 +12,14 @@ use super::{Kind, RigOptions, Table};
 use crate::import::{self, ImportOptions, Imported};
 use crate::{Error, Result, builtin};
 
-pub(super) const BUILTIN: [&str; 5] =
-    ["builtin:humanoid", "builtin:pedestrian", "builtin:child", "builtin:giant", "builtin:stout"];
+pub(super) const BUILTIN: [&str; 6] = [
+    "builtin:humanoid",
+    "builtin:pedestrian",
+    "builtin:actor",
+    "builtin:child",
+    "builtin:giant",
+    "builtin:stout",
+];
 
 /// A file, and how it is read.
 pub(super) type Source = (PathBuf, ImportOptions);
@@ -83,6 +89,7 @@ pub(super) fn load_one((path, options): &Source) -> Result<Imported> {
     } else {
         let mut character = match path.to_string_lossy().trim_start_matches("builtin:") {
             "pedestrian" => builtin::pedestrian(),
+            "actor" => builtin::actor(),
             name => builtin::body(name).unwrap_or_else(builtin::character),
         };
         character.meshes.retain(|_| options.meshes);

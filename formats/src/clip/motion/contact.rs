@@ -24,6 +24,14 @@ impl Contact {
     pub fn new(joint: u32, start: f64, end: f64) -> Self {
         Self { start, end, joint, reserved: 0 }
     }
+
+    /// Whether one foot's `contacts` cover `time`, by which this many of them have `begun`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn covers(contacts: &[Self], begun: usize, time: f64, duration: f64) -> bool {
+        contacts.get(begun.wrapping_sub(1)).is_some_and(|contact| time <= contact.end)
+            || contacts.last().is_some_and(|last| last.end > duration && time + duration <= last.end)
+    }
 }
 
 impl Record for Contact {
@@ -49,10 +57,8 @@ impl<'a> Motion<'a> {
     #[inline]
     pub fn is_planted(&self, joint: usize, time: f64) -> bool {
         let contacts = self.contacts_of(joint);
-        let duration = self.clip.duration();
-        let begun = &contacts[..contacts.partition_point(|contact| contact.start <= time)];
-        begun.last().is_some_and(|contact| time <= contact.end)
-            || contacts.last().is_some_and(|last| last.end > duration && time + duration <= last.end)
+        let begun = contacts.partition_point(|contact| contact.start <= time);
+        Contact::covers(contacts, begun, time, self.clip.duration())
     }
 
     pub(super) fn check_contacts(&self) -> Result<(), PackError> {

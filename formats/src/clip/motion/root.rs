@@ -140,6 +140,28 @@ impl Motion<'_> {
         self.root_transform(from - first * duration).to(end)
     }
 
+    /// The first time at which the root is no further than `distance` from where the clip ends, along the ground.
+    /// A stop that is played from then on covers that distance.
+    pub fn time_at_distance_left(&self, distance: f64) -> f64 {
+        const SAMPLES_PER_SECOND: f64 = 120.0;
+        let (duration, end) = (self.clip.duration(), self.root_transform(self.clip.duration()).translation);
+        let left = |time: f64| {
+            let [x, _, z] = self.root_transform(time).translation;
+            libm::hypot(end[0] - x, end[2] - z)
+        };
+        let count = (duration * SAMPLES_PER_SECOND).clamp(1.0, 1e6) as u32;
+        let mut before = (0.0, left(0.0));
+        for time in (0..=count).map(|sample| duration * f64::from(sample) / f64::from(count)) {
+            let now = left(time);
+            if now <= distance {
+                let share = if before.1 > now { (before.1 - distance) / (before.1 - now) } else { 0.0 };
+                return before.0 + (time - before.0) * share;
+            }
+            before = (time, now);
+        }
+        duration
+    }
+
     #[inline]
     fn root_width(&self) -> usize {
         self.record.root_channels.count_ones() as usize

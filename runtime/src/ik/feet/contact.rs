@@ -1,6 +1,6 @@
 //! From the clips that a character plays to each foot's contact weight and next footfall.
 
-use sinew_formats::{Clip, Ik, Row};
+use sinew_formats::{Clip, Contact, Ik, Row};
 
 use super::state::{Gait, Swing, rows_of};
 
@@ -77,10 +77,15 @@ impl Stride<'_> {
         let through = |table: &[u32], joint: usize| table.get(joint).map_or(joint, |&other| other as usize);
         let joints =
             joints.into_iter().map(|joint| through(self.partners, through(self.counterparts, joint)));
-        let mut all = joints.map(|joint| (joint, motion.contacts_of(joint)));
-        let Some((joint, contacts)) = all.find(|(_, contacts)| !contacts.is_empty()) else {
+        let Some(contacts) = joints.map(|joint| motion.contacts_of(joint)).find(|it| !it.is_empty()) else {
             return Stance::Unknown;
         };
+        // A long take has hundreds. The nearest are those around the time, and those across the seam.
+        let (begun, count) = (contacts.partition_point(|contact| contact.start <= self.time), contacts.len());
+        let near = begun.saturating_sub(2)..count.min(begun + 1);
+        let wraps = self.loops || contacts[count - 1].end > duration;
+        let seam =
+            [0, count.saturating_sub(2), count - 1].into_iter().filter(|it| wraps && !near.contains(it));
 
         // Seconds of the clip to the next start and end of a contact, and from the last ones.
         let (mut ahead, mut behind) = ([f64::INFINITY; 2], [f64::INFINITY; 2]);
@@ -93,7 +98,8 @@ impl Stride<'_> {
                 f64::INFINITY
             }
         };
-        for contact in contacts.iter().filter(|contact| contact.end - contact.start < duration) {
+        let nearest = near.clone().chain(seam).map(|index| &contacts[index]);
+        for contact in nearest.filter(|contact| contact.end - contact.start < duration) {
             let end = if contact.end > duration { contact.end - duration } else { contact.end };
             for (edge, time) in [contact.start, end].into_iter().enumerate() {
                 ahead[edge] = ahead[edge].min(wrapped(time - self.time));
@@ -102,7 +108,7 @@ impl Stride<'_> {
         }
         let [lands, lifts] = if self.rate < 0.0 { [behind[1], behind[0]] } else { ahead };
         let seconds = |of_clip: f64| (of_clip as f32 / self.rate.abs()).min(HORIZON);
-        if motion.is_planted(joint, self.time) {
+        if Contact::covers(contacts, begun, self.time, duration) {
             return Stance::Planted(seconds(lifts));
         }
         let [x, _, z] = motion.travel_velocity();

@@ -3,11 +3,12 @@
 //! The clips lift most feet. One that they leave down while the body moves or turns away takes a step of its
 //! own: it is released, and rises while it returns to its animated place.
 
-use sinew_lanes::{Lanes, Vec3};
+use sinew_lanes::{Lanes, Vec3, outlined};
 
+use super::legs::Ankle;
 use super::probe::Step;
-use super::state::{Gait, Lock, Swing, is_set};
-use super::{Feet, at_most, flat};
+use super::state::{Gait, Ground, Lock, Swing, is_set, rows_of};
+use super::{Feet, Sole, at_most, flat};
 
 /// In metres. A foot steps once it is held this far from its animated place, unless its clips will lift it
 /// within [`PATIENCE`] seconds.
@@ -16,12 +17,14 @@ const PATIENCE: f32 = 0.6;
 /// It also steps from this far, once it and the body move by less than [`AT_REST`] metres a second.
 const SLACK: f32 = 0.015;
 const AT_REST: f32 = 0.03;
+/// The furthest that a sole is lifted out of the floor of its clips, as a share of the `max_rise`.
+const MOST_DEPTH: f32 = 0.05;
 /// The seconds that a step takes.
 pub(super) const STEP_TIME: f32 = 0.25;
 
 impl<L: Lanes> Feet<'_, L> {
-    /// A foot stays locked past its contact until it has risen above what is ahead of it. It waits with a step
-    /// until it `is_its_turn`, unless it would be dragged.
+    /// A foot stays locked past its contact until it has risen above what is ahead of it. One foot steps at a
+    /// time, unless it would be dragged.
     #[inline(always)]
     pub(super) fn hold(
         &mut self,
@@ -29,8 +32,11 @@ impl<L: Lanes> Feet<'_, L> {
         gait: &Gait<L>,
         pivot: Vec3<L>,
         step: &Step<L>,
-        is_its_turn: L,
     ) {
+        let mut is_its_turn = L::zero().less(L::one());
+        for other in 0..self.ik.foot_records().len() {
+            is_its_turn = is_its_turn & is_set(Swing::from(self.load(rows_of(other)[3])).steps).not();
+        }
         let (was_locked, max_slip) = (is_set(lock.locked), self.record.max_slip);
         let pull = Vec3::select(was_locked, self.placement.in_model(lock.anchor) - pivot, lock.shift());
         let pull = flat(pull.x, pull.z);
@@ -58,6 +64,36 @@ impl<L: Lanes> Feet<'_, L> {
         let faded = step.seconds.neg_mul_add(rate, lock.fade).max(L::zero());
         (lock.locked, lock.fade, swing.steps) =
             (L::one() & locked, locked.select(L::one(), faded), L::one() & steps);
+    }
+
+    /// Both phases at once, for a foot that asks nothing about the ground. A sole that has been blended a little into
+    /// the floor is lifted out of it.
+    #[inline(always)]
+    pub(super) fn lock_on_level(&mut self, index: usize, sole: &Sole<L>, step: &Step<L>) -> Ankle<L> {
+        outlined!({
+            let [gait_row, lock_row, ground_row, swing_row] = rows_of(index);
+            let (mut lock, mut swing) = (self.load_lock(index, step), Swing::from(self.load(swing_row)));
+            let gait = Gait::from(self.load(gait_row));
+            self.hold((&mut lock, &mut swing), &gait, sole.pivot, step);
+            let (floor, strength) = (L::splat(self.record.floor), step.lock * step.weight);
+            let depth = (floor - sole.heel.y.min(sole.tip.y))
+                .clamp(L::zero(), L::splat(MOST_DEPTH * self.record.max_rise));
+            let shift = Vec3 {
+                y: self.lift(&lock, &swing).mul_add(strength, depth * step.weight),
+                ..lock.shift().scaled(strength)
+            };
+
+            // The host may ask for rays in the next frame.
+            let to_world = self.placement.inverse()[1];
+            let mut ground = Ground::from([L::zero(); 8]);
+            ground.level = to_world.point(Vec3 { y: floor, ..sole.pivot });
+            (swing.tip, swing.velocity, lock.blocked) =
+                (to_world.point(sole.tip + shift), L::zero(), L::zero());
+            self.store(lock_row, lock.into());
+            self.store(ground_row, ground.into());
+            self.store(swing_row, swing.into());
+            [sole.ankle.column(3) + shift, sole.ankle.column(0), sole.ankle.column(1)]
+        })
     }
 
     /// Where an end of the sole has run into a step, moves the `pivot` back so that the end stays where it last

@@ -7,10 +7,12 @@
 
 mod contact;
 mod data;
+mod legs;
 mod lock;
 mod place;
 mod probe;
 mod state;
+mod warp;
 
 pub(crate) use contact::{Stride, note_gait};
 pub use data::{FootPlacement, FootStatus, GroundHit, GroundQuery};
@@ -19,6 +21,7 @@ use sinew_formats::records::{FeetRecord, FootRecord, LANES};
 use sinew_formats::{Ik, Row};
 use sinew_lanes::{Affine, Lanes, MatrixRows, Vec3, compact, outlined};
 pub(crate) use state::{control, control_mut, foot_status, state_rows, version_1_rows};
+pub(crate) use warp::{GaitWarp, Spine, warp_gaits};
 
 use super::goal::Placement;
 use super::{LaneOffsets, Poses};

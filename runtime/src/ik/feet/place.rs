@@ -3,11 +3,10 @@
 use sinew_formats::records::{FootRecord, LANES};
 use sinew_lanes::{Lanes, Quat, Vec3, outlined};
 
+use super::legs::{self, Ankle};
 use super::probe::{PROBES, probes};
 use super::state::{BODY, Body, CONTROL, Gait, Ground, Lock, Swing, is_set, rows_of};
 use super::{Feet, GroundHit, Sole, at_most, flat};
-use crate::ik::chain::{Also, Chain, facing};
-use crate::ik::two_bone::Limb;
 use crate::ik::{Poses, Scratch};
 
 /// The height of ground that wasn't found: below everything, and safe to compute with.
@@ -75,8 +74,7 @@ impl<L: Lanes> Step<L> {
 
 /// Each leg's part of the plan, in model space.
 struct Legs<'l, L> {
-    /// The ankle's place, and its X and Y axes.
-    ankles: &'l mut [[Vec3<L>; 3]],
+    ankles: &'l mut [Ankle<L>],
     hips: &'l mut [Vec3<L>],
     /// How far the foot's floor is above the clips'.
     rises: &'l mut [L],
@@ -85,19 +83,21 @@ struct Legs<'l, L> {
 }
 
 impl<L: Lanes> Feet<'_, L> {
+    /// With no `hits` there was no first phase, and the feet are only locked, on the floor of their clips.
     #[inline(always)]
     pub(crate) fn place(
         &mut self,
         poses: &mut Poses<L>,
-        hits: &[GroundHit],
+        hits: Option<&[GroundHit]>,
         mut scratch: Scratch,
     ) -> Option<()> {
+        let motion = if hits.is_none() { Some(self.begin()) } else { None };
         let (mut control, mut body) = (self.load(CONTROL), Body::from(self.load(BODY)));
         let [weight, lock, _, pelvis_velocity, ..] = &mut control;
         let (weight, lock) = (*weight, *lock);
         let step = Step { weight, lock, seconds: body.seconds, settled: is_set(body.settled) };
         let (feet, count) = (self.ik.foot_records(), self.ik.foot_records().len());
-        let mut legs = Legs {
+        let legs = Legs {
             ankles: scratch.take(count)?,
             hips: scratch.take(count)?,
             rises: scratch.take(count)?,
@@ -105,9 +105,12 @@ impl<L: Lanes> Feet<'_, L> {
         };
         let mut sum = L::zero();
         for (index, foot) in feet.iter().enumerate() {
-            self.measure_leg(index, foot, poses, &mut legs)?;
+            (legs.hips[index], legs.spans[index]) = legs::measure(self.ik, foot, poses)?;
             let sole = self.sole(foot, poses)?;
-            (legs.ankles[index], legs.rises[index]) = self.find_footing(index, foot, &sole, hits, &step);
+            (legs.ankles[index], legs.rises[index]) = match &motion {
+                Some(motion) => (self.lock_on_level(index, &sole, motion), L::zero()),
+                None => self.find_footing(index, foot, &sole, hits?, &step),
+            };
             sum = sum + legs.ankles[index][0].dot(legs.ankles[index][1]);
         }
         // A transform that flattens the character leaves it as animated.
@@ -117,41 +120,7 @@ impl<L: Lanes> Feet<'_, L> {
         self.store(CONTROL, control);
         (body.settled, body.seconds) = (L::one() & lanes, L::zero());
         self.store(BODY, body.into());
-        for (foot, &[ankle, x, y]) in feet.iter().zip(legs.ankles.iter()) {
-            let mut chain = Chain::load(self.ik, foot.links, poses, &mut scratch.borrow())?;
-            let to_base = chain.base.inverse();
-            Limb::new(&mut chain, &foot.limb)?.solve(to_base.point(ankle), None, lanes);
-            chain.orient(0, chain.len() - 1, [to_base.vector(x), to_base.vector(y)], L::one());
-            let end = chain.locals[chain.len() - 1].rotation;
-            chain.store(
-                poses,
-                lanes & end.dot(end).is_finite(),
-                Also { rotations: true, translations: true },
-            );
-        }
-        Some(())
-    }
-
-    /// The span is where the leg's softening would start, so that the solve is exact.
-    #[inline(always)]
-    fn measure_leg(
-        &self,
-        index: usize,
-        foot: &FootRecord,
-        poses: &mut Poses<L>,
-        legs: &mut Legs<L>,
-    ) -> Option<()> {
-        outlined!({
-            let links = foot.links.of(self.ik.link_records());
-            let hip = poses.model(links.first()?.joint).column(3);
-            let knee = poses.model(links.get(foot.limb.middle as usize)?.joint).column(3);
-            let ankle = poses.model(links.last()?.joint).column(3);
-            let straight = (knee - hip).length() + (ankle - knee).length();
-            legs.hips[index] = hip;
-            legs.spans[index] =
-                (straight * L::splat(1.0 - foot.limb.soften + foot.limb.stretch)).max((ankle - hip).length());
-            Some(())
-        })
+        legs::reach(self.ik, legs.ankles, lanes, poses, scratch)
     }
 
     /// Returns the ankle's place and axes, and how far the foot's floor is above the clips'.
@@ -163,7 +132,7 @@ impl<L: Lanes> Feet<'_, L> {
         sole: &Sole<L>,
         hits: &[GroundHit],
         step: &Step<L>,
-    ) -> ([Vec3<L>; 3], L) {
+    ) -> (Ankle<L>, L) {
         outlined!({
             let [gait_row, lock_row, ground_row, swing_row] = rows_of(index);
             let (gait, mut lock) = (Gait::from(self.load(gait_row)), Lock::from(self.load(lock_row)));
@@ -290,8 +259,7 @@ impl<L: Lanes> Feet<'_, L> {
     ) {
         outlined!({
             let (joint, feet) = (self.record.pelvis, self.ik.foot_records());
-            let (pelvis, to_parent, local) =
-                (poses.model(joint), poses.model(poses.parent(joint)).inverse(), poses.local(joint));
+            let pelvis = poses.model(joint);
             let mut slope = Vec3::zero();
             for (foot, &rise) in feet.iter().zip(legs.rises.iter()) {
                 slope = Vec3::splat([foot.lever[0], 0.0, foot.lever[1]]).mul_add(rise, slope);
@@ -301,10 +269,8 @@ impl<L: Lanes> Feet<'_, L> {
             let (mut goal, mut highest) = (L::splat(f32::INFINITY), L::splat(f32::INFINITY));
             for (index, &animated) in legs.hips.iter().enumerate() {
                 let hip = pelvis.column(3) + tilt.rotate(animated - pelvis.column(3));
-                let (leg, span) = (legs.ankles[index][0] - hip, legs.spans[index] * legs.spans[index]);
-                let height = (span - flat(leg.x, leg.z).dot(leg)).max(span * L::splat(0.25)).sqrt();
-                (goal, highest) =
-                    (goal.min(legs.rises[index] + animated.y - hip.y), highest.min(leg.y + height));
+                goal = goal.min(legs.rises[index] + animated.y - hip.y);
+                highest = highest.min(legs::headroom(legs.ankles[index][0] - hip, legs.spans[index]));
             }
             let before = self.placement.in_model(body.pelvis).y;
             let rise = goal
@@ -317,13 +283,9 @@ impl<L: Lanes> Feet<'_, L> {
             let rise = Vec3 { y: rise, ..Vec3::zero() };
             body.pelvis = self.placement.inverse()[1].point(rise);
 
-            let translation = local.translation + to_parent.vector(rise);
-            let lanes = lanes & translation.dot(translation).is_finite();
-            poses.set_translation(joint, lanes, translation);
+            let lanes = legs::move_joint(poses, joint, lanes, rise);
             if feet.iter().any(|foot| foot.lever != [0.0; 2]) {
-                let (x, y) = (tilt.rotate(pelvis.column(0)), tilt.rotate(pelvis.column(1)));
-                let rotation = facing(&local, [to_parent.vector(x), to_parent.vector(y)]);
-                poses.set_rotation(joint, lanes & rotation.dot(rotation).is_finite(), rotation);
+                legs::turn_joint(poses, joint, lanes, tilt);
             }
         })
     }

@@ -24,7 +24,7 @@ pub(super) struct Step<L> {
     pub(super) velocity: Vec3<L>,
     /// Where the state starts anew: at first, after a gap and after a teleport.
     fresh: L,
-    weight: L,
+    pub(super) weight: L,
     pub(super) lock: L,
 }
 
@@ -58,7 +58,7 @@ impl<L: Lanes> Feet<'_, L> {
     }
 
     #[inline(always)]
-    fn begin(&mut self) -> Step<L> {
+    pub(super) fn begin(&mut self) -> Step<L> {
         outlined!({
             let (mut control, mut body) = (self.load(CONTROL), Body::from(self.load(BODY)));
             let [weight, lock, seconds, ..] = control;
@@ -79,6 +79,16 @@ impl<L: Lanes> Feet<'_, L> {
         })
     }
 
+    /// It is open where the state starts anew.
+    #[inline(always)]
+    pub(super) fn load_lock(&self, foot: usize, step: &Step<L>) -> Lock<L> {
+        let mut lock = self.load(rows_of(foot)[1]);
+        for value in &mut lock {
+            *value = *value & step.fresh.not();
+        }
+        Lock::from(lock)
+    }
+
     /// Brings one foot's state up to date. Returns its gait, and how far its lock moves it.
     #[inline(always)]
     fn follow(
@@ -92,23 +102,14 @@ impl<L: Lanes> Feet<'_, L> {
             let [gait_row, lock_row, ground_row, swing_row] = rows_of(index);
             let (mut gait, mut ground) =
                 (Gait::from(self.load(gait_row)), Ground::from(self.load(ground_row)));
-            let mut lock = self.load(lock_row);
-            for value in &mut lock {
-                *value = *value & step.fresh.not();
-            }
-            let mut lock = Lock::from(lock);
+            let mut lock = self.load_lock(index, step);
 
             let lands = gait.planted() & is_set(lock.locked).not() & step.fresh.not();
             ground.landing_x = lands.select(sole.pivot.x, ground.landing_x);
             ground.landing_z = lands.select(sole.pivot.z, ground.landing_z);
             ground.has_landed = lands.select(L::one(), ground.has_landed) & step.fresh.not();
             let mut swing = Swing::from(self.load(swing_row));
-            // One foot steps at a time.
-            let mut is_its_turn = L::zero().less(L::one());
-            for other in 0..self.ik.foot_records().len() {
-                is_its_turn = is_its_turn & is_set(Swing::from(self.load(rows_of(other)[3])).steps).not();
-            }
-            self.hold((&mut lock, &mut swing), &gait, sole.pivot, step, is_its_turn);
+            self.hold((&mut lock, &mut swing), &gait, sole.pivot, step);
             let shift = lock.shift().scaled(step.lock * step.weight);
 
             let [rest, _, tip] = foot.stance;

@@ -1,12 +1,13 @@
 //! Moving a chunk's clocks on. All that gameplay reads, and all that decides the animated pose, is settled here.
 
-use sinew_formats::RootTransform;
 use sinew_lanes::{Backend, dispatch};
 
+use super::steering::{RootPath, root_frame};
 use super::{AnimationCells, layer_state};
 use crate::graph::history::{self, Recording};
 use crate::graph::state::Header;
 use crate::graph::{self, Cue, Request, Segment, Update};
+use crate::pose::Matrix3x4;
 use crate::world::core::{Stage, zone};
 use crate::world::{ChunkJob, Worker};
 
@@ -56,7 +57,7 @@ impl ChunkJob<'_> {
             seconds,
             backend,
             wish: self.animation.take_wish(index),
-            root: RootTransform::IDENTITY,
+            root: RootPath::default(),
             cues: 0,
         };
         self.animation.clear_events(index);
@@ -82,13 +83,10 @@ impl ChunkJob<'_> {
             // Only its parent moves an attached character.
             let is_free = self.slots.all().get(index).is_some_and(|slot| slot.attachment_depth == 0);
             let moved = if is_free { self.transforms.row_mut(index) } else { &mut [] };
-            self.animation.report_root_motion(index, self.crowd, step.root, moved);
-            self.feet.advance(
-                index,
-                (self.crowd, &self.clips),
-                worker.graph.cues.get(..step.cues).unwrap_or_default(),
-                seconds,
-            );
+            let cues = worker.graph.cues.get(..step.cues).unwrap_or_default();
+            let root = step.root.finish(options, self.animation.states.row_mut(index), cues, seconds);
+            self.animation.report_root_motion(index, self.crowd, root, moved);
+            self.feet.advance(index, (self.crowd, &self.clips), cues, seconds);
             if !self.animation.curves.all().is_empty() {
                 dispatch!(backend, L => self.work_out_curves::<L>(index, step.cues, worker));
             }
@@ -106,7 +104,11 @@ impl ChunkJob<'_> {
         let mut cues = worker.graph.cues.get(..segment.cues).unwrap_or_default();
         self.animation.age_transitions(index, cues, segment.seconds);
         if options.reports {
-            step.root = step.root.then(self.animation.root_step(index, &self.clips, cues, segment.seconds));
+            let own = self.animation.root_step(index, &self.clips, cues, segment.seconds);
+            let state = (self.animation.states.row_mut(index), self.warp_targets.row(index));
+            let frame =
+                || root_frame(self.crowd, self.transforms.row(index).first().unwrap_or(&Matrix3x4::IDENTITY));
+            step.root.add((options, &self.clips), state, (cues, segment.seconds), frame, own);
             self.report_events(index, cues);
         }
         if let Some(graph) = options.graph.filter(|_| segment.is_changing) {
@@ -126,7 +128,7 @@ pub(super) struct Step {
     /// The inertialization that the host has asked for, until it starts.
     wish: Option<Request>,
     /// The root's motion so far.
-    root: RootTransform,
+    root: RootPath,
     /// How many cues the latest pose has.
     cues: usize,
 }

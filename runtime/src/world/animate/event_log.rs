@@ -75,7 +75,8 @@ impl CrowdDef<'_, '_> {
         let clips = self.graph_tables().map_or(self.max_layers as usize, |graph| {
             let players =
                 graph.players.iter().filter(|it| self.source().clip(it.clip.into()).map_or(0, count) > 0);
-            (players.count() + 2 * graph.slots.len()).min(graph.record.commands.into())
+            (players.count() + 2 * graph.slots.len() + graph.matching.matchers.len())
+                .min(graph.record.commands.into())
         });
         clips * most
     }

@@ -12,6 +12,7 @@ mod inputs;
 mod layer_state;
 mod layers;
 mod local_pose;
+mod matching;
 mod parameters;
 mod playing;
 mod pool;
@@ -24,8 +25,10 @@ mod saving;
 mod slots;
 mod starting;
 mod states;
+mod steering;
 mod transitions;
 mod version_1;
+mod warp_targets;
 
 use bytemuck::Zeroable;
 #[cfg(feature = "std")]
@@ -40,6 +43,8 @@ pub use flock::{Agent, Goal};
 pub use inputs::HostPose;
 pub(crate) use layers::Layers;
 pub use layers::{Layer, LayerMode};
+pub(crate) use matching::matches_motion;
+pub use matching::{MatchStatus, Search};
 pub use parameters::{ControlField, Value};
 pub use playing::PlayingClip;
 use root_inertia::RootInertia;
@@ -51,12 +56,16 @@ use sinew_jobs::{Account, Arena};
 pub use slots::{Ending, Outcome, Play, SlotStatus};
 pub use states::{CurrentState, TakenTransition};
 use transitions::Transition;
+pub use warp_targets::WarpTarget;
+pub(crate) use warp_targets::WarpTargets;
 
 use crate::error::Result;
 use crate::graph::events::{ECHOES, Echo};
 use crate::graph::history::Change;
 use crate::graph::migrate::migrate;
 use crate::graph::ranges::OpenRange;
+use crate::graph::state::StateView;
+use crate::graph::steering::{Gait, gait};
 use crate::graph::{Request, Shape, state};
 use crate::pose::command::Command;
 use crate::pose::{dead_blend, inertialize, input, momentum};
@@ -218,6 +227,10 @@ impl<'a> Feature<'a> for Animation<'a> {
             !crowd.graph || crowd.max_layers == 0,
             "a crowd that runs a graph must have max_layers at 0",
         )?;
+        require(
+            !crowd.matches_motion() || crowd.root_motion != RootMotionMode::Off,
+            "a crowd whose graph matches motion must report or apply its root motion",
+        )?;
         let is_automatic = crowd.max_events == CrowdDef::AUTOMATIC;
         require(crowd.max_events <= MAX_EVENTS || is_automatic, "max_events can be at most 4,096")
     }
@@ -333,6 +346,7 @@ impl<'a> Feature<'a> for Animation<'a> {
                 (old_graph, old.graph_state(place), graph, new.graph_state_mut(place))
             {
                 migrate(old_graph, from, graph, to);
+                new.take_over_matchers(old, place);
                 new.take_over_slots(old, place);
                 new.take_over_inputs(old, place);
             }
@@ -341,11 +355,21 @@ impl<'a> Feature<'a> for Animation<'a> {
     }
 }
 
+impl AnimationCells<'_> {
+    /// `None` unless the crowd's graph warps a gait.
+    #[inline(always)]
+    pub(crate) fn gait(&self, index: usize) -> Option<&Gait> {
+        let graph = self.options.graph.filter(|graph| !graph.gait_warps.is_empty())?;
+        gait(StateView::new(graph, self.states.row(index))?.steering)
+    }
+}
+
 impl<'a> Options<'a> {
     fn of(def: &CrowdDef<'_, 'a>) -> Self {
         let fires_events = def.events_needed() > 0 || def.has_emitters();
         let reports = def.root_motion != RootMotionMode::Off
             || fires_events
+            || def.shape().is_some_and(|shape| shape.warps)
             || def.ground_slots() > 0
             || curves::rows_needed(def) > 0;
         Self {

@@ -8,10 +8,13 @@ use super::layer_state::{self, LayerState};
 use super::layers::MAX_LAYERS;
 use super::root_inertia::RootInertia;
 use super::root_motion::{NOT_REPORTED, RootMotion, RootMotionMode, step_of};
+use super::steering::{RootPath, root_frame};
 use super::{Options, starting};
 use crate::error::{Result, check_size};
 use crate::graph::history::{self, Recording};
+use crate::graph::matching::{self, Surroundings};
 use crate::graph::state::Header;
+use crate::graph::warp::Target;
 use crate::graph::{Request, Segment, Update, replay};
 use crate::pose::clips::Clips;
 use crate::world::def::require;
@@ -31,12 +34,18 @@ struct Future<'f, 'a> {
     layers: &'f mut [LayerState],
     wish: Option<Request>,
     inertia: Option<RootInertia>,
+    targets: &'f [Target],
+    /// Its frame is the root's before the present advance.
+    surroundings: Surroundings<'f>,
+    /// Of that advance, and of all before it.
+    path: RootPath,
+    cues: usize,
     root: RootTransform,
 }
 
 impl World<'_> {
     /// Writes the step from where the character stands to where its root motion will have carried it after each of
-    /// `seconds`, if nothing is set in between. Transitions, smoothed parameters and slots all run their course.
+    /// `seconds`, if nothing is set in between. Transitions, smoothed parameters, slots, searches and warps all run their course.
     ///
     /// It changes nothing, and costs about one advance for each thirtieth of a second. The flock's steering isn't foreseen.
     /// # Errors
@@ -67,6 +76,16 @@ impl World<'_> {
             layers: &mut layers[..in_use.len()],
             wish: animation.wishes.row(place).first().copied().filter(|wish| wish.is_some()),
             inertia: animation.root_inertias.row(place).first().copied(),
+            targets: self.features.warp_targets.targets.row(place),
+            surroundings: Surroundings {
+                frame: root_frame(&self.core.crowds[place.crowd], &self.core.transforms.row(place)[0]),
+                space: &self.core.space,
+                velocity: self.features.flock.matched_velocity(place),
+                slot: place.slot,
+                backend: self.core.backend,
+            },
+            path: RootPath::default(),
+            cues: 0,
             root: RootTransform::IDENTITY,
         };
         FloatMode::STANDARD.run(|| {
@@ -88,6 +107,16 @@ fn copy<T: Copy>(to: &mut [T], from: &[T]) {
 
 impl Future<'_, '_> {
     fn advance(&mut self, seconds: f64) {
+        if let Some(graph) = self.options.graph.filter(|_| self.options.shape.matches) {
+            matching::steer(graph, &mut self.worker.rehearsal[..self.words], &self.surroundings, seconds);
+        }
+        self.take_segments(seconds);
+        let (words, cues) = (&mut self.worker.rehearsal[..self.words], &self.worker.graph.cues[..self.cues]);
+        let step = core::mem::take(&mut self.path).finish(self.options, words, cues, seconds);
+        (self.root, self.surroundings.frame) = (self.root.then(step), self.surroundings.frame.after(step));
+    }
+
+    fn take_segments(&mut self, seconds: f64) {
         let options = self.options;
         let Some(graph) = options.graph else {
             for seconds in self.wish.map(|_| 0.0).into_iter().chain([seconds]) {
@@ -130,10 +159,12 @@ impl Future<'_, '_> {
         let coasted =
             self.inertia.as_mut().map_or([0.0; 4], |inertia| inertia.coast(options, words, segment.seconds));
         let mut cues = &worker.graph.cues[..segment.cues];
-        self.root = self.root.then(step_of(options, &self.clips, cues, coasted));
+        let (own, frame) = (step_of(options, &self.clips, cues, coasted), || self.surroundings.frame);
+        self.path.add((options, &self.clips), (words, self.targets), (cues, segment.seconds), frame, own);
         if let Some(graph) = options.graph.filter(|_| segment.is_changing) {
             cues = replay(graph, words, &mut worker.graph);
         }
+        self.cues = cues.len();
         self.kept =
             history::record(cues, segment.seconds as f32, worker.spliced, worker.kept_changes, self.kept);
     }

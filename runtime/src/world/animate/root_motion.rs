@@ -7,6 +7,7 @@ use sinew_formats::records::GraphTables;
 use super::{Animation, AnimationCells, Options};
 use crate::error::{Error, Result, check_index};
 use crate::graph::Cue;
+use crate::graph::travel::mirrored;
 use crate::pose::Matrix3x4;
 use crate::pose::clips::Clips;
 use crate::space::{Basis, Conversion, Space};
@@ -152,13 +153,9 @@ impl Animation<'_> {
 /// With `mirroring`, the step is mirrored as that graph does it.
 #[inline]
 pub(super) fn channels_of(step: RootTransform, mirroring: Option<&GraphTables>) -> Channels {
-    let [x, y, z] = step.translation;
-    match mirroring.and_then(|graph| graph.mirror).map(|mirror| mirror.axis) {
-        None => [x, y, z, step.yaw],
-        Some(0) => [-x, y, z, -step.yaw],
-        Some(1) => [x, -y, z, step.yaw],
-        Some(_) => [x, y, -z, -step.yaw],
-    }
+    let axis = mirroring.and_then(|graph| graph.mirror).map(|mirror| mirror.axis);
+    let RootTransform { translation: [x, y, z], yaw } = mirrored(step, axis);
+    [x, y, z, yaw]
 }
 
 /// The step of `cues`, on top of `sum`. Each clip's is taken in its own root's frame, and only then blended.
@@ -185,7 +182,8 @@ impl AnimationCells<'_> {
         cues: &[Cue],
         seconds: f64,
     ) -> RootTransform {
-        if self.options.root_motion == RootMotionMode::Off {
+        // A warped gait needs the way that its clips travel.
+        if self.options.root_motion == RootMotionMode::Off && !self.options.shape.warps {
             return RootTransform::IDENTITY;
         }
         let inertia = self.root_inertias.all_mut().get_mut(index);

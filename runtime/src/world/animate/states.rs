@@ -5,9 +5,9 @@ use core::cell::Cell;
 use sinew_formats::records::{GraphTables, NO_INDEX, NodeKind, NodeRecord};
 
 use crate::error::{Error, Result, check_index};
-use crate::graph::Move;
 use crate::graph::notices::note_entry;
 use crate::graph::state::{Clock, Switch};
+use crate::graph::{Move, matching};
 use crate::world::{CharacterId, World};
 
 /// Where a state machine or a select node stands.
@@ -110,7 +110,7 @@ impl<'a> World<'a> {
     /// # Errors
     /// If `id` is stale, its crowd runs no graph, there is no such node, or `phase` is outside 0 to 1.
     pub fn set_phase(&mut self, id: CharacterId, node: usize, phase: f64) -> Result {
-        let (graph, state) = self.graph_state_mut(self.core.place(id)?)?;
+        let (graph, mut state) = self.graph_state_mut(self.core.place(id)?)?;
         let end = node_of(graph, node)?.end.into();
         if !(0.0..=1.0).contains(&phase) {
             return Err(Error::Invalid("a phase must be from 0 to 1"));
@@ -125,6 +125,7 @@ impl<'a> World<'a> {
                 };
             }
         }
+        matching::seek(graph, &mut state, node..end, phase);
         state.header.commands_are_stale = 1;
         self.features.animation.echoes.clear(id.place());
         Ok(())

@@ -12,6 +12,8 @@ use crate::world::World;
 pub enum Stage {
     /// Sorting the flock, looking about and steering.
     Flock,
+    /// The controllers and the searches of motion matching.
+    Matching,
     /// Moving clocks on.
     Advance,
     /// Sampling and blending, with joints in the lanes.
@@ -36,6 +38,7 @@ impl Stage {
     /// Every stage, in order.
     pub const ALL: &[Self] = &[
         Self::Flock,
+        Self::Matching,
         Self::Advance,
         Self::LocalPose,
         Self::Ik,
@@ -57,6 +60,7 @@ impl Stage {
     pub fn c_name(self) -> &'static CStr {
         match self {
             Self::Flock => c"flock",
+            Self::Matching => c"matching",
             Self::Advance => c"advance",
             Self::LocalPose => c"local_pose",
             Self::Ik => c"ik",
@@ -113,6 +117,8 @@ pub struct FrameStats {
     pub dynamics_steps: u64,
     /// Simulations that blew up and were started afresh, as one that is too stiff for its integrator does.
     pub dynamics_resets: u64,
+    /// Searches of motion matching.
+    pub searches: u64,
 }
 
 impl FrameStats {
@@ -129,6 +135,7 @@ impl FrameStats {
             particles_dropped: self.particles_dropped + other.particles_dropped,
             dynamics_steps: self.dynamics_steps + other.dynamics_steps,
             dynamics_resets: self.dynamics_resets + other.dynamics_resets,
+            searches: self.searches + other.searches,
         }
     }
 }

@@ -29,12 +29,13 @@ impl World<'_> {
     fn mix_character(&self, hash: u64, place: Place) -> u64 {
         let (features, parent) =
             (&self.features, self.core.parent_of(place).map(|parent| self.core.id(parent)));
-        let parts: [&[u8]; 5] = [
+        let parts: [&[u8]; 6] = [
             parent.as_ref().map_or(cast_slice(self.core.transforms.row(place)), bytes_of),
             features.controls.gameplay_state(place),
             features.layers.gameplay_state(place),
             features.animation.gameplay_state(place),
             features.flock.gameplay_state(place),
+            features.warp_targets.gameplay_state(place),
         ];
         parts
             .into_iter()

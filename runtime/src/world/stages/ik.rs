@@ -136,7 +136,7 @@ impl PoseStage for IkStage<'_> {
 
     fn advance(_: &mut ChunkJob, _: f64) {}
 
-    /// Clamps, then places feet, then runs each solver in turn.
+    /// Clamps, warps gaits and places feet, and then runs each solver in turn.
     #[inline(always)]
     fn run<L: Lanes>(job: &mut ChunkJob, pass: &mut Pass) {
         zone!("ik");
@@ -147,6 +147,7 @@ impl PoseStage for IkStage<'_> {
             let mut poses = Poses::<L>::new(pass.batch, &mut scratch)?;
             let transforms = ChunkJob::transforms_of(job.transforms.all(), members);
             poses.clamp(ik.limit_records());
+            job.feet.warp((job.crowd, &job.animation), members, &mut poses, scratch.borrow());
             job.feet.place(ik, members, transforms, &mut poses, scratch.borrow());
 
             let lane_offsets =

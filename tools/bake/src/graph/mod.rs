@@ -6,6 +6,7 @@ mod layers;
 mod lift_offs;
 mod machine;
 mod markers;
+mod matching;
 mod mirror;
 mod nodes;
 mod parameters;
@@ -13,6 +14,7 @@ mod spaces;
 mod summary;
 mod sync;
 mod tables;
+mod warps;
 
 use std::collections::{HashMap, HashSet};
 
@@ -27,6 +29,7 @@ use tables::Tables;
 
 use super::channel::{Channel, Kind};
 use super::layout::Layout;
+use super::matching::{BakedDatabase, Recipe};
 
 /// The most poses that the commands of a character can stack.
 const MAX_POSES: usize = 64;
@@ -35,6 +38,7 @@ const MAX_POSES: usize = 64;
 pub(super) struct CompiledGraph {
     record: GraphRecord,
     tables: Tables,
+    databases: Vec<BakedDatabase>,
     /// If it has a mirror node.
     pub mirror: Option<Mirror>,
     pub warnings: Vec<Warning>,
@@ -55,6 +59,8 @@ struct Compiler<'a> {
     /// The names of the slots so far, and of the pose inputs.
     slots: Vec<&'a str>,
     pose_inputs: Vec<&'a str>,
+    /// For the databases of the matching nodes so far.
+    recipes: Vec<Recipe<'a>>,
     mirror: Option<Mirror>,
     warnings: Vec<Warning>,
 }
@@ -80,16 +86,19 @@ impl CompiledGraph {
         compiler.record.poses = root.poses as u8;
         compiler.finish_sync(origin)?;
         compiler.check_unused()?;
-        let Compiler { record, tables, mirror, mut warnings, .. } = compiler;
+        let Compiler { record, tables, mirror, mut warnings, recipes, .. } = compiler;
+        let databases =
+            recipes.iter().map(|recipe| recipe.bake(character, &mut warnings)).collect::<Result<_>>()?;
         // A node that is used twice is compiled twice.
         let mut seen = HashSet::new();
         warnings.retain(|warning| seen.insert(warning.to_string()));
-        Ok(Self { record, tables, mirror, warnings })
+        Ok(Self { record, tables, databases, mirror, warnings })
     }
 
     pub fn write(&self, layout: &Layout, writer: &mut PackWriter) {
         writer.push(&[self.record]);
         self.tables.write(writer);
+        self.databases.iter().for_each(|database| database.write(writer));
         // Only what the host plays can take a fixed channel away from rest.
         let has_ports: bool = !(self.tables.slots.is_empty() && self.tables.pose_inputs.is_empty());
         self.mirror.iter().for_each(|found| mirror::write(found, layout, has_ports, writer));
@@ -135,6 +144,7 @@ impl<'a> Compiler<'a> {
             labels: HashMap::new(),
             slots: Vec::new(),
             pose_inputs: Vec::new(),
+            recipes: Vec::new(),
             mirror: None,
             warnings: Vec::new(),
         };

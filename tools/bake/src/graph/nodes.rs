@@ -69,6 +69,14 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn node(&mut self, node: &'a Node, above: &Context<'a>) -> Result<Summary> {
+        let first: u16 = self.next_node();
+        let summary: Summary = self.timed(node, above)?;
+        self.warps(node, first)?;
+        Ok(summary)
+    }
+
+    /// The node without its warps.
+    fn timed(&mut self, node: &'a Node, above: &Context<'a>) -> Result<Summary> {
         let mut context: Context =
             node.name.as_deref().map_or_else(|| above.clone(), |name| above.named(name));
         context.timing = self.timing(node, &context)?;
@@ -122,6 +130,7 @@ impl<'a> Compiler<'a> {
             NodeKind::Layers(base, layers) => self.layers(base, layers, origin, context),
             NodeKind::Slot(name) => self.slot(name, context),
             NodeKind::Input(name) => self.pose_input(name, context),
+            NodeKind::Match(matching) => self.matching(matching, &node.origin, context),
         }
     }
 

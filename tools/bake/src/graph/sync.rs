@@ -71,7 +71,8 @@ impl<'a> Compiler<'a> {
     /// What `node` changes about the timing above it.
     pub(super) fn timing(&mut self, node: &Node, context: &Context) -> Result<Timing> {
         let (mut timing, origin) = (context.timing, &node.origin);
-        if let Some(sync) = &node.sync {
+        // A stop starts its clock at a place of its own.
+        if let Some(sync) = node.distance.as_ref().map(|_| &SyncGroup::None).or(node.sync.as_ref()) {
             let group: Option<usize> = match sync {
                 SyncGroup::None => None,
                 SyncGroup::Own => Some(self.groups.add(context.label, true, origin)),

@@ -1,10 +1,12 @@
 //! The tables of a graph, while they grow.
 
 use sinew_formats::PackWriter;
+use sinew_formats::records::matching::{MatcherRecord, TagRecord};
 use sinew_formats::records::{
-    ClockRecord, EdgeRecord, GateRecord, InputRecord, LayerRecord, MAX_GRAPH_RECORDS, NodeRecord,
-    ParameterRecord, PlayerRecord, PoseInputRecord, ReporterRecord, SlotRecord, SpaceRecord, Span,
-    StateRecord, SwitchRecord, SyncPoint, Term, TransitionRecord, TriangleRecord, UpkeepRecord,
+    ClockRecord, DistanceLeft, EdgeRecord, GaitWarpRecord, GateRecord, InputRecord, LayerRecord,
+    MAX_GRAPH_RECORDS, NodeRecord, ParameterRecord, PlayerRecord, PoseInputRecord, ReporterRecord,
+    SlotRecord, SpaceRecord, Span, StateRecord, StopRecord, SwitchRecord, SyncPoint, Term, TransitionRecord,
+    TriangleRecord, UpkeepRecord,
 };
 use sinew_source::Result;
 use sinew_source::graph::Origin;
@@ -32,6 +34,11 @@ pub(super) struct Tables {
     pub slots: Vec<SlotRecord>,
     pub pose_inputs: Vec<PoseInputRecord>,
     pub reporters: Vec<ReporterRecord>,
+    pub matchers: Vec<MatcherRecord>,
+    pub tags: Vec<TagRecord>,
+    pub gait_warps: Vec<GaitWarpRecord>,
+    pub stops: Vec<StopRecord>,
+    pub distances_left: Vec<DistanceLeft>,
 }
 
 /// Appends `records`, as long as 16 bits can index the table.
@@ -69,6 +76,11 @@ impl Tables {
         writer.push(&renamed(&self.transitions, base, |record| &mut record.text));
         writer.push(&renamed(&self.slots, base, |record| &mut record.name));
         writer.push(&renamed(&self.pose_inputs, base, |record| &mut record.0));
+        writer.push(&renamed(&self.tags, base, |record| &mut record.name));
+        writer.push(&self.matchers);
+        writer.push(&self.gait_warps);
+        writer.push(&self.stops);
+        writer.push(&self.distances_left);
         writer.push(&self.reporters);
         writer.push(&self.upkeep);
         writer.push(&self.terms);

@@ -42,13 +42,24 @@ pub fn keep_footing(skeleton: &Skeleton, feet: &[usize], before: &Clip, cycle: &
         errors.iter().map(|&(at, error)| weight(at) * error).sum::<f64>()
             / errors.iter().map(|it| weight(it.0)).sum::<f64>()
     };
-    let own: Track<DVec3> = cycle.joints[mover]
+    raise(skeleton, cycle, mover, times, rise);
+}
+
+/// Keys `mover` at each of `times`, higher by the `rise` at that time.
+pub(super) fn raise(
+    skeleton: &Skeleton,
+    clip: &mut Clip,
+    mover: usize,
+    times: Vec<f64>,
+    rise: impl Fn(f64) -> f64,
+) {
+    let own: Track<DVec3> = clip.joints[mover]
         .translation
         .clone()
         .unwrap_or_else(|| Track::constant(skeleton.joints[mover].rest.translation));
     let raised = |(place, &time): (DVec3, &f64)| {
-        place + parent_matrix(skeleton, cycle, mover, time).inverse().transform_vector3(DVec3::Y * rise(time))
+        place + parent_matrix(skeleton, clip, mover, time).inverse().transform_vector3(DVec3::Y * rise(time))
     };
     let places: Vec<DVec3> = samples(&own, &times).into_iter().zip(&times).map(raised).collect();
-    cycle.joints[mover].translation = Some(Track::linear(times, places));
+    clip.joints[mover].translation = Some(Track::linear(times, places));
 }

@@ -1,7 +1,7 @@
 //! Operations on source clips and skeletons: what a rig file asks for, as plain functions.
 //!
 //! They are meant for this order: [`strip_joints`], [`hold_rest_frame`], [`cut`], [`find_cycles`], [`remove_jitter`],
-//! [`Mirror::clip`], [`extract_root_motion`], [`straighten`], [`close_seam`], [`keep_footing`],
+//! [`Mirror::clip`], [`extract_root_motion`], [`straighten`], [`level_floor`], [`close_seam`], [`keep_footing`],
 //! [`reverse`], [`retime`], [`resample`],
 //! [`find_contacts`].
 
@@ -11,6 +11,7 @@ mod cut;
 mod cycles;
 mod footing;
 mod jitter;
+mod level;
 mod mask;
 mod mirror;
 mod movers;
@@ -28,6 +29,7 @@ pub use cut::{cut, cut_track, without_lead_in};
 pub use cycles::{Cycle, CycleOptions, find_cycles};
 pub use footing::keep_footing;
 pub use jitter::remove_jitter;
+pub use level::level_floor;
 pub use mirror::{Mirror, MirrorJoint, MirrorOptions};
 pub use movers::hips;
 pub use rest_frame::hold_rest_frame;

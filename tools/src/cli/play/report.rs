@@ -57,11 +57,20 @@ impl<'a> Report<'a> {
         let slots = started.map(|(slot, clip, status)| {
             format!("{}: {clip} from {:.2} s", self.slot_name(*slot), status.time)
         });
+        let jumps = moment
+            .matched
+            .iter()
+            .filter_map(|it| Some(format!("{}: {}", node_name(self.graph, it.node), it.jump()?)));
         let events = moment.events.iter().filter_map(|event| self.describe(event));
         let dropped = (moment.events_dropped > 0).then(|| format!("{} more events", moment.events_dropped));
         let [x, y, z] = moment.position.map(|coordinate| format!("{coordinate:.3}"));
         for what in Vec::from_iter(
-            states.chain(events).chain(slots).chain(dropped).chain(is_last.then(|| "end".into())),
+            states
+                .chain(jumps)
+                .chain(events)
+                .chain(slots)
+                .chain(dropped)
+                .chain(is_last.then(|| "end".into())),
         ) {
             self.table.row(&[
                 &format!("{:.3}", moment.time),
@@ -153,12 +162,18 @@ impl<'a> Report<'a> {
         let joints = self.joints.iter().filter_map(|&joint| {
             Some((skeleton.joints().nth(joint)?.name.into(), numbers(moment.joints[joint])))
         });
+        let feet = moment.feet.iter().filter_map(|&(joint, foot)| {
+            let status = json!({ "contact": json_f32(foot.contact), "locked": foot.locked });
+            Some((skeleton.joints().nth(joint)?.name.into(), status))
+        });
         json!({
             "time": moment.time,
             "states": Map::from_iter(moment.states.iter().map(state)),
             "inertializing": moment.inertializing,
             "events": Value::from_iter(moment.events.iter().map(|event| self.event(event))),
             "slots": Map::from_iter(slots),
+            "matching": Map::from_iter(moment.matched.iter().map(|it| (node_name(self.graph, it.node), it.to_json()))),
+            "feet": Map::from_iter(feet),
             "sockets": Map::from_iter(sockets),
             "root_motion": {
                 "translation": moment.step.translation.map(json_f32),

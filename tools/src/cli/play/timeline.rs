@@ -4,10 +4,11 @@ use std::path::Path;
 
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
-    CharacterId, CrowdDef, CurrentState, FiredEvent, Matrix3x4, OutputKind, Pack, Play, RootMotion,
-    RootMotionMode, SlotStatus, Value, World, WorldDef,
+    CharacterId, CrowdDef, CurrentState, FiredEvent, FootStatus, Matrix3x4, OutputKind, Pack, Play,
+    RootMotion, RootMotionMode, SlotStatus, Value, World, WorldDef,
 };
 
+use super::matching::Matched;
 use crate::rig::{Action, Script, Step};
 use crate::{Error, Result};
 
@@ -19,6 +20,9 @@ pub(super) struct Moment<'a> {
     pub inertializing: bool,
     /// Each slot that is playing, with the name of its clip.
     pub slots: Vec<(usize, &'a str, SlotStatus)>,
+    pub matched: Vec<Matched<'a>>,
+    /// Each foot's joint, if the graph locks them.
+    pub feet: Vec<(usize, FootStatus)>,
     pub events: Vec<NamedEvent<'a>>,
     pub events_dropped: u64,
     pub step: RootMotion,
@@ -57,6 +61,7 @@ pub(super) fn run<'a>(
     (crowd.max_transitions, crowd.max_events, crowd.curves) = (1, 4096, true);
     (crowd.root_motion, crowd.output.kind) = (RootMotionMode::Apply, OutputKind::Model);
     crowd.max_added_clips = added.iter().map(|(_, pack)| pack.clips().len().max(1) as u32).sum();
+    crowd.max_warp_targets = if script.steps.iter().any(|step| !step.warps.is_empty()) { 16 } else { 0 };
     let crowds = [crowd];
     let def = WorldDef::new(&crowds);
     let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
@@ -98,6 +103,13 @@ pub(super) fn run<'a>(
             slots: slots
                 .filter_map(|(slot, status)| Some((slot, clip_name(status?.clip), status?)))
                 .collect(),
+            matched: pack.graph().map_or(Ok(Vec::new()), |graph| Matched::all(&world, id, graph))?,
+            feet: pack
+                .ik()
+                .feet()
+                .enumerate()
+                .filter_map(|(foot, joint)| Some((joint, world.foot(id, foot).ok()?)))
+                .collect(),
             events: world.events().map(named).collect(),
             events_dropped: world.events_dropped(),
             step,
@@ -127,6 +139,9 @@ fn take_step(world: &mut World, id: CharacterId, step: &Step, ramps: &mut Vec<Ra
     }
     step.states.iter().try_for_each(|&(node, state)| world.set_state(id, node, state))?;
     step.actions.iter().try_for_each(|(slot, action)| act(world, id, *slot, action))?;
+    for (range, target) in &step.warps {
+        world.set_warp_target(id, world.event_id(0, range)?, *target)?;
+    }
     step.time_scale.map_or(Ok(()), |scale| world.set_time_scale(id, scale))?;
     Ok(world.inertialize(id, step.inertialize, None)?)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sinew_runtime::{Clip, Dynamics, Mesh, Pack};
 
 use super::{Args, open_other};
-use crate::cli::picture::{encode, figure, is_gif};
+use crate::cli::picture::{dressed, encode, is_gif};
 use crate::cli::subject::{Subject, matching};
 use crate::cli::{open, output};
 use crate::render::{Caption, Figure, Frame, Performance, Rehearsal, set_beside};
@@ -170,10 +170,6 @@ impl<'p> Scene<'p> {
         }
         Ok(frames)
     }
-}
-
-fn dressed<'p>(subject: &Subject, pack: &'p Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure<'p>> {
-    Ok(figure(pack, meshes)?.with_looks(subject.rig().map_or(&[], |rig| &rig.character.meshes)))
 }
 
 /// The clip `name` of `pack`, or its only one, on the frames of its source that `clip` is on at `times`.

@@ -24,6 +24,7 @@ const KEYS: &[&str] = &[
     "take", "frames", "frame_rate", "loop", "close_seam", "tolerance", "mirror", "additive", "reference",
     "root_motion", "recenter", "velocity", "contacts", "events", "markers", "sections", "curves",
     "cycle", "straighten", "smooth_root", "remove_jitter", "speed", "duration", "reverse", "resample", "stand",
+    "level",
 ];
 
 /// What the making of every clip draws on.

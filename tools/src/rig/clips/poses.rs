@@ -34,6 +34,10 @@ pub(super) fn make<'a>(
     }
     let lead_in: f64 = loops::start(table, &mut clip)?;
     travel::extract(scope, table, &mut clip)?;
+    if let Some(user) = table.switched_on("level") {
+        user.bool()?;
+        edit::level_floor(skeleton, scope.feet(user)?, &mut clip);
+    }
     loops::close(scope, table, &clock, &mut clip, warnings)?;
     if let Some(user) = table.switched_on("stand") {
         clip = stand(scope, user, &clip)?;

@@ -1,6 +1,7 @@
 //! `[graph]`: the root node, with `[graph.parameters]` and `[graph.nodes]`.
 
 mod machine;
+mod matching;
 mod node;
 mod parameters;
 pub(super) mod script;
@@ -11,9 +12,10 @@ use super::{Kind, Rig, Table, Value};
 use crate::Result;
 use crate::source::graph::{Graph, Origin, Text};
 
-pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
+pub(super) fn read(root: &Table, feet: &[usize], rig: &mut Rig) -> Result<()> {
     let Some(whole) = root.get("graph") else { return Ok(()) };
-    let mut reader = node::Reader::default();
+    let mut reader =
+        node::Reader { character: &rig.character, feet, first_mirror: None, matches_motion: false };
     let (mut root, table) = reader.item(whole, &["parameters", "nodes"])?;
     let Some(table) = table else { return Err(whole.expected("a table")) };
     root.name.get_or_insert_with(|| "root".into());
@@ -21,7 +23,9 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     let parameters = parameters.collect::<Result<_>>()?;
     let nodes = table.entries("nodes")?.iter().map(|(name, value)| Ok((name.text()?, reader.node(value)?)));
     let nodes = nodes.collect::<Result<_>>()?;
-    let mirror = reader.first_mirror.map(|user| rig.mirror(&user)).transpose()?;
+    let node::Reader { first_mirror, matches_motion, .. } = reader;
+    let mirror = first_mirror.map(|user| rig.mirror(&user)).transpose()?;
+    rig.matches_motion = matches_motion;
     rig.character.graph = Some(Graph { parameters, root, nodes, mirror });
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! A node is a name, or a table with one key that says what it is.
 
 use super::machine::{self, FADE_KEYS};
-use super::{Kind, Table, Value};
+use super::{Kind, Table, Value, matching};
 use crate::Result;
+use crate::source::Character;
 use crate::source::graph::{Inertialize, Layer, Node, NodeKind, Playback, SyncGroup};
 
 /// Each kind's own key, and the others that go with it. Select nodes and machines also take [`FADE_KEYS`].
-const KINDS: [(&str, &[&str]); 9] = [
+const KINDS: [(&str, &[&str]); 10] = [
     ("play", &[]),
     ("clip", &[]),
     ("blend", &["by"]),
@@ -16,19 +17,25 @@ const KINDS: [(&str, &[&str]); 9] = [
     ("layers", &["base"]),
     ("slot", &["base"]),
     ("input", &["base"]),
+    ("match", &matching::KEYS),
 ];
 
 /// The keys that any node can have.
-const COMMON: [&str; 9] =
-    ["name", "speed", "mirror", "sync", "playback", "start", "phase", "inertialize", "durations"];
+#[rustfmt::skip]
+const COMMON: [&str; 12] = [
+    "name", "speed", "mirror", "sync", "playback", "start", "phase", "inertialize", "durations", "stride", "direction",
+    "distance",
+];
 
-#[derive(Default)]
-pub(super) struct Reader {
+pub(super) struct Reader<'r> {
+    pub character: &'r Character,
+    pub feet: &'r [usize],
+    pub matches_motion: bool,
     /// Where the graph first needs a mirror.
     pub first_mirror: Option<Value>,
 }
 
-impl Reader {
+impl Reader<'_> {
     pub fn node(&mut self, value: &Value) -> Result<Node> {
         Ok(self.item(value, &[])?.0)
     }
@@ -77,6 +84,7 @@ impl Reader {
                 fade: machine::fade(table, None)?,
             },
             "states" => NodeKind::Machine(machine::read(self, table)?),
+            "match" => NodeKind::Match(Box::new(matching::read(self, table)?)),
             "slot" | "input" => {
                 let own = if key == "slot" { NodeKind::Slot } else { NodeKind::Input }(value.text()?);
                 let Some(base) = table.get("base") else { return Ok(own) };
@@ -161,6 +169,9 @@ impl Reader {
             playback: table.read("playback", |playback| playback.choice(&PLAYBACKS))?,
             start: table.read("start", Value::fraction)?,
             phase: table.read("phase", Value::expression)?,
+            stride: table.read("stride", Value::expression)?,
+            direction: table.read("direction", Value::expression)?,
+            distance: table.read("distance", Value::expression)?,
             ..node
         })
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sinew_runtime::{Ending, Graph, Pack, ParameterKind, Play, Value as Setting};
+use sinew_runtime::{Ending, Graph, Pack, ParameterKind, Play, Value as Setting, WarpTarget};
 
 use super::{Table, Value};
 use crate::Result;
@@ -29,6 +29,8 @@ pub(crate) struct Step {
     pub time_scale: Option<f32>,
     /// Slots, and what is done in them.
     pub actions: Vec<(usize, Action)>,
+    /// The names of ranges, and where they are to end.
+    pub warps: Vec<(String, Option<WarpTarget>)>,
 }
 
 pub(crate) enum Action {
@@ -75,6 +77,7 @@ impl Step {
             "stop",
             "play",
             "jump",
+            "warp",
         ])?;
         let given = |key: &'static str| {
             table.get(key).map_or(&[][..], Value::list).iter().map(move |value| (key, value))
@@ -98,6 +101,7 @@ impl Step {
             inertialize: table.read("inertialize", Value::not_negative)?.unwrap_or(0.0) as f32,
             time_scale: table.read("time_scale", time_scale)?.map(|scale| scale as f32),
             actions: actions.collect::<Result<_>>()?,
+            warps: given("warp").map(|(_, value)| warp(value, packs)).collect::<Result<_>>()?,
         })
     }
 }
@@ -110,6 +114,20 @@ fn setting(name: &Value, value: &Value, graph: &Graph) -> Result<(usize, Setting
         _ => Setting::Bool(value.bool()?),
     };
     Ok((index, setting))
+}
+
+/// With neither a position nor a facing, it clears the target.
+fn warp(value: &Value, packs: &[&Pack]) -> Result<(String, Option<WarpTarget>)> {
+    let table: Table = value.table(&["range", "position", "facing", "ignores_height"])?;
+    let ranges = packs.iter().flat_map(|&pack| {
+        pack.clips().flat_map(|clip| clip.motion().ranges()).filter_map(|range| pack.event_name(range.name))
+    });
+    let (name, mut target) = (table.require("range")?, WarpTarget::default());
+    name.index_in("range", ranges)?;
+    let vector = |key: &str| table.read(key, |value| Ok(value.vec3()?.as_vec3().to_array()));
+    (target.position, target.facing) = (vector("position")?, vector("facing")?);
+    target.ignores_height = table.read("ignores_height", Value::bool)?.unwrap_or(false);
+    Ok((name.str()?.into(), target.position.or(target.facing).map(|_| target)))
 }
 
 fn action(key: &str, value: &Value, graph: &Graph, packs: &[&Pack]) -> Result<(usize, Action)> {

@@ -2,6 +2,7 @@
 
 mod folders;
 mod gaits;
+mod matching;
 mod playing;
 mod stills;
 mod survey;
@@ -10,6 +11,7 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
+use matching::Captures;
 use playing::Moves;
 use words::{list, quoted};
 
@@ -36,17 +38,32 @@ pub(crate) struct Draft {
     own: Vec<PathBuf>,
     /// Those whose takes are retargeted.
     foreign: Vec<PathBuf>,
-    /// The takes that came with the character, if a folder was given. The rig file is then made to play.
-    own_takes: Option<Vec<String>>,
+    /// The takes that came with the character.
+    own_takes: Vec<String>,
+    /// If so, the rig file is made to play.
+    has_folder: bool,
 }
 
 /// A rig file.
 pub(crate) struct Written {
     pub text: String,
     pub clips: usize,
-    /// Those of its graph.
-    pub moves: Vec<&'static str>,
+    /// What its graph is, if it has one.
+    pub graph: Option<String>,
     pub warnings: Vec<Warning>,
+}
+
+/// The clips that the graph plays, and the graph.
+#[derive(Default)]
+struct Movement {
+    /// The names of those clips, and of the takes that they come from.
+    names: Vec<String>,
+    takes: Vec<String>,
+    tables: String,
+    graph: String,
+    description: Option<String>,
+    /// Why it can do less than one would hope.
+    lack: Option<&'static str>,
 }
 
 impl Draft {
@@ -57,8 +74,7 @@ impl Draft {
         let files: Vec<Imported> = sources::load_each(&sources, options, sources::load_one)?;
         let base: usize = import::skeleton_file(&files);
         let body: Skeleton = files[base].character.skeleton.clone();
-        let own_takes =
-            has_folder.then(|| files[base].character.clips.iter().map(|it| it.name.clone()).collect());
+        let own_takes = files[base].character.clips.iter().map(|it| it.name.clone()).collect();
         let (mut own, mut foreign, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         for (index, ((path, (found, _)), file)) in paths.iter().zip(&sources).zip(files).enumerate() {
             let is_foreign: bool = needs_retargeting(&file.character, &body);
@@ -87,25 +103,22 @@ impl Draft {
             };
             retarget::run(&request, options, &mut rig)?;
         }
-        Ok(Self { rig, own, foreign, own_takes })
+        Ok(Self { rig, own, foreign, own_takes, has_folder })
     }
 
-    /// The rig file, which is to be kept in `folder`.
-    pub(crate) fn write(&self, options: &RigOptions, folder: &Path) -> Result<Written> {
+    /// The rig file, which is to be kept in `folder`. Its graph may be one that `matches` motion.
+    pub(crate) fn write(&self, options: &RigOptions, folder: &Path, matches: bool) -> Result<Written> {
         let Character { skeleton, clips: all, .. } = &self.rig.character;
         let feet: Vec<usize> = edit::find_feet(skeleton);
-        let moves = self
-            .own_takes
-            .as_ref()
-            .and_then(|own| Moves::find(&self.rig.character, &feet, |take| own.contains(&take.name)));
-        let names: Vec<&str> = moves.as_ref().map(Moves::names).unwrap_or_default();
-        let is_used = |take: &Clip| moves.as_ref().is_some_and(|moves| moves.uses(take));
-        let unused = all.iter().filter(|take| !is_used(take));
-        let (left_out, listed): (Vec<&Clip>, Vec<&Clip>) = unused.partition(|take| {
-            moves.is_some() && (take.duration > LONGEST_CLIP || names.contains(&take.name.as_str()))
-        });
+        let has_legs: bool = (matches || self.has_folder) && self.has_legs(&feet);
+        let movement: Movement =
+            if matches { self.matched(&feet, has_legs)? } else { self.blended(&feet, has_legs) };
+        let (plays, unused) =
+            (!movement.names.is_empty(), all.iter().filter(|take| !movement.takes.contains(&take.name)));
+        let (left_out, listed): (Vec<&Clip>, Vec<&Clip>) = unused
+            .partition(|take| plays && (take.duration > LONGEST_CLIP || movement.names.contains(&take.name)));
 
-        let mut clips: String = moves.as_ref().map(Moves::tables).unwrap_or_default();
+        let mut clips: String = movement.tables;
         clips.extend(listed.iter().map(|take| takes::table(skeleton, take, &feet)));
         if !left_out.is_empty() {
             clips += "\n# No clip uses these takes:\n";
@@ -126,23 +139,60 @@ impl Draft {
                 list(feet.iter().map(|&it| &*skeleton.joints[it].name))
             ),
             clips = clips,
-            rest = moves.as_ref().map_or(String::new(), |moves| {
-                let has_legs: bool = self.has_legs(&feet);
-                moves.graph(has_legs) + &self.body(has_legs) + "\n"
-            }),
+            rest = if plays { movement.graph + &self.body(has_legs) + "\n" } else { String::new() },
             spine = quoted(spine.unwrap_or("spine")),
         );
-        let lack = match (&self.own_takes, names.len()) {
-            (Some(_), 0) => Some("no idle and no gait were found, so the rig file has no graph"),
-            (Some(_), _) if names.iter().all(|name| ["idle", "jump"].contains(name)) => {
-                Some("no take holds a steady gait, so the character only stands")
-            }
-            _ => None,
-        };
         let help = "a gait needs a whole stride in a straight line, on feet that are named as such";
-        let warnings: Vec<Warning> =
-            lack.map(|cause| Warning::new(cause).with_help(help)).into_iter().collect();
-        Ok(Written { text, clips: names.len() + listed.len(), moves: names, warnings })
+        let warnings = movement.lack.map(|cause| Warning::new(cause).with_help(help)).into_iter().collect();
+        Ok(Written {
+            text,
+            clips: movement.names.len() + listed.len(),
+            graph: movement.description,
+            warnings,
+        })
+    }
+
+    /// Cycles in a blend space, if a folder was given.
+    fn blended(&self, feet: &[usize], has_legs: bool) -> Movement {
+        let character: &Character = &self.rig.character;
+        let Some(moves) = self
+            .has_folder
+            .then(|| Moves::find(character, feet, |take| self.own_takes.contains(&take.name)))
+            .flatten()
+        else {
+            let lack =
+                self.has_folder.then_some("no idle and no gait were found, so the rig file has no graph");
+            return Movement { lack, ..Movement::default() };
+        };
+        let only_stands: bool = moves.names().iter().all(|name| ["idle", "jump"].contains(name));
+        Movement {
+            names: moves.names().into_iter().map(String::from).collect(),
+            takes: self.takes(|take| moves.uses(take)),
+            tables: moves.tables(),
+            graph: moves.graph(has_legs),
+            description: Some(format!("a graph of {}", moves.names().join(", "))),
+            lack: only_stands.then_some("no take holds a steady gait, so the character only stands"),
+        }
+    }
+
+    fn matched(&self, feet: &[usize], has_legs: bool) -> Result<Movement> {
+        let character: &Character = &self.rig.character;
+        // The file that lends its skeleton to a folder of captures is one of them.
+        let is_own = |take: &Clip| self.own_takes.len() > 1 && self.own_takes.contains(&take.name);
+        let captures =
+            Captures::find(character, feet, is_own).map_err(|error| error.in_file(&self.own[0]))?;
+        Ok(Movement {
+            names: captures.names().into_iter().map(String::from).collect(),
+            takes: self.takes(|take| captures.uses(take)),
+            tables: captures.tables(),
+            graph: captures.graph(),
+            description: Some(format!("a graph that matches {} of them", captures.names().len())),
+            lack: (!has_legs).then_some("no legs were found, so the feet won't lock"),
+        })
+    }
+
+    fn takes(&self, is_used: impl Fn(&Clip) -> bool) -> Vec<String> {
+        self.rig.character.clips.iter().filter(|take| is_used(take)).map(|take| take.name.clone()).collect()
     }
 
     /// Takes that are `left_out` aren't retargeted either, which spares every bake the time.

@@ -63,25 +63,12 @@ impl<'a> Moves<'a> {
     }
 
     pub fn tables(&self) -> String {
-        let table = |(name, find): (&str, &Find)| {
-            let frames = find.span.map(|span| {
-                let numbers = find.take.frame_numbers();
-                let [first, last] = span.map(|time| {
-                    numbers.map_or((find.take.source_start + time) * 120.0, |it| it.frame_at(time)).round()
-                });
-                format!(
-                    "{}frames = [{first}, {last}]",
-                    if numbers.is_some() { "" } else { "frame_rate = 120\n" }
-                )
-            });
-            let lines =
-                [clip_heading(name), format!("take = {}", quoted(&find.take.name))].into_iter().chain(frames);
-            format!(
-                "\n{}\n",
-                Vec::from_iter(lines.chain(find.settings.iter().map(|&it| it.into()))).join("\n")
-            )
-        };
-        self.all().map(table).collect()
+        self.all().map(|(name, find)| table(name, find)).collect()
+    }
+
+    /// The idle alone, under another name.
+    pub fn idle_table(&self, name: &str) -> String {
+        table(name, &self.clips[0].1)
     }
 
     /// Unless something `locks_feet`, a dead blend would slide them.
@@ -179,6 +166,18 @@ impl<'a> Moves<'a> {
         };
         Space { parameters, pace, tables }
     }
+}
+
+fn table(name: &str, find: &Find) -> String {
+    let frames = find.span.map(|span| {
+        let numbers = find.take.frame_numbers();
+        let [first, last] = span.map(|time| {
+            numbers.map_or((find.take.source_start + time) * 120.0, |it| it.frame_at(time)).round()
+        });
+        format!("{}frames = [{first}, {last}]", if numbers.is_some() { "" } else { "frame_rate = 120\n" })
+    });
+    let lines = [clip_heading(name), format!("take = {}", quoted(&find.take.name))].into_iter().chain(frames);
+    format!("\n{}\n", Vec::from_iter(lines.chain(find.settings.iter().map(|&it| it.into()))).join("\n"))
 }
 
 /// The text for the gaits' blend space.

@@ -1,14 +1,14 @@
 //! From the velocity that a character wants to the parameters of its graph.
 
 use glam::Vec2;
-use sinew_effects::flock::length;
-use sinew_formats::records::FlockRecord;
+use sinew_formats::records::{FlockRecord, NONE};
 use sinew_lanes::prefetch;
 
-use super::Member;
 use super::step::{axis, position, unit};
+use super::{Flock, FlockCells, Member};
 use crate::graph::state::State;
-use crate::world::core::{Stage, zone};
+use crate::planar::length;
+use crate::world::core::{Place, Stage, zone};
 use crate::world::{ChunkJob, RootMotion};
 
 /// The seconds of walking over which a character slows down for its goal.
@@ -46,6 +46,10 @@ impl ChunkJob<'_> {
                 member.wanted = surroundings.steer(record, goal, urge).into();
                 member.speed_limit = surroundings.speed_limit;
             }
+            if record.speed_parameter == NONE {
+                member.brake(front);
+                continue;
+            }
             let (speed, direction) = member.controls(left, front);
             let state = State::new(graph, self.animation.states.row_mut(index))?;
             for (goal, value) in goals.into_iter().zip([speed, direction.to_degrees()]) {
@@ -62,7 +66,36 @@ impl ChunkJob<'_> {
     }
 }
 
+impl FlockCells<'_> {
+    /// What the flock asks of a character's matching nodes, if it steers them.
+    #[inline]
+    pub(crate) fn matched_velocity(&self, index: usize) -> Option<[f32; 2]> {
+        self.members.all().get(index)?.matched_velocity(self.record?)
+    }
+}
+
+impl Flock<'_> {
+    pub(crate) fn matched_velocity(&self, place: Place) -> Option<[f32; 2]> {
+        self.members.row(place).first()?.matched_velocity((*self.records.get(place.crowd)?)?)
+    }
+}
+
 impl Member {
+    #[inline]
+    fn matched_velocity(&self, record: &FlockRecord) -> Option<[f32; 2]> {
+        (record.speed_parameter == NONE && self.goal < Self::MANUAL).then_some(self.wanted)
+    }
+
+    /// Takes from what it wants as much as lies ahead and is over its speed limit. It can still step aside.
+    #[inline]
+    fn brake(&mut self, front: Vec2) {
+        let (wanted, front) = (Vec2::from(self.wanted), unit(front));
+        let excess = wanted.dot(front) - self.speed_limit;
+        if excess > 0.0 {
+            self.wanted = (wanted - front * excess).into();
+        }
+    }
+
     /// The way to its goal, and how much it still wants to go there, from 0 to 1.
     #[inline]
     fn heading(&self, record: &FlockRecord, position: Vec2, front: Vec2) -> (Vec2, f32) {

@@ -10,14 +10,14 @@ use sinew_formats::{Ik, Pack, Row};
 use sinew_jobs::{Account, Arena, Exclusive, Lent, Partition};
 
 use crate::error::{Error, Result, check_fraction, check_index};
-use crate::ik::feet::{self, PROBES};
+use crate::ik::feet::{self, PROBES, Spine};
 use crate::ik::{FootPlacement, FootStatus, GroundHit, GroundQuery};
 use crate::space::Conversion;
 use crate::world::core::{
     BlockKind, CLAIM_FAILED, Cells, Chunk, Column, MAX_CHUNK, Part, Place, RANGES_OVERLAP, Reader,
     SharedColumn, Writer, chunk_count,
 };
-use crate::world::def::{CrowdDef, WorldDef};
+use crate::world::def::{CrowdDef, WorldDef, require};
 use crate::world::feature::{Feature, Run};
 use crate::world::{CharacterId, World};
 
@@ -44,12 +44,22 @@ struct Grant {
     rays: Range<usize>,
 }
 
+/// What one crowd does with its feet.
+#[derive(Clone, Copy)]
+struct Settings {
+    /// In the pool.
+    slots: usize,
+    /// Whether feet that ask for no rays are locked all the same, and start with full placement.
+    always_locks: bool,
+    /// Only if its gaits are warped.
+    spine: Option<Spine>,
+}
+
 pub(crate) struct FootPlacer<'a> {
     states: Column<'a, Row>,
     /// Each character's slot among its chunk's, while queries are open.
     ranks: Column<'a, Option<u8>>,
-    /// Per crowd.
-    slots: &'a [usize],
+    crowds: &'a [Settings],
     /// Per chunk.
     grants: &'a mut [Grant],
     poses: Store<'a, Row>,
@@ -61,6 +71,7 @@ pub(crate) struct FootPlacer<'a> {
 
 /// [`FootPlacer`] during a frame.
 pub(crate) struct SharedFeet<'f> {
+    crowds: &'f [Settings],
     states: SharedColumn<'f, Row>,
     ranks: SharedColumn<'f, Option<u8>>,
     pool: Option<(Lent<'f, Row>, Lent<'f, GroundQuery>, Lent<'f, GroundHit>)>,
@@ -69,6 +80,7 @@ pub(crate) struct SharedFeet<'f> {
 
 /// A chunk's part of it.
 pub(crate) struct FeetCells<'j> {
+    settings: &'j Settings,
     states: Cells<'j, Row>,
     ranks: Cells<'j, Option<u8>>,
     pool: Option<Held<'j>>,
@@ -84,6 +96,15 @@ struct Held<'j> {
 impl CrowdDef<'_, '_> {
     pub(crate) fn ground_slots(&self) -> usize {
         self.pack.ik().feet_record().map_or(0, |_| self.max_grounded.min(self.capacity) as usize)
+    }
+
+    /// Matched motion slides without a lock.
+    fn always_locks_feet(&self) -> bool {
+        self.matches_motion() && self.pack.ik().feet_record().is_some()
+    }
+
+    fn warps_gaits(&self) -> bool {
+        self.graph_tables().is_some_and(|graph| !graph.gait_warps.is_empty())
     }
 }
 
@@ -117,19 +138,32 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
     type Shared<'f> = SharedFeet<'f>;
     type Cells<'j> = FeetCells<'j>;
 
-    fn check(_: &CrowdDef) -> Result {
-        Ok(())
+    fn check(crowd: &CrowdDef) -> Result {
+        let has_legs = crowd.pack.ik().feet_record().is_some();
+        require(
+            has_legs || !crowd.warps_gaits(),
+            "the graph has a `stride` or a `direction`, so the body's rig file needs [feet]",
+        )
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
         let used = def.crowds.iter().any(|crowd| crowd.ground_slots() > 0);
         let chunks = if used { chunk_count(def) } else { 0 };
-        let state =
-            |crowd: &CrowdDef| if crowd.ground_slots() > 0 { feet::state_rows(crowd.pack.ik()) } else { 0 };
+        let state = |crowd: &CrowdDef| {
+            if crowd.ground_slots() > 0 || crowd.always_locks_feet() {
+                feet::state_rows(crowd.pack.ik())
+            } else {
+                0
+            }
+        };
         Self {
             states: Column::carve(arena, def, state, Row::default()),
             ranks: Column::carve(arena, def, |crowd| crowd.ground_slots().min(1), None),
-            slots: arena.slice(def.crowds.len(), |crowd| def.crowds[crowd].ground_slots()),
+            crowds: arena.slice(def.crowds.len(), |index| {
+                let crowd = &def.crowds[index];
+                let spine = crowd.warps_gaits().then(|| Spine::of(crowd.pack.skeleton(), crowd.pack.ik()));
+                Settings { slots: crowd.ground_slots(), always_locks: crowd.always_locks_feet(), spine }
+            }),
             grants: arena.slice(chunks, |_| Grant::default()),
             poses: Store::carve(arena, def, chunks, |crowd| pose_rows(crowd.source())),
             queries: Store::carve(arena, def, chunks, |crowd| rays(crowd.pack.ik())),
@@ -165,7 +199,13 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
             ));
             self.phase = if is_querying { Phase::Answered } else { Phase::Idle };
         }
-        Ok(SharedFeet { states: self.states.share(), ranks: self.ranks.share(), pool, is_querying })
+        Ok(SharedFeet {
+            crowds: self.crowds,
+            states: self.states.share(),
+            ranks: self.ranks.share(),
+            pool,
+            is_querying,
+        })
     }
 
     #[inline(always)]
@@ -180,11 +220,22 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
             pool = Some(held).filter(|held| !held.hits.is_empty());
         }
         let (states, ranks) = (shared.states.claim(chunk)?, shared.ranks.claim(chunk)?);
-        Ok(FeetCells { states, ranks, pool, is_querying: shared.is_querying })
+        Ok(FeetCells {
+            settings: &shared.crowds[chunk.crowd],
+            states,
+            ranks,
+            pool,
+            is_querying: shared.is_querying,
+        })
     }
 
     fn reset(&mut self, place: Place) {
         self.states.clear(place);
+        if let Some(control) =
+            feet::control_mut(self.states.row_mut(place)).filter(|_| self.crowds[place.crowd].always_locks)
+        {
+            control.placement = FootPlacement::FULL;
+        }
         self.ranks.row_mut(place).fill(None);
     }
 
@@ -235,7 +286,7 @@ impl FootPlacer<'_> {
 }
 
 impl World<'_> {
-    /// Sets how much foot placement a character gets. It starts with none.
+    /// Sets how much foot placement a character gets. It starts with none, unless its graph matches motion.
     /// # Errors
     /// If `id` is stale, its crowd places no feet, or a weight is outside 0 to 1.
     pub fn set_foot_placement(&mut self, id: CharacterId, placement: FootPlacement) -> Result {

@@ -6,10 +6,11 @@ use sinew_lanes::{Lanes, MatrixRows, outlined};
 
 use super::{FeetCells, pose_rows, rays};
 use crate::graph::{Cue, Playing};
-use crate::ik::feet::{self, Feet, Stride};
+use crate::ik::feet::{self, Feet, GaitWarp, Stride};
 use crate::ik::{LaneOffsets, Poses, Scratch};
 use crate::pose::Playback;
 use crate::pose::clips::Clips;
+use crate::world::AnimationCells;
 use crate::world::core::{Crowd, Members};
 
 impl FeetCells<'_> {
@@ -22,16 +23,6 @@ impl FeetCells<'_> {
     fn slot(&self, index: usize) -> Option<usize> {
         self.pool.as_ref()?;
         self.ranks.all().get(index)?.map(usize::from)
-    }
-
-    /// Each lane's offset into the foot-state and ray tables.
-    #[inline(always)]
-    fn lane_offsets(&self, ik: &Ik, members: &Members) -> [LaneOffsets; 2] {
-        let granted = members.iter().map(|index| self.slot(index).map(|_| index));
-        [
-            LaneOffsets::new(granted, feet::state_rows(ik)),
-            LaneOffsets::new(members.iter().map(|index| self.slot(index)), rays(ik)),
-        ]
     }
 
     /// The pose that the first phase left for character number `index`.
@@ -71,18 +62,68 @@ impl FeetCells<'_> {
         members: &Members,
         transforms: [&MatrixRows; LANES],
         poses: &mut Poses<L>,
+        mut scratch: Scratch,
+    ) {
+        // Those that have a slot, and then those that are locked without one.
+        for has_rays in [true, false] {
+            let is_in = |index: usize| match self.slot(index) {
+                Some(_) => has_rays,
+                None => !has_rays && self.locks_without_rays(index),
+            };
+            let is_used = if has_rays { self.pool.is_some() } else { self.settings.always_locks };
+            if !is_used || !members.iter().any(is_in) {
+                continue;
+            }
+            let states = LaneOffsets::new(
+                members.iter().map(|index| is_in(index).then_some(index)),
+                feet::state_rows(ik),
+            );
+            let rays = LaneOffsets::new(members.iter().map(|index| self.slot(index)), rays(ik));
+            let hits = self.pool.as_ref().filter(|_| has_rays).map(|pool| &*pool.hits);
+            outlined!(Feet::new(ik, states, self.states.all_mut(), rays, transforms)?.place(
+                poses,
+                hits,
+                scratch.borrow()
+            ));
+        }
+    }
+
+    #[inline(always)]
+    fn locks_without_rays(&self, index: usize) -> bool {
+        feet::control(self.states.row(index)).is_some_and(|control| control.placement.weight > 0.0)
+    }
+
+    /// Gives the members the strides and the directions that their graphs ask for.
+    #[inline(always)]
+    pub(crate) fn warp<L: Lanes>(
+        &self,
+        (crowd, animation): (&Crowd, &AnimationCells),
+        members: &Members,
+        poses: &mut Poses<L>,
         scratch: Scratch,
     ) {
-        if self.pool.is_none() || members.iter().all(|index| self.slot(index).is_none()) {
-            return;
+        if let Some(spine) = &self.settings.spine
+            && let Some(warps) = gait_warps(crowd, animation, members)
+        {
+            feet::warp_gaits((crowd.pack.ik(), spine), &warps, poses, scratch);
         }
-        let [states, rays] = self.lane_offsets(ik, members);
-        outlined!(Feet::new(ik, states, self.states.all_mut(), rays, transforms)?.place(
-            poses,
-            &self.pool.as_ref()?.hits,
-            scratch
-        ),);
     }
+}
+
+/// `None` if nobody's gait is changed.
+#[inline(never)]
+fn gait_warps(crowd: &Crowd, animation: &AnimationCells, members: &Members) -> Option<[GaitWarp; LANES]> {
+    let mut warps = [GaitWarp::default(); LANES];
+    for (warp, index) in warps.iter_mut().zip(members.iter()) {
+        let gait = animation.gait(index)?;
+        let [x, z] = gait.direction;
+        let direction = crowd.retarget.as_ref().map_or([x, z], |retarget| {
+            let [x, _, z] = retarget.travel([x, 0.0, z]);
+            [x, z].map(|part| part / retarget.tables.record.ratio)
+        });
+        *warp = GaitWarp { stretch: gait.stretch[0], turn: gait.turn[0], direction };
+    }
+    warps.iter().any(|warp| warp.stretch != 0.0 || warp.turn != 0.0).then_some(warps)
 }
 
 fn stride<'p>(playing: &Playing, crowd: &Crowd<'p>, clips: &Clips<'p>) -> Option<Stride<'p>> {

@@ -67,8 +67,10 @@ impl ChunkJob<'_> {
             self.transpose_poses::<L>(&members, is_wide, worker);
             let mut batch = crowd.batch::<L>(is_wide, worker.poses, worker.batch, worker.scratch);
             self.edit::<L>(PosePoint::BeforeIk as u8, &members, &mut batch);
-            let mut poses = Poses::<L>::new(&mut batch, &mut Scratch(worker.scratch))?;
+            let mut scratch = Scratch(worker.scratch);
+            let mut poses = Poses::<L>::new(&mut batch, &mut scratch)?;
             poses.clamp(pack.ik().limit_records());
+            self.feet.warp((crowd, &self.animation), &members, &mut poses, scratch);
             let states = LaneOffsets::new(members.iter().map(Some), feet::state_rows(pack.ik()));
             let rays = LaneOffsets::new((0..members.count).map(Some), rays(pack.ik()));
             let slots =
@@ -86,7 +88,8 @@ impl World<'_> {
     /// setting transforms, fill in the hits, and then call [`evaluate`](Self::evaluate).
     ///
     /// It poses the characters that have foot placement, and `evaluate` goes on from those poses.
-    /// Advancing again cancels the queries. Without open queries, feet stay as animated.
+    /// Advancing again cancels the queries. Without open queries, feet stay as animated, or are only
+    /// locked if the graph matches motion.
     /// # Errors
     /// If the caller's edges form a cycle.
     pub fn query_ground(&mut self, executor: &mut dyn Executor) -> Result<GroundQueries<'_>> {
@@ -109,7 +112,7 @@ impl World<'_> {
     fn grant_ground_slots(&mut self) -> (usize, usize) {
         let (mut end, mut left_out) = (Grant::default(), 0);
         for index in 0..self.core.crowds.len() {
-            let slots = self.features.feet.slots[index];
+            let slots = self.features.feet.crowds[index].slots;
             if slots > 0 {
                 self.core.places(index).for_each(|place| self.claim_ground_slot(place));
             }
@@ -130,6 +133,7 @@ impl World<'_> {
                         (*claim, left_out) = (None, left_out + 1);
                         feet::control_mut(ground.states.row_mut(place))
                             .into_iter()
+                            .filter(|_| !ground.crowds[index].always_locks)
                             .for_each(|it| it.start_anew());
                     }
                 }
