@@ -1,6 +1,7 @@
 //! A plain f64 reference for Sinew's maths, and what the tests share.
 
 pub mod abuse;
+pub mod actor;
 pub mod fixture;
 pub mod graphs;
 mod harness;

@@ -935,6 +935,10 @@ typedef struct SinewCrowdDef {
     bool host_stages;
     // Unused.
     uint8_t reserved_too[3];
+    // The most warp targets that one can have at once, up to 16. Default 0.
+    uint32_t max_warp_targets;
+    // Unused.
+    uint32_t reserved_as_well;
 } SinewCrowdDef;
 
 // All that decides a world's size, and where it lives.
@@ -1307,6 +1311,8 @@ typedef struct SinewFrameStats {
     uint64_t dynamics_steps;
     // Simulations that blew up and were started afresh.
     uint64_t dynamics_resets;
+    // Searches of motion matching.
+    uint64_t searches;
 } SinewFrameStats;
 
 // A joint's scale, then its rotation, then its translation, relative to its parent.
@@ -1397,6 +1403,53 @@ typedef struct SinewFootStatus {
     // Whether it is held in place.
     bool locked;
 } SinewFootStatus;
+
+// Where a matched character should be at some moment. Both vectors are along the world's two level axes, in their
+// order: x and z, or x and y if Z is up.
+typedef struct SinewTrajectoryPoint {
+    // From now.
+    float seconds;
+    // In the world.
+    float position[2];
+    // Any length will do. With none, the character faces the way that it goes.
+    float facing[2];
+} SinewTrajectoryPoint;
+
+// A matching node, and its latest search. It is all zeros while the node isn't playing.
+typedef struct SinewMatchStatus {
+    // The winner's time in its clip.
+    double time;
+    // The step from the character to its controller, along the character's own axes.
+    float controller_translation[3];
+    // Its turn about the up axis, in radians.
+    float controller_yaw;
+    // It counts the searches since the node last started. At 0 there is no winner.
+    uint32_t search_number;
+    // From the start of the advance that made the search to the start of the latest.
+    float seconds_ago;
+    // The winner's clip.
+    uint32_t clip;
+    // The sum of `sinew_world_search_costs`.
+    float cost;
+    // Whether the node is playing.
+    bool playing;
+    // Whether the winner is a mirror image.
+    bool mirrored;
+    // If not, what was playing has won, and plays on.
+    bool jumped;
+} SinewMatchStatus;
+
+// Where a character's root is to be at the end of a range, in the world. All zeros clear the target.
+typedef struct SinewWarpTarget {
+    // Read only with `moves`.
+    float position[3];
+    // A direction of any length. With none, the character turns as its clip does.
+    float facing[3];
+    // 1 to end at `position`, or 0 to travel as the clip does.
+    uint32_t moves;
+    // 1 to rise and fall as the clip does, whatever the height of `position`.
+    uint32_t ignores_height;
+} SinewWarpTarget;
 
 // One character's part in the flock.
 typedef struct SinewAgent {
@@ -1529,6 +1582,8 @@ typedef struct SinewStageTimes {
     double particles;
     // Spring bones, mass-spring systems and cloth.
     double dynamics;
+    // The controllers and the searches of motion matching.
+    double matching;
 } SinewStageTimes;
 
 // A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
@@ -2149,6 +2204,36 @@ SinewStatus sinew_world_query_ground(SinewWorld *world, const SinewExecutor *exe
 // Writes one foot of each character. `foot` is an index of `SINEW_NAME_FOOT`.
 SinewStatus sinew_world_feet(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t foot, SinewFootStatus *feet, size_t foot_size, SinewError *error);
+
+// Has each character's matching nodes follow a trajectory, in place of their controllers. `points` has `point_count`
+// for each character, from 2 to 8, at ascending times. Time passes along them, and past the last the trajectory goes
+// straight on. With a `point_count` of 0, the controllers take over again.
+SinewStatus sinew_world_set_trajectories(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const SinewTrajectoryPoint *points, size_t point_count, SinewError *error);
+
+// Writes one matching node of each character. `node` is an index of `SINEW_NAME_NODE`.
+SinewStatus sinew_world_match_statuses(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t node, SinewMatchStatus *statuses, size_t status_size, SinewError *error);
+
+// Writes what each feature of a matching node adds to the cost of its latest winner. A node has at most 32.
+SinewStatus sinew_world_search_costs(const SinewWorld *world, SinewCharacterId id, uint32_t node,
+        float *costs, size_t capacity, SinewError *error);
+
+// Gives the name of a matching node's feature, such as "LeftFoot velocity". Past the last feature it
+// fails with `SINEW_ERROR_OUT_OF_RANGE`.
+SinewStatus sinew_pack_feature_name(const SinewPack *pack, uint32_t node, uint32_t feature,
+        SinewString *name, SinewError *error);
+
+// Bends each character's root motion within every range with this id, so that it ends on the character's target. Set
+// it again whenever the target moves. It holds until it is cleared, or the character is teleported. `range` is from
+// `sinew_world_event_id`, and the crowd needs `max_warp_targets`.
+SinewStatus sinew_world_set_warp_targets(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t range, const SinewWarpTarget *targets, SinewError *error);
+
+// Gives the first time at which a clip's root is no further than `distance` from where it ends, along the ground, in
+// the pack's units. A stop that is played from then on covers that distance.
+SinewStatus sinew_clip_time_at_distance_left(const SinewPack *pack, uint32_t clip, double distance,
+        double *time, SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *agent`.
 SinewStatus sinew_agent_init(SinewAgent *agent, size_t size);

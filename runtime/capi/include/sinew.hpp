@@ -268,6 +268,18 @@ public:
         return out.fill(sinew_world_predict_root, world_, id, &seconds, 1, &out.value);
     }
 
+    // Matching and warping. `range` is an event's id.
+    Status set_trajectory(const SinewTrajectoryPoint *points, std::size_t count) const noexcept {
+        return call(sinew_world_set_trajectories, world_, &id, 1, points, count);
+    }
+    Result<SinewMatchStatus> match_status(NodeId node) const noexcept {
+        Result<SinewMatchStatus> out;
+        return out.fill(sinew_world_match_statuses, world_, &id, 1, node.index, &out.value, sizeof out.value);
+    }
+    Status set_warp_target(std::uint32_t range, const SinewWarpTarget &target) const noexcept {
+        return call(sinew_world_set_warp_targets, world_, &id, 1, range, &target);
+    }
+
     // Slots. `play` gives a ticket.
     Result<std::uint32_t> play(SlotId slot, const Play &how) const noexcept {
         Result<std::uint32_t> out;

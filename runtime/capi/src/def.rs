@@ -133,6 +133,10 @@ pub struct SinewCrowdDef {
     pub host_stages: bool,
     /// Unused.
     pub reserved_too: [u8; 3],
+    /// The most warp targets that one can have at once, up to 16. Default 0.
+    pub max_warp_targets: u32,
+    /// Unused.
+    pub reserved_as_well: u32,
 }
 
 impl Default for SinewCrowdDef {
@@ -168,6 +172,8 @@ impl Default for SinewCrowdDef {
             max_tracked: 0,
             host_stages: false,
             reserved_too: [0; 3],
+            max_warp_targets: 0,
+            reserved_as_well: 0,
         }
     }
 }
@@ -201,6 +207,7 @@ impl SinewCrowdDef {
         (def.dynamics, def.host_stages, def.max_tracked) =
             (self.dynamics, self.host_stages, self.max_tracked);
         (def.max_added_clips, def.max_overrides) = (self.max_added_clips, self.max_overrides);
+        def.max_warp_targets = self.max_warp_targets;
         def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
             SinewRootMotionMode::Off => RootMotionMode::Off,
             SinewRootMotionMode::Report => RootMotionMode::Report,

@@ -127,6 +127,8 @@ pub struct SinewFrameStats {
     pub dynamics_steps: u64,
     /// Simulations that blew up and were started afresh.
     pub dynamics_resets: u64,
+    /// Searches of motion matching.
+    pub searches: u64,
 }
 
 /// Gives the latest frame's counters.
@@ -152,6 +154,7 @@ pub unsafe extern "C" fn sinew_world_stats(
             particles_dropped: counts.particles_dropped,
             dynamics_steps: counts.dynamics_steps,
             dynamics_resets: counts.dynamics_resets,
+            searches: counts.searches,
         })
     })
 }

@@ -91,6 +91,10 @@ pub mod tracked;
 
 pub mod feet;
 
+pub mod matching;
+
+pub mod warps;
+
 pub mod flock;
 
 pub mod particles;

@@ -76,6 +76,8 @@ pub struct SinewStageTimes {
     pub particles: f64,
     /// Spring bones, mass-spring systems and cloth.
     pub dynamics: f64,
+    /// The controllers and the searches of motion matching.
+    pub matching: f64,
 }
 
 /// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
@@ -107,6 +109,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
             flock: taken.seconds(Stage::Flock),
             particles: taken.seconds(Stage::Particles),
             dynamics: taken.seconds(Stage::Dynamics),
+            matching: taken.seconds(Stage::Matching),
         })
     })
 }

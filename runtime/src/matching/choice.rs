@@ -19,7 +19,7 @@ const MEMORY: f32 = 0.7;
 /// The seconds before the end of a run at which it is left.
 const LAST_MOMENT: f32 = 0.03;
 /// Beside the `jump_cost`, a row must save this share of the playing one's cost.
-const LEAST_GAIN: f32 = 0.2;
+const LEAST_GAIN: f32 = 0.3;
 /// The most by which playback is sped up or slowed down.
 const MOST_RATE_CHANGE: f32 = 0.2;
 

@@ -13,7 +13,7 @@ use crate::planar::{Spring, Turn, angle_between, at_most, length, level, shortes
 const HOLD_HALF_LIFE: f32 = 0.1;
 const TURN_HALF_LIFE: f32 = 0.2;
 /// The pull is at most this share of the data's own step, so a character that stands doesn't drift.
-const MOST_PULL: f32 = 0.5;
+const MOST_PULL: f32 = 1.0;
 /// A character that walks may be turned by these radians for each length of its leash.
 const TURN_PER_LEASH: f32 = 0.2;
 /// A slower character is asked to go nowhere, and keeps its facing. In leashes a second.

@@ -80,7 +80,7 @@ pub struct PackMemory {
     pub clips: usize,
     /// Root motion, events, markers and foot contacts.
     pub motion: usize,
-    /// The animation graph, and the flock that drives it.
+    /// The animation graph with its matching databases, and the flock that drives it.
     pub graph: usize,
     /// Solvers, joint limits and feet.
     pub ik: usize,
@@ -103,7 +103,7 @@ impl PackMemory {
                 b"CLIP" | b"TIME" | b"RCLP" | b"RTGT" | b"RKEY" => &mut memory.clips,
                 b"PCLP" | b"PROW" | b"PKEY" => &mut memory.clips,
                 b"MOTN" | b"ROOT" | b"EVNT" | b"EVNM" | b"FOOT" => &mut memory.motion,
-                [b'G', ..] | b"FLOK" => &mut memory.graph,
+                [b'G', ..] | [b'M', b'M', ..] | b"FLOK" => &mut memory.graph,
                 [b'I', b'K', ..] => &mut memory.ik,
                 [b'D', b'Y', ..] | [b'P', b'T', ..] => &mut memory.dynamics,
                 b"MESH"

@@ -14,7 +14,7 @@ use sinew_runtime::{
     Agent, Attractor, Axis, Budget, CharacterId, ClipKind, CrowdDef, DeformOutput, Error, FootPlacement,
     FrameStats, Goal, GroundHit, HostPose, IkTarget, JointOverride, JointSpace, Layer, Lod, MatrixFormat,
     OutputKind, Pack, PackBuffer, PaletteFormat, Particle, ParticleCollider, Play, Playback, PoseBatch,
-    PosePoint, RootMotionMode, Skinning, Transform, World, WorldDef, Writes,
+    PosePoint, RootMotionMode, Skinning, TrajectoryPoint, Transform, WarpTarget, World, WorldDef, Writes,
 };
 
 macro_rules! stored {
@@ -34,6 +34,7 @@ stored! {
     VERTEX_CACHE = "../../../tests/frozen/0.1/flag.sinew";
     WITH_SLOT = "../../../tests/frozen/0.2/open.sinew";
     ADDED_CLIPS = "../../../tests/frozen/0.2/more.sinew";
+    MATCHING = "../../../tests/frozen/0.2/matched.sinew";
 }
 
 static LODS: LazyLock<[Lod; 2]> = LazyLock::new(|| {
@@ -48,6 +49,7 @@ const DETAILED: usize = 1;
 const RIDERS: usize = 2;
 const PROPS: usize = 4;
 const OPEN: usize = 7;
+const MATCHED: usize = 8;
 /// The crowds of the stored snapshot.
 pub const CROWDS_IN_RELEASE_0_1: usize = 7;
 /// The characters of a crowd that are deformed, if it has meshes.
@@ -64,6 +66,7 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
         CrowdDef::new(&MORPHS, capacity).retargeted_to(&RETARGETED_MORPHS),
         CrowdDef::new(&VERTEX_CACHE, capacity),
         CrowdDef::with_graph(&WITH_SLOT, capacity),
+        CrowdDef::with_graph(&MATCHING, capacity),
     ];
     for crowd in &mut crowds {
         (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
@@ -82,6 +85,8 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
     crowds[PROPS + 1].deform.output = DeformOutput::Palette(PaletteFormat::ScaledDualQuaternion);
     let open: &mut CrowdDef = &mut crowds[OPEN];
     (open.max_added_clips, open.max_overrides, open.host_stages, open.max_tracked) = (1, 1, true, capacity);
+    // Those that get no rays are only locked.
+    (crowds[MATCHED].max_warp_targets, crowds[MATCHED].max_grounded) = (1, capacity / 2);
     crowds
 }
 
@@ -142,6 +147,21 @@ fn reach_in(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> 
         world.set_overrides(id, point, &[lift][..usize::from(draw(index) < 0.4)])?;
     }
     world.set_tracked(id, draw(9) < 0.5)
+}
+
+/// What game code does to the crowd that matches motion.
+fn lead(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
+    let draw = |index: u32| noise(seed, 50 + index);
+    let here = Vec3::from(Affine3A::from(world.transform(id)?).translation);
+    let point = |seconds: f32| TrajectoryPoint {
+        seconds,
+        position: [here.x + seconds * draw(0), here.z + seconds * seconds * draw(1)],
+        facing: [0.0; 2],
+    };
+    world.set_trajectory(id, &[0.0, 0.5, 1.0].map(point)[..if draw(2) < 0.3 { 3 } else { 0 }])?;
+    let target = WarpTarget::at(here + Vec3::new(draw(3), 0.0, 2.0)).facing([draw(4), 0.0, 1.0]);
+    world.set_warp_target(id, world.event_id(MATCHED, "arrive")?, (draw(5) < 0.3).then_some(target))?;
+    if draw(5) < 0.2 { world.play(id, 0, &Play::new(1)).map(drop) } else { world.stop(id, 0, 0.2) }
 }
 
 /// Fills every crowd. Props ride on riders, which ride on the flock and on one another across chunks.
@@ -211,6 +231,9 @@ fn direct(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
     }
     if id.crowd() == OPEN {
         reach_in(world, id, seed)?;
+    }
+    if id.crowd() == MATCHED {
+        lead(world, id, seed)?;
     }
     if id.crowd() == DETAILED {
         let mut detail = world.detail(id)?;

@@ -101,7 +101,7 @@ impl Matching {
             leash: None,
             half_life: 0.27,
             turn_half_life: 0.27,
-            duration: 0.3,
+            duration: 0.25,
             jump_cost: 0.1,
         }
     }

@@ -126,7 +126,7 @@ pub fn state_name(graph: &Graph, (node, state): (usize, usize)) -> String {
 }
 
 /// Lends `body` a world with one character of `crowd`, and room for its model matrices. Nothing is simulated.
-fn with_character<R>(
+pub(crate) fn with_character<R>(
     mut crowd: CrowdDef,
     body: impl FnOnce(&mut World, CharacterId, &mut [Matrix3x4]) -> Result<R>,
 ) -> Result<R> {

@@ -8,6 +8,7 @@ mod flock;
 mod ground;
 mod scene;
 mod stages;
+mod steering;
 mod stick;
 mod targets;
 mod trace;
@@ -19,6 +20,7 @@ pub use flock::set_out_flock;
 pub use scene::{FRAME_SECONDS, Scene, with_scene};
 use sinew_runtime::{Backend, OutputDef, Pack, PackBuffer, WorldDef, WorldMemory};
 pub use stages::Stages;
+pub use steering::Steering;
 pub(crate) use stick::Stick;
 pub use trace::trace;
 
@@ -53,6 +55,8 @@ pub struct ProfileOptions {
     pub skeletons: u32,
     /// As [`WorldDef::key_cache_size`].
     pub key_cache_size: u32,
+    /// As [`CrowdDef::max_warp_targets`](sinew_runtime::CrowdDef::max_warp_targets). None is set.
+    pub warp_targets: u32,
     /// What is written.
     pub output: OutputDef<'static>,
     /// The instruction set.
@@ -72,6 +76,7 @@ impl Default for ProfileOptions {
             clips: Vec::new(),
             bodies: Vec::new(),
             skeletons: 1,
+            warp_targets: 0,
             key_cache_size: WorldDef::AUTOMATIC,
             output: OutputDef::default(),
             backend: Backend::detect(),

@@ -105,9 +105,13 @@ fn crowd_of<'a>(pack: &'a Pack<'a>, capacity: u32, options: &ProfileOptions) -> 
     crowd.max_layers = options.clips.len().max(1) as u32;
     if pack.graph().is_some() && options.clips.is_empty() {
         crowd = CrowdDef::with_graph(pack, capacity);
+        if options.warp_targets > 0 {
+            crowd.root_motion = RootMotionMode::Apply;
+        }
         if pack.has_flock() {
             (crowd.flock, crowd.root_motion) = (true, RootMotionMode::Apply);
         }
+        crowd.max_warp_targets = options.warp_targets;
     }
     (crowd.output, crowd.detail, crowd.max_events) = (options.output, options.budget.is_some(), 0);
     crowd

@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
+use glam::{DVec2, Vec2};
 use sinew_formats::records::Operator;
-use sinew_runtime::{CharacterId, Graph, World};
+use sinew_runtime::{CharacterId, Graph, ParameterKind, World};
 
 use super::Random;
 use crate::Result;
@@ -28,7 +29,7 @@ impl Stick {
         let fastest: f32 = graph
             .parameters()
             .nth(parameters[0])
-            .filter(|it| it.kind == sinew_runtime::ParameterKind::Float)?
+            .filter(|it| it.kind == ParameterKind::Float)?
             .range[1];
         terms
             .iter()
@@ -40,13 +41,14 @@ impl Stick {
         self.parameters.contains(&parameter)
     }
 
-    /// To any heading, at one of the paces.
-    pub fn push(&self, world: &mut World, id: CharacterId, random: &mut Random) -> Result<()> {
+    /// To any heading, at one of the paces. Returns the velocity.
+    pub fn push(&self, world: &mut World, id: CharacterId, random: &mut Random) -> Result<Vec2> {
         let speed: f64 = self.fastest * PACES[(random.between(0.0, 3.0) as usize).min(2)];
         let (sine, cosine) = libm::sincos(random.between(0.0, TAU));
-        for (parameter, part) in self.parameters.into_iter().zip([sine, cosine]) {
-            world.set_parameter(id, parameter, (speed * part) as f32)?;
+        let velocity: Vec2 = (DVec2::new(sine, cosine) * speed).as_vec2();
+        for (parameter, part) in self.parameters.into_iter().zip(velocity.to_array()) {
+            world.set_parameter(id, parameter, part)?;
         }
-        Ok(())
+        Ok(velocity)
     }
 }

@@ -19,6 +19,9 @@ const SLACK: f32 = 0.015;
 const AT_REST: f32 = 0.03;
 /// The furthest that a sole is lifted out of the floor of its clips, as a share of the `max_rise`.
 const MOST_DEPTH: f32 = 0.05;
+/// Moving toes are kept as high as they travel in these seconds, up to this share of the `max_rise`.
+const SECONDS_OF_CLEARANCE: f32 = 0.02;
+const CLEARANCE: f32 = 0.025;
 /// The seconds that a step takes.
 pub(super) const STEP_TIME: f32 = 0.25;
 
@@ -86,7 +89,7 @@ impl<L: Lanes> Feet<'_, L> {
             // The host may ask for rays in the next frame.
             let to_world = self.placement.inverse()[1];
             let mut ground = Ground::from([L::zero(); 8]);
-            ground.level = to_world.point(Vec3 { y: floor, ..sole.pivot });
+            ground.level = to_world.point(Vec3 { y: floor, ..sole.pivot + shift });
             (swing.tip, swing.velocity, lock.blocked) =
                 (to_world.point(sole.tip + shift), L::zero(), L::zero());
             self.store(lock_row, lock.into());
@@ -94,6 +97,22 @@ impl<L: Lanes> Feet<'_, L> {
             self.store(swing_row, swing.into());
             [sole.ankle.column(3) + shift, sole.ankle.column(0), sole.ankle.column(1)]
         })
+    }
+
+    /// Where the pivot was left in the last frame.
+    #[inline(always)]
+    pub(super) fn last_pivot(&mut self, index: usize) -> Vec3<L> {
+        let ground = Ground::from(self.load(rows_of(index)[2]));
+        self.placement.in_model(ground.level)
+    }
+
+    /// How far toes that `travel` at some speed must be lifted so as not to scuff the floor, which an inertialized
+    /// swing often would. They are `raised` this far above their animated height already.
+    #[inline(always)]
+    pub(super) fn clearance(&self, sole: &Sole<L>, travel: Vec3<L>, raised: L) -> L {
+        let (most, ball) = (L::splat(CLEARANCE * self.record.max_rise), sole.heel.y.lerp(sole.tip.y, L::splat(0.7)));
+        let wanted = (flat(travel.x, travel.z).length() * L::splat(SECONDS_OF_CLEARANCE)).min(most);
+        (wanted - (sole.tip.y.min(ball) + raised - L::splat(self.record.floor))).clamp(L::zero(), wanted)
     }
 
     /// Where an end of the sole has run into a step, moves the `pivot` back so that the end stays where it last

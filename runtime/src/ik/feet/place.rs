@@ -83,12 +83,14 @@ struct Legs<'l, L> {
 }
 
 impl<L: Lanes> Feet<'_, L> {
-    /// With no `hits` there was no first phase, and the feet are only locked, on the floor of their clips.
+    /// With no `hits` there was no first phase, and the feet are only locked, on the floor of their clips. Matched
+    /// motion `lifts_toes`.
     #[inline(always)]
     pub(crate) fn place(
         &mut self,
         poses: &mut Poses<L>,
         hits: Option<&[GroundHit]>,
+        lifts_toes: bool,
         mut scratch: Scratch,
     ) -> Option<()> {
         let motion = if hits.is_none() { Some(self.begin()) } else { None };
@@ -107,10 +109,17 @@ impl<L: Lanes> Feet<'_, L> {
         for (index, foot) in feet.iter().enumerate() {
             (legs.hips[index], legs.spans[index]) = legs::measure(self.ik, foot, poses)?;
             let sole = self.sole(foot, poses)?;
+            let before = if lifts_toes { Some(self.last_pivot(index)) } else { None };
             (legs.ankles[index], legs.rises[index]) = match &motion {
                 Some(motion) => (self.lock_on_level(index, &sole, motion), L::zero()),
                 None => self.find_footing(index, foot, &sole, hits?, &step),
             };
+            if let Some(before) = before {
+                let (ankle, moves) = (&mut legs.ankles[index][0], step.settled & L::zero().less(step.seconds));
+                let shift = *ankle - sole.ankle.column(3);
+                let travel = Vec3::select(moves, (sole.pivot + shift - before).scaled(L::one() / step.seconds), Vec3::zero());
+                ankle.y = self.clearance(&sole, travel, shift.y - legs.rises[index]).mul_add(weight * lock, ankle.y);
+            }
             sum = sum + legs.ankles[index][0].dot(legs.ankles[index][1]);
         }
         // A transform that flattens the character leaves it as animated.

@@ -16,6 +16,8 @@ const VELOCITY_SPAN: f64 = 1.0 / 30.0;
 /// Shorter contacts, and shorter gaps between two, are noise. In seconds.
 const SHORTEST_CONTACT: f64 = 0.04;
 const SHORTEST_GAP: f64 = 0.08;
+/// A toe skims the floor in its swing, so it must be this many times as low and as slow as an ankle.
+const TOE_STRICTNESS: f64 = 1.5;
 
 /// When a foot counts as planted. What isn't given follows from the leg's length and the clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +26,8 @@ pub struct ContactOptions {
     pub height: Option<f64>,
     /// How fast it may move over the ground, a second.
     pub speed: Option<f64>,
+    /// Whether it also counts as planted while only its toes are.
+    pub toes: bool,
 }
 
 /// The topmost joints whose names say that they are feet.
@@ -35,6 +39,13 @@ pub fn find_feet(skeleton: &Skeleton) -> Vec<usize> {
     joints.filter(|&joint| !skeleton.chain(joint).skip(1).any(|it| is_foot(it) || is_handle(it))).collect()
 }
 
+/// The child of `ankle` that is furthest forward at rest.
+pub fn toe_of(skeleton: &Skeleton, ankle: usize) -> Option<usize> {
+    let model: Vec<glam::DAffine3> = skeleton.rest_model();
+    let children = skeleton.subtree(ankle).filter(|&child| skeleton.joints[child].parent == Some(ankle));
+    children.max_by(|&a, &b| model[a].translation.z.total_cmp(&model[b].translation.z))
+}
+
 /// The times at which each of `feet` is planted, with Y up. In a loop a contact may span the seam.
 pub fn find_contacts(
     skeleton: &Skeleton,
@@ -43,11 +54,18 @@ pub fn find_contacts(
     options: &ContactOptions,
 ) -> Vec<Contact> {
     let times: Vec<f64> = sample_times(0.0, clip.duration);
-    let feet: Vec<Foot> = feet.iter().map(|&joint| Foot::new(skeleton, clip, joint, feet, &times)).collect();
+    let follow = |joint: usize| Foot::new(skeleton, clip, joint, feet, &times);
+    let feet: Vec<Foot> = feet.iter().copied().map(follow).collect();
     let lowest: Vec<DVec3> = feet.iter().flat_map(Foot::velocities_when_lowest).collect();
     let [x, z] = [0, 2].map(|axis| quantile(lowest.iter().map(|velocity| velocity[axis]), 0.5));
     let contacts = |foot: &Foot| {
-        let spans = intervals(&times, &foot.lift(DVec3::new(x, 0.0, z), options), clip);
+        let ground = DVec3::new(x, 0.0, z);
+        let mut lift: Vec<f64> = foot.lift(ground, options);
+        if let Some(toe) = toe_of(skeleton, foot.joint).filter(|_| options.toes) {
+            let of_toe: Vec<f64> = follow(toe).lift(ground, options);
+            lift.iter_mut().zip(of_toe).for_each(|(lift, of_toe)| *lift = lift.min(TOE_STRICTNESS * of_toe));
+        }
+        let spans = intervals(&times, &lift, clip);
         Vec::from_iter(spans.into_iter().map(|[start, end]| Contact { joint: foot.joint, start, end }))
     };
     feet.iter().flat_map(contacts).collect()

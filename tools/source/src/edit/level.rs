@@ -40,16 +40,11 @@ pub fn level_floor(skeleton: &Skeleton, feet: &[usize], clip: &mut Clip) {
         floor = vec![floor.iter().sum::<f64>() / floor.len() as f64; floor.len()];
     }
     let floor = Track::linear(times, floor);
-    let keys: Vec<f64> = even_times(clip.duration, clip.frame_rate().unwrap_or(60.0).min(240.0));
+    let carries_feet: bool = feet.iter().all(|foot| skeleton.subtree(hips).contains(foot));
+    let keys: Vec<f64> = Some(clip.densest_keys().to_vec()).filter(|keys| keys.len() > 1).unwrap_or_else(|| vec![0.0]);
     for mover in movers(skeleton, clip, Some(hips)) {
-        // A root on the floor stays there.
-        let joint: usize = if feet.iter().all(|foot| skeleton.subtree(hips).contains(foot))
-            && skeleton.subtree(mover).contains(&hips)
-        {
-            hips
-        } else {
-            mover
-        };
+        // A root that lies on the floor stays there.
+        let joint: usize = if carries_feet && skeleton.subtree(mover).contains(&hips) { hips } else { mover };
         raise(skeleton, clip, joint, keys.clone(), |time| -floor.sample(time));
     }
 }

@@ -84,13 +84,14 @@ fn contacts(scope: &Scope, value: &Value, clock: &Clock, clip: &Clip) -> Result<
     match value.kind() {
         Kind::Bool(_) => find(scope, value, clip),
         Kind::Table(_) => {
-            let table: Table = value.table(&["feet", "height", "speed"])?;
+            let table: Table = value.table(&["feet", "height", "speed", "toes"])?;
             let feet: Option<Vec<usize>> = table.read("feet", |names| names.joints(scope.skeleton))?;
             let (height, speed) =
                 (table.read("height", Value::positive)?, table.read("speed", Value::positive)?);
             let feet: &[usize] =
                 feet.as_deref().filter(|it| !it.is_empty()).map_or_else(|| scope.feet(value), Ok)?;
-            Ok(edit::find_contacts(scope.skeleton, clip, feet, &ContactOptions { height, speed }))
+            let toes: bool = table.read("toes", Value::bool)?.unwrap_or(false);
+            Ok(edit::find_contacts(scope.skeleton, clip, feet, &ContactOptions { height, speed, toes }))
         }
         Kind::List(items) => by_hand(scope, items, clock, clip),
         _ => Err(value.expected("true, a table of limits or a list of contacts")),

@@ -1,7 +1,7 @@
 //! `[feet]`.
 
 use super::{LIMB, in_order, limb, set};
-use crate::Result;
+use crate::{Result, edit};
 use crate::rig::{Kind, Rig, Table, Value};
 use crate::source::Skeleton;
 use crate::source::ik::{Feet, Leg};
@@ -96,9 +96,6 @@ fn leg_above(ankle: usize, skeleton: &Skeleton) -> Option<Leg> {
         ["twist", "roll"].iter().any(|word| skeleton.joints[joint].name.to_lowercase().contains(word))
     };
     let mut above = skeleton.chain(ankle).skip(1).filter(|&joint| !twists(joint));
-    let (knee, hip, model) = (above.next()?, above.next()?, skeleton.rest_model());
-    let children = skeleton.subtree(ankle).filter(|&child| skeleton.joints[child].parent == Some(ankle));
-    let toe: Option<usize> =
-        children.max_by(|&a, &b| model[a].translation.z.total_cmp(&model[b].translation.z));
-    Some(Leg::new([hip, knee, ankle], toe))
+    let (knee, hip) = (above.next()?, above.next()?);
+    Some(Leg::new([hip, knee, ankle], edit::toe_of(skeleton, ankle)))
 }

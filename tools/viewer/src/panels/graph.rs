@@ -4,7 +4,7 @@ use eframe::egui::{Button, Slider, SliderClamping, Ui};
 use sinew_runtime::{Graph, Pack, Parameter, ParameterKind};
 use sinew_tools::Result;
 
-use super::{bar, heading, slots, space};
+use super::{bar, heading, matching, slots, space};
 use crate::play::GraphPlayer;
 use crate::theme;
 
@@ -25,7 +25,8 @@ pub(super) fn show(ui: &mut Ui, player: &mut GraphPlayer) -> Result<()> {
     }
     states(ui, graph, player)?;
     slots::show(ui, asset.pack(), graph, player)?;
-    weights(ui, asset.pack(), player)
+    weights(ui, asset.pack(), player)?;
+    matching::show(ui, asset.pack(), graph, player)
 }
 
 pub(super) fn node_name(graph: &Graph, node: usize) -> String {

@@ -3,6 +3,7 @@
 mod clips;
 mod crowd;
 mod graph;
+mod matching;
 mod plot;
 mod slots;
 mod space;

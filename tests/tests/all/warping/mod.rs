@@ -1,0 +1,5 @@
+//! Warped roots, strides and stops.
+
+mod gaits;
+mod stops;
+mod targets;
