@@ -25,9 +25,11 @@ impl Plain {
     fn new(database: &Database) -> Self {
         let dimensions: usize = database.dimensions.len();
         let slots = database.groups.iter().filter(|group| group.first_box != u32::MAX);
-        let slots = slots.flat_map(|group| group.first_leaf as usize * 2..(group.first_leaf + group.leaves) as usize * 2);
+        let slots = slots
+            .flat_map(|group| group.first_leaf as usize * 2..(group.first_leaf + group.leaves) as usize * 2);
         let block = |block: usize| {
-            let rows: [Vec<u8>; LANES] = std::array::from_fn(|lane| database.components(LANES * block + lane).collect());
+            let rows: [Vec<u8>; LANES] =
+                std::array::from_fn(|lane| database.components(LANES * block + lane).collect());
             (0..dimensions).map(move |at| Row(rows.each_ref().map(|row| row[at].into())))
         };
         let once: Vec<Row> = slots.flat_map(block).collect();
@@ -79,7 +81,11 @@ fn searches(pack: &Pack, queries: &[Query]) {
 }
 
 /// The median nanoseconds for each character, of both scenes.
-fn frames(packs: [&Pack; 2], warp_targets: u32, prepare: impl Fn(&mut Scene) -> Result<()>) -> Result<[f64; 2]> {
+fn frames(
+    packs: [&Pack; 2],
+    warp_targets: u32,
+    prepare: impl Fn(&mut Scene) -> Result<()>,
+) -> Result<[f64; 2]> {
     let mut options = ProfileOptions::default();
     (options.characters, options.warp_targets) = (CHARACTERS, warp_targets);
     with_scene(packs[0], &options, |first| {
@@ -88,9 +94,9 @@ fn frames(packs: [&Pack; 2], warp_targets: u32, prepare: impl Fn(&mut Scene) -> 
             // In short runs, so that each has the caches to itself as a game's would.
             for round in 0..2 * ROUNDS {
                 let side: usize = round / 8 % 2;
-                let scene: &mut Scene = if side == 0 { &mut *first } else { &mut *second };
-                prepare(scene)?;
-                times[side].push(scene.timed_frame()? * 1e9 / f64::from(CHARACTERS));
+                let time = |scene: &mut Scene| prepare(scene).and_then(|()| scene.timed_frame());
+                times[side]
+                    .push(if side == 0 { time(first) } else { time(second) }? * 1e9 / f64::from(CHARACTERS));
             }
             Ok(times.map(median))
         })
@@ -111,34 +117,62 @@ fn warps() -> Result<()> {
     let (walk, slot) = ("clip = 'walks'\nplayback = 'loop'", "slot = 'action'\nbase = 'walks'");
     let gaits = [bake(walk)?, bake(&format!("{walk}\nstride = 'amount'\ndirection = '200 * (amount - 1)'"))?];
     let [plain, warped] = frames(gaits.each_ref().map(open).each_ref(), 0, |_| Ok(()))?;
-    println!("stride and direction, with placed feet: {warped:.0} ns against {plain:.0}; {:.2} times", warped / plain);
+    println!(
+        "stride and direction, with placed feet: {warped:.0} ns against {plain:.0}; {:.2} times",
+        warped / plain
+    );
 
     let slots = [bake(slot)?, bake(&format!("{slot}\nname = 'warped'"))?];
     let [plain, warped] = frames(slots.each_ref().map(open).each_ref(), 1, |scene| {
-        let (range, is_warped) = (scene.world.event_id(0, "all")?, scene.world.source(0)?.graph().and_then(|it| it.find_node("warped")).is_some());
+        let (range, is_warped) = (
+            scene.world.event_id(0, "all")?,
+            scene.world.source(0)?.graph().and_then(|it| it.find_node("warped")).is_some(),
+        );
         for &id in &scene.characters {
             if scene.world.slot(id, 0)?.is_none_or(|slot| slot.time > 2.5) {
                 scene.world.play(id, 0, &Play::new(1))?;
             }
-            scene.world.set_warp_target(id, range, is_warped.then(|| WarpTarget::at([1.0, 0.0, 3.0]).facing([1.0, 0.0, 0.0])))?;
+            scene.world.set_warp_target(
+                id,
+                range,
+                is_warped.then(|| WarpTarget::at([1.0, 0.0, 3.0]).facing([1.0, 0.0, 0.0])),
+            )?;
         }
         Ok(())
     })?;
-    println!("a slot's clip warped onto a target: {warped:.0} ns against {plain:.0}; {:.2} times", warped / plain);
+    println!(
+        "a slot's clip warped onto a target: {warped:.0} ns against {plain:.0}; {:.2} times",
+        warped / plain
+    );
     Ok(())
 }
 
 fn main() -> Result<()> {
     let stand_in: String = builtin::MATCHING_RIG.split("[flock]").take(1).collect();
-    let bytes = [if corpus_data().is_some() { include_str!("../scenes/matching.toml") } else { &stand_in }, include_str!("../scenes/locomotion.toml")];
+    let bytes = [
+        if corpus_data().is_some() { include_str!("../scenes/matching.toml") } else { &stand_in },
+        include_str!("../scenes/locomotion.toml"),
+    ];
     let bytes: [PackBuffer; 2] = [bake_scene(bytes[0])?, bake_scene(bytes[1])?];
     let [matching, locomotion] = bytes.each_ref().map(open);
 
     let steering = Steering::measure(CrowdDef::with_graph(&matching, 1), 120.0, 1)?;
-    println!("a planted toe: {:.1} cm/s; a low one: {:.1} cm/s", 100.0 * steering.planted_toe_speed, 100.0 * steering.low_toe_speed);
-    println!("from the controller: {:.1} cm; to 75% of a change: {:.2} s; {:.1} jumps a second", 100.0 * steering.distance, steering.response, steering.jumps);
+    println!(
+        "a planted toe: {:.1} cm/s; a low one: {:.1} cm/s",
+        100.0 * steering.planted_toe_speed,
+        100.0 * steering.low_toe_speed
+    );
+    println!(
+        "from the controller: {:.1} cm; to 75% of a change: {:.2} s; {:.1} jumps a second",
+        100.0 * steering.distance,
+        steering.response,
+        steering.jumps
+    );
     searches(&matching, &steering.queries);
     let [matched, blended] = frames([&matching, &locomotion], 0, |_| Ok(()))?;
-    println!("a frame of {CHARACTERS}: {matched:.0} ns each; locomotion {blended:.0} ns; {:.2} times", matched / blended);
+    println!(
+        "a frame of {CHARACTERS}: {matched:.0} ns each; locomotion {blended:.0} ns; {:.2} times",
+        matched / blended
+    );
     warps()
 }

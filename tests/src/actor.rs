@@ -7,7 +7,10 @@ use sinew_tools::rig::{self, RigOptions};
 /// Bakes a rig file that has these tables, and `[feet]`.
 pub fn try_bake_actor(tables: &str) -> sinew_tools::Result<sinew_tools::bake::Baked> {
     let top = "sources = 'builtin:actor'\nmeshes = false\noptimize = 'speed'\ntolerance = 0.001";
-    let rig = rig::parse(&format!("{top}\nskeleton.keep = ['*ToeBase', 'Head']\n[feet]\n{tables}"), &RigOptions::default())?;
+    let rig = rig::parse(
+        &format!("{top}\nskeleton.keep = ['*ToeBase', 'Head']\n[feet]\n{tables}"),
+        &RigOptions::default(),
+    )?;
     bake(&rig.character, &rig.options)
 }
 

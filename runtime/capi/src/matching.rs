@@ -81,7 +81,9 @@ pub unsafe extern "C" fn sinew_world_match_statuses(
     error: *mut SinewError,
 ) -> SinewStatus {
     get_each_sized(world, (ids, count), (statuses, status_size, "statuses"), error, |world, id| {
-        let Some(status) = world.match_status(id, node as usize)? else { return Ok(SinewMatchStatus::default()) };
+        let Some(status) = world.match_status(id, node as usize)? else {
+            return Ok(SinewMatchStatus::default());
+        };
         let searched = status.search.map(|search| SinewMatchStatus {
             time: search.time,
             search_number: search.number,
@@ -93,7 +95,12 @@ pub unsafe extern "C" fn sinew_world_match_statuses(
             ..SinewMatchStatus::default()
         });
         let (controller_translation, controller_yaw) = (status.controller.translation, status.controller.yaw);
-        Ok(SinewMatchStatus { controller_translation, controller_yaw, playing: true, ..searched.unwrap_or_default() })
+        Ok(SinewMatchStatus {
+            controller_translation,
+            controller_yaw,
+            playing: true,
+            ..searched.unwrap_or_default()
+        })
     })
 }
 
@@ -107,7 +114,9 @@ pub unsafe extern "C" fn sinew_world_search_costs(
     capacity: usize,
     error: *mut SinewError,
 ) -> SinewStatus {
-    SinewWorld::read(world, error, |world| Ok(world.search_costs(id.into(), node as usize, items_mut(costs, capacity, "costs")?)?))
+    SinewWorld::read(world, error, |world| {
+        Ok(world.search_costs(id.into(), node as usize, items_mut(costs, capacity, "costs")?)?)
+    })
 }
 
 /// Gives the name of a matching node's feature, such as "LeftFoot velocity". Past the last feature it
@@ -121,7 +130,8 @@ pub unsafe extern "C" fn sinew_pack_feature_name(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
-        let mut names = pack.graph().ok_or(Error::Invalid("the pack has no graph"))?.feature_names(node as usize);
+        let mut names =
+            pack.graph().ok_or(Error::Invalid("the pack has no graph"))?.feature_names(node as usize);
         let (index, count) = (feature as usize, names.len());
         let found = names.nth(index).ok_or(Error::OutOfRange { what: "feature", index, count })?;
         Out::new(name, "name")?.set(found.into())

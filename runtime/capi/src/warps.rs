@@ -53,5 +53,7 @@ pub unsafe extern "C" fn sinew_clip_time_at_distance_left(
     time: *mut f64,
     error: *mut SinewError,
 ) -> SinewStatus {
-    SinewPack::with(pack, error, |pack| Out::new(time, "time")?.set(clip_at(pack, clip)?.motion().time_at_distance_left(distance)))
+    SinewPack::with(pack, error, |pack| {
+        Out::new(time, "time")?.set(clip_at(pack, clip)?.motion().time_at_distance_left(distance))
+    })
 }

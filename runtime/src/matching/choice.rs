@@ -2,14 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
-use sinew_formats::records::matching::{
-    Database, FeatureKind, LEAF_ROWS, MAX_TRAJECTORY_TIMES, MatcherRecord,
-};
+use sinew_formats::records::matching::{Database, FeatureKind, LEAF_ROWS, MatcherRecord};
 use sinew_lanes::{Backend, Lanes, Portable, dispatch};
 
-use super::query::{RowId, layout, position_at, set_trajectory};
+use super::Query;
+use super::query::{RowId, Wanted, layout, position_at};
 use super::search::{Filter, Hit, MOST_AVOIDED, Stretch, search};
-use super::{Place, Query};
+use crate::planar::length;
 
 /// No jump goes this few seconds back or ahead in what is playing, which would stutter.
 const NEAR: [f32; 2] = [0.5, 0.2];
@@ -20,6 +19,8 @@ const MEMORY: f32 = 0.7;
 const LAST_MOMENT: f32 = 0.03;
 /// Beside the `jump_cost`, a row must save this share of the playing one's cost.
 const LEAST_GAIN: f32 = 0.3;
+/// That isn't asked while the root is dragged by more than these leashes a second, for all rows may be far off then.
+const DRAGGED: f32 = 2.0;
 /// The most by which playback is sped up or slowed down.
 const MOST_RATE_CHANGE: f32 = 0.2;
 
@@ -55,8 +56,7 @@ pub(crate) struct LastSearch {
     /// The row that was playing and the one that won, each doubled, plus 1 if it is mirrored.
     pub(crate) playing: u32,
     pub(crate) winner: u32,
-    /// The trajectory that was looked for.
-    pub(crate) wanted: [Place; MAX_TRAJECTORY_TIMES],
+    pub(crate) wanted: Wanted,
 }
 
 impl Choice {
@@ -109,12 +109,14 @@ impl Choice {
             (last.count.wrapping_add(1), 0.0, playing.0, playing.0);
         let mut own = playing.features::<L>(database)?;
         let mut features = own;
-        set_trajectory(database, &last.wanted, &mut features)?;
+        last.wanted.put_among(database, &mut features)?;
         let query = Query::new::<L>(database, &features)?;
 
         let filter = if filter.is_possible(database) { filter } else { Filter::ANY };
         let jump_cost = record.jump_cost / (database.record.step * database.record.step);
-        let worth = query.cost_of(database, playing)? as f32 * (1.0 - LEAST_GAIN) - jump_cost;
+        let is_dragged = length(last.wanted.drag.into()) > DRAGGED * record.leash;
+        let least_gain = if is_dragged { 0.0 } else { LEAST_GAIN };
+        let worth = query.cost_of(database, playing)? as f32 * (1.0 - least_gain) - jump_cost;
         let bound = if must_leave { Hit::NO_BOUND } else { worth as i32 };
         // A database may be so small that all of it is avoided.
         let tries = [Filter { avoided: self.avoided(database, playing)?, ..filter }, filter];
@@ -135,7 +137,7 @@ impl Choice {
         let nearest = layout(database).filter(|it| it.0 == FeatureKind::PathPosition).min_by_key(|it| it.1);
         let rate = nearest.and_then(|(_, time, first)| {
             let (wanted, captured) =
-                (Vec2::from(last.wanted.get(time)?.position), position_at(database, &own, first)?);
+                (Vec2::from(last.wanted.places.get(time)?.position), position_at(database, &own, first)?);
             // A row that hardly travels plays as it is.
             let slack = record.leash * record.leash;
             Some((wanted.dot(captured) + slack) / (captured.length_squared() + slack))
@@ -167,7 +169,7 @@ impl Choice {
 impl LastSearch {
     pub(crate) fn query(&self, database: &Database) -> Option<Query> {
         let mut features = RowId(self.playing).features::<Portable>(database)?;
-        set_trajectory(database, &self.wanted, &mut features)?;
+        self.wanted.put_among(database, &mut features)?;
         Query::new::<Portable>(database, &features)
     }
 
@@ -177,7 +179,7 @@ impl LastSearch {
             RowId(self.playing).features::<Portable>(database)?,
             RowId(self.winner).features::<Portable>(database)?,
         ];
-        set_trajectory(database, &self.wanted, &mut wanted)?;
+        self.wanted.put_among(database, &mut wanted)?;
         let step = database.record.step;
         Some(layout(database).map(move |(kind, _, first)| {
             let differences = wanted.iter().zip(found).skip(first).take(kind.dimensions());

@@ -16,6 +16,10 @@ const TURN_HALF_LIFE: f32 = 0.2;
 const MOST_PULL: f32 = 1.0;
 /// A character that walks may be turned by these radians for each length of its leash.
 const TURN_PER_LEASH: f32 = 0.2;
+/// And one that the leash drags by these, for its data may have no turns at all.
+const TURN_PER_DRAG: f32 = 2.0;
+/// A search takes the drag for this many times what it is, to outweigh the poses of clips that have no starts or stops.
+const URGENCY: f32 = 3.0;
 /// A slower character is asked to go nowhere, and keeps its facing. In leashes a second.
 const AT_REST: f32 = 0.05;
 /// How fast the controller goes over to the root while something else moves that, a second.
@@ -38,6 +42,8 @@ pub(crate) struct Controller {
     spin: f32,
     wanted_velocity: [f32; 2],
     wanted_yaw: f32,
+    /// The velocity by which it strains at the leash.
+    pub(super) drag: [f32; 2],
 }
 
 impl Controller {
@@ -86,14 +92,13 @@ impl Controller {
     ) {
         let (travel, turn) = (level(step.translation), step.yaw as f32);
         let (mut gap, angle) = (Vec2::from(self.place.position) - travel, shortest(self.place.yaw - turn));
-        let (pull, twist) = match Follow::from_code(record.follows).unwrap_or_default() {
+        let slack = at_most(gap, record.leash);
+        let (pull, twist, drag) = match Follow::from_code(record.follows).unwrap_or_default() {
             Follow::Held => held(record.leash, (gap, angle), (length(travel), turn), seconds),
-            Follow::Controller => (gap, angle),
-            Follow::Data => {
-                gap = at_most(gap, record.leash);
-                (Vec2::ZERO, 0.0)
-            }
+            Follow::Controller => (gap, angle, gap),
+            Follow::Data => (Vec2::ZERO, 0.0, core::mem::replace(&mut gap, slack) - slack),
         };
+        self.drag = (drag * (URGENCY * weight / seconds)).into();
         let (pull, twist) = (pull * weight, twist * weight);
         if !(pull.x + pull.y + twist).is_finite() {
             return *self = Self::zeroed();
@@ -111,10 +116,10 @@ impl Controller {
             );
         }
         let back = Turn::by(-turn - twist);
-        for vector in [&mut self.place.position, &mut self.velocity, &mut self.acceleration] {
+        for vector in [&mut self.place.position, &mut self.velocity, &mut self.acceleration, &mut self.drag] {
             *vector = back.of(Vec2::from(*vector)).into();
         }
-        if !bytemuck::cast::<_, [f32; 11]>(*self).iter().sum::<f32>().is_finite() {
+        if !bytemuck::cast::<_, [f32; 13]>(*self).iter().sum::<f32>().is_finite() {
             *self = Self::zeroed();
         }
     }
@@ -127,12 +132,21 @@ impl Controller {
     }
 }
 
-/// What is added to a step and to a turn of the data, which leave a gap and an angle to the controller.
+/// What is added to a step and to a turn of the data, which leave a gap and an angle to the controller. Last comes the
+/// part of the first that a slack leash doesn't account for.
 #[inline]
-fn held(leash: f32, (gap, angle): (Vec2, f32), (travel, turn): (f32, f32), seconds: f32) -> (Vec2, f32) {
+fn held(
+    leash: f32,
+    (gap, angle): (Vec2, f32),
+    (travel, turn): (f32, f32),
+    seconds: f32,
+) -> (Vec2, f32, Vec2) {
     let share = |half_life: f32| seconds / (seconds + half_life / LN_2);
     let pull = at_most(gap * share(HOLD_HALF_LIFE), MOST_PULL * travel);
-    let most_twist = MOST_PULL * turn.abs() + TURN_PER_LEASH * travel / leash.max(1e-6);
+    let forced = (gap - pull) - at_most(gap - pull, leash);
+    let drag = forced + pull - at_most(pull, 0.4 * leash * share(HOLD_HALF_LIFE));
+    let most_twist =
+        MOST_PULL * turn.abs() + (TURN_PER_LEASH * travel + TURN_PER_DRAG * length(forced)) / leash.max(1e-6);
     let twist = (angle * share(TURN_HALF_LIFE)).min(most_twist).max(-most_twist);
-    (gap - at_most(gap - pull, leash), angle - (angle - twist).clamp(-FRAC_PI_2, FRAC_PI_2))
+    (pull + forced, angle - (angle - twist).clamp(-FRAC_PI_2, FRAC_PI_2), drag)
 }

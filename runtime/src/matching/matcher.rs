@@ -117,7 +117,7 @@ impl Matcher {
     /// Notes the wanted trajectory, as the clips see it.
     fn foresee(&mut self, record: &MatcherRecord, database: &Database, frame: &RootFrame) {
         let (forward, mut yaw) = (Vec2::from(database.record.forward), self.controller.place.yaw);
-        for (wanted, time) in self.last.wanted.iter_mut().zip(database.times()) {
+        for (wanted, time) in self.last.wanted.places.iter_mut().zip(database.times()) {
             let seconds = time / self.speed.max(0.1);
             let place = match self.path.is_set() {
                 true => self.path.at(frame, seconds, forward, yaw).0,
@@ -125,6 +125,8 @@ impl Matcher {
             };
             (*wanted, yaw) = (place.mirrored(self.mirror_above), place.yaw);
         }
+        self.last.wanted.drag =
+            Place { position: self.controller.drag, yaw: 0.0 }.mirrored(self.mirror_above).position;
     }
 
     /// Follows an advance of `seconds` in which the node had this `weight` of the root's `step`.

@@ -2,10 +2,13 @@
 //!
 //! Nothing here fuses a multiplication with an addition, so every back end makes the same query.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use sinew_formats::Row;
 use sinew_formats::records::LANES;
-use sinew_formats::records::matching::{Database, FeatureKind, MAX_DIMENSIONS, basis_width};
+use sinew_formats::records::matching::{
+    Database, FeatureKind, MAX_DIMENSIONS, MAX_TRAJECTORY_TIMES, basis_width,
+};
 use sinew_lanes::{Backend, Lanes, QUERY_MARGIN, dispatch};
 
 use super::Place;
@@ -92,23 +95,40 @@ pub(super) fn layout<'d>(
     })
 }
 
-/// Puts the `wanted` trajectory, which has a place for each of the database's times, among normalized `features`.
-#[inline]
-pub(super) fn set_trajectory(database: &Database, wanted: &[Place], features: &mut Vector) -> Option<()> {
-    for (kind, time, first) in layout(database) {
-        let value = match kind {
-            FeatureKind::PathPosition => wanted.get(time)?.position,
-            FeatureKind::PathFacing => {
-                Turn::by(wanted.get(time)?.yaw).of(database.record.forward.into()).into()
-            }
-            FeatureKind::JointPosition | FeatureKind::JointVelocity => continue,
-        };
-        let places = features.get_mut(first..)?.iter_mut().zip(database.dimensions.get(first..)?);
-        for ((feature, dimension), value) in places.zip(value) {
-            *feature = (value - dimension.mean) * dimension.scale;
+/// What a search asks for, beside the pose that is playing.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Wanted {
+    /// One for each of the database's times.
+    pub(crate) places: [Place; MAX_TRAJECTORY_TIMES],
+    /// The velocity that the leash adds to every joint. Without it, a stand that is dragged along could seem a good match.
+    pub(super) drag: [f32; 2],
+}
+
+impl Wanted {
+    /// Turns the playing row's normalized `features` into the query's.
+    #[inline]
+    pub(super) fn put_among(&self, database: &Database, features: &mut Vector) -> Option<()> {
+        for (kind, time, first) in layout(database) {
+            let own = features.get_mut(first..)?.iter_mut().zip(database.dimensions.get(first..)?);
+            let value = match kind {
+                FeatureKind::PathPosition => self.places.get(time)?.position,
+                FeatureKind::PathFacing => {
+                    Turn::by(self.places.get(time)?.yaw).of(database.record.forward.into()).into()
+                }
+                FeatureKind::JointVelocity => {
+                    own.zip([self.drag[0], 0.0, self.drag[1]])
+                        .for_each(|((feature, dimension), drag)| *feature += drag * dimension.scale);
+                    continue;
+                }
+                FeatureKind::JointPosition => continue,
+            };
+            own.zip(value).for_each(|((feature, dimension), value)| {
+                *feature = (value - dimension.mean) * dimension.scale
+            });
         }
+        Some(())
     }
-    Some(())
 }
 
 /// The position that normalized `features` have from dimension `first` on.

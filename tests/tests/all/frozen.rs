@@ -103,7 +103,7 @@ fn spawn(world: &mut World) {
         if has_slot(world.pack(0).unwrap()) {
             let lift = JointOverride::translation(index as usize, Vec3::Y * 0.1).added();
             world.set_overrides(id, PosePoint::AfterIk, &[lift]).unwrap();
-            world.play(id, 0, &Play::new(index as usize)).unwrap();
+            world.play(id, 0, &Play::new(index as usize % world.pack(0).unwrap().clips().len())).unwrap();
             world.set_tracked(id, index == 0).unwrap();
         }
         let mut detail = world.detail(id).unwrap();

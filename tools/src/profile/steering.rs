@@ -48,7 +48,8 @@ impl Steering {
     pub fn measure(crowd: CrowdDef, seconds: f64, seed: u64) -> Result<Self> {
         let (body, graph): (&Pack, _) = (crowd.pack, crowd.source.unwrap_or(crowd.pack).graph());
         let found = graph.and_then(|graph| Stick::of(graph).zip(graph.matching_nodes().next()));
-        let (stick, node) = found.ok_or_else(|| Error::new("the pack has no matching node that two parameters steer"))?;
+        let (stick, node) =
+            found.ok_or_else(|| Error::new("the pack has no matching node that two parameters steer"))?;
         let (mut random, mut wanted, mut jumps) = (Random(seed), Vec2::ZERO, 0.0);
         let (mut moments, mut distances, mut queries) = (Vec::new(), Vec::new(), Vec::new());
         with_character(crowd, |world, id, output| {
@@ -57,7 +58,9 @@ impl Steering {
                     wanted = stick.push(world, id, &mut random)?;
                 }
                 world.update(FRAME_SECONDS, bytemuck::cast_slice_mut(output), &mut CallingThread)?;
-                let status = world.match_status(id, node)?.ok_or_else(|| Error::new("the matching node isn't playing"))?;
+                let status = world
+                    .match_status(id, node)?
+                    .ok_or_else(|| Error::new("the matching node isn't playing"))?;
                 if world.stats().searches > 0 {
                     queries.extend(world.last_query(id, node)?);
                     jumps += f64::from(status.search.is_some_and(|search| search.jumped));
@@ -87,7 +90,8 @@ impl Steering {
 
 fn toe_speed(moments: &[Moment], counts: impl Fn(&(Vec2, f32, bool)) -> bool) -> f64 {
     let steps = moments.windows(2).flat_map(|pair| pair[0].toes.iter().zip(&pair[1].toes));
-    mean(steps.filter(|(from, to)| counts(from) && counts(to)).map(|(from, to)| from.0.distance(to.0))) / FRAME_SECONDS
+    mean(steps.filter(|(from, to)| counts(from) && counts(to)).map(|(from, to)| from.0.distance(to.0)))
+        / FRAME_SECONDS
 }
 
 /// Small changes are left out, since the sway of a step is as large.
@@ -96,7 +100,8 @@ fn response(moments: &[Moment]) -> f64 {
     let fastest: f32 = moments.iter().map(|it| it.wanted.length()).fold(0.0, f32::max);
     let frames = orders.windows(2).filter_map(|pair| {
         let (before, change) = (pair[0][0].wanted, pair[1][0].wanted - pair[0][0].wanted);
-        let made = |step: &[Moment]| ((step[1].place - step[0].place) / FRAME_SECONDS as f32 - before).dot(change);
+        let made =
+            |step: &[Moment]| ((step[1].place - step[0].place) / FRAME_SECONDS as f32 - before).dot(change);
         let first = pair[1].windows(2).position(|step| made(step) >= 0.75 * change.length_squared());
         (change.length() > 0.2 * fastest).then_some(first.map_or(pair[1].len(), |it| it + 2) as f32)
     });

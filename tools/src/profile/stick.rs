@@ -26,11 +26,8 @@ impl Stick {
     pub fn of(graph: &Graph) -> Option<Self> {
         let terms = graph.tables().matching.matchers.first()?.velocity;
         let parameters = terms.map(|term| term.argument as usize);
-        let fastest: f32 = graph
-            .parameters()
-            .nth(parameters[0])
-            .filter(|it| it.kind == ParameterKind::Float)?
-            .range[1];
+        let fastest: f32 =
+            graph.parameters().nth(parameters[0]).filter(|it| it.kind == ParameterKind::Float)?.range[1];
         terms
             .iter()
             .all(|term| term.operator == Operator::Parameter as u16)

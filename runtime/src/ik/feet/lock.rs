@@ -110,7 +110,8 @@ impl<L: Lanes> Feet<'_, L> {
     /// swing often would. They are `raised` this far above their animated height already.
     #[inline(always)]
     pub(super) fn clearance(&self, sole: &Sole<L>, travel: Vec3<L>, raised: L) -> L {
-        let (most, ball) = (L::splat(CLEARANCE * self.record.max_rise), sole.heel.y.lerp(sole.tip.y, L::splat(0.7)));
+        let (most, ball) =
+            (L::splat(CLEARANCE * self.record.max_rise), sole.heel.y.lerp(sole.tip.y, L::splat(0.7)));
         let wanted = (flat(travel.x, travel.z).length() * L::splat(SECONDS_OF_CLEARANCE)).min(most);
         (wanted - (sole.tip.y.min(ball) + raised - L::splat(self.record.floor))).clamp(L::zero(), wanted)
     }

@@ -115,10 +115,17 @@ impl<L: Lanes> Feet<'_, L> {
                 None => self.find_footing(index, foot, &sole, hits?, &step),
             };
             if let Some(before) = before {
-                let (ankle, moves) = (&mut legs.ankles[index][0], step.settled & L::zero().less(step.seconds));
+                let (ankle, moves) =
+                    (&mut legs.ankles[index][0], step.settled & L::zero().less(step.seconds));
                 let shift = *ankle - sole.ankle.column(3);
-                let travel = Vec3::select(moves, (sole.pivot + shift - before).scaled(L::one() / step.seconds), Vec3::zero());
-                ankle.y = self.clearance(&sole, travel, shift.y - legs.rises[index]).mul_add(weight * lock, ankle.y);
+                let travel = Vec3::select(
+                    moves,
+                    (sole.pivot + shift - before).scaled(L::one() / step.seconds),
+                    Vec3::zero(),
+                );
+                ankle.y = self
+                    .clearance(&sole, travel, shift.y - legs.rises[index])
+                    .mul_add(weight * lock, ankle.y);
             }
             sum = sum + legs.ankles[index][0].dot(legs.ankles[index][1]);
         }

@@ -5,7 +5,7 @@ use sinew_runtime::{CrowdDef, TrajectoryPoint};
 use sinew_tests::graphs::{assert_near, with_actor};
 use sinew_tools::profile::{Random, Steering};
 
-use super::{TAKES, USUAL, baked, place, playing, steer, usual, velocity};
+use super::{TAKES, USUAL, baked, place, playing, status, steer, usual, velocity};
 
 /// How far a controller with the default half-life gets from rest, for each unit of its wanted speed.
 pub fn share_travelled(seconds: f64) -> f64 {
@@ -16,7 +16,10 @@ pub fn share_travelled(seconds: f64) -> f64 {
 pub fn assert_follows_well(crowd: CrowdDef, seconds: f64) {
     let mut steering = Steering::measure(crowd, seconds, 1).unwrap();
     steering.queries.clear();
-    assert!(steering.planted_toe_speed < 0.05 && steering.distance < 0.05 && steering.response < 0.6, "{steering:?}");
+    assert!(
+        steering.planted_toe_speed < 0.05 && steering.distance < 0.05 && steering.response < 0.6,
+        "{steering:?}"
+    );
     assert!((0.5..5.0).contains(&steering.jumps), "{steering:?}");
 }
 
@@ -32,7 +35,11 @@ fn the_controller_is_a_critically_damped_spring_at_any_frame_rate() {
         with_actor(&bytes, |actor| {
             steer(actor.step(0.0), -1.2, 0.9);
             (0..2 * rate).for_each(|_| _ = actor.step(1.0 / f64::from(rate)));
-            assert!(place(actor).distance(dvec2(-1.2, 0.9) * share_travelled(2.0)) < 1e-3, "{}", place(actor));
+            assert!(
+                place(actor).distance(dvec2(-1.2, 0.9) * share_travelled(2.0)) < 1e-3,
+                "{}",
+                place(actor)
+            );
             assert_near(actor.yaw(), (-1.2_f64).atan2(0.9).to_degrees(), 0.05);
         });
     }
@@ -43,7 +50,7 @@ fn a_held_root_never_leaves_its_leash_and_one_that_follows_the_data_takes_only_t
     with_actor(&baked(&format!("{TAKES}\nname = 'all'\nleash = 0.1")), |actor| {
         for frame in 0..600 {
             steer(actor, if frame / 50 % 2 == 0 { 6.0 } else { -6.0 }, 1.0);
-            let status = actor.frames(1).world.match_status(actor.id, 0).unwrap().unwrap();
+            let status = status(actor.frames(1), 0).unwrap();
             assert!(glam::Vec3::from(status.controller.translation).length() < 0.1001);
         }
     });
@@ -52,9 +59,15 @@ fn a_held_root_never_leaves_its_leash_and_one_that_follows_the_data_takes_only_t
         let mut compared: usize = 0;
         for _ in 0..300 {
             let (before, now) = (playing(actor.frames(1)).1, playing(actor.frames(1)).1);
-            if (before.clip, before.mirrored) == (now.clip, now.mirrored) && (0.0..0.03).contains(&(now.time - before.time)) {
+            if (before.clip, before.mirrored) == (now.clip, now.mirrored)
+                && (0.0..0.03).contains(&(now.time - before.time))
+            {
                 let own = actor.pack().clip(now.clip).unwrap().motion().root_delta(before.time, now.time);
-                assert_near(actor.world.root_motion(actor.id).unwrap().translation[2].into(), own.translation[2], 1e-6);
+                assert_near(
+                    actor.world.root_motion(actor.id).unwrap().translation[2].into(),
+                    own.translation[2],
+                    1e-6,
+                );
                 compared += 1;
             }
         }
@@ -82,14 +95,22 @@ fn it_sets_off_and_comes_to_rest_whatever_moves_the_root() {
 #[test]
 fn short_takes_neither_run_out_nor_loop_over_a_few_frames() {
     let cuts = [("a", "walks", 45), ("b", "walks", 70), ("c", "runs", 50), ("d", "strolls", 0)];
-    let clips: String = cuts.map(|(name, take, first)| format!("{name} = {{ take = '{take}', frames = [{first}, {}] }}\n", first + 30)).concat();
+    let clips: String = cuts
+        .map(|(name, take, first)| {
+            format!("{name} = {{ take = '{take}', frames = [{first}, {}] }}\n", first + 30)
+        })
+        .concat();
     for velocity in [[0.0, 0.0], [0.0, 1.3], [3.0, -3.0]] {
         with_actor(&baked(&format!("match = '*'\n[clips]\n{clips}")), |actor| {
             steer(actor, velocity[0], velocity[1]);
             let frames = Vec::from_iter((0..1200).map(|_| playing(actor.frames(1)).1));
-            assert!(frames.iter().all(|it| it.time < 1.0) && frames.windows(2).all(|pair| pair[0] != pair[1]));
+            assert!(
+                frames.iter().all(|it| it.time < 1.0) && frames.windows(2).all(|pair| pair[0] != pair[1])
+            );
             for second in frames.chunks(60) {
-                let rows = std::collections::BTreeSet::from_iter(second.iter().map(|it| (it.clip, it.mirrored, (it.time * 30.0) as u32)));
+                let rows = std::collections::BTreeSet::from_iter(
+                    second.iter().map(|it| (it.clip, it.mirrored, (it.time * 30.0) as u32)),
+                );
                 assert!(rows.len() >= 12, "{velocity:?}: {rows:?}");
             }
         });
@@ -102,10 +123,11 @@ fn cycles_that_are_made_in_place_can_be_matched() {
         walk.velocity = 'feet'\nrun.velocity = 'feet'\n[graph]\nmatch = '*'\nparameters = { velocity_x = 'float', velocity_z = 'float' }";
     let rig = sinew_tools::rig::parse(rig, &Default::default()).unwrap();
     with_actor(&sinew_tools::bake::bake(&rig.character, &rig.options).unwrap().bytes, |actor| {
-        for (speed, clip) in [(1.25, "walk"), (3.3, "run"), (0.0, "idle")] {
+        for (speed, clip) in [(1.25, "walk"), (3.3, "run"), (0.0, "idle"), (-0.9, "walk"), (0.0, "idle")] {
             steer(actor, speed, 0.0);
-            assert_near(velocity(actor.frames(150)).x, speed.into(), 0.05);
-            assert_eq!(playing(actor).0, clip);
+            let names = Vec::from_iter((0..150).map(|_| playing(actor.frames(1)).0));
+            assert!(names[60..].iter().all(|&name| name == clip), "{names:?}");
+            assert_near(velocity(actor).x, speed.into(), 0.05);
         }
     });
 }
@@ -128,7 +150,11 @@ fn it_follows_the_hosts_trajectory_round_a_circle_and_then_its_controller_again(
         let mut sum: f64 = 0.0;
         for frame in 0..900 {
             let now = f64::from(frame) / 60.0;
-            let point = |seconds: f32| TrajectoryPoint { seconds, position: on_circle(now + f64::from(seconds)).as_vec2().into(), facing: [0.0; 2] };
+            let point = |seconds: f32| TrajectoryPoint {
+                seconds,
+                position: on_circle(now + f64::from(seconds)).as_vec2().into(),
+                facing: [0.0; 2],
+            };
             actor.world.set_trajectory(actor.id, &[0.0, 0.2, 0.4, 0.7, 1.0].map(point)).unwrap();
             let distance: f64 = place(actor.frames(1)).distance(on_circle(now + 1.0 / 60.0));
             assert!(distance < 0.16);
@@ -143,11 +169,14 @@ fn it_follows_the_hosts_trajectory_round_a_circle_and_then_its_controller_again(
 #[test]
 fn a_frame_of_any_length_keeps_it_finite() {
     with_actor(&USUAL, |actor| {
-        for (seconds, speed) in [(1e-9, 1.0), (3.0, 2.0), (-0.5, 1.0), (1e6, 1.0), (0.01, 3e38), (0.0, 0.0), (0.3, 0.0)] {
+        for (seconds, speed) in
+            [(1e-9, 1.0), (3.0, 2.0), (-0.5, 1.0), (1e6, 1.0), (0.01, 3e38), (0.0, 0.0), (0.3, 0.0)]
+        {
             steer(actor, speed, 0.0);
             assert!(actor.step(seconds).frames(2).pose().iter().all(|matrix| matrix.is_finite()));
         }
-        actor.frames(1200).world.teleport(actor.id, glam::Affine3A::IDENTITY).unwrap();
+        actor.frames(1200);
+        actor.world.teleport(actor.id, glam::Affine3A::IDENTITY).unwrap();
         steer(actor, 0.0, 1.3);
         assert_near(velocity(actor.frames(150)).y, 1.3, 0.1);
     });

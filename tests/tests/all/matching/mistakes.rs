@@ -20,13 +20,19 @@ fn a_mistake_in_the_rig_file_names_its_cause_and_its_line() {
         ("match = 'walks'\ntags.a.clips = 'walks'", "nothing uses this tag"),
         ("match = 'walks'\nfeatures = { position = 'Hips' }", "need a trajectory"),
         ("match = 'walks'\nfeatures = { position = 'Hips', times = 1 }", "only the last has `times`"),
-        ("match = 'walks'\nfeatures = [{ position = '*' }, { velocity = '*' }, { trajectory = 'facing' }]", "the limit is 64"),
-        ("match = 'walks'\nfeatures = [{ trajectory = 'facing' }, { trajectory = 'facing' }]", "listed twice"),
+        (
+            "match = 'walks'\nfeatures = [{ position = '*' }, { velocity = '*' }, { trajectory = 'facing' }]",
+            "the limit is 64",
+        ),
+        (
+            "match = 'walks'\nfeatures = [{ trajectory = 'facing' }, { trajectory = 'facing' }]",
+            "listed twice",
+        ),
         ("blend = ['walks', 'runs']\nby = 0.5\ndistance = 1", "`distance` needs one clip"),
         ("clip = 'wave'\nplayback = 'clamp'\ndistance = 1", "doesn't travel"),
     ];
     for (graph, expected) in cases {
-        let message: String = try_bake_actor(&format!("[graph]\n{graph}")).err().expect(graph).to_string();
+        let message: String = try_bake_actor(&format!("[graph]\n{graph}")).expect_err(graph).to_string();
         assert!(message.contains(expected) && message.contains(" | "), "{graph}: {message}");
     }
 }
@@ -35,7 +41,10 @@ fn a_mistake_in_the_rig_file_names_its_cause_and_its_line() {
 fn clips_and_tags_that_can_never_play_are_warned_of() {
     let rig = "[clips]\nwalks = {}\nblip = { take = 'runs', frames = [0, 5] }\n[graph]\nmatch = '*'\ntags.a = { clips = 'blip', require = true }";
     let warnings: String = try_bake_actor(rig).unwrap().warnings.iter().map(ToString::to_string).collect();
-    assert!(warnings.contains("\"blip\" is shorter than 0.3 s") && warnings.contains("so it is ignored"), "{warnings}");
+    assert!(
+        warnings.contains("\"blip\" is shorter than 0.3 s") && warnings.contains("so it is ignored"),
+        "{warnings}"
+    );
 }
 
 #[test]
@@ -46,7 +55,11 @@ fn a_world_refuses_what_cant_work() {
     assert!(World::memory_size(&WorldDef::new(&[crowd])).unwrap_err().to_string().contains("root motion"));
     with_actor(&USUAL, |actor| {
         let at = |seconds: f32| TrajectoryPoint { seconds, ..TrajectoryPoint::default() };
-        for (points, expected) in [(&[at(0.0)][..], "from 2 to 8"), (&[at(1.0), at(1.0)], "ascend"), (&[at(0.0), at(f32::NAN)], "finite")] {
+        for (points, expected) in [
+            (&[at(0.0)][..], "from 2 to 8"),
+            (&[at(1.0), at(1.0)], "ascend"),
+            (&[at(0.0), at(f32::NAN)], "finite"),
+        ] {
             assert!(actor.world.set_trajectory(actor.id, points).unwrap_err().to_string().contains(expected));
         }
         assert!(actor.world.match_status(actor.id, 0).unwrap_err().to_string().contains("doesn't match"));

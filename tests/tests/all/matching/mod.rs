@@ -10,7 +10,7 @@ mod world;
 use std::sync::LazyLock;
 
 use glam::{DVec2, Vec3Swizzles};
-use sinew_runtime::{Pack, PackBuffer, PlayingClip};
+use sinew_runtime::{MatchStatus, Pack, PackBuffer, PlayingClip};
 use sinew_tests::actor::bake_actor;
 use sinew_tests::graphs::Actor;
 
@@ -28,8 +28,9 @@ fn baked(graph: &str) -> PackBuffer {
 }
 
 /// All the takes with the defaults, under a slot, and with a flock.
-static USUAL: LazyLock<PackBuffer> =
-    LazyLock::new(|| baked(&format!("slot = 'action'\nbase = 'movement'\n[graph.nodes.movement]\n{TAKES}\n[flock]")));
+static USUAL: LazyLock<PackBuffer> = LazyLock::new(|| {
+    baked(&format!("slot = 'action'\nbase = 'movement'\n[graph.nodes.movement]\n{TAKES}\n[flock]"))
+});
 
 fn usual() -> Pack<'static> {
     Pack::open(&USUAL).unwrap()
@@ -52,4 +53,12 @@ fn velocity(actor: &mut Actor) -> DVec2 {
 fn playing<'a>(actor: &Actor<'_, 'a>) -> (&'a str, PlayingClip) {
     let playing: PlayingClip = actor.world.playing(actor.id).unwrap().next().unwrap();
     (actor.pack().clip(playing.clip).unwrap().name(), playing)
+}
+
+fn status(actor: &Actor, node: usize) -> Option<MatchStatus> {
+    actor.world.match_status(actor.id, node).unwrap()
+}
+
+fn step_ahead(actor: &Actor) -> f32 {
+    actor.world.root_motion(actor.id).unwrap().translation[2]
 }

@@ -4,7 +4,7 @@ use glam::dvec2;
 use sinew_runtime::Play;
 use sinew_tests::graphs::{assert_near, with_actor};
 
-use super::{TAKES, USUAL, baked, place, playing, steer, velocity};
+use super::{TAKES, USUAL, baked, place, playing, status, steer, step_ahead, velocity};
 
 #[test]
 fn tags_hold_it_to_some_clips_or_keep_it_from_them() {
@@ -17,29 +17,45 @@ fn tags_hold_it_to_some_clips_or_keep_it_from_them() {
         actor.set("flag", true);
         for _ in 0..300 {
             let (name, clip) = playing(actor.frames(1));
-            assert!(name == "strolls" || name == "walks" && (1.0..5.05).contains(&clip.time), "{name} {clip:?}");
+            assert!(
+                name == "strolls" || name == "walks" && (1.0..5.05).contains(&clip.time),
+                "{name} {clip:?}"
+            );
         }
     });
 }
 
 #[test]
 fn tags_that_nothing_satisfies_are_ignored() {
-    with_actor(&baked(&format!("{TAKES}\ntags.odd = {{ clips = 'runs', require = true, forbid = true }}")), |actor| {
-        steer(actor, 1.3, 0.0);
-        assert_near(velocity(actor.frames(150)).x, 1.3, 0.1);
-        assert_ne!(playing(actor).0, "strolls");
-    });
+    with_actor(
+        &baked(&format!("{TAKES}\ntags.odd = {{ clips = 'runs', require = true, forbid = true }}")),
+        |actor| {
+            steer(actor, 1.3, 0.0);
+            assert_near(velocity(actor.frames(150)).x, 1.3, 0.1);
+            assert_ne!(playing(actor).0, "strolls");
+        },
+    );
 }
 
 #[test]
 fn what_is_left_out_is_never_played() {
-    with_actor(&baked(&format!("{TAKES}\nleave_out = ['jogs', {{ clip = 'runs', frames = [60, 300] }}]")), |actor| {
-        for frame in 0..1500 {
-            steer(actor, if frame / 200 % 2 == 0 { 2.0 } else { 0.0 }, if frame / 300 % 2 == 0 { 2.0 } else { 0.0 });
-            let (name, clip) = playing(actor.frames(1));
-            assert!(name != "jogs" && !(name == "runs" && clip.time > 2.0 && clip.time < 10.0), "{name} {clip:?}");
-        }
-    });
+    with_actor(
+        &baked(&format!("{TAKES}\nleave_out = ['jogs', {{ clip = 'runs', frames = [60, 300] }}]")),
+        |actor| {
+            for frame in 0..1500 {
+                steer(
+                    actor,
+                    if frame / 200 % 2 == 0 { 2.0 } else { 0.0 },
+                    if frame / 300 % 2 == 0 { 2.0 } else { 0.0 },
+                );
+                let (name, clip) = playing(actor.frames(1));
+                assert!(
+                    name != "jogs" && !(name == "runs" && clip.time > 2.0 && clip.time < 10.0),
+                    "{name} {clip:?}"
+                );
+            }
+        },
+    );
 }
 
 #[test]
@@ -51,10 +67,10 @@ fn as_a_state_it_starts_at_the_speed_that_the_root_has() {
     with_actor(&baked(&graph), |actor| {
         let node: usize = actor.graph().find_node("movement").unwrap();
         steer(actor, 0.0, 2.8);
-        assert_eq!(actor.frames(60).world.match_status(actor.id, node), Ok(None));
+        assert_eq!(status(actor.frames(60), node), None);
         actor.set("flag", true);
         for _ in 0..60 {
-            let step: f32 = actor.frames(1).world.root_motion(actor.id).unwrap().translation[2];
+            let step: f32 = step_ahead(actor.frames(1));
             assert_near(f64::from(step) * 60.0, 2.8, 0.3);
         }
         assert!(actor.world.match_status(actor.id, node).unwrap().is_some());
@@ -94,7 +110,7 @@ fn a_slot_takes_the_root_from_the_controller_and_gives_it_back() {
         actor.world.play(actor.id, 0, &play).unwrap();
         assert!(velocity(actor.frames(30)).length() < 1e-6);
         actor.world.stop(actor.id, 0, 0.2).unwrap();
-        let speeds = Vec::from_iter((0..120).map(|_| 60.0 * actor.frames(1).world.root_motion(actor.id).unwrap().translation[2]));
+        let speeds = Vec::from_iter((0..120).map(|_| 60.0 * step_ahead(actor.frames(1))));
         assert!(speeds.iter().all(|&speed| speed < 1.7) && speeds[119] > 1.1, "{speeds:?}");
     });
 }

@@ -7,7 +7,7 @@ use sinew_runtime::{Backend, CrowdDef, Pack, Query};
 use sinew_tests::graphs::{assert_near, with_actor};
 use sinew_tools::profile::{Random, Steering};
 
-use super::{TAKES, USUAL, baked, steer, usual};
+use super::{TAKES, USUAL, baked, status, steer, usual};
 
 fn database<'a>(pack: &Pack<'a>) -> Database<'a> {
     let tables = pack.graph().unwrap().tables().matching;
@@ -16,11 +16,15 @@ fn database<'a>(pack: &Pack<'a>) -> Database<'a> {
 
 fn brute_force(database: &Database, query: &Query) -> Option<(i32, u32)> {
     let groups = database.groups.iter().filter(|group| group.first_box != NONE);
-    let slots = groups.flat_map(|it| it.first_leaf as usize * LEAF_ROWS..(it.first_leaf + it.leaves) as usize * LEAF_ROWS);
+    let slots = groups
+        .flat_map(|it| it.first_leaf as usize * LEAF_ROWS..(it.first_leaf + it.leaves) as usize * LEAF_ROWS);
     let costs = slots.flat_map(|slot| {
         (0..=database.record.is_mirrored).map(move |side| {
             let differences = database.components(slot).zip(query.sides[side as usize]);
-            (differences.map(|(a, b)| (i32::from(a) - i32::from(b)).pow(2)).sum(), database.rows[slot].0 ^ side)
+            (
+                differences.map(|(a, b)| (i32::from(a) - i32::from(b)).pow(2)).sum(),
+                database.rows[slot].0 ^ side,
+            )
         })
     });
     costs.min()
@@ -34,7 +38,8 @@ fn assert_exact(database: &Database, query: &Query) {
 #[test]
 fn real_queries_find_what_brute_force_finds() {
     let many_features = "features = [{ position = ['*Foot', 'Head', '*Leg'] }, { velocity = ['*Foot', 'Hips'] }, { trajectory = 'position' }]";
-    let few_features = "mirrored = false\nfeatures = [{ position = 'LeftFoot' }, { trajectory = 'position', times = 0.5 }]";
+    let few_features =
+        "mirrored = false\nfeatures = [{ position = 'LeftFoot' }, { trajectory = 'position', times = 0.5 }]";
     let tagged = "tags.fast = { clips = 'runs', forbid = 'flag' }";
     for settings in ["", many_features, few_features, tagged] {
         let bytes = baked(&format!("{TAKES}\n{settings}"));
@@ -46,7 +51,7 @@ fn real_queries_find_what_brute_force_finds() {
 }
 
 proptest! {
-    #![proptest_config(sinew_tests::cases(24))]
+    #![proptest_config(sinew_tests::seeded(24))]
 
     #[test]
     fn so_does_any_query_however_far_off(seed: u64, spread in 1.0..1024.0_f64) {
@@ -76,9 +81,10 @@ fn a_trajectorys_cost_is_its_normalized_squared_distance_from_the_winners() {
         let scale = f64::from(database.dimensions[19].scale * database.record.step);
         // From a stand, the first search wants the closed form of the spring.
         steer(actor, 1.5, 2.0);
-        let search = (0..).find_map(|_| actor.frames(1).world.match_status(actor.id, node).unwrap()?.search).unwrap();
+        let search = (0..).find_map(|_| status(actor.frames(1), node)?.search).unwrap();
         let share: f64 = super::following::share_travelled(1.0);
-        let step = actor.pack().clip(search.clip).unwrap().motion().root_delta(search.time, search.time + 1.0);
+        let step =
+            actor.pack().clip(search.clip).unwrap().motion().root_delta(search.time, search.time + 1.0);
         let [x, _, z] = step.translation;
         let miss: f64 = (1.5 * share - if search.mirrored { -x } else { x }).hypot(2.0 * share - z);
 

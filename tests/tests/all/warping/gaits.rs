@@ -9,7 +9,8 @@ use sinew_tests::graphs::{Actor, assert_near, with_actor};
 use sinew_tools::bake::bake;
 use sinew_tools::{builtin, rig};
 
-const RIG: &str = "sources = 'builtin:pedestrian'\nmeshes = false\noptimize = 'speed'\nclips = { walk = {}, idle = {} }
+const RIG: &str =
+    "sources = 'builtin:pedestrian'\nmeshes = false\noptimize = 'speed'\nclips = { walk = {}, idle = {} }
     [graph]
     parameters = { stride = { type = 'float', default = 1 }, turn = 'float', rests = 'bool' }
     states = { going = { clip = 'walk', stride = 'stride', direction = 'turn' }, resting = 'idle' }
@@ -26,10 +27,13 @@ static PACK: LazyLock<PackBuffer> = LazyLock::new(|| baked(&format!("{RIG}\n[fee
 
 /// How far the left foot slides in one cycle. It rolls, so its stiller end counts.
 fn slide(actor: &mut Actor) -> f64 {
-    let (walk, foot) = (actor.pack().clip(0).unwrap(), actor.pack().skeleton().find_joint("LeftFoot").unwrap());
+    let (walk, foot) =
+        (actor.pack().clip(0).unwrap(), actor.pack().skeleton().find_joint("LeftFoot").unwrap());
     let sole = actor.pack().ik().foot_records()[0];
     let moments = Vec::from_iter((0..=64).map(|_| {
-        let (pose, time) = (actor.frames(1).pose(), actor.world.playing(actor.id).unwrap().next().unwrap().time);
+        let (pose, time) =
+            (actor.frames(1).pose(), actor.world.playing(actor.id).unwrap().next().unwrap().time);
+        let pose = Vec::from_iter(pose.iter().map(|&joint| actor.transform() * joint));
         let heel: DVec3 = pose[foot].transform_point3(glam::Vec3::from(sole.heel).into());
         (walk.motion().is_planted(foot, time), [heel.xz(), pose[sole.toe as usize].translation.xz()])
     }));
@@ -38,7 +42,7 @@ fn slide(actor: &mut Actor) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(sinew_tests::cases(16))]
+    #![proptest_config(sinew_tests::seeded(16))]
 
     #[test]
     fn one_walk_covers_speeds_and_directions_with_still_feet(stride in 0.7..=1.3_f64, turn in -60.0..=60_f64) {
@@ -61,7 +65,10 @@ proptest! {
 #[test]
 fn a_warp_that_changes_nothing_leaves_the_pose_to_the_bit() {
     let mut poses = Vec::new();
-    for bytes in [&*PACK, &baked(&format!("{}\n[feet]", RIG.replace(", stride = 'stride', direction = 'turn'", ""))).unwrap()] {
+    for bytes in [
+        &*PACK,
+        &baked(&format!("{}\n[feet]", RIG.replace(", stride = 'stride', direction = 'turn'", ""))).unwrap(),
+    ] {
         with_actor(bytes, |actor| poses.push(actor.frames(20).pose()));
     }
     assert_eq!(poses[..poses.len() / 2], poses[poses.len() / 2..]);
@@ -75,7 +82,8 @@ fn neither_a_jump_of_the_direction_nor_a_cut_to_another_state_pops() {
             actor.set("turn", if frame < 20 { 0.0 } else { 60.0 }).set("rests", frame > 70);
             places.push(actor.frames(1).joint("LeftUpLeg"));
         }
-        let worst: f64 = places.windows(3).map(|it| (it[0] + it[2] - 2.0 * it[1]).length()).fold(0.0, f64::max);
+        let worst: f64 =
+            places.windows(3).map(|it| (it[0] + it[2] - 2.0 * it[1]).length()).fold(0.0, f64::max);
         assert!(worst < 0.008, "{worst}");
     });
 }

@@ -15,7 +15,8 @@ fn graph(fade: &str, settings: &str) -> String {
 fn a_stop_ends_on_its_mark_from_near_and_from_beyond_its_own_length() {
     for (fade, settings) in [("smooth", ""), ("inertialize", ", mirror = true"), ("dead", ", speed = 1.5")] {
         let bytes = bake_actor(&graph(fade, settings));
-        for (from, seconds) in [(0.1, 1.0 / 60.0), (0.45, 1.0 / 30.0), (1.2, 1.0 / 144.0), (3.0, 1.0 / 60.0)] {
+        for (from, seconds) in [(0.1, 1.0 / 60.0), (0.45, 1.0 / 30.0), (1.2, 1.0 / 144.0), (3.0, 1.0 / 60.0)]
+        {
             with_actor(&bytes, |actor| {
                 let mark: f64 = f64::from(from) + 0.5;
                 actor.set("from", from);
@@ -24,7 +25,10 @@ fn a_stop_ends_on_its_mark_from_near_and_from_beyond_its_own_length() {
                     assert!(left > -2e-3, "it has passed its mark by {left}");
                     actor.set("to_mark", left as f32).step(seconds);
                 }
-                assert!(actor.transform().translation.distance(glam::DVec3::Z * mark) < 1e-3, "{fade}, from {from}");
+                assert!(
+                    actor.transform().translation.distance(glam::DVec3::Z * mark) < 1e-3,
+                    "{fade}, from {from}"
+                );
             });
         }
     }

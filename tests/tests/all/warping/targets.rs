@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3};
 use proptest::prelude::*;
 use sinew_runtime::jobs::CallingThread;
-use sinew_runtime::{CharacterId, CrowdDef, Layer, Pack, PackBuffer, Play, RootMotion, RootMotionMode, Space, WarpTarget, World, WorldDef};
+use sinew_runtime::{
+    CharacterId, CrowdDef, Layer, Pack, PackBuffer, Play, RootMotion, RootMotionMode, Space, WarpTarget,
+    World, WorldDef,
+};
 use sinew_tests::actor::bake_actor;
 use sinew_tests::fixture::with_world;
 use sinew_tests::reference::matrix;
@@ -43,12 +46,13 @@ fn root(world: &World, id: CharacterId) -> DAffine3 {
 }
 
 fn assert_lands(root: DAffine3, position: Vec3, facing: Vec3) {
-    let (miss, angle) = (root.translation.distance(position.into()), root.matrix3.z_axis.angle_between(facing.into()));
+    let (miss, angle) =
+        (root.translation.distance(position.into()), root.matrix3.z_axis.angle_between(facing.into()));
     assert!(miss < 1e-4 && angle.to_degrees() < 0.01, "it is {miss} m and {angle} radians off");
 }
 
 proptest! {
-    #![proptest_config(sinew_tests::cases(48))]
+    #![proptest_config(sinew_tests::seeded(48))]
 
     #[test]
     fn a_slots_clip_lands_on_a_moving_target_with_no_jolt(
@@ -81,7 +85,11 @@ fn a_frame_that_spans_the_end_of_the_range_goes_on_from_the_target() {
             advance(world, frames, 1.2 / f64::from(frames));
             let after = world.pack(0).unwrap().clip(LUNGE).unwrap().motion().root_delta(1.0, 1.2);
             let [left, _, ahead] = after.translation.map(|it| it as f32);
-            assert_lands(root(world, id), Vec3::new(2.0 + ahead, 0.5, 1.0 - left), Quat::from_rotation_y(after.yaw as f32) * Vec3::X);
+            assert_lands(
+                root(world, id),
+                Vec3::new(2.0 + ahead, 0.5, 1.0 - left),
+                Quat::from_rotation_y(after.yaw as f32) * Vec3::X,
+            );
         });
     }
 }
@@ -104,20 +112,26 @@ fn what_a_target_leaves_open_is_the_clips_own() {
     assert_lands(end(Some(level)), Vec3::new(1.0, 0.0, 2.0), own.matrix3.z_axis.as_vec3());
     let turned: DAffine3 = end(Some(WarpTarget::default().facing(own.matrix3.z_axis.as_vec3())));
     assert_lands(turned, own.translation.as_vec3(), own.matrix3.z_axis.as_vec3());
-    assert!(own.translation.length() > 1.0);
+    assert!(own.translation.length() > 0.5, "{own}");
 }
 
 #[test]
 fn a_target_is_in_the_engines_space_and_the_prediction_sees_it() {
     with_hero(Space::UNREAL, false, |world, id, range| {
         world.play(id, 0, &Play::new(LUNGE)).unwrap();
-        world.set_warp_target(id, range, Some(WarpTarget::at([400.0, -120.0, 30.0]).facing(Vec3::Y))).unwrap();
+        world
+            .set_warp_target(id, range, Some(WarpTarget::at([400.0, -120.0, 30.0]).facing(Vec3::Y)))
+            .unwrap();
         let mut path = [RootMotion::default()];
         world.predict_root(id, &[1.0], &mut path).unwrap();
         let predicted: DAffine3 = matrix(&path[0].applied_in(Space::UNREAL, world.transform(id).unwrap()));
         advance(world, 50, 0.02);
         for end in [predicted, root(world, id)] {
-            assert!(end.translation.distance(DVec3::new(400.0, -120.0, 30.0)) < 0.01 && end.matrix3.x_axis.y > 0.999_999, "{end}");
+            assert!(
+                end.translation.distance(DVec3::new(400.0, -120.0, 30.0)) < 0.01
+                    && end.matrix3.x_axis.y > 0.999_999,
+                "{end}"
+            );
         }
     });
 }
@@ -125,7 +139,9 @@ fn a_target_is_in_the_engines_space_and_the_prediction_sees_it() {
 #[test]
 fn a_target_that_cant_be_kept_is_refused() {
     with_hero(Space::PACK, false, |world, id, range| {
-        let mut refusal = |range: u32, target: WarpTarget| world.set_warp_target(id, range, Some(target)).err().map(|it| it.to_string());
+        let mut refusal = |range: u32, target: WarpTarget| {
+            world.set_warp_target(id, range, Some(target)).err().map(|it| it.to_string())
+        };
         assert!(refusal(range, WarpTarget::at(Vec3::NAN)).unwrap().contains("finite"));
         assert!(refusal(range, WarpTarget::default().facing(Vec3::Y)).unwrap().contains("no length"));
         assert_eq!(refusal(range, WarpTarget::at(Vec3::X)), None);

@@ -5,7 +5,7 @@ use sinew_formats::records::matching::EntryRecord;
 
 use super::runs::{Run, seen_from};
 
-const SPEEDS: usize = 8;
+const SPEEDS: usize = 12;
 /// How many seconds ahead a row must be steady, and at how many moments that is judged.
 const AHEAD: f64 = 1.5;
 const MOMENTS: usize = 4;
@@ -43,7 +43,7 @@ pub(super) fn find(runs: &[Run], forward: DVec2) -> Vec<EntryRecord> {
     candidates.retain(|it| it.tags == fewest_tags);
     let fastest: f64 = candidates.iter().map(|it| f64::from(it.entry.speed)).fold(1e-9, f64::max);
     let steadiest = |number: usize| {
-        let speed: f64 = fastest * number as f64 / SPEEDS as f64;
+        let speed: f64 = fastest * number as f64 / (SPEEDS - 1) as f64;
         let miss = |candidate: &Candidate| {
             let misses = candidate.path.iter().enumerate().map(|(moment, root)| {
                 root.truncate().xz().distance(forward * speed * seconds(moment)) / fastest

@@ -41,7 +41,8 @@ pub fn level_floor(skeleton: &Skeleton, feet: &[usize], clip: &mut Clip) {
     }
     let floor = Track::linear(times, floor);
     let carries_feet: bool = feet.iter().all(|foot| skeleton.subtree(hips).contains(foot));
-    let keys: Vec<f64> = Some(clip.densest_keys().to_vec()).filter(|keys| keys.len() > 1).unwrap_or_else(|| vec![0.0]);
+    let keys: Vec<f64> =
+        Some(clip.densest_keys().to_vec()).filter(|keys| keys.len() > 1).unwrap_or_else(|| vec![0.0]);
     for mover in movers(skeleton, clip, Some(hips)) {
         // A root that lies on the floor stays there.
         let joint: usize = if carries_feet && skeleton.subtree(mover).contains(&hips) { hips } else { mover };

@@ -24,7 +24,9 @@ mod straighten;
 mod strip;
 mod timing;
 
-pub use contacts::{ContactOptions, find_contacts, find_feet, markers_from_contacts, toe_of, velocity_from_feet};
+pub use contacts::{
+    ContactOptions, find_contacts, find_feet, markers_from_contacts, toe_of, velocity_from_feet,
+};
 pub use cut::{cut, cut_track, without_lead_in};
 pub use cycles::{Cycle, CycleOptions, find_cycles};
 pub use footing::keep_footing;

@@ -4,23 +4,22 @@ use glam::{DAffine3, DVec3};
 
 use crate::dynamics::SimulationKind;
 use crate::join::join;
-use crate::{Character, Driver, Error, Joint, Mask, Motion, Result, Skeleton, Transform, Warning};
+use crate::{
+    Character, Clip, Contact, Driver, Error, Joint, Mask, Motion, Result, Skeleton, Transform, Warning,
+};
 
 /// Leaves only the joints for which `kept` is true. Each moves in model space as it did, with the
 /// motion of the stripped joints above it folded into its own. Warns where that takes shear, which
 /// a joint can't hold.
 ///
 /// # Errors
-/// If no joint is kept, a clip is additive or has motion data already, or the character has more
+/// If no joint is kept, a clip is additive, or the character has more
 /// than clips, masks, meshes, spring bones and expressions of curves: strip first.
 pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> Result<Vec<Warning>> {
     let old: &Skeleton = &character.skeleton;
     let kept_joints: Vec<usize> = (0..old.joints.len()).filter(|&joint| kept(joint)).collect();
     if kept_joints.is_empty() {
         return Err(Error::new("that leaves no joints"));
-    }
-    if character.clips.iter().any(|clip| clip.motion != Motion::default()) {
-        return Err(Error::new("joints must be stripped before clips get their motion data"));
     }
     let Character { graph, ik, particles, drivers, live_retarget, dynamics, .. } = &*character;
     let is_rigged = graph.is_some()
@@ -50,7 +49,14 @@ pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> 
     };
     let mut stripped =
         Character::new(Skeleton { joints: kept_joints.iter().map(rehung).collect(), ..old.clone() });
-    join(&mut stripped, character)?;
+    let mut poses = Character::new(old.clone());
+    poses.clips = character.clips.iter().map(|it| Clip { motion: Motion::default(), ..it.clone() }).collect();
+    join(&mut stripped, &poses)?;
+    for (clip, own) in stripped.clips.iter_mut().zip(&character.clips) {
+        let moved = |it: &Contact| Some(Contact { joint: kept_joints.binary_search(&it.joint).ok()?, ..*it });
+        let contacts: Vec<Contact> = own.motion.contacts.iter().filter_map(moved).collect();
+        clip.motion = Motion { contacts, ..own.motion.clone() };
+    }
     let narrowed = |mask: &Mask| Mask {
         joints: kept_joints.iter().map(|&it| mask.joints[it]).collect(),
         ..mask.clone()

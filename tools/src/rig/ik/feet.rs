@@ -1,10 +1,10 @@
 //! `[feet]`.
 
 use super::{LIMB, in_order, limb, set};
-use crate::{Result, edit};
 use crate::rig::{Kind, Rig, Table, Value};
 use crate::source::Skeleton;
 use crate::source::ik::{Feet, Leg};
+use crate::{Result, edit};
 
 const SOLE: &[&str] = &["heel", "tip"];
 const BODY: &[&str] = &[

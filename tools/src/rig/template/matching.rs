@@ -102,7 +102,8 @@ impl<'a> Captures<'a> {
 
     pub fn tables(&self) -> String {
         let table = |Take { clip, .. }: &Take| {
-            let settings: &str = "root_motion = true\nlevel = true\ncontacts = { toes = true }\nevents = \"feet\"";
+            let settings: &str =
+                "root_motion = true\nlevel = true\ncontacts = { toes = true }\nevents = \"feet\"";
             format!("\n{}  # {:.1} s\n{settings}\n", clip_heading(&clip.name), clip.duration)
         };
         self.takes.iter().map(table).chain(self.idle.iter().map(|it| it.0.clone())).collect()

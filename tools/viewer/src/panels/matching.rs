@@ -15,10 +15,15 @@ pub(super) fn show(ui: &mut Ui, pack: &Pack, graph: &Graph, player: &GraphPlayer
         let status = player.actor.stage.read(|world| {
             world.search_costs(id, node, &mut costs).and_then(|()| world.match_status(id, node))
         })?;
-        let Some(Search { clip, time, mirrored, cost, .. }) = status.and_then(|it| it.search) else { continue };
+        let Some(Search { clip, time, mirrored, cost, .. }) = status.and_then(|it| it.search) else {
+            continue;
+        };
         heading(ui, &node_name(graph, node));
         let clip: &str = pack.clip(clip).map_or("", |clip| clip.name());
-        ui.label(format!("{clip} at {time:.2} s{}, cost {cost:.2}", if mirrored { ", mirrored" } else { "" }));
+        ui.label(format!(
+            "{clip} at {time:.2} s{}, cost {cost:.2}",
+            if mirrored { ", mirrored" } else { "" }
+        ));
         for (name, own) in graph.feature_names(node).zip(costs) {
             bar(ui, own / cost.max(1.0), theme::FILL, name, &format!("{own:.2}"));
         }

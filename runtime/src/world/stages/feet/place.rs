@@ -82,7 +82,8 @@ impl FeetCells<'_> {
             let hits = self.pool.as_ref().filter(|_| has_rays).map(|pool| &*pool.hits);
             outlined!(Feet::new(ik, states, self.states.all_mut(), rays, transforms)?.place(
                 poses,
-                hits, self.settings.always_locks,
+                hits,
+                self.settings.always_locks,
                 scratch.borrow()
             ));
         }
