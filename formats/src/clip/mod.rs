@@ -1,5 +1,6 @@
 //! Clips: what they are, and where a time falls among their frames.
 
+mod gallop;
 pub(crate) mod motion;
 pub(crate) mod numbers;
 pub(crate) mod stand_in;
@@ -308,7 +309,8 @@ impl<'a> Clip<'a> {
 
 #[inline(never)]
 fn search(times: &[FrameTime], time: f64) -> (u32, f64) {
-    let frame = times.partition_point(|frame| frame.0 <= time).saturating_sub(1);
+    let share = times.last().map_or(0.0, |last| time / last.0);
+    let frame = gallop::partition_near(times, share, |frame| frame.0 <= time).saturating_sub(1);
     match times.get(frame..) {
         Some([from, to, ..]) => (frame as u32, (time - from.0) / (to.0 - from.0)),
         _ => (frame as u32, 0.0),

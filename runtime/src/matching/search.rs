@@ -84,9 +84,11 @@ pub(super) fn search<L: Lanes>(
         }
         let root = database.boxes.get(first.checked_sub(1)?)?;
         let sides: &[Side; 2] = bytemuck::cast_ref(&query.sides);
-        let nearest = |side: usize| least(&tree.ranked::<L>(root, tree.height - 1, 0, &sides[side]));
+        // No closure here, as one wouldn't be compiled for the back end's instructions.
+        let own = least(&tree.ranked::<L>(root, tree.height - 1, 0, &sides[0]));
+        let image = least(&tree.ranked::<L>(root, tree.height - 1, 0, &sides[1]));
         let is_mirrored = database.record.is_mirrored != 0;
-        let first_side = usize::from(is_mirrored && nearest(1) < nearest(0));
+        let first_side = usize::from(is_mirrored && image < own);
         for side in [first_side, 1 - first_side].into_iter().take(1 + usize::from(is_mirrored)) {
             tree.descend::<L>(&sides[side], side as u32, &mut best);
         }

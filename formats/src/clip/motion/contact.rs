@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Motion;
+use crate::clip::gallop::partition_near;
 use crate::error::{PackError, require};
 use crate::section::{Record, Tag};
 
@@ -23,6 +24,13 @@ impl Contact {
     #[doc(hidden)]
     pub fn new(joint: u32, start: f64, end: f64) -> Self {
         Self { start, end, joint, reserved: 0 }
+    }
+
+    /// How many of one foot's `contacts` have begun by `time`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn begun(contacts: &[Self], time: f64, duration: f64) -> usize {
+        partition_near(contacts, time / duration, |contact| contact.start <= time)
     }
 
     /// Whether one foot's `contacts` cover `time`, by which this many of them have `begun`.
@@ -49,7 +57,12 @@ impl<'a> Motion<'a> {
     #[inline]
     pub fn contacts_of(&self, joint: usize) -> &'a [Contact] {
         let all = self.contacts();
-        let first_from = |joint: usize| all.partition_point(|contact| (contact.joint as usize) < joint);
+        let (Some(first), Some(last)) = (all.first(), all.last()) else { return all };
+        let first_from = |joint: usize| match joint {
+            _ if joint <= first.joint as usize => 0,
+            _ if joint > last.joint as usize => all.len(),
+            _ => partition_near(all, 0.5, |contact| (contact.joint as usize) < joint),
+        };
         all.get(first_from(joint)..first_from(joint.saturating_add(1))).unwrap_or_default()
     }
 
@@ -57,7 +70,7 @@ impl<'a> Motion<'a> {
     #[inline]
     pub fn is_planted(&self, joint: usize, time: f64) -> bool {
         let contacts = self.contacts_of(joint);
-        let begun = contacts.partition_point(|contact| contact.start <= time);
+        let begun = Contact::begun(contacts, time, self.clip.duration());
         Contact::covers(contacts, begun, time, self.clip.duration())
     }
 

@@ -81,7 +81,7 @@ impl Stride<'_> {
             return Stance::Unknown;
         };
         // A long take has hundreds. The nearest are those around the time, and those across the seam.
-        let (begun, count) = (contacts.partition_point(|contact| contact.start <= self.time), contacts.len());
+        let (begun, count) = (Contact::begun(contacts, self.time, duration), contacts.len());
         let near = begun.saturating_sub(2)..count.min(begun + 1);
         let wraps = self.loops || contacts[count - 1].end > duration;
         let seam =
