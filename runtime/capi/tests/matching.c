@@ -1,7 +1,7 @@
 // One character follows a velocity and another a trajectory. Then a stop is warped onto a target.
 #include "check.h"
 
-enum { BY_VELOCITY, BY_TRAJECTORY, COUNT, FEATURES = 11 };
+enum { BY_VELOCITY, BY_TRAJECTORY, COUNT, FEATURES = 12 };
 
 int main(void) {
     SinewPack *pack = map("matching.sinew");
@@ -34,7 +34,7 @@ int main(void) {
     CHECK(statuses[0].playing && statuses[0].search_number >= 39 && fabsf(sum - statuses[0].cost) < 1e-4f);
     OK(sinew_pack_feature_name, pack, node, 0, &name);
     CHECK(name.length == 17 && memcmp(name.data, "LeftFoot position", name.length) == 0);
-    FAILS(OUT_OF_RANGE, "feature 11", sinew_pack_feature_name, pack, node, FEATURES, &name);
+    FAILS(OUT_OF_RANGE, "feature 12", sinew_pack_feature_name, pack, node, FEATURES, &name);
     FAILS(INVALID, "doesn't match", sinew_world_match_statuses, scene.world, scene.ids, 1, 0, statuses, sizeof *statuses);
 
     double time;

@@ -9,6 +9,8 @@ use super::solve::Outcome;
 
 /// A limb that is bent by less than the angle with this sine leans to the side that the rig declares.
 const NEARLY_STRAIGHT: f32 = 0.2;
+/// A knee that is bent the wrong way by less than the angle with this cosine has been overstretched by a transition.
+const OVERSTRETCHED: f32 = 0.5;
 
 /// The two bones, from the first joint, in its parent's space but before its own rotation.
 struct Bones<L> {
@@ -22,12 +24,19 @@ pub(crate) struct Limb<'l, 'c, L> {
     chain: &'l mut Chain<'c, L>,
     record: &'l LimbRecord,
     bones: Bones<L>,
+    is_leg: bool,
 }
 
 impl<'l, 'c, L: Lanes> Limb<'l, 'c, L> {
     #[inline(always)]
     pub(crate) fn new(chain: &'l mut Chain<'c, L>, record: &'l LimbRecord) -> Option<Self> {
-        Some(Self { bones: Bones::of(chain, record)?, chain, record })
+        Some(Self { bones: Bones::of(chain, record)?, chain, record, is_leg: false })
+    }
+
+    /// An overstretched knee then bends the right way. Otherwise a planted leg would fold backward, and snap round.
+    #[inline(always)]
+    pub(crate) fn of_leg(self) -> Self {
+        Self { is_leg: true, ..self }
     }
 
     /// Where the middle joint is, in the base space.
@@ -113,7 +122,13 @@ impl<'l, 'c, L: Lanes> Limb<'l, 'c, L> {
         let cosine = upper.dot(lower);
         let straightness =
             cosine.mul_add(cosine, L::splat(NEARLY_STRAIGHT * NEARLY_STRAIGHT - 1.0)).max(L::zero());
-        self.bones.bend.mul_add(straightness * L::splat(20.0), lower).lean_from(upper)
+        let mut lean = straightness * L::splat(20.0);
+        if self.is_leg {
+            let backward =
+                -lower.dot(self.bones.bend.across(upper).unit()) & L::splat(OVERSTRETCHED).less(cosine);
+            lean = lean.max(backward * L::splat(3.0));
+        }
+        self.bones.bend.mul_add(lean, lower).lean_from(upper)
     }
 
     /// Lengthens the bones to make up what `span` lacks. Returns the furthest that they can reach.

@@ -121,9 +121,10 @@ impl Wanted {
                         .for_each(|((feature, dimension), drag)| *feature += drag * dimension.scale);
                     continue;
                 }
+                FeatureKind::Posture => [0.0; 2],
                 FeatureKind::JointPosition => continue,
             };
-            own.zip(value).for_each(|((feature, dimension), value)| {
+            own.zip(value).take(kind.dimensions()).for_each(|((feature, dimension), value)| {
                 *feature = (value - dimension.mean) * dimension.scale
             });
         }

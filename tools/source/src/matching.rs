@@ -82,6 +82,8 @@ pub enum Measure {
     PathPosition(Vec<f64>),
     /// The way that it will face.
     PathFacing(Vec<f64>),
+    /// How unusual a way of standing is. The usual one is always wanted.
+    Posture,
 }
 
 impl Matching {
@@ -111,7 +113,8 @@ impl Feature {
     /// The seconds ahead at which a trajectory is compared by default.
     pub const TIMES: [f64; 3] = [1.0 / 3.0, 2.0 / 3.0, 1.0];
 
-    /// The position and the velocity of each of `feet`, the velocity of the hips, and a second of the trajectory.
+    /// The position and the velocity of each of `feet`, the velocity of the hips, a second of the trajectory,
+    /// and the posture.
     /// # Errors
     /// If there are fewer than two feet.
     pub fn of_biped(skeleton: &Skeleton, feet: &[usize]) -> Result<Vec<Self>> {
@@ -126,6 +129,7 @@ impl Feature {
             (Measure::Velocity(hips), 1.0),
             (Measure::PathPosition(Self::TIMES.into()), 1.0),
             (Measure::PathFacing(Self::TIMES.into()), 1.5),
+            (Measure::Posture, 1.0),
         ];
         let all = of_feet(Measure::Position, 0.75).chain(of_feet(Measure::Velocity, 1.0)).chain(rest);
         Ok(all.map(|(measure, weight)| Self { measure, weight }).collect())

@@ -48,7 +48,7 @@ impl Database<'_> {
         let (record, count) = (self.record, self.dimensions.len());
         let sizes = self.features.iter().map(|feature| {
             let size = FeatureKind::from_code(feature.kind)?.dimensions();
-            (size == 3 || feature.subject < record.time_count).then_some(size)
+            (size != 2 || feature.subject < record.time_count).then_some(size)
         });
         let is_sound = |it: &DimensionRecord| {
             (it.partner as usize) < count && (it.mean + it.scale + it.sign).is_finite()

@@ -120,13 +120,19 @@ stored_enum! {
         PathPosition = 2,
         /// The x and z of the way that it will face.
         PathFacing = 3,
+        /// How far a standing pose is from the usual one. A query has 0.
+        Posture = 4,
     }
 }
 
 impl FeatureKind {
     /// How many numbers it takes.
     pub fn dimensions(self) -> usize {
-        if matches!(self, Self::JointPosition | Self::JointVelocity) { 3 } else { 2 }
+        match self {
+            Self::JointPosition | Self::JointVelocity => 3,
+            Self::PathPosition | Self::PathFacing => 2,
+            Self::Posture => 1,
+        }
     }
 }
 

@@ -48,7 +48,7 @@ pub(super) fn reach<L: Lanes>(
         for (foot, &[ankle, x, y]) in ik.foot_records().iter().zip(ankles) {
             let mut chain = Chain::load(ik, foot.links, poses, &mut scratch.borrow())?;
             let to_base = chain.base.inverse();
-            Limb::new(&mut chain, &foot.limb)?.solve(to_base.point(ankle), None, lanes);
+            Limb::new(&mut chain, &foot.limb)?.of_leg().solve(to_base.point(ankle), None, lanes);
             chain.orient(0, chain.len() - 1, [to_base.vector(x), to_base.vector(y)], L::one());
             let end = chain.locals[chain.len() - 1].rotation;
             chain.store(

@@ -22,6 +22,8 @@ const MOST_DEPTH: f32 = 0.05;
 /// Moving toes are kept as high as they travel in these seconds, up to this share of the `max_rise`.
 const SECONDS_OF_CLEARANCE: f32 = 0.02;
 const CLEARANCE: f32 = 0.025;
+/// A matched foot isn't locked while its sole is higher than this share of the `max_rise`.
+const ALOFT: f32 = 0.08;
 /// The seconds that a step takes.
 pub(super) const STEP_TIME: f32 = 0.25;
 
@@ -33,9 +35,10 @@ impl<L: Lanes> Feet<'_, L> {
         &mut self,
         (lock, swing): (&mut Lock<L>, &mut Swing<L>),
         gait: &Gait<L>,
-        pivot: Vec3<L>,
+        sole: &Sole<L>,
         step: &Step<L>,
     ) {
+        let pivot = sole.pivot;
         let mut is_its_turn = L::zero().less(L::one());
         for other in 0..self.ik.foot_records().len() {
             is_its_turn = is_its_turn & is_set(Swing::from(self.load(rows_of(other)[3])).steps).not();
@@ -55,7 +58,12 @@ impl<L: Lanes> Feet<'_, L> {
         let is_due = limit.less(strain) & stays_down & is_its_turn | is_dragged;
         let starts = was_locked & is_due & L::zero().less(step.lock) & L::zero().less(step.seconds);
         let steps = starts | is_set(swing.steps) & is_set(lock.fade);
-        let locked = (gait.planted() | was_locked & is_set(lock.blocked)) & steps.not();
+        let mut is_down = gait.planted();
+        if self.is_matched {
+            let ceiling = L::splat(self.record.floor + ALOFT * self.record.max_rise);
+            is_down = is_down & (was_locked | sole.heel.y.min(sole.tip.y).less(ceiling));
+        }
+        let locked = (is_down | was_locked & is_set(lock.blocked)) & steps.not();
 
         let offset = at_most(pull, max_slip);
         let anchor = self.placement.inverse()[1].point(pivot + offset);
@@ -77,7 +85,7 @@ impl<L: Lanes> Feet<'_, L> {
             let [gait_row, lock_row, ground_row, swing_row] = rows_of(index);
             let (mut lock, mut swing) = (self.load_lock(index, step), Swing::from(self.load(swing_row)));
             let gait = Gait::from(self.load(gait_row));
-            self.hold((&mut lock, &mut swing), &gait, sole.pivot, step);
+            self.hold((&mut lock, &mut swing), &gait, sole, step);
             let (floor, strength) = (L::splat(self.record.floor), step.lock * step.weight);
             let depth = (floor - sole.heel.y.min(sole.tip.y))
                 .clamp(L::zero(), L::splat(MOST_DEPTH * self.record.max_rise));

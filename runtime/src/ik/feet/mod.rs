@@ -30,6 +30,8 @@ use super::{LaneOffsets, Poses};
 pub(crate) struct Feet<'f, L> {
     ik: &'f Ik<'f>,
     record: &'f FeetRecord,
+    /// Matched motion jumps between clips all the time, so a foot may be far from where its clip has it.
+    is_matched: bool,
     /// Of `state`. An empty lane has a weight of 0.
     lane_offsets: LaneOffsets,
     state: &'f mut [Row],
@@ -51,7 +53,7 @@ impl<'f, L: Lanes> Feet<'f, L> {
     /// `None` if the pack has no feet.
     #[inline(always)]
     pub(crate) fn new(
-        ik: &'f Ik<'f>,
+        (ik, is_matched): (&'f Ik<'f>, bool),
         lane_offsets: LaneOffsets,
         state: &'f mut [Row],
         rays: LaneOffsets,
@@ -60,6 +62,7 @@ impl<'f, L: Lanes> Feet<'f, L> {
         Some(Self {
             ik,
             record: ik.feet_record()?,
+            is_matched,
             lane_offsets,
             state,
             rays,

@@ -83,14 +83,12 @@ struct Legs<'l, L> {
 }
 
 impl<L: Lanes> Feet<'_, L> {
-    /// With no `hits` there was no first phase, and the feet are only locked, on the floor of their clips. Matched
-    /// motion `lifts_toes`.
+    /// With no `hits` there was no first phase, and the feet are only locked, on the floor of their clips.
     #[inline(always)]
     pub(crate) fn place(
         &mut self,
         poses: &mut Poses<L>,
         hits: Option<&[GroundHit]>,
-        lifts_toes: bool,
         mut scratch: Scratch,
     ) -> Option<()> {
         let motion = if hits.is_none() { Some(self.begin()) } else { None };
@@ -109,7 +107,7 @@ impl<L: Lanes> Feet<'_, L> {
         for (index, foot) in feet.iter().enumerate() {
             (legs.hips[index], legs.spans[index]) = legs::measure(self.ik, foot, poses)?;
             let sole = self.sole(foot, poses)?;
-            let before = if lifts_toes { Some(self.last_pivot(index)) } else { None };
+            let before = if self.is_matched { Some(self.last_pivot(index)) } else { None };
             (legs.ankles[index], legs.rises[index]) = match &motion {
                 Some(motion) => (self.lock_on_level(index, &sole, motion), L::zero()),
                 None => self.find_footing(index, foot, &sole, hits?, &step),
@@ -123,9 +121,11 @@ impl<L: Lanes> Feet<'_, L> {
                     (sole.pivot + shift - before).scaled(L::one() / step.seconds),
                     Vec3::zero(),
                 );
+                // It grows as the lock fades, so a foot that is free for a frame doesn't hop.
+                let freedom = L::one() - Lock::from(self.load(rows_of(index)[1])).fade;
                 ankle.y = self
                     .clearance(&sole, travel, shift.y - legs.rises[index])
-                    .mul_add(weight * lock, ankle.y);
+                    .mul_add(weight * lock * freedom, ankle.y);
             }
             sum = sum + legs.ankles[index][0].dot(legs.ankles[index][1]);
         }

@@ -109,7 +109,7 @@ impl<L: Lanes> Feet<'_, L> {
             ground.landing_z = lands.select(sole.pivot.z, ground.landing_z);
             ground.has_landed = lands.select(L::one(), ground.has_landed) & step.fresh.not();
             let mut swing = Swing::from(self.load(swing_row));
-            self.hold((&mut lock, &mut swing), &gait, sole.pivot, step);
+            self.hold((&mut lock, &mut swing), &gait, sole, step);
             let shift = lock.shift().scaled(step.lock * step.weight);
 
             let [rest, _, tip] = foot.stance;

@@ -56,7 +56,7 @@ proptest! {
     #[test]
     fn so_does_any_query_however_far_off(seed: u64, spread in 1.0..1024.0_f64) {
         let (pack, mut random) = (usual(), Random(seed));
-        let side = |_| std::array::from_fn(|at| if at < 27 { (128.0 + random.between(-spread, spread)) as i16 } else { 0 });
+        let side = |_| std::array::from_fn(|at| if at < 28 { (128.0 + random.between(-spread, spread)) as i16 } else { 0 });
         assert_exact(&database(&pack), &Query { sides: std::array::from_fn(side) });
     }
 }
@@ -92,6 +92,6 @@ fn a_trajectorys_cost_is_its_normalized_squared_distance_from_the_winners() {
         actor.world.search_costs(actor.id, node, &mut costs).unwrap();
         assert_near(f64::from(costs[feature]).sqrt(), scale * miss, 0.08);
         assert_near(costs.iter().sum::<f32>().into(), search.cost.into(), 1e-5);
-        assert!(search.jumped && names.len() == 11);
+        assert!(search.jumped && names.len() == 12);
     });
 }

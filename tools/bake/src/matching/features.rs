@@ -6,10 +6,14 @@ use sinew_source::matching::Measure;
 use sinew_source::{Result, Skeleton, root_matrix};
 
 use super::Recipe;
+use super::posture::Postures;
 use super::runs::{Run, seen_from, turned};
 
 /// Velocities are taken from this many seconds before to as many after, which smooths the jitter of captures.
 const HALF_SPAN: f64 = 1.0 / 60.0;
+
+/// That of a number which no mirror changes.
+const NO_AXIS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Item {
@@ -44,6 +48,9 @@ pub(super) struct Features<'a> {
     pub forward: DVec2,
     /// A point of the plane of the mirror. Positions count from there.
     middle: DVec3,
+    /// How far the furthest joint is from there at rest.
+    size: f64,
+    postures: Option<Postures>,
 }
 
 impl<'a> Features<'a> {
@@ -68,16 +75,16 @@ impl<'a> Features<'a> {
             return Err(recipe
                 .origin
                 .error(cause)
-                .with_help("a joint's takes 3, and a trajectory's 2 for each time"));
+                .with_help("a joint's takes 3, the posture 1, and a trajectory's 2 for each time"));
         }
         let across: Option<usize> = recipe.mirror.as_ref().map(|mirror| mirror.axis);
         let mut dimensions: Vec<Dimension> = Vec::new();
         for &(item, weight) in &weighted {
             let other: usize = weighted.iter().position(|it| it.0 == image(item)).unwrap_or(0);
-            let (axes, family): (&[usize], usize) = if item.kind.dimensions() == 3 {
-                (&[0, 1, 2], item.subject.min(image(item).subject))
-            } else {
-                (&[0, 2], 0)
+            let (axes, family): (&[usize], usize) = match item.kind.dimensions() {
+                3 => (&[0, 1, 2], item.subject.min(image(item).subject)),
+                2 => (&[0, 2], 0),
+                _ => (&[NO_AXIS], 0),
             };
             dimensions.extend(axes.iter().enumerate().map(|(part, &axis)| Dimension {
                 kind: item.kind,
@@ -89,6 +96,10 @@ impl<'a> Features<'a> {
         }
         let (rest, sided) =
             (skeleton.rest_model(), (0..skeleton.joints.len()).find(|&joint| partner(joint) != joint));
+        let middle: DVec3 = sided
+            .map_or(DVec3::ZERO, |joint| 0.5 * (rest[joint].translation + rest[partner(joint)].translation));
+        let size: f64 = rest.iter().map(|it| it.translation.distance(middle)).fold(1e-6, f64::max);
+        let postures = || Postures::new(skeleton, runs, recipe.mirror.as_ref().map(|it| (it, middle)), size);
         Ok(Self {
             skeleton,
             items: weighted.iter().map(|it| it.0).collect(),
@@ -96,13 +107,13 @@ impl<'a> Features<'a> {
             is_mirrored: across.is_some(),
             times,
             forward: forward(runs, across),
-            middle: sided.map_or(DVec3::ZERO, |joint| {
-                0.5 * (rest[joint].translation + rest[partner(joint)].translation)
-            }),
+            middle,
+            size,
+            postures: weighted.iter().any(|it| it.0.kind == FeatureKind::Posture).then(postures),
         })
     }
 
-    pub fn of(&self, run: &Run, time: f64) -> Vec<f64> {
+    pub fn of(&self, (index, run): (usize, &Run), time: f64) -> Vec<f64> {
         let ([start, end], root) = (run.span, run.root_at(time));
         let in_world = |joint: usize, time: f64| {
             let within: f64 = if time > end { time % end } else { time };
@@ -126,6 +137,7 @@ impl<'a> Features<'a> {
                         (in_world(subject, after) - in_world(subject, before)) / (after - before);
                     numbers.extend(turned(velocity, -root.w).to_array());
                 }
+                FeatureKind::Posture => numbers.extend(self.postures.as_ref().map(|it| it.at(index, time))),
                 FeatureKind::PathPosition => numbers.extend(later().truncate().xz().to_array()),
                 FeatureKind::PathFacing => numbers.extend(
                     turned(DVec3::new(self.forward.x, 0.0, self.forward.y), later().w).xz().to_array(),
@@ -137,15 +149,9 @@ impl<'a> Features<'a> {
 
     /// A feature that hardly varies in the clips mustn't be blown up, as the facing of straight walks would be.
     pub fn least_deviation(&self, kind: FeatureKind) -> f64 {
-        let size: f64 = self
-            .skeleton
-            .rest_model()
-            .iter()
-            .map(|it| it.translation.distance(self.middle))
-            .fold(1e-6, f64::max);
         match kind {
-            FeatureKind::JointPosition => 0.03 * size,
-            FeatureKind::JointVelocity | FeatureKind::PathPosition => 0.15 * size,
+            FeatureKind::JointPosition | FeatureKind::Posture => 0.03 * self.size,
+            FeatureKind::JointVelocity | FeatureKind::PathPosition => 0.15 * self.size,
             FeatureKind::PathFacing => 0.3,
         }
     }
@@ -157,6 +163,7 @@ impl<'a> Features<'a> {
                 FeatureKind::JointPosition => format!("{} position", self.skeleton.joints[subject].name),
                 FeatureKind::JointVelocity => format!("{} velocity", self.skeleton.joints[subject].name),
                 FeatureKind::PathPosition => format!("position in {:.2} s", self.times[subject]),
+                FeatureKind::Posture => "posture".into(),
                 FeatureKind::PathFacing => format!("facing in {:.2} s", self.times[subject]),
             };
             (name, FeatureRecord { kind: kind as u32, subject: subject as u32, ..FeatureRecord::default() })
@@ -192,6 +199,7 @@ fn listed(recipe: &Recipe) -> Result<(Vec<Weighted>, Vec<f64>)> {
         let (kind, subjects): (FeatureKind, Vec<usize>) = match &feature.measure {
             Measure::Position(joint) => (FeatureKind::JointPosition, vec![*joint]),
             Measure::Velocity(joint) => (FeatureKind::JointVelocity, vec![*joint]),
+            Measure::Posture => (FeatureKind::Posture, vec![0]),
             Measure::PathPosition(own) => (FeatureKind::PathPosition, places(own)),
             Measure::PathFacing(own) => (FeatureKind::PathFacing, places(own)),
         };

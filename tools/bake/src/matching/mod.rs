@@ -3,6 +3,7 @@
 mod basis;
 mod entries;
 mod features;
+mod posture;
 mod runs;
 mod tree;
 
@@ -41,10 +42,12 @@ impl Recipe<'_> {
     pub fn bake(&self, character: &Character, warnings: &mut Vec<Warning>) -> Result<BakedDatabase> {
         let runs: Vec<Run> = runs::find(self, character, warnings)?;
         let features = Features::new(self, &character.skeleton, &runs)?;
-        let of_run = |run: &Run| {
-            Vec::from_par_iter((0..run.rows.len()).into_par_iter().map(|row| features.of(run, run.time(row))))
+        let of_run = |(index, run): (usize, &Run)| {
+            Vec::from_par_iter(
+                (0..run.rows.len()).into_par_iter().map(|row| features.of((index, run), run.time(row))),
+            )
         };
-        let rows: Vec<Vec<f64>> = runs.iter().flat_map(of_run).collect();
+        let rows: Vec<Vec<f64>> = runs.iter().enumerate().flat_map(of_run).collect();
         let basis = Basis::new(&features, &rows)
             .ok_or_else(|| self.origin.error("the features of the clips aren't finite"))?;
         let kinds = runs.iter().flat_map(|run| &run.rows);

@@ -24,7 +24,7 @@ pub(super) struct Run<'a> {
     index: usize,
     pub span: [f64; 2],
     pub loops: bool,
-    rate: f64,
+    pub rate: f64,
     first_row: usize,
     pub rows: Vec<RowKind>,
 }

@@ -119,15 +119,16 @@ fn tag(name: &Value, value: &Value, character: &Character) -> Result<Tag> {
 
 /// One table may name several joints.
 fn features(value: &Value, skeleton: &Skeleton) -> Result<Vec<Feature>> {
-    let table: Table = value.table(&["position", "velocity", "trajectory", "times", "weight"])?;
+    let table: Table = value.table(&["position", "velocity", "trajectory", "times", "posture", "weight"])?;
     let of_joints = |names: &Value, measure: fn(usize) -> Measure| {
         Ok(names.joints(skeleton)?.into_iter().map(measure).collect())
     };
     let measures: Result<Vec<Measure>> =
-        match ["position", "velocity", "trajectory", "times"].map(|key| table.get(key)) {
-            [Some(names), None, None, None] => of_joints(names, Measure::Position),
-            [None, Some(names), None, None] => of_joints(names, Measure::Velocity),
-            [None, None, Some(what), times] => {
+        match ["position", "velocity", "trajectory", "times", "posture"].map(|key| table.get(key)) {
+            [Some(names), None, None, None, None] => of_joints(names, Measure::Position),
+            [None, Some(names), None, None, None] => of_joints(names, Measure::Velocity),
+[None, None, None, None, Some(counts)] => Ok(Vec::from_iter(counts.bool()?.then_some(Measure::Posture))),
+            [None, None, Some(what), times, None] => {
                 let time = |value: &Value| {
                     value.number_that("seconds ahead, above 0 and up to 10", |it| it > 1e-3 && it <= 10.0)
                 };
@@ -137,7 +138,7 @@ fn features(value: &Value, skeleton: &Skeleton) -> Result<Vec<Feature>> {
                 Ok(vec![if is_facing { Measure::PathFacing(times) } else { Measure::PathPosition(times) }])
             }
             _ => Err(value.error(
-                "a feature is one of `position`, `velocity` and `trajectory`, and only the last has `times`",
+                "a feature is one of `position`, `velocity`, `posture` and `trajectory`, and only the last has `times`",
             )),
         };
     let weight =

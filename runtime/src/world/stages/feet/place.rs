@@ -80,12 +80,10 @@ impl FeetCells<'_> {
             );
             let rays = LaneOffsets::new(members.iter().map(|index| self.slot(index)), rays(ik));
             let hits = self.pool.as_ref().filter(|_| has_rays).map(|pool| &*pool.hits);
-            outlined!(Feet::new(ik, states, self.states.all_mut(), rays, transforms)?.place(
-                poses,
-                hits,
-                self.settings.always_locks,
-                scratch.borrow()
-            ));
+            outlined!(
+                Feet::new((ik, self.settings.always_locks), states, self.states.all_mut(), rays, transforms)?
+                    .place(poses, hits, scratch.borrow())
+            );
         }
     }
 

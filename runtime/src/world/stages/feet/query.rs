@@ -76,8 +76,14 @@ impl ChunkJob<'_> {
             let slots =
                 L::load(&bytemuck::cast(members.indices.map(|index| first.packed() + u32::from(index))));
             let transforms = Self::transforms_of(self.transforms.all(), &members);
-            Feet::new(pack.ik(), states, self.feet.states.all_mut(), rays, transforms)?
-                .query(&mut poses, slots, queries);
+            Feet::new(
+                (pack.ik(), self.feet.settings.always_locks),
+                states,
+                self.feet.states.all_mut(),
+                rays,
+                transforms,
+            )?
+            .query(&mut poses, slots, queries);
         }
         Some(())
     }
