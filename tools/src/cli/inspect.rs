@@ -201,14 +201,24 @@ fn clip_table(pack: &Pack) -> String {
 }
 
 /// `None` for a clip that has only poses.
+/// A long take has hundreds of footsteps. The JSON lists them all.
+fn abridged(mut items: Vec<String>) -> Vec<String> {
+    const MOST: usize = 16;
+    if items.len() > MOST {
+        let more: usize = items.split_off(MOST / 2).len();
+        items.push(format!("and {more} more"));
+    }
+    items
+}
+
 fn motion_text(pack: &Pack, clip: Clip) -> Option<String> {
     let motion = clip.motion();
     let event =
         |event: &Event| format!("{} at {:.3}", pack.event_name(event.name).unwrap_or_default(), event.time);
     let foot = |contacts: &[Contact]| {
         let name = pack.skeleton().joints().nth(contacts[0].joint as usize).map_or("", |joint| joint.name);
-        let spans = contacts.iter().map(|contact| format!(" {:.3}-{:.3}", contact.start, contact.end));
-        name.to_owned() + &spans.collect::<String>()
+        let spans = contacts.iter().map(|contact| format!("{:.3}-{:.3}", contact.start, contact.end));
+        format!("{name} {}", abridged(spans.collect()).join(" "))
     };
     let ([x, y, z], yaw) =
         (motion.travel_velocity(), motion.root_transform(clip.duration()).yaw.to_degrees());
@@ -218,7 +228,7 @@ fn motion_text(pack: &Pack, clip: Clip) -> Option<String> {
     };
     let lines: [(&str, Vec<String>); 6] = [
         ("velocity", motion.has_root_motion().then(travel).into_iter().collect()),
-        ("events", motion.events().iter().map(event).collect()),
+        ("events", abridged(motion.events().iter().map(event).collect())),
         ("ranges", motion.ranges().iter().map(range).collect()),
         ("sections", motion.sections().map(|it| format!("{} at {:.3}", it.name, it.start)).collect()),
         ("markers", motion.markers().iter().map(event).collect()),

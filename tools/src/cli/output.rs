@@ -1,5 +1,6 @@
 //! Results go to stdout, and warnings and errors to stderr. Nothing here panics on a closed pipe.
 
+use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::io::{self, ErrorKind, Write};
 
@@ -27,8 +28,24 @@ pub(super) fn json_f32(number: f32) -> Value {
     number.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
 
+/// A warning that many files give alike is printed once, so that it doesn't bury the others.
 pub(super) fn warn(warnings: &[Warning]) {
-    warnings.iter().for_each(|warning| report("warning", warning));
+    const MOST_ALIKE: usize = 5;
+    let mut alike: HashMap<(&Option<String>, &str), Vec<usize>> = HashMap::new();
+    for (index, warning) in warnings.iter().enumerate() {
+        alike.entry((&warning.place, &warning.cause)).or_default().push(index);
+    }
+    for (index, warning) in warnings.iter().enumerate() {
+        match &alike[&(&warning.place, warning.cause.as_str())][..] {
+            all if all.len() <= MOST_ALIKE => report("warning", warning),
+            [first, others @ ..] if *first == index => {
+                let cause: String =
+                    format!("{} (and likewise in {} more files)", warning.cause, others.len());
+                report("warning", &Warning { cause, ..warning.clone() });
+            }
+            _ => {}
+        }
+    }
 }
 
 pub(super) fn report(level: &str, error: &Error) {

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::{json, sinew};
 
 /// Saves a built-in clip as a capture, with these `keys` of its table.
-fn capture(folder: &Path, file: &str, take: &str, keys: &str) {
+pub fn capture(folder: &Path, file: &str, take: &str, keys: &str) {
     fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
     let text = format!("sources = 'builtin:humanoid'\nmeshes = false\n[clips.it]\ntake = '{take}'\n{keys}");
     fs::write(folder.join("capture.toml"), text).unwrap();

@@ -8,6 +8,7 @@ mod files;
 mod graphs;
 #[cfg(target_os = "linux")]
 mod limits;
+mod matching;
 mod names;
 mod pictures;
 mod profile;

@@ -181,3 +181,23 @@ fn a_frame_of_any_length_keeps_it_finite() {
         assert_near(velocity(actor.frames(150)).y, 1.3, 0.1);
     });
 }
+
+#[test]
+fn it_rests_in_the_usual_posture_and_not_in_the_stillest() {
+    let text = "sources = 'builtin:actor'\nmeshes = false\noptimize = 'speed'\nskeleton.keep = ['*ToeBase', 'Head']\n\
+        [clips]\nwalks = {}\nidle = {}\nbowed = { take = 'stop' }\n[graph]\nmatch = '*'";
+    let mut rig =
+        sinew_tools::rig::parse(&format!("{text}\n{}", super::PARAMETERS), &Default::default()).unwrap();
+    let spine: usize = rig.character.skeleton.find_joint("Spine").unwrap();
+    let bowed = rig.character.clips.iter_mut().find(|clip| clip.name == "bowed").unwrap();
+    let bow = glam::DQuat::from_rotation_x(1.2);
+    bowed.joints[spine].rotation = Some(sinew_tools::source::Track::linear(&[0.0, 1.0][..], vec![bow; 2]));
+    with_actor(&sinew_tools::bake::bake(&rig.character, &rig.options).unwrap().bytes, |actor| {
+        for walked in [120, 131, 142, 153, 164] {
+            steer(actor, 0.0, 1.3);
+            steer(actor.frames(walked), 0.0, 0.0);
+            actor.frames(100);
+            assert!((0..100).all(|_| playing(actor.frames(1)).0 != "bowed"));
+        }
+    });
+}

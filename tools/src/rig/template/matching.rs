@@ -16,8 +16,9 @@ use crate::{Error, Result};
 const SHORTEST: f64 = 0.6;
 /// Hips that are further than this from their usual height, as a share of it, aren't walking or running.
 const UPRIGHT: std::ops::Range<f64> = 0.72..1.22;
-/// Nor are feet that are both this far above the floor.
-const AIRBORNE: f64 = 0.3;
+/// Nor are feet that both stay this far above the floor for longer than these seconds, which no running stride lasts.
+const AIRBORNE: f64 = 0.2;
+const FLIGHT: f64 = 0.27;
 /// The seconds that are left out on each side of such a moment.
 const MARGIN: f64 = 0.4;
 /// Slower hips are standing, in their heights a second.
@@ -145,8 +146,11 @@ impl Take<'_> {
 /// The times at which a take neither stands, walks nor runs. `height` is the hips' usual one.
 fn acrobatics(survey: &Survey, height: f64) -> Vec<[f64; 2]> {
     let (moments, margin) = (&survey.moments, (MARGIN * RATE) as usize);
-    let is_odd =
-        |at: usize| !UPRIGHT.contains(&(moments[at].hips.y / height)) || moments[at].lowest_foot() > AIRBORNE;
+    let mut leaps = survey.runs(|at| moments[at].lowest_foot() > AIRBORNE);
+    leaps.retain(|leap| leap.len() as f64 > FLIGHT * RATE);
+    let is_odd = |at: usize| {
+        !UPRIGHT.contains(&(moments[at].hips.y / height)) || leaps.iter().any(|leap| leap.contains(&at))
+    };
     let runs = survey.runs(|at| (at.saturating_sub(margin)..moments.len().min(at + margin + 1)).any(is_odd));
     let end = |run: &std::ops::Range<usize>| moments.get(run.end).map_or(survey.take.duration, |it| it.time);
     runs.iter().map(|run| [moments[run.start].time, end(run)]).collect()
