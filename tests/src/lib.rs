@@ -25,6 +25,8 @@ pub use harness::{corpus, greater, lesser, seeded};
 #[doc = include_str!("../../docs/slots.md")]
 #[doc = include_str!("../../docs/host-poses.md")]
 #[doc = include_str!("../../docs/clip-packs.md")]
+#[doc = include_str!("../../docs/matching.md")]
+#[doc = include_str!("../../docs/warping.md")]
 struct Manual;
 
 /// So are those of each release's manual, which must keep working.
