@@ -3,6 +3,7 @@
 mod aim;
 mod feet;
 mod iterative;
+mod knees;
 mod limits;
 mod rig_file;
 mod steps;

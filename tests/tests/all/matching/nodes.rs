@@ -114,3 +114,16 @@ fn a_slot_takes_the_root_from_the_controller_and_gives_it_back() {
         assert!(speeds.iter().all(|&speed| speed < 1.7) && speeds[119] > 1.1, "{speeds:?}");
     });
 }
+
+#[test]
+fn the_examples_in_the_manual_bake() {
+    for page in [include_str!("../../../../docs/matching.md"), include_str!("../../../../docs/warping.md")] {
+        let examples =
+            Vec::from_iter(page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()));
+        assert_eq!(examples.len(), 2);
+        for example in examples {
+            let rig = sinew_tools::rig::parse(example, &Default::default()).unwrap();
+            sinew_tests::fixture::baked(&rig.character);
+        }
+    }
+}
