@@ -86,8 +86,8 @@ fn takes_that_go_nowhere_are_refused() {
 fn a_script_warps_a_slots_clip_onto_its_target() {
     let temporary = tempfile::tempdir().unwrap();
     let folder: &Path = temporary.path();
-    let rig = "sources = 'builtin:actor'\nmeshes = false\noptimize = 'speed'\n[clips]\nidle = {}\n\
-        stop.events = [{ name = 'approach', times = [0, 3.5] }]\n[graph]\nslot = 'action'\nbase = 'idle'";
+    let rig = "sources = 'builtin:actor'\nmeshes = false\noptimize = 'speed'\n[clips]\nwave = {}\n\
+        stop.events = [{ name = 'approach', times = [0, 3.5] }]\n[graph]\nslot = 'action'\nbase = 'wave'";
     let script = "duration = 4\nsteps = [{ time = 0, play = { slot = 'action', clip = 'stop' } },\
         { time = 0, warp = { range = 'approach', position = [1, 0, 3], facing = [1, 0, 0] } }]";
     fs::write(folder.join("hero.toml"), rig)

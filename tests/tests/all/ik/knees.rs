@@ -18,7 +18,7 @@ fn an_overstretched_knee_bends_forward_when_its_foot_is_raised() {
     for (joint, degrees) in leg.into_iter().zip([15.0, -30.0, 15.0_f64]) {
         clip.joints[joint].rotation = Some(Track::constant(DQuat::from_rotation_x(degrees.to_radians())));
     }
-    character.clips = vec![clip];
+    character.clips.insert(0, clip);
     let bytes = baked(&character);
     let pack = Pack::open(&bytes).unwrap();
     let mut crowd = CrowdDef::new(&pack, 1);

@@ -182,22 +182,34 @@ fn a_frame_of_any_length_keeps_it_finite() {
     });
 }
 
-#[test]
-fn it_rests_in_the_usual_posture_and_not_in_the_stillest() {
+/// Whether it ever rests in a take that stands very still, but bent over.
+fn rests_bowed(settings: &str) -> bool {
     let text = "sources = 'builtin:actor'\nmeshes = false\noptimize = 'speed'\nskeleton.keep = ['*ToeBase', 'Head']\n\
-        [clips]\nwalks = {}\nidle = {}\nbowed = { take = 'stop' }\n[graph]\nmatch = '*'";
+        [clips]\nwalks = {}\nstrolls = {}\nmixed = {}\nbowed = { take = 'stop' }\n[graph]\nmatch = '*'";
     let mut rig =
-        sinew_tools::rig::parse(&format!("{text}\n{}", super::PARAMETERS), &Default::default()).unwrap();
+        sinew_tools::rig::parse(&format!("{text}\n{settings}\n{}", super::PARAMETERS), &Default::default())
+            .unwrap();
     let spine: usize = rig.character.skeleton.find_joint("Spine").unwrap();
     let bowed = rig.character.clips.iter_mut().find(|clip| clip.name == "bowed").unwrap();
     let bow = glam::DQuat::from_rotation_x(1.2);
     bowed.joints[spine].rotation = Some(sinew_tools::source::Track::linear(&[0.0, 1.0][..], vec![bow; 2]));
+    let mut has_bowed = false;
     with_actor(&sinew_tools::bake::bake(&rig.character, &rig.options).unwrap().bytes, |actor| {
         for walked in [120, 131, 142, 153, 164] {
             steer(actor, 0.0, 1.3);
             steer(actor.frames(walked), 0.0, 0.0);
             actor.frames(100);
-            assert!((0..100).all(|_| playing(actor.frames(1)).0 != "bowed"));
+            has_bowed |= (0..100).any(|_| playing(actor.frames(1)).0 == "bowed");
         }
     });
+    has_bowed
+}
+
+#[test]
+fn it_rests_in_the_usual_posture_and_not_in_the_stillest() {
+    let without_posture = "features = [{ position = ['LeftFoot', 'RightFoot'], weight = 0.75 },\
+        { velocity = ['LeftFoot', 'RightFoot', 'Hips'] }, { trajectory = 'position', times = [0.333, 0.667, 1] },\
+        { trajectory = 'facing', times = [0.333, 0.667, 1], weight = 1.5 }]";
+    assert!(rests_bowed(without_posture));
+    assert!(!rests_bowed(""));
 }
