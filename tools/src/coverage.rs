@@ -119,8 +119,10 @@ impl Coverage {
     pub fn lacks(&self) -> Vec<String> {
         let top: usize = self.speeds.iter().rposition(|&seconds| seconds >= ENOUGH).map_or(0, |it| it + 1);
         let speed = |band: usize| (band as f64 * self.band) as f32;
-        let gaps = (1..top).filter(|&band| self.speeds[band] < ENOUGH);
-        let gaps = gaps.map(|band| format!("speeds from {} to {}", speed(band), speed(band + 1)));
+        let missing: Vec<usize> = (1..top).filter(|&band| self.speeds[band] < ENOUGH).collect();
+        let gaps = missing
+            .chunk_by(|band, next| band + 1 == *next)
+            .map(|gap| format!("speeds from {} to {}", speed(gap[0]), speed(gap[0] + gap.len())));
         let movements = self.movements.iter().filter(|it| it.1 < ENOUGH).map(|it| it.0);
         let changes = [("starts", self.starts), ("stops", self.stops)]
             .into_iter()

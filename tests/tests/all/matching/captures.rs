@@ -43,6 +43,9 @@ fn with_its_toes_a_foot_stays_planted_until_it_leaves_the_floor() {
 fn coverage_tells_what_the_takes_lack() {
     let all: Coverage = Coverage::of(&usual()).remove(0);
     assert_eq!(all.lacks(), ["speeds above 3", "stepping left", "stepping right", "going backward"]);
+    let mut sparse = all.clone();
+    sparse.speeds = vec![9.0, 0.0, 0.1, 0.0, 9.0, 0.0, 9.0];
+    assert_eq!(sparse.lacks()[..3], ["speeds from 0.5 to 2", "speeds from 2.5 to 3", "speeds above 3.5"]);
     let one: Coverage =
         Coverage::of(&Pack::open(&baked("match = 'stop'\nmirrored = false")).unwrap()).remove(0);
     assert_eq!((one.rows, one.starts, one.stops, one.band), (217, 0, 1, 0.5));
