@@ -53,8 +53,9 @@ fn a_cape_with_no_colliders_typed_stays_behind_the_legs() {
     .map(|keys| runner(&format!("{keys}cloth.cape.wind = [0, 0, 3]\n{SHEET}")).character);
     assert!(met(&plain).contains(&"fitted.floor") && met(&bare).is_empty());
     assert_eq!(met(&listed).len(), listed.dynamics.colliders.len());
-    let clearance = |character: &Character| {
-        let leg = ["LeftUpLeg", "LeftLeg"].map(|name| character.skeleton.find_joint(name).unwrap());
+    let clearance = |character: &Character, side: &str| {
+        let leg =
+            ["UpLeg", "Leg"].map(|part| character.skeleton.find_joint(&format!("{side}{part}")).unwrap());
         acting(&baked(character), |actor| {
             let frame = |_| {
                 actor.frames(1);
@@ -64,12 +65,11 @@ fn a_cape_with_no_colliders_typed_stays_behind_the_legs() {
             (0..180).map(frame).fold(f64::MAX, lesser)
         })
     };
-    assert!(
-        clearance(&bare) < 0.02 && clearance(&plain) > 0.055,
-        "{} {}",
-        clearance(&bare),
-        clearance(&plain)
-    );
+    let [bare, plain] = [bare, plain].map(|it| ["Left", "Right"].map(|side| clearance(&it, side)));
+    // A loose cape flaps differently on each back end, so either leg may be the one that it enters.
+    assert!(lesser(bare[0], bare[1]) < 0.02, "{bare:?}");
+    // The hem touches the right knee, where the leg is thinnest.
+    assert!(plain[0] > 0.055 && plain[1] > 0.05, "{plain:?}");
 }
 
 #[test]
