@@ -44,6 +44,24 @@ fn fitted_capsules_follow_the_surface_of_any_body() {
 }
 
 #[test]
+fn fitted_capsules_leave_no_gap_at_a_knee_or_an_elbow() {
+    for body in ["humanoid", "stout", "child"] {
+        let text = format!("sources = 'builtin:{body}'\ncolliders.skin.shape = 'fitted'");
+        let Character { skeleton, dynamics, .. } =
+            rig::parse(&text, &RigOptions::default()).unwrap().character;
+        for limb in [["LeftUpLeg", "LeftLeg"], ["RightUpLeg", "RightLeg"], ["LeftArm", "LeftForeArm"]] {
+            let joints = limb.map(|name| skeleton.find_joint(name).unwrap());
+            let middle: DVec3 = skeleton.rest_model()[joints[1]].translation;
+            let [upper, lower] =
+                joints.map(|joint| dynamics.colliders.iter().find(|it| it.joint == Some(joint)).unwrap());
+            let [above, below] = [upper, lower].map(|it| it.radius - distance(middle, it.ends));
+            let share: f64 = greater(above, below) / lesser(upper.radius, lower.radius);
+            assert!(share > 0.7, "{body} {limb:?} {share}");
+        }
+    }
+}
+
+#[test]
 fn a_cape_with_no_colliders_typed_stays_behind_the_legs() {
     let [plain, bare, listed] = [
         "",
@@ -68,8 +86,7 @@ fn a_cape_with_no_colliders_typed_stays_behind_the_legs() {
     let [bare, plain] = [bare, plain].map(|it| ["Left", "Right"].map(|side| clearance(&it, side)));
     // A loose cape flaps differently on each back end, so either leg may be the one that it enters.
     assert!(lesser(bare[0], bare[1]) < 0.02, "{bare:?}");
-    // The hem touches the right knee, where the leg is thinnest.
-    assert!(plain[0] > 0.055 && plain[1] > 0.05, "{plain:?}");
+    assert!(lesser(plain[0], plain[1]) > 0.055, "{plain:?}");
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{Collider, Simulation};
-use crate::Character;
 use crate::names::{Name, Word};
 use crate::surface::{self, Sample, quantile};
+use crate::{Character, Skeleton};
 
 /// A joint with a smaller share of the surface is a part of the one above it.
 const SMALLEST_PART: f64 = 0.012;
@@ -59,7 +59,40 @@ pub fn fitted_colliders(character: &Character, group: &str) -> Vec<Collider> {
     }
     colliders.retain(|collider| collider.check(skeleton).is_ok());
     colliders.reverse();
+    close_gaps(&mut colliders, &character.skeleton, &model);
     colliders
+}
+
+/// Two capsules of a limb both round off before the joint between them, and a hem would slip in there. So the thinner one
+/// goes on to the joint.
+fn close_gaps(colliders: &mut [Collider], skeleton: &Skeleton, model: &[DAffine3]) {
+    for lower in 0..colliders.len() {
+        let Some(joint) = colliders[lower].joint else { continue };
+        let carried_by = |joint: usize| colliders.iter().position(|it| it.joint == Some(joint));
+        let Some(upper) = skeleton.chain(joint).skip(1).find_map(carried_by) else { continue };
+        let [thin, thick] =
+            if colliders[lower].radius < colliders[upper].radius { [lower, upper] } else { [upper, lower] };
+        let place: DVec3 = model[joint].translation;
+        let depth: f64 = colliders[thick].radius - distance_to_line(place, colliders[thick].ends);
+        if depth < colliders[thin].radius
+            && let Some(ends) = lengthened(&colliders[thin], place)
+        {
+            colliders[thin].ends = ends;
+        }
+    }
+}
+
+/// The ends of a capsule that goes on to `place`, if that lies in line with it and near one end.
+fn lengthened(capsule: &Collider, place: DVec3) -> Option<[DVec3; 2]> {
+    let mut ends: [DVec3; 2] = capsule.ends;
+    let near = usize::from(ends[1].distance(place) < ends[0].distance(place));
+    let (along, length) = (ends[near] - ends[1 - near]).normalize_and_length();
+    let beyond: f64 = (place - ends[near]).dot(along);
+    ends[near] += along * beyond;
+    (length > 0.5 * capsule.radius
+        && (0.0..2.0 * capsule.radius).contains(&beyond)
+        && ends[near].distance(place) < capsule.radius)
+        .then_some(ends)
 }
 
 fn is_detail(name: &Name) -> bool {
