@@ -12,8 +12,7 @@ use sinew_tools::source::{Clip, Track};
 fn an_overstretched_knee_bends_forward_when_its_foot_is_raised() {
     let mut character =
         rig::parse("sources = 'builtin:humanoid'\n[feet]", &Default::default()).unwrap().character;
-    let leg = ["LeftUpLeg", "LeftLeg", "LeftFoot"]
-        .map(|name| character.skeleton.joints.iter().position(|joint| joint.name == name).unwrap());
+    let leg = ["LeftUpLeg", "LeftLeg", "LeftFoot"].map(|name| character.skeleton.find_joint(name).unwrap());
     let mut clip = Clip::new("overstretched", &character.skeleton, 1.0);
     for (joint, degrees) in leg.into_iter().zip([15.0, -30.0, 15.0_f64]) {
         clip.joints[joint].rotation = Some(Track::constant(DQuat::from_rotation_x(degrees.to_radians())));

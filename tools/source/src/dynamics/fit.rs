@@ -15,6 +15,10 @@ const STRAYS: f64 = 0.03;
 const FLAT: f64 = 1.45;
 /// The share of a part's surface that its capsules hold.
 const HELD: f64 = 0.6;
+/// A capsule whose ends are closer than this many radii is a ball, with no direction to grow in.
+const BALL: f64 = 0.5;
+/// How many radii a capsule may grow to reach a joint.
+const MOST_GROWTH: f64 = 2.0;
 
 /// One or two for each larger part of the body, named `group.JOINT`. What the character's simulations move is left out, and
 /// so is what its hands hold.
@@ -59,7 +63,7 @@ pub fn fitted_colliders(character: &Character, group: &str) -> Vec<Collider> {
     }
     colliders.retain(|collider| collider.check(skeleton).is_ok());
     colliders.reverse();
-    close_gaps(&mut colliders, &character.skeleton, &model);
+    close_gaps(&mut colliders, skeleton, &model);
     colliders
 }
 
@@ -89,8 +93,8 @@ fn lengthened(capsule: &Collider, place: DVec3) -> Option<[DVec3; 2]> {
     let (along, length) = (ends[near] - ends[1 - near]).normalize_and_length();
     let beyond: f64 = (place - ends[near]).dot(along);
     ends[near] += along * beyond;
-    (length > 0.5 * capsule.radius
-        && (0.0..2.0 * capsule.radius).contains(&beyond)
+    (length > BALL * capsule.radius
+        && (0.0..MOST_GROWTH * capsule.radius).contains(&beyond)
         && ends[near].distance(place) < capsule.radius)
         .then_some(ends)
 }
