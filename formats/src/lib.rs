@@ -33,6 +33,7 @@ mod pack;
 mod packed;
 mod particles;
 mod retarget;
+mod rigid;
 mod rows;
 mod section;
 mod skeleton;
@@ -55,6 +56,7 @@ pub use mesh::{
     Influences, Mesh, Morph, MorphDelta, Primitive, SkinJoint, Skinning, Tangent, TangentDelta, Vertex,
 };
 pub use pack::Pack;
+pub use rigid::{BodyShape, Constraint, ConstraintKind, RigidBody};
 pub use section::{ALIGNMENT, Tag};
 pub use skeleton::{Curve, Joint, Skeleton};
 pub use socket::Socket;
@@ -95,6 +97,12 @@ pub mod records {
     /// The records of live retargeting.
     pub mod retarget {
         pub use crate::retarget::*;
+    }
+
+    /// The records of rigid bodies.
+    pub mod rigid {
+        pub use crate::rigid::Assembly;
+        pub use crate::rigid::records::*;
     }
 
     /// The records of particle systems.

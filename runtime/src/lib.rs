@@ -22,6 +22,7 @@ mod matching;
 mod planar;
 mod pose;
 mod retarget;
+mod rigid;
 mod root_frame;
 mod space;
 mod world;
@@ -52,11 +53,11 @@ pub use pose::{
     MovingPose, Playback, Transform,
 };
 pub use sinew_formats::{
-    BlendSpace, Clip, ClipKind, ClothVertex, Collider, ColliderShape, Contact, Curve, Event, EventRange,
-    FrameNumbers, Graph, Ik, IkEffector, IkMethod, IkSolver, Influences, Integrator, Joint, Mask, Mesh,
-    Morph, MorphDelta, Motion, Pack, PackBuffer, PackError, Parameter, ParameterKind, Payload, Primitive,
-    RootTransform, Row, Section, Simulation, SimulationKind, Skeleton, SkinJoint, Skinning, Socket,
-    SpaceSample, Tangent, TangentDelta, Vertex,
+    BlendSpace, BodyShape, Clip, ClipKind, ClothVertex, Collider, ColliderShape, Constraint, ConstraintKind,
+    Contact, Curve, Event, EventRange, FrameNumbers, Graph, Ik, IkEffector, IkMethod, IkSolver, Influences,
+    Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion, Pack, PackBuffer, PackError, Parameter,
+    ParameterKind, Payload, Primitive, RigidBody, RootTransform, Row, Section, Simulation, SimulationKind,
+    Skeleton, SkinJoint, Skinning, Socket, SpaceSample, Tangent, TangentDelta, Vertex,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};

@@ -33,6 +33,7 @@ mod keyed;
 pub mod profile;
 pub mod rig;
 mod save;
+mod scene;
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]

@@ -1,6 +1,7 @@
 //! Opening a pack.
 
 mod parts;
+mod rigid;
 mod streaming;
 
 use core::fmt;
@@ -18,6 +19,7 @@ use crate::mask::{Mask, MaskRecord};
 use crate::mesh::MeshSections;
 use crate::particles::ParticleTables;
 use crate::retarget::RetargetTables;
+use crate::rigid::RigidTables;
 use crate::skeleton::Skeleton;
 use crate::socket::SocketRecord;
 
@@ -38,6 +40,7 @@ pub struct Pack<'a> {
     flock: &'a [FlockRecord],
     meshes: MeshSections<'a>,
     particles: ParticleTables<'a>,
+    rigid: RigidTables<'a>,
     sockets: &'a [SocketRecord],
 }
 
@@ -72,6 +75,7 @@ impl<'a> Pack<'a> {
             flock: sections.read()?,
             meshes: MeshSections::read(&mut sections, base)?,
             particles: ParticleTables::read(&mut sections)?,
+            rigid: RigidTables::read(&mut sections)?,
             sockets: sections.read()?,
         };
         sections.refuse_unread()?;
@@ -92,6 +96,7 @@ impl<'a> Pack<'a> {
         self.clips.check()?;
         self.drivers.check(&base.skeleton)?;
         self.meshes.check()?;
+        self.rigid.check(base)?;
         self.particles.check(base, self.dynamics.colliders.len())?;
         self.dynamics.check(base, &self.meshes)
     }

@@ -1,5 +1,5 @@
-//! Point masses on eight lanes: integrators, colliders, a fixed-rate clock, and the springs and limits that
-//! make spring bones and cloth. It knows nothing of poses or worlds.
+//! Physics on eight lanes: integrators, colliders, a fixed-rate clock, the springs and limits that make spring
+//! bones and cloth, and rigid bodies. It knows nothing of poses or worlds.
 //!
 //! No lane may affect another. So wherever work is skipped because no lane needs it, doing it must
 //! leave the lanes that don't need it with the same bits.
@@ -12,6 +12,7 @@
 mod clock;
 mod implicit;
 mod integrate;
+pub mod rigid;
 mod runge_kutta;
 mod solid;
 pub mod springs;

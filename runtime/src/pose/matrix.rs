@@ -18,6 +18,11 @@ impl Matrix3x4 {
         Vec3::from_array(self.0.map(|row| row[3]))
     }
 
+    /// Its part that turns and scales.
+    pub(crate) fn axes(&self) -> glam::Mat3 {
+        glam::Mat3::from_cols_array_2d(&self.0.map(|[x, y, z, _]| [x, y, z])).transpose()
+    }
+
     /// Whether no number in it is NaN or infinite.
     pub fn is_finite(&self) -> bool {
         self.0.as_flattened().iter().all(|value| value.is_finite())

@@ -92,6 +92,10 @@ impl Controls<'_> {
         self.controls.row(place).first().map_or(&[], |control| bytemuck::bytes_of(&control.time_scale))
     }
 
+    pub(crate) fn time_scale(&self, place: Place) -> f32 {
+        self.controls.row(place).first().map_or(1.0, |control| control.time_scale)
+    }
+
     #[inline]
     pub(crate) fn priority(&self, place: Place) -> u8 {
         self.controls.row(place).first().map_or(0, |control| control.priority)
@@ -110,7 +114,7 @@ impl Cells<'_, Control> {
 
 impl World<'_> {
     /// Makes time pass `scale` times as fast for one character: for its clips, fades, timers, smoothed parameters,
-    /// root motion, feet, springs and cloth. At 0 it is frozen, as in a hit-stop. It starts at 1.
+    /// root motion, feet, springs, cloth and, up to a scale of 2, rigid bodies. At 0 it is frozen, as in a hit-stop. It starts at 1.
     ///
     /// Characters that are attached to it, and particles that it has emitted, keep their own time.
     /// # Errors

@@ -24,6 +24,11 @@ pub struct WorldDef<'d, 'a> {
     pub max_user_jobs: u32,
     /// The most edges of the caller's own. Default 0.
     pub max_user_edges: u32,
+    /// The most [obstacles](super::World::set_obstacles) for rigid bodies, up to 16,777,216. Each triangle is one. A world
+    /// without rigid bodies takes no room for them. Default 64.
+    pub max_obstacles: u32,
+    /// The most samples in all height fields among those. Default 0.
+    pub max_heights: u32,
     /// The most bytes for the decoded keys of the clips in use, which make sampling about three times as fast and change
     /// no result. It takes no more than its clips can fill. The default, [`AUTOMATIC`](Self::AUTOMATIC), is 512 KiB and
     /// 32 KiB for each character, up to 16 MiB.
@@ -69,7 +74,7 @@ pub struct CrowdDef<'d, 'a> {
     /// The most that can have foot placement at once, each with a slot for its pose and its rays. The
     /// rest keep their animated feet, which [`GroundQueries`](super::GroundQueries) counts. Default 0.
     pub max_grounded: u32,
-    /// Whether the pack's spring bones, mass-spring systems and cloth are simulated. Default true.
+    /// Whether the pack's spring bones, mass-spring systems, cloth and `[bodies]` are simulated. Default true.
     pub dynamics: bool,
     /// Whether each has a [`Detail`](super::Detail). `lods` and `max_interpolated` imply it. Default false.
     pub detail: bool,
@@ -88,6 +93,8 @@ pub struct CrowdDef<'d, 'a> {
     pub max_tracked: u32,
     /// The most [warp targets](super::World::set_warp_target) that one can have at once, up to 16. Default 0.
     pub max_warp_targets: u32,
+    /// The most that can be [ragdolls](super::World::set_ragdoll) at once, if their pack has one. Default 0.
+    pub max_ragdolls: u32,
     /// What a frame writes for each.
     pub output: OutputDef<'d>,
     /// What a frame does with their meshes. Default: nothing.
@@ -103,7 +110,8 @@ pub struct Lod<'d> {
     /// The joints to write in place of the output layout's, and no more than it has, for a mesh that
     /// is skinned to fewer. Only these and their ancestors are computed.
     pub joints: Option<&'d [u16]>,
-    /// Whether spring bones and cloth only follow the animation. They start afresh at another level.
+    /// Whether spring bones, cloth, carried bodies and held ragdolls only follow the animation. They start afresh at another
+    /// level. A fallen ragdoll goes on, but its limbs pass through one another.
     pub skips_dynamics: bool,
 }
 
@@ -174,6 +182,8 @@ impl<'d, 'a> WorldDef<'d, 'a> {
             max_attachments: 0,
             max_user_jobs: 0,
             max_user_edges: 0,
+            max_obstacles: 64,
+            max_heights: 0,
             key_cache_size: Self::AUTOMATIC,
             backend,
             space: Space::PACK,
@@ -190,6 +200,8 @@ impl<'d, 'a> WorldDef<'d, 'a> {
         require((1..=1024).contains(&self.max_workers), "max_workers must be from 1 to 1,024")?;
         let most = self.max_attachments.max(self.max_user_jobs).max(self.max_user_edges);
         require(most <= 1 << 24, "a world can have at most 16,777,216 attachments, user jobs or user edges")?;
+        require((1..=1 << 24).contains(&self.max_obstacles), "max_obstacles must be from 1 to 16,777,216")?;
+        require(self.max_heights <= 1 << 28, "max_heights can be at most 268,435,456")?;
         self.check_clip_numbers()?;
         let mut output: usize = 0;
         for crowd in self.crowds {
@@ -229,6 +241,7 @@ impl<'a> CrowdDef<'_, 'a> {
             host_stages: false,
             max_tracked: 0,
             max_warp_targets: 0,
+            max_ragdolls: 0,
             output: OutputDef::default(),
         }
     }

@@ -84,7 +84,7 @@ pub struct PackMemory {
     pub graph: usize,
     /// Solvers, joint limits and feet.
     pub ik: usize,
-    /// Colliders, spring bones, mass-spring systems, cloth and particle systems.
+    /// Colliders, spring bones, mass-spring systems, cloth, rigid bodies and particle systems.
     pub dynamics: usize,
     /// Meshes, their skins, morph targets and vertex caches, and drivers.
     pub meshes: usize,
@@ -105,7 +105,7 @@ impl PackMemory {
                 b"MOTN" | b"ROOT" | b"EVNT" | b"EVNM" | b"FOOT" => &mut memory.motion,
                 [b'G', ..] | [b'M', b'M', ..] | b"FLOK" => &mut memory.graph,
                 [b'I', b'K', ..] => &mut memory.ik,
-                [b'D', b'Y', ..] | [b'P', b'T', ..] => &mut memory.dynamics,
+                [b'D', b'Y', ..] | [b'P', b'T', ..] | [b'R', b'B', ..] => &mut memory.dynamics,
                 b"MESH"
                 | b"PRIM"
                 | b"VERT"

@@ -25,6 +25,7 @@ mod stages {
     pub(super) mod feet;
     pub(super) mod host;
     pub(super) mod ik;
+    pub(super) mod rigid;
 }
 
 mod outputs {
@@ -53,6 +54,9 @@ pub use self::outputs::meshes::{DeformDef, DeformOutput};
 pub use self::outputs::particles::{Attractor, Particle, ParticleCollider};
 pub use self::stages::feet::GroundQueries;
 pub use self::stages::host::{HostStage, JointOverride, JointSpace, PoseBatch, PosePoint};
+pub use self::stages::rigid::{
+    BodyPose, Impact, Obstacle, ObstacleShape, RagdollMode, RagdollStatus, Struck,
+};
 use self::worker::Worker;
 use crate::error::Result;
 
@@ -71,6 +75,7 @@ features! {
     stages {
         before_ik: stages::host::BeforeIk,
         ik: stages::ik::IkStage,
+        rigid: stages::rigid::RigidStage,
         after_ik: stages::host::AfterIk,
         drivers: stages::drivers::DriverStage,
         dynamics: stages::dynamics::DynamicsStage,

@@ -13,7 +13,7 @@ impl World<'_> {
     /// Transitions end at once. The caller's jobs and stages, the budget, the observer
     /// and particles that have yet to start aren't carried over.
     /// # Errors
-    /// If this world has too little room for the characters or the attachments of `old`.
+    /// If this world has too little room for the characters, the attachments or the obstacles of `old`.
     pub fn take_over(&mut self, old: &World) -> Result {
         if let Some(place) = old.core.living().find(|place| self.core.capacity_of(place.crowd) <= place.slot)
         {
@@ -25,6 +25,7 @@ impl World<'_> {
         if old.core.attachments.in_use().count() > self.core.attachments.capacity() {
             return Err(Error::Full { what: "attachments", capacity: self.core.attachments.capacity() });
         }
+        self.check_obstacles_of(old)?;
         self.clear();
         for crowd in 0..old.core.crowds.len() {
             for place in old.core.places(crowd).take(self.core.capacity_of(crowd)) {

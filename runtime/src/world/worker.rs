@@ -54,7 +54,8 @@ impl<'a> Worker<'a> {
             );
             stack.max(Batch::rows_for(crowd.pack.skeleton(), crowd.can_be_wide()))
         });
-        let scratch = most(|crowd| Features::scratch_rows(crowd).max(Retarget::rows_needed(crowd.pack)));
+        let scratch = most(|crowd| Features::scratch_rows(crowd).max(Retarget::rows_needed(crowd.pack)))
+            .max(def.rigid_step_rows());
         let staging = most(|crowd| LANES * staged_size(crowd));
         let matrices = most(|crowd| {
             let rows = |lod_index| Plan::rows_needed(crowd.pack.skeleton(), &crowd.layout_at(lod_index));

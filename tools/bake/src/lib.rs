@@ -31,6 +31,7 @@ mod plan;
 mod progress;
 mod reach;
 mod report;
+mod rigid;
 mod root;
 mod rows;
 mod settle;
@@ -56,6 +57,7 @@ pub use progress::{Progress, ProgressCallback};
 use rayon::prelude::*;
 use reach::Reach;
 pub use report::{Baked, ClipReport};
+use rigid::BakedRigid;
 use sinew_formats::{Pack, PackWriter};
 use sinew_source::{Character, Error, Result};
 use skeleton::BakedSkeleton;
@@ -86,6 +88,7 @@ fn bake_on(
     let ik = BakedIk::new(character)?;
     let drivers = BakedDrivers::new(character)?;
     let dynamics = BakedDynamics::new(character)?;
+    let rigid = BakedRigid::new(character)?;
     let graph = character.graph.as_ref().map(|graph| CompiledGraph::new(character, graph)).transpose()?;
     let mirror = graph.as_ref().and_then(|graph| graph.mirror.as_ref());
     let meter = Meter::new(character, options);
@@ -99,9 +102,15 @@ fn bake_on(
         .collect();
     let plans: Vec<Plan> = plans.into_iter().collect::<Result<_>>()?;
     let of_graph = graph.as_ref().map(|graph| graph.channels(character)).unwrap_or_default();
-    let written =
-        [ik.channels()?, drivers.channels(), dynamics.channels(), live::channels(character), of_graph]
-            .concat();
+    let written = [
+        ik.channels()?,
+        drivers.channels(),
+        dynamics.channels(),
+        rigid.channels(),
+        live::channels(character),
+        of_graph,
+    ]
+    .concat();
     // Clips that lie as the base's do are the quickest to play.
     let layout = base.and_then(|base| Layout::of(base, &rest, &plans));
     let layout: Layout = layout.unwrap_or_else(|| Layout::new(&rest, &plans, &written, mirror));
@@ -121,6 +130,7 @@ fn bake_on(
     drivers.write(&mut writer);
     live::write(character, &mut writer);
     let of_dynamics = dynamics.write(&mut writer)?;
+    let of_rigid = rigid.write(&mut writer);
     let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
     if options.stream {
         stand_in::write(character, &skeleton, &rest, &reach, options, &mut writer)?;
@@ -138,6 +148,7 @@ fn bake_on(
         .chain(motions.warnings)
         .chain(of_meshes)
         .chain(of_dynamics)
+        .chain(of_rigid)
         .chain(graph.into_iter().flat_map(|graph| graph.warnings))
         .collect();
     Ok(Baked { bytes: writer.finish().map_err(Error::new)?, clips: reports, warnings })

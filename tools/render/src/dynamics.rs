@@ -1,10 +1,11 @@
 //! Secondary motion in pictures: the links of what has no mesh to show it, and colliders.
 
 use glam::{Affine3A, Vec3};
-use sinew_runtime::{Collider, ColliderShape, Pack, Simulation, SimulationKind};
+use sinew_runtime::{Collider, ColliderShape, Pack, RigidBody, Simulation, SimulationKind};
 
 use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
+use super::solids::{Solid, place_of};
 use super::theme;
 
 /// Where a pack's simulations stand in one frame.
@@ -28,6 +29,7 @@ pub(super) struct Overlay<'p> {
     /// With their indices in the pack.
     links: Vec<(usize, Simulation<'p>)>,
     colliders: Vec<Collider<'p>>,
+    ragdoll: Vec<RigidBody<'p>>,
 }
 
 impl<'p> Overlay<'p> {
@@ -40,6 +42,7 @@ impl<'p> Overlay<'p> {
 
     pub(super) fn show_colliders(&mut self, pack: &'p Pack) {
         self.colliders = pack.colliders().filter(|it| it.shape != ColliderShape::Plane).collect();
+        self.ragdoll = pack.bodies().filter(|body| body.is_ragdoll).collect();
     }
 
     /// A cloth shows the edges of its triangles.
@@ -67,6 +70,10 @@ impl<'p> Overlay<'p> {
     ) {
         let lines = self.lines(simulated).into_iter().filter_map(|line| camera.project_line(line));
         canvas.lines(lines, 1.2, theme::RIGHT.with_w(0.9));
+        for body in &self.ragdoll {
+            let solid = Solid::new(body.shape, place_of(body, pose, &simulated.transform), Vec3::ZERO);
+            solid.draw_flat(canvas, camera, |point| point, theme::RIGHT.with_w(0.3));
+        }
         for collider in &self.colliders {
             let joint: &Affine3A =
                 collider.joint.and_then(|joint| pose.get(joint)).unwrap_or(&simulated.transform);

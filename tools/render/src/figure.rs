@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3, vec3};
 use sinew_bake::evaluate::Point;
-use sinew_runtime::{Mesh, Pack};
+use sinew_runtime::{Mesh, Pack, RigidBody};
 use sinew_source::Result;
 
 use super::Frame;
@@ -12,9 +12,12 @@ use super::camera::Camera;
 use super::canvas::{Canvas, Capsule};
 use super::dynamics::{Overlay, Simulated};
 use super::ground::{Floor, Terrain};
+use super::obstacles::Ground;
 use super::sockets::Sockets;
+use super::solids::{Solid, bare_bodies, place_of};
 use super::surface::Surface;
 use super::theme::{self, Color};
+use super::together::Piece;
 
 /// How far a shadow falls along the ground for each unit of height.
 const SHADOW_SLANT: Vec3 = vec3(0.3, -1.0, -0.25);
@@ -25,17 +28,24 @@ const VISIBLE_RADIUS: f32 = 0.2;
 /// In pixels. A smaller figure is drawn as bones even if it has meshes.
 const MESH_SIZE: f32 = 36.0;
 
+/// In metres, for bodies alone: stairs and slopes are then a person's.
+const SCENE_SIZE: f32 = 1.8;
+
 /// How one character is drawn: its meshes, or its bones with their thickness and colours.
 #[derive(Clone)]
 pub struct Figure<'m> {
     surface: Surface<'m>,
     overlay: Overlay<'m>,
     sockets: Sockets,
+    /// The rigid bodies that are drawn as solids, with their colours.
+    bodies: Vec<(RigidBody<'m>, Vec3)>,
     bones: Vec<Bone>,
     joint_count: usize,
     /// The longest side of the body's box at rest.
     pub(super) size: f32,
     pub(super) terrain: Terrain,
+    /// Whether the ground is known to be at a height of 0.
+    pub(super) has_ground: bool,
     /// What a frame's company is drawn as, if not as this.
     pub(super) partner: Option<Box<Self>>,
 }
@@ -50,6 +60,7 @@ pub(super) struct Posed<'p> {
     pose: &'p [Affine3A],
     /// Empty where the bones are drawn.
     points: Vec<Point>,
+    solids: Vec<Solid>,
 }
 
 impl<'m> Figure<'m> {
@@ -63,10 +74,12 @@ impl<'m> Figure<'m> {
             surface: Surface::default(),
             overlay: Overlay::default(),
             sockets: Sockets::default(),
+            bodies: Vec::new(),
             bones: anatomy.bones(),
             joint_count: anatomy.joint_count(),
             size: anatomy.size,
             terrain: Terrain::Flat,
+            has_ground: false,
             partner: None,
         }
     }
@@ -117,6 +130,17 @@ impl<'m> Figure<'m> {
         Self { terrain, ..self }
     }
 
+    /// Puts the ground at a height of 0, however far above it the figure is.
+    #[must_use]
+    pub fn grounded(self) -> Self {
+        Self { has_ground: true, ..self }
+    }
+
+    /// Its ground, for rigid bodies to collide with.
+    pub fn ground(&self) -> Ground {
+        Ground::of(self.floor(0.0))
+    }
+
     /// For poses that are `factor` times as large.
     pub(super) fn scaled(mut self, factor: f32) -> Self {
         self.bones.iter_mut().for_each(|bone| bone.radii = bone.radii.map(|radius| radius * factor));
@@ -145,7 +169,20 @@ impl<'m> Figure<'m> {
         Self { sockets: Sockets::of(pack), ..self }
     }
 
-    /// Draws the spheres and capsules of `pack` over it.
+    /// Draws the rigid bodies of `pack` that have no mesh, in place of their joints' bones.
+    #[must_use]
+    pub fn with_bodies(mut self, pack: &Pack<'m>) -> Self {
+        self.bodies = bare_bodies(pack);
+        let is_shown =
+            |joint: usize| self.bodies.iter().any(|(body, _)| body.joint == Some(joint) && body.mass > 0.0);
+        self.bones.retain(|bone| !bone.ends.iter().any(|end| is_shown(end.0)));
+        if self.bones.is_empty() && self.surface.is_empty() && !self.bodies.is_empty() {
+            self.size = SCENE_SIZE;
+        }
+        self
+    }
+
+    /// Draws the colliders and the ragdoll of `pack` over it.
     #[must_use]
     pub fn with_colliders(mut self, pack: &'m Pack) -> Self {
         self.overlay.show_colliders(pack);
@@ -170,7 +207,12 @@ impl<'m> Figure<'m> {
             Vec::new()
         };
         let overlay = simulated.map(|simulated| (&self.overlay, simulated));
+        let transform: Affine3A = simulated.map_or(Affine3A::IDENTITY, |it| it.transform);
+        let solid = |(body, color): &(RigidBody, Vec3)| {
+            Solid::new(body.shape, place_of(body, pose, &transform), *color)
+        };
         Posed {
+            solids: self.bodies.iter().map(solid).collect(),
             bones: &self.bones,
             surface: &self.surface,
             sockets: &self.sockets,
@@ -190,7 +232,12 @@ impl Posed<'_> {
         let lines = self.overlay.into_iter().flat_map(|(overlay, simulated)| overlay.lines(simulated));
         spheres
             .chain(lines.flatten().map(|end| (end, 0.0)))
-            .chain(self.points.iter().map(|point| (point[0], 0.0)))
+            .chain(
+                self.points
+                    .iter()
+                    .chain(self.solids.iter().flat_map(|it| &it.points))
+                    .map(|point| (point[0], 0.0)),
+            )
             .filter(|(centre, _)| centre.is_finite())
     }
 
@@ -200,6 +247,9 @@ impl Posed<'_> {
             place.with_y(floor.height(place))
         };
         let pose: &[Affine3A] = self.pose;
+        for solid in self.solids.iter().filter(|solid| solid.color != Solid::SCENERY) {
+            solid.draw_flat(canvas, camera, cast, theme::SHADOW.with_w(opacity));
+        }
         if !self.points.is_empty() {
             let outline = self.points.iter().map(|point| cast(point[0]));
             return self.surface.draw_flat(canvas, camera, outline, theme::SHADOW.with_w(opacity));
@@ -218,6 +268,24 @@ impl Posed<'_> {
         } else {
             self.surface.draw(canvas, camera, &self.points, haze, floor);
         }
+        self.draw_marks(canvas, camera);
+    }
+
+    /// Its meshes and its solids.
+    pub(super) fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        let skin = (!self.points.is_empty()).then_some(Piece::Skin(self.surface, &self.points));
+        skin.into_iter().chain(self.solids.iter().map(Piece::Solid))
+    }
+
+    /// All that isn't among its [`pieces`](Self::pieces).
+    pub(super) fn draw_rest(&self, canvas: &mut Canvas, camera: &Camera) {
+        if self.points.is_empty() {
+            self.draw_bones(canvas, camera, 0.0);
+        }
+        self.draw_marks(canvas, camera);
+    }
+
+    fn draw_marks(&self, canvas: &mut Canvas, camera: &Camera) {
         if let Some((overlay, simulated)) = self.overlay {
             overlay.draw(canvas, camera, self.pose, simulated);
         }

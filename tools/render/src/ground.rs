@@ -27,6 +27,12 @@ pub enum Terrain {
     Bumps,
 }
 
+impl Terrain {
+    /// Each with its name.
+    pub const ALL: [(&str, Self); 4] =
+        [("flat", Self::Flat), ("slope", Self::Slope), ("stairs", Self::Stairs), ("bumps", Self::Bumps)];
+}
+
 /// A terrain at the size that suits one figure.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Floor {
@@ -38,8 +44,8 @@ pub(super) struct Floor {
 }
 
 /// As shares of the figure's size.
-const TREAD: f32 = 0.2;
-const RISER: f32 = 0.08;
+pub(super) const TREAD: f32 = 0.2;
+pub(super) const RISER: f32 = 0.08;
 /// What is less deep under the floor isn't marked, likewise.
 const UNSEEN: f32 = 0.005;
 

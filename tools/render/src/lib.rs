@@ -13,14 +13,17 @@ mod figure;
 mod font;
 mod gif;
 mod ground;
+mod obstacles;
 mod paint;
 mod performance;
 mod raster;
 mod rehearsal;
 mod sheet;
 mod sockets;
+mod solids;
 mod surface;
 mod theme;
+mod together;
 mod trail;
 
 pub use beside::set_beside;
@@ -29,9 +32,11 @@ pub use crowd::in_view;
 pub use figure::Figure;
 pub use gif::to_gif;
 pub use ground::Terrain;
-pub use performance::Performance;
+pub use obstacles::Ground;
+pub use performance::{Performance, frame_of};
 pub use rehearsal::Rehearsal;
 pub use sheet::animation;
+pub use solids::{Solid, bare_bodies, place_of};
 // For the tests. Users have `sinew render`.
 #[doc(hidden)]
 pub use {

@@ -4,17 +4,19 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
     Agent, CharacterId, CrowdDef, Dynamics, FootPlacement, Goal, GroundHit, Layer, Matrix3x4, OutputKind,
-    Pack, Particle, RootMotionMode, World, WorldDef,
+    Pack, Particle, RagdollMode, RootMotionMode, World, WorldDef,
 };
 use sinew_source::{Error, Result};
 
-use super::ground::Floor;
+use super::ground::{Floor, Terrain};
 use super::{Figure, Frame, Simulated};
 
 /// Updates a second.
 const RATE: f64 = 60.0;
 /// The seconds that are played before the first frame, at least.
 const LEAD_IN: f64 = 2.0;
+/// The speed that a shove gives a figure a metre high.
+const SHOVE: f32 = 1.8;
 const MOST_PARTICLES: u32 = 16_384;
 /// The most seconds that are played.
 const LONGEST: f64 = 600.0;
@@ -33,6 +35,8 @@ pub struct Performance<'p> {
     pub places_feet: bool,
     /// The settings of its simulations.
     pub dynamics: Dynamics,
+    /// Whether it goes limp at time 0, with a shove. On stairs or a slope it faces downhill.
+    pub falls: bool,
 }
 
 impl Performance<'_> {
@@ -42,12 +46,17 @@ impl Performance<'_> {
             return Err(Error::new(format!("only {LONGEST} s can be played in a world")));
         }
         let crowds = [self.crowd()];
-        let def = WorldDef::new(&crowds);
+        let (mut def, ground) = (WorldDef::new(&crowds), figure.ground());
+        let obstacles = ground.obstacles();
+        (def.max_obstacles, def.max_heights) = (obstacles.len() as u32, ground.height_count());
         let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
         let mut world = World::new(&def, &mut memory)?;
         let ids: Vec<CharacterId> = (0..self.flock.max(1))
             .map(|it| self.spawn(&mut world, it, figure.size))
             .collect::<Result<_>>()?;
+        if self.falls || self.pack.bodies().any(|body| !body.is_ragdoll) && crowds[0].dynamics {
+            world.set_obstacles(&obstacles)?;
+        }
         let mut output: Vec<u8> = vec![0; world.output_size()];
         // A cycle has been playing before, and any other clip has held its first pose.
         let clip = self.clip.and_then(|clip| self.source.unwrap_or(self.pack).clip(clip));
@@ -60,13 +69,16 @@ impl Performance<'_> {
                 let speed: f32 = if index == 0 && cycle.is_none() { 0.0 } else { 1.0 };
                 world.set_layers(ids[0], &[Layer::blend(clip, 1.0).at_speed(speed)])?;
             }
+            if self.falls && index == 1 {
+                self.shove(&mut world, ids[0], figure)?;
+            }
             let steps: f64 = ((time - now) * RATE).ceil();
             for _ in 0..steps as usize {
                 self.step(&mut world, &ids, (time - now) / steps, floor)?;
                 world.evaluate(&mut output, &mut CallingThread)?;
             }
             now = time;
-            frames.extend((index > 0).then(|| self.frame(&world, &ids, &output)).transpose()?);
+            frames.extend((index > 0).then(|| frame_of(&world, &ids, &output)).transpose()?);
         }
         Ok(frames)
     }
@@ -80,6 +92,7 @@ impl Performance<'_> {
         }
         (crowd.root_motion, crowd.output.kind) = (RootMotionMode::Apply, OutputKind::Model);
         (crowd.flock, crowd.curves) = (self.flock > 0, true);
+        (crowd.max_ragdolls, crowd.dynamics) = (self.falls.into(), self.dynamics.weight > 0.0);
         crowd.max_grounded = if self.places_feet { crowd.capacity } else { 0 };
         crowd.max_particles = if self.pack.particle_system_names().len() > 0 { MOST_PARTICLES } else { 0 };
         crowd
@@ -102,10 +115,32 @@ impl Performance<'_> {
         if self.places_feet {
             world.set_foot_placement(id, FootPlacement::FULL)?;
         }
-        if self.pack.simulations().len() > 0 {
+        if self.pack.simulations().len() > 0 && self.dynamics.weight > 0.0 {
             world.set_dynamics(id, self.dynamics)?;
         }
         Ok(id)
+    }
+
+    /// Puts it back at the origin first, wherever its clip has taken it.
+    fn shove(&self, world: &mut World, id: CharacterId, figure: &Figure) -> Result<()> {
+        let yaw: f32 = if matches!(figure.terrain, Terrain::Stairs | Terrain::Slope) {
+            std::f32::consts::PI
+        } else {
+            0.0
+        };
+        // It mustn't start with a foot in a step.
+        let ground: f32 = figure.floor(0.0).height(Vec3::Z * 0.3 * figure.size).max(0.0);
+        world.teleport(
+            id,
+            Affine3A::from_rotation_translation(Quat::from_rotation_y(yaw), Vec3::Y * ground),
+        )?;
+        world.set_ragdoll(id, RagdollMode::Limp)?;
+        let trunk = self.pack.bodies().enumerate().filter(|(_, body)| body.is_ragdoll).take(3);
+        let mass: f32 = self.pack.bodies().filter(|body| body.is_ragdoll).map(|body| body.mass).sum();
+        let impulse: Vec3 = Quat::from_rotation_y(yaw)
+            * Vec3::new(0.15, 0.0, 1.0)
+            * (mass * SHOVE * figure.size.sqrt() / 3.0);
+        Ok(trunk.into_iter().try_for_each(|(body, _)| world.push(id, Some(body), None, impulse.into()))?)
     }
 
     fn step(&self, world: &mut World, ids: &[CharacterId], seconds: f64, floor: Floor) -> Result<()> {
@@ -127,34 +162,35 @@ impl Performance<'_> {
         }
         Ok(())
     }
+}
 
-    fn frame(&self, world: &World, ids: &[CharacterId], output: &[u8]) -> Result<Frame> {
-        let each = ids.iter().map(|&id| {
-            let joints = output[world.output_range(id)?].chunks_exact(size_of::<Matrix3x4>());
-            let joints = joints
-                .map(bytemuck::pod_read_unaligned::<Matrix3x4>)
-                .take(self.pack.skeleton().joint_count());
-            let points = (0..self.pack.simulations().len())
-                .filter_map(|it| Some(world.simulated_points(id, it).ok()?.to_vec()));
-            Ok(Frame {
-                pose: joints.map(Affine3A::from).collect(),
-                curves: world.curves(id)?.to_vec(),
-                simulated: Simulated { points: points.collect(), transform: world.transform(id)?.into() },
-                ..Frame::default()
-            })
-        });
-        let mut company: Vec<Frame> = each.collect::<Result<_>>()?;
-        let first: Frame = company.remove(0);
-        Ok(Frame { company, particles: particles(world, self.pack)?, ..first })
-    }
+/// The characters `ids` of the world's first crowd, which writes model matrices to `output`, and has curves.
+pub fn frame_of(world: &World, ids: &[CharacterId], output: &[u8]) -> Result<Frame> {
+    let pack: &Pack = world.pack(0)?;
+    let each = ids.iter().map(|&id| {
+        let joints = output[world.output_range(id)?].chunks_exact(size_of::<Matrix3x4>());
+        let joints =
+            joints.map(bytemuck::pod_read_unaligned::<Matrix3x4>).take(pack.skeleton().joint_count());
+        let points = (0..pack.simulations().len())
+            .filter_map(|it| Some(world.simulated_points(id, it).ok()?.to_vec()));
+        Ok(Frame {
+            pose: joints.map(Affine3A::from).collect(),
+            curves: world.curves(id)?.to_vec(),
+            simulated: Simulated { points: points.collect(), transform: world.transform(id)?.into() },
+            ..Frame::default()
+        })
+    });
+    let mut company: Vec<Frame> = each.collect::<Result<_>>()?;
+    let first: Frame = company.remove(0);
+    Ok(Frame { company, particles: particles(world, pack), ..first })
 }
 
 /// Those of the world's first crowd, whose pack this is.
-fn particles(world: &World, pack: &Pack) -> Result<Vec<(Vec3, f32)>> {
+fn particles(world: &World, pack: &Pack) -> Vec<(Vec3, f32)> {
     let (mut all, mut pool) = (Vec::new(), vec![Particle::default(); MOST_PARTICLES as usize]);
     for system in 0..pack.particle_system_names().len() {
-        let count: usize = world.particles(0, system, &mut pool)?;
+        let count: usize = world.particles(0, system, &mut pool).unwrap_or(0);
         all.extend(pool.iter().take(count).map(|it| (Vec3::from(it.position), 1.0 - it.age / it.lifetime)));
     }
-    Ok(all)
+    all
 }

@@ -8,7 +8,8 @@ use super::camera::{Camera, View};
 use super::canvas::Capsule;
 use super::figure::Posed;
 use super::ground::{Floor, Terrain};
-use super::{Canvas, Caption, Figure, Simulated, ground, theme};
+use super::together::{self, Piece};
+use super::{Canvas, Caption, Figure, Simulated, Solid, ground, theme};
 
 const GUTTER: u32 = 6;
 /// The camera's distance, in sizes of what it frames: a long lens, which distorts little.
@@ -27,6 +28,8 @@ pub struct Frame {
     pub simulated: Simulated,
     /// Where each particle is, and the share of its life that is left.
     pub particles: Vec<(Vec3, f32)>,
+    /// What stands around it. The camera doesn't try to take all of that in.
+    pub solids: Vec<Solid>,
     /// Other characters in the same picture.
     pub company: Vec<Self>,
 }
@@ -129,7 +132,9 @@ impl<'f> Framing<'f> {
         let each: Vec<Bounds> = frames.par_iter().map(|frame| frame.bounds(figure, |it| it)).collect();
         let lowest: f32 = each.iter().map(|bounds| bounds.low.y).fold(f32::INFINITY, f32::min);
         // Most rigs stand on y = 0. For the rest, the lowest point is the best guess.
-        let is_usual: bool = (-0.2..0.5).contains(&(lowest / figure.size)) || figure.terrain != Terrain::Flat;
+        let is_usual: bool = (-0.2..0.5).contains(&(lowest / figure.size))
+            || figure.terrain != Terrain::Flat
+            || figure.has_ground;
         let floor: Floor = figure.floor(if is_usual { 0.0 } else { lowest });
         let path = Bounds::of(each.iter().map(|bounds| (floor.under(bounds.centre()), 0.0)));
         let travels: bool = path.size().max_element() > 0.5 * figure.size;
@@ -170,7 +175,9 @@ impl<'f> Framing<'f> {
             everyone.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
             self.floor.draw_grid(&mut canvas, &camera, anchor, 0.8 * self.size(), self.spacing());
             everyone.iter().for_each(|posed| posed.draw_shadow(&mut canvas, &camera, self.floor, 0.75));
-            everyone.iter().for_each(|posed| posed.draw(&mut canvas, &camera, 0.0, Some(self.floor)));
+            let pieces = everyone.iter().flat_map(Posed::pieces).chain(frame.solids.iter().map(Piece::Solid));
+            together::draw(&mut canvas, &camera, &Vec::from_iter(pieces), self.floor);
+            everyone.iter().for_each(|posed| posed.draw_rest(&mut canvas, &camera));
             for (at, life) in
                 frame.particles.iter().filter_map(|&(place, life)| Some((camera.project(place)?, life)))
             {

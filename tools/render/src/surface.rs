@@ -133,15 +133,18 @@ impl<'a> Surface<'a> {
 
     fn raster(&self, canvas: &Canvas, camera: &Camera, positions: impl Iterator<Item = Vec3>) -> Raster {
         let points: Vec<Option<Projected>> = positions.map(|position| camera.project(position)).collect();
-        Raster::new(
-            canvas,
-            &points,
-            if points.is_empty() { &[] } else { &self.triangles },
-            |triangle, weights| {
-                let cut_out = self.parts[self.owners[triangle]].paint.as_ref().filter(|it| it.cutoff > 0.0);
-                cut_out.is_none_or(|paint| self.texel(paint, triangle, weights).w >= paint.cutoff)
-            },
-        )
+        let triangles: &[[u32; 3]] = if points.is_empty() { &[] } else { &self.triangles };
+        Raster::new(canvas, &points, triangles, |triangle, weights| self.is_there(triangle, weights))
+    }
+
+    pub(super) fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// Whether the texture doesn't cut this point out.
+    pub(super) fn is_there(&self, triangle: usize, weights: Vec3) -> bool {
+        let cut_out = self.parts[self.owners[triangle]].paint.as_ref().filter(|it| it.cutoff > 0.0);
+        cut_out.is_none_or(|paint| self.texel(paint, triangle, weights).w >= paint.cutoff)
     }
 
     /// Fills the outline of `positions` with one colour.
@@ -164,36 +167,40 @@ impl<'a> Surface<'a> {
         haze: f32,
         floor: Option<Floor>,
     ) {
-        self.raster(canvas, camera, points.iter().map(|point| point[0])).paint(
-            canvas,
-            |triangle, weights| {
-                let blend = |of: &dyn Fn(usize) -> Vec3| {
-                    let [a, b, c] = self.triangles[triangle].map(|corner| of(corner as usize));
-                    a * weights.x + b * weights.y + c * weights.z
-                };
-                let part: &Part = &self.parts[self.owners[triangle]];
-                let normal: Vec3 = camera.direction(blend(&|it| points[it][1])).normalize_or(Vec3::Z);
-                // Cloth is one layer, seen from both sides.
-                let is_back: bool = normal.z < 0.0 && (part.is_two_sided || self.cloths[part.mesh].is_some());
-                let texel = part
-                    .paint
-                    .as_ref()
-                    .map_or(Vec3::ONE, |paint| self.texel(paint, triangle, weights).truncate());
-                let color: Color = lit(
-                    part.color * texel * blend(&|it| self.tints[it]),
-                    if is_back { -normal } else { normal },
-                )
+        let shade =
+            |triangle, weights| self.shade(camera, points, triangle, weights, floor).lerp(theme::HAZE, haze);
+        self.raster(canvas, camera, points.iter().map(|point| point[0])).paint(canvas, shade);
+    }
+
+    pub(super) fn shade(
+        &self,
+        camera: &Camera,
+        points: &[Point],
+        triangle: usize,
+        weights: Vec3,
+        floor: Option<Floor>,
+    ) -> Color {
+        let blend = |of: &dyn Fn(usize) -> Vec3| {
+            let [a, b, c] = self.triangles[triangle].map(|corner| of(corner as usize));
+            a * weights.x + b * weights.y + c * weights.z
+        };
+        let part: &Part = &self.parts[self.owners[triangle]];
+        let normal: Vec3 = camera.direction(blend(&|it| points[it][1])).normalize_or(Vec3::Z);
+        // Cloth is one layer, seen from both sides.
+        let is_back: bool = normal.z < 0.0 && (part.is_two_sided || self.cloths[part.mesh].is_some());
+        let texel =
+            part.paint.as_ref().map_or(Vec3::ONE, |paint| self.texel(paint, triangle, weights).truncate());
+        let color: Color =
+            lit(part.color * texel * blend(&|it| self.tints[it]), if is_back { -normal } else { normal })
                 .extend(1.0);
-                let is_sunk: bool = floor.is_some_and(|floor| floor.is_over(blend(&|it| points[it][0])));
-                if is_sunk { color.lerp(theme::SUNK, 0.8) } else { color }.lerp(theme::HAZE, haze)
-            },
-        );
+        let is_sunk: bool = floor.is_some_and(|floor| floor.is_over(blend(&|it| points[it][0])));
+        if is_sunk { color.lerp(theme::SUNK, 0.8) } else { color }
     }
 }
 
 /// A warm key light over the viewer's left shoulder, a cool fill, and a rim. `normal` is in the view's
 /// axes. One that points away is left dark, so that a wrong normal shows.
-fn lit(color: Vec3, normal: Vec3) -> Vec3 {
+pub(super) fn lit(color: Vec3, normal: Vec3) -> Vec3 {
     let key: f32 = normal.dot(vec3(-0.45, 0.62, 0.64)).max(0.0);
     let fill: f32 = normal.dot(vec3(0.8, -0.1, 0.59)).max(0.0);
     let rim: f32 = (1.0 - normal.z.abs()).powi(3) * (0.5 + 0.5 * normal.y);

@@ -27,4 +27,6 @@ pub(super) const PARTICLE: Color = rgb(0xffe08a);
 pub(super) const LEFT: Color = rgb(0x4db5ff);
 pub(super) const RIGHT: Color = rgb(0xff9448);
 pub(super) const MIDDLE: Color = rgb(0xe6dfd0);
+/// Rigid bodies take these in turn.
+pub(super) const BODIES: [Color; 5] = [RIGHT, LEFT, rgb(0x5fd38d), PARTICLE, MIDDLE];
 pub(super) const AXES: [Color; 3] = [rgb(0xff6b6b), rgb(0x5fd38d), LEFT];

@@ -16,6 +16,7 @@ pub use cloth::rest_positions;
 pub use cloth::{Weave, Welder, rest_matrices};
 pub use collider::Collider;
 pub use fit::fitted_colliders;
+pub(crate) use fit::{clouds, distance_to_line};
 pub use sheet::{Sheet, subdivide};
 pub use simulation::{Anchor, Bone, Link, Point, Simulation, Spring};
 pub use sinew_formats::{ColliderShape, Integrator, SimulationKind};

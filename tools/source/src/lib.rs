@@ -31,6 +31,7 @@ pub mod names;
 mod particles;
 #[doc(hidden)]
 pub mod random;
+pub mod rigid;
 mod skeleton;
 #[doc(hidden)]
 pub mod surface;
@@ -80,6 +81,10 @@ pub struct Character {
     pub live_retarget: Option<LiveRetarget>,
     /// Colliders, spring bones, mass-spring systems and cloth.
     pub dynamics: dynamics::Dynamics,
+    /// Its ragdoll, which has no bodies if it has none.
+    pub ragdoll: rigid::Assembly,
+    /// Its other rigid bodies.
+    pub bodies: rigid::Assembly,
     /// Named places on its joints.
     pub sockets: Vec<Socket>,
 }

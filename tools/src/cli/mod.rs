@@ -24,6 +24,7 @@ mod progress;
 mod render;
 mod retarget;
 mod sample;
+mod simulate;
 mod subject;
 mod values;
 mod verify;
@@ -61,6 +62,7 @@ commands! {
     Sample => sample,
     Render => render,
     Play => play,
+    Simulate => simulate,
     Check => check,
     Verify => verify,
     Export => export,

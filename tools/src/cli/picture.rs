@@ -48,7 +48,7 @@ pub(super) fn figure<'p>(pack: &'p Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure
     let rest: Frame = Rehearsal { pack, clip: None, held: &[], dynamics }.frames(&[0.0])?.remove(0);
     let joints = pack.skeleton().joints().zip(&rest.pose);
     let figure = Figure::new(joints.map(|(joint, &rest)| (joint.name, joint.parent, rest)));
-    Ok(figure.with_meshes(meshes, &rest)?.with_dynamics(pack).with_sockets(pack))
+    Ok(figure.with_meshes(meshes, &rest)?.with_dynamics(pack).with_sockets(pack).with_bodies(pack))
 }
 
 /// The same, with the textures of a subject that has them.

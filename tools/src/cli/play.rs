@@ -1,6 +1,7 @@
 //! `sinew play`.
 
 mod matching;
+mod ragdoll;
 mod report;
 mod timeline;
 
@@ -26,6 +27,7 @@ A script is TOML:
     { time = 0.5, set = { speed = 3 }, over = 1 },
     { time = 2, set = { jump = true } },
     { time = 3, play = { slot = \"action\", clip = \"wave\" } },
+    { time = 3.5, ragdoll = \"limp\" },
   ]
 
 Example:

@@ -57,6 +57,12 @@ pub(super) struct Args {
     /// Share the characters among this many copies of the pack, which cost what different skeletons do
     #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=1024), conflicts_with = "source")]
     skeletons: u32,
+    /// How many of the characters fall as ragdolls, if the pack has one [default: all]
+    #[arg(long, value_name = "N")]
+    ragdolls: Option<u32>,
+    /// How many of those fall on each spot
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=1000))]
+    pile: u32,
     /// The most bytes of decoded keys that the world keeps [default: to suit the crowd]
     #[arg(long, value_name = "BYTES")]
     key_cache: Option<u32>,
@@ -143,6 +149,8 @@ fn options(args: &Args, source: &Pack) -> Result<ProfileOptions> {
         budget: args.budget.map(FrameBudget::Milliseconds).or(args.budget_joints.map(FrameBudget::Joints)),
         max_interval: args.max_interval,
         skeletons: args.skeletons,
+        ragdolls: args.ragdolls.unwrap_or(u32::MAX),
+        pile: args.pile,
         key_cache_size: args.key_cache.unwrap_or(WorldDef::AUTOMATIC),
         frames: args.frames as usize,
         clips: clips.collect::<Result<_>>()?,

@@ -15,13 +15,6 @@ use crate::Result;
 use crate::render::{Terrain, View};
 use crate::rig::RigOptions;
 
-const TERRAINS: [(&str, Terrain); 4] = [
-    ("flat", Terrain::Flat),
-    ("slope", Terrain::Slope),
-    ("stairs", Terrain::Stairs),
-    ("bumps", Terrain::Bumps),
-];
-
 /// Draw a clip as a PNG contact sheet, or as an animated GIF
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |paths| paths.help("A pack, a rig file, or source files. The last two are drawn with their textures")))]
@@ -36,7 +29,8 @@ Examples:
   sinew render hero.sinew --rest --meshes Head --set Head.Smile=1 -o smile.png
   sinew render hero.sinew --clip run --wind 0,0,-4 --colliders -o cape.gif
   sinew render hero.toml --clip walk --beside -o compared.png
-  sinew render hero.toml --clip walk --ground stairs -o stairs.gif")]
+  sinew render hero.toml --clip walk --ground stairs -o stairs.gif
+  sinew render hero.toml --clip walk --ragdoll --ground stairs -o fall.gif")]
 pub(super) struct Args {
     /// The picture to write: a .png or a .gif
     #[arg(short, long, value_name = "OUT.png", value_parser = picture_path)]
@@ -61,15 +55,18 @@ pub(super) struct Args {
     /// The air's velocity, for spring bones and cloth
     #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = vector, allow_hyphen_values = true)]
     wind: [f32; 3],
-    /// Draw the animation alone, with no spring bones or cloth
+    /// Draw the animation alone, with no spring bones, cloth or rigid bodies
     #[arg(long, conflicts_with = "wind")]
     no_dynamics: bool,
-    /// Also draw the spheres and capsules that they collide with
+    /// Also draw the spheres and capsules that they collide with, and the ragdoll's
     #[arg(long)]
     colliders: bool,
-    /// Place the feet on flat, slope, stairs or bumps. It needs [feet] in the rig file
-    #[arg(long, value_name = "SHAPE", value_parser = values::one_of(&TERRAINS), conflicts_with_all = ["rest", "set"])]
+    /// Place the feet on flat, slope, stairs or bumps. It needs [feet] in the rig file, or --ragdoll
+    #[arg(long, value_name = "SHAPE", value_parser = values::one_of(&Terrain::ALL), conflicts_with_all = ["rest", "set"])]
     ground: Option<Terrain>,
+    /// Shove it, and draw its fall as a ragdoll. It needs [ragdoll] in the rig file
+    #[arg(long, conflicts_with_all = ["set", "flock", "beside"])]
+    ragdoll: bool,
     /// Play the clips of this pack, rig file or source, retargeted live. It needs [live_retarget]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["rest", "set"])]
     source: Option<PathBuf>,

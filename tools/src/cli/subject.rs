@@ -29,9 +29,14 @@ impl Subject {
         }
         let mut rig: Rig = progress::read(paths, options, false)?;
         trim(&mut rig);
+        Self::bake(rig, &paths[0])
+    }
+
+    /// `path` is where it was read from.
+    pub(super) fn bake(rig: Rig, path: &Path) -> Result<Self> {
         output::warn(&rig.warnings);
         let baked: Baked =
-            progress::bake(&rig.character, rig.options.clone(), false).map_err(|it| it.in_file(&paths[0]))?;
+            progress::bake(&rig.character, rig.options.clone(), false).map_err(|it| it.in_file(path))?;
         output::warn(&baked.warnings);
         Ok(Self::Baked(Box::new(rig), baked))
     }

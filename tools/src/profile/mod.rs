@@ -4,24 +4,28 @@ mod budget;
 mod cast;
 mod costs;
 mod director;
+mod falls;
 mod flock;
 mod ground;
 mod scene;
 mod stages;
 mod steering;
 mod stick;
+mod strain;
 mod targets;
 mod trace;
 mod usage;
 
 pub use budget::{Band, BudgetReport, FrameBudget};
 pub use costs::{Cost, Costs, costs};
+pub use falls::Falls;
 pub use flock::set_out_flock;
 pub use scene::{FRAME_SECONDS, Scene, with_scene};
 use sinew_runtime::{Backend, OutputDef, Pack, PackBuffer, WorldDef, WorldMemory};
 pub use stages::Stages;
 pub use steering::Steering;
 pub(crate) use stick::Stick;
+pub use strain::{Gauge, Strain};
 pub use trace::trace;
 
 use crate::Result;
@@ -57,6 +61,10 @@ pub struct ProfileOptions {
     pub key_cache_size: u32,
     /// As [`CrowdDef::max_warp_targets`](sinew_runtime::CrowdDef::max_warp_targets). None is set.
     pub warp_targets: u32,
+    /// How many of the characters fall as ragdolls, if the pack has one and no `clips` are given.
+    pub ragdolls: u32,
+    /// How many of those fall on each spot.
+    pub pile: u32,
     /// What is written.
     pub output: OutputDef<'static>,
     /// The instruction set.
@@ -77,6 +85,8 @@ impl Default for ProfileOptions {
             bodies: Vec::new(),
             skeletons: 1,
             warp_targets: 0,
+            ragdolls: u32::MAX,
+            pile: 1,
             key_cache_size: WorldDef::AUTOMATIC,
             output: OutputDef::default(),
             backend: Backend::detect(),

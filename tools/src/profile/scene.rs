@@ -11,7 +11,7 @@ use super::budget::Rates;
 use super::director::Director;
 use super::targets::Targets;
 use super::trace::Recorder;
-use super::{ProfileOptions, cast, ground};
+use super::{Falls, ProfileOptions, cast, ground};
 use crate::{Error, Result};
 
 /// How far a frame advances.
@@ -28,6 +28,7 @@ pub struct Scene<'a> {
     pool: Pool,
     director: Option<Director>,
     targets: Option<Targets>,
+    falls: Falls,
     places_feet: bool,
     pub(super) rates: Option<Rates>,
     pub(super) instruments: &'a Instruments,
@@ -93,7 +94,22 @@ pub fn with_scene<R>(
     drop(Memory::new(world.output_size()).map_err(Error::new)?);
     let output = PackBuffer::zeroed(world.output_size());
     let targets: Option<Targets> = options.clips.is_empty().then(Targets::default);
-    work(&mut Scene { world, characters, output, pool, director, targets, places_feet, rates, instruments })
+    let falling =
+        characters.iter().filter(|id| options.clips.is_empty() && crowds[id.crowd()].pack.has_ragdoll());
+    let falls =
+        Falls::new(pack, &Vec::from_iter(falling.take(options.ragdolls as usize).copied()), options.pile);
+    work(&mut Scene {
+        world,
+        characters,
+        output,
+        pool,
+        director,
+        targets,
+        falls,
+        places_feet,
+        rates,
+        instruments,
+    })
 }
 
 fn open_all(packs: &[PackBuffer]) -> Result<Vec<Pack<'_>>> {
@@ -113,6 +129,7 @@ fn crowd_of<'a>(pack: &'a Pack<'a>, capacity: u32, options: &ProfileOptions) -> 
         }
         crowd.max_warp_targets = options.warp_targets;
     }
+    crowd.max_ragdolls = options.ragdolls.max(1);
     (crowd.output, crowd.detail, crowd.max_events) = (options.output, options.budget.is_some(), 0);
     crowd
 }
@@ -139,6 +156,7 @@ impl Scene<'_> {
 
     /// What the game would do before a frame, which isn't timed.
     pub fn direct(&mut self) -> Result<()> {
+        self.falls.direct(&mut self.world)?;
         self.targets.as_mut().map_or(Ok(()), |targets| targets.direct(&mut self.world, &self.characters))?;
         self.director.as_mut().map_or(Ok(()), |director| director.direct(&mut self.world, &self.characters))
     }

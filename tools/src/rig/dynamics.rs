@@ -99,7 +99,7 @@ fn settings(table: &Table, simulation: &mut Simulation) -> Result<()> {
     let below_rate =
         |it: &Value| it.number_that("a number from 0 to the rate", |it| (0.0..=*rate).contains(&it));
     *drag = table.read("drag", below_rate)?.unwrap_or(drag.min(*rate));
-    *friction = table.read("friction", Value::size)?.unwrap_or(*friction);
+    *friction = table.read("friction", Value::not_negative)?.unwrap_or(*friction);
     simulation.teleport_distance = table.read("teleport_distance", Value::positive)?;
     simulation.tolerance = table.read("tolerance", Value::positive)?;
     if let Some(stray) = table.get("tolerance").filter(|_| simulation.integrator != Integrator::Adaptive) {
@@ -127,10 +127,6 @@ impl Value {
         found.sort_unstable();
         found.dedup();
         Ok(found)
-    }
-
-    fn size(&self) -> Result<f64> {
-        self.number_that("a number, 0 or more", |number| number >= 0.0)
     }
 
     fn stiffness(&self) -> Result<f64> {

@@ -29,6 +29,7 @@ mod moments;
 mod names;
 mod particles;
 pub(crate) mod retarget;
+mod rigid;
 mod settings;
 mod skeleton;
 mod sockets;
@@ -40,8 +41,10 @@ mod value;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use deform::rotation;
 pub(crate) use graph::script::{Action, Script, Step};
 use rayon::prelude::*;
+pub(crate) use rigid::{RagdollOrders, SHAPE_KEYS, read_shape};
 pub use settings::RigOptions;
 pub(crate) use settings::{BVH_POSITIONS, BVH_UP, OnRead};
 pub(crate) use sources::is_builtin;
@@ -64,6 +67,7 @@ const KEYS: &[&str] = &[
     "skeleton", "retarget", "mirror", "clips", "masks", "sockets", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
     "colliders", "springs", "mass_springs", "cloth",
+    "ragdoll", "bodies", "constraints", "physics", "scene",
 ];
 
 /// A character that is ready to be baked.
@@ -127,8 +131,18 @@ enum Purpose {
     Source,
 }
 
+/// As [`load`], with the file's `[scene]`, which only `sinew simulate` reads.
+pub(crate) fn load_scene(path: &Path, options: &RigOptions) -> Result<(Rig, Option<Value>)> {
+    let file = Value::load(path)?;
+    Ok((read_file(&file, path, options, Purpose::Bake)?, file.table(KEYS)?.get("scene").cloned()))
+}
+
 fn load_as(path: &Path, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
-    let mut rig: Rig = read(&Value::load(path)?, Some(path), options, purpose)?;
+    read_file(&Value::load(path)?, path, options, purpose)
+}
+
+fn read_file(file: &Value, path: &Path, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
+    let mut rig: Rig = read(file, Some(path), options, purpose)?;
     rig.files_read.insert(0, path.into());
     Ok(rig)
 }
@@ -199,5 +213,6 @@ fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpos
     ik::read(&root, &roles.feet, &mut rig)?;
     dynamics::read(&root, &mut rig)?;
     particles::read(&root, &mut rig)?;
+    rigid::read(&root, &mut rig)?;
     Ok(rig)
 }

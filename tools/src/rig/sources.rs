@@ -38,6 +38,10 @@ pub(super) fn as_they_are(paths: &[PathBuf], options: &RigOptions) -> Vec<Source
 }
 
 pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions) -> Result<Imported> {
+    // Bodies get joints of their own, so they need no source.
+    if root.get("sources").is_none() && !root.entries("bodies")?.is_empty() {
+        return Ok(Imported { character: Default::default(), warnings: Vec::new(), files_read: Vec::new() });
+    }
     let (sources, searched) = list(root, folder, options)?;
     let mut imported: Imported = load(&sources, options)?;
     imported.files_read.extend(searched);

@@ -40,7 +40,7 @@ impl Value {
         Self::parse(&Encoding::default().decode(&bytes).map_err(|error| error.in_file(path))?, Some(path))
     }
 
-    pub(super) fn parse(text: &str, path: Option<&Path>) -> Result<Self> {
+    pub(crate) fn parse(text: &str, path: Option<&Path>) -> Result<Self> {
         // TOML takes LF and CRLF, but not the lone CR of old Macs.
         let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
         let text = Arc::new(Text { path: path.map(Into::into), text });
@@ -132,6 +132,10 @@ impl Value {
 
     pub(crate) fn positive(&self) -> Result<f64> {
         self.number_that("a number above 0", |number| number > 0.0)
+    }
+
+    pub(crate) fn not_negative(&self) -> Result<f64> {
+        self.number_that("a number, 0 or more", |number| number >= 0.0)
     }
 
     pub(crate) fn fraction(&self) -> Result<f64> {

@@ -140,3 +140,9 @@ pub(super) fn run<L: Lanes>(
         },
     )
 }
+
+/// Leaves the first frame of a clip at the start of `rows`.
+#[inline(always)]
+pub(crate) fn sample_start<L: Lanes>(clips: &Clips, clip: u16, rows: &mut [Row]) {
+    run::<L>(clips, &[Command { clip, ..Command::new(Op::SAMPLE) }], NOTHING, false, rows);
+}

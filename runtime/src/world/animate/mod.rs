@@ -43,6 +43,7 @@ pub use flock::{Agent, Goal};
 pub use inputs::HostPose;
 pub(crate) use layers::Layers;
 pub use layers::{Layer, LayerMode};
+pub(crate) use local_pose::sample_start;
 pub(crate) use matching::matches_motion;
 pub use matching::{MatchStatus, Search};
 pub use parameters::{ControlField, Value};

@@ -52,6 +52,8 @@ pub(crate) struct LodPlan<'a> {
     pub(crate) mask: Option<usize>,
     /// A bit for each pose stage that runs, in the order of the list of features.
     pub(crate) stages: u32,
+    /// As [`Lod::skips_dynamics`].
+    pub(crate) skips_dynamics: bool,
 }
 
 /// Consecutive slots of one crowd.
@@ -185,7 +187,8 @@ impl<'a> LodPlan<'a> {
             Wanted { mask, skinning, from_engine, is_wide },
         );
         output.note_repeats(plan.firsts());
-        Self { plan, output, index: lod_index as u8, is_wide, mask: def.lod(lod_index).mask, stages }
+        let Lod { mask, skips_dynamics, .. } = def.lod(lod_index);
+        Self { plan, output, index: lod_index as u8, is_wide, mask, stages, skips_dynamics }
     }
 }
 

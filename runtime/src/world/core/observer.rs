@@ -32,6 +32,8 @@ pub enum Stage {
     Particles,
     /// A job of the caller's.
     UserJob,
+    /// The steps of ragdolls and other rigid bodies, and showing them in the pose.
+    RigidBodies,
 }
 
 impl Stage {
@@ -48,6 +50,7 @@ impl Stage {
         Self::Deform,
         Self::Particles,
         Self::UserJob,
+        Self::RigidBodies,
     ];
 
     /// Its name in reports.
@@ -70,6 +73,7 @@ impl Stage {
             Self::Deform => c"deform",
             Self::Particles => c"particles",
             Self::UserJob => c"user_job",
+            Self::RigidBodies => c"rigid_bodies",
         }
     }
 }
@@ -119,6 +123,8 @@ pub struct FrameStats {
     pub dynamics_resets: u64,
     /// Searches of motion matching.
     pub searches: u64,
+    /// Rigid bodies that were awake, counted once for each step.
+    pub bodies_stepped: u64,
 }
 
 impl FrameStats {
@@ -136,6 +142,7 @@ impl FrameStats {
             dynamics_steps: self.dynamics_steps + other.dynamics_steps,
             dynamics_resets: self.dynamics_resets + other.dynamics_resets,
             searches: self.searches + other.searches,
+            bodies_stepped: self.bodies_stepped + other.bodies_stepped,
         }
     }
 }

@@ -2,10 +2,10 @@
 //! of equal slots, and a character holds a lease on one or none.
 
 use sinew_formats::Row;
-use sinew_formats::records::NONE;
+use sinew_formats::records::{LANES, NONE};
 use sinew_jobs::{Arena, Lease, LeasePool};
 
-use super::{Cells, Chunk, Column, DAMAGED, Part, Place, Reader, SharedColumn, Writer};
+use super::{Cells, Chunk, Column, DAMAGED, Members, Part, Place, Reader, SharedColumn, Writer};
 use crate::error::{Error, Result};
 use crate::world::def::{CrowdDef, WorldDef};
 
@@ -58,6 +58,31 @@ impl<'a> PooledRows<'a> {
     pub(crate) fn get(&self, place: Place) -> Option<&[Row]> {
         let lease = self.leases.row(place).first()?.as_ref()?;
         Some(self.pools[place.crowd].slots().get(lease))
+    }
+
+    pub(crate) fn get_mut(&mut self, place: Place) -> Option<&mut [Row]> {
+        let lease = self.leases.row_mut(place).first_mut()?.as_mut()?;
+        Some(self.pools[place.crowd].slots().get_mut(lease))
+    }
+
+    /// The first character of `crowd`, from slot number `first` on, that has one.
+    pub(crate) fn next_holder(&self, crowd: usize, first: usize) -> Option<Place> {
+        let leases = self
+            .leases
+            .of_crowd(crowd)
+            .get(first..)
+            .filter(|_| self.pools[crowd].free() < self.capacity(crowd))?;
+        Some(Place { crowd, slot: first + leases.iter().position(Option::is_some)? })
+    }
+
+    /// Swaps the character's lease with `other`, for a job that works on characters of several chunks.
+    pub(crate) fn exchange(&mut self, place: Place, other: &mut Option<Lease<Row>>) {
+        self.leases.row_mut(place).iter_mut().for_each(|own| core::mem::swap(own, other));
+    }
+
+    /// The slot of a lease that was taken that way.
+    pub(crate) fn leased<'l>(&'l self, crowd: usize, lease: &'l mut Lease<Row>) -> &'l mut [Row] {
+        self.pools[crowd].slots().get_mut(lease)
     }
 
     /// Fails unless the character has a slot, or can get one.
@@ -158,6 +183,22 @@ impl PooledCells<'_> {
             .get(index)
             .and_then(Option::as_ref)
             .map_or(&[], |lease| self.pool.slots().get(lease))
+    }
+
+    /// The members' slots, lane by lane, unless none has one.
+    #[inline(always)]
+    pub(crate) fn each_mut(&mut self, members: &Members) -> Option<[&mut [Row]; LANES]> {
+        let mut leases = self.leases.all_mut();
+        if !members.iter().any(|index| leases.get(index).is_some_and(Option::is_some)) {
+            return None;
+        }
+        let (mut slots, mut passed): ([&mut [Row]; LANES], _) = (Default::default(), 0);
+        for (slot, index) in slots.iter_mut().zip(members.iter()) {
+            let own = leases.split_off_mut(..index + 1 - passed)?.last_mut()?;
+            (*slot, passed) =
+                (own.as_mut().map_or(&mut [][..], |lease| self.pool.slots().get_mut(lease)), index + 1);
+        }
+        Some(slots)
     }
 
     #[inline(always)]

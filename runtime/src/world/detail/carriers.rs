@@ -18,7 +18,7 @@ impl Details<'_> {
             self.paces.row_mut(link.parent).iter_mut().for_each(|pace| pace.flags &= !CARRIES);
         }
         for link in core.attachments.in_use() {
-            if !self.paces.row(link.child).iter().any(|pace| pace.has(OFF_SCREEN) && pace.is_tracked == 0) {
+            if !self.paces.row(link.child).iter().any(|pace| pace.has(OFF_SCREEN) && pace.watchers == 0) {
                 for carrier in core.carriers_of(link.child) {
                     self.paces.row_mut(carrier).iter_mut().for_each(|pace| pace.flags |= CARRIES);
                 }

@@ -48,7 +48,7 @@ impl DetailCells<'_> {
 
     #[inline(always)]
     pub(crate) fn interpolates(&self, index: usize) -> bool {
-        !self.poses.get(index).is_empty() && self.paces.row(index).iter().all(|pace| pace.is_tracked == 0)
+        !self.poses.get(index).is_empty() && self.paces.row(index).iter().all(|pace| pace.watchers == 0)
     }
 
     /// Whether an interpolated character needs its next pose.

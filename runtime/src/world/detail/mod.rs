@@ -53,6 +53,15 @@ impl Default for Detail {
     }
 }
 
+/// What needs a character's pose, whatever the camera sees.
+#[derive(Clone, Copy)]
+pub(crate) enum Watcher {
+    /// Gameplay reads it.
+    Tracker = 1,
+    /// A ragdoll is about to start from it.
+    Ragdoll = 2,
+}
+
 pub(crate) struct Details<'a> {
     paces: Column<'a, Pace>,
     given: Column<'a, Option<Given>>,
@@ -174,11 +183,12 @@ impl Details<'_> {
         }
     }
 
-    pub(crate) fn set_tracked(&mut self, place: Place, is_tracked: bool) {
+    /// While anything watches a character, it is posed in full in every frame.
+    pub(crate) fn set_watched(&mut self, place: Place, watcher: Watcher, watches: bool) {
         if let [pace] = self.paces.row_mut(place)
-            && pace.is_tracked != u8::from(is_tracked)
+            && (pace.watchers & watcher as u8 != 0) != watches
         {
-            (pace.is_tracked, pace.progress) = (is_tracked.into(), Progress::default());
+            (pace.watchers, pace.progress) = (pace.watchers ^ watcher as u8, Progress::default());
             self.force_pose_next_frame(place);
         }
     }
@@ -232,7 +242,7 @@ impl ChunkJob<'_> {
                 continue;
             }
             let joints = crowd.joints_posed(pace.lod());
-            let rate = if pace.has(INTERPOLATED) || pace.is_tracked != 0 {
+            let rate = if pace.has(INTERPOLATED) || pace.watchers != 0 {
                 load.add_steady(ONE_POSE, joints);
                 pace.full_rate
             } else {

@@ -19,8 +19,8 @@ pub(super) struct Pace {
     pub(super) interval: u8,
     pub(super) lod_index: u8,
     pub(super) flags: u8,
-    /// 1 if it is posed in full in every frame, whatever the other fields say, or 0.
-    pub(super) is_tracked: u8,
+    /// A bit for each `Watcher`. With any, it is posed in full in every frame, whatever the other fields say.
+    pub(super) watchers: u8,
     pub(super) reserved: [u8; 2],
     pub(super) progress: Progress,
 }
@@ -57,19 +57,19 @@ impl Pace {
     /// Whether it is off screen, and so is all that it carries.
     #[inline(always)]
     pub(super) fn is_hidden(&self, slot: &Slot) -> bool {
-        self.has(OFF_SCREEN) && self.is_tracked == 0 && !(self.has(CARRIES) && slot.first_child != NONE)
+        self.has(OFF_SCREEN) && self.watchers == 0 && !(self.has(CARRIES) && slot.first_child != NONE)
     }
 
     /// The level of detail at which it is posed.
     #[inline(always)]
     pub(super) fn lod(&self) -> u8 {
-        if self.is_tracked == 0 { self.lod_index } else { 0 }
+        if self.watchers == 0 { self.lod_index } else { 0 }
     }
 
     #[inline(always)]
     pub(super) fn begin_frame(&mut self) {
         let kept = if self.has(CHOSEN) { OFF_SCREEN | INTERPOLATED | CARRIES } else { !(PUT_OFF | AGAIN) };
-        let again = if self.has(AGAIN) || self.is_tracked != 0 { OWED | URGENT } else { 0 };
+        let again = if self.has(AGAIN) || self.watchers != 0 { OWED | URGENT } else { 0 };
         self.flags = self.flags & kept | again | if self.has(PUT_OFF) { URGENT } else { 0 };
         self.progress.pass_frame();
     }

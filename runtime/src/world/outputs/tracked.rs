@@ -10,6 +10,7 @@ use crate::world::core::{
     BlockKind, Chunk, Members, Part, Place, PooledCells, PooledRows, Reader, SharedPooledRows, Writer,
 };
 use crate::world::def::{CrowdDef, WorldDef, require};
+use crate::world::detail::Watcher;
 use crate::world::feature::{Feature, Pass, PoseOutput, Run};
 use crate::world::frame::Posing;
 use crate::world::{CharacterId, ChunkJob, JointSpace, World};
@@ -121,7 +122,7 @@ impl World<'_> {
         } else {
             poses.release(place);
         }
-        self.features.details.set_tracked(place, is_tracked);
+        self.features.details.set_watched(place, Watcher::Tracker, is_tracked);
         Ok(())
     }
 

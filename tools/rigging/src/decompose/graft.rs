@@ -1,10 +1,10 @@
 //! Hanging a part that was decomposed by itself into the character that it came from.
 
 use glam::DAffine3;
+use sinew_source::edit::insert_joint;
 use sinew_source::names::make_unique;
 use sinew_source::{Character, Joint, Transform};
 
-use super::helpers::insert;
 use super::{Decomposed, tracks};
 
 impl Decomposed {
@@ -25,9 +25,7 @@ impl Decomposed {
         for (bone, name) in names.split_off(own).into_iter().enumerate() {
             let (rest, local) = (skeleton.joints[bone].rest, |it: Transform| to_carrier * it.to_affine());
             let place: usize =
-                insert(character, Joint::new(name, carrier, Transform::from_affine(local(rest))));
-            let skins = character.meshes.iter_mut().flat_map(|mesh| &mut mesh.skin);
-            skins.flat_map(|it| &mut it.joint).for_each(|joint| *joint += usize::from(*joint >= place));
+                insert_joint(character, Joint::new(name, carrier, Transform::from_affine(local(rest))));
             for clip in &clips {
                 let times: &[f64] = clip.densest_keys();
                 let keys =

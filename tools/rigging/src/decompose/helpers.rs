@@ -1,8 +1,9 @@
 //! Hanging helper bones into a kept skeleton.
 
 use glam::{DAffine3, DMat3, DVec3};
+use sinew_source::edit::insert_joint;
 use sinew_source::names::make_unique;
-use sinew_source::{Character, ClipKind, Joint, JointTracks, Transform, Warning};
+use sinew_source::{Character, Joint, JointTracks, Transform, Warning};
 
 use super::kept::Kept;
 use super::{Solution, tracks};
@@ -42,7 +43,7 @@ pub(super) fn add(
         let mut joint =
             Joint::new(name, carrier.map(|it| joints[it]), Transform { translation, ..Transform::IDENTITY });
         joint.inverse_bind = Some(own_bind.inverse());
-        let place: usize = insert(character, joint);
+        let place: usize = insert_joint(character, joint);
         joints.iter_mut().for_each(|joint| *joint += usize::from(*joint >= place));
         joints.push(place);
 
@@ -88,24 +89,4 @@ fn carrier(kept: &Kept, bind: &[DAffine3], solution: &Solution, helper: usize) -
         )
     };
     (0..kept.joints.len()).filter(may_carry).map(apart).min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
-}
-
-/// Makes `joint` its parent's last child, which no clip moves yet, and returns its index.
-pub(super) fn insert(character: &mut Character, joint: Joint) -> usize {
-    let skeleton = &mut character.skeleton;
-    let place: usize = joint.parent.map_or(skeleton.joints.len(), |parent| skeleton.subtree(parent).end);
-    let shift = |index: &mut usize| *index += usize::from(*index >= place);
-    for clip in &mut character.clips {
-        clip.joints.insert(place, JointTracks::default());
-        clip.motion.contacts.iter_mut().for_each(|contact| shift(&mut contact.joint));
-        if let ClipKind::Additive(reference) | ClipKind::MeshAdditive(reference) = &mut clip.kind {
-            reference.joints.insert(place, joint.rest);
-        }
-    }
-    for mask in &mut character.masks {
-        mask.joints.insert(place, joint.parent.map_or(0.0, |parent| mask.joints[parent]));
-    }
-    skeleton.joints.iter_mut().flat_map(|it| &mut it.parent).for_each(shift);
-    skeleton.joints.insert(place, joint);
-    place
 }

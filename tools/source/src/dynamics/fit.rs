@@ -20,21 +20,18 @@ const BALL: f64 = 0.5;
 /// How many radii a capsule may grow to reach a joint.
 const MOST_GROWTH: f64 = 2.0;
 
-/// One or two for each larger part of the body, named `group.JOINT`. What the character's simulations move is left out, and
-/// so is what its hands hold.
-pub fn fitted_colliders(character: &Character, group: &str) -> Vec<Collider> {
+/// For each joint, the points of the body's surface that it moves most. What the character's simulations move is left out,
+/// and so is what its hands hold.
+pub(crate) fn clouds(character: &Character) -> Vec<Vec<DVec3>> {
     let (skeleton, model) = (&character.skeleton, character.skeleton.rest_model());
     let mut clouds: Vec<Vec<DVec3>> = vec![Vec::new(); skeleton.joints.len()];
     let (names, samples) = (skeleton.body_parts(), surface::samples(character, &model));
-    let is_under = |joint: usize, words: &[Word]| {
-        skeleton.chain(joint).any(|it| names[it].word.is_some_and(|word| words.contains(&word)))
-    };
     let is_rigid: Vec<bool> = character.meshes.iter().map(surface::is_rigid).collect();
     let simulations: Vec<(&Simulation, Vec<DVec3>)> =
         character.dynamics.simulations.iter().map(|it| (it, it.guides(&model))).collect();
     for sample in &samples {
         let is_held: bool = is_rigid[sample.mesh]
-            && is_under(sample.joint, &[Word::Hand, Word::Wrist])
+            && is_under(skeleton, &names, sample.joint, &[Word::Hand, Word::Wrist])
             && is_rigid.contains(&false);
         if !is_held
             && !simulations.iter().any(|(simulation, places)| moves(simulation, places, character, sample))
@@ -42,12 +39,25 @@ pub fn fitted_colliders(character: &Character, group: &str) -> Vec<Collider> {
             clouds[sample.joint].push(sample.place);
         }
     }
+    clouds
+}
+
+fn is_under(skeleton: &Skeleton, names: &[Name], joint: usize, words: &[Word]) -> bool {
+    skeleton.chain(joint).any(|it| names[it].word.is_some_and(|word| words.contains(&word)))
+}
+
+/// One or two for each larger part of the body, named `group.JOINT`. What the character's simulations move is left out, and
+/// so is what its hands hold.
+pub fn fitted_colliders(character: &Character, group: &str) -> Vec<Collider> {
+    let (skeleton, model) = (&character.skeleton, character.skeleton.rest_model());
+    let (names, mut clouds) = (skeleton.body_parts(), clouds(character));
     let fewest: f64 = (SMALLEST_PART * clouds.iter().map(Vec::len).sum::<usize>() as f64).max(16.0);
     let mut colliders: Vec<Collider> = Vec::new();
     for (joint, own) in skeleton.joints.iter().enumerate().rev() {
         let cloud: Vec<DVec3> = std::mem::take(&mut clouds[joint]);
         let is_minor = |parent: usize| {
-            is_detail(&names[joint]) || is_under(parent, &[Word::Head, Word::Hand, Word::Foot])
+            is_detail(&names[joint])
+                || is_under(skeleton, &names, parent, &[Word::Head, Word::Hand, Word::Foot])
         };
         match own.parent.filter(|&parent| (cloud.len() as f64) < fewest || is_minor(parent)) {
             Some(parent) => clouds[parent].extend(cloud),
@@ -165,7 +175,7 @@ fn capsules(points: &[DVec3], bone: DVec3) -> Vec<([DVec3; 2], f64)> {
         .collect()
 }
 
-pub(super) fn distance_to_line(point: DVec3, [start, end]: [DVec3; 2]) -> f64 {
+pub(crate) fn distance_to_line(point: DVec3, [start, end]: [DVec3; 2]) -> f64 {
     let along: f64 = (point - start).dot(end - start) / start.distance_squared(end).max(f64::MIN_POSITIVE);
     point.distance(start.lerp(end, along.clamp(0.0, 1.0)))
 }

@@ -10,6 +10,7 @@ mod contacts;
 mod cut;
 mod cycles;
 mod footing;
+mod insert;
 mod jitter;
 mod level;
 mod mask;
@@ -30,6 +31,7 @@ pub use contacts::{
 pub use cut::{cut, cut_track, without_lead_in};
 pub use cycles::{Cycle, CycleOptions, find_cycles};
 pub use footing::keep_footing;
+pub use insert::insert_joint;
 pub use jitter::remove_jitter;
 pub use level::level_floor;
 pub use mirror::{Mirror, MirrorJoint, MirrorOptions};

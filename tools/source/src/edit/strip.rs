@@ -25,6 +25,7 @@ pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> 
     let is_rigged = graph.is_some()
         || live_retarget.is_some()
         || !particles.is_empty()
+        || !(character.ragdoll.bodies.is_empty() && character.bodies.bodies.is_empty())
         || !drivers.iter().all(only_sets_curves);
     let only_springs: bool = dynamics.simulations.iter().all(|it| it.kind == SimulationKind::Springs);
     if is_rigged || *ik != Default::default() || !only_springs {

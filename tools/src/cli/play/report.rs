@@ -4,6 +4,7 @@ use glam::Affine3A;
 use serde_json::{Map, Value, json};
 use sinew_runtime::{CurrentState, EventKind, Graph, Matrix3x4, Pack, SlotStatus};
 
+use super::ragdoll;
 use super::timeline::{Moment, NamedEvent};
 use crate::cli::diagram::node_name;
 use crate::cli::output::{Table, json_f32};
@@ -18,6 +19,7 @@ pub(super) struct Report<'a> {
     states: Vec<(usize, CurrentState)>,
     /// Each playing slot, with its ticket and its section.
     slots: Vec<(usize, u32, Option<usize>)>,
+    ragdoll: Option<String>,
 }
 
 fn state_name<'a>(graph: &Graph<'a>, node: usize, state: usize) -> &'a str {
@@ -35,7 +37,16 @@ pub(super) fn label(graph: &Graph, moment: &Moment) -> String {
 impl<'a> Report<'a> {
     pub fn new(pack: &'a Pack<'a>, graph: &'a Graph<'a>, json: bool, joints: Vec<usize>) -> Self {
         let table = Table::new(&[">time", ">x", ">y", ">z", ">yaw", "what"]);
-        Self { pack, graph, json: json.then(Vec::new), joints, table, states: Vec::new(), slots: Vec::new() }
+        Self {
+            pack,
+            graph,
+            json: json.then(Vec::new),
+            joints,
+            table,
+            states: Vec::new(),
+            slots: Vec::new(),
+            ragdoll: None,
+        }
     }
 
     pub fn add(&mut self, moment: &Moment, is_last: bool) {
@@ -63,12 +74,16 @@ impl<'a> Report<'a> {
             .filter_map(|it| Some(format!("{}: {}", node_name(self.graph, it.node), it.jump()?)));
         let events = moment.events.iter().filter_map(|event| self.describe(event));
         let dropped = (moment.events_dropped > 0).then(|| format!("{} more events", moment.events_dropped));
+        let ragdoll: Option<String> = moment.ragdoll.as_ref().and_then(ragdoll::describe);
+        let fall =
+            (ragdoll != self.ragdoll).then(|| format!("ragdoll: {}", ragdoll.as_deref().unwrap_or("off")));
         let [x, y, z] = moment.position.map(|coordinate| format!("{coordinate:.3}"));
         for what in Vec::from_iter(
             states
                 .chain(jumps)
                 .chain(events)
                 .chain(slots)
+                .chain(fall)
                 .chain(dropped)
                 .chain(is_last.then(|| "end".into())),
         ) {
@@ -81,6 +96,7 @@ impl<'a> Report<'a> {
                 &what,
             ]);
         }
+        self.ragdoll = ragdoll;
         self.states.clone_from(&moment.states);
         self.slots = moment.slots.iter().map(place).collect();
     }
@@ -175,6 +191,8 @@ impl<'a> Report<'a> {
             "matching": Map::from_iter(moment.matched.iter().map(|it| (node_name(self.graph, it.node), it.to_json()))),
             "feet": Map::from_iter(feet),
             "sockets": Map::from_iter(sockets),
+            "ragdoll": moment.ragdoll.as_ref().map(ragdoll::to_json),
+            "impacts": Value::from_iter(moment.impacts.iter().map(|it| ragdoll::impact_to_json(self.pack, it))),
             "root_motion": {
                 "translation": moment.step.translation.map(json_f32),
                 "yaw_degrees": json_f32(moment.step.yaw.to_degrees()),

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
-    CharacterId, CrowdDef, CurrentState, FiredEvent, FootStatus, Matrix3x4, OutputKind, Pack, Play,
-    RootMotion, RootMotionMode, SlotStatus, Value, World, WorldDef,
+    CharacterId, CrowdDef, CurrentState, FiredEvent, FootStatus, Impact, Matrix3x4, OutputKind, Pack, Play,
+    RagdollStatus, RootMotion, RootMotionMode, SlotStatus, Value, World, WorldDef,
 };
 
 use super::matching::Matched;
@@ -25,6 +25,9 @@ pub(super) struct Moment<'a> {
     pub feet: Vec<(usize, FootStatus)>,
     pub events: Vec<NamedEvent<'a>>,
     pub events_dropped: u64,
+    /// If the pack has one.
+    pub ragdoll: Option<RagdollStatus>,
+    pub impacts: Vec<Impact>,
     pub step: RootMotion,
     pub position: [f32; 3],
     pub transform: Matrix3x4,
@@ -62,6 +65,7 @@ pub(super) fn run<'a>(
     (crowd.root_motion, crowd.output.kind) = (RootMotionMode::Apply, OutputKind::Model);
     crowd.max_added_clips = added.iter().map(|(_, pack)| pack.clips().len().max(1) as u32).sum();
     crowd.max_warp_targets = if script.steps.iter().any(|step| !step.warps.is_empty()) { 16 } else { 0 };
+    crowd.max_ragdolls = 1;
     let crowds = [crowd];
     let def = WorldDef::new(&crowds);
     let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
@@ -112,6 +116,8 @@ pub(super) fn run<'a>(
                 .collect(),
             events: world.events().map(named).collect(),
             events_dropped: world.events_dropped(),
+            ragdoll: world.ragdoll(id).ok(),
+            impacts: world.impacts(id)?.collect(),
             step,
             position: world.transform(id)?.0.map(|row| row[3]),
             transform: world.transform(id)?,
@@ -139,6 +145,7 @@ fn take_step(world: &mut World, id: CharacterId, step: &Step, ramps: &mut Vec<Ra
     }
     step.states.iter().try_for_each(|&(node, state)| world.set_state(id, node, state))?;
     step.actions.iter().try_for_each(|(slot, action)| act(world, id, *slot, action))?;
+    step.ragdoll.give(world, id)?;
     for (range, target) in &step.warps {
         world.set_warp_target(id, world.event_id(0, range)?, *target)?;
     }
@@ -151,6 +158,13 @@ fn act(world: &mut World, id: CharacterId, slot: usize, action: &Action) -> Resu
         Action::Play(name, play) => {
             let mut play: Play = *play;
             play.clip = world.find_clip(0, name).unwrap_or(usize::MAX);
+            world.play(id, slot, &play)?;
+        }
+        Action::GetUp(names, seconds) => {
+            let name: &str = &names[usize::from(world.ragdoll(id)?.is_face_up)];
+            let mut play = Play::new(world.find_clip(0, name).unwrap_or(usize::MAX));
+            play.fade_in = 0.0;
+            world.get_up(id, play.clip, *seconds)?;
             world.play(id, slot, &play)?;
         }
         Action::Stop(seconds) => world.stop(id, slot, *seconds)?,

@@ -16,6 +16,7 @@ const MOST_FRAMES: u32 = 400;
 /// How long a flock is followed for, and a cycle over uneven ground at least, in seconds.
 const FLOCK_SECONDS: f64 = 8.0;
 const GROUND_SECONDS: f64 = 2.0;
+const FALL_SECONDS: f64 = 3.0;
 
 pub(super) struct Scene<'p> {
     pub args: &'p Args,
@@ -45,8 +46,7 @@ impl<'p> Scene<'p> {
             let name: &str = clip.filter(|_| clips.len() > 1).map_or("", |clip| clip.name());
             let decimals: usize = if times.get(1).is_some_and(|&step| step < 0.02) { 3 } else { 2 };
             let mut own: Vec<Frame> = self.frames(&figure, clip, &times)?;
-            for (frame, time) in own.iter_mut().zip(&times).filter(|_| clip.is_some() || args.flock.is_some())
-            {
+            for (frame, time) in own.iter_mut().zip(&times).filter(|_| length > 0.0 || clip.is_some()) {
                 frame.label = format!("{name} {time:.decimals$} s").trim_start().into();
             }
             if let (Some((subject, take)), Some(pack), Some(clip)) = (&other, &other_pack, clip) {
@@ -116,6 +116,9 @@ impl<'p> Scene<'p> {
         if loops && args.ground.is_some() && seconds > 0.0 {
             seconds *= (GROUND_SECONDS / seconds).ceil();
         }
+        if args.ragdoll {
+            seconds = FALL_SECONDS;
+        }
         let usual: u32 = if is_gif(&args.output) {
             ((25.0 * seconds).round() as u32).max(2)
         } else if clips > 1 || args.flock.is_some() {
@@ -133,7 +136,7 @@ impl<'p> Scene<'p> {
         let (args, pack, source) = (self.args, self.pack, self.source);
         let mut dynamics = Dynamics::default();
         (dynamics.weight, dynamics.wind) = (if args.no_dynamics { 0.0 } else { 1.0 }, args.wind);
-        let (flock, places_feet) = (args.flock.unwrap_or(0), args.ground.is_some());
+        let (flock, places_feet) = (args.flock.unwrap_or(0), args.ground.is_some() && !args.ragdoll);
         let performance = Performance {
             pack,
             source,
@@ -141,7 +144,17 @@ impl<'p> Scene<'p> {
             flock,
             places_feet,
             dynamics,
+            falls: args.ragdoll,
         };
+        if args.ragdoll && !pack.has_ragdoll() {
+            return Err(
+                Error::new("it has no ragdoll").with_help("add an empty [ragdoll] table to its rig file")
+            );
+        }
+        let has_bodies: bool = pack.bodies().any(|body| !body.is_ragdoll)
+            && !args.no_dynamics
+            && args.set.is_empty()
+            && clip.is_some_and(|clip| clip.kind() == sinew_runtime::ClipKind::Pose);
         if places_feet && pack.ik().feet_record().is_none() {
             return Err(
                 Error::new("it has no feet to place").with_help("add an empty [feet] table to its rig file")
@@ -150,7 +163,7 @@ impl<'p> Scene<'p> {
         if flock > 0 && !source.unwrap_or(pack).has_flock() {
             return Err(Error::new("it has no flock").with_help("give its rig file a [graph] and a [flock]"));
         }
-        if flock > 0 || places_feet || source.is_some() {
+        if flock > 0 || places_feet || source.is_some() || args.ragdoll || has_bodies {
             return performance.frames(figure, times);
         }
         let mut held: Vec<(usize, f32)> = Vec::new();

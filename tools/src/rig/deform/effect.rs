@@ -38,7 +38,7 @@ pub(super) fn read(table: &Table, skeleton: &Skeleton) -> Result<Effect> {
 }
 
 /// Degrees about X, then Y, then Z.
-pub(in crate::rig) fn rotation(value: &Value) -> Result<DQuat> {
+pub(crate) fn rotation(value: &Value) -> Result<DQuat> {
     let [x, y, z] = value.numbers()?.map(f64::to_radians);
     Ok(DQuat::from_euler(EulerRot::ZYX, z, y, x))
 }

@@ -9,7 +9,7 @@ mod learned;
 
 use std::path::Path;
 
-pub(super) use effect::rotation;
+pub(crate) use effect::rotation;
 
 use super::{Kind, Rig, Table, Value};
 use crate::Result;

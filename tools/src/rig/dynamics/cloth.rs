@@ -67,11 +67,11 @@ pub(super) fn read(name: &Value, table: &Table, character: &mut Character) -> Re
     cloth.mesh = moved.map(|mesh| character.meshes[mesh].name.clone());
     cloth.reach = if is_own { 0.0 } else { table.read("reach", Value::positive)?.unwrap_or(cloth.reach) };
     if let Some(stretch) = table.get("max_stretch") {
-        cloth.max_stretch = if stretch.bool() == Ok(false) { None } else { Some(stretch.size()?) };
+        cloth.max_stretch = if stretch.bool() == Ok(false) { None } else { Some(stretch.not_negative()?) };
     }
     cloth.self_collision = table.read("self_collision", Value::bool)?.unwrap_or(true);
     let (radius, max_distance) =
-        (table.read("radius", Value::size)?, table.read("max_distance", Value::size)?);
+        (table.read("radius", Value::not_negative)?, table.read("max_distance", Value::not_negative)?);
     for point in &mut cloth.points {
         (point.radius, point.max_distance) = (radius.unwrap_or(point.radius), max_distance);
     }

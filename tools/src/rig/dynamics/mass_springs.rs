@@ -28,7 +28,7 @@ pub(super) fn read(name: &str, table: &Table, skeleton: &Skeleton) -> Result<Sim
         if points.len() < 2 || points.windows(2).any(|pair| pair[0] == pair[1]) {
             return Err(ends.error("a link needs two different points, or a longer run of them"));
         }
-        let length: Option<f64> = own.read("length", Value::size)?;
+        let length: Option<f64> = own.read("length", Value::not_negative)?;
         own.fall_back_on(table);
         let spring = Spring {
             stiffness: own.read("stiffness", Value::stiffness)?.unwrap_or(100.0),
@@ -54,7 +54,7 @@ fn point(value: &Value, shared: &Table, skeleton: &Skeleton, model: &[DAffine3])
     let mass =
         |it: &Value| it.number_that("a mass from 0.000001 to 1000000", |it| (1e-6..=1e6).contains(&it));
     point.mass = table.read("mass", mass)?.unwrap_or(point.mass);
-    point.radius = table.read("radius", Value::size)?.unwrap_or(point.radius);
-    point.max_distance = table.read("max_distance", Value::size)?;
+    point.radius = table.read("radius", Value::not_negative)?.unwrap_or(point.radius);
+    point.max_distance = table.read("max_distance", Value::not_negative)?;
     Ok(point)
 }

@@ -64,7 +64,7 @@ fn chain(table: &Table, joints: Vec<usize>, skeleton: &Skeleton) -> Result<Chain
         [mean].into_iter().chain(skeleton.chain(last).map(|it| -from_last(it))).find(|it| it.length() > 0.0);
     let tip: Option<DVec3> = match table.get("tip") {
         Some(tip) if matches!(tip.kind(), Kind::List(_)) => Some(tip.vec3()?),
-        Some(tip) => tip.size().map(|length| onward.map(|onward| onward.normalize() * length))?,
+        Some(tip) => tip.not_negative().map(|length| onward.map(|onward| onward.normalize() * length))?,
         None => onward,
     };
     let tip: Option<DVec3> = tip.filter(|tip| *tip != DVec3::ZERO);
@@ -83,7 +83,7 @@ fn chain(table: &Table, joints: Vec<usize>, skeleton: &Skeleton) -> Result<Chain
     taper(&mut chain.stiffness, table.get("stiffness"), Value::stiffness)?;
     taper(&mut chain.damping, table.get("damping"), Value::damping)?;
     taper(&mut chain.max_angle, table.get("max_angle"), angle)?;
-    taper(&mut chain.radius, table.get("radius"), Value::size)?;
+    taper(&mut chain.radius, table.get("radius"), Value::not_negative)?;
     Ok(chain)
 }
 

@@ -59,8 +59,4 @@ impl Value {
             it.fract() == 0.0 && it.abs() <= 16_777_216.0
         })
     }
-
-    fn not_negative(&self) -> Result<f64> {
-        self.number_that("a number, 0 or more", |number| number >= 0.0)
-    }
 }

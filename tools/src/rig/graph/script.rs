@@ -6,6 +6,7 @@ use sinew_runtime::{Ending, Graph, Pack, ParameterKind, Play, Value as Setting, 
 
 use super::{Table, Value};
 use crate::Result;
+use crate::rig::RagdollOrders;
 
 const MAX_FRAMES: f64 = 1e6;
 
@@ -31,11 +32,14 @@ pub(crate) struct Step {
     pub actions: Vec<(usize, Action)>,
     /// The names of ranges, and where they are to end.
     pub warps: Vec<(String, Option<WarpTarget>)>,
+    pub ragdoll: RagdollOrders,
 }
 
 pub(crate) enum Action {
     /// The clip with this name.
     Play(String, Play),
+    /// The clips with these names, for a ragdoll that lies face down and one that lies face up, and the seconds of its fade.
+    GetUp([String; 2], f32),
     /// Within these seconds.
     Stop(f32),
     /// To the section with this name. The value is for an error, since it depends on what is playing then.
@@ -67,7 +71,7 @@ impl Script {
 
 impl Step {
     fn read(value: &Value, graph: &Graph, packs: &[&Pack]) -> Result<Self> {
-        let table: Table = value.table(&[
+        let keys = [
             "time",
             "set",
             "over",
@@ -78,11 +82,13 @@ impl Step {
             "play",
             "jump",
             "warp",
-        ])?;
+            "get_up",
+        ];
+        let table: Table = value.table(&[&keys, RagdollOrders::KEYS].concat())?;
         let given = |key: &'static str| {
             table.get(key).map_or(&[][..], Value::list).iter().map(move |value| (key, value))
         };
-        let actions = ["stop", "play", "jump"]
+        let actions = ["stop", "play", "jump", "get_up"]
             .into_iter()
             .flat_map(given)
             .map(|(key, value)| action(key, value, graph, packs));
@@ -102,6 +108,7 @@ impl Step {
             time_scale: table.read("time_scale", time_scale)?.map(|scale| scale as f32),
             actions: actions.collect::<Result<_>>()?,
             warps: given("warp").map(|(_, value)| warp(value, packs)).collect::<Result<_>>()?,
+            ragdoll: RagdollOrders::read(&table, packs[0])?,
         })
     }
 }
@@ -146,6 +153,7 @@ fn action(key: &str, value: &Value, graph: &Graph, packs: &[&Pack]) -> Result<(u
     let table: Table = value.table(match key {
         "play" => &PLAY_KEYS,
         "stop" => &["slot", "fade_out"],
+        "get_up" => &["slot", "face_down", "face_up", "fade"],
         _ => &["slot", "section"],
     })?;
     let (slot, mut play) = (table.require("slot")?.index_in("slot", graph.slot_names())?, Play::new(0));
@@ -153,13 +161,20 @@ fn action(key: &str, value: &Value, graph: &Graph, packs: &[&Pack]) -> Result<(u
         table.read(key, Value::not_negative).map(|it| it.map_or(default, |it| it as f32))
     };
     (play.fade_in, play.fade_out) = (seconds("fade_in", play.fade_in)?, seconds("fade_out", play.fade_out)?);
+    let clip = |key: &str| {
+        let name: &Value = table.require(key)?;
+        name.index_in("clip", packs.iter().flat_map(|pack| pack.clips()).map(|clip| clip.name()))?;
+        name.str().map(String::from)
+    };
     match key {
+        "get_up" => {
+            return Ok((slot, Action::GetUp([clip("face_down")?, clip("face_up")?], seconds("fade", 0.4)?)));
+        }
         "stop" => return Ok((slot, Action::Stop(play.fade_out))),
         "jump" => return Ok((slot, Action::Jump(table.require("section")?.clone()))),
         _ => {}
     }
-    let name: &Value = table.require("clip")?;
-    name.index_in("clip", packs.iter().flat_map(|pack| pack.clips()).map(|clip| clip.name()))?;
+    let name: String = clip("clip")?;
     let endings = [("fade_out", Ending::FadeOut), ("hold", Ending::Hold), ("loop", Ending::Loop)];
     play.inertialize = table.read("inertialize", Value::bool)?.unwrap_or(false);
     play.start = table.read("start", Value::not_negative)?.unwrap_or(0.0);
@@ -167,5 +182,5 @@ fn action(key: &str, value: &Value, graph: &Graph, packs: &[&Pack]) -> Result<(u
     play.ending = table.read("ending", |ending| ending.choice(&endings))?.unwrap_or_default();
     play.mask = table.read("mask", |mask| mask.index_in("mask", packs[0].masks().map(|mask| mask.name())))?;
     play.root_motion = table.read("root_motion", Value::bool)?;
-    Ok((slot, Action::Play(name.str()?.into(), play)))
+    Ok((slot, Action::Play(name, play)))
 }

@@ -25,7 +25,7 @@ use crate::world::{CharacterId, ChunkJob, Features, World};
 pub enum PosePoint {
     /// On the animated pose, before feet are placed and IK is solved.
     BeforeIk,
-    /// Before drivers, springs and cloth.
+    /// After IK and rigid bodies, and before drivers, springs and cloth.
     AfterIk,
     /// On the finished pose.
     AfterDynamics,

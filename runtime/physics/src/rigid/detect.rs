@@ -1,0 +1,247 @@
+//! Finding a batch's contacts: with the scenery, within each assembly, and between assemblies.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+use sinew_formats::records::rigid::{Assembly, BodyRecord};
+use sinew_lanes::{Lanes, outlined};
+
+use super::islands::Entry;
+use super::ledger::{Ledger, Party};
+use super::nearby::{Group, MARGIN, Solid};
+use super::scenery::Scenery;
+use super::shape::{Shape, Touch};
+use super::step::{Member, Surroundings};
+use super::touches;
+use super::wide::NO_BODY;
+
+/// Of one body with the scenery: the touches that are considered, and those that a capsule and a box keep.
+const MOST_TOUCHES: usize = 24;
+const MOST_KEPT: [usize; 2] = [4, 8];
+/// Two bodies that are both held to the animation more firmly than this overlap as it has them.
+const HELD_FIRMLY: f32 = 0.5;
+
+/// An assembly's bodies as collision detection sees them.
+#[derive(Clone, Copy)]
+struct View<'v> {
+    assembly: Assembly<'v>,
+    solids: &'v [Solid],
+    groups: &'v [Group],
+    owner: u32,
+    /// In the batch, if it is there.
+    first_body: Option<usize>,
+}
+
+impl<'v> View<'v> {
+    #[inline]
+    fn of(member: &Member<'v>, solids: &'v [Solid], groups: &'v [Group]) -> Option<Self> {
+        let (solids, groups) = (solids.get(member.bodies())?, groups.get(member.groups())?);
+        Some(Self {
+            assembly: member.assembly,
+            solids,
+            groups,
+            owner: member.owner,
+            first_body: Some(member.first_body),
+        })
+    }
+
+    #[inline]
+    fn party(&self, body: usize) -> Option<Party<'v>> {
+        Some(Party {
+            solid: self.solids.get(body)?,
+            record: self.assembly.bodies.get(body)?,
+            body: self.first_body.map_or(NO_BODY, |first| (first + body) as u8),
+            owner: self.owner,
+            number: self.assembly.record.bodies.start + body as u32,
+        })
+    }
+}
+
+/// `solids` and `groups` have room for one assembly of another batch after the members'.
+#[inline(always)]
+pub(super) fn detect<L: Lanes>(
+    members: &mut [Member],
+    (solids, groups): (&mut [Solid], &mut [Group]),
+    around: &Surroundings,
+    seconds: f32,
+    ledger: &mut Ledger,
+) -> Option<()> {
+    for member in &*members {
+        let own = solids.get_mut(member.bodies())?;
+        for (solid, (record, body)) in
+            own.iter_mut().zip(member.assembly.bodies.iter().zip(&*member.state.bodies))
+        {
+            let [velocity, spin] = [body.velocity, body.spin].map(|it| Vec3::from(it) * member.pace);
+            *solid = Solid::new(body.shape(record, member.state.header.scale), velocity, spin);
+        }
+        Group::fill::<L>(groups.get_mut(member.groups())?, own, member.assembly.bodies, seconds);
+    }
+    let (solids, spare_solids) = solids.split_at_mut_checked(members.last()?.bodies().end)?;
+    let (groups, spare_groups) = groups.split_at_mut_checked(members.last()?.groups().end)?;
+    for index in 0..members.len() {
+        let (member, first_contact) = (&members[index], ledger.len);
+        let own = View::of(member, solids, groups)?;
+        ledger.open(member);
+        meet_scenery(&own, &around.scenery, seconds, ledger);
+        if member.state.header.is_coarse == 0 {
+            outlined!(meet_itself::<L>(&own, member, seconds, ledger));
+        }
+        for number in around.islands.neighbours(member.entry) {
+            let entry = around.islands.entry(number)?;
+            let other = match members
+                .iter()
+                .find(|it| it.entry == number)
+                .filter(|_| around.islands.are_joined([number, member.entry]))
+            {
+                // Each of the two has room for only so many, so they take turns to find them.
+                Some(other) if (other.owner > own.owner) == (other.owner ^ own.owner).is_multiple_of(2) => {
+                    continue;
+                }
+                Some(other) => View::of(other, solids, groups)?,
+                None => outlined!(stranger::<L>(entry, around, (spare_solids, spare_groups), seconds))?,
+            };
+            outlined!(meet_other::<L>(&own, &other, entry, seconds, ledger));
+        }
+        ledger.recall(member);
+        members[index].contacts = first_contact..ledger.len;
+    }
+    Some(())
+}
+
+/// An assembly that sleeps, or that another job steps. It stays on its way, whatever strikes it.
+#[inline(always)]
+fn stranger<'v, L: Lanes>(
+    entry: &Entry<'v>,
+    around: &Surroundings,
+    (solids, groups): (&'v mut [Solid], &'v mut [Group]),
+    seconds: f32,
+) -> Option<View<'v>> {
+    let records = entry.assembly.bodies;
+    let (solids, groups) = (solids.get_mut(..records.len())?, groups.get_mut(..records.len().div_ceil(8))?);
+    for (solid, (record, placed)) in solids.iter_mut().zip(records.iter().zip(around.islands.placed(entry))) {
+        *solid = Solid::new(
+            Shape::of(record, placed.position, placed.rotation, entry.scale),
+            placed.velocity.into(),
+            Vec3::ZERO,
+        );
+    }
+    Group::fill::<L>(groups, solids, records, seconds);
+    Some(View { assembly: entry.assembly, solids, groups, owner: entry.owner, first_body: None })
+}
+
+#[inline(always)]
+fn meet_itself<L: Lanes>(own: &View, member: &Member, seconds: f32, ledger: &mut Ledger) -> Option<()> {
+    let is_held = |body: usize| member.state.bodies.get(body).is_some_and(|it| it.hold > HELD_FIRMLY);
+    for (body, record) in own.assembly.bodies.iter().enumerate() {
+        for (number, (group, &meets)) in
+            own.groups.iter().zip(&record.meets).enumerate().take(body.div_ceil(8))
+        {
+            let earlier = meets & if number == body / 8 { (1 << (body % 8)) - 1 } else { u8::MAX };
+            let mut near =
+                if earlier == 0 { 0 } else { earlier & group.near::<L>(own.groups.get(body / 8)?, body) };
+            while near != 0 {
+                let other = 8 * number + near.trailing_zeros() as usize;
+                near &= near - 1;
+                if !(is_held(body) && is_held(other)) {
+                    meet_body(own.party(body)?, own.party(other)?, seconds, ledger);
+                }
+            }
+        }
+    }
+    Some(())
+}
+
+#[inline(always)]
+fn meet_other<L: Lanes>(
+    own: &View,
+    other: &View,
+    entry: &Entry,
+    seconds: f32,
+    ledger: &mut Ledger,
+) -> Option<()> {
+    for (body, (record, solid)) in own.assembly.bodies.iter().zip(own.solids).enumerate() {
+        let reach = solid.reach + solid.shape.radius + solid.velocity.abs() * seconds;
+        if record.has(BodyRecord::PRIVATE)
+            || !entry.bounds.overlaps(&super::Bounds::around(solid.shape.centre, reach))
+        {
+            continue;
+        }
+        for (number, group) in other.groups.iter().enumerate() {
+            let mut near = group.public as u8 & group.near::<L>(own.groups.get(body / 8)?, body);
+            while near != 0 {
+                meet_body(
+                    own.party(body)?,
+                    other.party(8 * number + near.trailing_zeros() as usize)?,
+                    seconds,
+                    ledger,
+                );
+                near &= near - 1;
+            }
+        }
+    }
+    Some(())
+}
+
+#[inline(never)]
+fn meet_body(own: Party, other: Party, seconds: f32, ledger: &mut Ledger) {
+    if own.record.is_animated() && (other.record.is_animated() || other.body == NO_BODY) {
+        return;
+    }
+    let speed = (own.solid.velocity - other.solid.velocity).length() + own.solid.sweep + other.solid.sweep;
+    touches::with_shape(&own.solid.shape, &other.solid.shape, MARGIN + speed * seconds, |touch| {
+        ledger.add_body(own, other, &touch)
+    });
+}
+
+#[inline(never)]
+fn meet_scenery(own: &View, scenery: &Scenery, seconds: f32, ledger: &mut Ledger) {
+    let mut found = Found::default();
+    for party in
+        (0..own.solids.len()).filter_map(|body| own.party(body)).filter(|it| !it.record.is_animated())
+    {
+        let Solid { shape, velocity, sweep, .. } = party.solid;
+        found.0.clear();
+        scenery.touch(shape, MARGIN + (velocity.length() + sweep) * seconds, &mut |obstacle, touch| {
+            found.add(obstacle, touch)
+        });
+        for (number, touch) in found.thinned(MOST_KEPT[usize::from(shape.is_box())]) {
+            if let Some(obstacle) = scenery.obstacles.get(*number as usize) {
+                ledger.add_obstacle(party, *number, obstacle.grip, obstacle.velocity, touch);
+            }
+        }
+    }
+}
+
+/// One body's touches, each with its obstacle.
+#[derive(Default)]
+struct Found(ArrayVec<(u32, Touch), MOST_TOUCHES>);
+
+impl Found {
+    /// Where two triangles or boxes adjoin, the edge between them is nothing to stumble over. Nor is one place touched twice.
+    #[inline]
+    fn hides(touch: &Touch, other: &Touch) -> bool {
+        let apart = other.point - touch.point;
+        let is_flush = touch.is_on_face && !other.is_on_face && apart.dot(touch.normal).abs() < 1e-3;
+        let is_same = apart.length_squared() < 1e-4 && touch.normal.dot(other.normal) > 0.99;
+        is_same || is_flush && touch.separation <= other.separation && touch.normal.dot(other.normal) < 0.999
+    }
+
+    #[inline]
+    fn add(&mut self, obstacle: u32, touch: Touch) {
+        if !self.0.iter().any(|(_, other)| Self::hides(other, &touch)) {
+            self.0.retain(|(_, other)| !Self::hides(&touch, other));
+            self.thinned(MOST_TOUCHES - 1);
+            self.0.push((obstacle, touch));
+        }
+    }
+
+    /// Leaves out the furthest until `most` are left.
+    #[inline]
+    fn thinned(&mut self, most: usize) -> &[(u32, Touch)] {
+        while self.0.len() > most {
+            let furthest =
+                self.0.iter().enumerate().max_by(|a, b| a.1.1.separation.total_cmp(&b.1.1.separation));
+            self.0.swap_pop(furthest.map_or(0, |it| it.0));
+        }
+        &self.0
+    }
+}

@@ -1,0 +1,201 @@
+//! Moving between one record for each thing, and eight things in the lanes.
+
+use bytemuck::Pod;
+use sinew_formats::Row;
+use sinew_lanes::{Lanes, Quat, Vec3};
+
+/// Declares a record of floats that fills whole rows, and its twin with a row for each float.
+macro_rules! with_wide_twin {
+    ($(#[$doc:meta])* $name:ident, $wide:ident { $($(#[$field_doc:meta])* $field:ident $([$len:literal])?,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(C, align(32))]
+        pub struct $name {
+            $($(#[$field_doc])* pub $field: with_wide_twin!(@type f32, $($len)?),)*
+        }
+
+        /// Eight of them, one in each lane.
+        #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(C)]
+        pub struct $wide {
+            $(pub $field: with_wide_twin!(@type sinew_formats::Row, $($len)?),)*
+        }
+    };
+    (@type $each:ty,) => { $each };
+    (@type $each:ty, $len:literal) => { [$each; $len] };
+}
+pub(super) use with_wide_twin;
+
+#[inline(always)]
+fn rows_of<T: Pod>(record: &T) -> &[Row] {
+    bytemuck::cast_slice(core::slice::from_ref(record))
+}
+
+/// Fills a wide twin from eight records.
+#[inline(always)]
+pub fn widen<L: Lanes, T: Pod, Wide: Pod>([a, b, c, d, e, f, g, h]: [&T; 8], wide: &mut Wide) {
+    const { assert!(size_of::<Wide>() == 8 * size_of::<T>()) };
+    let [a, b, c, d, e, f, g, h] =
+        [rows_of(a), rows_of(b), rows_of(c), rows_of(d), rows_of(e), rows_of(f), rows_of(g), rows_of(h)];
+    let blocks: &mut [[L; 8]] = bytemuck::cast_slice_mut(core::slice::from_mut(wide));
+    for (at, block) in blocks.iter_mut().enumerate() {
+        *block = L::load_transposed([&a[at], &b[at], &c[at], &d[at], &e[at], &f[at], &g[at], &h[at]]);
+    }
+}
+
+/// The eight records of a wide twin.
+#[inline(always)]
+pub fn narrow<L: Lanes, T: Pod, Wide: Pod>(wide: &Wide) -> [T; 8] {
+    const { assert!(size_of::<Wide>() == 8 * size_of::<T>()) };
+    let mut records = [T::zeroed(); 8];
+    let (rows, height) = (bytemuck::cast_slice_mut::<T, L>(&mut records), size_of::<T>() / size_of::<Row>());
+    for (at, block) in rows_of(wide).as_chunks::<8>().0.iter().enumerate() {
+        for (lane, row) in L::load_transposed(block.each_ref()).into_iter().enumerate() {
+            rows[lane * height + at] = row;
+        }
+    }
+    records
+}
+
+/// A row for each body of a batch. Any byte is an index, so no lookup needs a check.
+pub(super) type Table = [Row; 256];
+
+/// The body that spare lanes read and write.
+pub(super) const NO_BODY: u8 = 255;
+
+#[inline(always)]
+pub(super) fn gather<L: Lanes>(table: &Table, &[a, b, c, d, e, f, g, h]: &[u8; 8]) -> [L; 8] {
+    let row = |body: u8| &table[usize::from(body)];
+    L::load_transposed([row(a), row(b), row(c), row(d), row(e), row(f), row(g), row(h)])
+}
+
+#[inline(always)]
+pub(super) fn scatter<L: Lanes>(table: &mut Table, bodies: &[u8; 8], values: [L; 8]) {
+    let rows: [Row; 8] = bytemuck::cast(values);
+    for (&body, row) in bodies.iter().zip(L::load_transposed(rows.each_ref())) {
+        table[usize::from(body)] = row.row();
+    }
+}
+
+/// A velocity and a spin, or how far a body has moved and turned.
+#[derive(Clone, Copy)]
+pub(super) struct Motion<L> {
+    pub(super) linear: Vec3<L>,
+    pub(super) angular: Vec3<L>,
+}
+
+impl<L: Lanes> Motion<L> {
+    #[inline(always)]
+    pub(super) fn gather(table: &Table, bodies: &[u8; 8]) -> Self {
+        let [x, y, z, _, about_x, about_y, about_z, _] = gather(table, bodies);
+        Self { linear: Vec3 { x, y, z }, angular: Vec3 { x: about_x, y: about_y, z: about_z } }
+    }
+
+    #[inline(always)]
+    pub(super) fn scatter(self, table: &mut Table, bodies: &[u8; 8]) {
+        let Self { linear: Vec3 { x, y, z }, angular } = self;
+        scatter(table, bodies, [x, y, z, z, angular.x, angular.y, angular.z, angular.z]);
+    }
+}
+
+/// Eight 3x3 matrices, by columns.
+#[derive(Clone, Copy)]
+pub(super) struct Matrix<L>(pub(super) [Vec3<L>; 3]);
+
+impl<L: Lanes> Matrix<L> {
+    #[inline(always)]
+    pub(super) fn of_rotation(rotation: Quat<L>) -> Self {
+        let matrix = sinew_lanes::Affine::new(rotation, Vec3::zero());
+        Self([matrix.column(0), matrix.column(1), matrix.column(2)])
+    }
+
+    #[inline(always)]
+    pub(super) fn symmetric([xx, yy, zz, xy, xz, yz]: [L; 6]) -> Self {
+        Self([Vec3 { x: xx, y: xy, z: xz }, Vec3 { x: xy, y: yy, z: yz }, Vec3 { x: xz, y: yz, z: zz }])
+    }
+
+    #[inline(always)]
+    pub(super) fn load_symmetric(rows: &[Row; 6]) -> Self {
+        Self::symmetric(bytemuck::cast(*rows))
+    }
+
+    /// The diagonal, and then what lies above it.
+    #[inline(always)]
+    pub(super) fn upper(self) -> [L; 6] {
+        let [x, y, z] = self.0;
+        [x.x, y.y, z.z, y.x, z.x, z.y]
+    }
+
+    /// The symmetric matrix that scales by `factors` along these unit axes.
+    #[inline(always)]
+    pub(super) fn scaling(self, factors: Vec3<L>) -> Self {
+        let [x, y, z] = self.0;
+        let scaled = Self([x.scaled(factors.x), y.scaled(factors.y), z.scaled(factors.z)]);
+        let rows = self.transposed().0;
+        Self::symmetric(Self([scaled.times(rows[0]), scaled.times(rows[1]), scaled.times(rows[2])]).upper())
+    }
+
+    #[inline(always)]
+    pub(super) fn transposed(self) -> Self {
+        let [x, y, z] = self.0;
+        Self([
+            Vec3 { x: x.x, y: y.x, z: z.x },
+            Vec3 { x: x.y, y: y.y, z: z.y },
+            Vec3 { x: x.z, y: y.z, z: z.z },
+        ])
+    }
+
+    #[inline(always)]
+    pub(super) fn times(self, vector: Vec3<L>) -> Vec3<L> {
+        self.0[2].mul_add(vector.z, self.0[1].mul_add(vector.y, self.0[0].scaled(vector.x)))
+    }
+
+    #[inline(always)]
+    pub(super) fn transposed_times(self, vector: Vec3<L>) -> Vec3<L> {
+        Vec3 { x: self.0[0].dot(vector), y: self.0[1].dot(vector), z: self.0[2].dot(vector) }
+    }
+
+    #[inline(always)]
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
+    }
+
+    /// Of a symmetric one. Zero where it has none.
+    #[inline(always)]
+    pub(super) fn inverse(self) -> Self {
+        let [x, y, z] = Self::symmetric(self.upper()).0;
+        let factor = reciprocal(x.dot(y.cross(z)));
+        Self::symmetric(
+            Self([y.cross(z).scaled(factor), z.cross(x).scaled(factor), x.cross(y).scaled(factor)]).upper(),
+        )
+    }
+}
+
+/// Zero unless `value` is above zero.
+#[inline(always)]
+pub(super) fn reciprocal<L: Lanes>(value: L) -> L {
+    (L::one() / value) & L::splat(1e-35).less(value)
+}
+
+/// Its axis times its angle, along the shorter arc. The angle is right to 0.3% at a quarter turn.
+#[inline(always)]
+pub fn rotation_vector<L: Lanes>(rotation: Quat<L>) -> Vec3<L> {
+    rotation.xyz().scaled((L::splat(6.0) / (L::splat(2.0) + rotation.w.abs())) ^ rotation.w.sign())
+}
+
+/// The opposite of that, not normalized.
+#[inline(always)]
+pub fn rotation_by<L: Lanes>(vector: Vec3<L>) -> Quat<L> {
+    Quat::from_parts(
+        vector.scaled(L::splat(0.5)),
+        vector.dot(vector).neg_mul_add(L::splat(1.0 / 12.0), L::one()),
+    )
+}
+
+/// `vector`, shortened to `most` if it is longer.
+#[inline(always)]
+pub fn at_most<L: Lanes>(vector: Vec3<L>, most: L) -> Vec3<L> {
+    let squared = vector.dot(vector);
+    let is_long = (most * most).less(squared);
+    if is_long.any() { Vec3::select(is_long, vector.scaled(most / squared.sqrt()), vector) } else { vector }
+}

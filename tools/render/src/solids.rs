@@ -1,0 +1,129 @@
+//! Spheres, capsules and boxes as triangles: a pack's rigid bodies, and a scene's obstacles.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Affine3A, Quat, Vec3, vec3};
+use sinew_bake::evaluate::Point;
+use sinew_runtime::{BodyShape, Pack, RigidBody};
+use sinew_source::rigid::Constraint;
+
+use super::camera::Camera;
+use super::canvas::Canvas;
+use super::raster::Raster;
+use super::theme::{self, Color};
+
+/// Round a capsule, and from end to end of each of its caps.
+const SIDES: u32 = 20;
+const RINGS: u32 = 6;
+
+/// Triangles of one colour, in the world.
+#[derive(Clone, Debug, Default)]
+pub struct Solid {
+    /// Each vertex's position and normal.
+    pub points: Vec<Point>,
+    /// They are lit on both sides.
+    pub triangles: Vec<[u32; 3]>,
+    /// Linear.
+    pub color: Vec3,
+}
+
+impl Solid {
+    /// The colour of what doesn't move.
+    pub const SCENERY: Vec3 = vec3(0.16, 0.19, 0.26);
+
+    /// `shape` about the origin of `place`.
+    pub fn new(shape: BodyShape, place: Affine3A, color: Vec3) -> Self {
+        let mut solid = Self { color, ..Self::default() };
+        match shape {
+            BodyShape::Sphere { radius } => solid.add_capsule(0.0, radius),
+            BodyShape::Capsule { half_length, radius } => solid.add_capsule(half_length, radius),
+            BodyShape::Box { half_size } => {
+                for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+                    let (u, v) = (vec3(normal.y, normal.z, normal.x), vec3(normal.z, normal.x, normal.y));
+                    let corners =
+                        [-u - v, u - v, u + v, v - u].map(|corner| (normal + corner) * Vec3::from(half_size));
+                    solid.add_triangle([corners[0], corners[1], corners[2]]);
+                    solid.add_triangle([corners[0], corners[2], corners[3]]);
+                }
+            }
+            _ => {}
+        }
+        solid
+            .points
+            .iter_mut()
+            .for_each(|it| *it = [place.transform_point3(it[0]), place.transform_vector3(it[1])]);
+        solid
+    }
+
+    /// A flat one.
+    pub fn add_triangle(&mut self, corners @ [a, b, c]: [Vec3; 3]) {
+        self.triangles.push([0, 1, 2].map(|corner| self.points.len() as u32 + corner));
+        self.points.extend(corners.map(|corner| [corner, (b - a).cross(c - a).normalize_or(Vec3::Y)]));
+    }
+
+    /// In one colour, with each point where `place` takes it.
+    pub(super) fn draw_flat(
+        &self,
+        canvas: &mut Canvas,
+        camera: &Camera,
+        place: impl Fn(Vec3) -> Vec3,
+        color: Color,
+    ) {
+        let outline = Vec::from_iter(self.points.iter().map(|point| camera.project(place(point[0]))));
+        Raster::new(canvas, &outline, &self.triangles, |_, _| true).paint(canvas, |_, _| color);
+    }
+
+    fn add_capsule(&mut self, half_length: f32, radius: f32) {
+        for ring in 0..2 * (RINGS + 1) {
+            let is_far: bool = ring > RINGS;
+            let (across, along) = (0.5 * PI * (ring - u32::from(is_far)) as f32 / RINGS as f32).sin_cos();
+            for side in 0..SIDES {
+                let (sine, cosine) = (TAU * side as f32 / SIDES as f32).sin_cos();
+                let normal: Vec3 = vec3(along, across * cosine, across * sine);
+                self.points.push([
+                    normal * radius + Vec3::X * if is_far { -half_length } else { half_length },
+                    normal,
+                ]);
+                let [own, next] = [side, (side + 1) % SIDES].map(|it| ring * SIDES + it);
+                self.triangles.extend(
+                    (ring > 0)
+                        .then(|| [[own, next, own - SIDES], [next, next - SIDES, own - SIDES]])
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+        }
+    }
+}
+
+/// From the body's own space to that of a `pose` of model matrices. `transform` leads there from model space.
+pub fn place_of(body: &RigidBody, pose: &[Affine3A], transform: &Affine3A) -> Affine3A {
+    let joint: &Affine3A = body.joint.and_then(|joint| pose.get(joint)).unwrap_or(transform);
+    let frame: Quat =
+        Constraint::frame(joint.x_axis.as_dvec3(), joint.y_axis.as_dvec3().normalize_or_zero()).as_quat();
+    Affine3A::from_rotation_translation(
+        frame * Quat::from_array(body.rotation),
+        Vec3::from(joint.translation) + frame * Vec3::from(body.offset),
+    )
+}
+
+/// The bodies of `pack` that nothing else shows, each with its colour: those of its `[bodies]` whose joints move no mesh.
+pub fn bare_bodies<'p>(pack: &Pack<'p>) -> Vec<(RigidBody<'p>, Vec3)> {
+    let is_dressed = |joint: usize| {
+        let mut moved =
+            pack.meshes().flat_map(|mesh| mesh.skin().filter_map(|it| it.joint).collect::<Vec<usize>>());
+        moved.any(|it| {
+            std::iter::successors(Some(it), |&it| pack.skeleton().joints().nth(it)?.parent)
+                .any(|above| above == joint)
+        })
+    };
+    let is_bare = |body: &RigidBody| {
+        !body.is_ragdoll && !body.is_private && (body.mass == 0.0 || !body.joint.is_some_and(is_dressed))
+    };
+    let color = |index: usize| theme::BODIES[index % theme::BODIES.len()].truncate().powf(2.0);
+    pack.bodies()
+        .filter(is_bare)
+        .enumerate()
+        .map(|(index, body)| (body, if body.mass > 0.0 { color(index) } else { Solid::SCENERY }))
+        .collect()
+}

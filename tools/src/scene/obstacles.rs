@@ -1,0 +1,80 @@
+//! A scene's `obstacles`, and how they are drawn.
+
+use glam::{Affine3A, DVec3, Quat, Vec3};
+use sinew_runtime::{BodyShape, Obstacle, ObstacleShape};
+
+use crate::Result;
+use crate::render::Solid;
+use crate::rig::{SHAPE_KEYS, Table, Value, read_shape};
+use crate::source::fields::floats;
+use crate::source::rigid::{Body, Shape};
+
+const SURFACE_KEYS: &[&str] = &["grip", "velocity"];
+
+pub(super) fn read(value: &Value) -> Result<Obstacle<'static>> {
+    let table: Table = value.table(&[SHAPE_KEYS, &["normal", "corners"], SURFACE_KEYS].concat())?;
+    let only = |keys: &[&str]| value.table(&[keys, SURFACE_KEYS].concat());
+    let names = ["plane", "triangle", "sphere", "capsule", "box"];
+    let shape: ObstacleShape = match table.require("shape")?.choice(&names.map(|name| (name, name)))? {
+        "plane" => {
+            let normal: &Value = only(&["shape", "position", "normal"])?.require("normal")?;
+            let normal: DVec3 =
+                normal.vec3()?.try_normalize().ok_or_else(|| normal.error("it has no length"))?;
+            ObstacleShape::Plane {
+                point: floats(table.read("position", Value::vec3)?.unwrap_or_default()),
+                normal: floats(normal),
+            }
+        }
+        "triangle" => {
+            let corners: &Value = only(&["shape", "corners"])?.require("corners")?;
+            let [a, b, c] = corners.list() else { return Err(corners.expected("three points")) };
+            ObstacleShape::Triangle([a.vec3()?, b.vec3()?, c.vec3()?].map(floats))
+        }
+        _ => {
+            let mut body = Body { mass: None, ..Body::new("", None, Shape::Point, DVec3::ZERO) };
+            read_shape(&only(SHAPE_KEYS)?, DVec3::ZERO, &mut body)?;
+            body.check(&Default::default()).map_err(|error| value.blame(error))?;
+            match body.shape.rounded_box() {
+                (half_size, 0.0) => ObstacleShape::Box {
+                    centre: floats(body.position),
+                    rotation: body.rotation.as_quat().into(),
+                    half_size: floats(half_size),
+                },
+                (_, radius) => {
+                    ObstacleShape::Capsule { ends: body.ends().map(floats), radius: radius as f32 }
+                }
+            }
+        }
+    };
+    let mut obstacle = Obstacle::from(shape);
+    obstacle.grip = table.read("grip", Value::not_negative)?.map_or(obstacle.grip, |grip| grip as f32);
+    obstacle.velocity = table.read("velocity", Value::vec3)?.map_or(obstacle.velocity, floats);
+    Ok(obstacle)
+}
+
+/// Planes aren't drawn, since one would hide all that is behind it.
+pub(crate) fn solids(obstacles: &[Obstacle]) -> Vec<Solid> {
+    let solid = |obstacle: &Obstacle| match obstacle.shape {
+        ObstacleShape::Box { centre, rotation, half_size } => {
+            let place = Affine3A::from_rotation_translation(Quat::from_array(rotation), centre.into());
+            Some(Solid::new(BodyShape::Box { half_size }, place, Solid::SCENERY))
+        }
+        ObstacleShape::Capsule { ends, radius } => {
+            let [start, end] = ends.map(Vec3::from);
+            let rotation = Quat::from_rotation_arc(Vec3::X, (end - start).normalize_or(Vec3::X));
+            let shape = BodyShape::Capsule { half_length: 0.5 * start.distance(end), radius };
+            Some(Solid::new(
+                shape,
+                Affine3A::from_rotation_translation(rotation, start.midpoint(end)),
+                Solid::SCENERY,
+            ))
+        }
+        ObstacleShape::Triangle(corners) => {
+            let mut solid = Solid { color: Solid::SCENERY, ..Solid::default() };
+            solid.add_triangle(corners.map(Vec3::from));
+            Some(solid)
+        }
+        _ => None,
+    };
+    obstacles.iter().filter_map(solid).collect()
+}
