@@ -49,6 +49,10 @@ pub enum SinewNameKind {
     Input = 15,
     /// Named places on joints.
     Socket = 16,
+    /// The ragdoll's parts, from its root on, and then the other rigid bodies.
+    Body = 17,
+    /// What joins those.
+    Constraint = 18,
 }
 
 impl SinewNameKind {
@@ -67,6 +71,8 @@ impl SinewNameKind {
             Self::ParticleSystem => body("particle system", &mut pack.particle_system_names()),
             Self::Collider => body("collider", &mut pack.colliders().map(|collider| collider.name)),
             Self::Simulation => body("simulation", &mut pack.simulations().map(|it| it.name())),
+            Self::Body => body("body", &mut pack.bodies().map(|it| it.name)),
+            Self::Constraint => body("constraint", &mut pack.constraints().map(|it| it.name)),
             Self::Event => body("event", &mut pack.event_names()),
             Self::Parameter => match pack.graph() {
                 Some(graph) => body("parameter", &mut graph.parameters().map(|parameter| parameter.name)),

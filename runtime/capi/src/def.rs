@@ -118,7 +118,7 @@ pub struct SinewCrowdDef {
     /// Whether they walk in the world's flock, by their pack's `[flock]`. It needs `graph` and
     /// `SINEW_ROOT_MOTION_APPLY`. Default false.
     pub flock: bool,
-    /// Whether the pack's spring bones, mass-spring systems and cloth are simulated. Default true.
+    /// Whether the pack's spring bones, mass-spring systems, cloth and `[bodies]` are simulated. Default true.
     pub dynamics: bool,
     /// Unused.
     pub reserved: [u8; 3],
@@ -135,8 +135,8 @@ pub struct SinewCrowdDef {
     pub reserved_too: [u8; 3],
     /// The most warp targets that one can have at once, up to 16. Default 0.
     pub max_warp_targets: u32,
-    /// Unused.
-    pub reserved_as_well: u32,
+    /// The most that can be ragdolls at once, if their pack has one. Default 0.
+    pub max_ragdolls: u32,
 }
 
 impl Default for SinewCrowdDef {
@@ -173,7 +173,7 @@ impl Default for SinewCrowdDef {
             host_stages: false,
             reserved_too: [0; 3],
             max_warp_targets: 0,
-            reserved_as_well: 0,
+            max_ragdolls: 0,
         }
     }
 }
@@ -207,7 +207,7 @@ impl SinewCrowdDef {
         (def.dynamics, def.host_stages, def.max_tracked) =
             (self.dynamics, self.host_stages, self.max_tracked);
         (def.max_added_clips, def.max_overrides) = (self.max_added_clips, self.max_overrides);
-        def.max_warp_targets = self.max_warp_targets;
+        (def.max_warp_targets, def.max_ragdolls) = (self.max_warp_targets, self.max_ragdolls);
         def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
             SinewRootMotionMode::Off => RootMotionMode::Off,
             SinewRootMotionMode::Report => RootMotionMode::Report,
@@ -285,6 +285,10 @@ pub struct SinewWorldDef {
     /// The most bytes for the decoded keys of the clips in use, which make sampling about three times as fast and change
     /// no result. The default, `SINEW_AUTOMATIC`, is 512 KiB and 32 KiB for each character, up to 16 MiB.
     pub key_cache_size: u32,
+    /// The most obstacles for rigid bodies. Each triangle is one. A world without rigid bodies takes no room for them. Default 64.
+    pub max_obstacles: u32,
+    /// The most samples in all height fields among those. Default 0.
+    pub max_heights: u32,
     /// Unused.
     pub reserved_too: [u8; 4],
 }
@@ -307,6 +311,8 @@ impl Default for SinewWorldDef {
             reserved: [0; 4],
             space: def.space.into(),
             key_cache_size: def.key_cache_size,
+            max_obstacles: def.max_obstacles,
+            max_heights: def.max_heights,
             reserved_too: [0; 4],
         }
     }
@@ -361,6 +367,7 @@ impl SinewWorldDef {
         def.max_user_jobs = self.max_user_jobs;
         def.max_user_edges = self.max_user_edges;
         def.key_cache_size = self.key_cache_size;
+        (def.max_obstacles, def.max_heights) = (self.max_obstacles, self.max_heights);
         def.space = self.space.convert()?;
         def.backend = match choice(self.backend, "backend")? {
             SinewBackend::Fastest => Backend::detect(),

@@ -129,6 +129,8 @@ pub struct SinewFrameStats {
     pub dynamics_resets: u64,
     /// Searches of motion matching.
     pub searches: u64,
+    /// Rigid bodies that were awake, counted once for each step.
+    pub bodies_stepped: u64,
 }
 
 /// Gives the latest frame's counters.
@@ -155,6 +157,7 @@ pub unsafe extern "C" fn sinew_world_stats(
             dynamics_steps: counts.dynamics_steps,
             dynamics_resets: counts.dynamics_resets,
             searches: counts.searches,
+            bodies_stepped: counts.bodies_stepped,
         })
     })
 }

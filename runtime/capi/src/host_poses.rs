@@ -33,7 +33,7 @@ pub(crate) unsafe fn joint_space(space: MaybeUninit<SinewJointSpace>) -> Result<
 pub enum SinewPosePoint {
     /// On the animated pose, before feet are placed and IK is solved.
     BeforeIk = 0,
-    /// Before drivers, springs and cloth.
+    /// After IK and rigid bodies, and before drivers, springs and cloth.
     AfterIk = 1,
     /// On the finished pose.
     AfterDynamics = 2,

@@ -49,6 +49,8 @@ pub mod meshes;
 
 pub mod simulations;
 
+pub mod bodies;
+
 pub mod def;
 
 pub mod hooks;
@@ -100,6 +102,12 @@ pub mod flock;
 pub mod particles;
 
 pub mod dynamics;
+
+pub mod obstacles;
+
+pub mod rigid;
+
+pub mod ragdolls;
 
 pub mod detail;
 

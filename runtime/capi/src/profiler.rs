@@ -78,6 +78,8 @@ pub struct SinewStageTimes {
     pub dynamics: f64,
     /// The controllers and the searches of motion matching.
     pub matching: f64,
+    /// The steps of ragdolls and other rigid bodies, and showing them in the pose.
+    pub rigid_bodies: f64,
 }
 
 /// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
@@ -110,6 +112,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
             particles: taken.seconds(Stage::Particles),
             dynamics: taken.seconds(Stage::Dynamics),
             matching: taken.seconds(Stage::Matching),
+            rigid_bodies: taken.seconds(Stage::RigidBodies),
         })
     })
 }

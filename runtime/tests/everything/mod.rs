@@ -13,8 +13,9 @@ use sinew_runtime::jobs::Executor;
 use sinew_runtime::{
     Agent, Attractor, Axis, Budget, CharacterId, ClipKind, CrowdDef, DeformOutput, Error, FootPlacement,
     FrameStats, Goal, GroundHit, HostPose, IkTarget, JointOverride, JointSpace, Layer, Lod, MatrixFormat,
-    OutputKind, Pack, PackBuffer, PaletteFormat, Particle, ParticleCollider, Play, Playback, PoseBatch,
-    PosePoint, RootMotionMode, Skinning, TrajectoryPoint, Transform, WarpTarget, World, WorldDef, Writes,
+    Obstacle, ObstacleShape, OutputKind, Pack, PackBuffer, PaletteFormat, Particle, ParticleCollider, Play,
+    Playback, PoseBatch, PosePoint, RagdollMode, RootMotionMode, Skinning, TrajectoryPoint, Transform,
+    WarpTarget, World, WorldDef, Writes,
 };
 
 macro_rules! stored {
@@ -35,6 +36,7 @@ stored! {
     WITH_SLOT = "../../../tests/frozen/0.2/open.sinew";
     ADDED_CLIPS = "../../../tests/frozen/0.2/more.sinew";
     MATCHING = "../../../tests/frozen/0.2/matched.sinew";
+    RIGID_BODIES = "../../../tests/frozen/0.2/fallen.sinew";
 }
 
 static LODS: LazyLock<[Lod; 2]> = LazyLock::new(|| {
@@ -50,6 +52,7 @@ const RIDERS: usize = 2;
 const PROPS: usize = 4;
 const OPEN: usize = 7;
 const MATCHED: usize = 8;
+const FALLING: usize = 9;
 /// The crowds of the stored snapshot.
 pub const CROWDS_IN_RELEASE_0_1: usize = 7;
 /// The characters of a crowd that are deformed, if it has meshes.
@@ -67,6 +70,7 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
         CrowdDef::new(&VERTEX_CACHE, capacity),
         CrowdDef::with_graph(&WITH_SLOT, capacity),
         CrowdDef::with_graph(&MATCHING, capacity),
+        CrowdDef::new(&RIGID_BODIES, capacity),
     ];
     for crowd in &mut crowds {
         (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
@@ -87,13 +91,14 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
     (open.max_added_clips, open.max_overrides, open.host_stages, open.max_tracked) = (1, 1, true, capacity);
     // Those that get no rays are only locked.
     (crowds[MATCHED].max_warp_targets, crowds[MATCHED].max_grounded) = (1, capacity / 2);
+    crowds[FALLING].max_ragdolls = capacity;
     crowds
 }
 
 pub fn world_def<'d, 'a>(crowds: &'d [CrowdDef<'d, 'a>], workers: usize) -> WorldDef<'d, 'a> {
     let mut def = WorldDef::new(crowds);
     (def.max_workers, def.max_attachments) = (workers as u32, 2 * crowds[0].capacity);
-    (def.max_user_jobs, def.max_user_edges) = (2, 3);
+    (def.max_user_jobs, def.max_user_edges, def.max_heights) = (2, 3, 64);
     def
 }
 
@@ -112,6 +117,24 @@ pub fn set_up(world: &mut World<'_>) -> Result<(), Error> {
     if world.pack(OPEN).is_ok() {
         world.add_streamed_clips(&*ADDED_CLIPS)?;
         world.set_host_stage(OPEN, PosePoint::AfterIk, Some(&nod))?;
+        let heights: [f32; 64] = std::array::from_fn(|sample| 0.2 * noise(sample as u32, 70));
+        let shapes = [
+            ObstacleShape::Plane { point: [0.0; 3], normal: [0.0, 1.0, 0.0] },
+            ObstacleShape::HeightField {
+                origin: [0.0, -0.1, 0.0],
+                spacing: [0.8; 2],
+                columns: 8,
+                heights: &heights,
+            },
+            ObstacleShape::Box {
+                centre: [2.0, 0.0, 2.0],
+                rotation: [0.0, 0.6, 0.0, 0.8],
+                half_size: [1.5, 0.2, 0.5],
+            },
+            ObstacleShape::Capsule { ends: [[0.0, 0.1, 4.0], [6.0, 0.1, 4.0]], radius: 0.15 },
+            ObstacleShape::Triangle([[3.0, 0.0, 0.0], [6.0, 0.4, 0.0], [6.0, 0.2, 6.0]]),
+        ];
+        world.set_obstacles(shapes.map(Obstacle::from))?;
     }
     world.set_particle_colliders(&[
         ParticleCollider::Plane { point: [0.0, 0.05, 0.0], normal: [0.1, 1.0, 0.0] },
@@ -162,6 +185,17 @@ fn lead(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
     let target = WarpTarget::at(here + Vec3::new(draw(3), 0.0, 2.0)).facing([draw(4), 0.0, 1.0]);
     world.set_warp_target(id, world.event_id(MATCHED, "arrive")?, (draw(5) < 0.3).then_some(target))?;
     if draw(5) < 0.2 { world.play(id, 0, &Play::new(1)).map(drop) } else { world.stop(id, 0, 0.2) }
+}
+
+/// Has a ragdoll fall, follow its clip, take a hit or get up.
+fn knock(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
+    let draw = |index: u32| noise(seed, 60 + index);
+    match (draw(0) * 5.0) as u32 {
+        0 if world.ragdoll(id)?.weight > 0.0 => world.get_up(id, 0, 0.3),
+        1 => world.set_ragdoll(id, RagdollMode::Powered).and(world.set_ragdoll_hold(id, draw(1).round())),
+        2 => world.push(id, Some(2), None, [80.0 * draw(2), 0.0, -50.0]),
+        _ => world.set_ragdoll(id, RagdollMode::Limp),
+    }
 }
 
 /// Fills every crowd. Props ride on riders, which ride on the flock and on one another across chunks.
@@ -232,6 +266,9 @@ fn direct(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
     if id.crowd() == OPEN {
         reach_in(world, id, seed)?;
     }
+    if id.crowd() == FALLING {
+        knock(world, id, seed)?;
+    }
     if id.crowd() == MATCHED {
         lead(world, id, seed)?;
     }
@@ -281,7 +318,7 @@ pub fn play(
 }
 
 /// What a host can read of a frame. Each has its own hash, so that a difference names its feature.
-pub const TOPICS: [&str; 11] = [
+pub const TOPICS: [&str; 12] = [
     "matrices",
     "motion",
     "events",
@@ -293,6 +330,7 @@ pub const TOPICS: [&str; 11] = [
     "meshes",
     "bounds",
     "particles",
+    "bodies",
 ];
 
 /// Calls `visit` with each number that the last frame gave, under its topic.
@@ -301,6 +339,10 @@ pub fn read(world: &World, output: &[u8], mut visit: impl FnMut(&str, &[f32])) {
         visit("motion", world.transform(id).unwrap().0.as_flattened());
         visit("motion", bytemuck::cast_slice(&[world.root_motion(id).unwrap()]));
         visit("curves", world.curves(id).unwrap());
+        for body in (0..).map_while(|body| world.body(id, body).ok()).flatten() {
+            visit("bodies", [body.position, body.velocity, body.spin].as_flattened());
+        }
+        world.impacts(id).unwrap().for_each(|impact| visit("bodies", &[impact.speed, impact.impulse]));
         world.socket(id, 0, JointSpace::World).iter().for_each(|hat| visit("matrices", hat.0.as_flattened()));
     }
     for event in world.events() {
@@ -376,7 +418,10 @@ pub fn hashes(
         });
         stats.push(world.stats());
     }
-    for (topic, count) in TOPICS.iter().zip(nonzero) {
+    // Release 0.1 had no bodies.
+    for (topic, count) in
+        TOPICS.iter().zip(nonzero).filter(|it| *it.0 != "bodies" || world.pack(FALLING).is_ok())
+    {
         assert!(count > 20, "the run gives only {count} numbers for {topic}");
     }
     let total = |counter: fn(&FrameStats) -> u64| stats.iter().map(counter).sum::<u64>();

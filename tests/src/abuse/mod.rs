@@ -6,6 +6,7 @@
 pub mod game;
 mod host;
 mod packs;
+mod rigid;
 pub mod seeds;
 mod sources;
 

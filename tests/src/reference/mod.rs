@@ -5,5 +5,6 @@ pub mod flock;
 pub mod mesh;
 pub mod particles;
 mod pose;
+pub mod rigid;
 
 pub use pose::{Pose, matrix};

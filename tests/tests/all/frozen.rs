@@ -12,7 +12,7 @@ use sinew_runtime::glam::Vec3;
 use sinew_runtime::jobs::CallingThread;
 use sinew_runtime::{
     Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, IkTarget, JointOverride, Layer, Pack,
-    PackBuffer, Play, PosePoint, RootMotionMode, World, WorldDef,
+    PackBuffer, Play, PosePoint, RagdollMode, RootMotionMode, World, WorldDef,
 };
 use sinew_tests::fixture::with_world;
 use sinew_tests::greater;
@@ -79,7 +79,7 @@ fn with_scene<R>(
     (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
     (crowd.max_grounded, crowd.max_interpolated, crowd.flock) = (COUNT, 1, source.has_flock());
     crowd.deform.max_deformed = pack.meshes().len().min(1) as u32;
-    crowd.max_particles = 32;
+    (crowd.max_particles, crowd.max_ragdolls) = (32, COUNT);
     if has_slot(&pack) {
         (crowd.max_added_clips, crowd.max_overrides, crowd.max_tracked) = (1, 1, 1);
     }
@@ -105,6 +105,9 @@ fn spawn(world: &mut World) {
             world.set_overrides(id, PosePoint::AfterIk, &[lift]).unwrap();
             world.play(id, 0, &Play::new(index as usize % world.pack(0).unwrap().clips().len())).unwrap();
             world.set_tracked(id, index == 0).unwrap();
+        }
+        if world.pack(0).unwrap().has_ragdoll() {
+            world.set_ragdoll(id, if index == 0 { RagdollMode::Limp } else { RagdollMode::Powered }).unwrap();
         }
         let mut detail = world.detail(id).unwrap();
         (detail.interval, detail.interpolate) = if index == 2 { (3, true) } else { (1, false) };

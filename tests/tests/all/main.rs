@@ -29,6 +29,7 @@ mod particles;
 mod render;
 mod retarget;
 mod rig;
+mod rigid;
 mod snapshots;
 mod unposed;
 mod warping;

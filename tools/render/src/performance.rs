@@ -16,7 +16,7 @@ const RATE: f64 = 60.0;
 /// The seconds that are played before the first frame, at least.
 const LEAD_IN: f64 = 2.0;
 /// The speed that a shove gives a figure a metre high.
-const SHOVE: f32 = 1.8;
+const SHOVE: f32 = 1.4;
 const MOST_PARTICLES: u32 = 16_384;
 /// The most seconds that are played.
 const LONGEST: f64 = 600.0;
@@ -71,6 +71,7 @@ impl Performance<'_> {
             }
             if self.falls && index == 1 {
                 self.shove(&mut world, ids[0], figure)?;
+                world.evaluate(&mut output, &mut CallingThread)?;
             }
             let steps: f64 = ((time - now) * RATE).ceil();
             for _ in 0..steps as usize {

@@ -66,6 +66,8 @@ fn to_json(pack: &Pack) -> Value {
         "matching": matching::to_json(pack),
         "solvers": named(pack.ik().solvers().map(|solver| solver.name)),
         "colliders": named(pack.colliders().map(|collider| collider.name)),
+        "bodies": named(pack.bodies().map(|body| body.name)),
+        "constraints": named(pack.constraints().map(|constraint| constraint.name)),
         "simulations": named(pack.simulations().map(|simulation| simulation.name())),
         "particles": named(pack.particle_system_names()),
         "flock": pack.has_flock(),
@@ -155,6 +157,14 @@ fn to_text(pack: &Pack) -> String {
         list("sockets", pack.sockets().map(|socket| printable(socket.name)).collect()),
         list("solvers", pack.ik().solvers().map(|solver| printable(solver.name)).collect()),
         list("colliders", pack.colliders().map(|collider| printable(collider.name)).collect()),
+        list(
+            "bodies",
+            pack.bodies().map(|it| format!("{} ({:.1} kg)", printable(it.name), it.mass)).collect(),
+        ),
+        list(
+            "constraints",
+            pack.constraints().map(|it| format!("{} ({})", printable(it.name), it.kind.name())).collect(),
+        ),
         list("simulations", pack.simulations().map(|simulation| printable(simulation.name())).collect()),
         list("particles", pack.particle_system_names().map(printable).collect()),
         if pack.is_streamed() {

@@ -15,6 +15,7 @@ mod profile;
 mod reports;
 mod retarget;
 mod saving;
+mod simulate;
 mod skinning;
 
 use std::fs;

@@ -36,7 +36,7 @@ pub(super) struct Bundles<'b> {
     sliding: &'b mut [constraints::Bundle],
     /// Of two bodies of the batch.
     pairs: &'b mut [contacts::Bundle],
-    /// Of one, with something that it can't move. They are solved last, so that they win.
+    /// Of one, with something that it can't move.
     singles: &'b mut [contacts::Bundle],
 }
 
@@ -167,8 +167,9 @@ impl<'b> Bundles<'b> {
     #[inline(always)]
     pub(super) fn solve<L: Lanes>(&mut self, velocities: &mut Table, substep: &Substep<L>, mends: bool) {
         outlined!({
-            on_both!(self.sliding, self.turning, it.solve(velocities, substep.seconds, mends));
             on_both!(self.pairs, self.singles, it.solve(velocities, substep, mends));
+            // Last, so that in a hard landing a foot dents the ground for a frame, and the ankle holds.
+            on_both!(self.sliding, self.turning, it.solve(velocities, substep.seconds, mends));
         })
     }
 

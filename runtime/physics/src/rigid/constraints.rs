@@ -19,7 +19,7 @@ use super::wide::{
 /// Of a muscle at full strength, in radians a second.
 const MUSCLE_RATE: f32 = 20.0;
 /// The share of a gap that is closed in a second.
-const MENDING_RATE: f32 = 100.0;
+const MENDING_RATE: f32 = 140.0;
 /// The fastest that a gap is closed or a broken limit is mended, in metres or radians a second.
 const TOP_MENDING_SPEED: f32 = 6.0;
 

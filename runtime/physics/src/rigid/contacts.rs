@@ -9,7 +9,7 @@ use super::step::Substep;
 use super::wide::{Matrix, Motion, Table, gather, reciprocal, widen, with_wide_twin};
 
 /// A contact is a spring with these radians a second, against the scenery and against another body.
-const RATES: [f32; 2] = [377.0, 250.0];
+const RATES: [f32; 2] = [750.0, 375.0];
 /// Far above 1, so that an overlap oozes out.
 const DAMPING_RATIO: f32 = 5.0;
 /// The fastest that an overlap is undone, in metres a second.

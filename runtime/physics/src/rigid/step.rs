@@ -21,7 +21,7 @@ use super::wide::NO_BODY;
 
 /// Steps and substeps a second, at least.
 const STEP_RATE: f32 = 60.0;
-const SUBSTEP_RATE: f32 = 240.0;
+const SUBSTEP_RATE: f32 = 480.0;
 /// The most seconds that one frame simulates. The rest of a hitch is skipped.
 const MOST_SECONDS: f32 = 0.125;
 /// An assembly sleeps when no point of it has been this fast, in metres a second, for this many seconds.

@@ -214,11 +214,12 @@ impl World<'_> {
             .ok_or_else(|| self.not_simulated(id))
     }
 
-    /// Has a character's simulations start afresh from its next pose, as after a cut to another animation.
+    /// Has a character's simulations, and its `[bodies]`, start afresh from its next pose, as after a cut to another animation.
     /// # Errors
     /// If `id` is stale, or its crowd simulates nothing.
     pub fn reset_dynamics(&mut self, id: CharacterId) -> Result {
-        self.control(id).map(Control::stop)
+        let had_bodies = self.features.rigid.restart(self.core.place(id)?);
+        self.control(id).map(Control::stop).or_else(|error| if had_bodies { Ok(()) } else { Err(error) })
     }
 
     /// The points of one of the pack's [`simulations`](Pack::simulations) in the character's model space,

@@ -13,8 +13,8 @@ use sinew_source::{Character, Result, Warning};
 
 use crate::channel::{Channel, Kind};
 
-/// A part of a ragdoll has at least this share of its greatest inertia about every axis. A thin limb would spin wildly.
-const ROUNDNESS: f64 = 0.4;
+/// A part of a ragdoll has this many times its greatest inertia, about every axis. With less, a thin limb spins past its limits.
+const ROUNDNESS: f64 = 1.5;
 /// A body on a constraint has at least this share of the inertia that its mass has about the anchor. Less, and it would
 /// shake on its anchor. It lengthens a pendulum's period by 0.25% at most.
 const LEAST_INERTIA: f64 = 0.005;

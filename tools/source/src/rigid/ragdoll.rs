@@ -12,7 +12,7 @@ use crate::{Character, Error, Result};
 /// A part's mass is held within these multiples of the mass of the part that it hangs from, or their joint would stretch.
 const MASS_RATIOS: [f64; 2] = [0.2, 1.2];
 /// A joint's friction holds up this share of the weight of all that hangs from it.
-const TONE: f64 = 0.04;
+const TONE: f64 = 0.06;
 
 /// What [`fitted_ragdoll`] shouldn't find out for itself.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,7 +59,11 @@ pub fn fitted_ragdoll(character: &Character, options: &RagdollOptions) -> Result
     for (index, part) in parts.iter().enumerate() {
         let (name, anchor) = (&skeleton.joints[part.joint].name, tree.places[part.joint]);
         let (ends, radius) = capsules::fit(&tree, &anatomy, part, bones[index], &clouds[index]);
-        let mut body = Body { rolling_drag: 2.0, ..Body::new(name, Some(part.joint), Shape::Point, anchor) };
+        let mut body = Body {
+            friction: 0.8,
+            rolling_drag: 2.0,
+            ..Body::new(name, Some(part.joint), Shape::Point, anchor)
+        };
         body.set_capsule(ends, radius);
         let distance = |other: &usize| distance_to_line(anchor, ragdoll.bodies[*other].ends());
         let nearest = || (0..index).min_by(|a, b| distance(a).total_cmp(&distance(b)));
@@ -99,7 +103,7 @@ fn last_bone(tree: &Tree, part: &Part, to_middle: DVec3) -> DVec3 {
     let onward = tree.path(part.joint).into_iter().map(|it| tree.places[it] - tree.places[part.joint]);
     let along: Option<DVec3> = onward.into_iter().find(|it| it.length() > 0.5 * to_middle.length());
     let along: DVec3 = along.filter(|_| matches!(part.role, Role::Forearm | Role::Shin)).unwrap_or(to_middle);
-    along.normalize_or(DVec3::Y) * 2.0 * to_middle.length()
+    along.normalize_or(DVec3::Y) * (2.0 * to_middle.length()).min(tree.reach(part.joint))
 }
 
 fn choose(tree: &Tree, parts: &mut Vec<Part>, options: &RagdollOptions) -> Result<()> {

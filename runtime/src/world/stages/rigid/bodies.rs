@@ -31,7 +31,6 @@ pub struct BodyPose {
 
 /// What a body has struck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Struck {
     /// By its place in the list that [`World::set_obstacles`] was given.
     Obstacle(usize),

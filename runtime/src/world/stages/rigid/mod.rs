@@ -241,6 +241,12 @@ impl<'a> RigidStage<'a> {
         self.pools[kind].release(place);
     }
 
+    /// Has the bodies that aren't its ragdoll's start afresh. Tells whether it has any.
+    pub(crate) fn restart(&mut self, place: Place) -> bool {
+        self.disturb_around(OTHERS, place);
+        self.slot(OTHERS, place).map(|mut slot| slot.stop()).is_some()
+    }
+
     /// Has the character's bodies go along as it, or what carries it, is moved from `old` to `new`.
     pub(crate) fn carry(&mut self, place: Place, old: &Matrix3x4, new: &Matrix3x4) {
         for kind in [RAGDOLL, OTHERS] {
