@@ -27,6 +27,8 @@ pub use harness::{corpus, greater, lesser, seeded};
 #[doc = include_str!("../../docs/clip-packs.md")]
 #[doc = include_str!("../../docs/matching.md")]
 #[doc = include_str!("../../docs/warping.md")]
+#[doc = include_str!("../../docs/ragdolls.md")]
+#[doc = include_str!("../../docs/rigid-bodies.md")]
 struct Manual;
 
 /// So are those of each release's manual, which must keep working.

@@ -177,6 +177,10 @@ SINEW_ENUM(SinewNameKind) {
     SINEW_NAME_INPUT = 15,
     // Named places on joints.
     SINEW_NAME_SOCKET = 16,
+    // The ragdoll's parts, from its root on, and then the other rigid bodies.
+    SINEW_NAME_BODY = 17,
+    // What joins those.
+    SINEW_NAME_CONSTRAINT = 18,
 };
 
 // What a clip's keys mean.
@@ -217,6 +221,30 @@ SINEW_ENUM(SinewSimulationKind) {
     SINEW_SIMULATION_MASS_SPRINGS = 1,
     // A surface, which may move a mesh.
     SINEW_SIMULATION_CLOTH = 2,
+};
+
+// The form of a rigid body, about its centre.
+SINEW_ENUM(SinewBodyShape) {
+    // Nothing collides with it: it only holds a constraint.
+    SINEW_BODY_SHAPE_POINT = 0,
+    // All within `radius`.
+    SINEW_BODY_SHAPE_SPHERE = 1,
+    // All within `radius` of a line along X, which goes `half_size[0]` each way.
+    SINEW_BODY_SHAPE_CAPSULE = 2,
+    // All within `half_size` along each axis.
+    SINEW_BODY_SHAPE_BOX = 3,
+};
+
+// How a constraint lets its second body move.
+SINEW_ENUM(SinewConstraintKind) {
+    // It twists about X, and swings about Y and Z.
+    SINEW_CONSTRAINT_BALL = 0,
+    // It turns about X, as on a hinge.
+    SINEW_CONSTRAINT_PIN = 1,
+    // It slides along X.
+    SINEW_CONSTRAINT_PRISMATIC = 2,
+    // Not at all.
+    SINEW_CONSTRAINT_FIXED = 3,
 };
 
 // The order of a matrix's floats. Points are columns; an engine whose points are rows wants the other order.
@@ -442,7 +470,7 @@ SINEW_ENUM(SinewJointSpace) {
 SINEW_ENUM(SinewPosePoint) {
     // On the animated pose, before feet are placed and IK is solved.
     SINEW_POSE_POINT_BEFORE_IK = 0,
-    // Before drivers, springs and cloth.
+    // After IK and rigid bodies, and before drivers, springs and cloth.
     SINEW_POSE_POINT_AFTER_IK = 1,
     // On the finished pose.
     SINEW_POSE_POINT_AFTER_DYNAMICS = 2,
@@ -468,6 +496,30 @@ SINEW_ENUM(SinewParticleColliderKind) {
     SINEW_PARTICLE_COLLIDER_PLANE = 0,
     // All within `radius` of the line from `point` to `other`. If those are the same, it is a sphere.
     SINEW_PARTICLE_COLLIDER_CAPSULE = 1,
+};
+
+// The form of a `SinewObstacle`.
+SINEW_ENUM(SinewObstacleKind) {
+    // All behind `points[0]`. `points[1]` is its normal, toward the free side, of any length but 0.
+    SINEW_OBSTACLE_PLANE = 0,
+    // Its centre is `points[0]`, its half size along its own axes `points[1]`, and it has a `rotation`.
+    SINEW_OBSTACLE_BOX = 1,
+    // All within `radius` of the line from `points[0]` to `points[1]`. If those are the same, it is a sphere.
+    SINEW_OBSTACLE_CAPSULE = 2,
+    // Its corners are the `points`. Both of its sides are solid.
+    SINEW_OBSTACLE_TRIANGLE = 3,
+    // A grid of `heights` with solid ground under it. The first sample is over `points[0]`.
+    SINEW_OBSTACLE_HEIGHT_FIELD = 4,
+};
+
+// What a character's ragdoll does.
+SINEW_ENUM(SinewRagdollMode) {
+    // Nothing: the character is animated.
+    SINEW_RAGDOLL_OFF = 0,
+    // It falls.
+    SINEW_RAGDOLL_LIMP = 1,
+    // It follows the animation, as far as the strength of each part lets it.
+    SINEW_RAGDOLL_POWERED = 2,
 };
 
 // What one end of an edge is.
@@ -808,6 +860,60 @@ typedef struct SinewSimulationInfo {
     float rate;
 } SinewSimulationInfo;
 
+// A part of a ragdoll, or a body of the rig file's `[bodies]`. It is in the pack's space, in metres and kilograms.
+typedef struct SinewBodyInfo {
+    // The joint that it moves or, if it is animated, that moves it. `SINEW_NONE` stays still in model space.
+    uint32_t joint;
+    // Says what the sizes are.
+    SinewBodyShape shape;
+    // Of a box or a capsule.
+    float half_size[3];
+    // Of a sphere or a capsule.
+    float radius;
+    // Its centre, from the joint along the joint's axes, whose scale is left out.
+    float offset[3];
+    // From its own axes to the joint's.
+    float rotation[4];
+    // 0 for an animated body, which nothing can push.
+    float mass;
+    // About its own axes.
+    float inertia[3];
+    // Coulomb's.
+    float friction;
+    // The share of its speed of approach that it leaves a contact with.
+    float restitution;
+    // Whether it is a part of the ragdoll.
+    bool is_ragdoll;
+    // Whether it sets its joint's translation, and not only the rotation.
+    bool places_joint;
+    // Whether only bodies of its own character meet it.
+    bool is_private;
+} SinewBodyInfo;
+
+// Joins two rigid bodies.
+typedef struct SinewConstraintInfo {
+    // Says what the limits are.
+    SinewConstraintKind kind;
+    // The second moves in a frame that the first carries.
+    uint32_t bodies[2];
+    // Where they are joined, in the second body's frame. The first has that point wherever the pose does.
+    float anchor[3];
+    // From the constraint's axes to each body's.
+    float frames[2][4];
+    // The least and the most radians about each axis, or for a prismatic one metres along it. Infinite where it is free.
+    float limits[3][2];
+    // The torque, or for a prismatic one the force, that it takes to move it.
+    float friction;
+    // Of its spring, for each radian or metre.
+    float stiffness;
+    // For each radian or metre a second.
+    float damping;
+    // What its motor aims for.
+    float motor_speed;
+    // Its motor's most torque or force. 0 is no motor.
+    float motor_force;
+} SinewConstraintInfo;
+
 // How one character's matrices lie in a buffer. All zeros is row-major 3x4, with no gaps, in the skeleton's order.
 typedef struct SinewMatrixLayout {
     // The order of each matrix's floats.
@@ -920,7 +1026,7 @@ typedef struct SinewCrowdDef {
     // Whether they walk in the world's flock, by their pack's `[flock]`. It needs `graph` and
     // `SINEW_ROOT_MOTION_APPLY`. Default false.
     bool flock;
-    // Whether the pack's spring bones, mass-spring systems and cloth are simulated. Default true.
+    // Whether the pack's spring bones, mass-spring systems, cloth and `[bodies]` are simulated. Default true.
     bool dynamics;
     // Unused.
     uint8_t reserved[3];
@@ -937,8 +1043,8 @@ typedef struct SinewCrowdDef {
     uint8_t reserved_too[3];
     // The most warp targets that one can have at once, up to 16. Default 0.
     uint32_t max_warp_targets;
-    // Unused.
-    uint32_t reserved_as_well;
+    // The most that can be ragdolls at once, if their pack has one. Default 0.
+    uint32_t max_ragdolls;
 } SinewCrowdDef;
 
 // All that decides a world's size, and where it lives.
@@ -973,6 +1079,10 @@ typedef struct SinewWorldDef {
     // The most bytes for the decoded keys of the clips in use, which make sampling about three times as fast and change
     // no result. The default, `SINEW_AUTOMATIC`, is 512 KiB and 32 KiB for each character, up to 16 MiB.
     uint32_t key_cache_size;
+    // The most obstacles for rigid bodies. Each triangle is one. A world without rigid bodies takes no room for them. Default 64.
+    uint32_t max_obstacles;
+    // The most samples in all height fields among those. Default 0.
+    uint32_t max_heights;
     // Unused.
     uint8_t reserved_too[4];
 } SinewWorldDef;
@@ -1313,6 +1423,8 @@ typedef struct SinewFrameStats {
     uint64_t dynamics_resets;
     // Searches of motion matching.
     uint64_t searches;
+    // Rigid bodies that were awake, counted once for each step.
+    uint64_t bodies_stepped;
 } SinewFrameStats;
 
 // A joint's scale, then its rotation, then its translation, relative to its parent.
@@ -1511,6 +1623,86 @@ typedef struct SinewDynamics {
     float wind[3];
 } SinewDynamics;
 
+// Something in the world that rigid bodies collide with, and can't move.
+typedef struct SinewObstacle {
+    // Set by `sinew_obstacle_init`.
+    size_t size;
+    // Of a height field: `rows` times `columns` of them, row after row. They are copied.
+    const float *heights;
+    // Says what the rest means. Default `SINEW_OBSTACLE_PLANE`.
+    SinewObstacleKind kind;
+    // In the world.
+    float points[3][3];
+    // Of a box. Default: none.
+    float rotation[4];
+    // Of a capsule.
+    float radius;
+    // Of a height field: from column to column along the first level axis, and from row to row along the second.
+    float spacing[2];
+    // Of a height field.
+    uint32_t columns;
+    // Of a height field.
+    uint32_t rows;
+    // Multiplies the friction of the bodies that touch it. Default 1.
+    float grip;
+    // Of its surface, which carries and pushes them. Default 0.
+    float velocity[3];
+    // Unused.
+    uint32_t reserved;
+} SinewObstacle;
+
+// Where a rigid body is in the world, and how it moves.
+typedef struct SinewBodyPose {
+    // Of its centre.
+    float position[3];
+    // From its own axes to the world's.
+    float rotation[4];
+    // Of its centre.
+    float velocity[3];
+    // In radians a second.
+    float spin[3];
+    // If not, all else is zero.
+    bool is_simulated;
+    // Whether it has come to rest.
+    bool is_asleep;
+} SinewBodyPose;
+
+// A body has begun to press on something that it approached at 0.5 metres a second or more.
+typedef struct SinewImpact {
+    // Whose body it is.
+    SinewCharacterId character;
+    // Whose body it struck, which may be the same character. All zeros for an obstacle.
+    SinewCharacterId other_character;
+    // An index of `SINEW_NAME_BODY`.
+    uint32_t body;
+    // The same in the other character's pack, or the obstacle's place in their list.
+    uint32_t other;
+    // In the world.
+    float point[3];
+    // Toward the body.
+    float normal[3];
+    // At which they approached.
+    float speed;
+    // What stopped them: a mass times a speed.
+    float impulse;
+} SinewImpact;
+
+// What a character's ragdoll is doing.
+typedef struct SinewRagdoll {
+    // It is `SINEW_RAGDOLL_OFF` from the start of the fade back to the animation.
+    SinewRagdollMode mode;
+    // How much of the pose is the ragdoll's, from 0 to 1. While it is 0, the fields below are zero.
+    float weight;
+    // The centre of its first body, which is the pelvis, in the world.
+    float position[3];
+    // That body's.
+    float velocity[3];
+    // Whether it has come to rest, and is no longer simulated.
+    bool is_asleep;
+    // Whether its belly faces up more than down.
+    bool is_face_up;
+} SinewRagdoll;
+
 // How much attention a character gets. Clocks, root motion and events advance in every frame whatever it says.
 typedef struct SinewDetail {
     // Set by `sinew_detail_init`.
@@ -1584,6 +1776,8 @@ typedef struct SinewStageTimes {
     double dynamics;
     // The controllers and the searches of motion matching.
     double matching;
+    // The steps of ragdolls and other rigid bodies, and showing them in the pose.
+    double rigid_bodies;
 } SinewStageTimes;
 
 // A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
@@ -1757,6 +1951,18 @@ SinewStatus sinew_pack_colliders(const SinewPack *pack, SinewCollider *colliders
 
 // Describes a simulation. `simulation` is an index of `SINEW_NAME_SIMULATION`.
 SinewStatus sinew_simulation_info(const SinewPack *pack, uint32_t simulation, SinewSimulationInfo *info,
+        size_t info_size, SinewError *error);
+
+// Describes a body. `body` is an index of `SINEW_NAME_BODY`.
+SinewStatus sinew_body_info(const SinewPack *pack, uint32_t body, SinewBodyInfo *info, size_t info_size,
+        SinewError *error);
+
+// Tells whether two bodies of one character collide with each other.
+SinewStatus sinew_bodies_meet(const SinewPack *pack, uint32_t first, uint32_t second, bool *meet,
+        SinewError *error);
+
+// Describes a constraint. `constraint` is an index of `SINEW_NAME_CONSTRAINT`.
+SinewStatus sinew_constraint_info(const SinewPack *pack, uint32_t constraint, SinewConstraintInfo *info,
         size_t info_size, SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *def`.
@@ -2291,6 +2497,63 @@ SinewStatus sinew_world_teleport(SinewWorld *world, const SinewCharacterId *ids,
 // lie `floats_each` apart. It fails for one that the latest frame to pose it didn't simulate.
 SinewStatus sinew_world_simulated_points(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
         uint32_t simulation, float *points, size_t floats_each, SinewError *error);
+
+// Sets the defaults. `size` is `sizeof *obstacle`.
+SinewStatus sinew_obstacle_init(SinewObstacle *obstacle, size_t size);
+
+// Replaces all that rigid bodies collide with besides one another. They are copied, up to the world's `max_obstacles` and
+// `max_heights`. A new world has one: the ground, at a height of 0. Sleepers wake where something has changed.
+SinewStatus sinew_world_set_obstacles(SinewWorld *world, const SinewObstacle *obstacles, size_t count,
+        SinewError *error);
+
+// Replaces one obstacle, such as a door or a lift, much faster than all can be. It can't be a height field.
+SinewStatus sinew_world_move_obstacle(SinewWorld *world, uint32_t index, const SinewObstacle *obstacle,
+        SinewError *error);
+
+// Writes where each character's `body` is, which is an index of `SINEW_NAME_BODY`. `pose_size` is `sizeof *poses`.
+SinewStatus sinew_world_bodies(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t body, SinewBodyPose *poses, size_t pose_size, SinewError *error);
+
+// Applies `impulse`, a mass times a velocity, at a `point` of the world, or with NULL at the body's centre. Each is three floats.
+// With `SINEW_NONE` for `body`, the ragdoll's part that is nearest to the point takes it.
+//
+// A ragdoll that is off is powered for a hit reaction, and switches itself off when it has recovered.
+SinewStatus sinew_world_push(SinewWorld *world, SinewCharacterId id, uint32_t body, const float *point,
+        const float *impulse, SinewError *error);
+
+// Replaces the motor of `constraint`, an index of `SINEW_NAME_CONSTRAINT`. It turns about the constraint's axis at `speed` radians a
+// second, with up to `force` newton metres. A prismatic one slides, in metres a second and newtons. A `force` of 0 switches it off.
+SinewStatus sinew_world_set_motor(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t constraint, float speed, float force, SinewError *error);
+
+// Writes as many as fit in `capacity` of what these characters' bodies struck in the last advance, and gives how many there are in
+// `impact_count`. A character has up to 12. `impact_size` is `sizeof *impacts`.
+SinewStatus sinew_world_impacts(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        SinewImpact *impacts, size_t impact_size, size_t capacity, size_t *impact_count, SinewError *error);
+
+// Makes characters ragdolls, or has them fade back to their animation in 0.3 seconds. A ragdoll starts at the second pose from
+// now, with that pose's velocity. Until it has faded, it takes one of its crowd's `max_ragdolls`.
+SinewStatus sinew_world_set_ragdoll(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        SinewRagdollMode mode, SinewError *error);
+
+// Sets the strength of one part of each powered ragdoll, and of all that hang from it. At 1 they follow the animation, and at 0
+// they dangle. `body` is an index of `SINEW_NAME_BODY`, and 0 is the root.
+SinewStatus sinew_world_set_ragdoll_strengths(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t body, const float *strengths, SinewError *error);
+
+// Sets how firmly each powered ragdoll is held where its animation is. At 1, which it starts with, it stays on its feet. At 0
+// it has only its muscles: it falls, and goes on moving its limbs.
+SinewStatus sinew_world_set_ragdoll_holds(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        const float *holds, SinewError *error);
+
+// Writes what each character's ragdoll is doing. `ragdoll_size` is `sizeof *ragdolls`.
+SinewStatus sinew_world_ragdolls(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        SinewRagdoll *ragdolls, size_t ragdoll_size, SinewError *error);
+
+// Moves and turns a character so that the first frame of `clip` lies where its ragdoll does, and has the ragdoll fade into the
+// animation over `seconds`. Choose the clip by `SinewRagdoll.is_face_up`, and start it in the same frame, with no fade of its own.
+SinewStatus sinew_world_get_up(SinewWorld *world, SinewCharacterId id, uint32_t clip, float seconds,
+        SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *lod`.
 SinewStatus sinew_lod_init(SinewLod *lod, size_t size);

@@ -9,7 +9,8 @@ use sinew_physics::rigid::{State, axes_of, rotation_of, take, taken};
 
 use crate::pose::Matrix3x4;
 
-/// Poses further apart than this, in seconds, say nothing of the motion between them.
+/// After so many seconds with no pose, the last one says nothing of where the limbs are now, or what carries a body.
+const STALE_LIMBS: f32 = 0.045;
 const STALE: f32 = 0.13;
 /// A character that has moved further than this, in metres and metres a second, has jumped.
 const JUMP: f32 = 1.0;
@@ -199,7 +200,8 @@ impl<'s> Slot<'s> {
     pub(crate) fn pass(&mut self, seconds: f32) -> bool {
         self.state.header.hit_count = 0;
         // What is posed this seldom follows the animation, and starts afresh when it is posed more often.
-        if self.control.has_targets != 0 && self.control.elapsed > STALE && self.control.is_urgent == 0 {
+        let stale = if self.is_ragdoll() && self.is_carried() { STALE_LIMBS } else { STALE };
+        if self.control.has_targets != 0 && self.control.elapsed > stale && self.control.is_urgent == 0 {
             self.control.has_targets = 0;
             if self.is_carried() { self.stop() } else { self.forget_target_motion() }
         }

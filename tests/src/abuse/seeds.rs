@@ -77,7 +77,8 @@ pub fn rigs() -> Vec<Vec<u8>> {
         );
     }
     let kept = |line: &&str| !line.starts_with("sources") && !line.starts_with('#');
-    texts.iter().map(|text| Vec::from_iter(text.lines().filter(kept)).join("\n").into_bytes()).collect()
+    let seeds = texts.iter().map(|text| Vec::from_iter(text.lines().filter(kept)).join("\n").into_bytes());
+    seeds.filter(|seed| !seed.is_empty()).collect()
 }
 
 /// The built-in character's hips and spine, a few frames of its walk and a few of its triangles.

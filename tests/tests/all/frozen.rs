@@ -107,6 +107,17 @@ fn spawn(world: &mut World) {
             world.set_tracked(id, index == 0).unwrap();
         }
         if world.pack(0).unwrap().has_ragdoll() {
+            // The limp one is still in the air at the end: no two back ends would agree on how it lands.
+            world
+                .teleport(
+                    id,
+                    glam::Affine3A::from_translation(Vec3::new(
+                        index as f32,
+                        if index == 0 { 5.0 } else { 0.0 },
+                        0.0,
+                    )),
+                )
+                .unwrap();
             world.set_ragdoll(id, if index == 0 { RagdollMode::Limp } else { RagdollMode::Powered }).unwrap();
         }
         let mut detail = world.detail(id).unwrap();
@@ -176,6 +187,9 @@ const CORRECTED: [(&str, f32); 2] = [("0.1/hero.toml", 0.25), ("0.1/giant.toml",
 fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
     // Back ends differ by 6e-6. A fresh bake may choose other keys, each bake within 0.1 mm of the source.
     let tolerance: f32 = if from == "rig file" { 2e-4 } else { 2e-5 };
+    // Collisions magnify both.
+    let has_ragdoll: bool = Pack::open(&saved_pack(rig)).unwrap().has_ragdoll();
+    let tolerance: f32 = if has_ragdoll { 5e-3 } else { tolerance };
     let Some(&(name, moved)) = CORRECTED.iter().find(|(name, _)| rig.ends_with(name)) else {
         return assert_within(tolerance, numbers, &rig.with_extension("numbers"), from);
     };

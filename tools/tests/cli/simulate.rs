@@ -84,17 +84,17 @@ fn a_scenes_mistakes_are_named() {
 fn a_script_drops_a_ragdoll_and_gets_it_up() {
     let script = "duration = 7
         steps = [
-            { time = 0.5, ragdoll = 'limp', push = { body = 'Spine2', impulse = [0, 0, 100] } },
+            { time = 0.5, ragdoll = 'limp', push = { body = 'Spine2', impulse = [0, 0, -200] } },
             { time = 6, get_up = { slot = 'action', face_down = 'idle', face_up = 'walk' } },
         ]";
     let folder = folder_with(&[("hero.toml", HERO), ("fall.toml", script)]);
     let frames: Value = json(folder.path(), "play hero.toml --script fall.toml --joints Head");
     let head = |frame: usize| frames[frame]["joints"]["Head"][7].as_f64().unwrap();
     assert!(head(29) > 1.4 && head(355) < 0.4 && head(415) > 1.4);
-    assert!(frames[355]["ragdoll"]["asleep"] == true && frames[415]["slots"]["action"]["clip"] == "idle");
+    assert!(frames[355]["ragdoll"]["asleep"] == true && frames[415]["slots"]["action"]["clip"] == "walk");
     assert!(frames.as_array().unwrap().iter().any(|frame| frame["impacts"][0]["speed"].as_f64() > Some(2.0)));
     assert!(
-        sinew(folder.path(), "play hero.toml --script fall.toml", 0).contains("ragdoll: at rest, face down")
+        sinew(folder.path(), "play hero.toml --script fall.toml", 0).contains("ragdoll: at rest, face up")
     );
 }
 
@@ -115,6 +115,6 @@ fn a_fall_is_drawn_and_profiled() {
         sinew(folder.path(), &format!("profile hero.sinew --characters 16 --frames 3 {more}"), 0)
     };
     assert!(
-        profile("--pile 2").contains("rigid_bodies") && !profile("--ragdolls 0").contains("rigid_bodies")
+        profile("--pile 2").contains("rigid bodies") && !profile("--ragdolls 0").contains("rigid bodies")
     );
 }

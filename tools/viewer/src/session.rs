@@ -157,6 +157,7 @@ impl Session {
         if self.view.colliders {
             overlay.colliders(actor);
         }
+        overlay.bodies(actor, self.view.bodies);
         overlay.simulations(actor, self.view.simulations);
         overlay.joint(self.plot.joint(&self.asset), actor);
         if self.view.ik_targets {

@@ -5,7 +5,7 @@
 //! The locked directions are eliminated from the axes' equations, so a limit acts with its whole lever at once.
 
 use bytemuck::{Pod, Zeroable};
-use sinew_formats::records::rigid::ConstraintRecord;
+use sinew_formats::records::rigid::{AssemblyRecord, ConstraintRecord};
 use sinew_formats::{ConstraintKind, Row};
 use sinew_lanes::{Lanes, Quat, Vec3};
 
@@ -18,10 +18,18 @@ use super::wide::{
 
 /// Of a muscle at full strength, in radians a second.
 const MUSCLE_RATE: f32 = 20.0;
-/// The share of a gap that is closed in a second.
+/// The share of a gap that is closed in a second. A limit is approached no faster, so that it has several substeps to brake.
 const MENDING_RATE: f32 = 140.0;
-/// The fastest that a gap is closed or a broken limit is mended, in metres or radians a second.
+/// The fastest that a gap is closed, in metres or radians a second.
 const TOP_MENDING_SPEED: f32 = 6.0;
+/// The same for a broken limit.
+const TOP_LIMIT_SPEED: f32 = 20.0;
+/// The share of its impulse that a constraint lets go in each substep. With less than half of what is mended in one,
+/// a light body between heavy ones gains energy.
+const GIVE: f32 = 0.15;
+/// The parts of a ragdoll need less, unless one is so many times as heavy as the next.
+const EVEN_GIVE: f32 = 0.03;
+const EVEN_MASSES: f32 = 6.0;
 
 with_wide_twin! {
     /// A constraint's record at its character's scale, pace and strength.
@@ -37,6 +45,8 @@ with_wide_twin! {
         motor_speed,
         motor_force,
         pace,
+        give,
+        reserved[7],
         /// Forces at first, and impulses during the step.
         locked[3],
         drives[3],
@@ -55,6 +65,11 @@ impl Setting {
             member.state.bodies.get(record.bodies[1] as usize).map_or(0.0, |body| body.muscle) * record.load;
         let [motor_speed, motor_force] =
             if state.has_own_motor != 0 { state.motor } else { [record.motor_speed, record.motor_force] };
+        let [first, second] = record
+            .bodies
+            .map(|body| member.assembly.bodies.get(body as usize).map_or(0.0, |it| it.inverse_mass));
+        let is_even = member.assembly.record.has(AssemblyRecord::RAGDOLL)
+            && first.max(second) < EVEN_MASSES * first.min(second);
         let [locked, drives, limits] = bytemuck::cast(state.forces);
         Self {
             anchor: record.anchor.map(|it| it * scale),
@@ -68,6 +83,8 @@ impl Setting {
             motor_speed: if motor_force > record.friction { motor_speed * length * pace } else { 0.0 },
             motor_force: (motor_force - record.friction).max(record.friction) * force,
             pace,
+            give: if is_even { EVEN_GIVE } else { GIVE },
+            reserved: [0.0; 7],
             locked,
             drives,
             limits,
@@ -127,6 +144,8 @@ pub(super) struct Bundle {
     axes: [Axis; 3],
     /// How much of a spring's impulse is lost for each unit of speed.
     spring_drag: Row,
+    /// The lanes whose second and third axes have no play.
+    is_shut: Row,
 }
 
 /// A rotation as a twist about X and then a swing, in the terms of [`ConstraintRecord::limits`].
@@ -248,6 +267,8 @@ impl Bundle {
                 }
             }
         }
+        let play = Vec3::<L>::load(&setting.highs) - Vec3::load(&setting.lows);
+        self.is_shut = L::zero().less(play.y + play.z).not().row();
     }
 
     /// Works out the equations for where the bodies are now, `elapsed` into the step.
@@ -300,25 +321,35 @@ impl Bundle {
         }
         self.spring_drag = spring_drag.row();
 
-        let directions = [to_world.times(own[0]), to_world.times(own[1]), to_world.times(own[2])];
-        let couplings =
+        let mut directions = [to_world.times(own[0]), to_world.times(own[1]), to_world.times(own[2])];
+        let mut couplings =
             [coupling.times(directions[0]), coupling.times(directions[1]), coupling.times(directions[2])];
+        let (rate, top, mut shift) = (L::splat(MENDING_RATE), L::splat(TOP_LIMIT_SPEED), L::zero());
         for index in 0..3 {
             let (reaction, pushed, next) =
                 (locked_mass.times(couplings[index]), free.times(directions[index]), (index + 1) % 3);
             let unlocked = pushed.dot(directions[index]);
             // Rounding mustn't take it to nothing.
             let response = (unlocked - reaction.dot(couplings[index])).max(unlocked * L::splat(1e-3));
-            let to_low = (L::load(&setting.lows[index]) - tangents[index]) * gains[index];
-            let to_high = (L::load(&setting.highs[index]) - tangents[index]) * gains[index];
+            let to_low = (L::load(&setting.lows[index]) - tangents[index]).mul_sub(gains[index], shift);
+            let to_high = (L::load(&setting.highs[index]) - tangents[index]).mul_sub(gains[index], shift);
+            let (mass, mut response_of_next) =
+                (reciprocal(response), pushed.dot(directions[next]) - reaction.dot(couplings[next]));
+            if index == 1 {
+                // Two shut axes are made independent. Solved in turn, they would shake a thin body.
+                let share = (response_of_next * mass) & L::load(&self.is_shut);
+                directions[2] = directions[1].mul_add(-share, directions[2]);
+                couplings[2] = couplings[1].mul_add(-share, couplings[2]);
+                (shift, response_of_next) = (share * to_low, share.neg_mul_add(response, response_of_next));
+            }
             self.axes[index] = Axis {
                 direction: directions[index].rows(),
                 reaction: reaction.rows(),
                 coupling: couplings[index].rows(),
                 response: response.row(),
-                response_of_next: (pushed.dot(directions[next]) - reaction.dot(couplings[next])).row(),
-                mass: reciprocal(response).row(),
-                speeds: [least_speed(to_low, substep).row(), (-least_speed(-to_high, substep)).row()],
+                response_of_next: response_of_next.row(),
+                mass: mass.row(),
+                speeds: [(to_low * rate).min(top).row(), (to_high * rate).max(-top).row()],
                 spring: spring.dot(own[index]).row(),
             };
         }
@@ -377,6 +408,10 @@ impl Bundle {
         let (locked, free) = if SLIDES { (of_spin, of_point) } else { (of_point, of_spin) };
         let locked = if mends { locked + Vec3::load(&self.mending) } else { locked };
         let mut impulse = -Matrix::load_symmetric(&self.locked_mass).times(locked);
+        let give = L::load(&self.setting.give);
+        if mends {
+            impulse = (impulse + Vec3::load(&self.setting.locked)).mul_add(-give, impulse);
+        }
 
         let (setting, mut speeds, mut changes) = (&mut self.setting, [L::zero(); 3], [L::zero(); 3]);
         for (speed, axis) in speeds.iter_mut().zip(&self.axes) {
@@ -405,8 +440,12 @@ impl Bundle {
             }
             let unlimited = response.mul_add(drive - old_limit, undriven);
             let [low, high] = [L::load(&axis.speeds[0]), L::load(&axis.speeds[1])];
-            let [low, high] = if mends { [low, high] } else { [low.min(L::zero()), high.max(L::zero())] };
-            let limit = (unlimited.clamp(low, high) - unlimited) * mass;
+            let has_play = low.less(high);
+            let limit = if mends {
+                (unlimited.clamp(low, high) - unlimited) * has_play.select(mass, give.neg_mul_add(mass, mass))
+            } else {
+                ((unlimited.clamp(low.min(L::zero()), high.max(L::zero())) & has_play) - unlimited) * mass
+            };
             (setting.drives[index], setting.limits[index]) = (drive.row(), limit.row());
 
             changes[index] = (drive - old_drive) + (limit - old_limit);
@@ -428,10 +467,4 @@ impl Bundle {
         }
         forces
     }
-}
-
-/// `beyond` is how far a lower limit is passed. Short of it, the axis may just reach it within the substep.
-#[inline(always)]
-fn least_speed<L: Lanes>(beyond: L, substep: &Substep<L>) -> L {
-    (beyond * L::splat(MENDING_RATE)).min(L::splat(TOP_MENDING_SPEED)).min(beyond * substep.per_second)
 }

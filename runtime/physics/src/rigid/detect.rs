@@ -1,23 +1,21 @@
 //! Finding a batch's contacts: with the scenery, within each assembly, and between assemblies.
 
-use arrayvec::ArrayVec;
 use glam::Vec3;
 use sinew_formats::records::rigid::{Assembly, BodyRecord};
 use sinew_lanes::{Lanes, outlined};
 
+use super::found::Found;
 use super::islands::Entry;
-use super::ledger::{Ledger, Party};
+use super::ledger::{LEVEL, Ledger, Party};
 use super::nearby::{Group, MARGIN, Solid};
 use super::scenery::Scenery;
-use super::shape::{Shape, Touch};
+use super::shape::{Shape, Touch, axes_of};
+use super::state::BodyState;
 use super::step::{Member, Surroundings};
 use super::touches;
 use super::wide::NO_BODY;
 
-/// Of one body with the scenery: the touches that are considered, and those that a capsule and a box keep.
-const MOST_TOUCHES: usize = 24;
-const MOST_KEPT: [usize; 2] = [4, 8];
-/// Two bodies that are both held to the animation more firmly than this overlap as it has them.
+/// A body that is held to the animation more firmly than this overlaps the ground, and others like it, as it does there.
 const HELD_FIRMLY: f32 = 0.5;
 
 /// An assembly's bodies as collision detection sees them.
@@ -81,7 +79,7 @@ pub(super) fn detect<L: Lanes>(
         let (member, first_contact) = (&members[index], ledger.len);
         let own = View::of(member, solids, groups)?;
         ledger.open(member);
-        meet_scenery(&own, &around.scenery, seconds, ledger);
+        meet_scenery(&own, member, &around.scenery, seconds, ledger);
         if member.state.header.is_coarse == 0 {
             outlined!(meet_itself::<L>(&own, member, seconds, ledger));
         }
@@ -193,55 +191,34 @@ fn meet_body(own: Party, other: Party, seconds: f32, ledger: &mut Ledger) {
 }
 
 #[inline(never)]
-fn meet_scenery(own: &View, scenery: &Scenery, seconds: f32, ledger: &mut Ledger) {
-    let mut found = Found::default();
-    for party in
-        (0..own.solids.len()).filter_map(|body| own.party(body)).filter(|it| !it.record.is_animated())
-    {
+fn meet_scenery(own: &View, member: &Member, scenery: &Scenery, seconds: f32, ledger: &mut Ledger) {
+    let (mut found, ahead) = (Found::default(), member.state.header.target_age + seconds * member.pace);
+    for (body, state) in member.state.bodies.iter().enumerate() {
+        let Some(party) = own.party(body).filter(|it| !it.record.is_animated()) else { continue };
         let Solid { shape, velocity, sweep, .. } = party.solid;
-        found.0.clear();
+        found.clear();
         scenery.touch(shape, MARGIN + (velocity.length() + sweep) * seconds, &mut |obstacle, touch| {
             found.add(obstacle, touch)
         });
-        for (number, touch) in found.thinned(MOST_KEPT[usize::from(shape.is_box())]) {
-            if let Some(obstacle) = scenery.obstacles.get(*number as usize) {
-                ledger.add_obstacle(party, *number, obstacle.grip, obstacle.velocity, touch);
+        for &(number, mut touch) in found.chosen(shape) {
+            if state.hold > HELD_FIRMLY && touch.normal.y > LEVEL {
+                let depth = animated_depth(shape, state, &touch, ahead).max(0.0);
+                (touch.point, touch.separation) =
+                    (touch.point - touch.normal * depth, touch.separation + depth);
+            }
+            if let Some(obstacle) = scenery.obstacles.get(number as usize) {
+                ledger.add_obstacle(party, number, obstacle.grip, obstacle.velocity, &touch);
             }
         }
     }
 }
 
-/// One body's touches, each with its obstacle.
-#[derive(Default)]
-struct Found(ArrayVec<(u32, Touch), MOST_TOUCHES>);
-
-impl Found {
-    /// Where two triangles or boxes adjoin, the edge between them is nothing to stumble over. Nor is one place touched twice.
-    #[inline]
-    fn hides(touch: &Touch, other: &Touch) -> bool {
-        let apart = other.point - touch.point;
-        let is_flush = touch.is_on_face && !other.is_on_face && apart.dot(touch.normal).abs() < 1e-3;
-        let is_same = apart.length_squared() < 1e-4 && touch.normal.dot(other.normal) > 0.99;
-        is_same || is_flush && touch.separation <= other.separation && touch.normal.dot(other.normal) < 0.999
-    }
-
-    #[inline]
-    fn add(&mut self, obstacle: u32, touch: Touch) {
-        if !self.0.iter().any(|(_, other)| Self::hides(other, &touch)) {
-            self.0.retain(|(_, other)| !Self::hides(&touch, other));
-            self.thinned(MOST_TOUCHES - 1);
-            self.0.push((obstacle, touch));
-        }
-    }
-
-    /// Leaves out the furthest until `most` are left.
-    #[inline]
-    fn thinned(&mut self, most: usize) -> &[(u32, Touch)] {
-        while self.0.len() > most {
-            let furthest =
-                self.0.iter().enumerate().max_by(|a, b| a.1.1.separation.total_cmp(&b.1.1.separation));
-            self.0.swap_pop(furthest.map_or(0, |it| it.0));
-        }
-        &self.0
-    }
+/// How deep the animation has the touching point of a body, `ahead` seconds after its pose.
+#[inline]
+fn animated_depth(shape: &Shape, state: &BodyState, touch: &Touch, ahead: f32) -> f32 {
+    let core = touch.point + touch.normal * (touch.separation + shape.radius) - shape.centre;
+    let arm = axes_of(state.target_rotation) * (shape.axes.transpose() * core);
+    let velocity = Vec3::from(state.target_velocity) + Vec3::from(state.target_spin).cross(arm);
+    let place = Vec3::from(state.target_position) + arm + velocity * ahead;
+    (touch.point - place).dot(touch.normal) + shape.radius
 }

@@ -129,7 +129,13 @@ pub(super) fn touch_hull(
     let (apart, normal, axis) = best;
     match axis {
         _ if apart >= margin => {}
-        Axis::OtherFace => clip(own.face(-normal), other.face(normal), normal, margin, found),
+        Axis::OtherFace => {
+            // A box that slides toward the next tile of a floor faces only a sliver of that tile's side.
+            let mut across = other.edge_directions().into_iter().flat_map(|it| [it, -it]);
+            let is_on_face = !across.any(|it| it.dot(normal).abs() < 0.5 && separation(it) > -PREFERENCE);
+            let mut found = |touch: Touch| found(Touch { is_on_face, ..touch });
+            clip(own.face(-normal), other.face(normal), normal, margin, &mut found)
+        }
         Axis::OwnFace => {
             clip(other.face(normal), own.face(-normal), -normal, margin, &mut |it| found(it.reversed()))
         }

@@ -15,7 +15,7 @@ use super::wide::NO_BODY;
 /// Slower than this, in metres a second, nothing bounces and nothing is reported.
 const GENTLE: f32 = 0.5;
 /// The ground is what faces up by at least this cosine.
-const LEVEL: f32 = 0.5;
+pub(super) const LEVEL: f32 = 0.5;
 
 /// What a contact is between.
 #[derive(Clone, Copy, Pod, Zeroable)]

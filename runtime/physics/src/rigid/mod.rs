@@ -9,6 +9,7 @@ mod colours;
 mod constraints;
 mod contacts;
 mod detect;
+mod found;
 mod hull;
 mod islands;
 mod ledger;

@@ -145,7 +145,9 @@ pub(super) fn with_triangle(
         let on_sides = sides
             .map(|[from, to]| from.lerp(to, share((point - from).dot(to - from), from.distance_squared(to))));
         let side = Vec3::from(on_sides.map(|it| it.distance_squared(point))).min_position();
-        Touch::with_ball(point, on_sides[side], 0.0, normal)
+        let touch = Touch::with_ball(point, on_sides[side], 0.0, normal);
+        // Rounding can leave a point that is right over a seam on neither side of it.
+        Touch { is_on_face: touch.normal.dot(normal).abs() > 0.999_999, ..touch }
     };
     // An edge of the ground would hold down what has sunk below it.
     let mut keep = |touch: Touch| {

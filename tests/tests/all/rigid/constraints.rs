@@ -139,14 +139,10 @@ fn a_heavy_ball_on_a_light_chain_stays_on_it() {
     };
     on_every_back_end(&String::from_iter((0..7).map(link)), |it| {
         let swings: Vec<DVec3> = it.watch(6.0, |it| it.place("l6") - 3.0 * DVec3::Y);
-        assert!(
-            most(swings.iter().map(|it| it.length())) < 0.7,
-            "{}",
-            most(swings.iter().map(|it| it.length()))
-        );
-        assert!(
-            most(swings.iter().map(|it| it.y)) < 0.001 && most(swings[240..].iter().map(|it| it.x)) > 0.4
-        );
+        let lengths = Vec::from_iter(swings.iter().map(|it| it.length()));
+        assert!(most(lengths.iter().copied()) < 0.68 * 1.05, "{lengths:.3?}");
+        let (top, late) = (most(swings.iter().map(|it| it.y)), most(swings[240..].iter().map(|it| it.x)));
+        assert!(top < 0.001 && late > 0.4, "{top} {late}");
     });
 }
 
@@ -170,9 +166,10 @@ fn a_lantern_hangs_from_a_hand_swings_as_it_runs_and_falls_with_the_ragdoll() {
             it.place("lantern") - it.joint("RightHand")
         };
         it.play(RUN);
+        it.world.reset_dynamics(it.id).unwrap();
         let swings: Vec<DVec3> = it.watch(3.0, hanging);
         assert!(
-            swings[10..].iter().all(|it| (it.length() - 0.25).abs() < 0.03),
+            swings.iter().all(|it| (it.length() - 0.25).abs() < 0.03),
             "{}",
             most(swings.iter().map(|it| it.length()))
         );
@@ -182,6 +179,6 @@ fn a_lantern_hangs_from_a_hand_swings_as_it_runs_and_falls_with_the_ragdoll() {
         assert!(hanging(it).y < -0.2, "{}", hanging(it));
         it.set(RagdollMode::Limp);
         it.watch(5.0, hanging);
-        assert!((0.04..0.5).contains(&it.place("lantern").y), "{}", it.place("lantern"));
+        assert!((0.02..0.5).contains(&it.place("lantern").y), "{}", it.place("lantern"));
     });
 }

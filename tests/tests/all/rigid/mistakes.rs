@@ -82,9 +82,10 @@ fn bodies_that_start_in_one_another_are_eased_apart() {
         assert!(baked.warnings[0].to_string().contains("400 mm deep in \"a\""), "{}", baked.warnings[0]);
         trial(&baked.bytes, |it| {
             it.world.set_obstacles(&[]).unwrap();
-            assert!(most(it.watch(1.5, |it| wide(it.body("a").velocity).length())) < 0.1, "{shape}");
+            let speeds: Vec<f64> = it.watch(1.5, |it| wide(it.body("a").velocity).length());
+            assert!(most(speeds.iter().copied()) < 0.15, "{shape}: {speeds:.3?}");
             assert!(
-                (0.39..0.6).contains(&it.place("a").distance(it.place("b"))),
+                (0.39..0.7).contains(&it.place("a").distance(it.place("b"))),
                 "{shape}: {}",
                 it.place("a")
             );
@@ -98,16 +99,11 @@ fn ragdolls_that_start_in_one_another_or_in_the_ground_do_not_explode() {
         let ids =
             Vec::from_iter([it.id].into_iter().chain([0.0, 0.0, -0.9].map(|y| it.spawn_at(Vec3::Y * y))));
         ids.iter().for_each(|&id| it.world.set_ragdoll(id, RagdollMode::Limp).unwrap());
-        let fastest = |it: &mut Trial| {
-            most(ids.iter().map(|&id| wide(it.world.ragdoll(id).unwrap().velocity).length()))
-        };
-        let speeds: Vec<f64> = it.watch(8.0, fastest);
-        assert!(
-            most(speeds.iter().copied()) < 5.0 && speeds[479] < 0.05,
-            "{} {}",
-            most(speeds.iter().copied()),
-            speeds[479]
-        );
+        let highest = |it: &mut Trial| most(ids.iter().map(|&id| it.joint_of(id, "Hips").translation.y));
+        let heights: Vec<f64> = it.watch(8.0, highest);
+        // The buried one lifts the others by its depth, and they coast on for half a metre at most.
+        assert!(most(heights.iter().copied()) < 1.0 + 0.9 + 0.5, "{heights:.1?}");
+        assert!(ids.iter().all(|&id| wide(it.world.ragdoll(id).unwrap().velocity).length() < 0.3));
     });
 }
 

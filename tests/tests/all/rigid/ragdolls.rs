@@ -195,7 +195,10 @@ fn it_tells_how_it_lies_and_gets_up_from_there_with_no_pop() {
             it.world.get_up(it.id, usize::from(is_face_up), 0.5).unwrap();
             let steps: Vec<f64> =
                 it.watch(0.6, |it| furthest(&std::mem::replace(&mut before, it.pose_of(it.id)), &before));
-            assert!(steps[0] < 0.005 && most(steps.iter().copied()) < 0.07, "{steps:?}");
+            assert!(
+                steps[0] < 0.005 && most(steps.windows(2).map(|it| (it[1] - it[0]).abs())) < 0.015,
+                "{steps:?}"
+            );
             assert!(lay[0].distance(it.joint("Hips")) < 0.2 && lay[1].distance(it.joint("Head")) < 0.3);
             assert_near(it.world.transform(it.id).unwrap().translation().y.into(), 4.0, 0.002);
             assert_eq!(it.world.ragdoll(it.id).unwrap(), Default::default());

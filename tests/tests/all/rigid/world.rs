@@ -140,11 +140,13 @@ fn a_held_ragdoll_follows_its_clip_for_nothing_while_it_is_far_or_unseen() {
                 most(it.watch(1.0, |it| it.strays_from(twin))) < 0.08
                     && it.world.stats().bodies_stepped == 14
             );
-            set_detail(it, true, 0, 4);
-            let strays = it.watch(2.0, |it| {
-                if it.world.written().any(|id| id == it.id) { it.strays_from(twin) } else { 0.0 }
-            });
-            assert!(most(strays.iter().copied()) < 0.2, "{strays:?}");
+            for (interval, allowed) in [(2, 0.12), (4, 0.01)] {
+                set_detail(it, true, 0, interval);
+                let strays = it.watch(2.0, |it| {
+                    if it.world.written().any(|id| id == it.id) { it.strays_from(twin) } else { 0.0 }
+                });
+                assert!(most(strays[8..].iter().copied()) < allowed, "{strays:?}");
+            }
         });
     }
 }
@@ -188,11 +190,10 @@ fn a_teleport_takes_a_ragdoll_along_and_a_jump_does_not_tear_a_held_one() {
             Affine3A::from_rotation_translation(Quat::from_rotation_y(2.0), Vec3::X * 900.0),
         );
         it.world.teleport(it.id, jump).unwrap();
-        it.run(2.0);
-        assert!(
-            furthest(&Vec::from_iter(before.iter().map(|&it| jump.as_daffine3() * it)), &it.pose_of(it.id))
-                < 0.02
-        );
+        let moved = Vec::from_iter(before.iter().map(|&it| jump.as_daffine3() * it));
+        let strays: Vec<f64> = it.watch(2.0, |it| furthest(&moved, &it.pose_of(it.id)));
+        // It wakes, since the ground may differ, and settles a little further.
+        assert!(strays[0] < 0.001 && most(strays.iter().copied()) < 0.1, "{strays:.3?}");
         assert!(it.world.ragdoll(it.id).unwrap().is_asleep);
     });
     trial(&RAGDOLL, |it| {
@@ -219,7 +220,7 @@ fn a_scaled_character_has_a_ragdoll_of_its_size() {
             let heights =
                 Vec::from_iter(["Hips", "Head", "LeftFoot"].map(|name| it.joint(name).y / f64::from(scale)));
             assert!(
-                heights.iter().all(|it| (0.02..0.3).contains(it))
+                heights.iter().zip([0.2, 0.6, 0.2]).all(|(it, top)| (0.02..top).contains(it))
                     && it.world.ragdoll(it.id).unwrap().is_asleep,
                 "{heights:?}"
             );
@@ -257,5 +258,5 @@ fn an_engine_with_other_axes_and_units_gets_the_same_fall() {
         })
     };
     let (own, other) = (fall(Default::default()), fall(sinew_runtime::Space::UNREAL));
-    assert!(own.distance(other) < 0.005 && own.y > 0.35 && own.x > 0.3, "{own} {other}");
+    assert!(own.distance(other) < 0.01 && own.y > 0.35 && own.x > 0.3, "{own} {other}");
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod constraints;
+mod inertia;
 mod pairs;
 
 use glam::{DAffine3, DQuat, DVec3};
@@ -13,11 +14,6 @@ use sinew_source::{Character, Result, Warning};
 
 use crate::channel::{Channel, Kind};
 
-/// A part of a ragdoll has this many times its greatest inertia, about every axis. With less, a thin limb spins past its limits.
-const ROUNDNESS: f64 = 1.5;
-/// A body on a constraint has at least this share of the inertia that its mass has about the anchor. Less, and it would
-/// shake on its anchor. It lengthens a pendulum's period by 0.25% at most.
-const LEAST_INERTIA: f64 = 0.005;
 /// The contacts that there is room for, for each capsule or sphere and each box.
 const CONTACTS: [usize; 2] = [4, 8];
 
@@ -120,16 +116,9 @@ impl<'c> BakedRigid<'c> {
         let body: &Body = &assembly.bodies[index];
         let joint: DAffine3 = body.joint.map_or(DAffine3::IDENTITY, |joint| self.model[joint]);
         let to_frame: DQuat = Constraint::frame(joint.x_axis, joint.y_axis.normalize_or_zero()).inverse();
-        let own = assembly.constraints.iter().filter(|it| it.bodies.contains(&index));
-        let lever: f64 = own.map(|it| it.anchor.distance_squared(body.position)).fold(0.0, f64::max);
-        let least: f64 = (LEAST_INERTIA * lever).max(if is_ragdoll {
-            ROUNDNESS * body.shape.inertia().max_element()
-        } else {
-            0.0
-        });
         let inverse_inertia: DVec3 = body
             .mass
-            .map_or(DVec3::ZERO, |mass| (body.shape.inertia().max(DVec3::splat(least)) * mass).recip());
+            .map_or(DVec3::ZERO, |mass| inertia::steadied(assembly, index, mass, is_ragdoll).recip());
         let parent: Option<usize> =
             assembly.constraints.iter().find(|it| it.bodies[1] == index).map(|it| it.bodies[0]);
         let (half_size, radius) = body.shape.rounded_box();

@@ -5,6 +5,7 @@ mod crowd;
 mod graph;
 mod matching;
 mod plot;
+mod ragdoll;
 mod slots;
 mod space;
 mod timeline;

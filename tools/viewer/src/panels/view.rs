@@ -26,6 +26,7 @@ pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
             (pack.ik().effectors().len() > 0, &mut view.ik_targets, "IK targets"),
             (pack.sockets().len() > 0, &mut view.sockets, "Sockets"),
             (pack.colliders().len() > 0, &mut view.colliders, "Colliders"),
+            (pack.bodies().len() > 0, &mut view.bodies, "Rigid bodies"),
             (pack.simulations().len() > 0, &mut view.simulations, "Springs and cloth"),
         ] {
             ui.add_enabled(is_there, Checkbox::new(is_on, name))
@@ -50,6 +51,7 @@ pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
     }
     meshes(ui, asset.pack(), &mut session.view, is_crowd);
     if !is_crowd {
+        super::ragdoll::show(ui, session.actor_mut())?;
         ik(ui, session)?;
         curves(ui, session);
     }

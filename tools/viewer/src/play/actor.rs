@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use sinew_runtime::jobs::CallingThread;
-use sinew_runtime::{CharacterId, CrowdDef, IkResult, IkTarget, Matrix3x4, OutputKind, RootMotionMode};
+use sinew_runtime::{
+    CharacterId, CrowdDef, IkResult, IkTarget, Matrix3x4, OutputKind, RagdollMode, RagdollStatus, RigidBody,
+    RootMotionMode,
+};
 use sinew_tools::Result;
+use sinew_tools::render::place_of;
 
 use super::stage::Stage;
 use crate::asset::Asset;
@@ -32,7 +36,7 @@ impl Actor {
             if graph {
                 (crowd.root_motion, crowd.max_events) = (RootMotionMode::Apply, 32);
             }
-            (crowd.output.kind, crowd.curves) = (OutputKind::Model, true);
+            (crowd.output.kind, crowd.curves, crowd.max_ragdolls) = (OutputKind::Model, true, 1);
             crowd
         })?;
         let id: CharacterId = stage.change(|world| match old {
@@ -68,12 +72,38 @@ impl Actor {
         })
     }
 
-    /// Has springs and cloth start afresh, as the next pose doesn't follow from the last.
+    /// Has springs, cloth and carried bodies start afresh, as the next pose doesn't follow from the last.
     pub fn cut(&mut self) -> Result<()> {
-        if !self.simulated.is_empty() {
+        if !self.simulated.is_empty() || self.asset().pack().bodies().any(|body| !body.is_ragdoll) {
             self.stage.change(|world| world.reset_dynamics(self.id))?;
         }
         Ok(())
+    }
+
+    pub fn ragdoll(&self) -> Result<RagdollStatus> {
+        Ok(self.stage.read(|world| world.ragdoll(self.id))?)
+    }
+
+    pub fn set_ragdoll(&mut self, mode: RagdollMode) -> Result<()> {
+        self.is_steered = true;
+        Ok(self.stage.change(|world| world.set_ragdoll(self.id, mode))?)
+    }
+
+    /// Strikes the top of its ragdoll along `way`, as hard as would give all of it a speed of 1 m/s.
+    pub fn shove(&mut self, way: Vec3) -> Result<()> {
+        let parts = || self.asset().pack().bodies().enumerate().filter(|(_, body)| body.is_ragdoll);
+        let mass: f32 = parts().map(|(_, body)| body.mass).sum();
+        let leverage =
+            |body: &RigidBody| body.mass * place_of(body, &self.pose(), &self.transform).translation.y;
+        let top: Option<usize> =
+            parts().max_by(|a, b| leverage(&a.1).total_cmp(&leverage(&b.1))).map(|it| it.0);
+        self.is_steered = true;
+        Ok(self.stage.change(|world| world.push(self.id, top, None, (way * mass).into()))?)
+    }
+
+    /// The same as `joints`.
+    pub fn pose(&self) -> Vec<Affine3A> {
+        self.joints.iter().map(|&joint| joint.into()).collect()
     }
 
     /// One for each effector of the pack.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use glam::Vec3;
-use sinew_runtime::{IkTarget, Observer, Stage};
+use sinew_runtime::{IkTarget, Observer, RagdollMode, Stage};
 use sinew_tools::rig;
 
 use super::recorder::Recorder;
@@ -136,4 +136,21 @@ fn a_frames_slices_add_up_to_its_stages() {
     let times: FrameTimes = recorder.take(start);
     assert!((0.999 * least..=1.001 * times.seconds).contains(&times.stage(1)) && times.stage(0) == 0.0);
     assert!(times.workers[0].iter().flatten().all(|&share| share == 0.0));
+}
+
+#[test]
+fn a_shoved_ragdoll_falls_and_is_rewound_with_the_rest() {
+    let asset: Arc<Asset> = baked(BUILTIN);
+    let head: usize = asset.pack().skeleton().find_joint("Head").unwrap();
+    let mut player = GraphPlayer::new(&asset, None).unwrap().unwrap();
+    set(&mut player, "speed", 0.0);
+    player.advance(1.0).unwrap();
+    player.actor.set_ragdoll(RagdollMode::Limp).unwrap();
+    player.actor.shove(Vec3::X).unwrap();
+    (0..180).for_each(|_| player.advance(FRAME).unwrap());
+    let fallen: Vec3 = player.actor.joints[head].translation();
+    assert!(fallen.y < 0.5 && fallen.x > 0.5, "{fallen}");
+    player.rewind_to(1.0).unwrap();
+    assert!(player.actor.joints[head].translation().y > 1.4);
+    assert_eq!(player.actor.ragdoll().unwrap().mode, RagdollMode::Off);
 }

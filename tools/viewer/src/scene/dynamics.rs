@@ -1,9 +1,10 @@
-//! Springs, cloth and the shapes that they stay out of, as wire frames.
+//! Springs, cloth, the shapes that they stay out of, and rigid bodies, as wire frames.
 
 use std::f32::consts::PI;
 
 use glam::{Affine3A, Vec3};
-use sinew_runtime::{ColliderShape, SimulationKind};
+use sinew_runtime::{BodyShape, ColliderShape, RigidBody, SimulationKind};
+use sinew_tools::render::{bare_bodies, place_of};
 
 use super::overlays::Overlay;
 use crate::play::Actor;
@@ -39,6 +40,39 @@ impl Overlay {
                 let mean_square: f32 = place.matrix3.to_cols_array().iter().map(|it| it * it / 3.0).sum();
                 self.capsule(ends, along, collider.radius * mean_square.sqrt());
             }
+        }
+    }
+
+    /// Without `all`, only those that no mesh shows.
+    pub fn bodies(&self, actor: &Actor, all: bool) {
+        let (pack, pose) = (actor.asset().pack(), actor.pose());
+        let shown: Vec<RigidBody> = match all {
+            true => pack.bodies().filter(|body| !body.is_private).collect(),
+            false => bare_bodies(pack).into_iter().map(|it| it.0).collect(),
+        };
+        for body in shown {
+            let place: Affine3A = place_of(&body, &pose, &actor.transform);
+            let (centre, along) = (Vec3::from(place.translation), Vec3::from(place.x_axis));
+            match body.shape {
+                BodyShape::Sphere { radius } => self.capsule([centre; 2], along, radius),
+                BodyShape::Capsule { half_length, radius } => {
+                    self.capsule([-half_length, half_length].map(|it| centre + along * it), along, radius);
+                }
+                BodyShape::Box { half_size } => self.cuboid(place * Affine3A::from_scale(half_size.into())),
+                _ => {}
+            }
+        }
+    }
+
+    /// The twelve edges of the box from -1 to 1.
+    fn cuboid(&self, place: Affine3A) {
+        let corner = |number: u8| {
+            place.transform_point3([1, 2, 4].map(|bit| if number & bit == 0 { -1.0 } else { 1.0 }).into())
+        };
+        for (from, bit) in
+            (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, bit))).filter(|it| it.0 & it.1 == 0)
+        {
+            self.line([corner(from), corner(from | bit)], WIDTH, theme::CYAN);
         }
     }
 
