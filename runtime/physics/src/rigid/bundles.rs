@@ -131,17 +131,12 @@ impl<'b> Bundles<'b> {
         seconds: L,
     ) {
         let (sources, spare) = (self.sources, Contact::zeroed());
-        let setting = |source: u16| {
-            let Source { index, member, .. } = *sources.get(usize::from(source))?;
-            let (member, index) = (members.get(usize::from(member))?, usize::from(index));
-            Some(constraints::Setting::new(
-                member,
-                member.assembly.constraints.get(index)?,
-                member.state.constraints.get(index)?,
-            ))
-        };
-        let settings = |sources: [u16; 8]| sources.map(|source| setting(source).unwrap_or_default());
-        on_both!(self.sliding, self.turning, it.begin(&settings(it.sources), tables, substep, seconds));
+        let mut settings = [constraints::Setting::default(); 8];
+        on_both!(
+            self.sliding,
+            self.turning,
+            it.begin(fill_settings(&mut settings, it.sources, sources, members), tables, substep, seconds)
+        );
         let contacts = |sources: [u16; 8]| {
             sources.map(|source| ledger.contacts.get(usize::from(source)).unwrap_or(&spare))
         };
@@ -201,4 +196,25 @@ impl<'b> Bundles<'b> {
             }
         }
     }
+}
+
+/// For the constraints in a bundle's `lanes`.
+#[inline(never)]
+fn fill_settings<'s>(
+    settings: &'s mut [constraints::Setting; 8],
+    lanes: [u16; 8],
+    sources: &[Source],
+    members: &[Member],
+) -> &'s [constraints::Setting; 8] {
+    for (setting, source) in settings.iter_mut().zip(lanes) {
+        let found = sources.get(usize::from(source)).and_then(|&Source { index, member, .. }| {
+            let (member, index) = (members.get(usize::from(member))?, usize::from(index));
+            Some((member, member.assembly.constraints.get(index)?, member.state.constraints.get(index)?))
+        });
+        match found {
+            Some((member, record, state)) => *setting = constraints::Setting::new(member, record, state),
+            None => *setting = constraints::Setting::default(),
+        }
+    }
+    settings
 }

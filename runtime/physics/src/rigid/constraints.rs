@@ -18,8 +18,8 @@ use super::wide::{
 
 /// Of a muscle at full strength, in radians a second.
 const MUSCLE_RATE: f32 = 20.0;
-/// The share of a gap that is closed in a second. A limit is approached no faster, so that it has several substeps to brake.
-const MENDING_RATE: f32 = 140.0;
+/// The share of a gap that is closed in a substep. A limit is approached no faster, so that it has several to brake in.
+const MENDING: f32 = 0.29;
 /// The fastest that a gap is closed, in metres or radians a second.
 const TOP_MENDING_SPEED: f32 = 6.0;
 /// The same for a broken limit.
@@ -27,8 +27,8 @@ const TOP_LIMIT_SPEED: f32 = 20.0;
 /// The share of its impulse that a constraint lets go in each substep. With less than half of what is mended in one,
 /// a light body between heavy ones gains energy.
 const GIVE: f32 = 0.15;
-/// The parts of a ragdoll need less, unless one is so many times as heavy as the next.
-const EVEN_GIVE: f32 = 0.03;
+/// That of a ragdoll before and after it has landed, unless one part is so many times as heavy as the next.
+const EVEN_GIVES: [f32; 2] = [0.03, 0.08];
 const EVEN_MASSES: f32 = 6.0;
 
 with_wide_twin! {
@@ -83,7 +83,7 @@ impl Setting {
             motor_speed: if motor_force > record.friction { motor_speed * length * pace } else { 0.0 },
             motor_force: (motor_force - record.friction).max(record.friction) * force,
             pace,
-            give: if is_even { EVEN_GIVE } else { GIVE },
+            give: if is_even { EVEN_GIVES[usize::from(member.is_calm)] } else { GIVE },
             reserved: [0.0; 7],
             locked,
             drives,
@@ -300,7 +300,8 @@ impl Bundle {
         let locked_mass = locked.inverse();
         let error = if SLIDES { to_world.times(rotation_vector(relative)) } else { gap };
         self.locked_mass = bytemuck::cast(locked_mass.upper());
-        self.mending = at_most(error.scaled(L::splat(MENDING_RATE)), L::splat(TOP_MENDING_SPEED)).rows();
+        let rate = substep.per_second * L::splat(MENDING);
+        self.mending = at_most(error.scaled(rate), L::splat(TOP_MENDING_SPEED)).rows();
 
         let travel = to_world.transposed_times(gap);
         let Angles { tangents, gains, directions: own } = if SLIDES {
@@ -324,7 +325,7 @@ impl Bundle {
         let mut directions = [to_world.times(own[0]), to_world.times(own[1]), to_world.times(own[2])];
         let mut couplings =
             [coupling.times(directions[0]), coupling.times(directions[1]), coupling.times(directions[2])];
-        let (rate, top, mut shift) = (L::splat(MENDING_RATE), L::splat(TOP_LIMIT_SPEED), L::zero());
+        let (top, mut shift) = (L::splat(TOP_LIMIT_SPEED), L::zero());
         for index in 0..3 {
             let (reaction, pushed, next) =
                 (locked_mass.times(couplings[index]), free.times(directions[index]), (index + 1) % 3);

@@ -209,22 +209,32 @@ impl Bundle {
         let pressure = (speed.neg_mul_add(L::load(&self.masses[0]), old) * share).max(L::zero());
         self.apply::<L, PAIR>(&mut motions, 0, pressure - old);
 
-        let (mass, olds) = (
-            L::load(&self.masses[1]),
-            [L::load(&self.contact.impulses[1]), L::load(&self.contact.impulses[2])],
-        );
-        let along = self.relative::<L, PAIR>(&motions, 1, L::one()).neg_mul_add(mass, olds[0]);
-        let across = self.relative::<L, PAIR>(&motions, 2, L::one()).neg_mul_add(mass, olds[1]);
-        let needed = along.mul_add(along, across * across).sqrt().max(L::splat(1e-20));
-        let share = (pressure * L::load(&self.contact.friction) / needed).min(L::one());
-        let (along, across) = (along * share, across * share);
-        self.apply::<L, PAIR>(&mut motions, 1, along - olds[0]);
-        self.apply::<L, PAIR>(&mut motions, 2, across - olds[1]);
-        self.contact.impulses = [pressure.row(), along.row(), across.row()];
+        self.contact.impulses[0] = pressure.row();
+        // Against the scenery, once in a substep is enough. A stack would lean.
+        if PAIR || !mends {
+            self.rub::<L, PAIR>(&mut motions, pressure);
+        }
         if !mends {
             self.contact.total = (L::load(&self.contact.total) + pressure).row();
         }
         self.scatter::<L, PAIR>(motions, velocities);
+    }
+
+    /// Coulomb's friction.
+    #[inline(always)]
+    fn rub<L: Lanes, const PAIR: bool>(&mut self, motions: &mut [Motion<L>; 2], pressure: L) {
+        let (mass, olds) = (
+            L::load(&self.masses[1]),
+            [L::load(&self.contact.impulses[1]), L::load(&self.contact.impulses[2])],
+        );
+        let along = self.relative::<L, PAIR>(motions, 1, L::one()).neg_mul_add(mass, olds[0]);
+        let across = self.relative::<L, PAIR>(motions, 2, L::one()).neg_mul_add(mass, olds[1]);
+        let needed = along.mul_add(along, across * across).sqrt().max(L::splat(1e-20));
+        let share = (pressure * L::load(&self.contact.friction) / needed).min(L::one());
+        let (along, across) = (along * share, across * share);
+        self.apply::<L, PAIR>(motions, 1, along - olds[0]);
+        self.apply::<L, PAIR>(motions, 2, across - olds[1]);
+        self.contact.impulses = [pressure.row(), along.row(), across.row()];
     }
 
     /// After the last substep, has the bodies that have met part again.

@@ -5,7 +5,7 @@ use core::ops::Range;
 use arrayvec::ArrayVec;
 use glam::Vec3;
 use sinew_formats::records::NONE;
-use sinew_formats::records::rigid::{Assembly, MAX_BODIES};
+use sinew_formats::records::rigid::{Assembly, AssemblyRecord, MAX_BODIES};
 use sinew_jobs::Arena;
 
 use super::nearby::MARGIN;
@@ -18,6 +18,8 @@ pub const MAX_MEMBERS: usize = 64;
 const MOST_NEIGHBOURS: usize = 48;
 /// A batch with this many bodies fills the lanes, and still stays in the caches.
 const ENOUGH_BODIES: usize = 96;
+/// A ragdoll that has been calm for so many seconds has landed.
+const CALM_SECONDS: f32 = 0.1;
 
 /// One running assembly.
 #[derive(Clone, Copy)]
@@ -40,6 +42,8 @@ pub struct Entry<'a> {
     link: u32,
     /// Of its island, if it is the first.
     sizes: [usize; 2],
+    /// Whether that island is a lone ragdoll that has landed, which needs fewer substeps. A pile would creep.
+    is_calm: bool,
     first_placed: usize,
 }
 
@@ -123,6 +127,7 @@ impl<'a> Islands<'a> {
             has_neighbours: false,
             link: self.len as u32,
             sizes: [1, assembly.bodies.len()],
+            is_calm: state.header.calm > CALM_SECONDS && assembly.record.has(AssemblyRecord::RAGDOLL),
             first_placed: 0,
         };
         if let (Some(place), Some(sorted)) = (self.entries.get_mut(self.len), self.sorted.get_mut(self.len)) {
@@ -163,7 +168,8 @@ impl<'a> Islands<'a> {
                 self.stepped += 1;
             }
         }
-        self.order.get_mut(..self.stepped)?.sort_unstable();
+        let is_calm = |first: u32| matches!(self.entries.get(first as usize), Some(Some(it)) if it.is_calm);
+        self.order.get_mut(..self.stepped)?.sort_unstable_by_key(|&it| (is_calm(it[0]), it));
         Some(())
     }
 
@@ -180,7 +186,8 @@ impl<'a> Islands<'a> {
         let (first, second) = (self.entry(a)?.sizes, self.entry(b)?.sizes);
         let sizes = [first[0] + second[0], first[1] + second[1]];
         if a != b && sizes[0] <= MAX_MEMBERS && sizes[1] <= MAX_BODIES {
-            self.entry_mut(a.min(b))?.sizes = sizes;
+            let first = self.entry_mut(a.min(b))?;
+            (first.sizes, first.is_calm) = (sizes, false);
             self.entry_mut(a.max(b))?.link = a.min(b);
         }
         Some(())
@@ -233,6 +240,11 @@ impl<'a> Islands<'a> {
         self.first_of_island(numbers[0]) == self.first_of_island(numbers[1])
     }
 
+    /// The same for all entries of a batch.
+    pub(super) fn is_calm(&self, number: u32) -> bool {
+        self.entry(self.first_of_island(number)).is_some_and(|it| it.is_calm)
+    }
+
     /// The entries that are stepped, in order, but for the `first` so many.
     pub fn stepped(&self, first: usize) -> impl Iterator<Item = u32> {
         self.order.get(first..self.stepped).unwrap_or_default().iter().map(|it| it[1])
@@ -243,11 +255,12 @@ impl<'a> Islands<'a> {
         let mut end = 0;
         core::iter::from_fn(move || {
             let (start, mut bodies) = (end, 0);
+            let is_calm = self.is_calm(self.order.get(start)?[1]);
             while let Some(first) =
                 self.order.get(end).filter(|_| end < self.stepped).and_then(|it| self.entry(it[0]))
             {
                 let (count, [more, more_bodies]) = (end - start, first.sizes);
-                let is_enough = bodies >= ENOUGH_BODIES && count % 8 == 0;
+                let is_enough = bodies >= ENOUGH_BODIES && count % 8 == 0 || first.is_calm != is_calm;
                 if is_enough || count + more > MAX_MEMBERS || bodies + more_bodies > MAX_BODIES {
                     break;
                 }

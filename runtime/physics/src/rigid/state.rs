@@ -91,6 +91,8 @@ pub struct Header {
     pub target_age: f32,
     /// The seconds for which no body has moved.
     pub quiet: f32,
+    /// The seconds for which no body has moved fast.
+    pub calm: f32,
     /// The height of the ground that was last touched nearest to the first body.
     pub floor: f32,
     pub kept_count: u32,
@@ -121,7 +123,7 @@ impl Header {
     }
 
     pub fn wake(&mut self) {
-        (self.is_asleep, self.quiet) = (0, 0.0);
+        (self.is_asleep, self.quiet, self.calm) = (0, 0.0, 0.0);
     }
 
     pub fn bounds(&self) -> Bounds {

@@ -22,6 +22,8 @@ use super::wide::NO_BODY;
 /// Steps and substeps a second, at least.
 const STEP_RATE: f32 = 60.0;
 const SUBSTEP_RATE: f32 = 480.0;
+/// Ragdolls that are slower than this, in metres a second, take half as many substeps.
+const CALM_SPEED: f32 = 0.6;
 /// The most seconds that one frame simulates. The rest of a hitch is skipped.
 const MOST_SECONDS: f32 = 0.125;
 /// An assembly sleeps when no point of it has been this fast, in metres a second, for this many seconds.
@@ -59,6 +61,8 @@ pub(super) struct Member<'m> {
     pub(super) entry: u32,
     pub(super) owner: u32,
     pub(super) pace: f32,
+    /// Whether it is a ragdoll that has landed, apart from others.
+    pub(super) is_calm: bool,
     pub(super) first_body: usize,
     first_group: usize,
     pub(super) contacts: Range<usize>,
@@ -68,7 +72,18 @@ impl<'m> Member<'m> {
     fn new<'a: 'm>(islands: &Islands<'a>, entry: u32, mut rows: &'m mut [Row]) -> Option<Self> {
         let &super::Entry { assembly, owner, pace, .. } = islands.entry(entry)?;
         let state = State::take(&assembly, &mut rows)?;
-        Some(Self { assembly, state, entry, owner, pace, first_body: 0, first_group: 0, contacts: 0..0 })
+        let is_calm = islands.is_calm(entry);
+        Some(Self {
+            assembly,
+            state,
+            entry,
+            owner,
+            pace,
+            is_calm,
+            first_body: 0,
+            first_group: 0,
+            contacts: 0..0,
+        })
     }
 
     #[inline]
@@ -93,8 +108,10 @@ impl<'m> Member<'m> {
             || self.assembly.constraints.iter().zip(&*self.state.constraints).any(|(record, state)| {
                 (if state.has_own_motor != 0 { state.motor[0] } else { record.motor_speed }) != 0.0
             });
-        let allowed = QUIET_SPEED * header.scale * own_seconds;
-        header.quiet = if squared < allowed * allowed { header.quiet + own_seconds } else { 0.0 };
+        for (speed, time) in [(QUIET_SPEED, &mut header.quiet), (CALM_SPEED, &mut header.calm)] {
+            let allowed = speed * header.scale * own_seconds;
+            *time = if squared < allowed * allowed { *time + own_seconds } else { 0.0 };
+        }
         header.target_age += own_seconds;
         if header.quiet > QUIET_SECONDS && !is_driven && self.assembly.record.has(AssemblyRecord::SLEEPS) {
             header.is_asleep = 1;
@@ -187,10 +204,11 @@ pub fn step<'m, 'a: 'm, L: Lanes>(
 
     let blocks: &mut [Block] = take(rows, body_count.div_ceil(8))?;
     outlined!(begin_bodies::<L>(members, solids, &ledger, blocks, tables));
-    let seconds = step.seconds / step.substeps as f32;
+    let substeps = step.substeps.div_ceil(if members.first()?.is_calm { 2 } else { 1 });
+    let seconds = step.seconds / substeps as f32;
     let mut bundles = Bundles::sort(members, &mut ledger, rows)?;
     outlined!(bundles.begin::<L>(members, &ledger, tables, L::splat(seconds), L::splat(step.seconds)));
-    outlined!(run_substeps::<L>(blocks, &mut bundles, tables, seconds, step.substeps));
+    outlined!(run_substeps::<L>(blocks, &mut bundles, tables, seconds, substeps));
     bundles.end(members, &mut ledger, 1.0 / seconds);
     for index in 0..members.len() {
         ledger.keep(members[index].contacts.clone(), members, index, solids)?;

@@ -167,3 +167,26 @@ fn real_bipeds_and_quadrupeds_fall_soundly_and_walk_powered() {
         assert_sound(file, &bytes, (!clip.is_empty()).then_some(0));
     }
 }
+
+/// Friction under its large, light forearms can keep it shaking.
+#[test]
+#[cfg_attr(not(corpus), ignore = "needs SINEW_CORPUS")]
+fn a_top_heavy_giant_comes_to_rest_however_it_lands() {
+    let bytes: PackBuffer =
+        baked(&format!("sources = '{}/data/gltf/RobotExpressive.glb'\n[ragdoll]", corpus().display()));
+    trial(&bytes, |it| {
+        let ids = Vec::from_iter((1..32).map(|number| {
+            let (id, number) = (it.spawn_at(Vec3::ZERO), number as f32);
+            let lean = Quat::from_rotation_y(number)
+                * Quat::from_rotation_x(0.7)
+                * Quat::from_rotation_y(2.3 * number);
+            it.world
+                .teleport(id, Affine3A::from_rotation_translation(lean, Vec3::new(20.0 * number, 1.0, 0.0)))
+                .unwrap();
+            it.world.set_ragdoll(id, RagdollMode::Limp).unwrap();
+            id
+        }));
+        it.run(15.0);
+        assert_eq!(ids.iter().filter(|&&id| !it.world.ragdoll(id).unwrap().is_asleep).count(), 0);
+    });
+}

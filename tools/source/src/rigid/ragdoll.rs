@@ -11,6 +11,8 @@ use crate::{Character, Error, Result};
 
 /// A part's mass is held within these multiples of the mass of the part that it hangs from, or their joint would stretch.
 const MASS_RATIOS: [f64; 2] = [0.2, 1.2];
+/// A paw may have to carry the whole body, so no part has less than this share of the mass.
+const LEAST_SHARE: f64 = 0.01;
 /// A joint's friction holds up this share of the weight of all that hangs from it.
 const TONE: f64 = 0.06;
 
@@ -88,12 +90,7 @@ pub fn fitted_ragdoll(character: &Character, options: &RagdollOptions) -> Result
             ragdoll.constraints.push(constraint);
         }
     }
-    let total: f64 = ragdoll.bodies.iter().filter_map(|body| body.mass).sum();
-    ragdoll
-        .bodies
-        .iter_mut()
-        .flat_map(|body| &mut body.mass)
-        .for_each(|mass| *mass *= options.mass.unwrap_or(total) / total);
+    share_mass(&mut ragdoll, options.mass);
     add_tone(&mut ragdoll);
     Ok(ragdoll)
 }
@@ -138,6 +135,15 @@ fn choose(tree: &Tree, parts: &mut Vec<Part>, options: &RagdollOptions) -> Resul
     }
     parts.sort_by_key(|part| (!tree.skeleton.subtree(root).contains(&part.joint), part.joint));
     Ok(())
+}
+
+/// With no `whole`, the sum stays as it is.
+fn share_mass(ragdoll: &mut Assembly, whole: Option<f64>) {
+    let mut masses: Vec<&mut f64> = ragdoll.bodies.iter_mut().flat_map(|body| &mut body.mass).collect();
+    let natural: f64 = masses.iter().map(|mass| **mass).sum();
+    let floored = |mass: f64| mass.max(LEAST_SHARE * natural);
+    let factor: f64 = whole.unwrap_or(natural) / masses.iter().map(|mass| floored(**mass)).sum::<f64>();
+    masses.iter_mut().for_each(|mass| **mass = floored(**mass) * factor);
 }
 
 /// Without friction in its joints a ragdoll is like a puppet, and never quite comes to rest.
