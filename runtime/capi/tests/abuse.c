@@ -85,6 +85,30 @@ static void read_characters(const SinewWorld *world, size_t count) {
     }
 }
 
+static void use_bodies(SinewWorld *world, size_t count) {
+    static const float heights[6] = {0, 0.1f, 0, 0.2f, 0, 0};
+    size_t extra = 8 * below(2), capacity = below(4);
+    SinewObstacle obstacle;
+    CHECK(sinew_obstacle_init(&obstacle, sizeof obstacle) == SINEW_OK);
+    obstacle.kind = index_of(5), obstacle.radius = (float)number(), obstacle.heights = below(8) ? heights : NULL;
+    obstacle.columns = below(4), obstacle.rows = below(3), obstacle.spacing[0] = obstacle.spacing[1] = (float)number();
+    fill(obstacle.points, sizeof obstacle.points);
+    switch (below(11)) {
+    CASE(0, sinew_world_set_ragdoll, world, IDS, index_of(3))
+    CASE(1, sinew_world_set_ragdoll_strengths, world, IDS, index_of(14), IN(float))
+    CASE(2, sinew_world_set_ragdoll_holds, world, IDS, IN(float))
+    CASE(3, sinew_world_ragdolls, world, IDS, SIZED_OUT(SinewRagdoll))
+    CASE(4, sinew_world_push, world, ID, index_of(15), below(2) ? (float *)numbers(12) : NULL, (float *)numbers(12))
+    CASE(5, sinew_world_bodies, world, IDS, index_of(15), SIZED_OUT(SinewBodyPose))
+    CASE(6, sinew_world_set_motor, world, IDS, index_of(14), (float)number(), (float)number())
+    CASE(7, sinew_world_impacts, world, IDS, (SinewImpact *)room(capacity * sizeof(SinewImpact)), sizeof(SinewImpact), capacity,
+         ONE(size_t))
+    CASE(8, sinew_world_set_obstacles, world, &obstacle, below(2))
+    CASE(9, sinew_world_move_obstacle, world, index_of(1), &obstacle)
+    CASE(10, sinew_world_get_up, world, ID, index_of(2), (float)number())
+    }
+}
+
 static void run_frames(SinewWorld *world, const SinewWorld *other, SinewPool *pool) {
     static char saved[1 << 20];
     static size_t saved_size;
@@ -182,18 +206,21 @@ static void replace_world(SinewWorld **world, SinewPack **packs) {
         crowd->layout.format = index_of(4), crowd->layout.flip = index_of(4), crowd->space = index_of(2);
         crowd->root_motion = index_of(3), crowd->max_transitions = below(4), crowd->max_events = below(3);
         crowd->max_grounded = which == 0 ? below(4) : 0, crowd->curves = below(4);
+        crowd->max_ragdolls = below(12);
         crowd->deform = below(2) ? &deform : NULL;
         if ((crowd->detail = below(2))) crowd->max_interpolated = below(3), crowd->lods = &lod, crowd->lod_count = below(2);
     }
     def.crowds = crowds, def.crowd_count = 2, def.max_workers = 1 + below(3), def.backend = below(2);
     def.max_attachments = below(4), def.max_user_jobs = below(3), def.max_user_edges = below(3);
+    def.max_heights = below(8);
     if (!TRY(sinew_world_create, &def, world)) return;
     sinew_world_spawn(*world, 0, known, 6, NULL);
     sinew_world_spawn(*world, 1, known + 6, 6, NULL);
 }
 
 int main(int argc, char **argv) {
-    SinewPack *packs[PACKS] = {map("hero.sinew"), map("rigged.sinew"), map("layers.sinew"), map("skinned.sinew")};
+    SinewPack *packs[PACKS] = {map("hero.sinew"), map("rigged.sinew"), map("layers.sinew"), map("skinned.sinew"),
+                               map("ragdoll.sinew")};
     SinewPose *poses[2 * PACKS];
     SinewWorld *worlds[2] = {NULL, NULL};
     SinewPool *pool;
@@ -201,14 +228,15 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < 2 * PACKS; i++) poses[i] = new_pose(packs[i % PACKS]);
     if (argc > 2) seed = strtoull(argv[2], NULL, 10);
 
-    for (long calls = argc > 1 ? atol(argv[1]) : 40000; calls > 0; calls--, free_buffers()) {
-        uint32_t world = below(16) == 0, pack = below(PACKS), count = below(2) ? 1 : below(10), kind = below(300);
+    for (long calls = argc > 1 ? atol(argv[1]) : 80000; calls > 0; calls--, free_buffers()) {
+        uint32_t world = below(16) == 0, pack = below(PACKS), count = below(2) ? 1 : below(10), kind = below(380);
         if (kind == 0 || (!worlds[world] && kind < 100)) replace_world(&worlds[world], packs);
         else if (kind < 130) change_characters(worlds[world], count);
         else if (kind < 190) read_characters(worlds[world], count);
         else if (kind < 240) run_frames(worlds[world], worlds[!world], pool);
         else if (kind < 270) read_pack(packs[pack], count);
-        else call_kernels(packs[pack], poses[pack], poses[PACKS + (below(8) ? pack : 0)], count);
+        else if (kind < 300) call_kernels(packs[pack], poses[pack], poses[PACKS + (below(8) ? pack : 0)], count);
+        else use_bodies(worlds[world], count);
     }
     check_that_each_call_passed_and_failed();
 

@@ -6,6 +6,7 @@ use sinew_lanes::{Lanes, outlined};
 
 use super::bodies::Tables;
 use super::colours::Colours;
+use super::constraint_setting::{Setting, slides};
 use super::contacts::Contact;
 use super::ledger::Ledger;
 use super::state::{take, taken};
@@ -66,10 +67,8 @@ impl<'b> Bundles<'b> {
         let (mut colours, mut next) = ([Colours::new(), Colours::new()], sources.iter_mut());
         for (number, member) in (0..).zip(members) {
             for ((index, record), source) in (0..).zip(member.assembly.constraints).zip(&mut next) {
-                let (bodies, slides) = (
-                    record.bodies.map(|body| (member.first_body + body as usize) as u8),
-                    constraints::slides(record),
-                );
+                let (bodies, slides) =
+                    (record.bodies.map(|body| (member.first_body + body as usize) as u8), slides(record));
                 let is_free = |side: usize| {
                     member
                         .assembly
@@ -131,7 +130,7 @@ impl<'b> Bundles<'b> {
         seconds: L,
     ) {
         let (sources, spare) = (self.sources, Contact::zeroed());
-        let mut settings = [constraints::Setting::default(); 8];
+        let mut settings = [Setting::default(); 8];
         on_both!(
             self.sliding,
             self.turning,
@@ -201,19 +200,19 @@ impl<'b> Bundles<'b> {
 /// For the constraints in a bundle's `lanes`.
 #[inline(never)]
 fn fill_settings<'s>(
-    settings: &'s mut [constraints::Setting; 8],
+    settings: &'s mut [Setting; 8],
     lanes: [u16; 8],
     sources: &[Source],
     members: &[Member],
-) -> &'s [constraints::Setting; 8] {
+) -> &'s [Setting; 8] {
     for (setting, source) in settings.iter_mut().zip(lanes) {
         let found = sources.get(usize::from(source)).and_then(|&Source { index, member, .. }| {
             let (member, index) = (members.get(usize::from(member))?, usize::from(index));
             Some((member, member.assembly.constraints.get(index)?, member.state.constraints.get(index)?))
         });
         match found {
-            Some((member, record, state)) => *setting = constraints::Setting::new(member, record, state),
-            None => *setting = constraints::Setting::default(),
+            Some((member, record, state)) => *setting = Setting::new(member, record, state),
+            None => *setting = Setting::default(),
         }
     }
     settings

@@ -5,98 +5,21 @@
 //! The locked directions are eliminated from the axes' equations, so a limit acts with its whole lever at once.
 
 use bytemuck::{Pod, Zeroable};
-use sinew_formats::records::rigid::{AssemblyRecord, ConstraintRecord};
-use sinew_formats::{ConstraintKind, Row};
+use sinew_formats::Row;
 use sinew_lanes::{Lanes, Quat, Vec3};
 
+use super::angles::Angles;
 use super::bodies::Tables;
-use super::state::ConstraintState;
-use super::step::{Member, Substep};
-use super::wide::{
-    Matrix, Motion, Table, at_most, gather, reciprocal, rotation_by, rotation_vector, widen, with_wide_twin,
-};
+use super::constraint_setting::{Setting, WideSetting};
+use super::step::Substep;
+use super::wide::{Matrix, Motion, Table, at_most, gather, reciprocal, rotation_by, rotation_vector, widen};
 
-/// Of a muscle at full strength, in radians a second.
-const MUSCLE_RATE: f32 = 20.0;
 /// The share of a gap that is closed in a substep. A limit is approached no faster, so that it has several to brake in.
 const MENDING: f32 = 0.29;
 /// The fastest that a gap is closed, in metres or radians a second.
 const TOP_MENDING_SPEED: f32 = 6.0;
 /// The same for a broken limit.
 const TOP_LIMIT_SPEED: f32 = 20.0;
-/// The share of its impulse that a constraint lets go in each substep. With less than half of what is mended in one,
-/// a light body between heavy ones gains energy.
-const GIVE: f32 = 0.15;
-/// That of a ragdoll before and after it has landed, unless one part is so many times as heavy as the next.
-const EVEN_GIVES: [f32; 2] = [0.03, 0.08];
-const EVEN_MASSES: f32 = 6.0;
-
-with_wide_twin! {
-    /// A constraint's record at its character's scale, pace and strength.
-    Setting, WideSetting {
-        anchor[3],
-        first_frame[4],
-        second_frame[4],
-        lows[3],
-        highs[3],
-        friction,
-        stiffness,
-        damping,
-        motor_speed,
-        motor_force,
-        pace,
-        give,
-        reserved[7],
-        /// Forces at first, and impulses during the step.
-        locked[3],
-        drives[3],
-        limits[3],
-    }
-}
-
-impl Setting {
-    #[inline]
-    pub(super) fn new(member: &Member, record: &ConstraintRecord, state: &ConstraintState) -> Self {
-        let (scale, pace) = (member.state.header.scale, member.pace);
-        let (length, lever) = if slides(record) { (scale, 1.0) } else { (1.0, scale) };
-        let (inertia, force) =
-            (scale * scale * scale * lever * lever, scale * scale * scale * lever * pace * pace);
-        let muscle =
-            member.state.bodies.get(record.bodies[1] as usize).map_or(0.0, |body| body.muscle) * record.load;
-        let [motor_speed, motor_force] =
-            if state.has_own_motor != 0 { state.motor } else { [record.motor_speed, record.motor_force] };
-        let [first, second] = record
-            .bodies
-            .map(|body| member.assembly.bodies.get(body as usize).map_or(0.0, |it| it.inverse_mass));
-        let is_even = member.assembly.record.has(AssemblyRecord::RAGDOLL)
-            && first.max(second) < EVEN_MASSES * first.min(second);
-        let [locked, drives, limits] = bytemuck::cast(state.forces);
-        Self {
-            anchor: record.anchor.map(|it| it * scale),
-            first_frame: record.frames[0],
-            second_frame: record.frames[1],
-            lows: record.limits.map(|range| range[0] * length),
-            highs: record.limits.map(|range| range[1] * length),
-            friction: record.friction * force,
-            stiffness: (record.stiffness + muscle * MUSCLE_RATE * MUSCLE_RATE) * inertia * pace * pace,
-            damping: (record.damping + muscle * 2.0 * MUSCLE_RATE) * inertia * pace,
-            motor_speed: if motor_force > record.friction { motor_speed * length * pace } else { 0.0 },
-            motor_force: (motor_force - record.friction).max(record.friction) * force,
-            pace,
-            give: if is_even { EVEN_GIVES[usize::from(member.is_calm)] } else { GIVE },
-            reserved: [0.0; 7],
-            locked,
-            drives,
-            limits,
-        }
-    }
-}
-
-#[inline]
-pub(super) fn slides(record: &ConstraintRecord) -> bool {
-    ConstraintKind::of(record) == ConstraintKind::Prismatic
-}
-
 /// One of a constraint's two bodies.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -146,37 +69,6 @@ pub(super) struct Bundle {
     spring_drag: Row,
     /// The lanes whose second and third axes have no play.
     is_shut: Row,
-}
-
-/// A rotation as a twist about X and then a swing, in the terms of [`ConstraintRecord::limits`].
-struct Angles<L> {
-    tangents: [L; 3],
-    /// Radians for each unit of those.
-    gains: [L; 3],
-    /// A spin along each of these changes only its own angle.
-    directions: [Vec3<L>; 3],
-}
-
-impl<L: Lanes> Angles<L> {
-    /// The swing's tangents are the stereographic projection of the turned X axis, whose directions are at right angles.
-    #[inline(always)]
-    fn of(rotation: Quat<L>) -> Self {
-        let Quat { x, y, z, w } = rotation.scaled(L::one() ^ rotation.w.sign());
-        let squared = w.mul_add(w, x * x).max(L::splat(0.01));
-        let (length, per_squared, doubled) = (squared.sqrt(), L::one() / squared, squared + squared);
-        let (about_y, about_z) = (w.mul_sub(y, x * z) * per_squared, w.mul_add(z, x * y) * per_squared);
-        let turned = Vec3 { x: doubled - L::one(), y: about_z * doubled, z: -about_y * doubled };
-        let mixed = about_y * turned.y;
-        Self {
-            tangents: [x / (length + w), about_y, about_z],
-            gains: [(length + w) * length * (per_squared + per_squared), doubled, doubled],
-            directions: [
-                Vec3 { x: L::one(), y: about_z, z: -about_y },
-                Vec3 { x: -turned.y, y: turned.z.neg_mul_add(about_y, turned.x), z: mixed },
-                Vec3 { x: -turned.z, y: mixed, z: turned.y.mul_add(about_z, turned.x) },
-            ],
-        }
-    }
 }
 
 /// How a body's point and its spin answer an impulse there and a torque.

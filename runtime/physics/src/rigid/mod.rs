@@ -3,9 +3,11 @@
 //! An *assembly* is one character's ragdoll, or its other bodies. Assemblies that may touch form an *island*, and
 //! a job steps a *batch* of islands. In a batch, any eight constraints that share no body are solved at once.
 
+mod angles;
 mod bodies;
 mod bundles;
 mod colours;
+mod constraint_setting;
 mod constraints;
 mod contacts;
 mod detect;
