@@ -58,7 +58,7 @@ pub struct BodyRecord {
     pub joint: u32,
     /// The earlier body of its assembly that it hangs from, or `NONE`.
     pub parent: u32,
-    /// Any of [`PLACES_JOINT`](Self::PLACES_JOINT) and [`PRIVATE`](Self::PRIVATE).
+    /// Any of [`PLACES_JOINT`](Self::PLACES_JOINT), [`PRIVATE`](Self::PRIVATE) and [`DANGLES`](Self::DANGLES).
     pub flags: u32,
     /// Its centre, in the joint's frame.
     pub offset: [f32; 3],
@@ -95,6 +95,8 @@ impl BodyRecord {
     pub const PLACES_JOINT: u32 = 1;
     /// Only its own assembly meets it.
     pub const PRIVATE: u32 = 2;
+    /// Until it is simulated, its joint has the model's axes, however the joint above it turns.
+    pub const DANGLES: u32 = 4;
 
     /// Whether the animation moves it, and not the simulation.
     #[inline]

@@ -46,6 +46,7 @@ pub(crate) fn pose<L: Lanes>(
     }
     outlined!({
         let poses = &mut Poses::<L>::new(batch, &mut scratch.borrow())?;
+        let_dangle::<L>(assembly.bodies, poses);
         if plans.takes_targets.any() {
             take_targets::<L>(assembly.bodies, &mut slots, &plans, &transform, poses);
         }
@@ -62,6 +63,15 @@ pub(crate) fn pose<L: Lanes>(
         outlined!(fade::<L>(&animated, fades, plans.weight, batch));
     }
     Some(())
+}
+
+#[inline(always)]
+fn let_dangle<L: Lanes>(records: &[BodyRecord], poses: &mut Poses<L>) {
+    for record in records.iter().filter(|record| record.has(BodyRecord::DANGLES)) {
+        let to_parent = poses.model(poses.parent(record.joint)).inverse();
+        let rotation = facing(&poses.local(record.joint), [to_parent.column(0), to_parent.column(1)]);
+        poses.set_rotation(record.joint, rotation.dot(rotation).is_finite(), rotation);
+    }
 }
 
 /// Body number `index` of each slot.

@@ -5,12 +5,12 @@ mod constraints;
 mod inertia;
 mod pairs;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use sinew_formats::PackWriter;
 use sinew_formats::records::rigid::{AssemblyRecord, BodyRecord, ConstraintRecord};
 use sinew_source::fields::{floats, index_or_none};
 use sinew_source::rigid::{Assembly, Body, Constraint, ConstraintKind, Shape};
-use sinew_source::{Character, Result, Warning};
+use sinew_source::{Character, Clip, Result, Warning};
 
 use crate::channel::{Channel, Kind};
 
@@ -68,6 +68,20 @@ impl<'c> BakedRigid<'c> {
                 && it.anchor.distance(self.model[joint].translation) < 1e-4
         };
         !assembly.constraints.iter().any(holds)
+    }
+
+    /// Whether it swings freely from the skeleton, on a joint that no clip turns. If it turned with a hand that comes down
+    /// from a T-pose, it would start inside the leg.
+    fn dangles(&self, assembly: &Assembly, body: usize) -> bool {
+        let Some(joint) = assembly.bodies[body].joint else { return false };
+        let mut holders = assembly.constraints.iter().filter(|it| it.bodies[1] == body);
+        let (Some(it), None) = (holders.next(), holders.next()) else { return false };
+        let is_turned = |clip: &Clip| clip.joints.get(joint).is_some_and(|it| it.rotation.is_some());
+        (it.kind, it.range, it.swing, it.stiffness) == (ConstraintKind::Ball, None, None, 0.0)
+            && assembly.bodies[it.bodies[0]].is_animated()
+            && it.anchor.distance(self.model[joint].translation) < 1e-4
+            && self.model[joint].matrix3.abs_diff_eq(DMat3::IDENTITY, 1e-4)
+            && !self.character.clips.iter().any(is_turned)
     }
 
     pub(super) fn write(&self, writer: &mut PackWriter) -> Vec<Warning> {
@@ -130,6 +144,7 @@ impl<'c> BakedRigid<'c> {
             flags: bits([
                 (self.places_joint(assembly, index), BodyRecord::PLACES_JOINT),
                 (is_private, BodyRecord::PRIVATE),
+                (!is_ragdoll && self.dangles(assembly, index), BodyRecord::DANGLES),
             ]),
             offset: floats(to_frame * (body.position - joint.translation)),
             rotation: (to_frame * body.rotation).as_quat().into(),
