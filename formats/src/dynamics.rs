@@ -1,8 +1,9 @@
-//! Secondary motion: colliders, and the simulations of spring bones, mass-spring systems and cloth.
+//! Secondary motion: colliders, and the simulations of spring bones, mass-spring systems, cloth, flesh and soft bodies.
 
 mod check;
 mod collider;
 mod integrator;
+pub(crate) mod lattice;
 pub(crate) mod records;
 mod simulation;
 
@@ -22,6 +23,7 @@ pub(crate) struct DynamicsSections<'a> {
     simulations: &'a [SimulationRecord],
     /// Of all simulations.
     tables: SimulationTables<'a>,
+    lattices: lattice::LatticeSections<'a>,
 }
 
 impl<'a> DynamicsSections<'a> {
@@ -42,6 +44,7 @@ impl<'a> DynamicsSections<'a> {
                 link_runs: sections.read()?,
                 own_spaces: sections.read()?,
             },
+            lattices: lattice::LatticeSections::read(sections)?,
         })
     }
 }

@@ -79,6 +79,12 @@ pub mod records {
         pub use crate::dynamics::records::*;
     }
 
+    /// The records of flesh and soft bodies.
+    pub mod lattice {
+        pub use crate::dynamics::lattice::records::*;
+        pub use crate::dynamics::lattice::{Lattice, LatticeTables};
+    }
+
     /// The records of motion matching.
     pub mod matching {
         pub use crate::graph::matching::*;

@@ -1,10 +1,10 @@
-//! Spring bones and cloth as plain keys and bones, for programs that don't simulate them.
+//! Spring bones, cloth and flesh as plain keys and bones, for programs that don't simulate them.
 
 use glam::{Affine3A, DAffine3, DVec3};
 use rayon::prelude::*;
-use sinew_runtime::{ClipKind, Dynamics, Matrix3x4, Pack, Simulation};
+use sinew_runtime::{ClipKind, Dynamics, Matrix3x4, Pack, Simulation, SimulationKind};
 
-use crate::bake::evaluate::drape;
+use crate::bake::evaluate::{deform, drape};
 use crate::render::{Frame, Rehearsal};
 use crate::rigging::decompose::{Bones, DecomposeOptions, decompose};
 use crate::rigging::{Take, VertexAnimation};
@@ -17,7 +17,8 @@ const RATE: f64 = 60.0;
 const MOST_PLACES: usize = 50_000_000;
 
 /// The skeleton, meshes and clips of `character`, which `pack` was baked from, with what its drivers and spring bones do as
-/// keys. Each cloth's mesh is skinned to `cloth_bones` new bones. Additive clips stay as they are.
+/// keys. Each cloth's mesh is skinned to `cloth_bones` new bones, and flesh gets as many helper bones.
+/// Additive clips stay as they are.
 ///
 /// # Errors
 /// If the pack isn't the character's, or a cloth has too many frames.
@@ -46,7 +47,20 @@ pub fn keyed(character: &Character, pack: &Pack, cloth_bones: usize) -> Result<(
         plain.clips.par_iter_mut().filter_map(rehearse).collect::<Result<_>>()?;
 
     let mut warnings: Vec<Warning> = Vec::new();
-    for (index, cloth) in pack.simulations().enumerate().filter(|_| played.iter().any(|it| it.1.len() > 1)) {
+    let moves: bool = played.iter().any(|it| it.1.len() > 1);
+    if moves && has_flesh(character) {
+        let mut posing: Character = plain.clone();
+        posing.clips.retain(|clip| played.iter().any(|it| it.0.name == clip.name));
+        let mut shapes = VertexAnimation::of(&posing, Some(RATE))?;
+        add_flesh(&mut shapes, pack)?;
+        let options =
+            DecomposeOptions { rounds: 2, ..DecomposeOptions::new(Bones::Kept { helpers: cloth_bones }) };
+        let found = decompose(&plain, &shapes, &options, &|_, _| {}).map_err(|error| error.at("flesh"))?;
+        (plain, warnings) = (found.character, found.warnings);
+    }
+    for (index, cloth) in
+        pack.simulations().enumerate().filter(|it| moves && it.1.kind() == SimulationKind::Cloth)
+    {
         let Some(mesh) = cloth.mesh().and_then(|it| character.meshes.get(it)) else { continue };
         let carrier: Option<usize> =
             Some(cloth.record().carrier as usize).filter(|&it| it < character.skeleton.joints.len());
@@ -63,6 +77,38 @@ pub fn keyed(character: &Character, pack: &Pack, cloth_bones: usize) -> Result<(
         found.graft(&mut plain, carrier, cloth.name());
     }
     Ok((plain, warnings))
+}
+
+pub(crate) fn has_flesh(character: &Character) -> bool {
+    character.dynamics.simulations.iter().any(|it| it.kind == SimulationKind::Flesh)
+}
+
+/// Moves the skinned vertices of `shapes` as the flesh of `pack` does, in the clips that its takes are named after.
+pub(crate) fn add_flesh(shapes: &mut VertexAnimation, pack: &Pack) -> Result<()> {
+    let mut frames: Vec<Frame> = Vec::new();
+    for take in &shapes.takes {
+        let clip = pack.find_clip(&take.name).and_then(|it| pack.clip(it));
+        let own: Vec<Frame> =
+            Rehearsal { pack, clip, held: &[], dynamics: Dynamics::default() }.frames(&take.times)?;
+        let last: Option<Frame> = own.first().filter(|_| clip.is_some_and(|it| it.is_looping())).cloned();
+        frames.extend(own);
+        frames.last_mut().zip(last).into_iter().for_each(|(end, start)| *end = start);
+    }
+    shapes.frames.par_iter_mut().zip(&frames).try_for_each(|(places, frame)| {
+        let (model, mut places) =
+            (Vec::from_iter(frame.pose.iter().copied().map(Matrix3x4::from)), places.iter_mut());
+        for (index, mesh) in pack.meshes().enumerate() {
+            let all = pack.simulations().zip(frame.simulated.points.iter().map(Vec::as_slice));
+            let flesh =
+                Vec::from_iter(all.filter(|(it, _)| it.kind() == SimulationKind::Flesh && it.moves(index)));
+            let moved = drape(mesh, &model, &frame.curves, &flesh, Affine3A::IDENTITY)?;
+            for ((to, from), place) in moved.iter().zip(deform(mesh, &model, &frame.curves)?).zip(&mut places)
+            {
+                *place += (to[0] - from[0]).as_dvec3();
+            }
+        }
+        Ok(())
+    })
 }
 
 fn set_keys(character: &Character, clip: &mut Clip, times: &[f64], frames: &[Frame]) {
@@ -121,7 +167,8 @@ fn shapes(
             mesh,
             &model,
             &frame.curves,
-            Some((cloth, &frame.simulated.points[index], Affine3A::IDENTITY)),
+            &[(cloth, &frame.simulated.points[index])],
+            Affine3A::IDENTITY,
         )?;
         let back: DAffine3 =
             carrier.map_or(DAffine3::IDENTITY, |it| rest[it] * frame.pose[it].as_daffine3().inverse());

@@ -3,6 +3,7 @@
 //! Damaged numbers may make a simulation blow up, which the runtime catches. Only those that decide
 //! how long a frame takes are checked.
 
+use super::lattice::records::LATTICE_RATES;
 use super::records::*;
 use super::{DynamicsSections, Integrator, Simulation, SimulationKind};
 use crate::base::Base;
@@ -56,21 +57,21 @@ impl DynamicsSections<'_> {
             }
             let known = (record.kind as usize) < SimulationKind::ALL.len()
                 && Integrator::from_number(record.integrator).is_some()
-                && RATES.contains(&record.rate);
+                && if simulation.kind().has_cells() { LATTICE_RATES } else { RATES }.contains(&record.rate);
             require(known, "its kind, its integrator or its rate is unknown")?;
-            let sized = (1..=MAX_POINTS).contains(&simulation.point_count())
+            let sized = (1..=MAX_POINTS).contains(&(record.points.len as usize))
                 && record.obstacles.len as usize <= MAX_OBSTACLES;
             require(sized, "it has no points, or too many points or colliders")?;
             require(self.indices_fit(base, simulation), "a joint, a point or a collider is out of range")?;
-            let vertices = match simulation.mesh() {
-                Some(mesh) => meshes.get(mesh).map(|mesh| mesh.padded_vertices().len()),
-                None => Some(0),
+            let vertices = match record.mesh {
+                NONE => Some(0),
+                mesh => meshes.get(mesh as usize).map(|mesh| mesh.padded_vertices().len()),
             };
             let is_first =
                 record.mesh == NONE || self.simulations[..index].iter().all(|it| it.mesh != record.mesh);
             require(is_first && vertices == Some(record.vertices.len as usize), "it doesn't match its mesh")?;
         }
-        Ok(())
+        self.check_lattices(base, meshes)
     }
 
     fn indices_fit(&self, base: &Base, simulation: Simulation) -> bool {

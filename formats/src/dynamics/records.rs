@@ -35,7 +35,7 @@ pub struct SimulationRecord {
     pub triangles: Span,
     /// A [`ClothVertex`] per padded vertex of the mesh.
     pub vertices: Span,
-    /// The mesh that it moves, or `NONE`. No two have the same.
+    /// The mesh that a cloth moves, or `NONE`. No two have the same.
     pub mesh: u32,
     /// A [`SimulationKind`](super::SimulationKind).
     pub kind: u32,
@@ -43,7 +43,7 @@ pub struct SimulationRecord {
     pub integrator: u32,
     /// The joint that carries it through a teleport, or `NONE` for model space.
     pub carrier: u32,
-    /// Steps a second, within [`RATES`].
+    /// Steps a second: within [`RATES`], unless it has cells.
     pub rate: f32,
     /// An acceleration, along the world's axes.
     pub gravity: [f32; 3],

@@ -1,5 +1,5 @@
 //! Physics on eight lanes: integrators, colliders, a fixed-rate clock, the springs and limits that make spring
-//! bones and cloth, and rigid bodies. It knows nothing of poses or worlds.
+//! bones and cloth, rigid bodies, and finite elements. It knows nothing of poses or worlds.
 //!
 //! No lane may affect another. So wherever work is skipped because no lane needs it, doing it must
 //! leave the lanes that don't need it with the same bits.
@@ -12,8 +12,10 @@
 mod clock;
 mod implicit;
 mod integrate;
+mod matrix;
 pub mod rigid;
 mod runge_kutta;
+pub mod soft;
 mod solid;
 pub mod springs;
 

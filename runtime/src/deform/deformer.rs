@@ -89,7 +89,7 @@ impl<'a> Deformer<'a> {
             matrices,
             duals,
             morphs: morph::active(self.mesh.morph_records(), curves, active),
-            drape: None,
+            drapes: Default::default(),
             frame: frame.copied().unwrap_or(0.0),
         })
     }

@@ -1,40 +1,48 @@
-//! Vertices that follow a cloth's triangles. This comes after the skin, which the rest keep.
+//! Vertices that follow a simulation, and those of a cloth in particular. This comes after the skin, which the rest keep.
 
 use glam::Vec3 as Point;
 use sinew_formats::records::LANES;
-use sinew_formats::{ClothVertex, Row, Simulation};
+use sinew_formats::{ClothVertex, Row, Simulation, SimulationKind};
 use sinew_lanes::{Lanes, Vec3, outlined};
 
+use super::embed;
 use super::posed::PosedMesh;
 use super::skin::Skinned;
 use crate::error::{Error, Result, check_size};
 use crate::pose::Matrix3x4;
 
-/// A cloth in the space of the skinned vertices.
+/// A simulation in the space of the skinned vertices.
 #[derive(Clone, Copy)]
 pub(super) struct Drape<'a> {
-    vertices: &'a [ClothVertex],
-    triangles: &'a [[u32; 3]],
-    /// Each point's position, then its normal.
-    points: &'a [Row],
+    pub(super) vertices: &'a [ClothVertex],
+    elements: Elements<'a>,
+    /// Each point's position, then a cloth's normal.
+    pub(super) points: &'a [Row],
     /// How much that space enlarges lengths, and negative if it mirrors them.
-    scale: f32,
+    pub(super) scale: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Elements<'a> {
+    Cloth(&'a [[u32; 3]]),
+    Flesh(&'a [[u32; 4]]),
+    SoftBody(&'a [[u32; 4]]),
 }
 
 impl<'a> PosedMesh<'a> {
-    /// Has the mesh follow `cloth`, whose mesh it is. `points` are the cloth's in model space; with
-    /// none, the mesh stays as it is skinned. `transform` is whatever the model matrices include.
-    /// `scratch` needs a [`Row`] per point.
+    /// Has the mesh follow `cloth`, which may also be flesh or a soft body. `points` are that simulation's in model
+    /// space; with none, the mesh stays as it is skinned. `transform` is whatever the model matrices include.
+    /// `scratch` needs a [`Row`] per point. Call it for each simulation that moves the mesh, in the pack's order.
     /// # Errors
-    /// If the cloth doesn't move this mesh, or `points` or `scratch` is too short.
+    /// If the simulation doesn't move this mesh, `points` or `scratch` is too short, or it already follows eight.
     pub fn draped(
-        self,
+        mut self,
         cloth: Simulation<'a>,
         points: &[[f32; 3]],
         transform: Matrix3x4,
         scratch: &'a mut [Row],
     ) -> Result<Self> {
-        let (vertices, triangles) = (cloth.tables().vertices, cloth.triangles());
+        let vertices = cloth.padded_vertices_of(&self.mesh);
         if cloth.mesh().is_none() || vertices.len() != self.mesh.padded_vertices().len() {
             return Err(Error::Invalid("the mesh isn't that of the cloth"));
         }
@@ -51,9 +59,19 @@ impl<'a> PosedMesh<'a> {
             (Point::new(x.dot(point), y.dot(point), z.dot(point)) + transform.translation())
                 .write_to_slice(&mut row.0);
         }
-        add_normals(triangles, placed);
+        let elements = match cloth.kind() {
+            SimulationKind::Flesh => Elements::Flesh(cloth.tetrahedra()),
+            SimulationKind::SoftBody => Elements::SoftBody(cloth.tetrahedra()),
+            _ => {
+                add_normals(cloth.triangles(), placed);
+                Elements::Cloth(cloth.triangles())
+            }
+        };
         let scale = libm::sqrtf((x.dot(x) + y.dot(y) + z.dot(z)) / 3.0).copysign(x.dot(y.cross(z)));
-        Ok(Self { drape: Some(Drape { vertices, triangles, points: placed, scale }), ..self })
+        let free = self.drapes.iter_mut().find(|it| it.is_none());
+        *free.ok_or(Error::Invalid("a mesh follows eight simulations at most"))? =
+            Some(Drape { vertices, elements, points: placed, scale });
+        Ok(self)
     }
 }
 
@@ -77,6 +95,25 @@ impl Drape<'_> {
     /// `blocks` start with vertex number `first`.
     #[inline(always)]
     pub(super) fn apply<L: Lanes>(&self, first: usize, blocks: &mut [Skinned]) -> Option<()> {
+        match self.elements {
+            Elements::Cloth(triangles) => self.follow_triangles::<L>(triangles, first, blocks),
+            Elements::Flesh(tetrahedra) | Elements::SoftBody(tetrahedra) => embed::follow::<L>(
+                self,
+                tetrahedra,
+                matches!(self.elements, Elements::Flesh(_)),
+                first,
+                blocks,
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn follow_triangles<L: Lanes>(
+        &self,
+        triangles: &[[u32; 3]],
+        first: usize,
+        blocks: &mut [Skinned],
+    ) -> Option<()> {
         outlined!({
             for (vertices, block) in self.vertices.get(first..)?.as_chunks::<LANES>().0.iter().zip(blocks) {
                 let (position, share) = quad::<L>(vertices, 0);
@@ -88,9 +125,7 @@ impl Drape<'_> {
                 for (corner, out) in corners.iter_mut().enumerate() {
                     let mut rows = [self.points.first()?; LANES];
                     for (row, vertex) in rows.iter_mut().zip(vertices) {
-                        *row = self
-                            .points
-                            .get(self.triangles.get(vertex.triangle as usize)?[corner] as usize)?;
+                        *row = self.points.get(triangles.get(vertex.triangle as usize)?[corner] as usize)?;
                     }
                     let [x, y, z, _, nx, ny, nz, _] = L::load_transposed(rows);
                     *out = [Vec3 { x, y, z }, Vec3 { x: nx, y: ny, z: nz }];
@@ -115,7 +150,7 @@ impl Drape<'_> {
 
 /// The vertices' position, normal or tangent, and the word after it.
 #[inline(always)]
-fn quad<L: Lanes>(vertices: &[ClothVertex; LANES], index: usize) -> (Vec3<L>, L) {
+pub(super) fn quad<L: Lanes>(vertices: &[ClothVertex; LANES], index: usize) -> (Vec3<L>, L) {
     let [a, b, c, d, e, f, g, h]: &[[[f32; 4]; 3]; LANES] = bytemuck::cast_ref(vertices);
     let at = index % 3;
     let [x, y, z, w] = L::gather([&a[at], &b[at], &c[at], &d[at], &e[at], &f[at], &g[at], &h[at]]);

@@ -7,6 +7,7 @@ mod deformer;
 mod drape;
 pub(crate) mod drivers;
 mod dual;
+mod embed;
 mod morph;
 mod palette;
 mod posed;

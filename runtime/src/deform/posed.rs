@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 use sinew_formats::records::LANES;
+use sinew_formats::records::lattice::MAX_DRAPES;
 use sinew_formats::records::mesh::RUN_VERTICES;
 use sinew_formats::{Mesh, Row, Tangent, Vertex};
 use sinew_lanes::{Backend, Lanes, dispatch};
@@ -35,7 +36,8 @@ pub struct PosedMesh<'a> {
     pub(super) morphs: &'a [Active],
     /// Of the vertex cache.
     pub(super) frame: f32,
-    pub(super) drape: Option<Drape<'a>>,
+    /// The spare ones come last.
+    pub(super) drapes: [Option<Drape<'a>>; MAX_DRAPES],
 }
 
 impl PosedMesh<'_> {
@@ -124,7 +126,7 @@ impl PosedMesh<'_> {
             let in_lanes =
                 sorted_blocks.get(first / LANES..).filter(|_| core::ptr::eq(run.vertices, at_rest));
             skin::<L>(self, run, (order, in_lanes.unwrap_or_default()), blocks)?;
-            if let Some(drape) = &self.drape {
+            for drape in self.drapes.iter().map_while(Option::as_ref) {
                 drape.apply::<L>(first, blocks)?;
             }
             for stream in &mut *streams {

@@ -18,6 +18,8 @@ pub(super) struct Cast<L> {
     pub(super) origin: Vec3<L>,
     /// One over the character's scale.
     pub(super) shrink: L,
+    /// 1, or -1 if it is mirrored.
+    pub(super) handedness: L,
     pub(super) wind: Vec3<L>,
     pub(super) weight: L,
     pub(super) elapsed: L,
@@ -41,8 +43,8 @@ impl<L: Lanes> Cast<L> {
         let shrink = L::one() / mean_scale(transforms);
         let mut axes = transforms.scaled(Vec3 { x: shrink, y: shrink, z: shrink });
         // A character that is scaled to nothing, as to hide it, is simulated as if it weren't.
-        let volume = axes.column(0).dot(axes.column(1).cross(axes.column(2))).abs();
-        let is_solid = L::splat(1e-6).less(volume) & volume.is_finite();
+        let volume = axes.column(0).dot(axes.column(1).cross(axes.column(2)));
+        let is_solid = L::splat(1e-6).less(volume.abs()) & volume.is_finite();
         let shrink = is_solid.select(shrink, L::one());
         for (row, identity) in axes.0.iter_mut().zip(Affine::identity().0) {
             row[3] = L::zero();
@@ -55,6 +57,7 @@ impl<L: Lanes> Cast<L> {
             to_model: axes.inverse(),
             origin: transforms.column(3),
             shrink,
+            handedness: L::one() ^ (volume.sign() & is_solid),
             wind: Vec3 { x, y, z }.scaled(shrink),
             weight,
             elapsed,

@@ -109,7 +109,8 @@ impl<'a> DynamicsKernels<'a> {
         Ok(())
     }
 
-    /// The points of one simulation in model space after the last update, or none if that left it out.
+    /// The points of one simulation in model space after the last update, or none if that left it out. It leaves
+    /// out soft bodies, which need a [`World`](crate::World).
     /// # Errors
     /// If there is no such simulation.
     pub fn points<'s>(&self, state: &'s [Row], simulation: usize) -> Result<&'s [[f32; 3]]> {

@@ -13,4 +13,4 @@ mod state;
 pub use kernels::{DynamicsCharacter, DynamicsKernels};
 pub(crate) use simulate::{scratch_rows, simulate};
 pub use state::Dynamics;
-pub(crate) use state::{Control, States, shown, state_rows};
+pub(crate) use state::{Control, States, follows_pose, shown, soft_body_rooms, state_rows};

@@ -2,15 +2,16 @@
 
 use sinew_formats::records::LANES;
 use sinew_formats::records::dynamics::SimulationTables;
-use sinew_formats::{Integrator, Pack, Row, Simulation};
+use sinew_formats::{Pack, Row, Simulation};
 use sinew_lanes::{Affine, Lanes, Vec3, outlined};
+use sinew_physics::soft::flesh::{self, Flesh};
 use sinew_physics::springs::single::{self, SingleCloth};
 use sinew_physics::springs::{Guides, Scene, folds};
 use sinew_physics::{Bodies, arrays, integrate, vectors_needed};
 
 use super::cast::Cast;
 use super::follow::{Due, follow};
-use super::state::{self, Extent, HEADER, States, extents, guide_count};
+use super::state::{self, Extent, HEADER, States, extents, follows_pose, guide_count};
 use super::{bones, guides};
 use crate::ik::{Poses, Scratch};
 use crate::pose::batch::Batch;
@@ -31,17 +32,27 @@ pub(crate) struct Tally {
 
 /// The scratch that [`simulate`] needs. 0 for a pack without simulations.
 pub(crate) fn scratch_rows(pack: &Pack) -> usize {
-    let each = extents(pack).map(|(simulation, extent)| {
-        let points = simulation.point_count();
-        let together =
-            3 * (spare_vectors(&simulation.tables()) + vectors_needed(simulation.integrator(), points));
-        let steps = together.max(single::rows_needed(&simulation.tables()));
-        LANES * (extent.end - extent.start)
-            + 3 * guide_count(&simulation)
-            + simulation.colliders().len()
-            + steps
-    });
+    let each =
+        extents(pack).filter(|(simulation, _)| follows_pose(simulation)).map(|(simulation, extent)| {
+            let together = 3 * (spare_vectors(&simulation.tables()) + work_vectors(&simulation));
+            let steps = together.max(single::rows_needed(&simulation.tables()));
+            LANES * (extent.end - extent.start)
+                + 3 * guide_count(&simulation)
+                + simulation.colliders().len()
+                + steps
+        });
     each.max().map_or(0, |rows| rows + crate::ik::pose_rows(pack.skeleton()))
+}
+
+/// For its steps.
+#[inline(always)]
+fn work_vectors(simulation: &Simulation) -> usize {
+    let points = simulation.record().points.len as usize;
+    if simulation.kind().has_cells() {
+        flesh::vectors_needed(points)
+    } else {
+        vectors_needed(simulation.integrator(), points)
+    }
 }
 
 /// For a copy of the points, and at other times for the search for folds.
@@ -63,7 +74,7 @@ pub(crate) fn simulate<L: Lanes>(
         let (cast, mut scratch) = (Cast::begin(&mut states, transforms)?, Scratch(scratch));
         let poses = &mut Poses::new(batch, &mut scratch)?;
         let mut run = Run { pack, cast: &cast, states, tally: Tally::default() };
-        for (simulation, extent) in extents(pack) {
+        for (simulation, extent) in extents(pack).filter(|(simulation, _)| follows_pose(simulation)) {
             run.frame(simulation, extent, poses, scratch.borrow())?;
         }
         Some(run.tally)
@@ -110,7 +121,8 @@ impl<L: Lanes> Run<'_, '_, L> {
         let guides = Guides { places, moves, moment: L::zero(), pace: due.each * L::splat(record.rate) };
         let mut scene = Scene { record, tables, colliders, radii, guides, push };
         shown.last_chunk_mut::<LANES>()?.fill(L::zero());
-        let shown = vectors(shown).get_mut(..count)?;
+        let (shown, of_skin) =
+            vectors(shown).get_mut(..simulation.point_count())?.split_at_mut_checked(count)?;
         for step in 0..due.most {
             self.tally.steps += u64::from(L::splat(step as f32).less(due.count).bits().count_ones());
         }
@@ -123,18 +135,12 @@ impl<L: Lanes> Run<'_, '_, L> {
         );
         let is_one_by_one = cast.present.bits().count_ones() <= FEW
             && !crushed.any()
+            && !simulation.kind().has_cells()
             && single::suits(&tables, simulation.integrator());
         if is_one_by_one {
             self.step_one_by_one(&scene, &due, &mut bodies, shown, scratch.0)?;
         } else {
-            self.step_together(
-                &mut scene,
-                simulation.integrator(),
-                &due,
-                crushed,
-                &mut bodies,
-                scratch.borrow(),
-            )?;
+            self.step_together(&mut scene, &simulation, &due, crushed, &mut bodies, scratch.borrow())?;
         }
 
         let mut size = L::zero();
@@ -152,6 +158,9 @@ impl<L: Lanes> Run<'_, '_, L> {
         for (shown, guide) in shown.iter_mut().zip(&*places) {
             *shown = cast.to_model.vector(guide.lerp(*shown, cast.weight));
         }
+        for (of_skin, guide) in of_skin.iter_mut().zip(&*places) {
+            *of_skin = cast.to_model.vector(*guide);
+        }
         bones::turn(tables.bones, shown, cast.present, poses)?;
         state::store(floats, &mut self.states, extent.start);
         Some(())
@@ -161,7 +170,7 @@ impl<L: Lanes> Run<'_, '_, L> {
     fn step_together(
         &self,
         scene: &mut Scene<L>,
-        integrator: Integrator,
+        simulation: &Simulation,
         due: &Due<L>,
         crushed: L,
         bodies: &mut Bodies<L>,
@@ -169,7 +178,16 @@ impl<L: Lanes> Run<'_, '_, L> {
     ) -> Option<()> {
         let (count, rate) = (bodies.positions.len(), scene.record.rate);
         let room: &mut [Vec3<L>] = scratch.take(spare_vectors(&scene.tables))?;
-        let work = scratch.take(vectors_needed(integrator, count))?;
+        let (mut work, mut flesh) = (scratch.take(work_vectors(simulation))?, None);
+        if let Some(lattice) = simulation.lattice().filter(|_| due.most > 0) {
+            flesh = Some(Flesh::new(
+                lattice,
+                scene,
+                self.cast.handedness,
+                self.cast.present,
+                core::mem::take(&mut work),
+            )?);
+        }
         for step in 0..due.most {
             let waiting = self.cast.present & L::splat(step as f32).less(due.count).not();
             if step > 0 && crushed.any() {
@@ -183,7 +201,10 @@ impl<L: Lanes> Run<'_, '_, L> {
             }
             scene.guides.moment = due.moment(step);
             aim_pins(scene, bodies)?;
-            integrate(integrator, scene, bodies, 1.0 / rate, work)?;
+            match &mut flesh {
+                Some(flesh) => outlined!(flesh.step(scene, bodies))?,
+                None => integrate(simulation.integrator(), scene, bodies, 1.0 / rate, work)?,
+            }
             scene.limit(bodies, rate, 1)?;
             replace(waiting, bodies.positions, spare.positions);
             replace(waiting, bodies.velocities, spare.velocities);

@@ -2,12 +2,13 @@
 //!
 //! First comes its [`Control`]. Then each simulation has a header, its last guides and the ends
 //! of its colliders, its positions and its velocities; and, from a new row, the points as they were shown.
+//! A soft body is simulated elsewhere. It has only a row that starts with 1 if it was shown, and its shown points.
 
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::records::LANES;
-use sinew_formats::{Pack, Row, Simulation};
+use sinew_formats::{Pack, Row, Simulation, SimulationKind};
 use sinew_lanes::{Lanes, outlined};
 
 use crate::error::{Result, check_finite, check_fraction};
@@ -100,18 +101,26 @@ pub(super) struct Extent {
     pub(super) end: usize,
 }
 
+/// Whether it is stepped as its character is posed.
+#[inline]
+pub(crate) fn follows_pose(simulation: &Simulation) -> bool {
+    simulation.kind() != SimulationKind::SoftBody
+}
+
 /// One per point, and two per collider.
 #[inline]
 pub(super) fn guide_count(simulation: &Simulation) -> usize {
-    simulation.point_count() + 2 * simulation.record().obstacles.len as usize
+    simulation.record().points.len as usize + 2 * simulation.record().obstacles.len as usize
 }
 
 #[inline]
 pub(super) fn extents<'p>(pack: &'p Pack) -> impl Iterator<Item = (Simulation<'p>, Extent)> {
     pack.simulations().scan(1, |next: &mut usize, simulation| {
-        let (start, points) = (*next, simulation.point_count());
-        let shown = start + (HEADER + 3 * (guide_count(&simulation) + 2 * points)).div_ceil(LANES);
-        *next = shown + (3 * points).div_ceil(LANES);
+        let (start, points) = (*next, simulation.record().points.len as usize);
+        let kept =
+            if follows_pose(&simulation) { HEADER + 3 * (guide_count(&simulation) + 2 * points) } else { 1 };
+        let shown = start + kept.div_ceil(LANES);
+        *next = shown + (3 * simulation.point_count()).div_ceil(LANES);
         Some((simulation, Extent { start, shown, end: *next }))
     })
 }
@@ -126,10 +135,27 @@ pub(crate) fn shown<'p, 's>(
     pack: &'p Pack,
     state: &'s [Row],
 ) -> impl Iterator<Item = (Simulation<'p>, &'s [[f32; 3]])> {
-    let state = if Control::of(state).is_some_and(|control| control.running != 0) { state } else { &[] };
+    let is_running = Control::of(state).is_some_and(|control| control.running != 0);
     extents(pack).map(move |(simulation, extent)| {
+        let is_flagged = || state.get(extent.start).is_some_and(|row| row.0[0] != 0.0);
+        let is_shown = if follows_pose(&simulation) { is_running } else { is_flagged() };
+        let state = if is_shown { state } else { &[] };
         let floats: &[f32] = bytemuck::cast_slice(state.get(extent.shown..).unwrap_or_default());
         (simulation, floats.as_chunks().0.get(..simulation.point_count()).unwrap_or_default())
+    })
+}
+
+/// For each soft body: 1 if it is shown, and the room for its points.
+pub(crate) fn soft_body_rooms<'s>(
+    pack: &Pack,
+    mut state: &'s mut [Row],
+) -> impl Iterator<Item = (&'s mut f32, &'s mut [[f32; 3]])> {
+    let mut passed = 0;
+    extents(pack).filter(|(simulation, _)| !follows_pose(simulation)).map_while(move |(_, extent)| {
+        state.split_off_mut(..extent.start - core::mem::replace(&mut passed, extent.end))?;
+        let (Row([is_shown, ..]), points) =
+            state.split_off_mut(..extent.end - extent.start)?.split_first_mut()?;
+        Some((is_shown, bytemuck::cast_slice_mut::<Row, f32>(points).as_chunks_mut().0))
     })
 }
 

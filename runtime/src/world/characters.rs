@@ -3,6 +3,7 @@
 use sinew_formats::Pack;
 
 use super::core::{Cursor, Place};
+use super::feature::Jump;
 use super::{CharacterId, World};
 use crate::error::{Error, Result, check_index};
 use crate::pose::Matrix3x4;
@@ -98,19 +99,16 @@ impl<'a> World<'a> {
         Ok(())
     }
 
-    /// As [`set_transform`](Self::set_transform), but the secondary motion and the rigid bodies of the character, and of all
+    /// As [`set_transform`](Self::set_transform), but the secondary motion and the rigid and soft bodies of the character, and of all
     /// that is attached to it, go along and don't feel the move. A long jump or a sharp turn is
     /// taken as a teleport anyway.
     /// # Errors
     /// If `id` is stale, or the transform isn't finite.
     pub fn teleport(&mut self, id: CharacterId, transform: impl Into<Matrix3x4>) -> Result {
-        let old = self.core.transforms.row(self.core.place(id)?)[0];
+        let from = self.core.transforms.row(self.core.place(id)?)[0];
         self.set_transform(id, transform)?;
-        let new = self.core.transforms.row(id.place())[0];
-        self.core.with_carried(id.place(), &mut |place| {
-            self.features.teleport(place);
-            self.features.rigid.carry(place, &old, &new);
-        });
+        let jump = Jump { from, to: self.core.transforms.row(id.place())[0] };
+        self.core.with_carried(id.place(), &mut |place| self.features.teleport(place, &jump));
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use sinew_jobs::Arena;
 
 use super::core::{BlockKind, Cells, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use super::def::{CrowdDef, WorldDef};
-use super::feature::{Feature, Run};
+use super::feature::{Feature, Jump, Run};
 use super::{CharacterId, World};
 use crate::error::{Error, Result};
 
@@ -56,7 +56,7 @@ impl<'a> Feature<'a> for Controls<'a> {
         self.controls.row_mut(place).fill(NEW);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         self.controls.save(part, out);

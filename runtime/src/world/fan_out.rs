@@ -13,7 +13,7 @@ macro_rules! features {
             use sinew_lanes::Lanes;
 
             use super::core::{Attachments, Cells, Chunk, Crowd, Members, Place, Saved, Slot, Stage, Watch};
-            use super::feature::{Feature, Pass, PoseOutput, PoseStage, Run};
+            use super::feature::{Feature, Jump, Pass, PoseOutput, PoseStage, Run};
             use super::frame::Frame;
             use super::*;
             use crate::pose::Matrix3x4;
@@ -136,8 +136,8 @@ macro_rules! features {
                 $(Feature::reset(&mut self.$name, place);)*
             }
 
-            pub(crate) fn teleport(&mut self, place: Place) {
-                $(self.$name.teleport(place);)*
+            pub(crate) fn teleport(&mut self, place: Place, jump: &Jump) {
+                $(self.$name.teleport(place, jump);)*
             }
 
             pub(crate) fn saved(&self) -> [&dyn Saved; COUNT] {

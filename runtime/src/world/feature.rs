@@ -12,6 +12,7 @@ use super::core::{
 use super::def::{CrowdDef, Lod, WorldDef};
 use super::{ChunkJob, World};
 use crate::error::Result;
+use crate::pose::Matrix3x4;
 use crate::pose::batch::Batch;
 
 /// Something that characters can have, with the state that it keeps for them in the world's block.
@@ -43,7 +44,7 @@ pub(crate) trait Feature<'a>: Sized {
     fn reset(&mut self, place: Place);
 
     /// The character has jumped to another place, which its motion mustn't feel.
-    fn teleport(&mut self, place: Place);
+    fn teleport(&mut self, place: Place, jump: &Jump);
 
     /// Writes all that decides its future results.
     fn save(&self, part: Part, out: &mut Writer);
@@ -88,6 +89,12 @@ pub(crate) trait PoseOutput {
 
     /// Reads a batch. Mark it `#[inline(always)]`, or it won't get the back end's instructions.
     fn read<L: Lanes>(job: &mut ChunkJob, pass: &mut Pass);
+}
+
+/// The transform of a character, or of what carries it, before and after a teleport.
+pub(crate) struct Jump {
+    pub(crate) from: Matrix3x4,
+    pub(crate) to: Matrix3x4,
 }
 
 /// What one run of the job graph is asked to do.

@@ -71,7 +71,7 @@ impl World<'_> {
         if let Some(seconds) = seconds {
             self.features.animation.farewells.begin_advance();
             self.step_flock(seconds, executor)?;
-            self.step_rigid_bodies(seconds, executor)?;
+            self.step_bodies(seconds, executor)?;
             if self.features.animation.is_short_of_places() {
                 self.run_graph(Step::Rehearsal(seconds), Posing::None, None, executor)?;
                 self.grant_transition_places();

@@ -26,6 +26,7 @@ mod stages {
     pub(super) mod host;
     pub(super) mod ik;
     pub(super) mod rigid;
+    pub(super) mod soft;
 }
 
 mod outputs {
@@ -57,6 +58,7 @@ pub use self::stages::host::{HostStage, JointOverride, JointSpace, PoseBatch, Po
 pub use self::stages::rigid::{
     BodyPose, Impact, Obstacle, ObstacleShape, RagdollMode, RagdollStatus, Struck,
 };
+pub use self::stages::soft::SoftBodyStatus;
 use self::worker::Worker;
 use crate::error::Result;
 
@@ -78,6 +80,7 @@ features! {
         rigid: stages::rigid::RigidStage,
         after_ik: stages::host::AfterIk,
         drivers: stages::drivers::DriverStage,
+        soft: stages::soft::SoftStage,
         dynamics: stages::dynamics::DynamicsStage,
         after_dynamics: stages::host::AfterDynamics,
     }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod binding;
+mod lattice;
 mod order;
 mod simulation;
 mod tethers;
@@ -9,7 +10,7 @@ mod tethers;
 use glam::{DAffine3, DMat3};
 use sinew_formats::PackWriter;
 use sinew_formats::records::dynamics::ColliderRecord;
-use sinew_source::dynamics::{Collider, ColliderShape};
+use sinew_source::dynamics::{Collider, ColliderShape, Simulation, SimulationKind};
 use sinew_source::fields::{floats, index_or_none};
 use sinew_source::{Character, Result, Warning};
 
@@ -30,8 +31,22 @@ impl<'a> BakedDynamics<'a> {
 
     /// The channels that the runtime writes.
     pub fn channels(&self) -> Vec<Channel> {
-        let bones = self.character.dynamics.simulations.iter().flat_map(|simulation| &simulation.bones);
-        bones.map(|bone| Channel { kind: Kind::Rotation, index: bone.joint }).collect()
+        let simulations = &self.character.dynamics.simulations;
+        let bones = simulations
+            .iter()
+            .flat_map(|simulation| &simulation.bones)
+            .map(|bone| (Kind::Rotation, bone.joint));
+        let bodies = simulations.iter().filter_map(|it| self.joint_of(it));
+        let of_bodies = bodies.flat_map(|joint| [(Kind::Rotation, joint), (Kind::Translation, joint)]);
+        bones.chain(of_bodies).map(|(kind, index)| Channel { kind, index }).collect()
+    }
+
+    /// The joint that follows a soft body.
+    fn joint_of(&self, simulation: &Simulation) -> Option<usize> {
+        self.character
+            .skeleton
+            .find_joint(&simulation.name)
+            .filter(|_| simulation.kind == SimulationKind::SoftBody)
     }
 
     pub fn write(&self, writer: &mut PackWriter) -> Result<Vec<Warning>> {
@@ -40,9 +55,11 @@ impl<'a> BakedDynamics<'a> {
             writer.push(&[record]);
         }
         let mut warnings: Vec<Warning> = Vec::new();
-        for simulation in &self.character.dynamics.simulations {
+        for (index, simulation) in (0..).zip(&self.character.dynamics.simulations) {
             let place = format!("{} {:?}", simulation.kind.name(), simulation.name);
-            warnings.extend(self.write_simulation(simulation, writer)?.into_iter().map(|it| it.at(&place)));
+            let own: Vec<Warning> =
+                self.write_simulation(index, simulation, writer).map_err(|it| it.at(&place))?;
+            warnings.extend(own.into_iter().map(|it| it.at(&place)));
         }
         Ok(warnings)
     }

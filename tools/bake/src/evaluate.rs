@@ -2,8 +2,8 @@
 
 use glam::{Affine3A, Vec3};
 use sinew_runtime::{
-    Clip, ClipKind, Deformer, Kernels, LocalPose, Matrix3x4, Mesh, Pack, Playback, Row, Simulation, Skeleton,
-    VertexLayout, VertexStream,
+    Clip, ClipKind, Deformer, Kernels, LocalPose, Matrix3x4, Mesh, Pack, Playback, PosedMesh, Row,
+    Simulation, Skeleton, VertexLayout, VertexStream,
 };
 use sinew_source::Result;
 
@@ -41,26 +41,38 @@ pub fn driven_pose(
 
 /// Every vertex of `mesh` in one pose.
 pub fn deform(mesh: Mesh, model: &[Matrix3x4], curves: &[f32]) -> Result<Vec<Point>> {
-    drape(mesh, model, curves, None)
+    drape(mesh, model, curves, &[], Affine3A::IDENTITY)
 }
 
-/// The same, given the simulation that moves the mesh, its points and their character's transform.
+/// The same, given the simulations that move the mesh, each with its points, and their character's transform.
 pub fn drape(
     mesh: Mesh,
     model: &[Matrix3x4],
     curves: &[f32],
-    cloth: Option<(Simulation, &[[f32; 3]], Affine3A)>,
+    simulated: &[(Simulation, &[[f32; 3]])],
+    transform: Affine3A,
 ) -> Result<Vec<Point>> {
     let deformer = Deformer::new(mesh);
     let mut scratch = vec![Row::default(); deformer.scratch_rows()];
     let mut vertices = vec![[[0.0f32; 3]; 2]; mesh.vertex_count()];
     let stream =
         VertexStream { bytes: bytemuck::cast_slice_mut(&mut vertices), layout: VertexLayout::default() };
-    let (mut posed, mut spare) = (deformer.pose(model, curves, &mut scratch)?, Vec::new());
-    if let Some((cloth, points, transform)) = cloth {
-        spare.resize(cloth.point_count(), Row::default());
-        posed = posed.draped(cloth, points, transform.into(), &mut spare)?;
-    }
+    let mut spare: Vec<Vec<Row>> = Vec::new();
+    let posed = draped(deformer.pose(model, curves, &mut scratch)?, simulated, transform, &mut spare)?;
     posed.write(&mut [stream])?;
     Ok(vertices.into_iter().map(|vertex| vertex.map(Vec3::from_array)).collect())
+}
+
+/// Has `posed` follow these simulations, each with its points. They are kept in `scratch`.
+pub fn draped<'a>(
+    posed: PosedMesh<'a>,
+    simulated: &[(Simulation<'a>, &[[f32; 3]])],
+    transform: Affine3A,
+    scratch: &'a mut Vec<Vec<Row>>,
+) -> Result<PosedMesh<'a>> {
+    *scratch =
+        simulated.iter().map(|(simulation, _)| vec![Row::default(); simulation.point_count()]).collect();
+    let mut each = simulated.iter().zip(scratch);
+    Ok(each
+        .try_fold(posed, |posed, (&(it, points), rows)| posed.draped(it, points, transform.into(), rows))?)
 }

@@ -50,8 +50,6 @@ pub struct ImportOptions {
     pub meshes: bool,
     /// The frames a second of an OBJ sequence.
     pub obj_rate: f64,
-    /// Accepts a file that holds nothing but meshes.
-    pub bare_meshes: bool,
 }
 
 impl Default for ImportOptions {
@@ -68,7 +66,6 @@ impl Default for ImportOptions {
             allow_outside_files: false,
             meshes: true,
             obj_rate: 30.0,
-            bare_meshes: false,
         }
     }
 }

@@ -35,17 +35,19 @@ pub(super) struct Overlay<'p> {
 impl<'p> Overlay<'p> {
     pub(super) fn show_links(&mut self, pack: &'p Pack, is_drawn: impl Fn(usize) -> bool) {
         let is_unseen = |(_, it): &(usize, Simulation)| {
-            it.kind() != SimulationKind::Springs && !it.mesh().is_some_and(&is_drawn)
+            it.kind() != SimulationKind::Springs && !it.meshes().any(&is_drawn)
         };
         self.links = pack.simulations().enumerate().filter(is_unseen).collect();
     }
 
     pub(super) fn show_colliders(&mut self, pack: &'p Pack) {
         self.colliders = pack.colliders().filter(|it| it.shape != ColliderShape::Plane).collect();
+        self.links.retain(|(_, it)| !it.kind().has_cells());
+        self.links.extend(pack.simulations().enumerate().filter(|(_, it)| it.kind().has_cells()));
         self.ragdoll = pack.bodies().filter(|body| body.is_ragdoll).collect();
     }
 
-    /// A cloth shows the edges of its triangles.
+    /// A cloth shows the edges of its triangles, and tetrahedra those of their outside.
     pub(super) fn lines(&self, simulated: &Simulated) -> Vec<[Vec3; 2]> {
         let mut lines: Vec<[Vec3; 2]> = Vec::new();
         for (index, simulation) in &self.links {

@@ -182,7 +182,7 @@ impl<'m> Figure<'m> {
         self
     }
 
-    /// Draws the colliders and the ragdoll of `pack` over it.
+    /// Draws the colliders, the tetrahedra and the ragdoll of `pack` over it.
     #[must_use]
     pub fn with_colliders(mut self, pack: &'m Pack) -> Self {
         self.overlay.show_colliders(pack);

@@ -1,20 +1,15 @@
 //! Spheres, capsules and boxes as triangles: a pack's rigid bodies, and a scene's obstacles.
 
-use std::f32::consts::{PI, TAU};
-
-use glam::{Affine3A, Quat, Vec3, vec3};
+use glam::{Affine3A, DVec3, Quat, Vec3, vec3};
 use sinew_bake::evaluate::Point;
 use sinew_runtime::{BodyShape, Pack, RigidBody};
+use sinew_source::Mesh;
 use sinew_source::rigid::Constraint;
 
 use super::camera::Camera;
 use super::canvas::Canvas;
 use super::raster::Raster;
 use super::theme::{self, Color};
-
-/// Round a capsule, and from end to end of each of its caps.
-const SIDES: u32 = 20;
-const RINGS: u32 = 6;
 
 /// Triangles of one colour, in the world.
 #[derive(Clone, Debug, Default)]
@@ -33,26 +28,11 @@ impl Solid {
 
     /// `shape` about the origin of `place`.
     pub fn new(shape: BodyShape, place: Affine3A, color: Vec3) -> Self {
-        let mut solid = Self { color, ..Self::default() };
-        match shape {
-            BodyShape::Sphere { radius } => solid.add_capsule(0.0, radius),
-            BodyShape::Capsule { half_length, radius } => solid.add_capsule(half_length, radius),
-            BodyShape::Box { half_size } => {
-                for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-                    let (u, v) = (vec3(normal.y, normal.z, normal.x), vec3(normal.z, normal.x, normal.y));
-                    let corners =
-                        [-u - v, u - v, u + v, v - u].map(|corner| (normal + corner) * Vec3::from(half_size));
-                    solid.add_triangle([corners[0], corners[1], corners[2]]);
-                    solid.add_triangle([corners[0], corners[2], corners[3]]);
-                }
-            }
-            _ => {}
-        }
-        solid
-            .points
-            .iter_mut()
-            .for_each(|it| *it = [place.transform_point3(it[0]), place.transform_vector3(it[1])]);
-        solid
+        let Mesh { positions, normals, triangles, .. } = Mesh::of_shape("", shape.into());
+        let point = |(position, normal): (&DVec3, DVec3)| {
+            [place.transform_point3(position.as_vec3()), place.transform_vector3(normal.as_vec3())]
+        };
+        Self { points: positions.iter().zip(normals).map(point).collect(), triangles, color }
     }
 
     /// A flat one.
@@ -71,28 +51,6 @@ impl Solid {
     ) {
         let outline = Vec::from_iter(self.points.iter().map(|point| camera.project(place(point[0]))));
         Raster::new(canvas, &outline, &self.triangles, |_, _| true).paint(canvas, |_, _| color);
-    }
-
-    fn add_capsule(&mut self, half_length: f32, radius: f32) {
-        for ring in 0..2 * (RINGS + 1) {
-            let is_far: bool = ring > RINGS;
-            let (across, along) = (0.5 * PI * (ring - u32::from(is_far)) as f32 / RINGS as f32).sin_cos();
-            for side in 0..SIDES {
-                let (sine, cosine) = (TAU * side as f32 / SIDES as f32).sin_cos();
-                let normal: Vec3 = vec3(along, across * cosine, across * sine);
-                self.points.push([
-                    normal * radius + Vec3::X * if is_far { -half_length } else { half_length },
-                    normal,
-                ]);
-                let [own, next] = [side, (side + 1) % SIDES].map(|it| ring * SIDES + it);
-                self.triangles.extend(
-                    (ring > 0)
-                        .then(|| [[own, next, own - SIDES], [next, next - SIDES, own - SIDES]])
-                        .into_iter()
-                        .flatten(),
-                );
-            }
-        }
     }
 }
 

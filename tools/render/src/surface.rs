@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec4, vec3};
 use sinew_bake::evaluate::{Point, drape};
-use sinew_runtime::{Matrix3x4, Mesh, Pack, Simulation};
+use sinew_runtime::{Matrix3x4, Mesh, Pack, Simulation, SimulationKind};
 use sinew_source::{Error, Result};
 
 use super::camera::{Camera, Projected};
@@ -17,8 +17,8 @@ use super::theme::{self, Color};
 #[derive(Clone, Default)]
 pub(super) struct Surface<'a> {
     meshes: Vec<Mesh<'a>>,
-    /// For each mesh, the simulation that moves it, with its index.
-    cloths: Vec<Option<(usize, Simulation<'a>)>>,
+    /// For each mesh, the simulations that move it, with their indices.
+    cloths: Vec<Vec<(usize, Simulation<'a>)>>,
     triangles: Vec<[u32; 3]>,
     /// For each triangle, the place of its part.
     owners: Vec<usize>,
@@ -58,7 +58,7 @@ impl<'a> Surface<'a> {
             first += mesh.vertex_count() as u32;
         }
         Ok(Self {
-            cloths: vec![None; meshes.len()],
+            cloths: vec![Vec::new(); meshes.len()],
             meshes,
             tints: vec![Vec3::ONE; first as usize],
             ..surface
@@ -102,9 +102,10 @@ impl<'a> Surface<'a> {
     }
 
     pub(super) fn drape(&mut self, pack: &'a Pack) {
+        self.cloths.iter_mut().for_each(Vec::clear);
         for (index, cloth) in pack.simulations().enumerate() {
-            if let Some(place) = cloth.mesh().and_then(|mesh| self.place_of(pack, mesh)) {
-                self.cloths[place] = Some((index, cloth));
+            for place in Vec::from_iter(cloth.meshes().filter_map(|mesh| self.place_of(pack, mesh))) {
+                self.cloths[place].push((index, cloth));
             }
         }
     }
@@ -124,9 +125,11 @@ impl<'a> Surface<'a> {
         let count = self.meshes.first().map_or(0, |mesh| mesh.skeleton().curves().len());
         let curves = &Vec::from_iter((0..count).map(|curve| curves.get(curve).copied().unwrap_or(0.0)));
         let each = self.meshes.iter().zip(&self.cloths);
-        let each = each.map(|(&mesh, cloth)| {
-            let cloth = cloth.zip(simulated).map(|((index, cloth), it)| (cloth, it.of(index), it.transform));
-            drape(mesh, &model, curves, cloth)
+        let each = each.map(|(&mesh, cloths)| {
+            let cloths = Vec::from_iter(
+                cloths.iter().filter_map(|&(index, cloth)| Some((cloth, simulated?.of(index)))),
+            );
+            drape(mesh, &model, curves, &cloths, simulated.map_or(Affine3A::IDENTITY, |it| it.transform))
         });
         each.collect::<Result<Vec<_>>>().unwrap_or_default().concat()
     }
@@ -187,7 +190,9 @@ impl<'a> Surface<'a> {
         let part: &Part = &self.parts[self.owners[triangle]];
         let normal: Vec3 = camera.direction(blend(&|it| points[it][1])).normalize_or(Vec3::Z);
         // Cloth is one layer, seen from both sides.
-        let is_back: bool = normal.z < 0.0 && (part.is_two_sided || self.cloths[part.mesh].is_some());
+        let is_back: bool = normal.z < 0.0
+            && (part.is_two_sided
+                || self.cloths[part.mesh].iter().any(|it| it.1.kind() == SimulationKind::Cloth));
         let texel =
             part.paint.as_ref().map_or(Vec3::ONE, |paint| self.texel(paint, triangle, weights).truncate());
         let color: Color =

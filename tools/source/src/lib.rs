@@ -24,6 +24,7 @@ pub mod matching;
 mod mesh;
 mod mesh_check;
 mod mesh_normals;
+mod mesh_shapes;
 mod mirror;
 mod motion;
 #[doc(hidden)]
@@ -33,12 +34,15 @@ mod particles;
 pub mod random;
 pub mod rigid;
 mod skeleton;
+pub mod soft;
 #[doc(hidden)]
 pub mod surface;
 #[doc(hidden)]
 pub mod text;
 mod track;
 mod transform;
+#[doc(hidden)]
+pub mod volume;
 
 pub use clip::{Clip, ClipKind, JointTracks, Pose};
 pub use drivers::{Driver, DriverInput, Effect, ExamplePose, Measure, Network};

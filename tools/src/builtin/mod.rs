@@ -1,4 +1,4 @@
-//! A generated humanoid, for trying Sinew and for testing it without any files.
+//! A generated humanoid and a truck, for trying Sinew and for testing it without any files.
 //!
 //! Only arithmetic, square roots and `libm` are used, so it is the same to the bit on every platform.
 
@@ -11,11 +11,13 @@ mod pedestrian;
 mod skeleton;
 mod skin;
 mod standing;
+mod truck;
 
 use std::sync::Arc;
 
 pub use bodies::{BODIES, body};
 use body::Body;
+pub use truck::truck;
 
 use crate::source::{Character, Clip, JointTracks, Key, Mask, Skeleton, Track, Transform};
 

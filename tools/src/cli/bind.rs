@@ -82,10 +82,8 @@ impl Args {
         // --scale is for the meshes, whose unit is the one that is often unknown.
         let of_skeleton = rig::RigOptions { scale: None, ..self.input.options() };
         let mut rig: Rig = rig::from_inputs(&self.skeleton, &of_skeleton)?;
-        let options = ImportOptions {
-            bare_meshes: true,
-            ..self.input.options_for(&self.out.output).over(ImportOptions::default())
-        };
+        let options =
+            ImportOptions { ..self.input.options_for(&self.out.output).over(ImportOptions::default()) };
         rig.character.meshes.clear();
         for cloth in rig.character.dynamics.simulations.extract_if(.., |it| it.mesh.is_some()) {
             let cause = format!("the cloth {:?} is left out, with the mesh that it moves", cloth.name);

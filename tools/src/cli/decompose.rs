@@ -23,11 +23,12 @@ use crate::{Error, Result};
 #[command(
     group = clap::ArgGroup::new("mode").required(true).multiple(true),
     after_help = "\
-The animation is that of INPUT's own vertices, unless --shapes gives another. INPUT may also be a pack.
+The animation is that of INPUT's own vertices, with any [flesh] simulated, unless --shapes gives another. INPUT may also be a pack.
 
 Examples:
   sinew decompose cape/ --bones 16 -o cape.sinew
   sinew decompose flag.obj flag.pc2 --bones 8 -o flag.glb
+  sinew decompose belly.toml --helpers 4 -o belly.sinew
   sinew decompose hero.glb --shapes muscles/run/ --keep-skeleton -o hero.sinew
   sinew decompose hero.glb --shapes muscles/run/ muscles/jump/ --helpers 6 -o muscles.glb"
 )]

@@ -1,5 +1,6 @@
 //! `sinew simulate`.
 
+mod measure;
 mod report;
 
 use std::path::PathBuf;
@@ -16,7 +17,7 @@ use crate::rig::{self, RigOptions};
 use crate::scene::{self, LONGEST, Moment, Scene};
 use crate::{Error, Result};
 
-/// Run the rigid bodies or the ragdolls of a scene
+/// Run the rigid bodies, the soft bodies or the ragdolls of a scene
 #[derive(clap::Args)]
 #[command(after_help = "\
 A scene is a rig file, which needs no sources if it has bodies:
@@ -76,10 +77,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     let (rig, table) = rig::load_scene(&args.scene, &options)?;
     let subject = Subject::bake(rig, &args.scene)?;
     let pack: &Pack = &subject.pack()?;
-    if pack.bodies().len() == 0 {
+    if pack.bodies().len() == 0 && pack.simulations().all(|it| !it.kind().has_cells()) {
         return Err(Error::new("it has nothing to simulate")
             .in_file(&args.scene)
-            .with_help("add [bodies.NAME] or [ragdoll]"));
+            .with_help("add [bodies.NAME], [soft_bodies.NAME], [flesh.NAME] or [ragdoll]"));
     }
     let mut scene = Scene::read(table.as_ref(), pack)?;
     scene.seconds = args.seconds.unwrap_or(scene.seconds);

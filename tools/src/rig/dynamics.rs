@@ -1,11 +1,15 @@
-//! Secondary motion: `[colliders.NAME]`, `[springs.NAME]`, `[mass_springs.NAME]` and `[cloth.NAME]`.
+//! Secondary motion: `[colliders.NAME]`, `[springs.NAME]`, `[mass_springs.NAME]`, `[cloth.NAME]`, `[flesh.NAME]` and
+//! `[soft_bodies.NAME]`.
 
 mod cloth;
 mod colliders;
 mod mass_springs;
+mod region;
+mod soft;
 mod springs;
 
 use sinew_formats::records::dynamics::RATES;
+pub(super) use soft::add_joints as add_soft_body_joints;
 
 use super::{Rig, Table, Value};
 use crate::Result;
@@ -38,20 +42,32 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     }
     let (imported, mut tables) = (rig.character.dynamics.simulations.len(), Vec::new());
     let kinds = [
-        (SimulationKind::Springs, springs::KEYS),
-        (SimulationKind::MassSprings, mass_springs::KEYS),
-        (SimulationKind::Cloth, cloth::KEYS),
+        (SimulationKind::Springs, [springs::KEYS, SHARED].concat()),
+        (SimulationKind::MassSprings, [mass_springs::KEYS, SHARED].concat()),
+        (SimulationKind::Cloth, [cloth::KEYS, SHARED].concat()),
+        (SimulationKind::Flesh, soft::flesh_keys()),
+        (SimulationKind::SoftBody, soft::body_keys()),
     ];
     for (kind, keys) in kinds {
         for (name, value) in root.entries(kind.name())? {
-            let (table, character) = (value.table(&[keys, SHARED].concat())?, &mut rig.character);
+            let (table, character) = (value.table(&keys)?, &mut rig.character);
+            let lacks_meshes: bool = match kind {
+                SimulationKind::Cloth => character.meshes.is_empty() && cloth::names_a_mesh(&table),
+                SimulationKind::Flesh => character.meshes.is_empty(),
+                SimulationKind::SoftBody => character.skeleton.find_joint(name.str()?).is_none(),
+                _ => false,
+            };
             let mut simulation: Simulation = match kind {
                 SimulationKind::Springs => springs::read(name.str()?, &table, &character.skeleton)?,
                 SimulationKind::MassSprings => mass_springs::read(name.str()?, &table, &character.skeleton)?,
-                _ if character.meshes.is_empty() && cloth::names_a_mesh(&table) => {
-                    rig.warnings.push(name.error("this cloth is left out, since no meshes were read"));
+                _ if lacks_meshes => {
+                    let what: &str = if kind == SimulationKind::SoftBody { "soft body" } else { kind.name() };
+                    rig.warnings
+                        .push(name.error(format!("this {what} is left out, since no meshes were read")));
                     continue;
                 }
+                SimulationKind::Flesh => soft::read_flesh(name, &table, character)?,
+                SimulationKind::SoftBody => soft::read_body(name, &table, character)?,
                 _ => cloth::read(name, &table, character)?,
             };
             settings(&table, &mut simulation)?;
@@ -69,9 +85,14 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     let mut by_default: Vec<(usize, bool)> =
         (0..imported).filter(|_| is_bare).map(|index| (index, true)).collect();
     for (index, (name, table)) in (imported..).zip(tables) {
-        let listed = table.read("colliders", |names| names.colliders(character))?;
-        if listed.is_none() && character.dynamics.simulations[index].kind != SimulationKind::MassSprings {
-            by_default.push((index, table.get("radius").is_some()));
+        let mut listed = table.read("colliders", |names| names.colliders(character))?;
+        match character.dynamics.simulations[index].kind {
+            _ if listed.is_some() => {}
+            SimulationKind::Springs | SimulationKind::Cloth => {
+                by_default.push((index, table.get("radius").is_some()))
+            }
+            SimulationKind::SoftBody => listed = Some((0..character.dynamics.colliders.len()).collect()),
+            _ => {}
         }
         character.dynamics.simulations[index].colliders = listed.unwrap_or_default();
         let (before, rest) = character.dynamics.simulations.split_at(index);

@@ -66,7 +66,7 @@ const KEYS: &[&str] = &[
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
     "skeleton", "retarget", "mirror", "clips", "masks", "sockets", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
-    "colliders", "springs", "mass_springs", "cloth",
+    "colliders", "springs", "mass_springs", "cloth", "flesh", "soft_bodies",
     "ragdoll", "bodies", "constraints", "physics", "scene",
 ];
 

@@ -19,6 +19,7 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<Roles> {
             edit::strip_joints(&mut rig.character, |joint| kept[joint]).map_err(|it| blamed.blame(it))?;
         rig.warnings.extend(warnings.into_iter().map(|warning| blamed.blame(warning)));
     }
+    super::dynamics::add_soft_body_joints(root, &mut rig.character)?;
     super::rigid::add_joints(root, &mut rig.character)?;
     let skeleton: &Skeleton = &rig.character.skeleton;
     Ok(Roles {

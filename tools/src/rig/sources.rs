@@ -12,13 +12,14 @@ use super::{Kind, RigOptions, Table};
 use crate::import::{self, ImportOptions, Imported};
 use crate::{Error, Result, builtin};
 
-pub(super) const BUILTIN: [&str; 6] = [
+pub(super) const BUILTIN: [&str; 7] = [
     "builtin:humanoid",
     "builtin:pedestrian",
     "builtin:actor",
     "builtin:child",
     "builtin:giant",
     "builtin:stout",
+    "builtin:truck",
 ];
 
 /// A file, and how it is read.
@@ -39,7 +40,8 @@ pub(super) fn as_they_are(paths: &[PathBuf], options: &RigOptions) -> Vec<Source
 
 pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions) -> Result<Imported> {
     // Bodies get joints of their own, so they need no source.
-    if root.get("sources").is_none() && !root.entries("bodies")?.is_empty() {
+    if root.get("sources").is_none() && root.entries("bodies")?.len() + root.entries("soft_bodies")?.len() > 0
+    {
         return Ok(Imported { character: Default::default(), warnings: Vec::new(), files_read: Vec::new() });
     }
     let (sources, searched) = list(root, folder, options)?;
@@ -93,6 +95,7 @@ pub(super) fn load_one((path, options): &Source) -> Result<Imported> {
     } else {
         let mut character = match path.to_string_lossy().trim_start_matches("builtin:") {
             "pedestrian" => builtin::pedestrian(),
+            "truck" => builtin::truck(),
             "actor" => builtin::actor(),
             name => builtin::body(name).unwrap_or_else(builtin::character),
         };

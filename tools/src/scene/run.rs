@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use sinew_runtime::jobs::{Memory, Pool};
 use sinew_runtime::{
-    CharacterId, CrowdDef, Layer, Obstacle, OutputKind, Pack, PackBuffer, RootMotionMode, World, WorldDef,
+    CharacterId, CrowdDef, Layer, Obstacle, OutputKind, Pack, PackBuffer, RootMotionMode, SimulationKind,
+    World, WorldDef,
 };
 
 use super::Scene;
@@ -47,7 +48,9 @@ pub(crate) fn run(
     let mut world = World::new(&def, &mut memory)?;
     let mut pool =
         Pool::new(threads as usize).map_err(|cause| Error::new(format!("can't start threads: {cause}")))?;
-    world.set_obstacles(&obstacles)?;
+    if pack.bodies().len() > 0 || pack.simulations().any(|it| it.kind() == SimulationKind::SoftBody) {
+        world.set_obstacles(&obstacles)?;
+    }
     let mut characters: Vec<CharacterId> = Vec::new();
     for (number, cast) in scene.characters.iter().enumerate() {
         let id: CharacterId = world.spawn(0)?;
@@ -59,6 +62,8 @@ pub(crate) fn run(
         characters.push(id);
     }
     let (mut output, mut spent) = (PackBuffer::zeroed(world.output_size()), Duration::ZERO);
+    // Soft bodies start with an advance.
+    world.advance(0.0, &mut pool)?;
     world.evaluate(&mut output, &mut pool)?;
     for frame in 0..=scene.frames() {
         if frame > 0 {

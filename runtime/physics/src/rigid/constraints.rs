@@ -20,6 +20,7 @@ const MENDING: f32 = 0.29;
 const TOP_MENDING_SPEED: f32 = 6.0;
 /// The same for a broken limit.
 const TOP_LIMIT_SPEED: f32 = 20.0;
+
 /// One of a constraint's two bodies.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

@@ -26,5 +26,7 @@ pub mod wide;
 pub use islands::{Entry, Islands};
 pub use scenery::{Form, HeightField, Node, Obstacle, Scenery};
 pub use shape::{Bounds, Shape, axes_of, rotation_of};
+pub(crate) use shape::{Touch, share};
 pub use state::{BodyState, Header, Hit, State, WideBodyState, take, taken};
 pub use step::{Capacity, Step, Surroundings, step};
+pub(crate) use touches::with_shape;

@@ -126,7 +126,7 @@ pub struct Scenery<'s> {
 impl Scenery<'_> {
     /// Gives each touch of `shape` that is nearer than `margin`, with the number of its obstacle.
     #[inline]
-    pub(super) fn touch(&self, shape: &Shape, margin: f32, found: &mut impl FnMut(u32, Touch)) {
+    pub(crate) fn touch(&self, shape: &Shape, margin: f32, found: &mut impl FnMut(u32, Touch)) {
         self.touch_within(self.nodes, shape, &shape.bounds().grown(margin), margin, found);
     }
 

@@ -180,7 +180,7 @@ pub(super) fn nearest_points([first, first_end]: [Vec3; 2], [second, second_end]
 
 /// `part / whole`, held from 0 to 1.
 #[inline]
-pub(super) fn share(part: f32, whole: f32) -> f32 {
+pub(crate) fn share(part: f32, whole: f32) -> f32 {
     match part {
         _ if part >= whole => 1.0,
         _ if part > 0.0 => part / whole,

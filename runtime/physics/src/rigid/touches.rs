@@ -30,7 +30,7 @@ pub(super) fn with_plane(own: &Shape, point: Vec3, normal: Vec3, margin: f32, mu
 }
 
 #[inline]
-pub(super) fn with_shape(own: &Shape, other: &Shape, margin: f32, mut found: impl FnMut(Touch)) {
+pub(crate) fn with_shape(own: &Shape, other: &Shape, margin: f32, mut found: impl FnMut(Touch)) {
     match (own.is_box(), other.is_box()) {
         (false, false) => of_capsules(own, other, margin, found),
         (false, true) => along_capsule(own, &|point| other.nearest(point), margin, &mut found),

@@ -9,7 +9,7 @@ use crate::pose::Playback;
 use crate::pose::clips::Clips;
 use crate::world::core::{BlockKind, Cells, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use crate::world::def::{CrowdDef, WorldDef, require};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 use crate::world::{CharacterId, World};
 
 pub(super) const MAX_LAYERS: usize = 32;
@@ -161,7 +161,7 @@ impl<'a> Feature<'a> for Layers<'a> {
         self.states.clear(place);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         self.states.save(part, out);

@@ -76,7 +76,7 @@ use crate::world::core::{
     SharedPooledRows, Writer,
 };
 use crate::world::def::{CrowdDef, WorldDef, require};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 
 /// What one crowd has opted into.
 #[derive(Clone, Copy)]
@@ -322,7 +322,7 @@ impl<'a> Feature<'a> for Animation<'a> {
         }
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         match part {

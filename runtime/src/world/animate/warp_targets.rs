@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::graph::warp::Target;
 use crate::world::core::{BlockKind, Cells, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use crate::world::def::{CrowdDef, WorldDef, require};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 use crate::world::{CharacterId, World};
 
 pub(super) const MOST_TARGETS: usize = 16;
@@ -79,7 +79,7 @@ impl<'a> Feature<'a> for WarpTargets<'a> {
     }
 
     /// They lie where it has come from.
-    fn teleport(&mut self, place: Place) {
+    fn teleport(&mut self, place: Place, _: &Jump) {
         self.targets.clear(place);
     }
 

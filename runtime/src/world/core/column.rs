@@ -70,13 +70,22 @@ impl<'a, T> Column<'a, T> {
     /// One character's values.
     #[inline]
     pub(crate) fn row(&self, place: Place) -> &[T] {
-        self.values.get(self.extent(place.crowd).range(place.slot..place.slot + 1)).because(IN_CROWD)
+        self.values.get(self.range_of(place)).because(IN_CROWD)
     }
 
     #[inline]
     pub(crate) fn row_mut(&mut self, place: Place) -> &mut [T] {
-        let range = self.extent(place.crowd).range(place.slot..place.slot + 1);
+        let range = self.range_of(place);
         self.values.get_mut(range).because(IN_CROWD)
+    }
+
+    /// Where one character's values lie among [`all_mut`](Self::all_mut).
+    pub(crate) fn range_of(&self, place: Place) -> Range<usize> {
+        self.extent(place.crowd).range(place.slot..place.slot + 1)
+    }
+
+    pub(crate) fn all_mut(&mut self) -> &mut [T] {
+        &mut self.values
     }
 
     /// The values of a whole crowd.

@@ -20,7 +20,7 @@ pub enum Stage {
     LocalPose,
     /// Limits, feet and solvers, with characters in the lanes.
     Ik,
-    /// Spring bones, mass-spring systems and cloth, with characters in the lanes.
+    /// Spring bones, mass-spring systems, cloth and flesh, with characters in the lanes.
     Dynamics,
     /// Hierarchy, palette and writing the output, with characters in the lanes.
     ModelPose,
@@ -34,6 +34,8 @@ pub enum Stage {
     UserJob,
     /// The steps of ragdolls and other rigid bodies, and showing them in the pose.
     RigidBodies,
+    /// The steps of soft bodies. Flesh counts as [`Dynamics`](Self::Dynamics).
+    SoftBodies,
 }
 
 impl Stage {
@@ -51,6 +53,7 @@ impl Stage {
         Self::Particles,
         Self::UserJob,
         Self::RigidBodies,
+        Self::SoftBodies,
     ];
 
     /// Its name in reports.
@@ -74,6 +77,7 @@ impl Stage {
             Self::Particles => c"particles",
             Self::UserJob => c"user_job",
             Self::RigidBodies => c"rigid_bodies",
+            Self::SoftBodies => c"soft_bodies",
         }
     }
 }
@@ -123,7 +127,7 @@ pub struct FrameStats {
     pub dynamics_resets: u64,
     /// Searches of motion matching.
     pub searches: u64,
-    /// Rigid bodies that were awake, counted once for each step.
+    /// Rigid and soft bodies that were awake, counted once for each step.
     pub bodies_stepped: u64,
 }
 

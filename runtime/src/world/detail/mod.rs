@@ -24,7 +24,7 @@ use crate::world::core::{
     SharedPooledRows, Slot, Writer,
 };
 use crate::world::def::{CrowdDef, WorldDef};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 use crate::world::{CharacterId, ChunkJob, World};
 
 /// How much attention a character gets. Its crowd needs [`detail`](CrowdDef::detail).
@@ -137,7 +137,7 @@ impl<'a> Feature<'a> for Details<'a> {
         self.paces.row_mut(place).fill(pace.unscheduled(place));
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         match part {

@@ -11,7 +11,7 @@ use crate::world::core::{
 };
 use crate::world::def::{CrowdDef, WorldDef, require};
 use crate::world::detail::Watcher;
-use crate::world::feature::{Feature, Pass, PoseOutput, Run};
+use crate::world::feature::{Feature, Jump, Pass, PoseOutput, Run};
 use crate::world::frame::Posing;
 use crate::world::{CharacterId, ChunkJob, JointSpace, World};
 
@@ -54,7 +54,7 @@ impl<'a> Feature<'a> for Tracked<'a> {
         self.poses.release(place);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         if matches!(part, Part::Character(place) if self.poses.capacity(place.crowd) > 0) {

@@ -9,7 +9,7 @@ use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Members, Part, Place, Reader, SharedColumn, Stage, Writer,
 };
 use crate::world::def::{CrowdDef, Lod, WorldDef};
-use crate::world::feature::{Feature, Pass, PoseStage, Run};
+use crate::world::feature::{Feature, Jump, Pass, PoseStage, Run};
 use crate::world::{CharacterId, ChunkJob, World};
 
 pub(crate) struct DriverStage<'a> {
@@ -54,7 +54,7 @@ impl<'a> Feature<'a> for DriverStage<'a> {
         self.curves.clear(place);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         self.curves.save(part, out);

@@ -3,7 +3,7 @@
 //! An advance only gathers time. The steps are taken when the character is next posed, so one that is
 //! off screen costs nothing.
 
-use sinew_formats::{Pack, Row};
+use sinew_formats::{Pack, Row, SimulationKind};
 use sinew_jobs::Arena;
 use sinew_lanes::{Invariant, Lanes, outlined, prefetch};
 
@@ -11,10 +11,10 @@ use crate::dynamics::{self, Control, Dynamics, States, simulate};
 use crate::error::{Error, Result, check_index};
 use crate::space::Conversion;
 use crate::world::core::{
-    BlockKind, Cells, Chunk, Column, Members, Part, Place, Reader, SharedColumn, Stage, Writer, zone,
+    BlockKind, Cells, Chunk, Column, Crowd, Members, Part, Place, Reader, SharedColumn, Stage, Writer, zone,
 };
 use crate::world::def::{CrowdDef, Lod, WorldDef};
-use crate::world::feature::{Feature, Pass, PoseStage, Run};
+use crate::world::feature::{Feature, Jump, Pass, PoseStage, Run};
 use crate::world::{CharacterId, ChunkJob, World};
 
 /// Of each character in the next batch, so many rows are asked for ahead. The CPU finds the rest by itself.
@@ -36,11 +36,20 @@ pub(crate) struct DynamicsCells<'j> {
 
 /// Fills a character's `points` from its `state`.
 #[inline(never)]
-fn convert_points(pack: &Pack, state: &[Row], space: &Conversion, points: &mut [[f32; 3]]) {
-    for (converted, point) in
-        points.iter_mut().zip(dynamics::shown(pack, state).flat_map(|(_, points)| points))
-    {
-        *converted = space.outward.point(*point);
+fn convert_points(pack: &Pack, state: &[Row], space: &Conversion, mut converted: &mut [[f32; 3]]) {
+    for (simulation, points) in dynamics::shown(pack, state) {
+        let own = converted.split_off_mut(..simulation.point_count()).unwrap_or_default();
+        own.iter_mut().zip(points).for_each(|(converted, point)| *converted = space.outward.point(*point));
+    }
+}
+
+impl DynamicsCells<'_> {
+    /// For after the points that a character shows have changed.
+    #[inline]
+    pub(super) fn convert_points(&mut self, crowd: &Crowd, index: usize) {
+        if crowd.space.is_needed() {
+            convert_points(crowd.pack, self.states.row(index), &crowd.space, self.points.row_mut(index));
+        }
     }
 }
 
@@ -100,7 +109,7 @@ impl<'a> Feature<'a> for DynamicsStage<'a> {
         self.states.clear(place);
     }
 
-    fn teleport(&mut self, place: Place) {
+    fn teleport(&mut self, place: Place, _: &Jump) {
         Control::of_mut(self.states.row_mut(place)).into_iter().for_each(Control::teleport);
     }
 
@@ -118,15 +127,20 @@ impl<'a> Feature<'a> for DynamicsStage<'a> {
 
     /// Keeps the settings, and the motion too if the simulations have the same names and sizes.
     fn take_over(new: &mut World<'a>, old: &World) {
-        fn shapes<'p>(pack: &'p Pack) -> impl Iterator<Item = (&'p str, usize, usize)> {
-            pack.simulations().map(|it| (it.name(), it.point_count(), it.colliders().len()))
+        fn shapes<'p>(pack: &'p Pack) -> impl Iterator<Item = (&'p str, SimulationKind, usize, usize)> {
+            pack.simulations().map(|it| (it.name(), it.kind(), it.point_count(), it.colliders().len()))
         }
         for place in old.core.living() {
             let is_alike =
                 shapes(new.core.crowds[place.crowd].pack).eq(shapes(old.core.crowds[place.crowd].pack));
             let (state, from) =
                 (new.features.dynamics.states.row_mut(place), old.features.dynamics.states.row(place));
-            state.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+            // The first row has the settings.
+            state
+                .iter_mut()
+                .zip(from)
+                .take(if is_alike { usize::MAX } else { 1 })
+                .for_each(|(to, from)| *to = *from);
             Control::of_mut(state).filter(|_| !is_alike).into_iter().for_each(Control::stop);
             new.features.dynamics.convert_points(place);
         }
@@ -137,7 +151,9 @@ impl PoseStage for DynamicsStage<'_> {
     const STAGE: Stage = Stage::Dynamics;
 
     fn runs(crowd: &CrowdDef, lod: &Lod) -> bool {
-        state_rows(crowd) > 0 && !lod.skips_dynamics
+        crowd.dynamics
+            && crowd.pack.simulations().any(|it| dynamics::follows_pose(&it))
+            && !lod.skips_dynamics
     }
 
     fn scratch_rows(crowd: &CrowdDef) -> usize {
@@ -167,10 +183,7 @@ impl PoseStage for DynamicsStage<'_> {
                 pass.stats.dynamics_resets += tally.resets;
             }
         });
-        for index in pass.members.iter().filter(|_| job.crowd.space.is_needed()) {
-            let DynamicsCells { states, points } = &mut job.dynamics;
-            convert_points(job.crowd.pack, states.row(index), &job.crowd.space, points.row_mut(index));
-        }
+        pass.members.iter().for_each(|index| job.dynamics.convert_points(job.crowd, index));
     }
 
     fn skip(job: &mut ChunkJob, members: &Members) {
@@ -215,10 +228,12 @@ impl World<'_> {
     }
 
     /// Has a character's simulations, and its `[bodies]`, start afresh from its next pose, as after a cut to another animation.
+    /// Its soft bodies get their rest shapes and first velocities back at the next advance.
     /// # Errors
     /// If `id` is stale, or its crowd simulates nothing.
     pub fn reset_dynamics(&mut self, id: CharacterId) -> Result {
         let had_bodies = self.features.rigid.restart(self.core.place(id)?);
+        self.features.soft.restart(id.place());
         self.control(id).map(Control::stop).or_else(|error| if had_bodies { Ok(()) } else { Err(error) })
     }
 
@@ -248,7 +263,7 @@ impl World<'_> {
     #[cold]
     fn not_simulated(&self, id: CharacterId) -> Error {
         Error::Invalid(match self.core.crowds[id.crowd()].pack.simulations().len() {
-            0 => "the pack has no spring bones, mass-spring systems or cloth",
+            0 => "the pack has no spring bones, mass-spring systems, cloth, flesh or soft bodies",
             _ => "the crowd was made with dynamics off",
         })
     }

@@ -12,7 +12,7 @@ use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Members, Part, Place, Reader, SharedColumn, Stage, Writer, zone,
 };
 use crate::world::def::{CrowdDef, Lod, WorldDef};
-use crate::world::feature::{Feature, Pass, PoseStage, Run};
+use crate::world::feature::{Feature, Jump, Pass, PoseStage, Run};
 use crate::world::{CharacterId, ChunkJob, World};
 
 pub(crate) struct IkStage<'a> {
@@ -74,7 +74,7 @@ impl<'a> Feature<'a> for IkStage<'a> {
         self.results.clear(place);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         self.targets.save(part, out);

@@ -18,6 +18,20 @@ struct Surface<'s> {
     normals: Vec<DVec3>,
 }
 
+/// Each vertex's place, normal and tangent, with the joints at `model`.
+pub(super) fn rest_frames(mesh: &Mesh, model: &[DAffine3]) -> Vec<[DVec3; 3]> {
+    let normals = Smoothing::new(&mesh.positions, &mesh.normals, &mesh.triangles)
+        .complete(&mesh.positions, &mesh.normals);
+    let frame = |(vertex, matrix): (usize, DAffine3)| {
+        [
+            matrix.transform_point3(mesh.positions[vertex]),
+            (matrix.matrix3.inverse().transpose() * normals[vertex]).normalize_or_zero(),
+            mesh.tangents.get(vertex).map_or(DVec3::ZERO, |it| matrix.transform_vector3(it.truncate())),
+        ]
+    };
+    rest_matrices(mesh, model).into_iter().enumerate().map(frame).collect()
+}
+
 /// Also gives how far a vertex can lie outside the box around the points.
 pub(super) fn bind(
     cloth: &Simulation,
@@ -36,14 +50,8 @@ pub(super) fn bind(
     }
     let surface =
         Surface { cloth, places, normals: normals.into_iter().map(DVec3::normalize_or_zero).collect() };
-    let (welder, matrices) = (Welder::new(places), rest_matrices(mesh, model));
-    let normals = Smoothing::new(&mesh.positions, &mesh.normals, &mesh.triangles)
-        .complete(&mesh.positions, &mesh.normals);
-    let bind_one = |(vertex, matrix): (usize, &DAffine3)| {
-        let place: DVec3 = matrix.transform_point3(mesh.positions[vertex]);
-        let normal: DVec3 = (matrix.matrix3.inverse().transpose() * normals[vertex]).normalize_or_zero();
-        let tangent =
-            mesh.tangents.get(vertex).map_or(DVec3::ZERO, |it| matrix.transform_vector3(it.truncate()));
+    let welder = Welder::new(places);
+    let bind_one = |[place, normal, tangent]: [DVec3; 3]| {
         let near: Vec<(f64, usize)> =
             welder.find(place).map_or_else(|| surface.near(place), |it| around[it].clone());
         if near.is_empty() {
@@ -52,7 +60,8 @@ pub(super) fn bind(
         near.into_iter()
             .find_map(|(distance, it)| Some((surface.tie(it, [place, normal, tangent])?, distance)))
     };
-    let bound: Vec<Option<(ClothVertex, f64)>> = matrices.par_iter().enumerate().map(bind_one).collect();
+    let bound: Vec<Option<(ClothVertex, f64)>> =
+        rest_frames(mesh, model).into_par_iter().map(bind_one).collect();
     if let Some(first) = bound.iter().position(Option::is_none) {
         let count: usize = bound.iter().filter(|it| it.is_none()).count();
         let cause = format!(
@@ -110,7 +119,7 @@ impl Surface<'_> {
     }
 }
 
-fn distance(place: DVec3, [a, b, c]: [DVec3; 3]) -> f64 {
+pub(super) fn distance(place: DVec3, [a, b, c]: [DVec3; 3]) -> f64 {
     let (normal, edges) = ((b - a).cross(c - a).normalize_or_zero(), [[a, b], [b, c], [c, a]]);
     if edges.iter().all(|&[from, to]| (to - from).cross(place - from).dot(normal) > 0.0) {
         return (place - a).dot(normal).abs();

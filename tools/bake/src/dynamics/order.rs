@@ -16,7 +16,7 @@ pub(super) fn points(simulation: &Simulation, places: &[DVec3]) -> Vec<PointInde
 }
 
 /// Cuts across the longest side of the points' box, at a multiple of eight, and then each part again.
-fn halve(points: &mut [usize], places: &[DVec3]) {
+pub(super) fn halve(points: &mut [usize], places: &[DVec3]) {
     if points.len() <= LANES {
         return;
     }

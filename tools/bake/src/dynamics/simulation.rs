@@ -16,12 +16,15 @@ use super::{BakedDynamics, advice, binding, floats, index_or_none, order, tether
 impl BakedDynamics<'_> {
     pub(super) fn write_simulation(
         &self,
+        index: u32,
         simulation: &Simulation,
         writer: &mut PackWriter,
     ) -> Result<Vec<Warning>> {
         let (places, meshes) = (simulation.guides(&self.model), &self.character.meshes);
-        let mut warnings: Vec<Warning> =
-            advice::warnings(simulation, &places, &self.character.dynamics.colliders);
+        let mut warnings: Vec<Warning> = match simulation.elements {
+            None => advice::warnings(simulation, &places, &self.character.dynamics.colliders),
+            Some(_) => Vec::new(),
+        };
         let mesh: Option<usize> = meshes.iter().position(|mesh| Some(&mesh.name) == simulation.mesh.as_ref());
         let (mut vertices, mut margin): (Vec<ClothVertex>, f64) = Default::default();
         if let Some(mesh) = mesh.map(|mesh| &meshes[mesh]) {
@@ -29,7 +32,11 @@ impl BakedDynamics<'_> {
             (vertices, margin) = binding::bind(simulation, &places, mesh, &self.model, &mut warnings);
             vertices.resize(vertices.len().next_multiple_of(LANES), ClothVertex::default());
         }
-        let size: f64 = self.size(&places);
+        let (size, mut points, mut rate) = (self.size(&places), points(simulation, &places), simulation.rate);
+        if let Some(elements) = &simulation.elements {
+            (rate, margin) =
+                self.write_lattice(index, simulation, elements, &mut points, writer, &mut warnings)?;
+        }
         let bones = simulation.bones.iter().map(|it| bone(simulation, it));
         let triangles = simulation.triangles.iter().map(|it| Triangle(it.map(|point| point as u32)));
         let links: Vec<LinkRecord> = links(simulation, &places);
@@ -40,7 +47,7 @@ impl BakedDynamics<'_> {
         }
         let record = SimulationRecord {
             name: writer.push_name(&simulation.name),
-            points: writer.push(&points(simulation, &places)),
+            points: writer.push(&points),
             anchors: writer.push(&anchors(simulation)),
             links: writer.push(&links),
             bones: writer.push(&Vec::from_iter(bones)),
@@ -52,7 +59,7 @@ impl BakedDynamics<'_> {
             kind: simulation.kind as u32,
             integrator: simulation.integrator as u32,
             carrier: index_or_none(self.carrier(simulation)),
-            rate: simulation.rate as f32,
+            rate: rate as f32,
             gravity: floats(simulation.gravity),
             wind: floats(simulation.wind),
             drag: simulation.drag as f32,

@@ -85,9 +85,11 @@ impl Scene {
         let kept: Vec<usize> = self.kept_nodes()?;
         check_count(kept.len(), MAX_JOINTS, "joints")?;
         check_count(self.properties.len(), MAX_CURVES, "curves")?;
-        if kept.is_empty() && self.properties.is_empty() && !context.options.bare_meshes {
-            return Err(Error::new("it holds no joints, no animation and no morph targets")
-                .with_help("export it again with its skeleton or animation included"));
+        if kept.is_empty() && self.properties.is_empty() && self.meshes.is_empty() {
+            return Err(Error::new(
+                "it holds no joints, no animation, no morph targets and no meshes that were read",
+            )
+            .with_help("export it again with its skeleton or animation included"));
         }
         let mut joint_of: Vec<usize> = vec![usize::MAX; self.nodes.len()];
         kept.iter().enumerate().for_each(|(joint, &node)| joint_of[node] = joint);
@@ -165,7 +167,7 @@ impl Scene {
         claims.sort_by_key(|(node, _)| !node.is_joint);
         make_unique(claims.into_iter().map(|(_, joint)| &mut joint.name));
         if joints.is_empty() {
-            // A file may animate nothing but curves, and a skeleton needs a joint.
+            // A file may animate nothing but curves, or nothing at all, and a skeleton needs a joint.
             joints.push(Joint::new("root", None, Transform::IDENTITY));
         }
         joints

@@ -4,9 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use sinew_source::Skeleton;
 use sinew_source::names::{CONTROLS, has_word};
-
-use super::solid::{Solid, along_line};
-use super::surface::Surface;
+use sinew_source::volume::{Solid, Surface, along_line};
 
 /// A length through the air counts this many times more than one through the body.
 const AIR: f64 = 10.0;

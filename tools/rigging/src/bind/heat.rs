@@ -7,11 +7,10 @@ use faer::linalg::solvers::Solve;
 use faer::sparse::{SparseColMat, Triplet};
 use faer::{Mat, Side};
 use rayon::prelude::*;
+use sinew_source::volume::{Solid, Surface, area_vector};
 use sinew_source::{Error, Influence, Result, Skeleton};
 
 use super::bones::Sight;
-use super::solid::Solid;
-use super::surface::{Surface, area_vector};
 use crate::OnProgress;
 
 /// How strongly a bone warms the points that see it, at a smoothness of 1.

@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use sinew_source::volume::{Surface, edges};
 use sinew_source::{Influence, Skeleton};
 
 use super::bones::Sight;
-use super::surface::{Surface, edges};
 
 /// Limbs are webbed if this much of either's lower surface borders on the other's.
 const WEBBED: f64 = 0.03;

@@ -5,16 +5,13 @@ mod heat;
 mod limbs;
 mod placement;
 mod report;
-mod solid;
-mod surface;
 
 use bones::{Bone, Sight};
 use glam::{DAffine3, DVec3};
 use placement::Placement;
 pub use report::BindReport;
+use sinew_source::volume::{Solid, Surface};
 use sinew_source::{Character, Error, Influence, Mesh, Result, Skeleton, SkinJoint, Warning};
-use solid::Solid;
-use surface::Surface;
 
 use super::{OnProgress, diagonal};
 
@@ -224,13 +221,17 @@ fn describe(meshes: Vec<usize>, surface: &Surface, visible: f64, weights: &[Vec<
 /// A cloth's pins were made from its mesh's old weights, and would part from the new ones.
 fn leave_out_cloth(character: &Character, chosen: &mut Vec<usize>, were_named: bool) -> Result<()> {
     let name = |mesh: usize| &character.meshes[mesh].name;
-    let is_cloth =
-        |&mesh: &usize| character.dynamics.simulations.iter().any(|it| it.mesh.as_ref() == Some(name(mesh)));
+    let is_cloth = |&mesh: &usize| {
+        character.dynamics.simulations.iter().any(|it| it.moved_meshes().any(|it| it == name(mesh)))
+    };
     let Some(cloth) = chosen.iter().copied().find(is_cloth) else { return Ok(()) };
     chosen.retain(|mesh| !is_cloth(mesh));
     if were_named || chosen.is_empty() {
-        return Err(Error::new(format!("the mesh {:?} is a cloth already", name(cloth)))
-            .with_help("bind the source file, write a GLB, and make that the rig file's source"));
+        return Err(Error::new(format!(
+            "the mesh {:?} is a cloth, flesh or a soft body already",
+            name(cloth)
+        ))
+        .with_help("bind the source file, write a GLB, and make that the rig file's source"));
     }
     Ok(())
 }

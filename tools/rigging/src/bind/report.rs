@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
+use sinew_source::volume::edges;
 use sinew_source::{Character, Mesh, Warning};
 
 use super::placement::is_skinned;
-use super::surface::edges;
 
 /// The clips are measured on about this many poses.
 const POSES: usize = 256;

@@ -60,6 +60,11 @@ impl Simulation {
             self.triangles.as_flattened().iter().all(|&it| it < count),
             "a triangle has a point out of range",
         )?;
+        require(
+            self.kind.has_cells() == self.elements.is_some(),
+            "flesh and soft bodies have tetrahedra, and nothing else has",
+        )?;
+        self.elements.iter().try_for_each(|elements| elements.check(self, character, earlier))?;
         let Some(mesh) = &self.mesh else { return Ok(()) };
         require(
             character.meshes.iter().any(|it| it.name == *mesh),
@@ -134,7 +139,7 @@ fn is_size(value: f64) -> bool {
     value >= 0.0 && (value as f32).is_finite()
 }
 
-pub(super) fn require(holds: bool, cause: &str) -> Result<()> {
+pub(crate) fn require(holds: bool, cause: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::new(cause)) }
 }
 

@@ -84,7 +84,7 @@ impl Simulation {
 }
 
 /// A vertex's influences as the baker takes them: normalized, and on the skin's first joint if it has none.
-fn influences(mesh: &Mesh, vertex: usize) -> Vec<Influence> {
+pub(crate) fn influences(mesh: &Mesh, vertex: usize) -> Vec<Influence> {
     let given: &[Influence] = mesh.influences.get(vertex).map_or(&[], Vec::as_slice);
     let sum: f64 = given.iter().map(|influence| influence.weight).sum();
     let weighed =

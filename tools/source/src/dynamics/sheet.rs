@@ -1,11 +1,9 @@
 //! Meshes for cloth: a flat sheet, and a finer copy of a coarse mesh.
 
-use std::collections::HashMap;
-
 use glam::{DAffine3, DVec3, dvec2};
 
 use super::cloth::{anchors, rest_positions};
-use crate::{Error, Influence, Mesh, Primitive, Result, Skeleton, SkinJoint};
+use crate::{Influence, Mesh, Skeleton, SkinJoint};
 
 /// A grid of points between four corners.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,45 +53,4 @@ impl Sheet {
 fn bound(joint: Option<usize>, model: &[DAffine3]) -> SkinJoint {
     let inverse = joint.map(|joint| model[joint].inverse()).filter(DAffine3::is_finite);
     SkinJoint { joint, inverse_bind: inverse.unwrap_or(DAffine3::IDENTITY) }
-}
-
-/// `mesh` with each triangle cut into four. Its vertices get new numbers.
-///
-/// # Errors
-/// If it has morph targets or a vertex cache.
-pub fn subdivide(mesh: &Mesh) -> Result<Mesh> {
-    if !mesh.morphs.is_empty() || mesh.cache.is_some() {
-        return Err(Error::new("a mesh with morph targets or a vertex cache can't be subdivided"));
-    }
-    // Each new vertex lies halfway between two old ones, which may be the same.
-    let (mut pairs, mut triangles, mut primitives) = (Vec::<[usize; 2]>::new(), Vec::new(), Vec::new());
-    for primitive in &mesh.primitives {
-        let (first_vertex, first_triangle) = (pairs.len(), triangles.len());
-        let mut known: HashMap<[usize; 2], u32> = HashMap::new();
-        for &[a, b, c] in &mesh.triangles[primitive.triangles.clone()] {
-            let [a, b, c, ab, bc, ca] = [[a, a], [b, b], [c, c], [a, b], [b, c], [c, a]].map(|[from, to]| {
-                *known.entry([from.min(to) as usize, from.max(to) as usize]).or_insert_with_key(|&pair| {
-                    pairs.push(pair);
-                    pairs.len() as u32 - 1
-                })
-            });
-            triangles.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]);
-        }
-        let (vertices, triangles) = (first_vertex..pairs.len(), first_triangle..triangles.len());
-        primitives.push(Primitive { vertices, triangles, ..primitive.clone() });
-    }
-    fn halfway<T>(pairs: &[[usize; 2]], values: &[T], mix: impl Fn(&T, &T) -> T) -> Vec<T> {
-        pairs.iter().filter_map(|&[a, b]| Some(mix(values.get(a)?, values.get(b)?))).collect()
-    }
-    let halved = |it: &Influence| Influence { weight: it.weight / 2.0, ..*it };
-    Ok(Mesh {
-        positions: halfway(&pairs, &mesh.positions, |a, b| a.midpoint(*b)),
-        normals: halfway(&pairs, &mesh.normals, |a, b| a.midpoint(*b)),
-        tangents: halfway(&pairs, &mesh.tangents, |a, b| a.midpoint(*b).with_w(a.w)),
-        uvs: halfway(&pairs, &mesh.uvs, |a, b| a.midpoint(*b)),
-        influences: halfway(&pairs, &mesh.influences, |a, b| a.iter().chain(b).map(halved).collect()),
-        triangles,
-        primitives,
-        ..mesh.clone()
-    })
 }

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DVec3};
 
 use super::{Integrator, SimulationKind};
+use crate::soft::Elements;
 
 const GRAVITY: DVec3 = DVec3::new(0.0, -9.81, 0.0);
 
@@ -17,7 +18,7 @@ pub struct Simulation {
     pub kind: SimulationKind,
     /// Default XPBD.
     pub integrator: Integrator,
-    /// Steps a second, from 1 to 4,000. Default 120 for spring bones, and else 240.
+    /// Steps a second, from 1 to 4,000. Default 120 for spring bones, and else 240. Tetrahedra take more if they need to.
     pub rate: f64,
     /// Along the world's axes. By default spring bones have none, as their animation has its own sag.
     pub gravity: DVec3,
@@ -50,6 +51,8 @@ pub struct Simulation {
     pub reach: f64,
     /// Whether a cloth keeps out of itself, as it does by default.
     pub self_collision: bool,
+    /// The tetrahedra of flesh or of a soft body, whose corners are the points.
+    pub elements: Option<Elements>,
 }
 
 /// One point mass.
@@ -135,7 +138,13 @@ impl Simulation {
             mesh: None,
             reach: f64::INFINITY,
             self_collision: kind == SimulationKind::Cloth,
+            elements: None,
         }
+    }
+
+    /// The names of the meshes that it moves.
+    pub fn moved_meshes(&self) -> impl Iterator<Item = &String> {
+        self.mesh.iter().chain(self.elements.iter().flat_map(|it| &it.meshes).map(|it| &it.name))
     }
 
     /// The longest side of one of its triangles, with the points at `places`.

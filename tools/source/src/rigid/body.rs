@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
+use sinew_formats::BodyShape;
 
 use crate::{Error, Result, Skeleton};
 
@@ -27,6 +28,19 @@ pub enum Shape {
     Box {
         half_size: DVec3,
     },
+}
+
+impl From<BodyShape> for Shape {
+    fn from(shape: BodyShape) -> Self {
+        match shape {
+            BodyShape::Sphere { radius } => Self::Sphere { radius: radius.into() },
+            BodyShape::Capsule { half_length, radius } => {
+                Self::Capsule { half_length: half_length.into(), radius: radius.into() }
+            }
+            BodyShape::Box { half_size } => Self::Box { half_size: half_size.map(f64::from).into() },
+            _ => Self::Point,
+        }
+    }
 }
 
 impl Shape {

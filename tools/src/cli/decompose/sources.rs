@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use sinew_runtime::{Pack, SimulationKind};
+
 use super::Args;
+use crate::bake::bake;
 use crate::cli::open;
 use crate::export::to_glb;
 use crate::import::ImportOptions;
 use crate::import::obj::frames_in;
+use crate::keyed::{add_flesh, has_flesh};
 use crate::rig::{self, Rig, RigOptions};
 use crate::rigging::decompose::lend_meshes;
 use crate::rigging::{Poser, VertexAnimation};
@@ -34,7 +38,15 @@ impl Sources {
         let paths: Vec<PathBuf> = [caches, as_folder(args.shapes.clone())?].concat();
         let has_cache: bool = rig.character.meshes.iter().any(|mesh| mesh.cache.is_some());
         if paths.is_empty() {
-            let shapes = VertexAnimation::of(&with_clips(&rig.character, &args.clips)?, args.rate)?;
+            let mut shapes = VertexAnimation::of(&with_clips(&rig.character, &args.clips)?, args.rate)?;
+            if has_flesh(&rig.character) {
+                add_flesh(
+                    &mut shapes,
+                    &Pack::open(&bake(&rig.character, &rig.options)?.bytes).map_err(Error::new)?,
+                )?;
+                // The bones take its place.
+                rig.character.dynamics.simulations.retain(|it| it.kind != SimulationKind::Flesh);
+            }
             return Ok(Self { rig, shapes, rests_on_a_frame: has_cache });
         }
         let rests_on_a_frame: bool = rig.character.meshes.is_empty();

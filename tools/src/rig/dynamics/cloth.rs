@@ -3,10 +3,11 @@
 use glam::DVec3;
 use sinew_formats::records::dynamics::MAX_POINTS;
 
+use super::region::Region;
 use crate::Result;
 use crate::rig::{Kind, Table, Value};
 use crate::source::dynamics::{Sheet, Simulation, Spring, Weave, subdivide};
-use crate::source::{Character, Mesh, Skeleton};
+use crate::source::{Character, Mesh};
 
 pub(super) const KEYS: &[&str] =
     &["mesh", "subdivide", "proxy", "sheet", "reach", "pin", "max_stretch", "max_distance", "self_collision"];
@@ -124,35 +125,4 @@ fn weave(table: &Table) -> Result<Weave> {
         spring.damping = damping.unwrap_or(spring.damping);
     }
     Ok(weave)
-}
-
-/// The vertices that meet all of some conditions.
-struct Region {
-    min: DVec3,
-    max: DVec3,
-    /// Which have at least half of a vertex's weight.
-    joints: Option<Vec<usize>>,
-}
-
-impl Region {
-    fn read(value: &Value, skeleton: &Skeleton) -> Result<Self> {
-        let table: Table = value.table(&["above", "below", "min", "max", "joints"])?;
-        let mut min: DVec3 = table.read("min", Value::vec3)?.unwrap_or(DVec3::MIN);
-        let mut max: DVec3 = table.read("max", Value::vec3)?.unwrap_or(DVec3::MAX);
-        min.y = min.y.max(table.read("above", Value::number)?.unwrap_or(f64::MIN));
-        max.y = max.y.min(table.read("below", Value::number)?.unwrap_or(f64::MAX));
-        Ok(Self { min, max, joints: table.read("joints", |names| names.joints(skeleton))? })
-    }
-
-    fn holds(&self, mesh: &Mesh, vertex: usize, place: DVec3) -> bool {
-        let is_theirs = |joints: &Vec<usize>| {
-            let is_one = |place: usize| mesh.skin[place].joint.is_some_and(|joint| joints.contains(&joint));
-            let Some(influences) = mesh.influences.get(vertex) else { return is_one(0) };
-            influences.iter().map(|it| if is_one(it.joint) { it.weight } else { -it.weight }).sum::<f64>()
-                >= 0.0
-        };
-        self.min.cmple(place).all()
-            && place.cmple(self.max).all()
-            && self.joints.as_ref().is_none_or(is_theirs)
-    }
 }

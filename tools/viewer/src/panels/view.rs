@@ -27,7 +27,7 @@ pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
             (pack.sockets().len() > 0, &mut view.sockets, "Sockets"),
             (pack.colliders().len() > 0, &mut view.colliders, "Colliders"),
             (pack.bodies().len() > 0, &mut view.bodies, "Rigid bodies"),
-            (pack.simulations().len() > 0, &mut view.simulations, "Springs and cloth"),
+            (pack.simulations().len() > 0, &mut view.simulations, "Simulations"),
         ] {
             ui.add_enabled(is_there, Checkbox::new(is_on, name))
                 .on_disabled_hover_text("This character has none. A rig file can add them.");

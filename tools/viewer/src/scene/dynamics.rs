@@ -13,13 +13,17 @@ use crate::theme;
 const WIDTH: f32 = 1.5;
 
 impl Overlay {
-    /// The links and the pins of each simulation; without `all`, only of those that nothing else shows.
+    /// The links, the outer tetrahedra and the pins of each simulation; without `all`, only of those that nothing else shows.
     pub fn simulations(&self, actor: &Actor, all: bool) {
         for (simulation, points) in actor.asset().pack().simulations().zip(&actor.simulated) {
             if !all && (simulation.mesh().is_some() || simulation.kind() == SimulationKind::Springs) {
                 continue;
             }
             let point = |index: usize| Some(actor.transform.transform_point3((*points.get(index)?).into()));
+            let outside = simulation.triangles().iter().filter(|_| simulation.kind().has_cells());
+            for &[a, b, c] in outside {
+                self.line([a, b, c, a].into_iter().filter_map(|it| point(it as usize)), 1.0, theme::PINK);
+            }
             for (ends, _) in simulation.links() {
                 self.line(ends.into_iter().filter_map(point), 1.0, theme::PINK);
             }

@@ -9,6 +9,7 @@ use sinew_runtime::{
     VertexLayout, VertexStream,
 };
 use sinew_tools::Result;
+use sinew_tools::bake::evaluate::draped;
 
 use super::geometry::morphed;
 use super::{Geometry, Palettes, Style, View, bones};
@@ -30,8 +31,8 @@ pub struct Model {
 struct Part {
     palettes: Palettes,
     skinning: Skinning,
-    /// The simulation that moves it.
-    cloth: Option<usize>,
+    /// The simulations that move it.
+    movers: Vec<usize>,
     /// The morph weights that its vertex buffer holds.
     weights: Vec<f32>,
 }
@@ -73,10 +74,11 @@ impl Model {
         let (mut meshes, mut parts) =
             (Vec::from(bones::near_and_distant(asset, mask.as_deref())), Vec::new());
         for (index, mesh) in pack.meshes().enumerate() {
-            let cloth: Option<usize> = pack.simulations().position(|it| it.mesh() == Some(index));
+            let movers =
+                Vec::from_iter((0..).zip(pack.simulations()).filter(|it| it.1.moves(index)).map(|it| it.0));
             let skinning: Skinning = style.skinning.unwrap_or(mesh.skinning());
             let palettes = match skinning {
-                _ if !is_crowd && (style.on_cpu || mesh.cache_frames() > 0 || cloth.is_some()) => {
+                _ if !is_crowd && (style.on_cpu || mesh.cache_frames() > 0 || !movers.is_empty()) => {
                     Palettes::Identity
                 }
                 Skinning::DualQuaternion => Palettes::DualQuaternions,
@@ -84,7 +86,7 @@ impl Model {
                 _ => Palettes::Matrices,
             };
             meshes.push(Geometry::of_mesh(&mesh, palettes, mask.as_deref())?);
-            parts.push(Part { palettes, skinning, cloth, weights: vec![0.0; mesh.morphs().len()] });
+            parts.push(Part { palettes, skinning, movers, weights: vec![0.0; mesh.morphs().len()] });
         }
         gpu.set_meshes(&meshes);
         Ok(Self { asset: Arc::clone(asset), style: style.clone(), is_crowd, parts })
@@ -207,13 +209,14 @@ impl Part {
     /// Its vertices as the runtime deforms them on the CPU.
     fn deformed(&self, pack: &Pack, mesh: Mesh, character: &Posed) -> Result<Vec<Vertex>> {
         let (mut scratch, mut of_cloth) = (Vec::new(), Vec::new());
-        let mut posed: PosedMesh = self.pose(mesh, character, &mut scratch)?;
-        if let Some((cloth, points)) =
-            self.cloth.and_then(|it| pack.simulation(it).zip(character.simulated.get(it)))
-        {
-            of_cloth.resize(cloth.point_count(), Row::default());
-            posed = posed.draped(cloth, points, character.transform.into(), &mut of_cloth)?;
-        }
+        let points = |&it: &usize| Some((pack.simulation(it)?, character.simulated.get(it)?.as_slice()));
+        let simulated = Vec::from_iter(self.movers.iter().filter_map(points));
+        let posed: PosedMesh = draped(
+            self.pose(mesh, character, &mut scratch)?,
+            &simulated,
+            character.transform,
+            &mut of_cloth,
+        )?;
         let mut vertices: Vec<Vertex> = mesh.vertices().to_vec();
         let [position, normal] =
             [offset_of!(Vertex, position), offset_of!(Vertex, normal)].map(|it| Some(it as u16));

@@ -264,7 +264,7 @@ fn a_cape_swings_while_the_clip_steps_and_hangs_afresh_after_a_scrub() {
     window.find("frame 21");
     window.xdotool(&["key", "Left"]);
     window.see("the cape hanging again", |picture| picture.difference(&hanging) == 0);
-    window.click("Springs and cloth");
+    window.click("Simulations");
     window.see("the cloth's links", |picture| picture.count(PINK) > 100);
 }
 

@@ -25,7 +25,7 @@ use crate::pose::relayout;
 use crate::world::World;
 use crate::world::core::{BlockKind, Chunk, Column, Part, Place, Reader, Writer};
 use crate::world::def::{CrowdDef, WorldDef, require};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 
 /// A pack for [`World::add_clips`], made by `into`. The world copies nothing from it.
 #[derive(Debug)]
@@ -161,7 +161,7 @@ impl<'a> Feature<'a> for ClipTable<'a> {
         self.keys.clear(place);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         self.keys.save(part, out);

@@ -18,7 +18,7 @@ use sinew_jobs::{Account, Arena, JobGraph, Partition};
 use crate::error::{Error, Result};
 use crate::world::core::{BlockKind, Cells, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use crate::world::def::{CrowdDef, WorldDef};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 use crate::world::{RootMotionMode, World};
 
 /// The walkers of one job, which then takes some tens of microseconds.
@@ -131,7 +131,7 @@ impl<'a> Feature<'a> for Flock<'a> {
     }
 
     /// The next step measures the jump, and takes it for a teleport.
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         if let Part::Shared = part {

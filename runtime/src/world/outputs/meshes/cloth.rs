@@ -1,8 +1,9 @@
-//! Cloth on its way from the job that simulates it to bounds, and to the jobs that write its mesh.
+//! Simulated points on their way from the job that poses them to bounds, and to the jobs that write their meshes.
 //!
-//! A seat ends with 1 if the character is simulated, and then the points of each cloth that has a mesh.
+//! A seat ends with a part for each simulation that has a mesh: 1 if it was simulated, and then its points.
 
-use sinew_formats::{Pack, Row, Simulation};
+use glam::Vec3;
+use sinew_formats::{Pack, Row, Simulation, SimulationKind};
 use sinew_lanes::MatrixRows;
 
 use crate::dynamics::shown;
@@ -12,11 +13,14 @@ fn has_mesh(simulation: &Simulation) -> bool {
     simulation.mesh().is_some()
 }
 
+fn floats(simulation: &Simulation) -> usize {
+    1 + 3 * simulation.point_count()
+}
+
 impl CrowdDef<'_, '_> {
     /// In a seat.
     pub(super) fn cloth_floats(&self) -> usize {
-        let points: usize = self.pack.simulations().filter(has_mesh).map(|it| it.point_count()).sum();
-        if self.dynamics && points > 0 { 1 + 3 * points } else { 0 }
+        self.pack.simulations().filter(|it| self.dynamics && has_mesh(it)).map(|it| floats(&it)).sum()
     }
 
     /// The scratch that draping a mesh needs.
@@ -25,34 +29,32 @@ impl CrowdDef<'_, '_> {
     }
 }
 
-pub(super) fn retain(pack: &Pack, state: &[Row], seat: &mut [f32]) -> Option<()> {
-    let (is_simulated, points) = seat.split_first_mut()?;
-    let mut room: &mut [[f32; 3]] = points.as_chunks_mut().0;
-    for (_, points) in shown(pack, state).filter(|(simulation, _)| has_mesh(simulation)) {
+pub(super) fn retain(pack: &Pack, state: &[Row], mut seat: &mut [f32]) -> Option<()> {
+    for (simulation, points) in
+        shown(pack, state).filter(|(simulation, _)| !state.is_empty() && has_mesh(simulation))
+    {
+        let (is_simulated, room) = seat.split_off_mut(..floats(&simulation))?.split_first_mut()?;
         *is_simulated = if points.is_empty() { 0.0 } else { 1.0 };
-        room.split_off_mut(..points.len())?.copy_from_slice(points);
+        room.get_mut(..3 * points.len())?.copy_from_slice(points.as_flattened());
     }
     Some(())
 }
 
-/// The cloth that moves mesh number `mesh`, and its points.
+/// The simulations that move mesh number `mesh`, and their points.
 pub(super) fn retained<'s>(
     pack: &'s Pack,
     mesh: usize,
-    seat: &'s [f32],
-) -> Option<(Simulation<'s>, &'s [[f32; 3]])> {
-    let mut rest: &[[f32; 3]] =
-        seat.split_first().filter(|(is_simulated, _)| **is_simulated != 0.0)?.1.as_chunks().0;
-    for cloth in pack.simulations().filter(has_mesh) {
-        let points = rest.split_off(..cloth.point_count())?;
-        if cloth.mesh() == Some(mesh) {
-            return Some((cloth, points));
-        }
-    }
-    None
+    mut seat: &'s [f32],
+) -> impl Iterator<Item = (Simulation<'s>, &'s [[f32; 3]])> {
+    let parts =
+        pack.simulations().filter(has_mesh).map_while(move |it| Some((it, seat.split_off(..floats(&it))?)));
+    parts.filter_map(move |(simulation, part)| {
+        let (is_simulated, points) = part.split_first()?;
+        (*is_simulated != 0.0 && simulation.moves(mesh)).then(|| (simulation, points.as_chunks().0))
+    })
 }
 
-/// Widens a box to hold each cloth whose mesh `is_chosen`, as `root` places it.
+/// Widens a box to hold each simulation that has a mesh which `is_chosen`, as `root` places it.
 pub(super) fn widen(
     [low, high]: &mut [[f32; 3]; 2],
     pack: &Pack,
@@ -60,12 +62,21 @@ pub(super) fn widen(
     root: &MatrixRows,
     is_chosen: impl Fn(usize) -> bool,
 ) {
-    for (cloth, points) in shown(pack, state).filter(|(cloth, _)| cloth.mesh().is_some_and(&is_chosen)) {
+    for (simulation, points) in shown(pack, state).filter(|(it, _)| it.meshes().any(&is_chosen)) {
         for ((low, high), &[a, b, c, d]) in low.iter_mut().zip(&mut *high).zip(root) {
-            let margin = cloth.record().margin * (a.abs() + b.abs() + c.abs());
-            for [x, y, z] in points {
-                let at = a * x + b * y + c * z + d;
-                (*low, *high) = (low.min(at - margin), high.max(at + margin));
+            let along = |point: &[f32; 3]| Vec3::new(a, b, c).dot(Vec3::from(*point));
+            if simulation.kind() == SimulationKind::Flesh {
+                // It moves a vertex from where the skin has it by no more than it moves a point.
+                let (simulated, of_skin) = points.split_at(points.len() / 2);
+                let ways = simulated.iter().zip(of_skin).map(|(to, from)| along(to) - along(from));
+                let [least, most] =
+                    ways.fold([0.0_f32; 2], |[least, most], way| [least.min(way), most.max(way)]);
+                (*low, *high) = (*low + least, *high + most);
+            } else {
+                let margin = simulation.record().margin * (a.abs() + b.abs() + c.abs());
+                for at in points.iter().map(|point| along(point) + d) {
+                    (*low, *high) = (low.min(at - margin), high.max(at + margin));
+                }
             }
         }
     }

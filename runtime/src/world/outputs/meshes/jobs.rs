@@ -48,7 +48,8 @@ impl SharedMeshes<'_> {
                 .skinning(skinning)
                 .placed(*origin)
                 .for_vertices_in(pool.to_pack);
-            let (scratch, spare) = scratch.split_at_mut_checked(deformer.scratch_rows()).ok_or(WRONG_SIZE)?;
+            let (scratch, mut spare) =
+                scratch.split_at_mut_checked(deformer.scratch_rows()).ok_or(WRONG_SIZE)?;
             let mut posed = deformer.pose(model, curves, scratch)?;
             let bytes = out
                 .get_mut((first + range.start - units.start) * shape.output.stride()..)
@@ -56,8 +57,9 @@ impl SharedMeshes<'_> {
             match shape.output {
                 DeformOutput::Palette(format) => posed.write_palette(format, bytes)?,
                 DeformOutput::Vertices(layout) => {
-                    if let Some((cloth, points)) = cloth::retained(pool.pack, number, points) {
-                        posed = posed.draped(cloth, points, *origin, spare)?;
+                    for (cloth, points) in cloth::retained(pool.pack, number, points) {
+                        let room = spare.split_off_mut(..points.len()).ok_or(WRONG_SIZE)?;
+                        posed = posed.draped(cloth, points, *origin, room)?;
                     }
                     written += range.len();
                     posed.write_range(range, &mut [VertexStream { bytes, layout }])?;

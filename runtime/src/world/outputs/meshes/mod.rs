@@ -24,7 +24,7 @@ use crate::world::core::{
     BlockKind, Cells, Chunk, Column, DAMAGED, Part, Place, RANGES_OVERLAP, Reader, SharedColumn, Writer,
 };
 use crate::world::def::{CrowdDef, WorldDef};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 use crate::world::{CharacterId, World};
 
 /// The vertices of one job: some ten microseconds, which hides the cost of its palette.
@@ -229,7 +229,7 @@ impl<'a> Feature<'a> for Meshes<'a> {
         self.release_seat(place);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         if let Part::Shared = part {

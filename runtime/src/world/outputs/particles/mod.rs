@@ -27,7 +27,7 @@ use crate::error::{Error, Result, check_index};
 use crate::world::World;
 use crate::world::core::{BlockKind, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use crate::world::def::{CrowdDef, WorldDef, require};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 
 /// The blocks of one job, which then takes some tens of microseconds.
 const JOB_SIZE: usize = 1024;
@@ -176,7 +176,7 @@ impl<'a> Feature<'a> for Particles<'a> {
         self.bursts.clear(place);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         if let Part::Shared = part {

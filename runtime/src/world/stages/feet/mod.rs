@@ -18,7 +18,7 @@ use crate::world::core::{
     SharedColumn, Writer, chunk_count,
 };
 use crate::world::def::{CrowdDef, WorldDef, require};
-use crate::world::feature::{Feature, Run};
+use crate::world::feature::{Feature, Jump, Run};
 use crate::world::{CharacterId, World};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -239,7 +239,7 @@ impl<'a> Feature<'a> for FootPlacer<'a> {
         self.ranks.row_mut(place).fill(None);
     }
 
-    fn teleport(&mut self, place: Place) {
+    fn teleport(&mut self, place: Place, _: &Jump) {
         feet::control_mut(self.states.row_mut(place)).into_iter().for_each(|control| control.start_anew());
     }
 

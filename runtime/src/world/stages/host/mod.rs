@@ -16,7 +16,7 @@ use crate::world::core::{
     BlockKind, Cells, Chunk, Column, Members, Part, Place, Reader, SharedColumn, Stage, Writer,
 };
 use crate::world::def::{CrowdDef, Lod, WorldDef, require};
-use crate::world::feature::{Feature, Pass, PoseStage, Run};
+use crate::world::feature::{Feature, Jump, Pass, PoseStage, Run};
 use crate::world::{CharacterId, ChunkJob, Features, World};
 
 /// Where in a frame the host changes the pose. All that comes later sees the change, attachments and meshes included.
@@ -97,7 +97,7 @@ impl<'a, const POINT: u8> Feature<'a> for HostEdits<'a, POINT> {
         self.edits.overrides.clear(place);
     }
 
-    fn teleport(&mut self, _: Place) {}
+    fn teleport(&mut self, _: Place, _: &Jump) {}
 
     fn save(&self, part: Part, out: &mut Writer) {
         self.edits.overrides.save(part, out);

@@ -87,13 +87,7 @@ impl World<'_> {
         point: Option<[f32; 3]>,
         impulse: [f32; 3],
     ) -> Result {
-        let (place, inward) = (self.core.place(id)?, self.core.space.inward);
-        let (point, impulse) =
-            (point.map(|it| Vec3::from(inward.point(it))), Vec3::from(inward.point(impulse)));
-        require(
-            point.is_none_or(Vec3::is_finite) && impulse.abs().cmplt(Vec3::splat(1e9)).all(),
-            "a push isn't finite, or is over 1e9",
-        )?;
+        let (place, (point, impulse)) = (self.core.place(id)?, self.checked_push(point, impulse)?);
         let (kind, own) = self.find_body(place, body.unwrap_or(0))?;
         let is_animated =
             |it: sinew_formats::records::rigid::Assembly| body.is_some() && it.bodies[own].is_animated();
@@ -108,6 +102,18 @@ impl World<'_> {
         };
         slot.push(body.map_or(NONE, |_| own as u32), point, impulse);
         Ok(())
+    }
+
+    /// A push's point and impulse, in the packs' space.
+    pub(in crate::world::stages) fn checked_push(
+        &self,
+        point: Option<[f32; 3]>,
+        impulse: [f32; 3],
+    ) -> Result<(Option<Vec3>, Vec3)> {
+        let inward = |vector: [f32; 3]| Vec3::from(self.core.space.inward.point(vector));
+        let (point, impulse) = (point.map(inward), inward(impulse));
+        let is_usable = point.is_none_or(Vec3::is_finite) && impulse.abs().cmplt(Vec3::splat(1e9)).all();
+        require(is_usable, "a push isn't finite, or is over 1e9").map(|()| (point, impulse))
     }
 
     fn ragdoll_to_push(&mut self, id: CharacterId) -> Result<Slot<'_>> {

@@ -17,11 +17,11 @@ use sinew_formats::Row;
 use sinew_formats::records::rigid::Assembly;
 use sinew_jobs::Arena;
 use sinew_lanes::{Lanes, outlined};
-use sinew_physics::rigid::{Bounds, Capacity, State};
+use sinew_physics::rigid::{Bounds, Capacity, Scenery, State};
+pub(super) use step::MOST_PACE;
 use step::Stepper;
 
 use crate::error::Result;
-use crate::pose::Matrix3x4;
 pub use crate::rigid::RagdollMode;
 use crate::rigid::{self, Slot};
 use crate::world::core::{
@@ -29,7 +29,7 @@ use crate::world::core::{
     SharedPooledRows, Stage, Writer, zone,
 };
 use crate::world::def::{CrowdDef, Lod, WorldDef};
-use crate::world::feature::{Feature, Pass, PoseStage, Run};
+use crate::world::feature::{Feature, Jump, Pass, PoseStage, Run};
 use crate::world::{ChunkJob, World};
 
 /// A character's two assemblies, in the order in which they are posed: what it carries follows its ragdoll.
@@ -43,7 +43,7 @@ pub(crate) struct RigidStage<'a> {
     /// Per crowd, those that it has room for.
     assemblies: &'a [[Option<Assembly<'a>>; 2]],
     trails: Column<'a, Trail>,
-    /// One, unless the world has no rigid bodies.
+    /// One, unless the world has no rigid or soft bodies.
     shared: &'a mut [Shared],
     obstacles: Obstacles<'a>,
     stepper: Stepper<'a>,
@@ -101,7 +101,7 @@ impl<'a> CrowdDef<'_, 'a> {
 
 impl<'a> WorldDef<'_, 'a> {
     /// Each assembly, with how many characters can have it at once.
-    fn assemblies(&self) -> impl Iterator<Item = (Assembly<'a>, usize)> + Clone {
+    pub(super) fn assemblies(&self) -> impl Iterator<Item = (Assembly<'a>, usize)> + Clone {
         let of =
             |crowd: &CrowdDef<'_, 'a>, kind| Some((crowd.assembly(kind)?, crowd.rigid_slots(kind) as usize));
         self.crowds.iter().flat_map(move |crowd| [of(crowd, RAGDOLL), of(crowd, OTHERS)]).flatten()
@@ -123,7 +123,7 @@ impl<'a> Feature<'a> for RigidStage<'a> {
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
-        let is_used = def.assemblies().next().is_some();
+        let is_used = def.assemblies().next().is_some() || def.has_soft_bodies();
         let assemblies = |crowd: usize| [RAGDOLL, OTHERS].map(|kind| def.crowds[crowd].assembly(kind));
         Self {
             pools: [
@@ -175,8 +175,12 @@ impl<'a> Feature<'a> for RigidStage<'a> {
         bytemuck::fill_zeroes(self.pools[OTHERS].lease(place));
     }
 
-    fn teleport(&mut self, place: Place) {
+    fn teleport(&mut self, place: Place, jump: &Jump) {
         self.trails.clear(place);
+        for kind in [RAGDOLL, OTHERS] {
+            self.disturb_around(kind, place);
+            self.slot(kind, place).iter_mut().for_each(|slot| slot.carry(&jump.from, &jump.to));
+        }
     }
 
     fn save(&self, part: Part, out: &mut Writer) {
@@ -212,7 +216,7 @@ impl<'a> RigidStage<'a> {
         Some((self.assembly(kind, place.crowd)?, self.pools[kind].get(place)?))
     }
 
-    fn slot(&mut self, kind: usize, place: Place) -> Option<Slot<'_>> {
+    pub(super) fn slot(&mut self, kind: usize, place: Place) -> Option<Slot<'_>> {
         Slot::of(self.assembly(kind, place.crowd)?, self.pools[kind].get_mut(place)?)
     }
 
@@ -247,12 +251,13 @@ impl<'a> RigidStage<'a> {
         self.slot(OTHERS, place).map(|mut slot| slot.stop()).is_some()
     }
 
-    /// Has the character's bodies go along as it, or what carries it, is moved from `old` to `new`.
-    pub(crate) fn carry(&mut self, place: Place, old: &Matrix3x4, new: &Matrix3x4) {
-        for kind in [RAGDOLL, OTHERS] {
-            self.disturb_around(kind, place);
-            self.slot(kind, place).iter_mut().for_each(|slot| slot.carry(old, new));
-        }
+    /// Where something has changed since the last advance.
+    pub(super) fn changes(&self) -> &[Bounds] {
+        self.shared.first().and_then(|it| it.changes.get(..it.change_count as usize)).unwrap_or_default()
+    }
+
+    pub(super) fn scenery(&self) -> Scenery<'_> {
+        self.obstacles.scenery()
     }
 }
 

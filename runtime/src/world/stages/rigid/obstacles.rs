@@ -56,7 +56,7 @@ pub enum ObstacleShape<'h> {
     },
 }
 
-/// Something in the world that rigid bodies collide with, and can't move.
+/// Something in the world that rigid and soft bodies collide with, and can't move.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Obstacle<'h> {
@@ -196,17 +196,17 @@ impl<'a> Obstacles<'a> {
 }
 
 impl World<'_> {
-    /// Replaces all that rigid bodies collide with besides one another. A new world has one obstacle: the ground, at a height
+    /// Replaces all that rigid and soft bodies collide with besides one another. A new world has one obstacle: the ground, at a height
     /// of 0. Sleepers wake where something has changed. Snapshots don't hold obstacles.
     /// # Errors
-    /// If no crowd has rigid bodies, [`max_obstacles`](WorldDef::max_obstacles) or [`max_heights`](WorldDef::max_heights) is
+    /// If no crowd has rigid or soft bodies, [`max_obstacles`](WorldDef::max_obstacles) or [`max_heights`](WorldDef::max_heights) is
     /// too small, or an obstacle isn't finite or has no size. Nothing has then changed.
     pub fn set_obstacles<'h>(
         &mut self,
         obstacles: impl IntoIterator<Item: Borrow<Obstacle<'h>>> + Clone,
     ) -> Result {
         let (rigid, space) = (&mut self.features.rigid, &self.core.space);
-        require(!rigid.shared.is_empty(), "no crowd has rigid bodies, or room for a ragdoll")?;
+        require(!rigid.shared.is_empty(), "no crowd has rigid or soft bodies, or room for a ragdoll")?;
         let (mut count, mut heights) = (0, 0);
         for obstacle in obstacles.clone() {
             (count, heights) = (count + 1, heights + obstacle.borrow().heights().len());

@@ -1,4 +1,4 @@
-//! The start of an advance: the steps of all rigid bodies, in jobs of their own.
+//! The start of an advance: the steps of all rigid bodies, in jobs of their own. Each is followed by that of the soft bodies.
 
 use sinew_formats::Row;
 use sinew_formats::records::rigid::AssemblyRecord;
@@ -17,7 +17,7 @@ use crate::world::detail::Watcher;
 /// Fewer seconds wait for the next advance, since forces can't be told from so short a step.
 const LEAST_SECONDS: f32 = 1e-3;
 /// A character's bodies keep up with this time scale at most.
-const MOST_PACE: f32 = 2.0;
+pub(crate) const MOST_PACE: f32 = 2.0;
 /// What a sleeper that is woken by a neighbour counts as having been quiet for, so that it wakes no more by itself.
 const BARELY_QUIET: f32 = 1e-3;
 
@@ -53,26 +53,36 @@ fn kind_and_place(entry: &Entry) -> (usize, Place) {
 
 impl World<'_> {
     /// For before an advance of `seconds`.
-    pub(crate) fn step_rigid_bodies(&mut self, seconds: f64, executor: &mut dyn Executor) -> Result {
+    pub(crate) fn step_bodies(&mut self, seconds: f64, executor: &mut dyn Executor) -> Result {
         let Some(shared) = self.features.rigid.shared.first_mut() else { return Ok(()) };
         let (seconds, watch) =
             (seconds.abs().min(f32::MAX.into()) as f32, Watch { observer: self.core.observer, worker: 0 });
         // A snapshot may hold anything.
         let owed = seconds + if (0.0..LEAST_SECONDS).contains(&shared.owed) { shared.owed } else { 0.0 };
         shared.owed = if owed < LEAST_SECONDS { owed } else { 0.0 };
-        let is_awake = self.pass_rigid_time(seconds);
+        self.rouse_soft_bodies();
+        let mut is_awake = self.pass_rigid_time(seconds);
         let (count, step) = Step::divide(owed);
-        for _ in (0..count).filter(|_| is_awake && owed >= LEAST_SECONDS) {
-            watch.switch(Stage::RigidBodies);
-            self.find_islands(step);
-            watch.switch(None);
-            self.step_islands(step, executor)?;
+        for left in (1..=count).rev().filter(|_| owed >= LEAST_SECONDS) {
+            if is_awake {
+                watch.switch(Stage::RigidBodies);
+                self.find_islands(step);
+                watch.switch(None);
+            }
+            self.group_soft_bodies(step.seconds, left);
+            if is_awake {
+                self.step_islands(step, executor)?;
+            }
+            is_awake |= self.step_soft_bodies(executor)?;
         }
         Ok(())
     }
 
     /// Visits every character that has a slot of either kind.
-    fn each_rigid_slot(&mut self, mut visit: impl FnMut(&mut Self, usize, Place)) {
+    pub(in crate::world::stages) fn each_rigid_slot(
+        &mut self,
+        mut visit: impl FnMut(&mut Self, usize, Place),
+    ) {
         for (crowd, kind) in (0..self.core.crowds.len()).flat_map(|crowd| [(crowd, RAGDOLL), (crowd, OTHERS)])
         {
             let mut next = 0;

@@ -15,7 +15,7 @@ const LEAF: usize = 4;
 const INSIDE: f64 = 0.4;
 
 /// A tree of boxes over the triangles.
-pub(super) struct Solid<'a> {
+pub struct Solid<'a> {
     surface: &'a Surface,
     order: Vec<usize>,
     /// Depth first.
@@ -142,7 +142,7 @@ fn crossing(from: DVec3, line: DVec3, [a, b, c]: [DVec3; 3]) -> Option<f64> {
 }
 
 /// How far along the line from `a` to `b` its nearest spot to `point` is, from 0 to 1.
-pub(super) fn along_line(point: DVec3, [a, b]: [DVec3; 2]) -> f64 {
+pub fn along_line(point: DVec3, [a, b]: [DVec3; 2]) -> f64 {
     ((point - a).dot(b - a) / a.distance_squared(b).max(1e-300)).clamp(0.0, 1.0)
 }
 

@@ -1,4 +1,4 @@
-//! What an artist made, as a surface that heat can cross: seams closed, repeats dropped and faces turned outward.
+//! What an artist made, as one surface: seams closed, repeats dropped and faces turned outward.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,7 +10,7 @@ const WIDEST_SEAM: f64 = 2e-4;
 const ROUNDING: f64 = 1e-6;
 
 /// Its bounding diagonal is 1.
-pub(super) struct Surface {
+pub struct Surface {
     pub points: Vec<DVec3>,
     /// The point that each given vertex became.
     pub point_of: Vec<usize>,
@@ -92,12 +92,12 @@ impl Surface {
     }
 }
 
-pub(super) fn edges(&[a, b, c]: &[usize; 3]) -> [[usize; 2]; 3] {
+pub fn edges(&[a, b, c]: &[usize; 3]) -> [[usize; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
 /// The normal times the area.
-pub(super) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
+pub fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a) / 2.0
 }
 
