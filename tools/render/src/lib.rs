@@ -33,7 +33,7 @@ pub use figure::Figure;
 pub use gif::to_gif;
 pub use ground::Terrain;
 pub use obstacles::Ground;
-pub use performance::{Performance, frame_of};
+pub use performance::{Performance, frame_of, has_loose_bodies};
 pub use rehearsal::Rehearsal;
 pub use sheet::animation;
 pub use solids::{Solid, bare_bodies, place_of};

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
     Agent, CharacterId, CrowdDef, Dynamics, FootPlacement, Goal, GroundHit, Layer, Matrix3x4, OutputKind,
-    Pack, Particle, RagdollMode, RootMotionMode, World, WorldDef,
+    Pack, Particle, RagdollMode, RootMotionMode, SimulationKind, World, WorldDef,
 };
 use sinew_source::{Error, Result};
 
@@ -54,7 +54,7 @@ impl Performance<'_> {
         let ids: Vec<CharacterId> = (0..self.flock.max(1))
             .map(|it| self.spawn(&mut world, it, figure.size))
             .collect::<Result<_>>()?;
-        if self.falls || self.pack.bodies().any(|body| !body.is_ragdoll) && crowds[0].dynamics {
+        if self.falls || has_loose_bodies(self.pack) && crowds[0].dynamics {
             world.set_obstacles(&obstacles)?;
         }
         let mut output: Vec<u8> = vec![0; world.output_size()];
@@ -163,6 +163,12 @@ impl Performance<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether `pack` has rigid or soft bodies that run without being asked to, which only a world can step.
+pub fn has_loose_bodies(pack: &Pack) -> bool {
+    pack.bodies().any(|body| !body.is_ragdoll)
+        || pack.simulations().any(|it| it.kind() == SimulationKind::SoftBody)
 }
 
 /// The characters `ids` of the world's first crowd, which writes model matrices to `output`, and has curves.

@@ -4,12 +4,11 @@ use std::time::{Duration, Instant};
 
 use sinew_runtime::jobs::{Memory, Pool};
 use sinew_runtime::{
-    CharacterId, CrowdDef, Layer, Obstacle, OutputKind, Pack, PackBuffer, RootMotionMode, SimulationKind,
-    World, WorldDef,
+    CharacterId, CrowdDef, Layer, Obstacle, OutputKind, Pack, PackBuffer, RootMotionMode, World, WorldDef,
 };
 
 use super::Scene;
-use crate::render::Ground;
+use crate::render::{Ground, has_loose_bodies};
 use crate::{Error, Result};
 
 /// The scene at its start, or after a frame.
@@ -48,7 +47,7 @@ pub(crate) fn run(
     let mut world = World::new(&def, &mut memory)?;
     let mut pool =
         Pool::new(threads as usize).map_err(|cause| Error::new(format!("can't start threads: {cause}")))?;
-    if pack.bodies().len() > 0 || pack.simulations().any(|it| it.kind() == SimulationKind::SoftBody) {
+    if pack.bodies().len() > 0 || has_loose_bodies(pack) {
         world.set_obstacles(&obstacles)?;
     }
     let mut characters: Vec<CharacterId> = Vec::new();

@@ -3,7 +3,7 @@
 //! The rotation is always a proper one, so a cell that is flat or inside out is pushed back to its shape.
 
 use sinew_formats::records::lattice::MaterialRecord;
-use sinew_lanes::{Lanes, Vec3};
+use sinew_lanes::{Lanes, Vec3, outlined};
 
 use super::material::{self, Flow, Symmetric};
 use crate::matrix::{Matrix, reciprocal};
@@ -67,12 +67,33 @@ fn strain_of<L: Lanes>([x, y, z]: [Vec3<L>; 3], [of_x, of_y, of_z]: [L; 3]) -> S
     ]
 }
 
-/// A deformation plus its cofactors has no strain but a change of size, to first order. So making that sum's axes square
-/// gives the nearest rotation, with no iteration and nothing to remember.
+/// Adds a matrix's cofactors to it, at a size at which that makes its axes more alike. It doesn't turn them.
 #[inline(always)]
-fn rotation_of<L: Lanes>(Matrix([x, y, z]): Matrix<L>) -> Matrix<L> {
-    let first = (x + y.cross(z)) + Vec3::splat(NUDGES[0]);
-    let second = (y + z.cross(x)) + Vec3::splat(NUDGES[1]);
+fn evened<L: Lanes>(matrix: Matrix<L>, size: L) -> Matrix<L> {
+    let (Matrix([x, y, z]), shrink) = (matrix, L::one() / size.max(L::splat(1e-15)));
+    let matrix = Matrix([x.scaled(shrink), y.scaled(shrink), z.scaled(shrink)]);
+    matrix.plus(matrix.cofactors())
+}
+
+/// A deformation plus its cofactors has no strain but a change of size, to first order. So making that sum's axes square
+/// gives the nearest rotation, with nothing to remember. Only a cell that is much deformed needs more rounds.
+#[inline(always)]
+fn rotation_of<L: Lanes>(deformation: Matrix<L>, volume: L) -> Matrix<L> {
+    let Matrix([x, y, z]) = deformation;
+    let (mut first, mut second, squared) = (x + y.cross(z), y + z.cross(x), deformation.squared());
+    let is_far = volume.less(L::splat(0.3)) | L::splat(5.0).less(squared);
+    if is_far.any() {
+        let Matrix([x, y, _]) = outlined!({
+            // At this size the first round turns a cell that is inside out along its shortest axis.
+            let mut even = evened(deformation, squared.sqrt());
+            for _ in 0..6 {
+                even = evened(even, (even.squared() * L::splat(1.0 / 3.0)).sqrt());
+            }
+            even
+        });
+        (first, second) = (Vec3::select(is_far, x, first), Vec3::select(is_far, y, second));
+    }
+    let (first, second) = (first + Vec3::splat(NUDGES[0]), second + Vec3::splat(NUDGES[1]));
     let third = first.cross(second);
     let first = first.scaled(L::one() / first.length().max(L::splat(1e-20)));
     let third = third.scaled(L::one() / third.length().max(L::splat(1e-20)));
@@ -110,7 +131,8 @@ impl<L: Lanes> Cells<L> {
             corners[corner] = places[corner] - places[0];
         }
         let Matrix([x, y, z]) = self.deformation(&corners);
-        let rotation = rotation_of(Matrix([x, y, z]));
+        let volume = x.dot(y.cross(z));
+        let rotation = rotation_of(Matrix([x, y, z]), volume);
         for corner in &mut corners[1..] {
             *corner = rotation.transposed_times(*corner);
         }
@@ -122,8 +144,7 @@ impl<L: Lanes> Cells<L> {
 
         let mut swelling = L::zero();
         if material.cell_lame != 0.0 {
-            swelling =
-                x.dot(y.cross(z)) - L::one() - memory.as_ref().map_or(L::zero(), |it| it[MEMORY_ROWS - 1]);
+            swelling = volume - L::one() - memory.as_ref().map_or(L::zero(), |it| it[MEMORY_ROWS - 1]);
         }
         let mut tetrahedra = Tetrahedra {
             cells: self,
@@ -187,8 +208,9 @@ fn counter_torque<L: Lanes>(
         Vec3 { x: -z.x, y: -z.y, z: x.x + y.y },
     ]);
     let cofactors = lever.cofactors();
-    // It is 8 at rest, and near 0 only in a cell that is inside out.
-    let determinant = lever.0[0].dot(cofactors.0[0]).max(L::one());
+    // Where a cell is inside out or drawn out, the exact stress would grow without bound. It is held back there.
+    let least = cofactors.squared().sqrt() * (stretch.squared() * L::splat(0.08)).max(L::splat(0.5));
+    let determinant = lever.0[0].dot(cofactors.0[0]).max(least);
     let Vec3 { x, y, z } = cofactors.times(torque).scaled(reciprocal(determinant));
     [
         Vec3 { x: L::zero(), y: z, z: -y },

@@ -1,7 +1,9 @@
-//! Contacts with friction. Each is solved once in every step, which is enough since the steps are so short.
+//! Contacts with friction, by sequential impulses. The steps are so short that few passes are needed.
+
+use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use sinew_formats::records::NONE;
 
 use super::nodes::Nodes;
@@ -11,6 +13,9 @@ use super::proxy::Proxy;
 const MENDING: f32 = 0.2;
 /// In metres a second. Bodies that start in one another come apart no faster.
 const PARTING_SPEED: f32 = 1.0;
+
+/// A contact is left out of a step unless its gap would close at this many metres a second more than it has.
+const CLOSE: f32 = 1.0;
 
 /// One of the two things that touch: a place in a tetrahedron, a place on a proxy, or something that can't be pushed.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -68,7 +73,31 @@ pub(super) struct Contact {
     friction: f32,
     /// What the first side's place less the second's is when they just touch, and haven't slipped.
     anchor: Vec3,
-    mass: f32,
+    /// Along the normal, and then at most that across it.
+    masses: [f32; 2],
+    /// On the first side, in the latest step. It starts the next.
+    impulse: Vec3,
+    /// The velocity that the sides should have against one another in this step.
+    wanted: Vec3,
+    /// Whether they are near enough to touch in it.
+    is_close: u32,
+}
+
+impl Contact {
+    /// Whether a soft body presses on a proxy there.
+    pub(super) fn presses_proxy(&self) -> bool {
+        self.impulse != Vec3::ZERO && matches!(self.sides.map(|it| it.kind()), [Kind::Soft, Kind::Rigid(..)])
+    }
+
+    /// The position and the velocity of the place where it presses these `own` nodes on something that can't be pushed.
+    pub(super) fn support(&self, nodes: &Nodes, own: &Range<usize>) -> Option<[Vec4; 2]> {
+        let [soft, other] = &self.sides;
+        (self.impulse != Vec3::ZERO
+            && own.contains(&(soft.nodes[0] as usize))
+            && matches!(other.kind(), Kind::Fixed(_)))
+        .then_some(())?;
+        Some([soft.blend(nodes.positions)?.extend(0.0), soft.blend(nodes.velocities)?.extend(0.0)])
+    }
 }
 
 /// All that contacts push.
@@ -98,13 +127,16 @@ impl Movers<'_> {
         }
     }
 
-    fn lightness(&self, side: &Side) -> Option<f32> {
+    /// Along `normal`, and at least that across it.
+    fn lightness(&self, side: &Side, normal: Vec3) -> Option<Vec2> {
         let of_node =
             |(&node, weight): (&u32, f32)| Some(self.nodes.lightness.get(node as usize)?.x * weight * weight);
         match side.kind() {
-            Kind::Soft => side.nodes.iter().zip(side.weights).map(of_node).sum(),
-            Kind::Rigid(proxy, arm) => Some(self.proxies.get(proxy)?.lightness_at(arm)),
-            Kind::Fixed(_) => Some(0.0),
+            Kind::Soft => {
+                side.nodes.iter().zip(side.weights).map(of_node).sum::<Option<f32>>().map(Vec2::splat)
+            }
+            Kind::Rigid(proxy, arm) => Some(self.proxies.get(proxy)?.lightness_at(arm, normal)),
+            Kind::Fixed(_) => Some(Vec2::ZERO),
         }
     }
 
@@ -126,37 +158,76 @@ impl Movers<'_> {
 
     /// `None` if neither side can move.
     pub(super) fn contact(&self, sides: [Side; 2], normal: Vec3, gap: f32, friction: f32) -> Option<Contact> {
-        let lightness = self.lightness(&sides[0])? + self.lightness(&sides[1])?;
+        let lightness = self.lightness(&sides[0], normal)? + self.lightness(&sides[1], normal)?;
         let anchor = self.place(&sides[0])? - self.place(&sides[1])? - normal * gap;
-        (lightness > 1e-30).then(|| Contact { sides, normal, friction, anchor, mass: 1.0 / lightness })
+        let masses = lightness.recip().into();
+        (lightness.min_element() > 1e-30).then(|| Contact {
+            sides,
+            normal,
+            friction,
+            anchor,
+            masses,
+            ..Contact::zeroed()
+        })
     }
 
-    /// Changes the velocities so that a step of `seconds` closes no more than the gaps. Tells whether a soft body pressed
-    /// on a proxy.
+    #[inline(always)]
+    fn apply(&mut self, [first, second]: &[Side; 2], impulse: Vec3) -> Option<()> {
+        self.push(first, impulse)?;
+        self.push(second, -impulse)
+    }
+
+    /// Changes the velocities so that a step of `seconds` closes no more than the gaps.
     #[inline(never)]
-    pub(super) fn solve(&mut self, contacts: &mut [Contact], seconds: f32) -> Option<bool> {
-        let (rate, mut has_pressed) = (1.0 / seconds, false);
-        for Contact { sides: [first, second], normal, friction, anchor, mass } in contacts {
-            let apart = self.place(first)? - self.place(second)? - *anchor;
-            let (gap, velocity) = (apart.dot(*normal), self.velocity(first)? - self.velocity(second)?);
-            let (slip, speed) = (apart - *normal * gap, velocity.dot(*normal));
-            let wanted = if gap > 0.0 { -gap * rate } else { (-gap * rate * MENDING).min(PARTING_SPEED) };
-            let pressing = wanted - speed;
-            if pressing <= 0.0 {
-                *anchor += slip;
-                continue;
-            }
-            let mut sliding = (velocity - *normal * speed) + slip * (rate * MENDING);
-            let (squared, most) = (sliding.length_squared(), pressing * *friction);
-            if squared > most * most {
-                sliding *= most / libm::sqrtf(squared);
-                *anchor += slip;
-            }
-            let impulse = (*normal * pressing - sliding) * *mass;
-            self.push(first, impulse)?;
-            self.push(second, -impulse)?;
-            has_pressed |= matches!((first.kind(), second.kind()), (Kind::Soft, Kind::Rigid(..)));
+    pub(super) fn solve(&mut self, contacts: &mut [Contact], seconds: f32, passes: u32) -> Option<()> {
+        for contact in &mut *contacts {
+            self.prepare(contact, 1.0 / seconds)?;
         }
-        Some(has_pressed)
+        for _ in 0..passes {
+            for contact in contacts.iter_mut().filter(|it| it.is_close != 0) {
+                self.resolve(contact)?;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, contact: &mut Contact, rate: f32) -> Option<()> {
+        let Contact { sides: [first, second], normal, impulse, .. } = *contact;
+        let apart = self.place(&first)? - self.place(&second)? - contact.anchor;
+        let gap = apart.dot(normal);
+        let mut slip = apart - normal * gap;
+        let (pressing, most) = (impulse.dot(normal), contact.friction * impulse.dot(normal));
+        // Only a contact that sticks goes back to where it was.
+        if (impulse - normal * pressing).length_squared() >= 0.99 * most * most {
+            (contact.anchor, slip) = (contact.anchor + slip, Vec3::ZERO);
+        }
+        let parting = if gap > 0.0 { -gap * rate } else { (-gap * rate * MENDING).min(PARTING_SPEED) };
+        contact.wanted = normal * parting - slip * (rate * MENDING);
+        if impulse != Vec3::ZERO {
+            return self.apply(&contact.sides, impulse);
+        }
+        let approach = (self.velocity(&second)? - self.velocity(&first)?).dot(normal);
+        contact.is_close = (gap * rate < CLOSE + 2.0 * approach.abs()).into();
+        Some(())
+    }
+
+    #[inline(always)]
+    fn resolve(&mut self, contact: &mut Contact) -> Option<()> {
+        let Contact { sides: [first, second], normal, friction, masses, impulse, wanted, .. } = *contact;
+        let missing = wanted - (self.velocity(&first)? - self.velocity(&second)?);
+        let (along, pressed) = (missing.dot(normal), impulse.dot(normal));
+        let pressing = (pressed + along * masses[0]).max(0.0);
+        let mut holding = (impulse - normal * pressed) + (missing - normal * along) * masses[1];
+        let (squared, most) = (holding.length_squared(), pressing * friction);
+        if squared > most * most {
+            holding *= most / libm::sqrtf(squared);
+        }
+        contact.impulse = normal * pressing + holding;
+        if contact.impulse == impulse {
+            Some(())
+        } else {
+            self.apply(&contact.sides, contact.impulse - impulse)
+        }
     }
 }

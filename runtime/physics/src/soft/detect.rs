@@ -36,6 +36,11 @@ pub(super) enum Owner {
     Fixed(Vec3),
 }
 
+/// The rigid step lets bodies overlap a little, which mustn't be taken for a push.
+fn with_slop(separation: f32) -> f32 {
+    separation.max(0.0).min(separation + 0.001)
+}
+
 fn ball(centre: Vec3, radius: f32) -> Shape {
     Shape { centre, axes: glam::Mat3::IDENTITY, half_size: Vec3::ZERO, radius }
 }
@@ -199,7 +204,7 @@ impl Detector<'_, '_> {
                 if let Some(obstacle) = scenery.obstacles.get(number as usize) {
                     let (sides, friction) =
                         ([side(&touch), Side::fixed(obstacle.velocity)], own.friction * obstacle.grip);
-                    self.add(sides, touch.normal, touch.separation.max(0.0), friction);
+                    self.add(sides, touch.normal, with_slop(touch.separation), friction);
                 }
             });
             let near = shape.bounds().grown(margin);
@@ -215,7 +220,7 @@ impl Detector<'_, '_> {
                     self.add(
                         sides,
                         touch.normal,
-                        touch.separation.max(0.0),
+                        with_slop(touch.separation),
                         libm::sqrtf(own.friction * other.friction),
                     );
                     *progress = (*progress).max(REACHED);

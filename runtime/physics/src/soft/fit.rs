@@ -7,6 +7,21 @@ use glam::{Mat3, Vec3, Vec4};
 /// Each about halves the ratio of a matrix's axes, until they are equal.
 const ROUNDS: usize = 20;
 
+/// A mass, its position and its velocity.
+pub(super) type PointMass = (f32, Vec4, Vec4);
+
+pub(super) fn point_masses(
+    masses: &[f32],
+    positions: &[Vec4],
+    velocities: &[Vec4],
+) -> impl Iterator<Item = PointMass> + Clone {
+    masses
+        .iter()
+        .zip(positions)
+        .zip(velocities)
+        .map(|((mass, position), velocity)| (*mass, *position, *velocity))
+}
+
 /// The motion with the same momentum and angular momentum.
 pub(super) struct RigidMotion {
     pub(super) mass: f32,
@@ -16,21 +31,20 @@ pub(super) struct RigidMotion {
 }
 
 impl RigidMotion {
-    pub(super) fn of(masses: &[f32], positions: &[Vec4], velocities: &[Vec4]) -> Self {
-        let all = || masses.iter().zip(positions.iter().zip(velocities));
+    pub(super) fn of(points: impl Iterator<Item = PointMass> + Clone) -> Self {
         let (mut mass, mut moment, mut momentum) = (0.0, Vec4::ZERO, Vec4::ZERO);
-        for (&own, (position, velocity)) in all() {
-            (mass, moment, momentum) = (mass + own, moment + *position * own, momentum + *velocity * own);
-        }
+        points.clone().for_each(|(own, position, velocity)| {
+            (mass, moment, momentum) = (mass + own, moment + position * own, momentum + velocity * own);
+        });
         let (centre, velocity) = (moment / mass, momentum / mass);
         let (mut spread, mut flux) = ([Vec4::ZERO; 3], [Vec4::ZERO; 3]);
-        for (&own, (position, own_velocity)) in all() {
-            let (arm, relative) = (*position - centre, *own_velocity - velocity);
+        points.for_each(|(own, position, own_velocity)| {
+            let (arm, relative) = (position - centre, own_velocity - velocity);
             for axis in 0..3 {
                 let weight = arm[axis] * own;
                 (spread[axis], flux[axis]) = (spread[axis] + arm * weight, flux[axis] + relative * weight);
             }
-        }
+        });
         let [x, y, z] = spread.map(|it| it.truncate() / mass);
         let inertia = Mat3::from_diagonal(Vec3::splat(x.x + y.y + z.z)) - Mat3::from_cols(x, y, z);
         let turning = Vec3::new(flux[1].z - flux[2].y, flux[2].x - flux[0].z, flux[0].y - flux[1].x) / mass;

@@ -7,6 +7,7 @@
 
 mod cell;
 mod contacts;
+mod damping;
 mod detect;
 mod fit;
 pub mod flesh;

@@ -1,10 +1,10 @@
 //! A rigid body, as the soft bodies near it meet it.
 //!
 //! Rigid bodies take their step first, and know nothing of soft ones. A proxy then goes the same way again, in the short
-//! steps of the soft bodies. What their contacts add to its motion is handed back to the rigid body.
+//! steps of the soft bodies. If their contacts push it, the rigid body ends where the proxy does.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 use sinew_formats::records::rigid::BodyRecord;
 
 use crate::rigid::{BodyState, Shape, axes_of, rotation_of};
@@ -56,9 +56,8 @@ pub struct Proxy {
     acceleration: Motion,
     /// Since the start.
     pub(super) travel: Motion,
-    /// The parts of the velocity and the travel that come from contacts.
+    /// The part of the velocity that comes from contacts.
     kick: Motion,
-    shift: Motion,
     /// Whether a soft body has pressed on any proxy of the island.
     pub(super) is_pressed: u32,
 }
@@ -97,12 +96,10 @@ impl Proxy {
         })
     }
 
-    /// Has it end where the rigid step of `seconds` has left the body, and at that speed.
+    /// Has it end at the speed at which the rigid step of `seconds` has left the body.
     pub fn aim(&mut self, end: &BodyState, seconds: f32) {
         self.acceleration.add(&Motion::of(end, self.pace), 1.0 / seconds);
         self.acceleration.add(&self.velocity, -1.0 / seconds);
-        let mean = (Vec3::from(end.position) - self.start.centre) / seconds;
-        self.velocity.linear = mean - self.acceleration.linear * (0.5 * seconds);
     }
 
     /// Adds what the soft bodies have done to it in a step of `seconds`. Tells whether that keeps it awake.
@@ -110,8 +107,8 @@ impl Proxy {
         let speed = if self.is_pressed != 0 { self.speed_of(&self.kick) } else { 0.0 };
         let wakes = speed > WAKING_PUSH * seconds;
         if speed > 0.0 && speed.is_finite() && (wakes || !is_asleep) {
-            state.position = (Vec3::from(state.position) + self.shift.linear).into();
-            state.rotation = rotation_of(turned_by(self.shift.angular) * state.axes());
+            let shape = self.shape();
+            (state.position, state.rotation) = (shape.centre.into(), rotation_of(shape.axes));
             state.velocity = (Vec3::from(state.velocity) + self.kick.linear / self.pace).into();
             state.spin = (Vec3::from(state.spin) + self.kick.angular / self.pace).into();
         }
@@ -148,10 +145,11 @@ impl Proxy {
         self.owner != other.owner || self.assembly == other.assembly && is_listed
     }
 
-    /// At least the speed that a unit impulse at `arm` gives that point, in any direction.
-    pub(super) fn lightness_at(&self, arm: Vec3) -> f32 {
-        let about = |axis: Vec3| arm.cross(axis).dot(self.inverse_inertia * arm.cross(axis));
-        self.inverse_mass + Vec3::AXES.map(about).iter().sum::<f32>()
+    /// The speed that a unit impulse at `arm` gives that point along `normal`, and at least that for any way across it.
+    pub(super) fn lightness_at(&self, arm: Vec3, normal: Vec3) -> Vec2 {
+        let of_turning = |way: Vec3| arm.cross(way).dot(self.inverse_inertia * arm.cross(way));
+        let (u, v) = normal.any_orthonormal_pair();
+        Vec2::new(of_turning(normal), of_turning(u) + of_turning(v)) + self.inverse_mass
     }
 
     #[inline]
@@ -172,6 +170,5 @@ impl Proxy {
     #[inline]
     pub(super) fn advance(&mut self, seconds: f32) {
         self.travel.add(&self.velocity, seconds);
-        self.shift.add(&self.kick, seconds);
     }
 }

@@ -8,7 +8,7 @@ use sinew_formats::Row;
 use sinew_formats::records::lattice::{Lattice, SurfacePoint};
 
 use super::cell::MEMORY_ROWS;
-use super::fit::{RigidMotion, nearest_rotation};
+use super::fit::{RigidMotion, nearest_rotation, point_masses};
 use super::surface::place_of;
 use crate::rigid::{Bounds, Shape, take, taken};
 
@@ -215,9 +215,21 @@ impl<'s> State<'s> {
         Some(())
     }
 
+    /// Puts it at rest in its rest shape, where it was before the latest step.
+    pub(super) fn mend(&mut self, lattice: &Lattice) {
+        let Header { pivot, axes, scale, placement, .. } = *self.header;
+        let axes = axes * scale;
+        let last = Placement { axes, origin: pivot - axes * Vec3::from(lattice.record.pivot) };
+        let is_usable = last.origin.is_finite() && lattice.points.iter().all(|point| point.lightness != 0.0);
+        self.header.is_running = 0;
+        self.start(lattice, if is_usable { last } else { placement });
+        self.velocities.fill(Vec4::ZERO);
+        (self.header.placement, self.header.velocity, self.header.spin) = (placement, Vec3::ZERO, Vec3::ZERO);
+    }
+
     /// Sums up how it lies and moves as a whole, given its points' `masses`.
     pub(super) fn note_motion(&mut self, lattice: &Lattice, masses: &[f32]) {
-        let motion = RigidMotion::of(masses, self.positions, self.velocities);
+        let motion = RigidMotion::of(point_masses(masses, self.positions, self.velocities));
         let (mut likeness, mut rest_centre) = (Mat3::ZERO, Vec3::ZERO);
         for ((position, rest), &mass) in self.positions.iter().zip(rest_places(lattice)).zip(masses) {
             let (arm, rest) = (position.truncate() - motion.centre, rest * (mass / motion.mass));

@@ -13,12 +13,11 @@ use sinew_lanes::{Lanes, outlined};
 
 use super::contacts::{Contact, Movers};
 use super::detect::{Detector, Owner};
-use super::fit::RigidMotion;
-use super::forces;
 use super::nodes::Nodes;
 use super::proxy::Proxy;
 use super::state::{Placement, State, cell_size, rest_places};
 use super::surface::{self, Surface, tree_len};
+use super::{damping, forces};
 use crate::rigid::{Bounds, Scenery, Shape, take, taken};
 
 /// Ticks a second, at least, and in one step at most.
@@ -27,11 +26,15 @@ const MOST_TICKS: f32 = 32.0;
 /// In cells: how far anything moves in a tick, and the least margin within which contacts are found.
 const TICK_TRAVEL: f32 = 0.25;
 const MARGIN: f32 = 0.1;
+/// Over contacts that have just been found. Later steps take one, from the impulses of the step before.
+const COLD_PASSES: u32 = 8;
+/// The same where rigid bodies pass loads on.
+const COLD_RIGID_PASSES: u32 = 32;
 /// A body sleeps when no point of it has moved by this many cells a second, for this many seconds.
 const QUIET_SPEED: f32 = 0.03;
 const QUIET_SECONDS: f32 = 0.5;
-/// A body with a point this many cells from its origin has blown up.
-const BLOWN: f32 = 1e6;
+/// A body has blown up when a point is this many times as far from its origin as any is from its pivot at rest.
+const BLOWN: f32 = 50.0;
 /// The room for each proxy's contacts with what isn't soft.
 const PROXY_CONTACTS: usize = 8;
 
@@ -47,6 +50,13 @@ pub struct Member<'a> {
     pub is_frozen: bool,
     /// Where its character stands at the end of the step, which its pins follow.
     pub target: Placement,
+}
+
+impl Member<'_> {
+    /// The side of a cube of its volume.
+    fn size(&self) -> f32 {
+        libm::cbrtf(self.lattice.record.volume) * self.scale.abs()
+    }
 }
 
 /// Where a member's parts lie in the island's tables.
@@ -101,6 +111,8 @@ struct Work<'w> {
     progress: &'w mut [u32],
     contacts: &'w mut [Contact],
     contact_count: usize,
+    /// Over them, in the next step.
+    passes: u32,
 }
 
 impl<'a> Island<'_, 'a> {
@@ -120,7 +132,7 @@ impl<'a> Island<'_, 'a> {
         visit(State::of(&member.lattice, &mut self.states.try_claim(member.state)?)?)
     }
 
-    /// Tells how many bodies blew up, and were stopped. `rows` are the sum of [`work_rows`].
+    /// Tells how many bodies blew up, and were given their rest shapes again. `rows` are the sum of [`work_rows`].
     #[inline(always)]
     pub fn step<L: Lanes>(&self, proxies: &mut [Proxy], rows: &mut [Row]) -> Option<u32> {
         let mut work = self.begin(proxies, rows)?;
@@ -132,7 +144,7 @@ impl<'a> Island<'_, 'a> {
         let count = libm::ceilf(tick * rate - 0.01).max(1.0);
         let (mut slack, mut has_pressed) = (0.0, false);
         for _ in 0..ticks as u32 {
-            self.damp(&mut work.movers.nodes, tick)?;
+            self.damp(&mut work, tick)?;
             let travel = self.closing_speed(&work) * tick;
             if slack <= travel {
                 slack = travel + MARGIN * size;
@@ -174,7 +186,9 @@ impl<'a> Island<'_, 'a> {
                 movers.nodes.kick::<L>(own, lattice.simulation.gravity.into(), seconds)?;
             }
             movers.proxies.iter_mut().for_each(|proxy| proxy.accelerate(seconds));
-            has_pressed |= movers.solve(contacts, seconds)?;
+            movers.solve(contacts, seconds, core::mem::replace(&mut work.passes, 1))?;
+            has_pressed =
+                has_pressed || !movers.proxies.is_empty() && contacts.iter().any(Contact::presses_proxy);
             movers.nodes.advance::<L>(seconds, seconds)?;
             movers.proxies.iter_mut().for_each(|proxy| proxy.advance(seconds));
             movers.time += seconds;
@@ -215,7 +229,16 @@ impl<'a> Island<'_, 'a> {
         let room = self.members().map(|it| contact_room(&it.lattice)).sum::<usize>()
             + PROXY_CONTACTS * proxies.len();
         let movers = Movers { nodes, proxies, time: 0.0 };
-        Some(Work { origin, movers, places, trees, progress, contacts: take(rows, room)?, contact_count: 0 })
+        Some(Work {
+            origin,
+            movers,
+            places,
+            trees,
+            progress,
+            contacts: take(rows, room)?,
+            contact_count: 0,
+            passes: 1,
+        })
     }
 
     /// At least the speed at which any two things approach.
@@ -230,29 +253,25 @@ impl<'a> Island<'_, 'a> {
         work.movers.nodes.top_speed() * self.members.len().min(2) as f32 + others.fold(0.0, f32::max)
     }
 
-    /// Slows each body's changes of shape. A body that is pinned counts them from its character's motion.
     #[inline(never)]
-    fn damp(&self, nodes: &mut Nodes, seconds: f32) -> Option<()> {
+    fn damp(&self, work: &mut Work, seconds: f32) -> Option<()> {
+        let (nodes, contacts) = (&mut work.movers.nodes, work.contacts.get(..work.contact_count)?);
         for (member @ Member { lattice, target, .. }, extent) in self.each().filter(|it| !it.0.is_frozen) {
-            let lost = 1.0 - libm::expf(-lattice.record.material.damping_rate * seconds);
-            let (masses, positions) =
-                (nodes.masses.get(extent.nodes.clone())?, nodes.positions.get(extent.nodes.clone())?);
-            let velocities = nodes.velocities.get_mut(extent.nodes)?;
-            let ease =
-                |velocity: &mut Vec4, toward: Vec3| *velocity += (toward.extend(0.0) - *velocity) * lost;
-            if masses.iter().take(lattice.points.len()).all(|&mass| mass > 0.0) {
-                let motion = RigidMotion::of(masses, positions, velocities);
-                let points = velocities.iter_mut().zip(positions).take(lattice.points.len());
-                points.for_each(|(velocity, position)| ease(velocity, motion.at(position.truncate())));
-                continue;
-            }
-            let before = self.with_state(member, |state| Some(state.header.placement))?;
-            let (turning, moving) =
-                ((target.axes - before.axes) / self.seconds, (target.origin - before.origin) / self.seconds);
-            for ((velocity, anchor), _) in
-                velocities.iter_mut().zip(lattice.anchors).zip(masses).filter(|it| *it.1 > 0.0)
-            {
-                ease(velocity, turning * Vec3::from(anchor.offset) + moving);
+            let own = extent.nodes.start..extent.nodes.start + lattice.points.len();
+            if lattice.points.iter().all(|point| point.lightness != 0.0) {
+                damping::slow_free(lattice, member.size(), nodes, own, contacts, seconds)?;
+            } else {
+                let before = self.with_state(member, |state| Some(state.header.placement))?;
+                let (axes, origin) = (
+                    (target.axes - before.axes) / self.seconds,
+                    (target.origin - before.origin) / self.seconds,
+                );
+                damping::slow_pinned(
+                    lattice,
+                    Placement { axes, origin },
+                    nodes.velocities.get_mut(own)?,
+                    seconds,
+                );
             }
         }
         Some(())
@@ -310,6 +329,7 @@ impl<'a> Island<'_, 'a> {
             detector.points_with_scenery(&own);
         }
         work.contact_count = detector.len;
+        work.passes = if work.progress.iter().any(|&it| it != 0) { COLD_RIGID_PASSES } else { COLD_PASSES };
         Some(())
     }
 
@@ -321,16 +341,17 @@ impl<'a> Island<'_, 'a> {
         let middle = positions.get(member.lattice.points.len() / 2)?.truncate();
         let before = (state.header.origin - work.origin).extend(0.0);
         // It moves its origin only now and then, since each move rounds every position.
-        if middle.distance(before.truncate()) > libm::cbrtf(member.lattice.record.volume) * member.scale.abs()
-        {
+        if middle.distance(before.truncate()) > member.size() {
             state.header.origin = work.origin + middle;
         }
         let after = (state.header.origin - work.origin).extend(0.0);
-        let (mut travel, mut is_sound) = (0.0_f32, true);
+        let furthest = rest_places(&member.lattice).map(|it| it.abs().max_element()).fold(0.0, f32::max);
+        let (mut travel, mut is_sound, bound) =
+            (0.0_f32, true, Vec4::splat(BLOWN * furthest * member.scale.abs()));
         for (kept, &position) in state.positions.iter_mut().zip(positions) {
             travel = travel.max((position - (*kept + before)).truncate().length_squared());
             *kept = position - after;
-            is_sound &= kept.abs().cmplt(Vec4::splat(BLOWN * size)).all();
+            is_sound &= kept.abs().cmplt(bound).all();
         }
         state
             .velocities
@@ -341,11 +362,15 @@ impl<'a> Island<'_, 'a> {
         let is_quiet = libm::sqrtf(travel) < QUIET_SPEED * size * self.seconds;
         header.quiet = if is_quiet { header.quiet + self.seconds } else { 0.0 };
         header.is_asleep = (header.quiet > QUIET_SECONDS && member.lattice.record.sleeps != 0).into();
-        (header.placement, header.is_running) = (member.target, is_sound.into());
+        header.placement = member.target;
+        if !is_sound {
+            state.mend(&member.lattice);
+            return Some(true);
+        }
         if header.is_asleep != 0 {
             state.velocities.fill(Vec4::ZERO);
         }
         state.note_motion(&member.lattice, masses);
-        Some(!is_sound)
+        Some(false)
     }
 }

@@ -1,6 +1,6 @@
 //! A soft body, from whole meshes.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::fill::{Filling, Shell, bounds_of};
 use super::{BODY_TETRAHEDRA, Elements, EmbeddedMesh, Lattice, Material};
@@ -9,6 +9,25 @@ use crate::{Character, Joint, Mesh, Result, SkinJoint, Transform, edit};
 
 /// In cells: no edge of a mesh stays longer, so that a dent shows.
 const LONGEST_EDGE: f64 = 1.0;
+
+/// How a soft body is filled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyOptions {
+    /// About how many. Default 1,000.
+    pub tetrahedra: usize,
+    /// Default [`Material::RUBBER`].
+    pub material: Material,
+    /// Whether its meshes' long edges are split, which gives their vertices new numbers. They are by default.
+    pub refines: bool,
+    /// From its cells' axes to the model's. They fit best along those that it was modelled in.
+    pub axes: DQuat,
+}
+
+impl Default for BodyOptions {
+    fn default() -> Self {
+        Self { tetrahedra: 1000, material: Material::RUBBER, refines: true, axes: DQuat::IDENTITY }
+    }
+}
 
 impl Character {
     /// Adds a joint with no parent at the middle of these `meshes`, which alone then carries them. A soft body needs one of
@@ -40,20 +59,17 @@ impl Character {
 }
 
 impl Simulation {
-    /// A soft body of about so many `tetrahedra`, which fills the meshes that the joint of its name carries: see
-    /// [`Character::add_soft_body_joint`]. With `refines`, their long edges are split, which gives their vertices new numbers.
+    /// A soft body that fills the meshes which the joint of its name carries: see [`Character::add_soft_body_joint`].
     ///
     /// # Errors
     /// If there are no such meshes, or they have no inside.
-    pub fn soft_body(
-        name: &str,
-        character: &mut Character,
-        tetrahedra: usize,
-        material: Material,
-        refines: bool,
-    ) -> Result<Self> {
+    pub fn soft_body(name: &str, character: &mut Character, options: &BodyOptions) -> Result<Self> {
+        let BodyOptions { tetrahedra, material, refines, axes } = *options;
         require(BODY_TETRAHEDRA.contains(&tetrahedra), "it can have 5 to 100000 tetrahedra")?;
-        let (joint, model) = (character.skeleton.find_joint(name), character.skeleton.rest_model());
+        let (joint, model) = (
+            character.skeleton.find_joint(name),
+            Elements::along_axes(axes, &character.skeleton.rest_model()),
+        );
         let is_own = |mesh: &Mesh| joint.is_some() && mesh.skin.iter().all(|bound| bound.joint == joint);
         let shell = Shell::of(&Vec::from_iter(character.meshes.iter().filter(|it| is_own(it))), &model)?;
         let lattice: Lattice = Filling::new(&shell, Vec::new()).lattice(shell.bounds, tetrahedra)?;
@@ -69,9 +85,9 @@ impl Simulation {
         let meshes: Vec<EmbeddedMesh> =
             character.meshes.iter_mut().filter(|it| is_own(it)).map(embed).collect();
         Ok(Self {
-            points: lattice.places().iter().map(|&place: &DVec3| Point::new(None, place)).collect(),
+            points: lattice.places().iter().map(|&place: &DVec3| Point::new(None, axes * place)).collect(),
             triangles: lattice.outer_triangles(),
-            elements: Some(Elements::new(lattice, material, meshes)),
+            elements: Some(Elements { axes, ..Elements::new(lattice, material, meshes) }),
             rate: 480.0,
             drag: 0.0,
             friction: 0.6,

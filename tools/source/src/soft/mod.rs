@@ -9,10 +9,11 @@ mod material;
 
 use std::ops::RangeInclusive;
 
+pub use body::BodyOptions;
 #[doc(hidden)]
 pub use fill::Shell;
 pub use flesh::FleshRegion;
-use glam::DVec3;
+use glam::{DAffine3, DQuat, DVec3};
 pub use lattice::{Cell, Lattice, Spot};
 pub use material::{Amount, Material, Stiffness};
 use sinew_formats::records::lattice::MAX_DRAPES;
@@ -28,8 +29,10 @@ pub const FLESH_TETRAHEDRA: RangeInclusive<usize> = 5..=10_000;
 /// What flesh or a soft body has beyond its points. A soft body also has a joint of its own name, with no parent.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Elements {
-    /// In the model space of the rest pose.
+    /// In the model space of the rest pose, but along `axes`.
     pub lattice: Lattice,
+    /// From the lattice's axes to the model's.
+    pub axes: DQuat,
     /// The same all through.
     pub material: Material,
     /// In the character's order.
@@ -53,7 +56,20 @@ pub struct EmbeddedMesh {
 
 impl Elements {
     fn new(lattice: Lattice, material: Material, meshes: Vec<EmbeddedMesh>) -> Self {
-        Self { lattice, material, meshes, velocity: DVec3::ZERO, spin: DVec3::ZERO, sleeps: true }
+        Self {
+            lattice,
+            axes: DQuat::IDENTITY,
+            material,
+            meshes,
+            velocity: DVec3::ZERO,
+            spin: DVec3::ZERO,
+            sleeps: true,
+        }
+    }
+
+    /// The joints' matrices in the lattice's space, given those in model space.
+    pub fn along_axes(axes: DQuat, model: &[DAffine3]) -> Vec<DAffine3> {
+        model.iter().map(|matrix| DAffine3::from_quat(axes.inverse()) * *matrix).collect()
     }
 
     /// They are those of `simulation`, which runs after `earlier`.

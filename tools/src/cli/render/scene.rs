@@ -151,7 +151,7 @@ impl<'p> Scene<'p> {
                 Error::new("it has no ragdoll").with_help("add an empty [ragdoll] table to its rig file")
             );
         }
-        let has_bodies: bool = pack.bodies().any(|body| !body.is_ragdoll)
+        let has_bodies: bool = crate::render::has_loose_bodies(pack)
             && !args.no_dynamics
             && args.set.is_empty()
             && clip.is_some_and(|clip| clip.kind() == sinew_runtime::ClipKind::Pose);

@@ -2,14 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::region::Region;
 use crate::Result;
 use crate::rig::{SHAPE_KEYS, Table, Value, read_shape};
 use crate::source::dynamics::Simulation;
 use crate::source::rigid::{Body, Shape};
-use crate::source::soft::{Amount, BODY_TETRAHEDRA, FLESH_TETRAHEDRA, FleshRegion, Material, Stiffness};
+use crate::source::soft::{
+    Amount, BODY_TETRAHEDRA, BodyOptions, FLESH_TETRAHEDRA, FleshRegion, Material, Stiffness,
+};
 use crate::source::{Character, Mesh};
 
 #[rustfmt::skip]
@@ -70,12 +72,17 @@ fn find_meshes(table: &Table, meshes: &[Mesh]) -> Result<Vec<usize>> {
     if found.is_empty() { Err(names.expected("at least one mesh")) } else { Ok(found) }
 }
 
-fn add_shape(name: &Value, table: &Table, character: &mut Character) -> Result<usize> {
+fn shape(name: &Value, table: &Table) -> Result<Body> {
     let mut body = Body::new(name.str()?, None, Shape::Point, DVec3::ZERO);
     read_shape(table, DVec3::ZERO, &mut body)?;
     if body.shape.rounded_box().0.min_element() < 0.0 {
         return Err(table.require("size")?.expected("three lengths above 0"));
     }
+    Ok(body)
+}
+
+fn add_shape(name: &Value, table: &Table, character: &mut Character) -> Result<usize> {
+    let body: Body = shape(name, table)?;
     if character.meshes.iter().any(|mesh| mesh.name == body.name) {
         return Err(name.error("its shape would be a second mesh of this name"));
     }
@@ -86,15 +93,20 @@ fn add_shape(name: &Value, table: &Table, character: &mut Character) -> Result<u
     Ok(character.meshes.len() - 1)
 }
 
+fn placement(table: &Table) -> Result<(DQuat, DVec3)> {
+    Ok((
+        table.read("rotation", crate::rig::rotation)?.unwrap_or_default(),
+        table.read("position", Value::vec3)?.unwrap_or_default(),
+    ))
+}
+
 /// Turns them about the model's origin, and then moves them.
 fn place_meshes(table: &Table, meshes: &[usize], character: &mut Character) -> Result<()> {
     if let Some(stray) = ["radius", "ends", "size"].iter().find_map(|key| table.get(key)) {
         return Err(stray.error("only a `shape` has this"));
     }
-    let (rotation, position) =
-        (table.read("rotation", crate::rig::rotation)?, table.read("position", Value::vec3)?);
-    let place =
-        DAffine3::from_rotation_translation(rotation.unwrap_or_default(), position.unwrap_or_default());
+    let (rotation, position) = placement(table)?;
+    let place = DAffine3::from_rotation_translation(rotation, position);
     let model: Vec<DAffine3> = character.skeleton.rest_model();
     for &mesh in meshes {
         character.meshes[mesh].check(&character.skeleton)?;
@@ -150,10 +162,14 @@ pub(super) fn read_flesh(name: &Value, table: &Table, character: &Character) -> 
 }
 
 pub(super) fn read_body(name: &Value, table: &Table, character: &mut Character) -> Result<Simulation> {
-    let (count, material) = (tetrahedra(table, BODY_TETRAHEDRA, 1000)?, material(table, Material::RUBBER)?);
-    let refines: bool = table.read("refine", Value::bool)?.unwrap_or(true);
-    let mut body = Simulation::soft_body(name.str()?, character, count, material, refines)
-        .map_err(|it| name.blame(it))?;
+    let usual = BodyOptions::default();
+    let options = BodyOptions {
+        tetrahedra: tetrahedra(table, BODY_TETRAHEDRA, usual.tetrahedra)?,
+        material: material(table, usual.material)?,
+        refines: table.read("refine", Value::bool)?.unwrap_or(usual.refines),
+        axes: if table.get("shape").is_some() { shape(name, table)?.rotation } else { placement(table)?.0 },
+    };
+    let mut body = Simulation::soft_body(name.str()?, character, &options).map_err(|it| name.blame(it))?;
     let Some(elements) = &mut body.elements else { return Ok(body) };
     elements.velocity = table.read("velocity", Value::vec3)?.unwrap_or_default();
     elements.spin = table.read("spin", Value::vec3)?.unwrap_or_default().map(f64::to_radians);
@@ -162,7 +178,11 @@ pub(super) fn read_body(name: &Value, table: &Table, character: &mut Character) 
     for value in table.get("pin").map_or(&[][..], Value::list) {
         value.table(&["above", "below", "min", "max"])?;
         let region = Region::read(value, &character.skeleton)?;
-        let held = body.points.iter_mut().zip(places).filter(|(_, place)| region.is_near(**place, slack));
+        let held = body
+            .points
+            .iter_mut()
+            .zip(places)
+            .filter(|(_, place)| region.is_near(options.axes * **place, slack));
         if held.map(|(point, _)| point.pinned = true).count() == 0 {
             let apart: f64 = elements.lattice.cell_size().max_element();
             return Err(value

@@ -5,14 +5,13 @@ mod surface;
 
 use std::f64::consts::TAU;
 
-use bytemuck::Zeroable;
 use glam::DVec3;
 use modes::Elasticity;
 use rayon::prelude::*;
 use sinew_formats::records::LANES;
 use sinew_formats::records::dynamics::PointRecord;
 use sinew_formats::records::lattice::*;
-use sinew_formats::{ClothVertex, PackWriter};
+use sinew_formats::{ClothVertex, PackWriter, Row};
 use sinew_source::dynamics::{Simulation, SimulationKind};
 use sinew_source::soft::{Amount, Cell, Elements, Lattice, Shell, Spot, Stiffness};
 use sinew_source::{Error, Mesh, Result, Warning};
@@ -38,17 +37,18 @@ impl BakedDynamics<'_> {
     ) -> Result<(f64, f64)> {
         let (lattice, is_body) = (&elements.lattice, simulation.kind == SimulationKind::SoftBody);
         let (material, frequency, rate) = solve_material(simulation, elements)?;
-        warnings.extend(advice(simulation, lattice, &material, rate));
+        warnings.extend(advice(simulation, elements, &material, rate));
         for (point, volume) in
             points.iter_mut().zip(modes::point_volumes(lattice)).filter(|it| it.0.lightness != 0.0)
         {
             point.lightness = (1.0 / (volume * f64::from(material.density))) as f32;
         }
+        let model = Elements::along_axes(elements.axes, &self.model);
         let (mut meshes, mut drapes, mut margin): (Vec<&Mesh>, Vec<DrapeRecord>, f64) = Default::default();
         for (number, mesh) in (0..).zip(&self.character.meshes) {
             let Some(own) = elements.meshes.iter().find(|it| it.name == mesh.name) else { continue };
             mesh.check(&self.character.skeleton)?;
-            let frames = rest_frames(mesh, &self.model).into_par_iter().zip(&own.shares);
+            let frames = rest_frames(mesh, &model).into_par_iter().zip(&own.shares);
             let (mut vertices, distances): (Vec<EmbeddedVertex>, Vec<f64>) =
                 frames.map(|(it, &share)| embed(lattice, it, share)).unzip();
             vertices.resize(vertices.len().next_multiple_of(LANES), EmbeddedVertex::default());
@@ -57,11 +57,8 @@ impl BakedDynamics<'_> {
             drapes.push(DrapeRecord { mesh: number, vertices: writer.push(&vertices) });
             meshes.push(mesh);
         }
-        let (surface, faces) = if is_body {
-            surface::find(lattice, &Shell::of(&meshes, &self.model)?)
-        } else {
-            Default::default()
-        };
+        let (surface, faces) =
+            if is_body { surface::find(lattice, &Shell::of(&meshes, &model)?) } else { Default::default() };
         let tetrahedra =
             (0..5 * lattice.cells().len()).map(|it| Tetrahedron(lattice.tetrahedron(it).map(|it| it as u32)));
         let joint: Option<usize> = self.joint_of(simulation);
@@ -133,11 +130,11 @@ fn solve_material(
 
 fn advice(
     simulation: &Simulation,
-    lattice: &Lattice,
+    Elements { lattice, axes, .. }: &Elements,
     material: &MaterialRecord,
     rate: f64,
 ) -> impl Iterator<Item = Warning> {
-    let depths = || lattice.places().iter().map(|place| place.dot(simulation.gravity));
+    let depths = || lattice.places().iter().map(|place| (axes * *place).dot(simulation.gravity));
     let weight: f64 =
         (depths().fold(f64::MIN, f64::max) - depths().fold(f64::MAX, f64::min)) * f64::from(material.density);
     let collapses = (weight > f64::from(material.youngs_modulus.min(material.yield_stress))).then(|| {
@@ -156,15 +153,14 @@ fn advice(
     collapses.into_iter().chain(is_costly)
 }
 
-/// A spare cell repeats the corners of the first.
+/// A spare cell is the first again, with no volume.
 fn block(cells: &[Cell]) -> CellBlock {
-    let mut block =
-        CellBlock { corners: [cells[0].corners.map(|it| it as u16); LANES], ..Zeroable::zeroed() };
-    for (lane, cell) in cells.iter().enumerate() {
-        block.corners[lane] = cell.corners.map(|point| point as u16);
-        block.volumes.0[lane] = if cell.is_mirrored { -cell.volume } else { cell.volume } as f32;
+    let lanes: [Cell; LANES] =
+        std::array::from_fn(|lane| *cells.get(lane).unwrap_or(&Cell { volume: 0.0, ..cells[0] }));
+    CellBlock {
+        volumes: Row(lanes.map(|cell| if cell.is_mirrored { -cell.volume } else { cell.volume } as f32)),
+        corners: lanes.map(|cell| cell.corners.map(|point| point as u16)),
     }
-    block
 }
 
 /// `normal` along the cross products of a tetrahedron's edges, at a length that suits an `f32`.
