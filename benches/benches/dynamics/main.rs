@@ -1,16 +1,18 @@
-//! Spring bones and cloth on running characters, beside a plain `glam` loop. Frames of all sides
+//! Spring bones, cloth and flesh on running characters, beside a plain `glam` loop. Frames of all sides
 //! alternate, so that a busy machine slows them alike.
 //!
 //! Sinew's time is that of a whole frame, less that of the same crowd with `dynamics` off.
-//! Words after `--` choose among `springs`, `cloth`, `unused` and `integrators`.
+//! Words after `--` choose among `springs`, `cloth`, `flesh`, `unused` and `integrators`.
 
 mod plain;
+mod plain_flesh;
 
 use std::hint::black_box;
 use std::time::Instant;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 use plain::{Plain, State};
+use plain_flesh::PlainFlesh;
 use sinew_benches::bake_scene;
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
@@ -32,6 +34,7 @@ const COLLIDERS: &str = "
 const TAIL: &str = "[springs.tail]\nfrom = 'LeftShoulder'\nto = 'LeftHandMiddle1'\ncolliders = '*'\n";
 const HAIR: &str = "[springs.hair]\nfrom = '*Hand*1'\ncolliders = '*'\n";
 const CAPE: &str = include_str!("../../scenes/cape.toml");
+const BELLY: &str = include_str!("../../scenes/belly.toml");
 
 /// Where a character is in its clip, in frames. Neighbours are far apart.
 fn phase(character: usize) -> usize {
@@ -100,28 +103,58 @@ fn poses(pack: &Pack) -> Result<Vec<Vec<Transform>>> {
     (0..(clip.duration() / SECONDS).round() as usize).map(pose).collect()
 }
 
+/// The plain loop of a pack's first simulation. It takes a character and a frame, and gives that character's points.
+type PlainLoop<'p> = Box<dyn FnMut(usize, usize, &mut dyn FnMut(&[Vec3A])) + 'p>;
+
+fn plain_loop<'p>(pack: &'p Pack, count: usize) -> Result<PlainLoop<'p>> {
+    let poses: Vec<Vec<Transform>> = poses(pack)?;
+    let Some(lattice) = pack.simulation(0).and_then(|it| it.lattice()) else {
+        let (mut plain, mut states) = (Plain::new(pack), vec![State::default(); count]);
+        let mut turned = vec![Quat::IDENTITY; pack.skeleton().joint_count()];
+        return Ok(Box::new(move |character, frame, see| {
+            let (pose, state) = (&poses[(frame + phase(character)) % poses.len()], &mut states[character]);
+            plain.frame(state, pose, place(frame), SECONDS as f32, black_box(&mut turned));
+            see(&state.positions);
+        }));
+    };
+    let model = |pose: &Vec<Transform>| {
+        pack.skeleton().joints().zip(pose).fold(Vec::new(), |mut model: Vec<Affine3A>, (joint, local)| {
+            let local =
+                Affine3A::from_scale_rotation_translation(local.scale, local.rotation, local.translation);
+            model.push(joint.parent.map_or(local, |parent| model[parent] * local));
+            model
+        })
+    };
+    let models: Vec<Vec<Affine3A>> = poses.iter().map(model).collect();
+    let (mut plain, mut states) = (PlainFlesh::new(lattice), vec![plain_flesh::State::default(); count]);
+    Ok(Box::new(move |character, frame, see| {
+        let (model, state) = (&models[(frame + phase(character)) % models.len()], &mut states[character]);
+        plain.frame(state, model, place(frame), SECONDS as f32);
+        see(&state.positions);
+    }))
+}
+
 fn beside_glam(name: &str, text: &str, count: usize) -> Result<()> {
     let bytes: PackBuffer = bake_scene(text)?;
     let pack = Pack::open(&bytes).expect("a pack");
-    let (poses, mut plain, mut states) = (poses(&pack)?, Plain::new(&pack), vec![State::default(); count]);
-    let mut turned = vec![Quat::IDENTITY; pack.skeleton().joint_count()];
+    let mut plain: PlainLoop = plain_loop(&pack, count)?;
     let [on, off, theirs] = with_runners(&pack, count, true, |on| {
         with_runners(&pack, count, false, |off| {
             race(|frame| {
-                let (ours, start) = ([on.frame(frame)?, off.frame(frame)?], Instant::now());
-                for (character, state) in states.iter_mut().enumerate() {
-                    let pose: &[Transform] = &poses[(frame + phase(character)) % poses.len()];
-                    plain.frame(state, pose, place(frame), SECONDS as f32, black_box(&mut turned));
+                let times: [f64; 2] = [on.frame(frame)?, off.frame(frame)?];
+                let (ours, start) = (on.world.simulated_points(on.ids[0], 0)?, Instant::now());
+                for character in 0..count {
+                    plain(character, frame, &mut |theirs| {
+                        let gaps = ours.iter().zip(theirs).map(|(&ours, &theirs)| {
+                            place(frame).transform_point3a(ours.into()).distance(theirs)
+                        });
+                        assert!(
+                            (character, frame) != (0, 8) || gaps.sum::<f32>() < 0.002 * theirs.len() as f32,
+                            "the sides differ"
+                        );
+                    });
                 }
-                let theirs: f64 = start.elapsed().as_nanos() as f64 / count as f64;
-                let pairs = on.world.simulated_points(on.ids[0], 0)?.iter().zip(&states[0].positions);
-                let gaps = pairs
-                    .map(|(&ours, &theirs)| place(frame).transform_point3a(ours.into()).distance(theirs));
-                assert!(
-                    frame != 8 || gaps.sum::<f32>() < 0.002 * states[0].positions.len() as f32,
-                    "the sides differ"
-                );
-                Ok([ours[0], ours[1], theirs])
+                Ok([times[0], times[1], start.elapsed().as_nanos() as f64 / count as f64])
             })
         })
     })?;
@@ -161,6 +194,12 @@ fn main() -> Result<()> {
                 "  its whole frame with self-collision: {with:.0} ns, {:.2} times as long",
                 with / without
             );
+        }
+    }
+    if wants("flesh") {
+        for (tetrahedra, count) in [(300, 1000), (300, 1), (3000, 100)] {
+            let text: String = format!("{BELLY}tetrahedra = {tetrahedra}");
+            beside_glam(&format!("a belly of about {tetrahedra} tetrahedra"), &text, count)?;
         }
     }
     if wants("unused") {

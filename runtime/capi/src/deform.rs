@@ -120,6 +120,7 @@ pub unsafe extern "C" fn sinew_deform_def_init(def: *mut SinewDeformDef, size: u
 
 /// A box along the axes.
 #[repr(C)]
+#[derive(bytemuck::Zeroable)]
 pub struct SinewBounds {
     /// The lowest corner.
     pub min: [f32; 3],

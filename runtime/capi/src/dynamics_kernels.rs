@@ -4,10 +4,11 @@ use core::ffi::c_void;
 
 use sinew_formats::records::LANES;
 use sinew_runtime::{
-    DeformOutput, Deformer, Dynamics, DynamicsCharacter, DynamicsKernels, Error, Matrix3x4, Row, VertexStream,
+    DeformOutput, Deformer, Dynamics, DynamicsCharacter, DynamicsKernels, Error, Matrix3x4, Mesh, Pack, Row,
+    Simulation, VertexStream,
 };
 
-use crate::boundary::{Out, TaggedList, fail, items, items_mut, optional, with_list};
+use crate::boundary::{Out, Result, TaggedList, fail, items, items_mut, optional, with_list};
 use crate::contents::{fill, nth};
 use crate::deform::{SinewDeformDef, model_pose};
 use crate::dynamics::{SinewDynamics, simulated};
@@ -29,8 +30,9 @@ pub unsafe extern "C" fn sinew_dynamics_sizes(
     SinewPack::with(pack, error, |pack| {
         let (state, scratch) = (Out::new(state_size, "state_size")?, Out::new(scratch_size, "scratch_size")?);
         let kernels = DynamicsKernels::new(pack);
-        let draping = pack.simulations().filter_map(|cloth| {
-            Some(Deformer::new(pack.mesh(cloth.mesh()?)?).scratch_rows() + cloth.point_count())
+        let draping = pack.meshes().enumerate().filter_map(|(index, mesh)| {
+            let points = pack.simulations().filter(|it| it.moves(index)).map(|it| it.point_count());
+            Some(Deformer::new(mesh).scratch_rows() + points.reduce(|a, b| a + b)?)
         });
         state.set(kernels.state_rows() * size_of::<Row>())?;
         scratch.set(draping.fold(kernels.scratch_rows(), usize::max) * size_of::<Row>())
@@ -141,29 +143,64 @@ pub unsafe extern "C" fn sinew_deform_cloth(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
-        let (cloth, def) =
-            (nth(pack.simulations(), simulation, "simulation")?, SinewDeformDef::convert(def, "def")?);
-        let (Some(mesh), DeformOutput::Vertices(layout)) =
-            (cloth.mesh().and_then(|it| pack.mesh(it)), def.output)
-        else {
-            return fail!(ErrorInvalid, "the simulation has no mesh, or `def` asks for no vertices");
+        let cloth = nth(pack.simulations(), simulation, "simulation")?;
+        let Some(mesh) = cloth.mesh().and_then(|it| pack.mesh(it)) else {
+            return fail!(ErrorInvalid, "the simulation has no mesh");
         };
-        let deformer = Deformer::new(mesh).skinning(def.skinning.unwrap_or(mesh.skinning()));
-        let scratch = scratch_rows(scratch, scratch_size)?;
-        let (scratch, spare) = scratch.split_at_mut(deformer.scratch_rows().min(scratch.len()));
-        let posed = deformer
-            .pose(
-                model_pose(pack, model)?,
-                items(curves, pack.skeleton().curves().len(), "curves")?,
-                scratch,
-            )?
-            .draped(
-                cloth,
-                items(points.cast(), cloth.point_count(), "points")?,
-                Matrix3x4::IDENTITY,
-                spare,
-            )?;
-        Ok(posed
-            .write(&mut [VertexStream { bytes: items_mut(output.cast(), output_size, "output")?, layout }])?)
+        let (output, scratch) =
+            (items_mut(output.cast(), output_size, "output")?, scratch_rows(scratch, scratch_size)?);
+        drape(pack, mesh, def, (model, curves), core::iter::once((cloth, points)), output, scratch)
     })
+}
+
+/// The same for any `mesh`, which several simulations may move. `points` has a pointer for each simulation of the pack, which
+/// is NULL for one that isn't to move it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_deform_simulated(
+    pack: *const SinewPack,
+    mesh: u32,
+    def: *const SinewDeformDef,
+    model: *const SinewMatrix3x4,
+    curves: *const f32,
+    points: *const *const f32,
+    output: *mut c_void,
+    output_size: usize,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let all = pack.simulations().zip(items(points, pack.simulations().len(), "points")?.iter().copied());
+        let simulated =
+            all.filter(|(simulation, points)| !points.is_null() && simulation.moves(mesh as usize));
+        let (output, scratch) =
+            (items_mut(output.cast(), output_size, "output")?, scratch_rows(scratch, scratch_size)?);
+        drape(pack, nth(pack.meshes(), mesh, "mesh")?, def, (model, curves), simulated, output, scratch)
+    })
+}
+
+/// # Safety
+/// The pointers are as `sinew_deform_cloth` takes them.
+unsafe fn drape<'a>(
+    pack: &Pack,
+    mesh: Mesh<'a>,
+    def: *const SinewDeformDef,
+    (model, curves): (*const SinewMatrix3x4, *const f32),
+    simulated: impl Iterator<Item = (Simulation<'a>, *const f32)>,
+    bytes: &mut [u8],
+    mut scratch: &'a mut [Row],
+) -> Result {
+    let def = SinewDeformDef::convert(def, "def")?;
+    let DeformOutput::Vertices(layout) = def.output else {
+        return fail!(ErrorInvalid, "`def` asks for no vertices");
+    };
+    let mut take = |rows: usize| scratch.split_off_mut(..rows).unwrap_or_default();
+    let deformer = Deformer::new(mesh).skinning(def.skinning.unwrap_or(mesh.skinning()));
+    let curves = items(curves, pack.skeleton().curves().len(), "curves")?;
+    let mut posed = deformer.pose(model_pose(pack, model)?, curves, take(deformer.scratch_rows()))?;
+    for (simulation, points) in simulated {
+        let points = items(points.cast(), simulation.point_count(), "points")?;
+        posed = posed.draped(simulation, points, Matrix3x4::IDENTITY, take(points.len()))?;
+    }
+    Ok(posed.write(&mut [VertexStream { bytes, layout }])?)
 }

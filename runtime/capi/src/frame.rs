@@ -129,7 +129,7 @@ pub struct SinewFrameStats {
     pub dynamics_resets: u64,
     /// Searches of motion matching.
     pub searches: u64,
-    /// Rigid bodies that were awake, counted once for each step.
+    /// Rigid and soft bodies that were awake, counted once for each step.
     pub bodies_stepped: u64,
 }
 

@@ -109,6 +109,8 @@ pub mod rigid;
 
 pub mod ragdolls;
 
+pub mod soft_bodies;
+
 pub mod detail;
 
 pub mod snapshot;

@@ -80,6 +80,8 @@ pub struct SinewStageTimes {
     pub matching: f64,
     /// The steps of ragdolls and other rigid bodies, and showing them in the pose.
     pub rigid_bodies: f64,
+    /// The steps of soft bodies. Flesh counts as `dynamics`.
+    pub soft_bodies: f64,
 }
 
 /// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
@@ -113,6 +115,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
             dynamics: taken.seconds(Stage::Dynamics),
             matching: taken.seconds(Stage::Matching),
             rigid_bodies: taken.seconds(Stage::RigidBodies),
+            soft_bodies: taken.seconds(Stage::SoftBodies),
         })
     })
 }

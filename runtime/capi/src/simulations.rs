@@ -65,10 +65,18 @@ pub enum SinewSimulationKind {
     MassSprings = 1,
     /// A surface, which may move a mesh.
     Cloth = 2,
+    /// A soft part of a character, made of tetrahedra. Its points come twice: as they are simulated, and then where the skin
+    /// alone would have them.
+    Flesh = 3,
+    /// A solid made of tetrahedra, which moves through the world by itself.
+    SoftBody = 4,
 }
 
-/// How one vertex of a mesh follows a cloth. Its vectors are along three axes of its triangle `a, b, c`:
+/// How one vertex of a mesh follows a simulation. For a cloth, its vectors are along three axes of its triangle `a, b, c`:
 /// `b - a`, `c - a`, and the points' normals, blended as the position blends the points and normalized.
+///
+/// For a tetrahedron `a, b, c, d`, the position and the tangent are along `x = b - a`, `y = c - a` and `z = d - a`. The
+/// normal is along `cross(y, z)`, `cross(z, x)` and `cross(x, y)`.
 #[repr(C)]
 pub struct SinewClothVertex {
     /// From `a`.
@@ -77,7 +85,7 @@ pub struct SinewClothVertex {
     pub share: f32,
     /// It is normalized afterwards.
     pub normal: [f32; 3],
-    /// Among the cloth's.
+    /// Among the simulation's triangles or, if it has any, its tetrahedra.
     pub triangle: u32,
     /// Zero if the mesh has none.
     pub tangent: [f32; 3],
@@ -89,9 +97,9 @@ same_layout!(SinewClothVertex, ClothVertex: position, share, normal, triangle, t
 /// One simulation. The arrays lie in the pack, and an absent one is NULL.
 #[repr(C)]
 pub struct SinewSimulationInfo {
-    /// Three points for each triangle of a cloth, anticlockwise from its front.
+    /// Three points for each triangle of a cloth, or of the outside of the tetrahedra, anticlockwise from its front.
     pub triangles: *const u32,
-    /// One for each vertex of its mesh, for a GPU.
+    /// One for each vertex of its first mesh, for a GPU.
     pub vertices: *const SinewClothVertex,
     /// What it stands for.
     pub kind: SinewSimulationKind,
@@ -99,10 +107,14 @@ pub struct SinewSimulationInfo {
     pub point_count: u32,
     /// How many triangles it has.
     pub triangle_count: u32,
-    /// The mesh that it moves, or `SINEW_NONE`.
+    /// The first mesh that it moves, or `SINEW_NONE`.
     pub mesh: u32,
     /// Its steps a second.
     pub rate: f32,
+    /// How many tetrahedra it has.
+    pub tetrahedron_count: u64,
+    /// Four points for each.
+    pub tetrahedra: *const u32,
 }
 
 /// Describes a simulation. `simulation` is an index of `SINEW_NAME_SIMULATION`.
@@ -122,12 +134,32 @@ pub unsafe extern "C" fn sinew_simulation_info(
             kind: match simulation.kind() {
                 SimulationKind::Springs => SinewSimulationKind::Springs,
                 SimulationKind::Cloth => SinewSimulationKind::Cloth,
+                SimulationKind::Flesh => SinewSimulationKind::Flesh,
+                SimulationKind::SoftBody => SinewSimulationKind::SoftBody,
                 _ => SinewSimulationKind::MassSprings,
             },
             point_count: simulation.point_count() as u32,
             triangle_count: simulation.triangles().len() as u32,
             mesh: index_or_none(simulation.mesh()),
             rate: simulation.rate(),
+            tetrahedron_count: simulation.tetrahedra().len() as u64,
+            tetrahedra: start(simulation.tetrahedra()),
         })
+    })
+}
+
+/// Gives how each vertex of `mesh` follows a simulation, for a GPU, or NULL if the simulation doesn't move that mesh.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_simulation_vertices(
+    pack: *const SinewPack,
+    simulation: u32,
+    mesh: u32,
+    vertices: *mut *const SinewClothVertex,
+    error: *mut SinewError,
+) -> SinewStatus {
+    SinewPack::with(pack, error, |pack| {
+        let (simulation, _) =
+            (nth(pack.simulations(), simulation, "simulation")?, nth(pack.meshes(), mesh, "mesh")?);
+        Out::new(vertices, "vertices")?.set(start(simulation.vertices_of(mesh as usize)))
     })
 }

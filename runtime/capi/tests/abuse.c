@@ -93,7 +93,7 @@ static void use_bodies(SinewWorld *world, size_t count) {
     obstacle.kind = index_of(5), obstacle.radius = (float)number(), obstacle.heights = below(8) ? heights : NULL;
     obstacle.columns = below(4), obstacle.rows = below(3), obstacle.spacing[0] = obstacle.spacing[1] = (float)number();
     fill(obstacle.points, sizeof obstacle.points);
-    switch (below(11)) {
+    switch (below(13)) {
     CASE(0, sinew_world_set_ragdoll, world, IDS, index_of(3))
     CASE(1, sinew_world_set_ragdoll_strengths, world, IDS, index_of(14), IN(float))
     CASE(2, sinew_world_set_ragdoll_holds, world, IDS, IN(float))
@@ -106,6 +106,8 @@ static void use_bodies(SinewWorld *world, size_t count) {
     CASE(8, sinew_world_set_obstacles, world, &obstacle, below(2))
     CASE(9, sinew_world_move_obstacle, world, index_of(1), &obstacle)
     CASE(10, sinew_world_get_up, world, ID, index_of(2), (float)number())
+    CASE(11, sinew_world_soft_bodies, world, IDS, index_of(2), SIZED_OUT(SinewSoftBody))
+    CASE(12, sinew_world_push_soft_body, world, ID, index_of(2), below(2) ? (float *)numbers(12) : NULL, (float *)numbers(12))
     }
 }
 

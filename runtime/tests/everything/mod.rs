@@ -37,6 +37,7 @@ stored! {
     ADDED_CLIPS = "../../../tests/frozen/0.2/more.sinew";
     MATCHING = "../../../tests/frozen/0.2/matched.sinew";
     RIGID_BODIES = "../../../tests/frozen/0.2/fallen.sinew";
+    SOFT_BODIES = "../../../tests/frozen/0.2/soft.sinew";
 }
 
 static LODS: LazyLock<[Lod; 2]> = LazyLock::new(|| {
@@ -71,6 +72,7 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
         CrowdDef::with_graph(&WITH_SLOT, capacity),
         CrowdDef::with_graph(&MATCHING, capacity),
         CrowdDef::new(&RIGID_BODIES, capacity),
+        CrowdDef::new(&SOFT_BODIES, capacity),
     ];
     for crowd in &mut crowds {
         (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
@@ -341,6 +343,9 @@ pub fn read(world: &World, output: &[u8], mut visit: impl FnMut(&str, &[f32])) {
         visit("curves", world.curves(id).unwrap());
         for body in (0..).map_while(|body| world.body(id, body).ok()).flatten() {
             visit("bodies", [body.position, body.velocity, body.spin].as_flattened());
+        }
+        for body in (0..4).filter_map(|simulation| world.soft_body(id, simulation).ok().flatten()) {
+            visit("bodies", [body.position, body.velocity, [body.volume, body.damage, 0.0]].as_flattened());
         }
         world.impacts(id).unwrap().for_each(|impact| visit("bodies", &[impact.speed, impact.impulse]));
         world.socket(id, 0, JointSpace::World).iter().for_each(|hat| visit("matrices", hat.0.as_flattened()));

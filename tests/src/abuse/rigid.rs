@@ -1,4 +1,4 @@
-//! What the game does with ragdolls and other rigid bodies.
+//! What the game does with ragdolls, other rigid bodies and soft bodies.
 
 use sinew_runtime::{CharacterId, Error, Obstacle, ObstacleShape, RagdollMode, World};
 
@@ -7,7 +7,7 @@ use super::game::Game;
 impl Game {
     /// Makes one call, which the world is free to refuse.
     pub(super) fn knock(&mut self, world: &mut World, id: CharacterId) -> Result<(), Error> {
-        match self.below(10) {
+        match self.below(12) {
             0..3 => world
                 .set_ragdoll(id, [RagdollMode::Off, RagdollMode::Limp, RagdollMode::Powered][self.below(3)]),
             3 => world.set_ragdoll_strength(id, self.below(16), self.number(-0.5, 1.0).max(0.0)),
@@ -28,6 +28,13 @@ impl Game {
                 ];
                 world.set_obstacles(&shapes.map(Obstacle::from)[..=self.below(4)])
             }
+            8 => world.push_soft_body(
+                id,
+                self.below(4),
+                Some(self.vector(2.0).into()),
+                self.vector(100.0).into(),
+            ),
+            9 => world.soft_body(id, self.below(4)).map(drop),
             _ => world.push(
                 id,
                 self.below(30).checked_sub(1),

@@ -6,5 +6,6 @@ pub mod mesh;
 pub mod particles;
 mod pose;
 pub mod rigid;
+pub mod soft;
 
 pub use pose::{Pose, matrix};

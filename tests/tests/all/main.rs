@@ -31,6 +31,8 @@ mod retarget;
 mod rig;
 mod rigid;
 mod snapshots;
+mod soft;
+mod trial;
 mod unposed;
 mod warping;
 mod world;

@@ -18,7 +18,7 @@ pub(super) fn inverse_size<L: Lanes>(lattice: &Lattice, scale: L) -> [L; 3] {
 /// Adds them to `forces`, cell by cell. `memory` is empty for a material that can't yield. A larger lattice is stiffer,
 /// so that it moves alike and takes the same steps.
 #[inline(always)]
-pub(super) fn add<L: Lanes>(
+pub fn add<L: Lanes>(
     lattice: &Lattice,
     scale: f32,
     places: &[Vec4],

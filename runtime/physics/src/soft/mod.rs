@@ -11,7 +11,7 @@ mod damping;
 mod detect;
 mod fit;
 pub mod flesh;
-mod forces;
+pub mod forces;
 mod groups;
 mod material;
 mod nodes;

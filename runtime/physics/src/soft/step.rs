@@ -26,10 +26,11 @@ const MOST_TICKS: f32 = 32.0;
 /// In cells: how far anything moves in a tick, and the least margin within which contacts are found.
 const TICK_TRAVEL: f32 = 0.25;
 const MARGIN: f32 = 0.1;
-/// Over contacts that have just been found. Later steps take one, from the impulses of the step before.
-const COLD_PASSES: u32 = 8;
-/// The same where rigid bodies pass loads on.
-const COLD_RIGID_PASSES: u32 = 32;
+/// The passes over the contacts in a step, from the impulses of the step before. Rigid bodies need more to pass a load on.
+const PASSES: u32 = 1;
+const RIGID_PASSES: u32 = 6;
+/// Contacts that have just been found have no impulses to start from, and get this many times as many.
+const COLD: u32 = 8;
 /// A body sleeps when no point of it has moved by this many cells a second, for this many seconds.
 const QUIET_SPEED: f32 = 0.03;
 const QUIET_SECONDS: f32 = 0.5;
@@ -111,8 +112,8 @@ struct Work<'w> {
     progress: &'w mut [u32],
     contacts: &'w mut [Contact],
     contact_count: usize,
-    /// Over them, in the next step.
     passes: u32,
+    is_cold: bool,
 }
 
 impl<'a> Island<'_, 'a> {
@@ -186,7 +187,11 @@ impl<'a> Island<'_, 'a> {
                 movers.nodes.kick::<L>(own, lattice.simulation.gravity.into(), seconds)?;
             }
             movers.proxies.iter_mut().for_each(|proxy| proxy.accelerate(seconds));
-            movers.solve(contacts, seconds, core::mem::replace(&mut work.passes, 1))?;
+            movers.solve(
+                contacts,
+                seconds,
+                work.passes * if core::mem::take(&mut work.is_cold) { COLD } else { 1 },
+            )?;
             has_pressed =
                 has_pressed || !movers.proxies.is_empty() && contacts.iter().any(Contact::presses_proxy);
             movers.nodes.advance::<L>(seconds, seconds)?;
@@ -237,7 +242,8 @@ impl<'a> Island<'_, 'a> {
             progress,
             contacts: take(rows, room)?,
             contact_count: 0,
-            passes: 1,
+            passes: PASSES,
+            is_cold: true,
         })
     }
 
@@ -328,8 +334,8 @@ impl<'a> Island<'_, 'a> {
             detector.faces_with_scenery(&own, *own.tree.first()?);
             detector.points_with_scenery(&own);
         }
-        work.contact_count = detector.len;
-        work.passes = if work.progress.iter().any(|&it| it != 0) { COLD_RIGID_PASSES } else { COLD_PASSES };
+        (work.contact_count, work.is_cold) = (detector.len, true);
+        work.passes = if work.progress.iter().any(|&it| it != 0) { RIGID_PASSES } else { PASSES };
         Some(())
     }
 
