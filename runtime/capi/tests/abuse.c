@@ -222,7 +222,7 @@ static void replace_world(SinewWorld **world, SinewPack **packs) {
 
 int main(int argc, char **argv) {
     SinewPack *packs[PACKS] = {map("hero.sinew"), map("rigged.sinew"), map("layers.sinew"), map("skinned.sinew"),
-                               map("ragdoll.sinew")};
+                               map("ragdoll.sinew"), map("soft.sinew")};
     SinewPose *poses[2 * PACKS];
     SinewWorld *worlds[2] = {NULL, NULL};
     SinewPool *pool;

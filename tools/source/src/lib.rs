@@ -83,7 +83,7 @@ pub struct Character {
     pub drivers: Vec<Driver>,
     /// How it plays another pack's clips while a frame runs, if it is to.
     pub live_retarget: Option<LiveRetarget>,
-    /// Colliders, spring bones, mass-spring systems and cloth.
+    /// Colliders, spring bones, mass-spring systems, cloth, flesh and soft bodies.
     pub dynamics: dynamics::Dynamics,
     /// Its ragdoll, which has no bodies if it has none.
     pub ragdoll: rigid::Assembly,

@@ -84,6 +84,15 @@ pub(super) struct Contact {
 }
 
 impl Contact {
+    /// The size of its impulse, if it is on one of these nodes.
+    pub(super) fn impulse_on(&self, own: &Range<usize>) -> f32 {
+        if self.sides.iter().any(|side| own.contains(&(side.nodes[0] as usize))) {
+            self.impulse.length()
+        } else {
+            0.0
+        }
+    }
+
     /// Whether a soft body presses on a proxy there.
     pub(super) fn presses_proxy(&self) -> bool {
         self.impulse != Vec3::ZERO && matches!(self.sides.map(|it| it.kind()), [Kind::Soft, Kind::Rigid(..)])

@@ -5,7 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Vec3, Vec4};
 use sinew_formats::Row;
-use sinew_formats::records::lattice::{Lattice, SurfacePoint};
+use sinew_formats::records::lattice::{Lattice, SurfacePoint, Tetrahedron};
 
 use super::cell::MEMORY_ROWS;
 use super::fit::{RigidMotion, nearest_rotation, point_masses};
@@ -14,6 +14,11 @@ use crate::rigid::{Bounds, Shape, take, taken};
 
 /// A push is spread over the points within this many cells of the nearest one.
 const PUSH_REACH: f32 = 1.5;
+/// A body is knotted once so many searches in a row, these seconds apart, have found a tetrahedron inside out.
+const SEARCHES: u32 = 4;
+const SEARCH_SECONDS: f32 = 0.25;
+/// In metres a second. A faster body that is mended was blowing up, and is stopped.
+const MENDED_SPEED: f32 = 200.0;
 const SCALES: core::ops::Range<f32> = 1e-3..1e3;
 
 /// From a character's model space to the world.
@@ -49,6 +54,9 @@ pub struct Header {
     pub is_asleep: u32,
     /// The seconds for which no point has moved.
     pub quiet: f32,
+    /// The seconds since it was last searched for tetrahedra that are inside out, and how many searches in a row found one.
+    pub(super) unsearched: f32,
+    pub(super) knots: u32,
     /// Of the character when the body started. It is negative for a mirrored one.
     pub scale: f32,
     /// What its positions are measured from, in the world. It stays near them, so that they keep their precision.
@@ -103,6 +111,12 @@ pub(super) fn cell_size(lattice: &Lattice, scale: f32) -> f32 {
     Vec3::from(lattice.record.cell_size).max_element() * scale.abs()
 }
 
+/// Six times a tetrahedron's volume.
+fn six_volumes(corners: &Tetrahedron, positions: &[Vec4]) -> Option<f32> {
+    let [a, b, c, d] = corners.0.map(|point| positions.get(point as usize).map(|it| it.truncate()));
+    Some((b? - a?).dot((c? - a?).cross(d? - a?)))
+}
+
 fn memory_rows(lattice: &Lattice) -> usize {
     usize::from(lattice.record.material.yield_stress < f32::INFINITY)
         * MEMORY_ROWS
@@ -155,9 +169,7 @@ impl<'s> State<'s> {
         let mut sum = 0.0;
         for (tetrahedra, volume) in lattice.tables.tetrahedra.chunks(5).zip(volumes) {
             for corners in tetrahedra {
-                let [a, b, c, d] =
-                    corners.0.map(|point| positions.get(point as usize).map(|it| it.truncate()));
-                sum += f64::from((b? - a?).dot((c? - a?).cross(d? - a?)) * volume.abs());
+                sum += f64::from(six_volumes(corners, positions)? * volume.abs());
             }
         }
         let whole =
@@ -215,16 +227,37 @@ impl<'s> State<'s> {
         Some(())
     }
 
-    /// Puts it at rest in its rest shape, where it was before the latest step.
+    /// Whether it has been folded through itself for long, though nothing `is_crushing` it. Each cell finds its shape
+    /// again, but a knot of cells can hold. `seconds` have passed.
+    pub(super) fn is_knotted(
+        &mut self,
+        lattice: &Lattice,
+        seconds: f32,
+        is_crushing: impl FnOnce() -> bool,
+    ) -> bool {
+        let header = &mut *self.header;
+        header.unsearched += seconds;
+        if header.unsearched >= SEARCH_SECONDS && self.memory.is_empty() {
+            let is_inverted =
+                |it: &Tetrahedron| six_volumes(it, self.positions).is_some_and(|it| it * header.scale <= 0.0);
+            let is_found = lattice.tables.tetrahedra.iter().any(is_inverted) && !is_crushing();
+            (header.unsearched, header.knots) =
+                (0.0, if is_found { header.knots.saturating_add(1) } else { 0 });
+        }
+        header.knots >= SEARCHES
+    }
+
+    /// Gives it its rest shape, where it was before the latest step and as it moved then.
     pub(super) fn mend(&mut self, lattice: &Lattice) {
-        let Header { pivot, axes, scale, placement, .. } = *self.header;
+        let Header { pivot, axes, scale, placement, velocity, .. } = *self.header;
         let axes = axes * scale;
         let last = Placement { axes, origin: pivot - axes * Vec3::from(lattice.record.pivot) };
         let is_usable = last.origin.is_finite() && lattice.points.iter().all(|point| point.lightness != 0.0);
         self.header.is_running = 0;
         self.start(lattice, if is_usable { last } else { placement });
-        self.velocities.fill(Vec4::ZERO);
-        (self.header.placement, self.header.velocity, self.header.spin) = (placement, Vec3::ZERO, Vec3::ZERO);
+        let velocity = if is_usable && velocity.length() < MENDED_SPEED { velocity } else { Vec3::ZERO };
+        self.velocities.fill(velocity.extend(0.0));
+        (self.header.placement, self.header.velocity, self.header.spin) = (placement, velocity, Vec3::ZERO);
     }
 
     /// Sums up how it lies and moves as a whole, given its points' `masses`.

@@ -36,6 +36,8 @@ const QUIET_SPEED: f32 = 0.03;
 const QUIET_SECONDS: f32 = 0.5;
 /// A body has blown up when a point is this many times as far from its origin as any is from its pivot at rest.
 const BLOWN: f32 = 50.0;
+/// A body is being crushed while its contacts press with this share of its Young's modulus.
+const CRUSHING: f32 = 0.25;
 /// The room for each proxy's contacts with what isn't soft.
 const PROXY_CONTACTS: usize = 8;
 
@@ -113,6 +115,8 @@ struct Work<'w> {
     contacts: &'w mut [Contact],
     contact_count: usize,
     passes: u32,
+    /// The seconds of the latest step.
+    step: f32,
     is_cold: bool,
 }
 
@@ -133,7 +137,7 @@ impl<'a> Island<'_, 'a> {
         visit(State::of(&member.lattice, &mut self.states.try_claim(member.state)?)?)
     }
 
-    /// Tells how many bodies blew up, and were given their rest shapes again. `rows` are the sum of [`work_rows`].
+    /// Tells how many bodies blew up or were knotted, and were given their rest shapes again. `rows` are the sum of [`work_rows`].
     #[inline(always)]
     pub fn step<L: Lanes>(&self, proxies: &mut [Proxy], rows: &mut [Row]) -> Option<u32> {
         let mut work = self.begin(proxies, rows)?;
@@ -169,6 +173,7 @@ impl<'a> Island<'_, 'a> {
     fn take_steps<L: Lanes>(&self, work: &mut Work, count: u32, seconds: f32) -> Option<bool> {
         let (movers, contacts, mut has_pressed) =
             (&mut work.movers, work.contacts.get_mut(..work.contact_count)?, false);
+        work.step = seconds;
         movers.nodes.advance::<L>(0.0, seconds)?;
         for _ in 0..count {
             for (Member { lattice, state, scale, .. }, Extent { nodes: own, .. }) in
@@ -243,6 +248,7 @@ impl<'a> Island<'_, 'a> {
             contacts: take(rows, room)?,
             contact_count: 0,
             passes: PASSES,
+            step: 0.0,
             is_cold: true,
         })
     }
@@ -339,7 +345,7 @@ impl<'a> Island<'_, 'a> {
         Some(())
     }
 
-    /// Copies a body's points out, and lets it fall asleep. Tells whether it blew up.
+    /// Copies a body's points out, and lets it fall asleep. Tells whether it had to be mended.
     #[inline(never)]
     fn end(&self, member: &Member, mut state: State, work: &Work, own: Range<usize>) -> Option<bool> {
         let (nodes, size) = (&work.movers.nodes, cell_size(&member.lattice, member.scale));
@@ -362,12 +368,20 @@ impl<'a> Island<'_, 'a> {
         state
             .velocities
             .iter_mut()
-            .zip(nodes.velocities.get(own)?)
+            .zip(nodes.velocities.get(own.clone())?)
             .for_each(|(kept, velocity)| *kept = *velocity);
+        let is_crushing = || {
+            let impulse: f32 =
+                work.contacts.iter().take(work.contact_count).map(|it| it.impulse_on(&own)).sum();
+            let area = member.size() * member.size() * member.scale * member.scale;
+            impulse > CRUSHING * member.lattice.record.material.youngs_modulus * area * work.step
+        };
+        is_sound &= !state.is_knotted(&member.lattice, self.seconds, is_crushing);
         let header = &mut *state.header;
         let is_quiet = libm::sqrtf(travel) < QUIET_SPEED * size * self.seconds;
         header.quiet = if is_quiet { header.quiet + self.seconds } else { 0.0 };
-        header.is_asleep = (header.quiet > QUIET_SECONDS && member.lattice.record.sleeps != 0).into();
+        header.is_asleep =
+            (header.quiet > QUIET_SECONDS && header.knots == 0 && member.lattice.record.sleeps != 0).into();
         header.placement = member.target;
         if !is_sound {
             state.mend(&member.lattice);

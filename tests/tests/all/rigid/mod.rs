@@ -14,8 +14,7 @@ use std::sync::LazyLock;
 use glam::{Affine3A, DAffine3, DQuat, DVec3, Quat, Vec3};
 use sinew_runtime::jobs::CallingThread;
 use sinew_runtime::{
-    BodyPose, CharacterId, CrowdDef, Obstacle, ObstacleShape, Pack, PackBuffer,
-    RagdollMode, WorldDef,
+    BodyPose, CharacterId, CrowdDef, Obstacle, ObstacleShape, Pack, PackBuffer, RagdollMode, WorldDef,
 };
 use sinew_tests::graphs::FRAME;
 use sinew_tools::bake::{Baked, bake};

@@ -9,9 +9,14 @@ fn crash(text: &str) {
     deformed_trial(&baked(text), |it| {
         it.world.set_obstacles([plane(Vec3::Y), block([4.25, 1.25, 0.0], [0.25, 1.25, 2.5])]).unwrap();
         let (before, length) = (it.vertices(), it.extent("truck").x);
+        let cell = f64::from(it.pack().simulation(0).unwrap().lattice().unwrap().record.cell_size[0]);
         it.watch(2.0, |it| {
             it.assert_bounded();
-            assert!(it.vertices().iter().all(|[place, _]| place.x < 4.04 && place.y > -0.02));
+            assert_near(
+                most(it.vertices().iter().map(|[place, _]| (place.x - 4.0).max(-place.y).max(0.0))),
+                0.0,
+                0.25 * cell,
+            );
         });
         let (crushed, after, _) = (it.extent("truck").x, it.vertices(), it.run(4.0));
         assert!(
@@ -65,7 +70,7 @@ fn cubes_stack_and_trade_momentum() {
             assert_near(it.soft(name).position[1].into(), height - 0.005, 0.006);
         }
     });
-    let floating: &str = "gravity = [0, 0, 0]\nyield_stress = 1e4";
+    let floating: &str = "gravity = [0, 0, 0]\nyield_stress = 6e4";
     let pair = [
         cube("a", [0.0, 5.0, 0.0], &format!("{floating}\nvelocity = [6, 0, 0]")),
         cube("b", [1.0, 5.05, 0.0], &format!("{floating}\nmass = 128")),

@@ -115,7 +115,7 @@ fn static_files_bake_and_real_meshes_are_filled() {
     let cases = [
         ("characters/TruckBody.glb", 18.2..18.5),
         ("characters/KenneyTruck.glb", 2.2..2.8),
-        ("gltf/CesiumMan.glb", 0.03..0.1),
+        ("gltf/CesiumMan.gltf", 0.03..0.1),
     ];
     for (file, expected) in cases {
         let (volume, count) = measure(&baked(&(sources(file) + "[soft_bodies.it]\ntetrahedra = 2000")));

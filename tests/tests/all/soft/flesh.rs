@@ -48,26 +48,23 @@ fn a_belly_jiggles_as_it_runs_by_its_weight_and_nothing_else_does() {
     let (whole, half) = (jiggle(&PACK, 1.0), jiggle(&PACK, 0.5));
     let furthest: f64 = most(whole.iter().map(|it| it.1.length()));
     assert!((0.01..0.06).contains(&furthest), "{furthest}");
-    assert!(
-        whole
-            .iter()
-            .all(|(rest, way)| (0.7..1.45).contains(&rest.y) && rest.x.abs() < 0.35 || way.length() == 0.0)
-    );
+    let is_belly = |rest: DVec3| (0.6..1.3).contains(&rest.y) && rest.x.abs() < 0.35;
+    assert_eq!(whole.iter().find(|(rest, way)| way.length() > 0.0 && !is_belly(*rest)), None);
     assert_near(most(whole.iter().zip(half).map(|(whole, half)| whole.1.distance(half.1 * 2.0))), 0.0, 1e-5);
 }
 
 #[test]
 fn two_regions_and_a_cloth_share_one_mesh() {
-    let arm: &str = "\n[flesh.arm]\nregion = { joints = ['LeftArm'] }\n[cloth.hair]\nmesh = 'Body'\npin = { below = 1.6 }";
+    let arm: &str = "\n[flesh.arm]\nregion = { joints = ['LeftArm'] }\n[cloth.hair]\nmesh = 'Body'\npin = { below = 1.5 }";
     let (all, alone) = (jiggle(&baked(&format!("{BELLY}{arm}")), 1.0), jiggle(&PACK, 1.0));
     let furthest =
         |is_in: fn(DVec3) -> bool| most(all.iter().filter(|it| is_in(it.0)).map(|it| it.1.length()));
     assert!(
         furthest(|it| it.x > 0.35) > 0.002
             && furthest(|it| it.x < -0.35) == 0.0
-            && furthest(|it| it.y > 1.6) > 0.001
+            && furthest(|it| it.y > 1.5) > 0.001
     );
-    assert!(all.iter().zip(alone).all(|(all, alone)| all.0.y > 1.2 || *all == alone));
+    assert!(all.iter().zip(alone).all(|(all, alone)| all.0.y > 1.05 || *all == alone));
 }
 
 #[test]
@@ -88,22 +85,27 @@ fn in_any_pose_and_at_any_steady_speed_it_settles_on_the_skin() {
 }
 
 #[test]
-fn it_swings_at_its_stiffness_and_sags_to_match_at_any_size() {
+fn its_bulk_sags_as_a_mass_of_its_stiffness_would_at_any_size() {
     for (hertz, scale) in [(5.0, 1.0), (9.0, 1.0), (5.0, -3.0)] {
-        let bytes: PackBuffer =
-            baked(&format!("{BELLY}stiffness = {hertz}\ngravity = [0, -1, 0]\ndamping = 0.05"));
-        trial(&bytes, |it| {
-            it.world
-                .teleport(it.id, Affine3A::from_scale(Vec3::new(scale, scale.abs(), scale.abs())))
-                .unwrap();
-            it.world.reset_dynamics(it.id).unwrap();
-            let sags = it.watch(6.0, |it| -offsets(it).iter().map(|it| it.y).sum::<f64>());
-            let swings = sags[..121].windows(2).filter(|pair| (pair[0] < sags[359]) != (pair[1] < sags[359]));
-            assert_near(swings.count() as f64 / 4.0, hertz, 0.15 * hertz);
-            // A single mass would sag by this much, and a body's tip sags by more than its mean.
-            let single: f64 = (std::f64::consts::TAU * hertz).powi(-2);
-            assert_near(most(offsets(it).iter().map(|it| -it.y)) / single, 1.6, 0.6);
-        });
+        let sag = |way: DVec3| {
+            trial(&baked(&format!("{BELLY}stiffness = {hertz}\ngravity = {}", way * 0.5)), |it| {
+                it.world
+                    .teleport(it.id, Affine3A::from_scale(Vec3::new(scale, scale.abs(), scale.abs())))
+                    .unwrap();
+                it.world.reset_dynamics(it.id).unwrap();
+                it.run(3.0);
+                let points = it.pack().simulation(0).unwrap().lattice().unwrap().points;
+                let masses = || {
+                    points
+                        .iter()
+                        .map(|it| if it.lightness > 0.0 { 1.0 / f64::from(it.lightness) } else { 0.0 })
+                };
+                masses().zip(offsets(it)).map(|(mass, offset)| offset.dot(way).abs() * mass).sum::<f64>()
+                    / masses().sum::<f64>()
+            })
+        };
+        let mean: f64 = DVec3::AXES.map(sag).iter().sum::<f64>() / 3.0;
+        assert_near(mean * (std::f64::consts::TAU * hertz).powi(2), 0.5, 0.01);
     }
 }
 

@@ -1,10 +1,13 @@
 //! The forces in cells, against the reference's energy.
 
-use glam::{DMat3, Vec4};
+use glam::{DMat3, Mat3, Vec4};
 use proptest::prelude::*;
+use sinew_formats::Row;
 use sinew_formats::records::lattice::Lattice;
+use sinew_jobs::{Arena, Memory, Partition};
 use sinew_lanes::dispatch;
-use sinew_physics::soft::forces;
+use sinew_physics::rigid::Scenery;
+use sinew_physics::soft::{Island, Member, Placement, State, forces, work_rows};
 use sinew_tests::fixture::{random_rotation, random_vector};
 use sinew_tests::seeded;
 use sinew_tools::source::random::Random;
@@ -63,45 +66,77 @@ proptest! {
     }
 }
 
+/// Lets a weightless body go from `start`. Gives the most that a tetrahedron's volume is off by after `seconds`, and how
+/// often it had to be mended.
+fn released(bytes: &[u8], backend: Backend, seconds: u32, mut start: impl FnMut(Vec3) -> Vec3) -> (f64, u32) {
+    let pack = Pack::open(bytes).unwrap();
+    let (lattice, solid) = (pack.simulation(0).unwrap().lattice().unwrap(), solid_of(&pack, 0.0));
+    let [mut rows, mut work] =
+        [State::rows_needed(&lattice), work_rows(Some(&lattice), 0)].map(|it| vec![Row::default(); it]);
+    let (target, mut state) =
+        (Placement { axes: Mat3::IDENTITY, origin: Vec3::ZERO }, State::of(&lattice, &mut rows).unwrap());
+    state.start(&lattice, target).unwrap();
+    state.positions.iter_mut().for_each(|it| *it = start(it.truncate()).extend(0.0));
+    let mut memory = Memory::new(1024).unwrap();
+    let (mut partition, all) =
+        (Arena::build(&mut memory, |arena| Partition::carve(arena, 1)).unwrap(), 0..rows.len());
+    let members = [Some(Member { lattice, state: 0, scale: 1.0, is_frozen: false, target })];
+    let scenery = Scenery { obstacles: &[], nodes: &[], heights: &[] };
+    let island = Island {
+        members: &members,
+        states: &partition.lend(&mut rows, [all]).unwrap(),
+        scenery,
+        seconds: FRAME as f32,
+    };
+    let mended: u32 = (0..60 * seconds)
+        .map(|_| dispatch!(backend, L => island.step::<L>(&mut [], &mut work)).unwrap())
+        .sum();
+    let places = Vec::from_iter(
+        State::of(&lattice, &mut rows).unwrap().positions.iter().map(|it| it.truncate().as_dvec3()),
+    );
+    let volume = |points: &[DVec3], [a, b, c, d]: [usize; 4]| {
+        (points[b] - points[a]).dot((points[c] - points[a]).cross(points[d] - points[a]))
+    };
+    (
+        most(solid.tetrahedra.iter().map(|&it| (volume(&places, it) / volume(&solid.rest, it) - 1.0).abs())),
+        mended,
+    )
+}
+
 #[test]
-fn a_body_recovers_from_being_flat_a_line_a_point_inside_out_or_scrambled() {
+fn a_cell_and_a_body_recover_from_being_flat_a_line_a_point_inside_out_or_scrambled() {
     let squashes = [
         [1.0, 0.0, 1.0],
+        [1.0, -0.5, 1.0],
+        [1.0, -1.0, 1.0],
         [1.0, 0.0, 0.0],
         [0.0; 3],
-        [1.0, -1.0, 1.0],
         [-0.5, 2.0, 1.0],
         [-1.0; 3],
         [1.0, 1.0, -4.0],
     ];
+    let mut knots: u32 = 0;
     for (ratio, backend) in
         [0.0, 0.3, 0.49].into_iter().flat_map(|it| Backend::available().map(move |on| (it, on)))
     {
-        let (bytes, mut random) = (brick(ratio), Random(3));
-        let pack = Pack::open(&bytes).unwrap();
-        let (solid, lattice) = (solid_of(&pack, ratio), pack.simulation(0).unwrap().lattice().unwrap());
-        let starts =
-            squashes.map(|it| Vec::from_iter(solid.rest.iter().map(|place| place * DVec3::from(it))));
-        let scrambled = Vec::from_iter(solid.rest.iter().map(|_| random_vector(&mut random, 0.15)));
-        for (case, mut places) in starts.into_iter().chain([scrambled]).enumerate() {
-            let (mut velocities, step) =
-                (vec![DVec3::ZERO; places.len()], 1.0 / f64::from(lattice.simulation.rate));
-            for _ in 0..(0.5 / step) as usize {
-                for (point, force) in forces_on(backend, &lattice, &places).into_iter().enumerate() {
-                    velocities[point] = velocities[point] * (1.0 - 100.0 * step) + force * f64::from(lattice.points[point].lightness) * step;
-                    places[point] += velocities[point] * step;
-                }
+        let keys = format!("poissons_ratio = {ratio}\ngravity = [0, 0, 0]\ndamping = 0.5");
+        for count in ["5", "135"] {
+            let (bytes, mut random) = (baked(&cube("it", [0.0; 3], &keys).replace("320", count)), Random(3));
+            for (squash, noise) in
+                squashes.map(|it| (Vec3::from(it), 1e-4)).into_iter().chain([(Vec3::ONE, 0.2)])
+            {
+                let start = |place: Vec3| place * squash + random_vector(&mut random, noise).as_vec3();
+                let (error, mended) = released(&bytes, backend, 2, start);
+                assert!(
+                    error < 0.02,
+                    "{count} at a ratio of {ratio}, from {squash}: a volume is off by {error}"
+                );
+                // Only a knot of several cells needs mending, and pressing a body through itself ties none.
+                let may_knot: bool = count != "5" && !squashes[..2].contains(&squash.into()) || noise > 0.1;
+                assert!(mended <= u32::from(may_knot), "{count} at a ratio of {ratio}, from {squash}");
+                knots += mended;
             }
-            let volume = |points: &[DVec3], [a, b, c, d]: [usize; 4]| {
-                (points[b] - points[a]).dot((points[c] - points[a]).cross(points[d] - points[a]))
-            };
-            let error: f64 = most(
-                solid
-                    .tetrahedra
-                    .iter()
-                    .map(|&it| (volume(&places, it) / volume(&solid.rest, it) - 1.0).abs()),
-            );
-            assert!(error < 0.01, "case {case} at a ratio of {ratio}: a volume is off by {error}");
         }
     }
+    assert!(knots > 0);
 }

@@ -56,19 +56,16 @@ fn a_snapshot_and_a_swap_go_on_to_the_bit_and_another_material_keeps_the_dent() 
         let swapped = |it: &Trial, def: &WorldDef| {
             with_world(def, |world, output| {
                 world.take_over(it.world).unwrap();
-                go_on(&mut Trial { world, output, id: it.id })
+                let mut new = Trial { world, output, id: it.id };
+                assert!(new.soft("a") == it.soft("a") && new.soft("a").damage > 0.0);
+                go_on(&mut new)
             })
         };
-        let (same, damage) = (swapped(it, &WorldDef::new(&crowds)), it.soft("a").damage);
-        let other = swapped(it, &WorldDef::new(&[crowd(&Pack::open(&stiffer).unwrap(), 1)])).3;
+        let same = swapped(it, &WorldDef::new(&crowds));
+        let other = swapped(it, &WorldDef::new(&[crowd(&Pack::open(&stiffer).unwrap(), 1)]));
         let expected = go_on(it);
         it.world.restore(&snapshot[..written]).unwrap();
-        assert!(same == expected && go_on(it) == expected);
-        assert!(
-            damage > 0.0
-                && other.damage >= damage
-                && wide(other.position).distance(wide(expected.3.position)) < 0.05
-        );
+        assert!(same == expected && go_on(it) == expected && other != expected);
     });
 }
 

@@ -57,9 +57,9 @@ pub(super) fn write(
             | (u32::from(mesh.skinning == Skinning::DualQuaternion) * MeshRecord::DUAL_QUATERNION);
         record.skin = writer.push(&skin::records(&mesh, &character.skeleton));
         weights::write(&mesh, &mut record, writer);
-        // A cloth moves its mesh's vertices in their own order.
+        // A simulation moves its mesh's vertices in their own order.
         let is_draped: bool =
-            character.dynamics.simulations.iter().any(|it| it.mesh.as_ref() == Some(&mesh.name));
+            character.dynamics.simulations.iter().any(|it| it.moved_meshes().any(|name| *name == mesh.name));
         sorts.push(blocks::write(&mesh, !is_draped, &mut record, writer));
         record.morphs = morphs::write(&mesh, writer);
         record.cache = cache::write(&mesh, options.tolerance, writer, &mut found);

@@ -16,6 +16,8 @@ use crate::{Error, Mesh, Result};
 const SAMPLES: u32 = 64;
 /// A cell counts as at least this full, so that a thin part isn't flimsy.
 const LEAST_FILL: f64 = 0.125;
+/// A mesh that winds no further than this round any place is only sheets.
+const ENCLOSED: f64 = 0.6;
 /// The most cells, empty ones included, in a grid that is tried.
 const MOST_CELLS: f64 = 2e6;
 /// The part of a surface whose weight is under this isn't filled.
@@ -211,8 +213,14 @@ impl<'f> Filling<'f> {
         };
         let mut fills: BTreeMap<[i32; 3], f64> = all.par_iter().map(fill).collect();
         let filled: f64 = fills.values().sum();
-        if filled <= 0.01 * fills.len() as f64 {
-            return Err(no_inside("encloses next to no volume"));
+        let is_enclosed = |at: &[i32; 3]| {
+            (0..SAMPLES).any(|it| {
+                self.solid.winding(self.shell.inward(grid.place(IVec3::from(*at).as_dvec3() + sample(it))))
+                    > ENCLOSED
+            })
+        };
+        if filled == 0.0 || !all.iter().any(is_enclosed) {
+            return Err(no_inside("encloses no volume"));
         }
         fills.extend(bridges::find(grid, all).into_iter().map(|at| (at, 0.0)));
         let each: f64 = grid.cell_size.element_product() * filled

@@ -8,7 +8,7 @@ use crate::dynamics::require;
 pub enum Stiffness {
     /// Young's modulus, in pascals.
     Modulus(f64),
-    /// Whichever modulus makes its slowest swing take place so many times a second.
+    /// Whichever modulus makes its slowest swing take place so many times a second. For flesh that is the swing of its bulk.
     Frequency(f64),
 }
 
@@ -50,7 +50,7 @@ impl Material {
     };
     /// What flesh is made of by default. It jiggles alike at any size.
     pub const FLESH: Self =
-        Self { stiffness: Stiffness::Frequency(5.0), poissons_ratio: 0.45, damping: 0.15, ..Self::RUBBER };
+        Self { stiffness: Stiffness::Frequency(4.5), poissons_ratio: 0.45, damping: 0.15, ..Self::RUBBER };
 
     /// Finds the first setting that no material can have.
     pub fn check(&self) -> Result<()> {

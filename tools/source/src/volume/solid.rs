@@ -77,6 +77,11 @@ impl<'a> Solid<'a> {
     }
 
     pub fn holds(&self, point: DVec3) -> bool {
+        self.winding(point) > INSIDE
+    }
+
+    /// 1 within a closed surface, 0 outside it, and under a half on either side of a flat sheet.
+    pub fn winding(&self, point: DVec3) -> f64 {
         let (mut far, mut near) = (0.0, 0.0);
         let mut is_near = |node: &Node| {
             let apart: DVec3 = node.dipole[0] - point;
@@ -86,7 +91,7 @@ impl<'a> Solid<'a> {
             !is_far
         };
         self.walk(&mut is_near, &mut |it| near += solid_angle(self.surface.corners(it).map(|it| it - point)));
-        far + near > INSIDE * 4.0 * PI
+        (far + near) / (4.0 * PI)
     }
 
     /// The length of the line between two points that lies outside.

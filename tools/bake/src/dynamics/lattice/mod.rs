@@ -95,8 +95,11 @@ fn solve_material(
         Amount::Mass(mass) => mass / lattice.volume(),
     };
     // Both are for a modulus and a density of 1, and grow with the root of their ratio.
-    let slowest: f64 =
-        elasticity.slowest(lattice, &Vec::from_iter(simulation.points.iter().map(|it| it.pinned)))?;
+    let slowest: f64 = elasticity.slowest(
+        lattice,
+        &Vec::from_iter(simulation.points.iter().map(|it| it.pinned)),
+        simulation.kind == SimulationKind::Flesh,
+    )?;
     let modulus: f64 = match material.stiffness {
         Stiffness::Modulus(modulus) => modulus,
         Stiffness::Frequency(hertz) => density * (TAU * hertz / slowest).powi(2),

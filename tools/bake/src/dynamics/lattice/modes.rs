@@ -81,8 +81,9 @@ impl Elasticity {
         (8.0 * size).sqrt()
     }
 
-    /// By a few inverse iterations, from loads that move all of the lattice. So a flimsy tip doesn't count.
-    pub fn slowest(&self, lattice: &Lattice, pinned: &[bool]) -> Result<f64> {
+    /// By a few inverse iterations, from loads that move all of the lattice. With `of_bulk` it is the swing that matches the
+    /// mean sag of all the mass along all axes, which a flimsy tip hardly changes.
+    pub fn slowest(&self, lattice: &Lattice, pinned: &[bool], of_bulk: bool) -> Result<f64> {
         let (masses, is_free) = (point_volumes(lattice), !pinned.contains(&true));
         let centre: DVec3 =
             lattice.places().iter().zip(&masses).map(|(place, mass)| place * mass).sum::<DVec3>()
@@ -110,14 +111,19 @@ impl Elasticity {
                 let mut found = Mat::<f64>::from_fn(3 * arms.len(), 1, |row, _| loads[row / 3][row % 3]);
                 factors.solve_in_place(found.as_mut());
                 shape = found.col_as_slice(0).chunks(3).map(DVec3::from_slice).collect();
+                let work: f64 = shape.iter().zip(&loads).map(|(way, load)| way.dot(*load)).sum();
+                if of_bulk {
+                    return loads.iter().map(|load| load.length()).sum::<f64>() / work;
+                }
                 let inertia: f64 =
                     shape.iter().zip(&masses).map(|(way, mass)| way.length_squared() * mass).sum();
-                quotient = shape.iter().zip(&loads).map(|(way, load)| way.dot(*load)).sum::<f64>() / inertia;
+                quotient = work / inertia;
                 shape.iter_mut().for_each(|way| *way /= inertia.sqrt());
             }
             quotient
         };
-        Ok(DVec3::AXES.map(squared).into_iter().fold(f64::MAX, f64::min).sqrt())
+        let squares = DVec3::from(DVec3::AXES.map(squared));
+        Ok(if of_bulk { 3.0 / squares.recip().element_sum() } else { squares.min_element() }.sqrt())
     }
 
     /// The lower half of the stiffness matrix plus `shift` times the masses. A pin is tied to nothing else.
