@@ -29,6 +29,7 @@ pub use harness::{corpus, greater, lesser, seeded};
 #[doc = include_str!("../../docs/warping.md")]
 #[doc = include_str!("../../docs/ragdolls.md")]
 #[doc = include_str!("../../docs/rigid-bodies.md")]
+#[doc = include_str!("../../docs/soft-bodies.md")]
 struct Manual;
 
 /// So are those of each release's manual, which must keep working.

@@ -31,10 +31,10 @@ pub(super) struct Args {
     output: PathBuf,
     #[command(flatten)]
     clip: open::ClipChoice,
-    /// Turn what spring bones do into keys, and cloth into new bones
+    /// Turn what spring bones do into keys, and cloth and flesh into new bones
     #[arg(long)]
     bake_dynamics: bool,
-    /// How many bones each cloth becomes, up to 200
+    /// How many bones each cloth becomes, and all flesh, up to 200
     #[arg(long, value_name = "N", default_value_t = 24, requires = "bake_dynamics", value_parser = clap::value_parser!(u8).range(1..=200))]
     cloth_bones: u8,
     #[command(flatten)]

@@ -5,7 +5,9 @@ mod matching;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use sinew_formats::{Clip, ClipKind, Contact, Event, EventRange, Mesh, Pack, RootTransform, Skeleton};
+use sinew_formats::{
+    Clip, ClipKind, Contact, Event, EventRange, Mesh, Pack, RootTransform, Simulation, Skeleton,
+};
 
 use super::diagram::{self, Language};
 use super::open;
@@ -68,12 +70,28 @@ fn to_json(pack: &Pack) -> Value {
         "colliders": named(pack.colliders().map(|collider| collider.name)),
         "bodies": named(pack.bodies().map(|body| body.name)),
         "constraints": named(pack.constraints().map(|constraint| constraint.name)),
-        "simulations": named(pack.simulations().map(|simulation| simulation.name())),
+        "simulations": Value::from_iter(pack.simulations().map(simulation_to_json)),
         "particles": named(pack.particle_system_names()),
         "flock": pack.has_flock(),
         "live_retarget": pack.retargets(),
         "sections": Value::from_iter(sections),
     })
+}
+
+fn simulation_to_json(it: Simulation) -> Value {
+    json!({ "name": it.name(), "kind": it.kind().name(), "rate": it.rate(), "tetrahedra": it.tetrahedra().len() })
+}
+
+fn describe_simulation(simulation: Simulation) -> String {
+    let Some(lattice) = simulation.lattice() else { return printable(simulation.name()) };
+    let (name, count, material) =
+        (printable(simulation.name()), simulation.tetrahedra().len(), lattice.record.material);
+    let (mass, modulus, hertz) =
+        (lattice.record.volume * material.density, material.youngs_modulus, lattice.record.frequency);
+    format!(
+        "{name} ({count} tetrahedra, {mass:.1} kg, {modulus:.2e} Pa, {hertz:.1} Hz, {} steps a second)",
+        simulation.rate()
+    )
 }
 
 fn resident_bytes(pack: &Pack) -> usize {
@@ -165,7 +183,7 @@ fn to_text(pack: &Pack) -> String {
             "constraints",
             pack.constraints().map(|it| format!("{} ({})", printable(it.name), it.kind.name())).collect(),
         ),
-        list("simulations", pack.simulations().map(|simulation| printable(simulation.name())).collect()),
+        list("simulations", pack.simulations().map(describe_simulation).collect()),
         list("particles", pack.particle_system_names().map(printable).collect()),
         if pack.is_streamed() {
             format!("streams its clips, with {} bytes resident", resident_bytes(pack))

@@ -17,6 +17,7 @@ mod retarget;
 mod saving;
 mod simulate;
 mod skinning;
+mod soft;
 
 use std::fs;
 use std::path::Path;

@@ -25,7 +25,7 @@ graph = { slot = 'action', base = 'walk' }
 [ragdoll]
 ";
 
-fn folder_with(files: &[(&str, &str)]) -> TempDir {
+pub(super) fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     folder
