@@ -221,6 +221,11 @@ SINEW_ENUM(SinewSimulationKind) {
     SINEW_SIMULATION_MASS_SPRINGS = 1,
     // A surface, which may move a mesh.
     SINEW_SIMULATION_CLOTH = 2,
+    // A soft part of a character, made of tetrahedra. Its points come twice: as they are simulated, and then where the skin
+    // alone would have them.
+    SINEW_SIMULATION_FLESH = 3,
+    // A solid made of tetrahedra, which moves through the world by itself.
+    SINEW_SIMULATION_SOFT_BODY = 4,
 };
 
 // The form of a rigid body, about its centre.
@@ -825,8 +830,11 @@ typedef struct SinewCollider {
     float radius;
 } SinewCollider;
 
-// How one vertex of a mesh follows a cloth. Its vectors are along three axes of its triangle `a, b, c`:
+// How one vertex of a mesh follows a simulation. For a cloth, its vectors are along three axes of its triangle `a, b, c`:
 // `b - a`, `c - a`, and the points' normals, blended as the position blends the points and normalized.
+//
+// For a tetrahedron `a, b, c, d`, the position and the tangent are along `x = b - a`, `y = c - a` and `z = d - a`. The
+// normal is along `cross(y, z)`, `cross(z, x)` and `cross(x, y)`.
 typedef struct SinewClothVertex {
     // From `a`.
     float position[3];
@@ -834,7 +842,7 @@ typedef struct SinewClothVertex {
     float share;
     // It is normalized afterwards.
     float normal[3];
-    // Among the cloth's.
+    // Among the simulation's triangles or, if it has any, its tetrahedra.
     uint32_t triangle;
     // Zero if the mesh has none.
     float tangent[3];
@@ -844,9 +852,9 @@ typedef struct SinewClothVertex {
 
 // One simulation. The arrays lie in the pack, and an absent one is NULL.
 typedef struct SinewSimulationInfo {
-    // Three points for each triangle of a cloth, anticlockwise from its front.
+    // Three points for each triangle of a cloth, or of the outside of the tetrahedra, anticlockwise from its front.
     const uint32_t *triangles;
-    // One for each vertex of its mesh, for a GPU.
+    // One for each vertex of its first mesh, for a GPU.
     const SinewClothVertex *vertices;
     // What it stands for.
     SinewSimulationKind kind;
@@ -854,10 +862,14 @@ typedef struct SinewSimulationInfo {
     uint32_t point_count;
     // How many triangles it has.
     uint32_t triangle_count;
-    // The mesh that it moves, or `SINEW_NONE`.
+    // The first mesh that it moves, or `SINEW_NONE`.
     uint32_t mesh;
     // Its steps a second.
     float rate;
+    // How many tetrahedra it has.
+    uint64_t tetrahedron_count;
+    // Four points for each.
+    const uint32_t *tetrahedra;
 } SinewSimulationInfo;
 
 // A part of a ragdoll, or a body of the rig file's `[bodies]`. It is in the pack's space, in metres and kilograms.
@@ -1423,7 +1435,7 @@ typedef struct SinewFrameStats {
     uint64_t dynamics_resets;
     // Searches of motion matching.
     uint64_t searches;
-    // Rigid bodies that were awake, counted once for each step.
+    // Rigid and soft bodies that were awake, counted once for each step.
     uint64_t bodies_stepped;
 } SinewFrameStats;
 
@@ -1703,6 +1715,36 @@ typedef struct SinewRagdoll {
     bool is_face_up;
 } SinewRagdoll;
 
+// A box along the axes.
+typedef struct SinewBounds {
+    // The lowest corner.
+    float min[3];
+    // The highest corner.
+    float max[3];
+} SinewBounds;
+
+// How a soft body lies in the world, and how it moves as a whole.
+typedef struct SinewSoftBody {
+    // Of its joint, which follows it as nearly as a rigid thing can.
+    float position[3];
+    // From the model's axes to the world's, for that joint.
+    float rotation[4];
+    // Of its centre of mass.
+    float velocity[3];
+    // In radians a second.
+    float spin[3];
+    // Around its surface.
+    SinewBounds bounds;
+    // Of its material.
+    float volume;
+    // The most strain that has stayed in any of its tetrahedra, summed over time. 0 until it is dented.
+    float damage;
+    // It isn't until its first advance, and all else is then zero.
+    bool is_simulated;
+    // Whether it has come to rest.
+    bool is_asleep;
+} SinewSoftBody;
+
 // How much attention a character gets. Clocks, root motion and events advance in every frame whatever it says.
 typedef struct SinewDetail {
     // Set by `sinew_detail_init`.
@@ -1778,6 +1820,8 @@ typedef struct SinewStageTimes {
     double matching;
     // The steps of ragdolls and other rigid bodies, and showing them in the pose.
     double rigid_bodies;
+    // The steps of soft bodies. Flesh counts as `dynamics`.
+    double soft_bodies;
 } SinewStageTimes;
 
 // A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
@@ -1849,14 +1893,6 @@ typedef struct SinewMovingPose {
     // Negative if `other` is earlier.
     float seconds;
 } SinewMovingPose;
-
-// A box along the axes.
-typedef struct SinewBounds {
-    // The lowest corner.
-    float min[3];
-    // The highest corner.
-    float max[3];
-} SinewBounds;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1952,6 +1988,10 @@ SinewStatus sinew_pack_colliders(const SinewPack *pack, SinewCollider *colliders
 // Describes a simulation. `simulation` is an index of `SINEW_NAME_SIMULATION`.
 SinewStatus sinew_simulation_info(const SinewPack *pack, uint32_t simulation, SinewSimulationInfo *info,
         size_t info_size, SinewError *error);
+
+// Gives how each vertex of `mesh` follows a simulation, for a GPU, or NULL if the simulation doesn't move that mesh.
+SinewStatus sinew_simulation_vertices(const SinewPack *pack, uint32_t simulation, uint32_t mesh,
+        const SinewClothVertex **vertices, SinewError *error);
 
 // Describes a body. `body` is an index of `SINEW_NAME_BODY`.
 SinewStatus sinew_body_info(const SinewPack *pack, uint32_t body, SinewBodyInfo *info, size_t info_size,
@@ -2555,6 +2595,16 @@ SinewStatus sinew_world_ragdolls(const SinewWorld *world, const SinewCharacterId
 SinewStatus sinew_world_get_up(SinewWorld *world, SinewCharacterId id, uint32_t clip, float seconds,
         SinewError *error);
 
+// Writes how each character's soft body lies. `simulation` is an index of `SINEW_NAME_SIMULATION`, and `body_size` is
+// `sizeof *bodies`.
+SinewStatus sinew_world_soft_bodies(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t simulation, SinewSoftBody *bodies, size_t body_size, SinewError *error);
+
+// Applies `impulse`, a mass times a velocity, to the part of a soft body that is nearest to a `point` of the world. Each is
+// three floats. With NULL for the point, all of the body gains the same velocity.
+SinewStatus sinew_world_push_soft_body(SinewWorld *world, SinewCharacterId id, uint32_t simulation,
+        const float *point, const float *impulse, SinewError *error);
+
 // Sets the defaults. `size` is `sizeof *lod`.
 SinewStatus sinew_lod_init(SinewLod *lod, size_t size);
 
@@ -2828,6 +2878,12 @@ SinewStatus sinew_dynamics_points(const SinewPack *pack, const void *state, size
 // As `sinew_deform`, for all vertices of the mesh of a cloth, which has `points`. They and `model` are in model space.
 SinewStatus sinew_deform_cloth(const SinewPack *pack, uint32_t simulation, const SinewDeformDef *def,
         const SinewMatrix3x4 *model, const float *curves, const float *points, void *output,
+        size_t output_size, void *scratch, size_t scratch_size, SinewError *error);
+
+// The same for any `mesh`, which several simulations may move. `points` has a pointer for each simulation of the pack, which
+// is NULL for one that isn't to move it.
+SinewStatus sinew_deform_simulated(const SinewPack *pack, uint32_t mesh, const SinewDeformDef *def,
+        const SinewMatrix3x4 *model, const float *curves, const float *const *points, void *output,
         size_t output_size, void *scratch, size_t scratch_size, SinewError *error);
 
 #ifdef __cplusplus

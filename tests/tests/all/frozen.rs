@@ -187,9 +187,9 @@ const CORRECTED: [(&str, f32); 2] = [("0.1/hero.toml", 0.25), ("0.1/giant.toml",
 fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
     // Back ends differ by 6e-6. A fresh bake may choose other keys, each bake within 0.1 mm of the source.
     let tolerance: f32 = if from == "rig file" { 2e-4 } else { 2e-5 };
-    // Collisions magnify both.
-    let has_ragdoll: bool = Pack::open(&saved_pack(rig)).unwrap().has_ragdoll();
-    let tolerance: f32 = if has_ragdoll { 5e-3 } else { tolerance };
+    // Collisions magnify both, and so do the thousands of steps of a soft body.
+    let bytes: PackBuffer = saved_pack(rig);
+    let tolerance: f32 = if Pack::open(&bytes).unwrap().bodies().len() > 0 { 5e-3 } else { tolerance };
     let Some(&(name, moved)) = CORRECTED.iter().find(|(name, _)| rig.ends_with(name)) else {
         return assert_within(tolerance, numbers, &rig.with_extension("numbers"), from);
     };
