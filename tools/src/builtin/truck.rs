@@ -10,8 +10,10 @@ const GLASS: [f64; 4] = [0.1, 0.25, 0.4, 1.0];
 const METAL: [f64; 4] = [0.55, 0.57, 0.6, 1.0];
 const TYRE: [f64; 4] = [0.04, 0.04, 0.045, 1.0];
 
-/// Each one's name, lowest and highest corners, and colour.
-const BLOCKS: [(&str, [[f64; 3]; 2], [f64; 4]); 7] = [
+/// A name, the lowest and highest corners, and a colour.
+type Block = (&'static str, [[f64; 3]; 2], [f64; 4]);
+
+const BLOCKS: [Block; 7] = [
     ("Chassis", [[-0.85, 0.35, -2.1], [0.85, 1.0, 2.1]], PAINT),
     ("Cab", [[-0.75, 0.95, -0.5], [0.75, 1.55, 0.8]], GLASS),
     ("Roof", [[-0.8, 1.52, -0.55], [0.8, 1.62, 0.85]], PAINT),

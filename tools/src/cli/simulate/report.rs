@@ -78,6 +78,6 @@ fn describe(Measured { pose, bounds, volume, damage }: &Measured) -> Value {
         "position": pose.position.map(json_f32), "rotation": pose.rotation.map(json_f32),
         "velocity": pose.velocity.map(json_f32), "spin": pose.spin.map(json_f32), "asleep": pose.is_asleep,
     });
-    damage.iter().for_each(|&damage| described["damage"] = json_f32(damage).into());
+    damage.iter().for_each(|&damage| described["damage"] = json_f32(damage));
     described
 }

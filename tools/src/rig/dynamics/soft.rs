@@ -129,7 +129,8 @@ fn material(table: &Table, mut material: Material) -> Result<Material> {
             return Err(stray.error(format!("give either `{key}` or `{rival}`")));
         }
     }
-    let settings: [(&str, fn(&mut Material, f64)); 8] = [
+    type Setter = fn(&mut Material, f64);
+    let settings: [(&str, Setter); 8] = [
         ("youngs_modulus", |it, value| it.stiffness = Stiffness::Modulus(value)),
         ("stiffness", |it, value| it.stiffness = Stiffness::Frequency(value)),
         ("poissons_ratio", |it, value| it.poissons_ratio = value),

@@ -50,7 +50,7 @@ pub(super) fn retained<'s>(
         pack.simulations().filter(has_mesh).map_while(move |it| Some((it, seat.split_off(..floats(&it))?)));
     parts.filter_map(move |(simulation, part)| {
         let (is_simulated, points) = part.split_first()?;
-        (*is_simulated != 0.0 && simulation.moves(mesh)).then(|| (simulation, points.as_chunks().0))
+        (*is_simulated != 0.0 && simulation.moves(mesh)).then_some((simulation, points.as_chunks().0))
     })
 }
 
