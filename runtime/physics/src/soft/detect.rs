@@ -14,12 +14,17 @@ use crate::rigid::{Bounds, Form, Scenery, Shape, Touch, with_shape};
 const GROUP: usize = 12;
 /// The most probes along one edge or one capsule.
 const MOST_PROBES: f32 = 256.0;
+/// The most faces of other bodies that a body tries in one search, for each of its surface points. Only bodies that lie in one
+/// another come near it, and their cost would grow with the square of their number.
+const MOST_TRIED: usize = 128;
 /// How far the search has come with a proxy. It starts at 0.
 const REACHED: u32 = 1;
 const DONE: u32 = 2;
 
 pub(super) struct Detector<'d, 'm> {
     pub(super) movers: &'d Movers<'m>,
+    /// In the world.
+    pub(super) proxy_bounds: &'d [Bounds],
     pub(super) scenery: Scenery<'d>,
     /// Of the island, in the world.
     pub(super) origin: Vec3,
@@ -67,6 +72,12 @@ impl Detector<'_, '_> {
         }
     }
 
+    /// Whether a proxy reaches into `bounds`, and there is room for its contacts.
+    #[inline(always)]
+    fn is_near(&self, proxy: usize, bounds: &Bounds) -> bool {
+        self.proxy_bounds.get(proxy).is_some_and(|it| it.overlaps(bounds)) && self.len < self.contacts.len()
+    }
+
     /// The faces of a surface that lies within `bounds`, with the boxes and capsules of the scenery.
     pub(super) fn faces_with_scenery(&mut self, surface: &Surface, bounds: Bounds) {
         let (scenery, mut around, mut last) = (self.scenery, ball_around(bounds), None);
@@ -112,14 +123,17 @@ impl Detector<'_, '_> {
         }
     }
 
-    /// The points of `own` with the faces of `other`.
-    pub(super) fn with_surface(&mut self, own: &Surface, other: &Surface) -> Option<()> {
+    /// The points of `own` with the faces of `other`, until `own` has `tried` too many.
+    pub(super) fn with_surface(&mut self, own: &Surface, other: &Surface, tried: &mut usize) -> Option<()> {
         let near = other.tree.get(1)?.grown(self.margin + own.inset());
         let friction = libm::sqrtf(own.lattice.simulation.friction * other.lattice.simulation.friction);
         for (point, &place) in own.places.iter().enumerate() {
+            if *tried > MOST_TRIED * own.places.len() {
+                break;
+            }
             if near.overlaps(&Bounds::around(place, Vec3::ZERO))
                 && let Some((side, probe)) = own.probe(point)
-                && let Some(meeting) = other.meet(&probe, self.margin)
+                && let Some(meeting) = other.meet(&probe, self.margin, tried)
             {
                 self.add([side, meeting.side], meeting.normal, meeting.gap, friction);
             }
@@ -165,7 +179,7 @@ impl Detector<'_, '_> {
             for index in 0..=count as u32 {
                 let place = start.lerp(end, index as f32 / count.max(1.0));
                 let probe = Probe { centre: place - outward, outward, radius: shape.radius };
-                if let Some(it) = surface.meet(&probe, self.margin) {
+                if let Some(it) = surface.meet(&probe, self.margin, &mut 0) {
                     self.add(
                         [it.side, Self::side_of(owner, it.point - shape.centre)],
                         -it.normal,
@@ -209,12 +223,11 @@ impl Detector<'_, '_> {
             });
             let near = shape.bounds().grown(margin);
             for (number, (other, progress)) in proxies.iter().zip(&mut *progress).enumerate() {
-                let is_new =
-                    number != index && (*progress != DONE || !other.is_movable()) && own.meets(other);
-                let Some(solid) = is_new.then(|| other.shape()).filter(|it| near.overlaps(&it.bounds()))
-                else {
+                let is_new = || number != index && (*progress != DONE || !other.is_movable());
+                if !(self.is_near(number, &near) && is_new() && own.meets(other)) {
                     continue;
-                };
+                }
+                let solid = other.shape();
                 with_shape(&shape, &solid, margin, |touch| {
                     let sides = [side(&touch), Side::rigid(number, touch.point - solid.centre)];
                     self.add(
@@ -234,8 +247,9 @@ impl Detector<'_, '_> {
         let near =
             Bounds { low: bounds.low + self.origin, high: bounds.high + self.origin }.grown(self.margin);
         for (index, (proxy, progress)) in self.movers.proxies.iter().zip(progress).enumerate() {
-            let (shape, before) = (proxy.shape(), self.len);
-            if near.overlaps(&shape.bounds()) {
+            let before = self.len;
+            if self.is_near(index, &near) {
+                let shape = proxy.shape();
                 let friction = libm::sqrtf(surface.lattice.simulation.friction * proxy.friction);
                 self.points_with_shape(surface, &shape, Owner::Proxy(index), friction);
                 self.faces_with_shape(surface, &shape, Owner::Proxy(index), friction);

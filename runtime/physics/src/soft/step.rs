@@ -94,7 +94,7 @@ pub fn work_rows(lattice: Option<&Lattice>, proxies: usize) -> usize {
             + taken::<Bounds>(tree.end)
             + taken::<Contact>(contact_room(lattice))
     });
-    own + proxies * (1 + taken::<Contact>(PROXY_CONTACTS))
+    own + proxies * (1 + taken::<Bounds>(1) + taken::<Contact>(PROXY_CONTACTS))
 }
 
 pub struct Island<'i, 'a> {
@@ -111,6 +111,7 @@ struct Work<'w> {
     movers: Movers<'w>,
     places: &'w mut [Vec3],
     trees: &'w mut [Bounds],
+    proxy_bounds: &'w mut [Bounds],
     progress: &'w mut [u32],
     contacts: &'w mut [Contact],
     contact_count: usize,
@@ -236,6 +237,7 @@ impl<'a> Island<'_, 'a> {
         }
         let (places, trees, progress) =
             (take(rows, all.places.end)?, take(rows, all.tree.end)?, take(rows, proxies.len())?);
+        let proxy_bounds = take(rows, proxies.len())?;
         let room = self.members().map(|it| contact_room(&it.lattice)).sum::<usize>()
             + PROXY_CONTACTS * proxies.len();
         let movers = Movers { nodes, proxies, time: 0.0 };
@@ -244,6 +246,7 @@ impl<'a> Island<'_, 'a> {
             movers,
             places,
             trees,
+            proxy_bounds,
             progress,
             contacts: take(rows, room)?,
             contact_count: 0,
@@ -309,22 +312,22 @@ impl<'a> Island<'_, 'a> {
                 handedness: scale.signum(),
             })
         });
-        let (movers, contacts) = (&work.movers, &mut *work.contacts);
-        let mut detector =
-            Detector { movers, scenery: self.scenery, origin: work.origin, margin, contacts, len: 0 };
-        work.progress.fill(0);
-        // What can't give way comes last, and so has the last word.
-        for own in surfaces.clone() {
-            let bounds = *own.tree.first()?;
-            let is_near =
-                |other: &Surface| other.tree.first().is_some_and(|it| it.grown(margin).overlaps(&bounds));
-            for other in surfaces.clone().filter(|it| it.first_node != own.first_node && is_near(it)) {
-                detector.with_surface(&own, &other)?;
-            }
-            detector.with_proxies(&own, bounds, work.progress);
+        for (bounds, proxy) in work.proxy_bounds.iter_mut().zip(&*work.movers.proxies) {
+            *bounds = proxy.shape().bounds();
         }
-        detector.under_proxies(work.progress);
-        for (own, member) in surfaces.zip(self.members()) {
+        let (movers, proxy_bounds, contacts) = (&work.movers, &*work.proxy_bounds, &mut *work.contacts);
+        let mut detector = Detector {
+            movers,
+            proxy_bounds,
+            scenery: self.scenery,
+            origin: work.origin,
+            margin,
+            contacts,
+            len: 0,
+        };
+        work.progress.fill(0);
+        // What can't give way is found first, so that it always has room, and solved last, so that it has the last word.
+        for (own, member) in surfaces.clone().zip(self.members()) {
             self.with_state(member, |State { header, colliders, .. }| {
                 for it in colliders.iter().filter(|_| header.has_colliders != 0) {
                     let shape = Shape {
@@ -340,6 +343,19 @@ impl<'a> Island<'_, 'a> {
             detector.faces_with_scenery(&own, *own.tree.first()?);
             detector.points_with_scenery(&own);
         }
+        let fixed = detector.len;
+        for own in surfaces.clone() {
+            let bounds = *own.tree.first()?;
+            let is_near =
+                |other: &Surface| other.tree.first().is_some_and(|it| it.grown(margin).overlaps(&bounds));
+            let mut tried = 0;
+            for other in surfaces.clone().filter(|it| it.first_node != own.first_node && is_near(it)) {
+                detector.with_surface(&own, &other, &mut tried)?;
+            }
+            detector.with_proxies(&own, bounds, work.progress);
+        }
+        detector.under_proxies(work.progress);
+        detector.contacts.get_mut(..detector.len)?.rotate_left(fixed);
         (work.contact_count, work.is_cold) = (detector.len, true);
         work.passes = if work.progress.iter().any(|&it| it != 0) { RIGID_PASSES } else { PASSES };
         Some(())

@@ -111,13 +111,14 @@ impl Surface<'_> {
         Some((Side::soft(self.first_node, point.corners, point.position.into()), probe))
     }
 
-    /// The face that `probe` is within `margin` of, or has sunk into by up to half a cell.
-    pub(super) fn meet(&self, probe: &Probe, margin: f32) -> Option<Meeting> {
+    /// The face that `probe` is within `margin` of, or has sunk into by up to half a cell. It counts the faces `tried`.
+    pub(super) fn meet(&self, probe: &Probe, margin: f32, tried: &mut usize) -> Option<Meeting> {
         let ahead = probe.radius + margin + probe.outward.length();
         let reach = ahead.max(0.5 * self.cell_size);
         // The distance to the nearest face of all, and whether the probe is in front of that face.
         let (mut best, mut of_all): (Option<Nearest>, _) = (None, (f32::MAX, false));
         self.visit(1, &Bounds::around(probe.centre, Vec3::splat(reach)), &mut |corners| {
+            *tried += 1;
             let [a, b, c] = corners.map(|point| self.places.get(point as usize).copied());
             let [a, b, c] = [a?, b?, c?];
             let normal = (b - a).cross(c - a).try_normalize()? * self.handedness;

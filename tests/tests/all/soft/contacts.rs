@@ -235,3 +235,18 @@ fn a_packs_colliders_carry_it_and_kick_it_awake() {
         assert!(it.soft("it").bounds.min.x > 1.05, "{:?}", it.soft("it"));
     });
 }
+
+#[test]
+fn bodies_that_start_in_one_another_still_meet_the_ground() {
+    let cubes = (0..16_u8).map(|index| {
+        let [x, y, z] = [index % 2, index / 2 % 2, index].map(f32::from);
+        cube(&format!("cube{index}"), [0.37 * x, 0.21 + 0.37 * y, 0.005 * z], "velocity = [0, -4, 0]")
+    });
+    deformed_trial(&baked(&String::from_iter(cubes)), |it| {
+        it.world.set_obstacles([plane(Vec3::Y)]).unwrap();
+        it.watch(0.25, |it| {
+            let depth: f64 = most(it.vertices().iter().map(|[place, _]| -place.y));
+            assert!(depth < 0.01, "{depth}");
+        });
+    });
+}
