@@ -168,6 +168,14 @@ impl<'b> Bundles<'b> {
     }
 
     #[inline(always)]
+    pub(super) fn relieve<L: Lanes>(&mut self, velocities: &Table) {
+        outlined!({
+            on_both!(self.pairs, self.singles, it.relieve(velocities));
+            on_both!(self.sliding, self.turning, it.relieve(velocities));
+        })
+    }
+
+    #[inline(always)]
     pub(super) fn bounce<L: Lanes>(&mut self, velocities: &mut Table) {
         outlined!(for _ in 0..BOUNCE_PASSES {
             on_both!(self.pairs, self.singles, it.bounce(velocities));

@@ -3,6 +3,7 @@
 use sinew_formats::ConstraintKind;
 use sinew_formats::records::rigid::{AssemblyRecord, ConstraintRecord};
 
+use super::islands::Manner;
 use super::state::ConstraintState;
 use super::step::Member;
 use super::wide::with_wide_twin;
@@ -68,7 +69,7 @@ impl Setting {
             motor_speed: if motor_force > record.friction { motor_speed * length * pace } else { 0.0 },
             motor_force: (motor_force - record.friction).max(record.friction) * force,
             pace,
-            give: if is_even { EVEN_GIVES[usize::from(member.is_calm)] } else { GIVE },
+            give: if is_even { EVEN_GIVES[usize::from(member.manner == Manner::Calm)] } else { GIVE },
             reserved: [0.0; 7],
             locked,
             drives,

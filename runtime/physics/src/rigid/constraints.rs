@@ -12,7 +12,9 @@ use super::angles::Angles;
 use super::bodies::Tables;
 use super::constraint_setting::{Setting, WideSetting};
 use super::step::Substep;
-use super::wide::{Matrix, Motion, Table, at_most, gather, reciprocal, rotation_by, rotation_vector, widen};
+use super::wide::{
+    Matrix, Motion, Table, at_most, gather, most_carried, reciprocal, rotation_by, rotation_vector, widen,
+};
 
 /// The share of a gap that is closed in a substep. A limit is approached no faster, so that it has several to brake in.
 const MENDING: f32 = 0.29;
@@ -20,6 +22,8 @@ const MENDING: f32 = 0.29;
 const TOP_MENDING_SPEED: f32 = 6.0;
 /// The same for a broken limit.
 const TOP_LIMIT_SPEED: f32 = 20.0;
+/// In metres: what turns a bound on a speed into one on a spin.
+const USUAL_ARM: f32 = 0.1;
 
 /// One of a constraint's two bodies.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -350,6 +354,21 @@ impl Bundle {
         }
         setting.locked = (Vec3::load(&setting.locked) + impulse).rows();
         self.apply::<L, SLIDES>(motions, impulse, changes, velocities);
+    }
+
+    /// Cuts the impulses that the next substep starts with. See [`most_carried`].
+    #[inline(always)]
+    pub(super) fn relieve<L: Lanes, const SLIDES: bool>(&mut self, velocities: &Table) {
+        let speed = most_carried(self.motions::<L>(velocities));
+        let spin = speed * L::splat(1.0 / USUAL_ARM);
+        let (locked, free) = if SLIDES { (spin, speed) } else { (speed, spin) };
+        let [xx, yy, zz, ..] = &self.locked_mass;
+        let most = (L::load(xx) + L::load(yy) + L::load(zz)) * locked;
+        self.setting.locked = at_most(Vec3::<L>::load(&self.setting.locked), most).rows();
+        for (limit, axis) in self.setting.limits.iter_mut().zip(&self.axes) {
+            let most = L::load(&axis.mass) * free;
+            *limit = L::load(limit).clamp(-most, most).row();
+        }
     }
 
     /// What one lane starts the next step with.

@@ -6,7 +6,7 @@ use sinew_lanes::{Lanes, Vec3};
 
 use super::bodies::Tables;
 use super::step::Substep;
-use super::wide::{Matrix, Motion, Table, gather, reciprocal, widen, with_wide_twin};
+use super::wide::{Matrix, Motion, Table, at_most, gather, most_carried, reciprocal, widen, with_wide_twin};
 
 /// A contact is a spring with these radians a second, against the scenery and against another body.
 const RATES: [f32; 2] = [750.0, 375.0];
@@ -218,6 +218,13 @@ impl Bundle {
             self.contact.total = (L::load(&self.contact.total) + pressure).row();
         }
         self.scatter::<L, PAIR>(motions, velocities);
+    }
+
+    /// Cuts the impulses that the next substep starts with. See [`most_carried`].
+    #[inline(always)]
+    pub(super) fn relieve<L: Lanes, const PAIR: bool>(&mut self, velocities: &Table) {
+        let most = L::load(&self.masses[0]) * most_carried(self.gather::<L, PAIR>(velocities));
+        self.contact.impulses = at_most(Vec3::<L>::load(&self.contact.impulses), most).rows();
     }
 
     /// Coulomb's friction.

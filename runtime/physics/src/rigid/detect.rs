@@ -105,7 +105,7 @@ pub(super) fn detect<L: Lanes>(
     Some(())
 }
 
-/// An assembly that sleeps, or that another job steps. It stays on its way, whatever strikes it.
+/// An assembly that sleeps, or that another job steps. Nothing in this batch moves it.
 #[inline(always)]
 fn stranger<'v, L: Lanes>(
     entry: &Entry<'v>,

@@ -42,9 +42,18 @@ pub struct Entry<'a> {
     link: u32,
     /// Of its island, if it is the first.
     sizes: [usize; 2],
-    /// Whether that island is a lone ragdoll that has landed, which needs fewer substeps. A pile would creep.
-    is_calm: bool,
+    manner: Manner,
     first_placed: usize,
+}
+
+/// How an island is stepped.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Manner {
+    /// A part of a heap that is too large for one batch.
+    Split,
+    Usual,
+    /// A lone ragdoll that has landed, which needs fewer substeps. A pile would creep.
+    Calm,
 }
 
 /// A body as other batches see it.
@@ -115,6 +124,7 @@ impl<'a> Islands<'a> {
                 });
             state.header.bounds = [all.low.into(), all.high.into()];
         }
+        let is_calm = state.header.calm > CALM_SECONDS && assembly.record.has(AssemblyRecord::RAGDOLL);
         let entry = Entry {
             assembly,
             owner,
@@ -127,7 +137,7 @@ impl<'a> Islands<'a> {
             has_neighbours: false,
             link: self.len as u32,
             sizes: [1, assembly.bodies.len()],
-            is_calm: state.header.calm > CALM_SECONDS && assembly.record.has(AssemblyRecord::RAGDOLL),
+            manner: if is_calm { Manner::Calm } else { Manner::Usual },
             first_placed: 0,
         };
         if let (Some(place), Some(sorted)) = (self.entries.get_mut(self.len), self.sorted.get_mut(self.len)) {
@@ -168,8 +178,8 @@ impl<'a> Islands<'a> {
                 self.stepped += 1;
             }
         }
-        let is_calm = |first: u32| matches!(self.entries.get(first as usize), Some(Some(it)) if it.is_calm);
-        self.order.get_mut(..self.stepped)?.sort_unstable_by_key(|&it| (is_calm(it[0]), it));
+        let manner = |first: u32| Some(self.entries.get(first as usize)?.as_ref()?.manner);
+        self.order.get_mut(..self.stepped)?.sort_unstable_by_key(|&it| (manner(it[0]), it));
         Some(())
     }
 
@@ -183,12 +193,19 @@ impl<'a> Islands<'a> {
     /// Unless the island would outgrow a batch.
     fn unite(&mut self, numbers: [u32; 2]) -> Option<()> {
         let [a, b] = numbers.map(|number| self.first_of_island(number));
-        let (first, second) = (self.entry(a)?.sizes, self.entry(b)?.sizes);
-        let sizes = [first[0] + second[0], first[1] + second[1]];
-        if a != b && sizes[0] <= MAX_MEMBERS && sizes[1] <= MAX_BODIES {
+        if a == b {
+            return Some(());
+        }
+        let (first, second) = (self.entry(a)?, self.entry(b)?);
+        let sizes = [first.sizes[0] + second.sizes[0], first.sizes[1] + second.sizes[1]];
+        if sizes[0] <= MAX_MEMBERS && sizes[1] <= MAX_BODIES {
+            let manner = Manner::Usual.min(first.manner).min(second.manner);
             let first = self.entry_mut(a.min(b))?;
-            (first.sizes, first.is_calm) = (sizes, false);
+            (first.sizes, first.manner) = (sizes, manner);
             self.entry_mut(a.max(b))?.link = a.min(b);
+        } else {
+            self.entry_mut(a)?.manner = Manner::Split;
+            self.entry_mut(b)?.manner = Manner::Split;
         }
         Some(())
     }
@@ -241,8 +258,8 @@ impl<'a> Islands<'a> {
     }
 
     /// The same for all entries of a batch.
-    pub(super) fn is_calm(&self, number: u32) -> bool {
-        self.entry(self.first_of_island(number)).is_some_and(|it| it.is_calm)
+    pub(super) fn manner(&self, number: u32) -> Manner {
+        self.entry(self.first_of_island(number)).map_or(Manner::Usual, |it| it.manner)
     }
 
     /// The entries that are stepped, in order, but for the `first` so many.
@@ -255,12 +272,12 @@ impl<'a> Islands<'a> {
         let mut end = 0;
         core::iter::from_fn(move || {
             let (start, mut bodies) = (end, 0);
-            let is_calm = self.is_calm(self.order.get(start)?[1]);
+            let manner = self.manner(self.order.get(start)?[1]);
             while let Some(first) =
                 self.order.get(end).filter(|_| end < self.stepped).and_then(|it| self.entry(it[0]))
             {
                 let (count, [more, more_bodies]) = (end - start, first.sizes);
-                let is_enough = bodies >= ENOUGH_BODIES && count % 8 == 0 || first.is_calm != is_calm;
+                let is_enough = bodies >= ENOUGH_BODIES && count % 8 == 0 || first.manner != manner;
                 if is_enough || count + more > MAX_MEMBERS || bodies + more_bodies > MAX_BODIES {
                     break;
                 }

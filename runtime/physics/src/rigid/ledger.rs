@@ -49,6 +49,18 @@ pub(super) struct Party<'p> {
     pub(super) number: u32,
 }
 
+impl Party<'_> {
+    /// How much of a collision it takes upon itself. A body that moves in another batch takes the rest there. If each met
+    /// the other as a wall, a light one would give a heavy one its whole speed, and a large heap would blow up.
+    #[inline]
+    fn share_of_collision(&self, other: &Party) -> f32 {
+        let [own, theirs] = [self, other].map(|it| it.record.inverse_mass);
+        let gives_way =
+            other.body == NO_BODY && !other.record.is_animated() && other.solid.velocity != Vec3::ZERO;
+        if gives_way { own / (own + theirs) } else { 1.0 }
+    }
+}
+
 pub(super) struct Ledger<'l> {
     pub(super) contacts: &'l mut [Contact],
     pub(super) labels: &'l mut [Label],
@@ -105,11 +117,16 @@ impl<'l> Ledger<'l> {
         let bounce =
             if speed > GENTLE { speed * own.record.restitution.max(other.record.restitution) } else { 0.0 };
         let friction = libm::sqrtf(own.record.friction * other.record.friction);
-        let second = if other.body == NO_BODY { velocity } else { point - other.solid.shape.centre };
+        let share = own.share_of_collision(&other);
+        let second = match other.body {
+            NO_BODY => velocity.lerp(own.solid.velocity_at(point), 1.0 - share),
+            _ => point - other.solid.shape.centre,
+        };
+        let touch = &Touch { separation: touch.separation * share, ..*touch };
         let mut label = label(own, [other.owner, other.number], touch, speed);
         (label.bodies[1], label.are_free[1]) =
             (other.body, (other.body != NO_BODY && !other.record.is_animated()).into());
-        self.add(contact(touch, point - own.solid.shape.centre, second, friction, bounce), label);
+        self.add(contact(touch, point - own.solid.shape.centre, second, friction, bounce * share), label);
     }
 
     /// When there is no room, it takes the place of the one that will be furthest from touching.

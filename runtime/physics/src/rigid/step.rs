@@ -12,7 +12,7 @@ use super::bodies::{self, Block, Tables};
 use super::bundles::Bundles;
 use super::contacts::{Contact, Softness};
 use super::detect::detect;
-use super::islands::{Islands, MAX_MEMBERS};
+use super::islands::{Islands, MAX_MEMBERS, Manner};
 use super::ledger::{Label, Ledger};
 use super::nearby::{Group, Solid};
 use super::scenery::Scenery;
@@ -61,8 +61,7 @@ pub(super) struct Member<'m> {
     pub(super) entry: u32,
     pub(super) owner: u32,
     pub(super) pace: f32,
-    /// Whether it is a ragdoll that has landed, apart from others.
-    pub(super) is_calm: bool,
+    pub(super) manner: Manner,
     pub(super) first_body: usize,
     first_group: usize,
     pub(super) contacts: Range<usize>,
@@ -72,14 +71,14 @@ impl<'m> Member<'m> {
     fn new<'a: 'm>(islands: &Islands<'a>, entry: u32, mut rows: &'m mut [Row]) -> Option<Self> {
         let &super::Entry { assembly, owner, pace, .. } = islands.entry(entry)?;
         let state = State::take(&assembly, &mut rows)?;
-        let is_calm = islands.is_calm(entry);
+        let manner = islands.manner(entry);
         Some(Self {
             assembly,
             state,
             entry,
             owner,
             pace,
-            is_calm,
+            manner,
             first_body: 0,
             first_group: 0,
             contacts: 0..0,
@@ -204,11 +203,12 @@ pub fn step<'m, 'a: 'm, L: Lanes>(
 
     let blocks: &mut [Block] = take(rows, body_count.div_ceil(8))?;
     outlined!(begin_bodies::<L>(members, solids, &ledger, blocks, tables));
-    let substeps = step.substeps.div_ceil(if members.first()?.is_calm { 2 } else { 1 });
+    let manner = members.first()?.manner;
+    let substeps = step.substeps.div_ceil(if manner == Manner::Calm { 2 } else { 1 });
     let seconds = step.seconds / substeps as f32;
     let mut bundles = Bundles::sort(members, &mut ledger, rows)?;
     outlined!(bundles.begin::<L>(members, &ledger, tables, L::splat(seconds), L::splat(step.seconds)));
-    outlined!(run_substeps::<L>(blocks, &mut bundles, tables, seconds, substeps));
+    outlined!(run_substeps::<L>(blocks, &mut bundles, tables, seconds, substeps, manner));
     bundles.end(members, &mut ledger, 1.0 / seconds);
     for index in 0..members.len() {
         ledger.keep(members[index].contacts.clone(), members, index, solids)?;
@@ -269,6 +269,7 @@ fn run_substeps<L: Lanes>(
     tables: &mut Tables,
     seconds: f32,
     count: u32,
+    manner: Manner,
 ) {
     let contacts = [Softness::new(seconds, false), Softness::new(seconds, true)];
     let substep = &Substep { seconds: L::splat(seconds), per_second: L::splat(1.0 / seconds), contacts };
@@ -285,6 +286,9 @@ fn run_substeps<L: Lanes>(
         }
         bundles.linearize::<L>(tables, substep, end);
         bundles.solve::<L>(&mut tables.velocities, substep, false);
+        if manner == Manner::Split {
+            bundles.relieve::<L>(&tables.velocities);
+        }
     }
     bundles.bounce::<L>(&mut tables.velocities);
 }

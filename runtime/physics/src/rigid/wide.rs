@@ -122,3 +122,15 @@ pub fn at_most<L: Lanes>(vector: Vec3<L>, most: L) -> Vec3<L> {
     let is_long = (most * most).less(squared);
     if is_long.any() { Vec3::select(is_long, vector.scaled(most / squared.sqrt()), vector) } else { vector }
 }
+
+/// The most change of speed that an impulse between two bodies of a split heap may carry into the next substep.
+///
+/// Bodies that are jammed against those of other batches wind up large impulses that cancel. Once the bodies have turned,
+/// those no longer do, and what is left spins them faster still.
+#[inline(always)]
+pub(super) fn most_carried<L: Lanes>([first, second]: [Motion<L>; 2]) -> L {
+    /// In metres a second, at one radian a second.
+    const MOST: f32 = 50.0;
+    let squared = first.angular.dot(first.angular).max(second.angular.dot(second.angular));
+    L::splat(MOST) / squared.max(L::splat(1e-6)).sqrt()
+}

@@ -244,6 +244,32 @@ fn ragdolls_pile_up_report_it_and_settle_again_when_the_lowest_goes() {
 }
 
 #[test]
+fn a_heap_of_ragdolls_and_jammed_machines_that_many_jobs_share_does_not_blow_up() {
+    let bytes = PackBuffer::from(&include_bytes!("../../../frozen/0.2/fallen.sinew")[..]);
+    let pack = Pack::open(&bytes).unwrap();
+    for gap in [0.5, 0.7] {
+        trial_in(&WorldDef::new(&[crowd(&pack, 64)]), |it| {
+            it.world.set_obstacles([plane(Vec3::Y)]).unwrap();
+            let ids = Vec::from_iter([it.id].into_iter().chain((1..64).map(|_| it.world.spawn(0).unwrap())));
+            for (index, &id) in (0_u8..).zip(&ids) {
+                let place = Vec3::new((index % 8).into(), 0.0, (index / 8).into()) * gap;
+                let turn = Affine3A::from_rotation_y(2.4 * f32::from(index));
+                it.world.teleport(id, Affine3A::from_translation(place) * turn).unwrap();
+            }
+            it.frame(0.0);
+            ids.iter().for_each(|&id| it.world.set_ragdoll(id, RagdollMode::Limp).unwrap());
+            let top: f64 = most(it.watch(2.0, |it| {
+                let world = &*it.world;
+                let bodies =
+                    ids.iter().flat_map(|&id| (0..).map_while(move |body| world.body(id, body).ok()));
+                most(bodies.flatten().map(|body| wide(body.velocity).length()))
+            }));
+            assert!(top < 35.0, "{top} m/s at {gap} m apart");
+        });
+    }
+}
+
+#[test]
 fn a_ragdoll_at_fifty_metres_a_second_stays_whole_and_above_the_ground() {
     trial(&RAGDOLL, |it| {
         it.world
