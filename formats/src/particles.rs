@@ -1,5 +1,7 @@
 //! Particle systems: what emits their particles, and what moves them.
 
+use core::ops::RangeInclusive;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::base::Base;
@@ -14,6 +16,10 @@ pub const MAX_PARTS: usize = 256;
 pub const MAX_RATE: f32 = 1000.0;
 /// The most particles that one event can ask of one emitter.
 pub const MAX_COUNT: f32 = 65_536.0;
+/// The radii that a force between particles can have.
+pub const FORCE_RADII: RangeInclusive<f32> = 1e-4..=1e6;
+/// And its strengths.
+pub const FORCE_STRENGTHS: RangeInclusive<f32> = 0.0..=1e9;
 
 /// One system. Its lengths are the world's.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -79,6 +85,30 @@ pub struct AttractorRecord {
     pub radius: f32,
 }
 
+/// One way in which a particle acts on each of the others.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct ForceRecord {
+    /// 0 if there is no such force.
+    pub strength: f32,
+    /// Above 0 even then.
+    pub radius: f32,
+}
+
+/// The forces between one system's particles. A system without any has no record.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct MutualRecord {
+    /// Among the [`SystemRecord`]s.
+    pub system: u32,
+    /// As an [`AttractorRecord`] on each particle.
+    pub attraction: ForceRecord,
+    /// The same, outward.
+    pub repulsion: ForceRecord,
+    /// The acceleration at a distance of 1, and Plummer's softening length.
+    pub gravity: ForceRecord,
+}
+
 /// One of the pack's colliders.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
@@ -86,7 +116,8 @@ pub struct ColliderIndex(pub u32);
 
 sections!(
     required: false;
-    SystemRecord b"PTSY", EmitterRecord b"PTEM", AttractorRecord b"PTAT", ColliderIndex b"PTCO"
+    SystemRecord b"PTSY", EmitterRecord b"PTEM", AttractorRecord b"PTAT", ColliderIndex b"PTCO",
+    MutualRecord b"PTMU"
 );
 
 /// The tables of a pack's particle systems.
@@ -97,6 +128,7 @@ pub struct ParticleTables<'a> {
     pub emitters: &'a [EmitterRecord],
     pub attractors: &'a [AttractorRecord],
     pub colliders: &'a [ColliderIndex],
+    pub mutual: &'a [MutualRecord],
 }
 
 impl<'a> ParticleTables<'a> {
@@ -106,13 +138,15 @@ impl<'a> ParticleTables<'a> {
             emitters: sections.read()?,
             attractors: sections.read()?,
             colliders: sections.read()?,
+            mutual: sections.read()?,
         })
     }
 
     pub(crate) fn check(&self, base: &Base, collider_count: usize) -> Result<(), PackError> {
-        let most =
-            self.systems.len().max(self.emitters.len()).max(self.attractors.len().max(self.colliders.len()));
-        require::<SystemRecord>(most <= MAX_PARTS, 0, "the particle systems have too many parts")?;
+        let Self { systems, emitters, attractors, colliders, mutual } = self;
+        let counts = [systems.len(), emitters.len(), attractors.len(), colliders.len(), mutual.len()];
+        let few = counts.iter().all(|&count| count <= MAX_PARTS);
+        require::<SystemRecord>(few, 0, "the particle systems have too many parts")?;
         let is_joint = |joint: u32| joint == NONE || (joint as usize) < base.skeleton.joint_count();
         let finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
         for (index, system) in self.systems.iter().enumerate() {
@@ -144,6 +178,13 @@ impl<'a> ParticleTables<'a> {
             let possible =
                 is_joint(*joint) && finite(position) && finite(&[*strength, *radius]) && *radius > 0.0;
             require::<AttractorRecord>(possible, index, "one of its settings is out of range")?;
+        }
+        for (index, it) in self.mutual.iter().enumerate() {
+            let works =
+                |it: &ForceRecord| FORCE_STRENGTHS.contains(&it.strength) && FORCE_RADII.contains(&it.radius);
+            let possible = (it.system as usize) < self.systems.len()
+                && [it.attraction, it.repulsion, it.gravity].iter().all(works);
+            require::<MutualRecord>(possible, index, "one of its settings is out of range")?;
         }
         self.colliders.iter().enumerate().try_for_each(|(index, collider)| {
             let known = (collider.0 as usize) < collider_count;

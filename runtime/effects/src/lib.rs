@@ -9,3 +9,4 @@ pub mod flock;
 pub mod grid;
 pub mod particles;
 pub mod population;
+pub mod swarm;

@@ -12,7 +12,7 @@ use sinew_lanes::{Lanes, Vec3, outlined, prefetch};
 use sinew_physics::{Bodies, Forces, Solid, integrate, vectors_needed};
 
 /// Within this share of its radius, an attractor's pull falls back toward 0, so that its centre is calm.
-const CORE: f32 = 0.05;
+pub(crate) const CORE: f32 = 0.05;
 /// The blocks that go through each stage together. One block's step is a long chain of square roots and
 /// divisions, whose waits only other blocks can fill.
 const TILE: usize = 16;

@@ -38,6 +38,7 @@ stored! {
     MATCHING = "../../../tests/frozen/0.2/matched.sinew";
     RIGID_BODIES = "../../../tests/frozen/0.2/fallen.sinew";
     SOFT_BODIES = "../../../tests/frozen/0.2/soft.sinew";
+    SWARMING = "../../../tests/frozen/0.2/swarm.sinew";
 }
 
 static LODS: LazyLock<[Lod; 2]> = LazyLock::new(|| {
@@ -72,7 +73,9 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
         CrowdDef::with_graph(&WITH_SLOT, capacity),
         CrowdDef::with_graph(&MATCHING, capacity),
         CrowdDef::new(&RIGID_BODIES, capacity),
-        CrowdDef::new(&SOFT_BODIES, capacity),
+        // More would lie in one heap, which is one job.
+        CrowdDef::new(&SOFT_BODIES, capacity.min(12)),
+        CrowdDef::new(&SWARMING, capacity),
     ];
     for crowd in &mut crowds {
         (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);

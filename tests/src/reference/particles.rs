@@ -51,3 +51,18 @@ pub fn step(
     }
     ([position, velocity], met)
 }
+
+/// What all of `places` do to a particle at `at`, summed pair by pair.
+pub fn mutual_acceleration(system: &ParticleSystem, places: &[DVec3], at: DVec3) -> DVec3 {
+    let near = [(system.attraction, 1.0), (system.repulsion, -1.0)];
+    let core: f64 = 0.05 * near.iter().filter_map(|it| it.0).map(|it| it.radius).fold(f64::MAX, f64::min);
+    let pull = |offset: DVec3| {
+        let distance: f64 = offset.length();
+        let faded = near.iter().filter_map(|&(force, sign)| {
+            force.map(|it| sign * it.strength * (1.0 - (distance / it.radius).powi(2)).max(0.0))
+        });
+        let gravity = system.mutual_gravity.map_or(0.0, |it| it.strength / distance.hypot(it.radius).powi(3));
+        offset * (faded.sum::<f64>() / distance.hypot(core) + gravity)
+    };
+    places.iter().map(|&place| pull(place - at)).sum()
+}

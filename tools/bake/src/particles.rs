@@ -3,11 +3,11 @@
 use glam::{DAffine3, DVec3};
 use sinew_formats::PackWriter;
 use sinew_formats::records::particles::{
-    AttractorRecord, ColliderIndex, EmitterRecord, MAX_PARTS, SystemRecord,
+    AttractorRecord, ColliderIndex, EmitterRecord, ForceRecord, MAX_PARTS, MutualRecord, SystemRecord,
 };
 use sinew_source::edit::Mirror;
 use sinew_source::fields::index_or_none;
-use sinew_source::{Attractor, Character, Emitter, Error, ParticleSystem, Result};
+use sinew_source::{Attractor, Character, Emitter, Error, MutualForce, ParticleSystem, Result};
 
 pub(super) fn write(character: &Character, writer: &mut PackWriter) -> Result<()> {
     if character.particles.is_empty() {
@@ -18,7 +18,21 @@ pub(super) fn write(character: &Character, writer: &mut PackWriter) -> Result<()
     let mirror: Mirror = mirror.unwrap_or_else(|| Mirror::of(&character.skeleton));
     let mut baker = Baker { model: character.skeleton.rest_model(), mirror, emitters: 0, writer };
     character.particles.iter().for_each(|system| baker.write(system));
+    let mutual: Vec<MutualRecord> = (0..).zip(&character.particles).filter_map(mutual_forces).collect();
+    if !mutual.is_empty() {
+        writer.push(&mutual);
+    }
     Ok(())
+}
+
+fn mutual_forces((index, system): (u32, &ParticleSystem)) -> Option<MutualRecord> {
+    let forces = [system.attraction, system.repulsion, system.mutual_gravity].map(|force| {
+        let MutualForce { strength, radius } = force.unwrap_or(MutualForce { strength: 0.0, radius: 1.0 });
+        ForceRecord { strength: strength as f32, radius: radius as f32 }
+    });
+    let [attraction, repulsion, gravity] = forces;
+    let record = MutualRecord { system: index, attraction, repulsion, gravity };
+    forces.iter().any(|it| it.strength > 0.0).then_some(record)
 }
 
 fn check(character: &Character) -> Result<()> {

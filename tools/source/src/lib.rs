@@ -54,7 +54,7 @@ pub use mesh::{
 };
 pub use mesh_normals::Smoothing;
 pub use motion::{Contact, Event, Motion, NextSection, Section, root_matrix};
-pub use particles::{Attractor, Emitter, ParticleSystem};
+pub use particles::{Attractor, Emitter, MutualForce, ParticleSystem};
 pub use sinew_formats::FrameNumbers;
 pub use skeleton::{Curve, Joint, Mask, MorphTarget, Skeleton, Socket};
 pub use track::{Interpolation, Key, Track, reading_time};

@@ -2,7 +2,7 @@
 //! and all other lengths are the world's.
 
 use glam::DVec3;
-use sinew_formats::records::particles::{MAX_COUNT, MAX_RATE};
+use sinew_formats::records::particles::{FORCE_RADII, FORCE_STRENGTHS, MAX_COUNT, MAX_RATE};
 
 use super::Character;
 use super::dynamics::Integrator;
@@ -39,6 +39,21 @@ pub struct ParticleSystem {
     pub bounce: f64,
     /// Coulomb's.
     pub friction: f64,
+    /// Makes each particle an [`Attractor`] of the others.
+    pub attraction: Option<MutualForce>,
+    /// The same, outward.
+    pub repulsion: Option<MutualForce>,
+    /// Its strength is the acceleration at a distance of 1. Within its radius it falls back toward 0.
+    pub mutual_gravity: Option<MutualForce>,
+}
+
+/// How each particle of a system acts on each of the others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MutualForce {
+    /// An acceleration, from 0 to 1e9.
+    pub strength: f64,
+    /// From 0.0001 to 1e6.
+    pub radius: f64,
 }
 
 /// Where particles start, and when.
@@ -101,6 +116,9 @@ impl ParticleSystem {
             radius: 0.0,
             bounce: 0.0,
             friction: 0.5,
+            attraction: None,
+            repulsion: None,
+            mutual_gravity: None,
         }
     }
 
@@ -114,6 +132,12 @@ impl ParticleSystem {
             joint.is_none_or(|joint| model.get(joint).is_some_and(|it| it.matrix3.determinant().is_normal()))
         };
         let (emitters, attractors) = (|| self.emitters.iter(), || self.attractors.iter());
+        let works = |force: Option<MutualForce>| {
+            force.is_none_or(|it| {
+                FORCE_STRENGTHS.contains(&(it.strength as f32)) && FORCE_RADII.contains(&(it.radius as f32))
+            })
+        };
+        let force_limits = "a force needs a strength from 0 to 1e9, and a radius from 0.0001 to 1e6";
         let rules = [
             ("emitters", !self.emitters.is_empty(), "it needs an emitter"),
             (
@@ -170,6 +194,9 @@ impl ParticleSystem {
             ("radius", size(self.radius), "the radius must be 0 or more"),
             ("bounce", (0.0..=1.0).contains(&self.bounce), "the bounce must be from 0 to 1"),
             ("friction", size(self.friction), "the friction must be 0 or more"),
+            ("attraction", works(self.attraction), force_limits),
+            ("repulsion", works(self.repulsion), force_limits),
+            ("mutual_gravity", works(self.mutual_gravity), force_limits),
         ];
         rules.into_iter().find(|rule| !rule.1).map(|(key, _, cause)| (key, Error::new(cause)))
     }

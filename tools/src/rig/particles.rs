@@ -4,14 +4,14 @@ use glam::DVec3;
 
 use super::{Kind, Rig, Table, Value};
 use crate::Result;
-use crate::source::{Attractor, Character, Emitter, ParticleSystem, Skeleton};
+use crate::source::{Attractor, Character, Emitter, MutualForce, ParticleSystem, Skeleton};
 
 /// The keys of an emitter. On the system, they are its one emitter or the defaults of its `emitters`.
 const EMITTER: &[&str] = &["joint", "offset", "direction", "event", "count"];
 #[rustfmt::skip]
 const SYSTEM: &[&str] = &[
     "emitters", "attractors", "colliders", "integrator", "rate", "lifetime", "speed", "spread", "gravity", "drag",
-    "radius", "bounce", "friction",
+    "radius", "bounce", "friction", "attraction", "repulsion", "mutual_gravity",
 ];
 
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
@@ -49,6 +49,9 @@ fn system(name: &str, table: &Table, character: &Character) -> Result<ParticleSy
     system.speed = table.read("speed", range)?.unwrap_or(system.speed);
     system.spread = table.read("spread", Value::degrees)?.unwrap_or(system.spread);
     system.gravity = table.read("gravity", Value::vec3)?.unwrap_or(system.gravity);
+    system.attraction = table.read("attraction", force)?;
+    system.repulsion = table.read("repulsion", force)?;
+    system.mutual_gravity = table.read("mutual_gravity", force)?;
     for (key, setting) in [
         ("rate", &mut system.rate),
         ("drag", &mut system.drag),
@@ -80,6 +83,14 @@ fn emitter(table: &Table, character: &Character) -> Result<Emitter> {
         emitter.event = Some(event.str()?.into());
     }
     Ok(emitter)
+}
+
+fn force(value: &Value) -> Result<MutualForce> {
+    let table: Table = value.table(&["strength", "radius"])?;
+    Ok(MutualForce {
+        strength: table.require("strength")?.number()?,
+        radius: table.require("radius")?.number()?,
+    })
 }
 
 /// Its `joint`, and the point at its `offset` from that.

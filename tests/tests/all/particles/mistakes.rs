@@ -23,6 +23,9 @@ fn an_impossible_setting_is_an_error_with_its_line() {
         ("emitters = [{ drag = 1 }]", "unknown key \"drag\""),
         ("attractors = [{ strength = 1 }]", "the key \"radius\" is missing"),
         ("colliders = 'ground'", "there is no collider named"),
+        ("repulsion = { strength = -1, radius = 1 }", "a strength from 0 to 1e9"),
+        ("mutual_gravity = { strength = 1, radius = 0 }", "a radius from 0.0001 to 1e6"),
+        ("attraction = { strength = 1 }", "the key \"radius\" is missing"),
         ("integrator = 'rk5'", "did you mean \"rk4\""),
     ];
     for (keys, words) in cases {
@@ -66,13 +69,16 @@ fn a_refused_call_says_why() {
 
 #[test]
 fn a_damaged_record_is_refused_or_runs() {
-    let sections = Pack::open(&DUSTY).unwrap().sections().iter().filter(|it| it.tag.0.starts_with(b"PT"));
+    let forces =
+        "repulsion = { strength = 1, radius = 0.1 }\nmutual_gravity = { strength = 1, radius = 0.1 }";
+    let whole: PackBuffer = baked(&character(&format!("{DUST}{forces}")));
+    let sections = Pack::open(&whole).unwrap().sections().iter().filter(|it| it.tag.0.starts_with(b"PT"));
     let words = sections.flat_map(|it| (it.offset as usize..(it.offset + it.size) as usize).step_by(4));
     let values: [u32; 7] = [0, 1, 3, u32::MAX, (-1_f32).to_bits(), 1000_f32.to_bits(), f32::MAX.to_bits()];
     let mut outcomes = [0; 2];
     for (at, value) in words.flat_map(|at| values.map(|value| (at, value))) {
-        let mut bytes = PackBuffer::zeroed(DUSTY.len());
-        bytes.copy_from_slice(&DUSTY);
+        let mut bytes = PackBuffer::zeroed(whole.len());
+        bytes.copy_from_slice(&whole);
         bytes[at..at + 4].copy_from_slice(&value.to_le_bytes());
         outcomes[usize::from(Pack::open(&bytes).is_ok())] += 1;
         if Pack::open(&bytes).is_ok() {

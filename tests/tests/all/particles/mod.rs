@@ -3,6 +3,7 @@
 mod emitters;
 mod mistakes;
 mod motion;
+mod mutual;
 mod world;
 
 use std::sync::LazyLock;

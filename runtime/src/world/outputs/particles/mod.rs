@@ -5,6 +5,7 @@
 //! particles go in, in the order of their characters' ids.
 
 mod emitters;
+mod mutual;
 mod scenery;
 mod snapshot;
 mod step;
@@ -13,12 +14,13 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 use emitters::{Burst, ParticleCells, Trigger};
+use mutual::MutualScratch;
 use scenery::Scenery;
 pub use scenery::{Attractor, ParticleCollider};
 use sinew_effects::particles::{Anchor, Block};
 pub use sinew_effects::population::Particle;
 use sinew_effects::population::Population;
-use sinew_formats::records::particles::{ParticleTables, SystemRecord};
+use sinew_formats::records::particles::{MutualRecord, ParticleTables, SystemRecord};
 use sinew_formats::records::{LANES, NONE};
 use sinew_jobs::{Account, Arena, JobGraph, Partition};
 use sinew_lanes::Invariant;
@@ -46,6 +48,7 @@ pub(crate) struct Particles<'a> {
     blocks: &'a mut [Block],
     /// One, unless there are no pools.
     scenery: &'a mut [Scenery],
+    mutual: MutualScratch<'a>,
     partition: Partition<'a>,
     jobs: JobGraph<'a>,
 }
@@ -55,6 +58,7 @@ struct SystemPool<'a> {
     /// Among the crowd's.
     index: usize,
     system: &'a SystemRecord,
+    forces: Option<&'a MutualRecord>,
     capacity: u32,
     blocks: Range<usize>,
     population: Population,
@@ -102,6 +106,9 @@ impl<'a> Feature<'a> for Particles<'a> {
             blocks = blocks.saturating_add(systems.saturating_mul(blocks_of(crowd)));
             jobs = jobs.saturating_add(systems * blocks_of(crowd).div_ceil(JOB_SIZE));
         }
+        let interacting = def.crowds.iter().filter(|crowd| !crowd.particle_tables().mutual.is_empty());
+        let swarm_blocks = interacting.map(blocks_of).max().unwrap_or(0);
+        let jobs = jobs.max(MutualScratch::job_count(swarm_blocks));
         let (mut crowd, mut index, mut end) = (0, 0, 0_usize);
         let next_pool = |_| loop {
             let of = &def.crowds[crowd];
@@ -111,6 +118,7 @@ impl<'a> Feature<'a> for Particles<'a> {
                     crowd,
                     index,
                     system,
+                    forces: of.particle_tables().mutual.iter().find(|it| it.system as usize == index),
                     capacity: of.max_particles,
                     blocks,
                     population,
@@ -143,6 +151,7 @@ impl<'a> Feature<'a> for Particles<'a> {
             pools: arena.slice(pools, next_pool),
             blocks: arena.slice(blocks, |_| Block::zeroed()),
             scenery: arena.slice(pools.min(1), |_| Scenery::zeroed()),
+            mutual: MutualScratch::carve(arena, swarm_blocks),
             partition: Partition::carve(arena, jobs),
             jobs: arena.charge(Account::Schedule, |arena| JobGraph::carve(arena, jobs as u32, 0)),
         })
@@ -209,6 +218,14 @@ impl<'a> Particles<'a> {
     fn living(&self, pool: &SystemPool) -> &[Block] {
         self.blocks
             .get(pool.blocks.start..pool.blocks.start + pool.population.blocks())
+            .because(WITHIN_CAPACITY)
+    }
+}
+
+impl SystemPool<'_> {
+    fn living_mut<'b>(&self, blocks: &'b mut [Block]) -> &'b mut [Block] {
+        blocks
+            .get_mut(self.blocks.start..self.blocks.start + self.population.blocks())
             .because(WITHIN_CAPACITY)
     }
 }

@@ -4,7 +4,7 @@ use sinew_effects::particles::Block;
 use sinew_effects::population::Population;
 use sinew_lanes::Invariant;
 
-use super::{Particles, SystemPool, WITHIN_CAPACITY};
+use super::Particles;
 use crate::error::Result;
 use crate::world::World;
 use crate::world::core::{DAMAGED, Reader, Writer};
@@ -35,14 +35,6 @@ impl Particles<'_> {
             from.fill(pool.living_mut(self.blocks))?;
         }
         Ok(())
-    }
-}
-
-impl SystemPool<'_> {
-    fn living_mut<'b>(&self, blocks: &'b mut [Block]) -> &'b mut [Block] {
-        blocks
-            .get_mut(self.blocks.start..self.blocks.start + self.population.blocks())
-            .because(WITHIN_CAPACITY)
     }
 }
 

@@ -15,34 +15,53 @@ impl World<'_> {
         if self.features.particles.pools.is_empty() {
             return Ok(());
         }
-        self.move_particles(executor)?;
-        let watch = Watch { observer: self.core.observer, worker: 0 };
-        watch.switch(Stage::Particles);
-        zone!("particles");
-        for pool in 0..self.features.particles.pools.len() {
-            self.renew_particles(pool).because("a pool has its blocks, and each emitter an anchor");
-        }
-        watch.switch(None);
-        Ok(())
-    }
-
-    fn move_particles(&mut self, executor: &mut dyn Executor) -> Result {
-        let Particles { anchors, pools, blocks, scenery, partition, jobs, .. } = &mut self.features.particles;
-        jobs.clear();
-        for (index, pool) in (0..).zip(&mut **pools) {
+        for pool in &mut *self.features.particles.pools {
             let (population, rate) = (&mut pool.population, pool.system.rate);
             let steps = population.clock.advance(core::mem::take(&mut population.owed), rate);
             (pool.steps, population.blend) = (steps.count, steps.left * rate);
-            for _ in pool.runs() {
-                jobs.add_job(bytemuck::cast([index, jobs.job_count() as u32]))?;
+        }
+        self.move_particles(None, executor)?;
+        let pools = 0..self.features.particles.pools.len();
+        for pool in pools.clone() {
+            if let Some(&SystemPool { forces: Some(forces), steps, .. }) =
+                self.features.particles.pools.get(pool)
+            {
+                for _ in 0..steps {
+                    self.kick_particles(pool, forces, executor)?;
+                    self.move_particles(Some(pool), executor)?;
+                }
             }
         }
-        let lent = partition.lend(blocks, pools.iter().flat_map(SystemPool::runs));
+        Watch { observer: self.core.observer, worker: 0 }.on_particles(|| {
+            for pool in pools {
+                self.renew_particles(pool).because("a pool has its blocks, and each emitter an anchor");
+            }
+        });
+        Ok(())
+    }
+
+    /// Takes one step of the pool `only`, or else all steps of those whose particles don't act on one another.
+    fn move_particles(&mut self, only: Option<usize>, executor: &mut dyn Executor) -> Result {
+        let steps_of = |index: usize, pool: &SystemPool| match only {
+            Some(only) => u32::from(index == only),
+            None if pool.forces.is_some() => 0,
+            None => pool.steps,
+        };
+        let Particles { anchors, pools, blocks, scenery, partition, jobs, .. } = &mut self.features.particles;
+        jobs.clear();
+        let moving = || pools.iter().enumerate().filter(|&(index, pool)| steps_of(index, pool) > 0);
+        for (index, pool) in moving() {
+            for _ in pool.runs() {
+                jobs.add_job(bytemuck::cast([index as u32, jobs.job_count() as u32]))?;
+            }
+        }
+        let lent = partition.lend(blocks, moving().flat_map(|(_, pool)| pool.runs()));
         let lent = lent.ok_or(RANGES_OVERLAP)?;
         let (crowds, observer, backend) = (&*self.core.crowds, self.core.observer, self.core.backend);
         let (anchors, pools, scenery) = (&*anchors, &**pools, scenery.first());
-        let job = |[pool, run]: [u32; 2], watch: Watch| {
-            let (SystemPool { crowd, system, steps, .. }, scenery) = (pools.get(pool as usize)?, scenery?);
+        let job = |[index, run]: [u32; 2], watch: Watch| {
+            let (pool, scenery) = (pools.get(index as usize)?, scenery?);
+            let (SystemPool { crowd, system, .. }, steps) = (pool, steps_of(index as usize, pool));
             let (pack, mut blocks) = (crowds.get(*crowd)?.pack, lent.try_claim(run as usize)?);
             let tables = pack.particle_tables();
             let field = Field {
@@ -58,10 +77,7 @@ impl World<'_> {
                 attractors: scenery.attractors(),
                 colliders: scenery.colliders(),
             };
-            watch.switch(Stage::Particles);
-            zone!("particles");
-            dispatch!(backend, L => field.step::<L>(&mut blocks, *steps));
-            watch.switch(None);
+            watch.on_particles(|| dispatch!(backend, L => field.step::<L>(&mut blocks, steps)));
             Some(())
         };
         run_jobs(jobs, executor, self.workers.len(), |payload, worker| {
@@ -100,10 +116,22 @@ impl World<'_> {
     }
 }
 
+impl Watch<'_> {
+    /// Counts `work` as the particles' stage.
+    #[inline(always)]
+    pub(super) fn on_particles<R>(self, work: impl FnOnce() -> R) -> R {
+        self.switch(Stage::Particles);
+        zone!("particles");
+        let result = work();
+        self.switch(None);
+        result
+    }
+}
+
 impl SystemPool<'_> {
-    /// The blocks of each of this frame's jobs.
+    /// The blocks of each of its jobs.
     fn runs(&self) -> impl Iterator<Item = core::ops::Range<usize>> + use<> {
-        let end = self.blocks.start + if self.steps > 0 { self.population.blocks() } else { 0 };
+        let end = self.blocks.start + self.population.blocks();
         (self.blocks.start..end).step_by(JOB_SIZE).map(move |first| first..end.min(first + JOB_SIZE))
     }
 }
