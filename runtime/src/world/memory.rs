@@ -98,11 +98,11 @@ impl PackMemory {
         let mut memory = Self { other: pack.bytes().len(), ..Self::default() };
         for section in pack.sections() {
             let kind = match &section.tag.0 {
-                b"SKEL" | b"JNTS" | b"IBND" | b"CURV" | b"ROWS" | b"MASK" => &mut memory.skeleton,
+                b"SKEL" | b"JNTS" | b"IBND" | b"CURV" | b"ROWS" | b"MASK" | b"SOCK" => &mut memory.skeleton,
                 b"MIRR" | b"MSRC" | b"MJNT" | [b'L', b'V', ..] => &mut memory.skeleton,
                 b"CLIP" | b"TIME" | b"RCLP" | b"RTGT" | b"RKEY" => &mut memory.clips,
-                b"PCLP" | b"PROW" | b"PKEY" => &mut memory.clips,
-                b"MOTN" | b"ROOT" | b"EVNT" | b"EVNM" | b"FOOT" => &mut memory.motion,
+                b"PCLP" | b"PROW" | b"PKEY" | b"CNUM" | b"CSTN" => &mut memory.clips,
+                b"MOTN" | b"ROOT" | b"FOOT" | b"CSEC" | [b'E', b'V', ..] => &mut memory.motion,
                 [b'G', ..] | [b'M', b'M', ..] | b"FLOK" => &mut memory.graph,
                 [b'I', b'K', ..] => &mut memory.ik,
                 [b'D', b'Y', ..] | [b'P', b'T', ..] | [b'R', b'B', ..] => &mut memory.dynamics,
@@ -125,6 +125,8 @@ impl PackMemory {
                 | b"VCAC"
                 | b"VBLK"
                 | [b'D', b'R', ..] => &mut memory.meshes,
+                // After the meshes, which have `SBLK`.
+                [b'S', b'B', ..] => &mut memory.dynamics,
                 _ => continue,
             };
             *kind += section.size as usize;

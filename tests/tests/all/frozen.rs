@@ -270,3 +270,14 @@ fn together_the_packs_have_every_kind_of_section() {
     }
     assert!(missing.is_empty(), "no frozen pack has {missing:?}");
 }
+
+#[test]
+fn every_section_but_the_names_counts_under_a_kind_of_memory() {
+    for rig in releases().iter().flat_map(|release| rigs_of(release)) {
+        let bytes: PackBuffer = saved_pack(&rig);
+        let pack = Pack::open(&bytes).unwrap();
+        let sections = pack.sections().iter().filter(|it| it.tag.to_string() != "NAME");
+        let counted: usize = sections.map(|it| it.size as usize).sum();
+        assert_eq!(sinew_runtime::PackMemory::of(&pack).other, bytes.len() - counted, "{}", rig.display());
+    }
+}

@@ -1,5 +1,6 @@
 //! Times a real [`World`](sinew_runtime::World) on a crowd made from one pack.
 
+mod apart;
 mod budget;
 mod cast;
 mod costs;

@@ -92,7 +92,10 @@ pub fn with_scene<R>(
     super::set_out_flock(&mut world, &characters, &mut pool)?;
     // Asked for in a way that can fail, since the buffer's own allocation would abort.
     drop(Memory::new(world.output_size()).map_err(Error::new)?);
-    let output = PackBuffer::zeroed(world.output_size());
+    let mut output = PackBuffer::zeroed(world.output_size());
+    if crate::render::has_loose_bodies(pack) {
+        super::apart::set_apart(&mut world, &characters, &mut output)?;
+    }
     let targets: Option<Targets> = options.clips.is_empty().then(Targets::default);
     let falling =
         characters.iter().filter(|id| options.clips.is_empty() && crowds[id.crowd()].pack.has_ragdoll());

@@ -189,3 +189,22 @@ fn a_crowd_with_dynamics_off_keeps_nothing_for_it_and_bad_calls_are_refused() {
         assert!(it.world.push_soft_body(it.id, 1, None, [f32::NAN; 3]).is_err());
     });
 }
+
+#[test]
+fn a_profile_stands_the_bodies_apart() {
+    let (bytes, mut options) = (baked(CRASH), sinew_tools::profile::ProfileOptions::default());
+    options.characters = 5;
+    let boxes = sinew_tools::profile::with_scene(&Pack::open(&bytes).unwrap(), &options, |scene| {
+        scene.world.advance(0.1, &mut sinew_runtime::jobs::CallingThread)?;
+        Ok(Vec::from_iter(
+            scene.characters.iter().map(|&id| scene.world.soft_body(id, 0).unwrap().unwrap().bounds),
+        ))
+    })
+    .unwrap();
+    for (index, own) in boxes.iter().enumerate() {
+        for other in &boxes[..index] {
+            let gap = |axis: usize| (own.min[axis] - other.max[axis]).max(other.min[axis] - own.max[axis]);
+            assert!(gap(0).max(gap(2)) > 1.0, "{own:?} and {other:?}");
+        }
+    }
+}
