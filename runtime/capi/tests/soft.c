@@ -11,7 +11,7 @@ static SinewSoftBody body_of(const Scene *scene, uint32_t simulation) {
     return body;
 }
 
-static float embedded(const SinewClothVertex *vertex, const uint32_t *tetrahedra, const float *points, int axis) {
+static float embedded(const SinewClothVertex *vertex, const uint32_t *tetrahedra, const float *points, unsigned axis) {
     const uint32_t *corners = tetrahedra + 4 * vertex->triangle;
     float first = points[3 * corners[0] + axis], sum = first;
     for (int edge = 0; edge < 3; edge++) sum += vertex->position[edge] * (points[3 * corners[edge + 1] + axis] - first);

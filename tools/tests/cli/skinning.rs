@@ -88,5 +88,8 @@ fn a_cloth_keeps_the_weights_that_its_pins_were_made_from() {
     let rig = "sources = ['builtin:humanoid']
         cloth.cape.sheet = { corners = [[0.2, 1.5, -0.2], [-0.2, 1.5, -0.2], [0.2, 1, -0.3], [-0.2, 1, -0.3]], size = [3, 3] }";
     fs::write(folder.path().join("hero.toml"), rig).unwrap();
-    assert!(sinew(folder.path(), "bind hero.toml --meshes cape -o out.sinew", 1).contains("a cloth already"));
+    assert!(
+        sinew(folder.path(), "bind hero.toml --meshes cape -o out.sinew", 1)
+            .contains("a cloth, flesh or a soft body already")
+    );
 }
