@@ -111,9 +111,16 @@ impl Asset {
         self.pack.borrow_dependent()
     }
 
-    /// The joint that stands for the whole body: the topmost that has a bone.
+    /// The joint that stands for the whole body, which is mostly the topmost that has a bone.
     pub fn hips(&self) -> usize {
-        self.bones.iter().map(|(ends, _)| ends[0].0).min().unwrap_or(0)
+        let pack: &Pack = self.pack();
+        // Without clips, a soft body is what moves, and it has a joint of its name.
+        let mut soft = pack.simulations().filter(|it| it.kind() == sinew_runtime::SimulationKind::SoftBody);
+        let body = soft
+            .next()
+            .filter(|_| pack.clips().len() == 0)
+            .and_then(|it| pack.skeleton().find_joint(it.name()));
+        body.or_else(|| self.bones.iter().map(|(ends, _)| ends[0].0).min()).unwrap_or(0)
     }
 
     pub fn joint_name(&self, joint: usize) -> &str {

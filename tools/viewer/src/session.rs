@@ -209,6 +209,10 @@ fn framing(actor: &Actor) -> Camera {
         points.extend(ends.map(|(joint, point, _)| Affine3A::from(joints[joint]).transform_point3(point)));
         points.retain(|point| point.is_finite());
     }
+    // They may fall to the ground.
+    if sinew_tools::render::has_loose_bodies(asset.pack()) {
+        points.extend(points.first().map(|point| point.with_y(0.0)));
+    }
     let [low, high] =
         [Vec3::min, Vec3::max].map(|outer| points.iter().copied().reduce(outer).unwrap_or_default());
     Camera::framing(
