@@ -21,6 +21,7 @@ mod drivers;
 mod dynamics;
 mod error;
 mod flock;
+mod fluids;
 mod graph;
 mod ik;
 mod layout;
@@ -46,6 +47,7 @@ pub use clip::numbers::FrameNumbers;
 pub use clip::{Clip, ClipKind};
 pub use dynamics::{ClothVertex, Collider, ColliderShape, Integrator, Simulation, SimulationKind};
 pub use error::PackError;
+pub use fluids::FluidMethod;
 pub use graph::{BlendSpace, Graph, Parameter, ParameterKind, SpaceSample};
 pub use ik::{Ik, IkEffector, IkMethod, IkSolver};
 pub use layout::Row;
@@ -109,6 +111,11 @@ pub mod records {
     pub mod rigid {
         pub use crate::rigid::Assembly;
         pub use crate::rigid::records::*;
+    }
+
+    /// The records of fluids.
+    pub mod fluids {
+        pub use crate::fluids::*;
     }
 
     /// The records of particle systems.

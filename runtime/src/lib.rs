@@ -54,10 +54,10 @@ pub use pose::{
 };
 pub use sinew_formats::{
     BlendSpace, BodyShape, Clip, ClipKind, ClothVertex, Collider, ColliderShape, Constraint, ConstraintKind,
-    Contact, Curve, Event, EventRange, FrameNumbers, Graph, Ik, IkEffector, IkMethod, IkSolver, Influences,
-    Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion, Pack, PackBuffer, PackError, Parameter,
-    ParameterKind, Payload, Primitive, RigidBody, RootTransform, Row, Section, Simulation, SimulationKind,
-    Skeleton, SkinJoint, Skinning, Socket, SpaceSample, Tangent, TangentDelta, Vertex,
+    Contact, Curve, Event, EventRange, FluidMethod, FrameNumbers, Graph, Ik, IkEffector, IkMethod, IkSolver,
+    Influences, Integrator, Joint, Mask, Mesh, Morph, MorphDelta, Motion, Pack, PackBuffer, PackError,
+    Parameter, ParameterKind, Payload, Primitive, RigidBody, RootTransform, Row, Section, Simulation,
+    SimulationKind, Skeleton, SkinJoint, Skinning, Socket, SpaceSample, Tangent, TangentDelta, Vertex,
 };
 #[cfg(feature = "std")]
 pub use sinew_formats::{MapError, MappedPack};

@@ -13,6 +13,7 @@ use crate::drivers::DriverTables;
 use crate::dynamics::DynamicsSections;
 use crate::error::{PackError, require};
 use crate::flock::FlockRecord;
+use crate::fluids::FluidTables;
 use crate::graph::Graph;
 use crate::ik::Ik;
 use crate::mask::{Mask, MaskRecord};
@@ -40,6 +41,7 @@ pub struct Pack<'a> {
     flock: &'a [FlockRecord],
     meshes: MeshSections<'a>,
     particles: ParticleTables<'a>,
+    fluids: FluidTables<'a>,
     rigid: RigidTables<'a>,
     sockets: &'a [SocketRecord],
 }
@@ -75,6 +77,7 @@ impl<'a> Pack<'a> {
             flock: sections.read()?,
             meshes: MeshSections::read(&mut sections, base)?,
             particles: ParticleTables::read(&mut sections)?,
+            fluids: FluidTables::read(&mut sections)?,
             rigid: RigidTables::read(&mut sections)?,
             sockets: sections.read()?,
         };
@@ -97,6 +100,7 @@ impl<'a> Pack<'a> {
         self.drivers.check(&base.skeleton)?;
         self.meshes.check()?;
         self.rigid.check(base)?;
+        self.fluids.check(base)?;
         self.particles.check(base, self.dynamics.colliders.len())?;
         self.dynamics.check(base, &self.meshes)
     }

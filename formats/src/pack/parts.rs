@@ -1,10 +1,11 @@
-//! Finding a pack's events, sockets, flock, drivers, particles, meshes, colliders and simulations.
+//! Finding a pack's events, sockets, flock, drivers, particles, fluids, meshes, colliders and simulations.
 
 use super::Pack;
 use crate::drivers::DriverTables;
 use crate::dynamics::records::ColliderRecord;
 use crate::dynamics::{Collider, Simulation};
 use crate::flock::FlockRecord;
+use crate::fluids::FluidTables;
 use crate::mesh::Mesh;
 use crate::particles::{EmitterRecord, ParticleTables};
 use crate::section::NONE;
@@ -73,6 +74,23 @@ impl<'a> Pack<'a> {
     #[inline]
     pub fn driver_tables(&self) -> &DriverTables<'a> {
         &self.drivers
+    }
+
+    /// The names of the fluids, in the rig file's order.
+    pub fn fluid_names(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
+        let names = self.base.names;
+        self.fluids.fluids.iter().map(move |fluid| names.get(fluid.name))
+    }
+
+    /// The index of the fluid with this name.
+    pub fn find_fluid(&self, name: &str) -> Option<usize> {
+        self.fluid_names().position(|known| known == name)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn fluid_tables(&self) -> &FluidTables<'a> {
+        &self.fluids
     }
 
     /// The names of the particle systems, in the rig file's order.

@@ -31,6 +31,17 @@ impl<'a, const AXES: usize> Grid<'a, AXES> {
         Self { starts, cells_per_length: 1.0 / reach, side, buckets }
     }
 
+    /// Room for so many `buckets`, which the caller numbers: see [`clear_buckets`](Self::clear_buckets).
+    pub fn carve_buckets(arena: &mut Arena<'a>, buckets: usize) -> Self {
+        Self { starts: arena.slice(buckets + 2, |_| 0), cells_per_length: 1.0, side: 0, buckets }
+    }
+
+    /// Empties it, for points that lie within bounds. They are counted with [`count_in`](Self::count_in), and found with
+    /// [`points`](Self::points).
+    pub fn clear_buckets(&mut self) {
+        self.in_use().fill(0);
+    }
+
     /// The table ends partway along a row, at its golden section, so that the laps of a long, narrow
     /// swarm fall beside one another.
     fn shape(points: usize) -> (usize, usize) {
@@ -55,8 +66,14 @@ impl<'a, const AXES: usize> Grid<'a, AXES> {
             cell * self.side as i64 + i64::from(scaled as i32) - i64::from(scaled < 0.0)
         });
         let bucket = cell.checked_rem_euclid(self.buckets as i64).unwrap_or(0) as usize;
-        self.starts.get_mut(bucket + 2).into_iter().for_each(|count| *count += 1);
+        self.count_in(bucket as u32);
         bucket as u32
+    }
+
+    /// Notes a point in `bucket`.
+    #[inline]
+    pub fn count_in(&mut self, bucket: u32) {
+        self.starts.get_mut(bucket as usize + 2).into_iter().for_each(|count| *count += 1);
     }
 
     /// Ends the counting, and tells how many points there are.
@@ -106,8 +123,9 @@ impl<'a, const AXES: usize> Grid<'a, AXES> {
         }
     }
 
+    /// The sorted points of a run of buckets.
     #[inline(always)]
-    fn points(&self, buckets: Range<usize>) -> Range<usize> {
+    pub fn points(&self, buckets: Range<usize>) -> Range<usize> {
         let start = |bucket: usize| self.starts.get(bucket).map_or(0, |&start| start as usize);
         start(buckets.start)..start(buckets.end)
     }

@@ -12,7 +12,7 @@
 mod clock;
 mod implicit;
 mod integrate;
-mod matrix;
+pub mod matrix;
 pub mod rigid;
 mod runge_kutta;
 pub mod soft;

@@ -74,7 +74,7 @@ pub struct CrowdDef<'d, 'a> {
     /// The most that can have foot placement at once, each with a slot for its pose and its rays. The
     /// rest keep their animated feet, which [`GroundQueries`](super::GroundQueries) counts. Default 0.
     pub max_grounded: u32,
-    /// Whether the pack's spring bones, mass-spring systems, cloth and `[bodies]` are simulated. Default true.
+    /// Whether the pack's spring bones, mass-spring systems, cloth, fluids and `[bodies]` are simulated. Default true.
     pub dynamics: bool,
     /// Whether each has a [`Detail`](super::Detail). `lods` and `max_interpolated` imply it. Default false.
     pub detail: bool,
@@ -95,6 +95,9 @@ pub struct CrowdDef<'d, 'a> {
     pub max_warp_targets: u32,
     /// The most that can be [ragdolls](super::World::set_ragdoll) at once, if their pack has one. Default 0.
     pub max_ragdolls: u32,
+    /// The most whose [fluids](super::World::start_fluid) can run at once, each with room for all of its pack's. The rest
+    /// wait, which [`FrameStats`](super::FrameStats) counts. The default, [`AUTOMATIC`](Self::AUTOMATIC), is all of them.
+    pub max_fluids: u32,
     /// What a frame writes for each.
     pub output: OutputDef<'d>,
     /// What a frame does with their meshes. Default: nothing.
@@ -213,7 +216,7 @@ impl<'d, 'a> WorldDef<'d, 'a> {
 }
 
 impl<'a> CrowdDef<'_, 'a> {
-    /// In place of [`max_events`](Self::max_events): as many as its clips need.
+    /// In place of [`max_events`](Self::max_events) or [`max_fluids`](Self::max_fluids): as many as can be needed.
     pub const AUTOMATIC: u32 = u32::MAX;
 
     /// The defaults: a palette of row-major 3x4 matrices.
@@ -242,6 +245,7 @@ impl<'a> CrowdDef<'_, 'a> {
             max_tracked: 0,
             max_warp_targets: 0,
             max_ragdolls: 0,
+            max_fluids: Self::AUTOMATIC,
             output: OutputDef::default(),
         }
     }

@@ -72,6 +72,7 @@ impl World<'_> {
             self.features.animation.farewells.begin_advance();
             self.step_flock(seconds, executor)?;
             self.step_bodies(seconds, executor)?;
+            self.step_fluids(seconds, executor)?;
             if self.features.animation.is_short_of_places() {
                 self.run_graph(Step::Rehearsal(seconds), Posing::None, None, executor)?;
                 self.grant_transition_places();

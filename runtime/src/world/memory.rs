@@ -105,7 +105,9 @@ impl PackMemory {
                 b"MOTN" | b"ROOT" | b"FOOT" | b"CSEC" | [b'E', b'V', ..] => &mut memory.motion,
                 [b'G', ..] | [b'M', b'M', ..] | b"FLOK" => &mut memory.graph,
                 [b'I', b'K', ..] => &mut memory.ik,
-                [b'D', b'Y', ..] | [b'P', b'T', ..] | [b'R', b'B', ..] => &mut memory.dynamics,
+                [b'D', b'Y', ..] | [b'P', b'T', ..] | [b'F', b'L', ..] | [b'R', b'B', ..] => {
+                    &mut memory.dynamics
+                }
                 b"MESH"
                 | b"PRIM"
                 | b"VERT"

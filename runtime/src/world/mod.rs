@@ -30,6 +30,7 @@ mod stages {
 }
 
 mod outputs {
+    pub(super) mod fluids;
     pub(super) mod meshes;
     pub(super) mod particles;
     pub(super) mod tracked;
@@ -51,6 +52,7 @@ pub use self::detail::{Budget, Detail};
 use self::fan_out::features;
 use self::listed::{ChunkJob, Features, SharedFeatures};
 pub use self::memory::{PackMemory, WorldMemory};
+pub use self::outputs::fluids::{FluidParticle, FluidSample, FluidStatus, SurfaceVertex};
 pub use self::outputs::meshes::{DeformDef, DeformOutput};
 pub use self::outputs::particles::{Attractor, Particle, ParticleCollider};
 pub use self::stages::feet::GroundQueries;
@@ -87,6 +89,7 @@ features! {
     outputs {
         meshes: outputs::meshes::Meshes,
         particles: outputs::particles::Particles,
+        fluids: outputs::fluids::Fluids,
         tracked: outputs::tracked::Tracked,
     }
 }

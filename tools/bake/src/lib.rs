@@ -12,6 +12,7 @@ mod dynamics;
 pub mod evaluate;
 pub mod export;
 mod flock;
+mod fluids;
 mod frames;
 mod graph;
 mod ik;
@@ -127,6 +128,7 @@ fn bake_on(
     graph.iter().for_each(|graph| graph.write(&skeleton.layout, &mut writer));
     flock::write(character, &mut writer)?;
     particles::write(character, &mut writer)?;
+    fluids::write(character, &mut writer)?;
     drivers.write(&mut writer);
     live::write(character, &mut writer);
     let of_dynamics = dynamics.write(&mut writer)?;

@@ -95,13 +95,11 @@ impl Baker<'_> {
 
     fn emitter(&mut self, all: &[Emitter], index: usize) -> EmitterRecord {
         let Emitter { joint, position, direction, ref event, count } = all[index];
-        // The tip lies about as far off as the character is large, whatever its units.
-        let size: f64 = self.model.iter().map(|it| it.translation.length()).fold(1.0, f64::max);
         EmitterRecord {
             event: self.writer.push_name(event.as_deref().unwrap_or_default()),
             joint: index_or_none(joint),
             mirrored: (self.emitters + self.mirrored(all, index)) as u32,
-            ends: [position, position + direction.normalize() * size].map(|end| self.in_joint(joint, end)),
+            ends: aim_in_joint(&self.model, joint, position, direction),
             count: count as f32,
         }
     }
@@ -123,13 +121,25 @@ impl Baker<'_> {
     fn attractor(&self, &Attractor { joint, position, strength, radius }: &Attractor) -> AttractorRecord {
         AttractorRecord {
             joint: index_or_none(joint),
-            position: self.in_joint(joint, position),
+            position: in_joint(&self.model, joint, position),
             strength: strength as f32,
             radius: radius as f32,
         }
     }
+}
 
-    fn in_joint(&self, joint: Option<usize>, point: DVec3) -> [f32; 3] {
-        joint.map_or(point, |joint| self.model[joint].inverse().transform_point3(point)).as_vec3().into()
-    }
+/// An emitter's place and a point in its direction, from the rest pose's `model` space to that of its joint.
+pub(super) fn aim_in_joint(
+    model: &[DAffine3],
+    joint: Option<usize>,
+    position: DVec3,
+    direction: DVec3,
+) -> [[f32; 3]; 2] {
+    // The tip lies about as far off as the character is large, whatever its units.
+    let size: f64 = model.iter().map(|it| it.translation.length()).fold(1.0, f64::max);
+    [position, position + direction.normalize() * size].map(|end| in_joint(model, joint, end))
+}
+
+fn in_joint(model: &[DAffine3], joint: Option<usize>, point: DVec3) -> [f32; 3] {
+    joint.map_or(point, |joint| model[joint].inverse().transform_point3(point)).as_vec3().into()
 }

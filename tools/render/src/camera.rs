@@ -82,6 +82,11 @@ impl Camera {
         in_view.then(|| Projected { pixel: self.centre + vec2(seen.x, -seen.y) * scale, scale })
     }
 
+    /// The way from the eye through `pixel`, for a depth of 1.
+    pub(super) fn ray(&self, pixel: Vec2) -> Vec3 {
+        self.to_view.transpose() * ((pixel - self.centre) * vec2(1.0, -1.0) / self.focal_length).extend(-1.0)
+    }
+
     /// In the view's axes.
     pub(super) fn direction(&self, direction: Vec3) -> Vec3 {
         self.to_view * direction

@@ -176,7 +176,9 @@ impl<'m> Figure<'m> {
         let is_shown =
             |joint: usize| self.bodies.iter().any(|(body, _)| body.joint == Some(joint) && body.mass > 0.0);
         self.bones.retain(|bone| !bone.ends.iter().any(|end| is_shown(end.0)));
-        if self.bones.is_empty() && self.surface.is_empty() && !self.bodies.is_empty() {
+        let has_fluids: bool = pack.fluid_names().len() > 0;
+        self.bones.retain(|_| !(has_fluids && pack.skeleton().joint_count() == 1));
+        if self.bones.is_empty() && self.surface.is_empty() && (has_fluids || !self.bodies.is_empty()) {
             self.size = SCENE_SIZE;
         }
         self
@@ -225,6 +227,11 @@ impl<'m> Figure<'m> {
 }
 
 impl Posed<'_> {
+    /// Only the rigid bodies that it carries.
+    pub(super) fn without_body(self) -> Self {
+        Self { bones: &[], points: Vec::new(), overlay: None, ..self }
+    }
+
     /// The centre and radius of each vertex, or of each end of each bone.
     pub(super) fn spheres(&self) -> impl Iterator<Item = (Vec3, f32)> {
         let bones = self.bones.iter().filter(|_| self.points.is_empty());

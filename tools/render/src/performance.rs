@@ -9,7 +9,7 @@ use sinew_runtime::{
 use sinew_source::{Error, Result};
 
 use super::ground::{Floor, Terrain};
-use super::{Figure, Frame, Simulated};
+use super::{Figure, Fluids, Frame, Simulated};
 
 /// Updates a second.
 const RATE: f64 = 60.0;
@@ -74,12 +74,22 @@ impl Performance<'_> {
                 world.evaluate(&mut output, &mut CallingThread)?;
             }
             let steps: f64 = ((time - now) * RATE).ceil();
-            for _ in 0..steps as usize {
+            for step in (0..steps as u32).map(f64::from) {
+                self.time_fluids(
+                    &mut world,
+                    &ids,
+                    [step, step + 1.0].map(|it| now + it * (time - now) / steps),
+                )?;
                 self.step(&mut world, &ids, (time - now) / steps, floor)?;
                 world.evaluate(&mut output, &mut CallingThread)?;
             }
             now = time;
-            frames.extend((index > 0).then(|| frame_of(&world, &ids, &output)).transpose()?);
+            if index > 0 {
+                frames.push(Frame {
+                    fluids: Fluids::of(&mut world, &ids)?,
+                    ..frame_of(&world, &ids, &output)?
+                });
+            }
         }
         Ok(frames)
     }
@@ -144,6 +154,21 @@ impl Performance<'_> {
         Ok(trunk.into_iter().try_for_each(|(body, _)| world.push(id, Some(body), None, impulse.into()))?)
     }
 
+    /// Has each fluid start as long after time 0 as it would after a spawn. The next step goes `from` one time `to` another.
+    fn time_fluids(&self, world: &mut World, ids: &[CharacterId], [from, to]: [f64; 2]) -> Result<()> {
+        let fluids =
+            self.pack.fluid_tables().fluids.iter().enumerate().filter(|_| self.dynamics.weight > 0.0);
+        for ((fluid, record), &id) in fluids.flat_map(|it| ids.iter().map(move |id| (it, id))) {
+            let start: f64 = f64::from(record.delay) - 1e-6;
+            match (from < start, to < start) {
+                (true, true) if from < -0.5 * LEAD_IN => world.stop_fluid(id, fluid)?,
+                (true, false) => world.start_fluid(id, fluid)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     fn step(&self, world: &mut World, ids: &[CharacterId], seconds: f64, floor: Floor) -> Result<()> {
         world.advance(seconds, &mut CallingThread)?;
         if !self.places_feet {
@@ -165,9 +190,10 @@ impl Performance<'_> {
     }
 }
 
-/// Whether `pack` has rigid or soft bodies that run without being asked to, which only a world can step.
+/// Whether `pack` has rigid bodies, soft bodies or fluids that run without being asked to, which only a world can step.
 pub fn has_loose_bodies(pack: &Pack) -> bool {
     pack.bodies().any(|body| !body.is_ragdoll)
+        || pack.fluid_names().len() > 0
         || pack.simulations().any(|it| it.kind() == SimulationKind::SoftBody)
 }
 

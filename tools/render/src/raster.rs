@@ -82,6 +82,28 @@ impl Raster {
         }
     }
 
+    /// At a sample of the whole picture.
+    fn nearness(&self, [x, y]: [usize; 2]) -> f32 {
+        let [x, y] = [x.wrapping_sub(self.corner[0] * SAMPLES), y.wrapping_sub(self.corner[1] * SAMPLES)];
+        if x < self.size[0] && y < self.size[1] { self.hits[y * self.size[0] + x].nearness } else { 0.0 }
+    }
+
+    /// The [scale](Projected::scale) of what is in the middle of a pixel, or 0.
+    pub(super) fn nearness_at(&self, x: usize, y: usize) -> f32 {
+        self.nearness([x, y].map(|it| it * SAMPLES + SAMPLES / 2))
+    }
+
+    /// Leaves out what `other` covers.
+    pub(super) fn hide_behind(&mut self, other: &Self) {
+        for (index, hit) in self.hits.iter_mut().enumerate() {
+            let sample = [
+                index % self.size[0] + self.corner[0] * SAMPLES,
+                index / self.size[0] + self.corner[1] * SAMPLES,
+            ];
+            hit.nearness = if hit.nearness > other.nearness(sample) { hit.nearness } else { 0.0 };
+        }
+    }
+
     /// Lays it over `canvas`. `shade` takes a triangle and the weights of its corners.
     pub(super) fn paint(&self, canvas: &mut Canvas, shade: impl Fn(usize, Vec3) -> Color) {
         for (y, rows) in self.hits.chunks_exact((SAMPLES * self.size[0]).max(1)).enumerate() {

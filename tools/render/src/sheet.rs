@@ -8,8 +8,9 @@ use super::camera::{Camera, View};
 use super::canvas::Capsule;
 use super::figure::Posed;
 use super::ground::{Floor, Terrain};
+use super::raster::Raster;
 use super::together::{self, Piece};
-use super::{Canvas, Caption, Figure, Simulated, Solid, ground, theme};
+use super::{Canvas, Caption, Figure, Fluids, Simulated, Solid, ground, theme};
 
 const GUTTER: u32 = 6;
 /// The camera's distance, in sizes of what it frames: a long lens, which distorts little.
@@ -30,6 +31,8 @@ pub struct Frame {
     pub particles: Vec<(Vec3, f32)>,
     /// What stands around it. The camera doesn't try to take all of that in.
     pub solids: Vec<Solid>,
+    /// Its own, and those of its company.
+    pub fluids: Fluids,
     /// Other characters in the same picture.
     pub company: Vec<Self>,
 }
@@ -41,12 +44,17 @@ impl Frame {
 
     fn everyone<'p>(&'p self, figure: &'p Figure) -> Vec<Posed<'p>> {
         let partner: &Figure = figure.partner.as_deref().unwrap_or(figure);
-        [self.of(figure)].into_iter().chain(self.company.iter().map(|it| it.of(partner))).collect()
+        let all = [self.of(figure)].into_iter().chain(self.company.iter().map(|it| it.of(partner)));
+        all.enumerate()
+            .map(|(number, it)| if self.fluids.melted.contains(&number) { it.without_body() } else { it })
+            .collect()
     }
 
     fn bounds(&self, figure: &Figure, place: impl Fn(Vec3) -> Vec3) -> Bounds {
         let everyone: Vec<Posed> = self.everyone(figure);
-        Bounds::of(everyone.iter().flat_map(Posed::spheres).map(|(centre, radius)| (place(centre), radius)))
+        let spheres =
+            everyone.iter().flat_map(Posed::spheres).chain(self.fluids.outline().map(|it| (it, 0.0)));
+        Bounds::of(spheres.map(|(centre, radius)| (place(centre), radius)))
     }
 
     /// Puts it, with what it simulates, in another space.
@@ -137,7 +145,9 @@ impl<'f> Framing<'f> {
             || figure.has_ground;
         let floor: Floor = figure.floor(if is_usual { 0.0 } else { lowest });
         let path = Bounds::of(each.iter().map(|bounds| (floor.under(bounds.centre()), 0.0)));
-        let travels: bool = path.size().max_element() > 0.5 * figure.size;
+        let has_tanks: bool =
+            frames.iter().any(|it| !(it.fluids.tanks.is_empty() && it.fluids.melted.is_empty()));
+        let travels: bool = path.size().max_element() > 0.5 * figure.size && !has_tanks;
         let anchor = |bounds: &Bounds| if travels { floor.under(bounds.centre()) } else { path.centre() };
         let anchors: Vec<Vec3> = each.iter().map(anchor).collect();
         let to_view: Mat3 = view.axes().transpose();
@@ -176,8 +186,9 @@ impl<'f> Framing<'f> {
             self.floor.draw_grid(&mut canvas, &camera, anchor, 0.8 * self.size(), self.spacing());
             everyone.iter().for_each(|posed| posed.draw_shadow(&mut canvas, &camera, self.floor, 0.75));
             let pieces = everyone.iter().flat_map(Posed::pieces).chain(frame.solids.iter().map(Piece::Solid));
-            together::draw(&mut canvas, &camera, &Vec::from_iter(pieces), self.floor);
+            let depths: Raster = together::draw(&mut canvas, &camera, &Vec::from_iter(pieces), self.floor);
             everyone.iter().for_each(|posed| posed.draw_rest(&mut canvas, &camera));
+            frame.fluids.draw(&mut canvas, &camera, &depths);
             for (at, life) in
                 frame.particles.iter().filter_map(|&(place, life)| Some((camera.project(place)?, life)))
             {

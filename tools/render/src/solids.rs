@@ -41,6 +41,14 @@ impl Solid {
         self.points.extend(corners.map(|corner| [corner, (b - a).cross(c - a).normalize_or(Vec3::Y)]));
     }
 
+    /// On the side that the camera sees, in its axes.
+    pub(super) fn normal_at(&self, camera: &Camera, triangle: usize, weights: Vec3) -> Vec3 {
+        let [a, b, c] = self.triangles[triangle].map(|corner| self.points[corner as usize][1]);
+        let normal: Vec3 =
+            camera.direction(a * weights.x + b * weights.y + c * weights.z).normalize_or(Vec3::Z);
+        normal * normal.z.signum()
+    }
+
     /// In one colour, with each point where `place` takes it.
     pub(super) fn draw_flat(
         &self,

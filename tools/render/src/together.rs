@@ -17,7 +17,7 @@ pub(super) enum Piece<'p> {
 }
 
 /// What is under the `floor` is drawn red.
-pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, pieces: &[Piece], floor: Floor) {
+pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, pieces: &[Piece], floor: Floor) -> Raster {
     let (mut points, mut triangles, mut owners) = (Vec::new(), Vec::new(), Vec::new());
     for piece in pieces {
         let (own, corners): (&[Point], &[[u32; 3]]) = match piece {
@@ -32,15 +32,10 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, pieces: &[Piece], floor
         (Piece::Skin(surface, _), own) => surface.is_there(own, weights),
         _ => true,
     };
-    Raster::new(canvas, &points, &triangles, is_there).paint(canvas, |triangle, weights| {
-        match owners[triangle] {
-            (Piece::Skin(surface, points), own) => surface.shade(camera, points, own, weights, Some(floor)),
-            (Piece::Solid(solid), own) => {
-                let [a, b, c] = solid.triangles[own].map(|corner| solid.points[corner as usize][1]);
-                let normal: Vec3 =
-                    camera.direction(a * weights.x + b * weights.y + c * weights.z).normalize_or(Vec3::Z);
-                lit(solid.color, normal * normal.z.signum()).extend(1.0)
-            }
-        }
+    let raster = Raster::new(canvas, &points, &triangles, is_there);
+    raster.paint(canvas, |triangle, weights| match owners[triangle] {
+        (Piece::Skin(surface, points), own) => surface.shade(camera, points, own, weights, Some(floor)),
+        (Piece::Solid(solid), own) => lit(solid.color, solid.normal_at(camera, own, weights)).extend(1.0),
     });
+    raster
 }

@@ -12,6 +12,7 @@ pub mod file;
 #[doc(hidden)]
 pub mod fit;
 mod flock;
+pub mod fluids;
 pub mod frames;
 pub mod graph;
 pub mod ik;
@@ -77,6 +78,8 @@ pub struct Character {
     pub ik: ik::Ik,
     /// What its events emit.
     pub particles: Vec<ParticleSystem>,
+    /// Its smoke, its liquids, and what it melts into.
+    pub fluids: Vec<fluids::Fluid>,
     /// What the skeleton deforms.
     pub meshes: Vec<Mesh>,
     /// Correctives, twist joints, expressions and flipbooks, in the order in which they run.

@@ -55,6 +55,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         rig.options = destination::options_for_glb(rig.options.clone());
         // An export has no use for these, and they would hold on to every clip.
         (rig.character.graph, rig.character.flock, rig.character.particles) = (None, None, Vec::new());
+        rig.character.fluids.clear();
         keep_clips(rig, args.clip.name());
     })?;
     let pack: Pack = subject.pack()?;

@@ -72,6 +72,9 @@ fn to_json(pack: &Pack) -> Value {
         "constraints": named(pack.constraints().map(|constraint| constraint.name)),
         "simulations": Value::from_iter(pack.simulations().map(simulation_to_json)),
         "particles": named(pack.particle_system_names()),
+        "fluids": Vec::from_iter(pack.fluid_names().zip(pack.fluid_tables().fluids).map(|(name, it)| {
+            json!({ "name": name, "method": it.method().name(), "cells": it.cells, "cell_size": json_f32(it.cell_size), "max_particles": it.max_particles })
+        })),
         "flock": pack.has_flock(),
         "live_retarget": pack.retargets(),
         "sections": Value::from_iter(sections),
@@ -185,6 +188,22 @@ fn to_text(pack: &Pack) -> String {
         ),
         list("simulations", pack.simulations().map(describe_simulation).collect()),
         list("particles", pack.particle_system_names().map(printable).collect()),
+        list(
+            "fluids",
+            pack.fluid_names()
+                .zip(pack.fluid_tables().fluids)
+                .map(|(name, it)| {
+                    let [x, y, z] = it.cells;
+                    format!(
+                        "{} ({}, {x} x {y} x {z} cells of {}, room for {} particles)",
+                        printable(name),
+                        it.method().name(),
+                        it.cell_size,
+                        it.max_particles
+                    )
+                })
+                .collect(),
+        ),
         if pack.is_streamed() {
             format!("streams its clips, with {} bytes resident", resident_bytes(pack))
         } else {

@@ -12,15 +12,15 @@ use super::overwrite::Overwrite;
 use super::picture::{dressed, encode, is_gif, picture_path};
 use super::subject::Subject;
 use super::{output, values};
-use crate::render::{Caption, Figure, Frame, View, frame_of};
+use crate::render::{Caption, Figure, Fluids, Frame, View, frame_of};
 use crate::rig::{self, RigOptions};
 use crate::scene::{self, LONGEST, Moment, Scene};
 use crate::{Error, Result};
 
-/// Run the rigid bodies, the soft bodies or the ragdolls of a scene
+/// Run the rigid bodies, the soft bodies, the fluids or the ragdolls of a scene
 #[derive(clap::Args)]
 #[command(after_help = "\
-A scene is a rig file, which needs no sources if it has bodies:
+A scene is a rig file, which needs no sources if it has bodies or fluids:
   [bodies.crate]
   shape = \"box\"
   size = [0.4, 0.4, 0.4]
@@ -77,10 +77,12 @@ pub(super) fn run(args: Args) -> Result<()> {
     let (rig, table) = rig::load_scene(&args.scene, &options)?;
     let subject = Subject::bake(rig, &args.scene)?;
     let pack: &Pack = &subject.pack()?;
-    if pack.bodies().len() == 0 && pack.simulations().all(|it| !it.kind().has_cells()) {
+    if pack.bodies().len() + pack.fluid_names().len() == 0
+        && pack.simulations().all(|it| !it.kind().has_cells())
+    {
         return Err(Error::new("it has nothing to simulate")
             .in_file(&args.scene)
-            .with_help("add [bodies.NAME], [soft_bodies.NAME], [flesh.NAME] or [ragdoll]"));
+            .with_help("add [bodies.NAME], [soft_bodies.NAME], [flesh.NAME], [fluids.NAME] or [ragdoll]"));
     }
     let mut scene = Scene::read(table.as_ref(), pack)?;
     scene.seconds = args.seconds.unwrap_or(scene.seconds);
@@ -96,12 +98,13 @@ pub(super) fn run(args: Args) -> Result<()> {
         .map_or(0, |path| args.frames.unwrap_or(usual(path)) as usize)
         .min(scene.frames() + 1);
     let (mut report, mut frames) = (Report::new(pack, args.json), Vec::new());
-    let spent = scene::run(&scene, pack, &figure.ground(), args.threads, |moment: &Moment| {
+    let spent = scene::run(&scene, pack, &figure.ground(), args.threads, |moment: &mut Moment| {
         if frames.len() < wanted && moment.frame * (wanted - 1) >= frames.len() * scene.frames() {
             let frame: Frame = frame_of(moment.world, moment.characters, moment.output)?;
             frames.push(Frame {
                 label: format!("{:.2} s", moment.time),
                 solids: scene::solids(&scene.obstacles),
+                fluids: Fluids::of(moment.world, moment.characters)?,
                 ..frame
             });
         }

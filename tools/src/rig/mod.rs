@@ -20,6 +20,7 @@ mod deform;
 mod dynamics;
 mod files;
 mod flock;
+mod fluids;
 mod graph;
 mod ik;
 mod live;
@@ -66,7 +67,7 @@ const KEYS: &[&str] = &[
     "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
     "skeleton", "retarget", "mirror", "clips", "masks", "sockets", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
-    "colliders", "springs", "mass_springs", "cloth", "flesh", "soft_bodies",
+    "colliders", "springs", "mass_springs", "cloth", "flesh", "soft_bodies", "fluids",
     "ragdoll", "bodies", "constraints", "physics", "scene",
 ];
 
@@ -213,6 +214,7 @@ fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpos
     ik::read(&root, &roles.feet, &mut rig)?;
     dynamics::read(&root, &mut rig)?;
     particles::read(&root, &mut rig)?;
+    fluids::read(&root, &mut rig)?;
     rigid::read(&root, &mut rig)?;
     Ok(rig)
 }

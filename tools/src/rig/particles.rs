@@ -52,22 +52,19 @@ fn system(name: &str, table: &Table, character: &Character) -> Result<ParticleSy
     system.attraction = table.read("attraction", force)?;
     system.repulsion = table.read("repulsion", force)?;
     system.mutual_gravity = table.read("mutual_gravity", force)?;
-    for (key, setting) in [
+    table.read_numbers([
         ("rate", &mut system.rate),
         ("drag", &mut system.drag),
         ("radius", &mut system.radius),
         ("bounce", &mut system.bounce),
         ("friction", &mut system.friction),
-    ] {
-        *setting = table.read(key, Value::number)?.unwrap_or(*setting);
-    }
+    ])?;
     Ok(system)
 }
 
 fn emitter(table: &Table, character: &Character) -> Result<Emitter> {
     let (joint, position) = place(table, &character.skeleton)?;
     let mut emitter = Emitter::new(joint, position);
-    let direction = |it: &Value| it.vec3()?.try_normalize().ok_or_else(|| it.error("it has no length"));
     emitter.direction = table.read("direction", direction)?.unwrap_or(emitter.direction);
     let count = |it: &Value| it.number_that("a number from 0 to 65,536", |it| (0.0..=65_536.0).contains(&it));
     emitter.count = table.read("count", count)?.unwrap_or(emitter.count);
@@ -93,8 +90,12 @@ fn force(value: &Value) -> Result<MutualForce> {
     })
 }
 
+pub(super) fn direction(value: &Value) -> Result<DVec3> {
+    value.vec3()?.try_normalize().ok_or_else(|| value.error("it has no length"))
+}
+
 /// Its `joint`, and the point at its `offset` from that.
-fn place(table: &Table, skeleton: &Skeleton) -> Result<(Option<usize>, DVec3)> {
+pub(super) fn place(table: &Table, skeleton: &Skeleton) -> Result<(Option<usize>, DVec3)> {
     let joint: Option<usize> = table.read("joint", |joint| joint.joint(skeleton))?;
     let origin: DVec3 = joint.map_or(DVec3::ZERO, |joint| skeleton.rest_model()[joint].translation);
     Ok((joint, origin + table.read("offset", Value::vec3)?.unwrap_or_default()))

@@ -39,9 +39,10 @@ pub(super) fn as_they_are(paths: &[PathBuf], options: &RigOptions) -> Vec<Source
 }
 
 pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions) -> Result<Imported> {
-    // Bodies get joints of their own, so they need no source.
-    if root.get("sources").is_none() && root.entries("bodies")?.len() + root.entries("soft_bodies")?.len() > 0
-    {
+    // Bodies and fluids get joints of their own, so they need no source.
+    let own: usize =
+        root.entries("bodies")?.len() + root.entries("soft_bodies")?.len() + root.entries("fluids")?.len();
+    if root.get("sources").is_none() && own > 0 {
         return Ok(Imported { character: Default::default(), warnings: Vec::new(), files_read: Vec::new() });
     }
     let (sources, searched) = list(root, folder, options)?;

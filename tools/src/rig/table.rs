@@ -54,6 +54,14 @@ impl<'a> Table<'a> {
         self.get(key).map_or(Ok(self.emptied()), |value| value.table(keys))
     }
 
+    /// Overwrites each setting whose key it has.
+    pub(crate) fn read_numbers<const N: usize>(&self, settings: [(&str, &mut f64); N]) -> Result<()> {
+        for (key, setting) in settings {
+            *setting = self.read(key, Value::number)?.unwrap_or(*setting);
+        }
+        Ok(())
+    }
+
     /// The entries of the table under `key`, whose keys are the user's own names.
     pub(crate) fn entries(&self, key: &str) -> Result<&'a [(Value, Value)]> {
         self.get(key).map_or(Ok(&[]), Value::entries)

@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub(crate) struct Moment<'m, 'w> {
     pub frame: usize,
     pub time: f64,
-    pub world: &'m World<'w>,
+    pub world: &'m mut World<'w>,
     pub characters: &'m [CharacterId],
     /// Model matrices in the world.
     pub output: &'m [u8],
@@ -33,7 +33,7 @@ pub(crate) fn run(
     pack: &Pack,
     ground: &Ground,
     threads: u32,
-    mut see: impl FnMut(&Moment) -> Result<()>,
+    mut see: impl FnMut(&mut Moment) -> Result<()>,
 ) -> Result<Duration> {
     let mut crowd = CrowdDef::new(pack, scene.characters.len() as u32);
     (crowd.max_ragdolls, crowd.curves) = (crowd.capacity, true);
@@ -61,7 +61,7 @@ pub(crate) fn run(
         characters.push(id);
     }
     let (mut output, mut spent) = (PackBuffer::zeroed(world.output_size()), Duration::ZERO);
-    // Soft bodies start with an advance.
+    // Soft bodies and fluids start with an advance.
     world.advance(0.0, &mut pool)?;
     world.evaluate(&mut output, &mut pool)?;
     for frame in 0..=scene.frames() {
@@ -70,10 +70,10 @@ pub(crate) fn run(
             world.update(1.0 / scene.rate, &mut output, &mut pool)?;
             spent += start.elapsed();
         }
-        see(&Moment {
+        see(&mut Moment {
             frame,
             time: frame as f64 / scene.rate,
-            world: &world,
+            world: &mut world,
             characters: &characters,
             output: &output,
         })?;

@@ -124,20 +124,13 @@ pub struct Scenery<'s> {
 }
 
 impl Scenery<'_> {
-    /// Gives each touch of `shape` that is nearer than `margin`, with the number of its obstacle.
+    /// Visits the obstacles whose bounds overlap `near`, with their numbers.
     #[inline]
-    pub(crate) fn touch(&self, shape: &Shape, margin: f32, found: &mut impl FnMut(u32, Touch)) {
-        self.touch_within(self.nodes, shape, &shape.bounds().grown(margin), margin, found);
+    pub fn within(&self, near: &Bounds, visit: &mut impl FnMut(u32, &Obstacle)) {
+        self.within_branch(self.nodes, near, visit);
     }
 
-    fn touch_within(
-        &self,
-        nodes: &[Node],
-        shape: &Shape,
-        near: &Bounds,
-        margin: f32,
-        found: &mut impl FnMut(u32, Touch),
-    ) {
+    fn within_branch(&self, nodes: &[Node], near: &Bounds, visit: &mut impl FnMut(u32, &Obstacle)) {
         let (before, rest) = nodes.split_at(nodes.len() / 2);
         let Some((root, after)) = rest.split_first().filter(|(root, _)| root.bounds.overlaps(near)) else {
             return;
@@ -145,17 +138,26 @@ impl Scenery<'_> {
         if let Some(obstacle) =
             self.obstacles.get(root.obstacle as usize).filter(|it| it.bounds.overlaps(near))
         {
-            let mut found = |touch: Touch| found(root.obstacle, touch);
+            visit(root.obstacle, obstacle);
+        }
+        for branch in [before, after].into_iter().filter(|branch| !branch.is_empty()) {
+            self.within_branch(branch, near, visit);
+        }
+    }
+
+    /// Gives each touch of `shape` that is nearer than `margin`, with the number of its obstacle.
+    #[inline]
+    pub(crate) fn touch(&self, shape: &Shape, margin: f32, found: &mut impl FnMut(u32, Touch)) {
+        let near = &shape.bounds().grown(margin);
+        self.within(near, &mut |number, obstacle| {
+            let mut found = |touch: Touch| found(number, touch);
             match &obstacle.form {
                 Form::Plane { point, normal } => touches::with_plane(shape, *point, *normal, margin, found),
                 Form::Solid(solid) => touches::with_shape(shape, solid, margin, found),
                 Form::Triangle(corners) => touches::with_triangle(shape, corners, false, margin, &mut found),
                 Form::Heights(field) => self.touch_heights(field, shape, near, margin, &mut found),
             }
-        }
-        for branch in [before, after].into_iter().filter(|branch| !branch.is_empty()) {
-            self.touch_within(branch, shape, near, margin, found);
-        }
+        });
     }
 
     #[inline(never)]

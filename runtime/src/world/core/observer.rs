@@ -36,6 +36,8 @@ pub enum Stage {
     RigidBodies,
     /// The steps of soft bodies. Flesh counts as [`Dynamics`](Self::Dynamics).
     SoftBodies,
+    /// The steps of fluids, and marking the emitters and the colliders for them.
+    Fluids,
 }
 
 impl Stage {
@@ -54,6 +56,7 @@ impl Stage {
         Self::UserJob,
         Self::RigidBodies,
         Self::SoftBodies,
+        Self::Fluids,
     ];
 
     /// Its name in reports.
@@ -78,6 +81,7 @@ impl Stage {
             Self::UserJob => c"user_job",
             Self::RigidBodies => c"rigid_bodies",
             Self::SoftBodies => c"soft_bodies",
+            Self::Fluids => c"fluids",
         }
     }
 }
@@ -119,7 +123,7 @@ pub struct FrameStats {
     pub transitions_cut: u64,
     /// Living particles, of all systems.
     pub particles: u64,
-    /// New ones that found no room: see [`max_particles`](crate::CrowdDef::max_particles).
+    /// New ones that found no room: see [`max_particles`](crate::CrowdDef::max_particles), and a fluid's in its rig file.
     pub particles_dropped: u64,
     /// Fixed steps that simulations took, counted once for each character.
     pub dynamics_steps: u64,
@@ -129,6 +133,8 @@ pub struct FrameStats {
     pub searches: u64,
     /// Rigid and soft bodies that were awake, counted once for each step.
     pub bodies_stepped: u64,
+    /// Characters whose fluids haven't started, for want of room: see [`max_fluids`](crate::CrowdDef::max_fluids).
+    pub fluids_waiting: u64,
 }
 
 impl FrameStats {
@@ -147,6 +153,7 @@ impl FrameStats {
             dynamics_resets: self.dynamics_resets + other.dynamics_resets,
             searches: self.searches + other.searches,
             bodies_stepped: self.bodies_stepped + other.bodies_stepped,
+            fluids_waiting: self.fluids_waiting + other.fluids_waiting,
         }
     }
 }

@@ -22,7 +22,7 @@ enum Need {
 type Setting = (&'static str, Need, fn(&WorldDef, &CrowdDef) -> u32);
 
 /// Snapshots hold them in this order, so add to the end.
-const SETTINGS: [Setting; 20] = [
+const SETTINGS: [Setting; 21] = [
     ("graph", Need::Same, |_, crowd| crowd.graph.into()),
     ("max_layers", Need::Same, |_, crowd| crowd.max_layers),
     ("capacity", Need::Nothing, |_, crowd| crowd.capacity),
@@ -43,6 +43,7 @@ const SETTINGS: [Setting; 20] = [
     ("max_tracked", Need::SameUse, |_, crowd| crowd.max_tracked.min(crowd.capacity)),
     ("max_warp_targets", Need::Same, |_, crowd| crowd.max_warp_targets),
     ("max_ragdolls", Need::SameUse, |_, crowd| crowd.ragdoll_slots()),
+    ("max_fluids", Need::SameUse, |_, crowd| crowd.fluid_slots()),
 ];
 
 type Values = [u32; SETTINGS.len()];

@@ -3,6 +3,7 @@
 //! An advance only gathers time. The steps are taken when the character is next posed, so one that is
 //! off screen costs nothing.
 
+use sinew_formats::records::LANES;
 use sinew_formats::{Pack, Row, SimulationKind};
 use sinew_jobs::Arena;
 use sinew_lanes::{Invariant, Lanes, outlined, prefetch};
@@ -54,6 +55,11 @@ impl DynamicsCells<'_> {
 }
 
 impl DynamicsStage<'_> {
+    /// The points of each of a character's simulations, in its model space.
+    pub(in crate::world) fn shown(&self, place: Place) -> impl Iterator<Item = &[[f32; 3]]> {
+        dynamics::shown(self.packs[place.crowd], self.states.row(place)).map(|(_, points)| points)
+    }
+
     fn convert_points(&mut self, place: Place) {
         convert_points(
             self.packs[place.crowd],
@@ -171,6 +177,7 @@ impl PoseStage for DynamicsStage<'_> {
     #[inline(always)]
     fn run<L: Lanes>(job: &mut ChunkJob, pass: &mut Pass) {
         zone!("dynamics");
+        let winds = add_breezes(job, pass.members);
         outlined!({
             let (pack, transforms) = (job.crowd.pack, job.gather_transforms::<L>(pass.members));
             if let Some(mask) = pass.lod.mask.and_then(|mask| pack.mask(mask)) {
@@ -183,7 +190,12 @@ impl PoseStage for DynamicsStage<'_> {
                 pass.stats.dynamics_resets += tally.resets;
             }
         });
-        pass.members.iter().for_each(|index| job.dynamics.convert_points(job.crowd, index));
+        for (index, wind) in pass.members.iter().zip(winds) {
+            job.dynamics.convert_points(job.crowd, index);
+            if let Some((wind, control)) = wind.zip(Control::of_mut(job.dynamics.states.row_mut(index))) {
+                control.wind = wind;
+            }
+        }
     }
 
     fn skip(job: &mut ChunkJob, members: &Members) {
@@ -191,6 +203,20 @@ impl PoseStage for DynamicsStage<'_> {
             Control::of_mut(job.dynamics.states.row_mut(index)).into_iter().for_each(Control::stop);
         }
     }
+}
+
+/// Adds what smoke blows to the members' winds, and gives the winds that it has changed, as the host set them.
+#[inline(never)]
+fn add_breezes(job: &mut ChunkJob, members: &Members) -> [Option<[f32; 3]>; LANES] {
+    let mut winds = [None; LANES];
+    for (index, wind) in members.iter().zip(&mut winds) {
+        if let Some((breeze, control)) =
+            job.fluids.breeze(index).zip(Control::of_mut(job.dynamics.states.row_mut(index)))
+        {
+            (*wind, control.wind) = (Some(control.wind), (breeze + glam::Vec3::from(control.wind)).into());
+        }
+    }
+    winds
 }
 
 /// The members' states, lane by lane. It also asks for the start of the next batch's.

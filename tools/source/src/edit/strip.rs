@@ -24,7 +24,7 @@ pub fn strip_joints(character: &mut Character, kept: impl Fn(usize) -> bool) -> 
     let Character { graph, ik, particles, drivers, live_retarget, dynamics, .. } = &*character;
     let is_rigged = graph.is_some()
         || live_retarget.is_some()
-        || !particles.is_empty()
+        || !(particles.is_empty() && character.fluids.is_empty())
         || !(character.ragdoll.bodies.is_empty() && character.bodies.bodies.is_empty())
         || !drivers.iter().all(only_sets_curves);
     let only_springs: bool = dynamics.simulations.iter().all(|it| it.kind == SimulationKind::Springs);

@@ -1,7 +1,9 @@
 //! Where each body of a scene is, and how large.
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
-use sinew_runtime::{BodyPose, CharacterId, Pack, RigidBody, Simulation, SimulationKind, SoftBodyStatus};
+use sinew_runtime::{
+    BodyPose, CharacterId, FluidStatus, Pack, RigidBody, Simulation, SimulationKind, SoftBodyStatus,
+};
 
 use crate::Result;
 use crate::render::{frame_of, place_of};
@@ -13,11 +15,11 @@ pub(super) struct Measured {
     pub pose: BodyPose,
     pub bounds: [Vec3; 2],
     pub volume: f32,
-    /// Of a soft body.
-    pub damage: Option<f32>,
+    /// What only its kind has, with the names.
+    pub extras: Vec<(&'static str, f32)>,
 }
 
-/// The rigid bodies, the flesh and the soft bodies of character number `number`, with their names.
+/// The rigid bodies, the flesh, the soft bodies and the fluids of character number `number`, with their names.
 pub(super) fn bodies_of<'p>(
     pack: &'p Pack,
     moment: &Moment,
@@ -37,7 +39,26 @@ pub(super) fn bodies_of<'p>(
         };
         all.extend(measured.map(|it| (simulation.name(), it)));
     }
+    for (index, name) in pack.fluid_names().enumerate() {
+        all.extend(moment.world.fluid(id, index)?.map(|it| (name, fluid(it))));
+    }
     Ok(all)
+}
+
+/// An empty one is a point in the middle of its tank.
+fn fluid(status: FluidStatus) -> Measured {
+    let mut pose = BodyPose::default();
+    (pose.position, pose.rotation, pose.velocity) = (status.centre, Quat::IDENTITY.into(), status.velocity);
+    Measured {
+        pose,
+        bounds: status.bounds.map_or([status.centre.into(); 2], |it| [it.min, it.max]),
+        volume: status.volume,
+        extras: vec![
+            ("particles", status.particles as f32),
+            ("dropped", status.dropped as f32),
+            ("molten", status.molten),
+        ],
+    }
 }
 
 /// A body that isn't simulated is where the animation has it.
@@ -54,7 +75,12 @@ fn rigid(body: &RigidBody, pose: BodyPose) -> Measured {
     let ((half_size, radius), centre) = (shape.rounded_box(), Vec3::from(pose.position));
     let reach: Vec3 =
         Mat3::from_quat(Quat::from_array(pose.rotation)).abs() * half_size.as_vec3() + radius as f32;
-    Measured { pose, bounds: [centre - reach, centre + reach], volume: shape.volume() as f32, damage: None }
+    Measured {
+        pose,
+        bounds: [centre - reach, centre + reach],
+        volume: shape.volume() as f32,
+        extras: Vec::new(),
+    }
 }
 
 fn soft(status: SoftBodyStatus) -> Measured {
@@ -65,7 +91,7 @@ fn soft(status: SoftBodyStatus) -> Measured {
         pose,
         bounds: [status.bounds.min, status.bounds.max],
         volume: status.volume,
-        damage: Some(status.damage),
+        extras: vec![("damage", status.damage)],
     }
 }
 
@@ -92,7 +118,7 @@ fn flesh(
             pose,
             bounds: [low, high],
             volume: simulation.tetrahedra().iter().map(volume).sum(),
-            damage: None,
+            extras: Vec::new(),
         }
     }))
 }

@@ -2,20 +2,20 @@
 
 use glam::Vec3;
 use serde_json::{Map, Value, json};
-use sinew_runtime::Pack;
+use sinew_runtime::{CharacterId, Pack, World};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::measure::{Measured, bodies_of};
-use crate::Result;
-use crate::cli::output::{Table, json_f32};
+use crate::cli::output::{self, Table, json_f32};
 use crate::scene::Moment;
+use crate::{Result, Warning};
 
 pub(super) struct Report<'a> {
     pack: &'a Pack<'a>,
     /// The frames so far, as text, if JSON is wanted.
     json: Option<Vec<String>>,
     table: Table,
-    /// Of every frame's matrices and simulated points.
+    /// Of every frame's matrices, simulated points and fluids.
     checksum: Xxh3,
 }
 
@@ -31,6 +31,11 @@ impl<'a> Report<'a> {
             moment.characters.iter().flat_map(|id| (0..self.pack.simulations().len()).map(move |it| (id, it)))
         {
             self.checksum.update(bytemuck::cast_slice(moment.world.simulated_points(id, simulation)?));
+        }
+        for (&id, fluid) in
+            moment.characters.iter().flat_map(|id| (0..self.pack.fluid_names().len()).map(move |it| (id, it)))
+        {
+            self.add_fluid(moment.world, id, fluid, is_last)?;
         }
         if self.json.is_none() && !is_last {
             return Ok(());
@@ -57,6 +62,21 @@ impl<'a> Report<'a> {
         Ok(())
     }
 
+    fn add_fluid(&mut self, world: &World, id: CharacterId, fluid: usize, is_last: bool) -> Result<()> {
+        let Some(status) = world.fluid(id, fluid)? else { return Ok(()) };
+        let mut amounts: Vec<f32> = vec![0.0; status.cells.iter().product::<u32>() as usize];
+        world.fluid_volume(id, fluid, &mut amounts)?;
+        self.checksum.update(bytemuck::cast_slice(&amounts));
+        if is_last && status.dropped > 0 {
+            let name: &str = self.pack.fluid_names().nth(fluid).unwrap_or_default();
+            let cause = format!("the fluid {name:?} had no room for {} particles", status.dropped);
+            output::warn(&[
+                Warning::new(cause).with_help("raise its `max_particles`, or give it a `lifetime`")
+            ]);
+        }
+        Ok(())
+    }
+
     pub fn finish(self, ns_per_frame: f64) -> String {
         let checksum: u64 = self.checksum.digest();
         match self.json {
@@ -71,13 +91,13 @@ impl<'a> Report<'a> {
     }
 }
 
-fn describe(Measured { pose, bounds, volume, damage }: &Measured) -> Value {
+fn describe(Measured { pose, bounds, volume, extras }: &Measured) -> Value {
     let [min, max] = bounds.map(|corner| corner.to_array().map(json_f32));
     let mut described: Value = json!({
         "min": min, "max": max, "volume": json_f32(*volume),
         "position": pose.position.map(json_f32), "rotation": pose.rotation.map(json_f32),
         "velocity": pose.velocity.map(json_f32), "spin": pose.spin.map(json_f32), "asleep": pose.is_asleep,
     });
-    damage.iter().for_each(|&damage| described["damage"] = json_f32(damage));
+    extras.iter().for_each(|&(name, value)| described[name] = json_f32(value));
     described
 }

@@ -64,12 +64,19 @@ pub(in crate::rig) fn add_joints(root: &Table, character: &mut Character) -> Res
 
 /// All of them by default.
 fn find_meshes(table: &Table, meshes: &[Mesh]) -> Result<Vec<usize>> {
-    let Some(names) = table.get("mesh") else { return Ok((0..meshes.len()).collect()) };
-    let each = names.list().iter().map(|name| name.matches_in("mesh", meshes.iter().map(|mesh| &*mesh.name)));
-    let mut found: Vec<usize> = each.collect::<Result<Vec<Vec<usize>>>>()?.concat();
-    found.sort_unstable();
-    found.dedup();
-    if found.is_empty() { Err(names.expected("at least one mesh")) } else { Ok(found) }
+    table.get("mesh").map_or(Ok((0..meshes.len()).collect()), |names| names.meshes(meshes))
+}
+
+impl Value {
+    /// The meshes in a list of names and patterns, in rising order.
+    pub(in crate::rig) fn meshes(&self, meshes: &[Mesh]) -> Result<Vec<usize>> {
+        let each =
+            self.list().iter().map(|name| name.matches_in("mesh", meshes.iter().map(|mesh| &*mesh.name)));
+        let mut found: Vec<usize> = each.collect::<Result<Vec<Vec<usize>>>>()?.concat();
+        found.sort_unstable();
+        found.dedup();
+        if found.is_empty() { Err(self.expected("at least one mesh")) } else { Ok(found) }
+    }
 }
 
 fn shape(name: &Value, table: &Table) -> Result<Body> {

@@ -18,7 +18,7 @@ use sinew_formats::records::rigid::Assembly;
 use sinew_jobs::Arena;
 use sinew_lanes::{Lanes, outlined};
 use sinew_physics::rigid::{Bounds, Capacity, Scenery, State};
-pub(super) use step::MOST_PACE;
+pub(in crate::world) use step::MOST_PACE;
 use step::Stepper;
 
 use crate::error::Result;
@@ -43,7 +43,7 @@ pub(crate) struct RigidStage<'a> {
     /// Per crowd, those that it has room for.
     assemblies: &'a [[Option<Assembly<'a>>; 2]],
     trails: Column<'a, Trail>,
-    /// One, unless the world has no rigid or soft bodies.
+    /// One, unless the world has no rigid or soft bodies and no fluids.
     shared: &'a mut [Shared],
     obstacles: Obstacles<'a>,
     stepper: Stepper<'a>,
@@ -123,7 +123,7 @@ impl<'a> Feature<'a> for RigidStage<'a> {
     }
 
     fn carve(arena: &mut Arena<'a>, def: &WorldDef<'_, 'a>) -> Self {
-        let is_used = def.assemblies().next().is_some() || def.has_soft_bodies();
+        let is_used = def.assemblies().next().is_some() || def.has_soft_bodies() || def.has_fluids();
         let assemblies = |crowd: usize| [RAGDOLL, OTHERS].map(|kind| def.crowds[crowd].assembly(kind));
         Self {
             pools: [
@@ -216,7 +216,7 @@ impl<'a> RigidStage<'a> {
         Some((self.assembly(kind, place.crowd)?, self.pools[kind].get(place)?))
     }
 
-    pub(super) fn slot(&mut self, kind: usize, place: Place) -> Option<Slot<'_>> {
+    pub(in crate::world) fn slot(&mut self, kind: usize, place: Place) -> Option<Slot<'_>> {
         Slot::of(self.assembly(kind, place.crowd)?, self.pools[kind].get_mut(place)?)
     }
 
@@ -256,7 +256,7 @@ impl<'a> RigidStage<'a> {
         self.shared.first().and_then(|it| it.changes.get(..it.change_count as usize)).unwrap_or_default()
     }
 
-    pub(super) fn scenery(&self) -> Scenery<'_> {
+    pub(in crate::world) fn scenery(&self) -> Scenery<'_> {
         self.obstacles.scenery()
     }
 }

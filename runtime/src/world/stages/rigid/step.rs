@@ -64,6 +64,8 @@ impl World<'_> {
         let mut is_awake = self.pass_rigid_time(seconds);
         let (count, step) = Step::divide(owed);
         for left in (1..=count).rev().filter(|_| owed >= LEAST_SECONDS) {
+            // Half before the step and half after it, so that a body that floats has no speed between steps.
+            is_awake |= self.float_bodies(0.5 * step.seconds);
             if is_awake {
                 watch.switch(Stage::RigidBodies);
                 self.find_islands(step);
@@ -74,15 +76,13 @@ impl World<'_> {
                 self.step_islands(step, executor)?;
             }
             is_awake |= self.step_soft_bodies(executor)?;
+            self.float_bodies(0.5 * step.seconds);
         }
         Ok(())
     }
 
     /// Visits every character that has a slot of either kind.
-    pub(in crate::world::stages) fn each_rigid_slot(
-        &mut self,
-        mut visit: impl FnMut(&mut Self, usize, Place),
-    ) {
+    pub(in crate::world) fn each_rigid_slot(&mut self, mut visit: impl FnMut(&mut Self, usize, Place)) {
         for (crowd, kind) in (0..self.core.crowds.len()).flat_map(|crowd| [(crowd, RAGDOLL), (crowd, OTHERS)])
         {
             let mut next = 0;

@@ -45,7 +45,7 @@ fn bodies_of<'p>(pack: &'p Pack) -> impl Iterator<Item = (Lattice<'p>, Range<usi
     })
 }
 
-fn placement(transform: &Matrix3x4) -> Placement {
+pub(in crate::world) fn placement(transform: &Matrix3x4) -> Placement {
     Placement { axes: transform.axes(), origin: transform.translation() }
 }
 
