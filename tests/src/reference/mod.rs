@@ -6,6 +6,7 @@ pub mod mesh;
 pub mod particles;
 mod pose;
 pub mod rigid;
+pub mod smoke;
 pub mod soft;
 
 pub use pose::{Pose, matrix};

@@ -175,9 +175,8 @@ impl State<'_> {
             (self.fluid, Tank::new(self.fluid.record, character)?);
         (self.header.phase, self.header.tank, self.header.home) =
             (Header::RUNNING, tank, tank.point_in(character.origin));
-        let in_cells = |(number, seed): (usize, &Seed)| {
-            (posed(number, seed.0.into()) - Vec3::from(record.corner)) / record.cell_size + 0.5
-        };
+        let fluid = self.fluid;
+        let in_cells = |(number, seed): (usize, &Seed)| fluid.in_cells(posed(number, seed.0.into()));
         let places =
             seeds.iter().enumerate().map(in_cells).filter_map(|place| Some((place, cell_at(&cells, place)?)));
         if let Some(air) = self.air() {

@@ -3,7 +3,7 @@
 use sinew_formats::records::LANES;
 use sinew_lanes::{Lanes, Vec3};
 
-use super::cells::{Cells, LANE_NUMBERS, read};
+use super::cells::{Cells, read};
 
 /// Adding it leaves a float no bits below its point.
 const WHOLE: f32 = 12_582_912.0;
@@ -65,25 +65,14 @@ impl<L: Lanes> Among<L> {
 
     #[inline(always)]
     pub(super) fn corners(&self, field: &[f32]) -> Option<Corners<L>> {
-        let (indices, mut values) = (integers(self.index), [L::zero(); 8]);
-        let start = self.index - L::load(&LANE_NUMBERS);
-        // Neighbouring cells mostly look back to neighbouring cells, which are then read side by side.
-        if (start - L::splat(start.row().0[0])).abs().less(L::splat(0.5)).bits() == u8::MAX {
-            for (pair, offset) in [0, self.row, self.plane, self.row + self.plane].into_iter().enumerate() {
-                let nine: &[f32; 9] = field.get(indices[0] as usize + offset..)?.first_chunk()?;
-                (values[2 * pair], values[2 * pair + 1]) =
-                    (read(nine.first_chunk()?), read(nine.last_chunk()?));
-            }
-        } else {
-            let mut pairs = [[[[0.0; 2]; 2]; LANES]; 2];
-            let span = self.plane + self.row + 2;
-            for (lane, index) in indices.into_iter().enumerate() {
-                let near = field.get(index as usize..)?.get(..span)?;
-                pairs[0][lane] = [*near.first_chunk()?, *near.get(self.row..)?.first_chunk()?];
-                pairs[1][lane] = [*near.get(self.plane..)?.first_chunk()?, *near.last_chunk()?];
-            }
-            let [near, far]: &[[[f32; 4]; LANES]; 2] = bytemuck::cast_ref(&pairs);
-            values = bytemuck::cast([of_quads::<L>(near), of_quads::<L>(far)]);
+        let (mut quads, mut values) = ([[&[0.0; 4]; LANES]; 4], [L::zero(); 8]);
+        for (lane, index) in integers(self.index).into_iter().enumerate() {
+            let near = field.get(index as usize..)?.get(..self.plane + self.row + 4)?;
+            (quads[0][lane], quads[1][lane]) = (near.first_chunk()?, near.get(self.row..)?.first_chunk()?);
+            (quads[2][lane], quads[3][lane]) = (near.get(self.plane..)?.first_chunk()?, near.last_chunk()?);
+        }
+        for (pair, quads) in quads.into_iter().enumerate() {
+            [values[2 * pair], values[2 * pair + 1], _, _] = L::gather(quads);
         }
         Some(Corners { values, offset: self.offset })
     }
@@ -114,6 +103,33 @@ pub(super) struct Corners<L> {
 }
 
 impl<L: Lanes> Corners<L> {
+    /// For places that lie less than a cell `away` from the eight cells from number `index` on. Those need no gathering. The
+    /// first corner is each one's own cell, so only the value and the range hold, and not the gradient.
+    #[inline(always)]
+    pub(super) fn near(cells: &Cells, field: &[f32], index: usize, away: Vec3<L>) -> Option<Self> {
+        let (row, plane, zero) = (cells.row, cells.plane, L::zero());
+        let block = field.get(index - plane - row - 1..)?.get(..2 * (plane + row) + LANES + 2)?;
+        let [is_left, is_down, is_near] = [away.x.less(zero), away.y.less(zero), away.z.less(zero)];
+        let mut planes = [[zero; 4]; 3];
+        for (k, quad) in planes.iter_mut().enumerate() {
+            let mut rows = [[zero; 2]; 3];
+            for (j, pair) in rows.iter_mut().enumerate() {
+                let ten: &[f32; LANES + 2] = block.get(k * plane + j * row..)?.first_chunk()?;
+                *pair = [
+                    read(ten[1..].first_chunk()?),
+                    is_left.select(read(ten.first_chunk()?), read(ten.last_chunk()?)),
+                ];
+            }
+            let [below, [own, beside], above] = rows;
+            *quad = [own, beside, is_down.select(below[0], above[0]), is_down.select(below[1], above[1])];
+        }
+        let ([near, own, far], mut values) = (planes, [zero; 8]);
+        for corner in 0..4 {
+            (values[corner], values[corner + 4]) = (own[corner], is_near.select(near[corner], far[corner]));
+        }
+        Some(Self { values, offset: Vec3 { x: away.x.abs(), y: away.y.abs(), z: away.z.abs() } })
+    }
+
     #[inline(always)]
     pub(super) fn value(&self) -> L {
         self.value_and_gradient().0

@@ -75,10 +75,12 @@ impl Staggered<'_, '_> {
     }
 
     /// Gives the faces of solids their velocity, and those with air on both sides that of the `wind`, if there is one.
+    /// The rest get the `kick`.
     pub(super) fn hold<L: Lanes>(
         &self,
         crew: &mut dyn Crew,
         faces: Faces,
+        kick: [f32; 3],
         wind: Option<[f32; 3]>,
     ) -> Option<()> {
         let (cells, kinds, moving) = (self.setting.cells, self.solver.kinds(), &self.solids.velocity);
@@ -93,7 +95,7 @@ impl Staggered<'_, '_> {
                     for (at, face) in slab.own(faces)?.iter_mut().enumerate() {
                         let (own, before) = (read::<L>(&kinds[at]), read::<L>(&kinds_before[at]));
                         let along = parts(places.take::<L>())[axis];
-                        let mut free = read::<L>(face).clamp(-fastest, fastest);
+                        let mut free = (read::<L>(face) + L::splat(kick[axis])).clamp(-fastest, fastest);
                         if let Some(wind) = wind {
                             free = (is_air(own) & is_air(before)).select(L::splat(wind[axis]), free);
                         }

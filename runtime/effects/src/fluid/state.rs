@@ -38,6 +38,11 @@ impl<'p> Fluid<'p> {
         }
     }
 
+    /// From the model space of the character when it started.
+    pub fn in_cells(&self, point: Vec3) -> Vec3 {
+        (point - Vec3::from(self.record.corner)) / self.record.cell_size + 0.5
+    }
+
     pub fn is_smoke(&self) -> bool {
         self.record.method() == FluidMethod::Smoke
     }

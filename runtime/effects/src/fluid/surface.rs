@@ -9,6 +9,10 @@ use super::state::{Fluid, View};
 
 /// The surface lies where the particles' splines add up to this. A lone particle's peaks at 0.2 or more.
 const LEVEL: f32 = 0.19;
+/// That lies so many nodes outside a flat surface, so vertices are drawn in again. A drop's sides fall less steeply than the
+/// second figure, and are drawn in less.
+const SWELLING: f32 = 0.45;
+const STEEP: f32 = 5.0;
 /// Nodes around the particles, on each side. The outermost stay empty, so the mesh closes.
 const BORDER: usize = 3;
 
@@ -86,6 +90,7 @@ impl<'s> Mesher<'s> {
                 *self.vertices.get_mut(slot([x, y, z]))? = counts[0] as u32;
                 if let Some(vertex) = vertices.get_mut(counts[0]) {
                     let (offset, normal) = crossing(self.nodes, first + x, strides)?;
+                    let offset = offset - normal * (SWELLING / normal.length().max(STEEP));
                     let place = lattice.origin + (Vec3::new(x as f32, y as f32, z as f32) + offset) * SPACING;
                     let position = tank.point_out(place.max(inner.low).min(inner.high)).into();
                     *vertex =

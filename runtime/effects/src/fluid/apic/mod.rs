@@ -84,15 +84,11 @@ impl<'s> ApicWork<'s> {
         find_fullness::<L>(crew, cells, [liquid.flow, solids.distance], fullness)?;
         let mut grid = Staggered { setting, solids, solver, levels: Levels::Surface(fullness) };
         grid.classify::<L>(crew)?;
-        transfer::to_grid::<L>(
-            crew,
-            (cells, sorter, &liquid.drops),
-            sums,
-            faces,
-            (setting.gravity * seconds).into(),
-        )?;
-        grid.hold::<L>(crew, lent(faces), None)?;
+        transfer::to_grid::<L>(crew, (cells, sorter, &liquid.drops), sums, faces)?;
+        grid.hold::<L>(crew, lent(faces), [0.0; 3], None)?;
         grid.diffuse::<L>(crew, faces, spare[0], seconds)?;
+        // Only now, or the walls would bear some of the weight, and a still pool would start to turn over.
+        grid.hold::<L>(crew, lent(faces), (setting.gravity * seconds).into(), None)?;
         grid.project::<L>(crew, faces, liquid.pressure, seconds, EFFORT)?;
 
         find_excess::<L>(crew, cells, [fullness, solids.distance], grid.solver)?;

@@ -14,13 +14,12 @@ use crate::fluid::solids::Solids;
 use crate::fluid::staggered::{Faces, lent};
 use crate::fluid::step::Setting;
 
-/// Gives `faces` the particles' velocity, with `kick` added. `sums` has two floats a cell: a momentum and a weight.
+/// Gives `faces` the particles' velocity. `sums` has two floats a cell: a momentum and a weight.
 pub(super) fn to_grid<L: Lanes>(
     crew: &mut dyn Crew,
     (cells, sorter, drops): (&Cells, &Sorter, &Drops),
     sums: &mut Faces,
     faces: &mut Faces,
-    kick: [f32; 3],
 ) -> Option<()> {
     clear(crew, cells, lent(sums))?;
     scatter(crew, (cells, sorter, drops), 1, lent(sums), |mut patch, mut windows| {
@@ -67,7 +66,7 @@ pub(super) fn to_grid<L: Lanes>(
                     faces.iter_mut().zip(sums[axis].get(2 * slab.start()..)?.as_chunks().0.as_chunks().0)
                 {
                     let [momentum, weight] = unzipped::<L>(pairs);
-                    write(face, (momentum / weight + L::splat(kick[axis])) & L::splat(1e-12).less(weight));
+                    write(face, (momentum / weight) & L::splat(1e-12).less(weight));
                 }
             }
             Some(0.0)

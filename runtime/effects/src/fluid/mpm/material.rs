@@ -12,6 +12,8 @@ use crate::fluid::step::Setting;
 
 /// How often a second a liquid that is denser than it thinks, or thinner, is brought to the grid's view.
 const RECKONING: f32 = 6.0;
+/// The fullness around a particle that lies within the material.
+const DEEP: f32 = 0.8;
 /// No strain that springs back is larger.
 const MOST_STRAIN: f32 = 0.6;
 
@@ -81,8 +83,9 @@ impl<'m> Material<'m> {
         let (step, molten) = (L::splat(seconds), molten(self.solid, L::load(block.get(HEAT)?)));
         let (old, growth) = (L::load(block.get(VOLUME)?), (x.x + y.y + z.z) * step);
         let grown = old.mul_add(growth, old);
-        // Rounding and the walls let the volume drift. At a surface the grid finds too little, so it only bounds the volume.
-        let seen = grown.min(L::one() / fullness.max(L::splat(0.5)));
+        // Rounding and the walls let the volume drift. At a surface the grid finds too little, so there it is only a bound.
+        let found = L::one() / fullness.max(L::splat(0.5));
+        let seen = L::splat(DEEP).less(fullness).select(found, grown.min(found));
         let volume = grown
             .lerp(seen, molten * L::splat((RECKONING * seconds).min(1.0)))
             .clamp(L::splat(0.4), L::splat(2.0));

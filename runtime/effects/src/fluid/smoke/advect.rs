@@ -1,11 +1,13 @@
 //! Carrying a field along the flow, to second order: MacCormack's method with a limiter, after Selle and others, 2008.
 
+use sinew_formats::records::LANES;
 use sinew_formats::records::fluids::FluidRecord;
 use sinew_lanes::{Lanes, Vec3, outlined};
 
 use crate::fluid::cells::{Chunk, Field, Places, Slab, clamped, read, vector, write};
 use crate::fluid::crew::Crew;
-use crate::fluid::sample::Among;
+use crate::fluid::drops::largest_part;
+use crate::fluid::sample::{Among, Corners};
 use crate::fluid::step::Setting;
 
 /// In place of an axis, for a field that lies at the cells' centres.
@@ -17,6 +19,8 @@ struct Tracer<'t, L, const AXIS: usize> {
     faces: [[&'t [Chunk]; 4]; 3],
     places: Places,
     seconds: L,
+    /// Of the border, along X.
+    end: L,
     limits: [Vec3<L>; 2],
 }
 
@@ -34,6 +38,7 @@ impl<'t, L: Lanes, const AXIS: usize> Tracer<'t, L, AXIS> {
             faces: [four(slab, x, right, back)?, four(slab, y, up, back)?, four(slab, z, deep, back)?],
             places: slab.places(),
             seconds: L::splat(seconds),
+            end: L::splat(slab.cells.last().x + 1.5),
             limits: [Vec3::splat(limits[0]), Vec3::splat(limits[1])],
         })
     }
@@ -51,14 +56,18 @@ impl<'t, L: Lanes, const AXIS: usize> Tracer<'t, L, AXIS> {
         }
     }
 
-    /// Where the values of chunk `at`, which is the next, get to.
+    /// The values of `field` around where those of chunk `at`, which is the next, get to.
     #[inline(always)]
-    fn trace(&mut self, slab: &Slab, at: usize) -> Among<L> {
-        let velocity = vector([self.part(0, at), self.part(1, at), self.part(2, at)]);
-        Among::new(
-            &slab.cells,
-            clamped(velocity.mul_add(self.seconds, self.places.take()), self.limits[0], self.limits[1]),
-        )
+    fn trace(&mut self, slab: &Slab, at: usize, field: &[f32]) -> Option<Corners<L>> {
+        let (velocity, from) =
+            (vector([self.part(0, at), self.part(1, at), self.part(2, at)]), self.places.take::<L>());
+        let to = clamped(velocity.mul_add(self.seconds, from), self.limits[0], self.limits[1]);
+        // The values beyond the border mean nothing.
+        let away = Vec3::select(from.x.less(self.end), to - from, Vec3::zero());
+        if L::one().less(largest_part(away)).any() {
+            return Among::new(&slab.cells, to).corners(field);
+        }
+        Corners::near(&slab.cells, field, slab.start() + at * LANES, away)
     }
 }
 
@@ -85,7 +94,7 @@ pub(super) fn advect<L: Lanes, const AXIS: usize>(
             let mut tracer = Tracer::<L, AXIS>::new(&slab, setting, velocity, -setting.seconds)?;
             let (first, lowest, highest) = (slab.own(first)?, slab.own(lowest)?, slab.own(highest)?);
             for at in 0..slab.chunks {
-                let corners = tracer.trace(&slab, at).corners(from)?;
+                let corners = tracer.trace(&slab, at, from)?;
                 let [least, most] = corners.range();
                 write(&mut first[at], corners.value());
                 write(&mut lowest[at], least);
@@ -101,7 +110,7 @@ pub(super) fn advect<L: Lanes, const AXIS: usize>(
             let (old, new, lowest, highest) =
                 (slab.of(from)?, slab.of(first)?, slab.of(lowest)?, slab.of(highest)?);
             for (at, to) in slab.own(to)?.iter_mut().enumerate() {
-                let error = read::<L>(&old[at]) - tracer.trace(&slab, at).value(first)?;
+                let error = read::<L>(&old[at]) - tracer.trace(&slab, at, first)?.value();
                 write(
                     to,
                     error.mul_add(L::splat(0.5), read(&new[at])).clamp(read(&lowest[at]), read(&highest[at])),

@@ -66,7 +66,7 @@ impl<'s> SmokeWork<'s> {
         }
         forces::find_forces::<L>(crew, setting, [strength, smoke, kinds], lent(spare), air.smoke)?;
         forces::accelerate::<L>(crew, setting, [carried, spare], &mut air.velocity)?;
-        grid.hold::<L>(crew, lent(&mut air.velocity), Some(wind(setting.record).into()))?;
+        grid.hold::<L>(crew, lent(&mut air.velocity), [0.0; 3], Some(wind(setting.record).into()))?;
         grid.diffuse::<L>(crew, &mut air.velocity, smoke, setting.seconds)?;
         grid.project::<L>(crew, &mut air.velocity, air.pressure, setting.seconds, EFFORT)
     }

@@ -197,21 +197,30 @@ impl World<'_> {
         count
     }
 
-    /// One on a joint needs a pose, and the others don't.
+    /// One on a joint needs a pose. One without stays with the tank, or with the character if the tank follows that.
     fn spouts(&self, place: Place, number: usize) -> [Option<Spout>; MAX_EMITTERS] {
-        let (Fluids { presences, marks, .. }, tables) =
-            (&self.features.fluids, self.core.crowds[place.crowd].pack.fluid_tables());
-        let character = placement(&self.core.transforms.row(place)[0]);
+        let (fluids, character) = (&self.features.fluids, placement(&self.core.transforms.row(place)[0]));
         core::array::from_fn(|index| {
-            let (index, presence) =
-                (tables.fluids.get(number)?.emitters.range().nth(index)?, presences.row(place).first()?);
-            match tables.emitters.get(index)? {
-                emitter if emitter.joint == NONE => Some(Spout {
-                    ends: emitter.ends.map(|end| character.axes * Vec3::from(end) + character.origin),
-                    velocity: presence.velocity,
-                }),
-                _ => Some(presence.update(marks.row(place).get(index)?)?.spout()),
+            let (view, presence) = (fluids.views(place).nth(number)?, fluids.presences.row(place).first()?);
+            let (record, emitter) = (view.fluid.record, view.fluid.emitters.get(index)?);
+            if emitter.joint != NONE {
+                return Some(
+                    presence
+                        .update(fluids.marks.row(place).get(record.emitters.start as usize + index)?)?
+                        .spout(),
+                );
             }
+            let ends = emitter.ends.map(Vec3::from);
+            Some(match record.has(FluidRecord::FOLLOWS) {
+                true => Spout {
+                    ends: ends.map(|end| character.axes * end + character.origin),
+                    velocity: presence.velocity,
+                },
+                false => Spout {
+                    ends: ends.map(|end| view.header.tank.point_out(view.fluid.in_cells(end))),
+                    velocity: Vec3::ZERO,
+                },
+            })
         })
     }
 }
