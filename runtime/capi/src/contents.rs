@@ -53,6 +53,8 @@ pub enum SinewNameKind {
     Body = 17,
     /// What joins those.
     Constraint = 18,
+    /// Smoke, liquids and what melts.
+    Fluid = 19,
 }
 
 impl SinewNameKind {
@@ -69,6 +71,7 @@ impl SinewNameKind {
             Self::Mask => body("mask", &mut pack.masks().map(|mask| mask.name())),
             Self::Mesh => body("mesh", &mut pack.meshes().map(|mesh| mesh.name())),
             Self::ParticleSystem => body("particle system", &mut pack.particle_system_names()),
+            Self::Fluid => body("fluid", &mut pack.fluid_names()),
             Self::Collider => body("collider", &mut pack.colliders().map(|collider| collider.name)),
             Self::Simulation => body("simulation", &mut pack.simulations().map(|it| it.name())),
             Self::Body => body("body", &mut pack.bodies().map(|it| it.name)),

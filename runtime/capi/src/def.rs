@@ -137,6 +137,10 @@ pub struct SinewCrowdDef {
     pub max_warp_targets: u32,
     /// The most that can be ragdolls at once, if their pack has one. Default 0.
     pub max_ragdolls: u32,
+    /// The most whose fluids can run at once, each with room for all of its pack's. The default, `SINEW_AUTOMATIC`, is all.
+    pub max_fluids: u32,
+    /// Unused.
+    pub reserved_last: u32,
 }
 
 impl Default for SinewCrowdDef {
@@ -174,6 +178,8 @@ impl Default for SinewCrowdDef {
             reserved_too: [0; 3],
             max_warp_targets: 0,
             max_ragdolls: 0,
+            max_fluids: SINEW_AUTOMATIC,
+            reserved_last: 0,
         }
     }
 }
@@ -208,6 +214,7 @@ impl SinewCrowdDef {
             (self.dynamics, self.host_stages, self.max_tracked);
         (def.max_added_clips, def.max_overrides) = (self.max_added_clips, self.max_overrides);
         (def.max_warp_targets, def.max_ragdolls) = (self.max_warp_targets, self.max_ragdolls);
+        def.max_fluids = self.max_fluids;
         def.root_motion = match choice(self.root_motion, "crowds.root_motion")? {
             SinewRootMotionMode::Off => RootMotionMode::Off,
             SinewRootMotionMode::Report => RootMotionMode::Report,

@@ -12,6 +12,7 @@ use sinew_runtime::{
 use crate::boundary::{Out, Result, Tagged, choice, fail, items, items_mut, optional};
 use crate::characters::{SinewCharacterId, copy_each, get_each, set_each};
 use crate::error::{SinewError, SinewStatus};
+use crate::ik_kernels::scratch_rows;
 use crate::kernels::on_pose;
 use crate::maths::{SinewMatrix3x4, optional_index};
 use crate::meshes::{SinewSkinning, mesh_at};
@@ -277,7 +278,7 @@ pub unsafe extern "C" fn sinew_deform_placed(
             items(curves, pack.skeleton().curves().len(), "curves")?,
             items_mut(output.cast(), output_size, "output")?,
         );
-        let scratch = items_mut(scratch.cast(), scratch_size / size_of::<Row>(), "scratch")?;
+        let scratch = scratch_rows(scratch, scratch_size)?;
         let skinning: Skinning = def.output.skinning().or(def.skinning).unwrap_or(mesh.skinning());
         let posed = deformer.skinning(skinning).pose(model_pose(pack, model)?, curves, scratch)?;
         Ok(match def.output {

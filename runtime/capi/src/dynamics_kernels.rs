@@ -15,6 +15,7 @@ use crate::dynamics::{SinewDynamics, simulated};
 use crate::error::{SinewError, SinewStatus};
 use crate::ik_kernels::scratch_rows;
 use crate::maths::SinewMatrix3x4;
+use crate::meshes::mesh_at;
 use crate::pack::SinewPack;
 use crate::pose::{SinewPose, pose_mut};
 
@@ -175,7 +176,7 @@ pub unsafe extern "C" fn sinew_deform_simulated(
             all.filter(|(simulation, points)| !points.is_null() && simulation.moves(mesh as usize));
         let (output, scratch) =
             (items_mut(output.cast(), output_size, "output")?, scratch_rows(scratch, scratch_size)?);
-        drape(pack, nth(pack.meshes(), mesh, "mesh")?, def, (model, curves), simulated, output, scratch)
+        drape(pack, mesh_at(pack, mesh)?, def, (model, curves), simulated, output, scratch)
     })
 }
 

@@ -33,6 +33,10 @@ impl State {
         self.host
             .warn(|| self.world.stats().particles_dropped, "particle(s) were dropped: raise `max_particles`");
         self.host.warn(
+            || self.world.stats().fluids_waiting,
+            "character(s) wait for their fluids: raise `max_fluids`",
+        );
+        self.host.warn(
             || self.world.stats().transitions_cut,
             "transition(s) became cuts: raise `max_transitions`",
         );
@@ -131,6 +135,8 @@ pub struct SinewFrameStats {
     pub searches: u64,
     /// Rigid and soft bodies that were awake, counted once for each step.
     pub bodies_stepped: u64,
+    /// Characters whose fluids haven't started, because `max_fluids` others have theirs.
+    pub fluids_waiting: u64,
 }
 
 /// Gives the latest frame's counters.
@@ -158,6 +164,7 @@ pub unsafe extern "C" fn sinew_world_stats(
             dynamics_resets: counts.dynamics_resets,
             searches: counts.searches,
             bodies_stepped: counts.bodies_stepped,
+            fluids_waiting: counts.fluids_waiting,
         })
     })
 }

@@ -111,6 +111,8 @@ pub mod ragdolls;
 
 pub mod soft_bodies;
 
+pub mod fluids;
+
 pub mod detail;
 
 pub mod snapshot;

@@ -82,6 +82,8 @@ pub struct SinewStageTimes {
     pub rigid_bodies: f64,
     /// The steps of soft bodies. Flesh counts as `dynamics`.
     pub soft_bodies: f64,
+    /// The steps of fluids.
+    pub fluids: f64,
 }
 
 /// Gives what the stage timer has added up for `worker`, which is below `max_workers`, and starts again from 0.
@@ -116,6 +118,7 @@ pub unsafe extern "C" fn sinew_world_take_stage_times(
             matching: taken.seconds(Stage::Matching),
             rigid_bodies: taken.seconds(Stage::RigidBodies),
             soft_bodies: taken.seconds(Stage::SoftBodies),
+            fluids: taken.seconds(Stage::Fluids),
         })
     })
 }

@@ -6,7 +6,7 @@ use crate::boundary::{Out, same_layout};
 use crate::contents::{fill, nth};
 use crate::error::{SinewError, SinewStatus};
 use crate::maths::index_or_none;
-use crate::meshes::start;
+use crate::meshes::{mesh_at, start};
 use crate::pack::SinewPack;
 
 /// The form of a collider.
@@ -158,8 +158,7 @@ pub unsafe extern "C" fn sinew_simulation_vertices(
     error: *mut SinewError,
 ) -> SinewStatus {
     SinewPack::with(pack, error, |pack| {
-        let (simulation, _) =
-            (nth(pack.simulations(), simulation, "simulation")?, nth(pack.meshes(), mesh, "mesh")?);
+        let (simulation, _) = (nth(pack.simulations(), simulation, "simulation")?, mesh_at(pack, mesh)?);
         Out::new(vertices, "vertices")?.set(start(simulation.vertices_of(mesh as usize)))
     })
 }

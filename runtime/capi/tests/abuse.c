@@ -111,6 +111,23 @@ static void use_bodies(SinewWorld *world, size_t count) {
     }
 }
 
+static void use_fluids(SinewWorld *world, size_t count) {
+    size_t capacity = below(4) ? 600 : below(40);
+    switch (below(8)) {
+    CASE(0, sinew_world_start_fluid, world, ID, index_of(2))
+    CASE(1, sinew_world_stop_fluid, world, ID, index_of(2))
+    CASE(2, sinew_world_set_fluid_flows, world, IDS, index_of(2), index_of(1), IN(float))
+    CASE(3, sinew_world_fluids, world, IDS, index_of(2), SIZED_OUT(SinewFluid))
+    CASE(4, sinew_world_fluid_particles, world, ID, index_of(2), (SinewFluidParticle *)room(capacity * sizeof(SinewFluidParticle)),
+         capacity, ONE(size_t))
+    CASE(5, sinew_world_fluid_volume, world, ID, index_of(2), (float *)room(capacity * sizeof(float)), capacity, ONE(size_t))
+    CASE(6, sinew_world_fluid_surface, world, ID, index_of(2), (SinewSurfaceVertex *)room(capacity * sizeof(SinewSurfaceVertex)),
+         capacity, (uint32_t *)room(12 * capacity), capacity, (size_t *)room(2 * sizeof(size_t)))
+    CASE(7, sinew_world_sample_fluid, world, ID, index_of(2), (float *)numbers(12 * count), count,
+         (SinewFluidSample *)room(count * sizeof(SinewFluidSample)))
+    }
+}
+
 static void run_frames(SinewWorld *world, const SinewWorld *other, SinewPool *pool) {
     static char saved[1 << 20];
     static size_t saved_size;
@@ -208,7 +225,7 @@ static void replace_world(SinewWorld **world, SinewPack **packs) {
         crowd->layout.format = index_of(4), crowd->layout.flip = index_of(4), crowd->space = index_of(2);
         crowd->root_motion = index_of(3), crowd->max_transitions = below(4), crowd->max_events = below(3);
         crowd->max_grounded = which == 0 ? below(4) : 0, crowd->curves = below(4);
-        crowd->max_ragdolls = below(12);
+        crowd->max_ragdolls = below(12), crowd->max_fluids = below(8);
         crowd->deform = below(2) ? &deform : NULL;
         if ((crowd->detail = below(2))) crowd->max_interpolated = below(3), crowd->lods = &lod, crowd->lod_count = below(2);
     }
@@ -222,7 +239,7 @@ static void replace_world(SinewWorld **world, SinewPack **packs) {
 
 int main(int argc, char **argv) {
     SinewPack *packs[PACKS] = {map("hero.sinew"), map("rigged.sinew"), map("layers.sinew"), map("skinned.sinew"),
-                               map("ragdoll.sinew"), map("soft.sinew")};
+                               map("ragdoll.sinew"), map("soft.sinew"), map("fluids.sinew")};
     SinewPose *poses[2 * PACKS];
     SinewWorld *worlds[2] = {NULL, NULL};
     SinewPool *pool;
@@ -231,14 +248,15 @@ int main(int argc, char **argv) {
     if (argc > 2) seed = strtoull(argv[2], NULL, 10);
 
     for (long calls = argc > 1 ? atol(argv[1]) : 80000; calls > 0; calls--, free_buffers()) {
-        uint32_t world = below(16) == 0, pack = below(PACKS), count = below(2) ? 1 : below(10), kind = below(380);
+        uint32_t world = below(16) == 0, pack = below(PACKS), count = below(2) ? 1 : below(10), kind = below(430);
         if (kind == 0 || (!worlds[world] && kind < 100)) replace_world(&worlds[world], packs);
         else if (kind < 130) change_characters(worlds[world], count);
         else if (kind < 190) read_characters(worlds[world], count);
         else if (kind < 240) run_frames(worlds[world], worlds[!world], pool);
         else if (kind < 270) read_pack(packs[pack], count);
         else if (kind < 300) call_kernels(packs[pack], poses[pack], poses[PACKS + (below(8) ? pack : 0)], count);
-        else use_bodies(worlds[world], count);
+        else if (kind < 380) use_bodies(worlds[world], count);
+        else use_fluids(worlds[world], count);
     }
     check_that_each_call_passed_and_failed();
 

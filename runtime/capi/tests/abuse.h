@@ -1,7 +1,7 @@
 // Random arguments for abuse.c, most of them good.
 #include "check.h"
 
-#define PACKS 6
+#define PACKS 7
 #define KNOWN 24
 
 static uint64_t seed = 1;

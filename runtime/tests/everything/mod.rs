@@ -39,6 +39,7 @@ stored! {
     RIGID_BODIES = "../../../tests/frozen/0.2/fallen.sinew";
     SOFT_BODIES = "../../../tests/frozen/0.2/soft.sinew";
     SWARMING = "../../../tests/frozen/0.2/swarm.sinew";
+    FLUIDS = "../../../tests/frozen/0.2/fluids.sinew";
 }
 
 static LODS: LazyLock<[Lod; 2]> = LazyLock::new(|| {
@@ -76,6 +77,7 @@ pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a
         // More would lie in one heap, which is one job.
         CrowdDef::new(&SOFT_BODIES, capacity.min(12)),
         CrowdDef::new(&SWARMING, capacity),
+        CrowdDef::new(&FLUIDS, 2),
     ];
     for crowd in &mut crowds {
         (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
@@ -261,6 +263,10 @@ fn direct(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
     if let Some(sparks) = body.find_particle_system("sparks") {
         world.emit_particles(id, sparks, 0, 5)?;
     }
+    if let Some(spring) = body.find_fluid("spring") {
+        world.set_fluid_flow(id, spring, 0, 2.0 * draw(13))?;
+        world.start_fluid(id, choose(14, body.fluid_names().len()))?;
+    }
     if id.crowd() == FLOCK {
         let goal: [f32; 2] = [draw(13) * 6.0, draw(14) * 6.0];
         world.set_agent(
@@ -323,7 +329,7 @@ pub fn play(
 }
 
 /// What a host can read of a frame. Each has its own hash, so that a difference names its feature.
-pub const TOPICS: [&str; 12] = [
+pub const TOPICS: [&str; 13] = [
     "matrices",
     "motion",
     "events",
@@ -336,6 +342,7 @@ pub const TOPICS: [&str; 12] = [
     "bounds",
     "particles",
     "bodies",
+    "fluids",
 ];
 
 /// Calls `visit` with each number that the last frame gave, under its topic.
@@ -349,6 +356,9 @@ pub fn read(world: &World, output: &[u8], mut visit: impl FnMut(&str, &[f32])) {
         }
         for body in (0..4).filter_map(|simulation| world.soft_body(id, simulation).ok().flatten()) {
             visit("bodies", [body.position, body.velocity, [body.volume, body.damage, 0.0]].as_flattened());
+        }
+        for fluid in (0..).map_while(|fluid| world.fluid(id, fluid).ok()).flatten() {
+            visit("fluids", [fluid.centre, fluid.velocity, [fluid.volume, fluid.molten, 0.0]].as_flattened());
         }
         world.impacts(id).unwrap().for_each(|impact| visit("bodies", &[impact.speed, impact.impulse]));
         world.socket(id, 0, JointSpace::World).iter().for_each(|hat| visit("matrices", hat.0.as_flattened()));
@@ -426,9 +436,11 @@ pub fn hashes(
         });
         stats.push(world.stats());
     }
-    // Release 0.1 had no bodies.
-    for (topic, count) in
-        TOPICS.iter().zip(nonzero).filter(|it| *it.0 != "bodies" || world.pack(FALLING).is_ok())
+    // Release 0.1 had no bodies and no fluids.
+    for (topic, count) in TOPICS
+        .iter()
+        .zip(nonzero)
+        .filter(|it| !["bodies", "fluids"].contains(it.0) || world.pack(FALLING).is_ok())
     {
         assert!(count > 20, "the run gives only {count} numbers for {topic}");
     }

@@ -1,4 +1,4 @@
-//! What the game does with ragdolls, other rigid bodies and soft bodies.
+//! What the game does with ragdolls, other rigid bodies, soft bodies and fluids.
 
 use sinew_runtime::{CharacterId, Error, Obstacle, ObstacleShape, RagdollMode, World};
 
@@ -7,7 +7,7 @@ use super::game::Game;
 impl Game {
     /// Makes one call, which the world is free to refuse.
     pub(super) fn knock(&mut self, world: &mut World, id: CharacterId) -> Result<(), Error> {
-        match self.below(12) {
+        match self.below(16) {
             0..3 => world
                 .set_ragdoll(id, [RagdollMode::Off, RagdollMode::Limp, RagdollMode::Powered][self.below(3)]),
             3 => world.set_ragdoll_strength(id, self.below(16), self.number(-0.5, 1.0).max(0.0)),
@@ -35,6 +35,12 @@ impl Game {
                 self.vector(100.0).into(),
             ),
             9 => world.soft_body(id, self.below(4)).map(drop),
+            10 => world.start_fluid(id, self.below(5)),
+            11 => world.stop_fluid(id, self.below(5)),
+            12 => world.set_fluid_flow(id, self.below(5), self.below(2), self.number(0.0, 100.0)),
+            13 => world
+                .fluid_surface(id, self.below(5), &mut [Default::default(); 64], &mut [[0; 3]; 64])
+                .map(drop),
             _ => world.push(
                 id,
                 self.below(30).checked_sub(1),

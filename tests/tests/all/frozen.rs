@@ -153,7 +153,10 @@ fn play(world: &mut World, output: &mut [u8], frames: std::ops::Range<u32>) -> V
         (0..world.pack(0).unwrap().meshes().len()).map(|mesh| world.mesh_range(ids[0], mesh).unwrap());
     let ranges = ids.iter().map(|&id| world.output_range(id).unwrap()).chain(meshes);
     let numbers = ranges.flat_map(|range| bytemuck::cast_slice::<u8, f32>(&output[range]));
-    numbers.chain(world.driven_curves(ids[0]).unwrap()).copied().collect()
+    let fluids =
+        (0..world.pack(0).unwrap().fluid_names().len()).map(|it| world.fluid(ids[0], it).unwrap().unwrap());
+    let fluids = fluids.flat_map(|it| [it.centre, [it.volume, it.molten, it.particles as f32]]).flatten();
+    numbers.chain(world.driven_curves(ids[0]).unwrap()).copied().chain(fluids).collect()
 }
 
 fn freeze(rig: &Path) {
@@ -187,9 +190,10 @@ const CORRECTED: [(&str, f32); 2] = [("0.1/hero.toml", 0.25), ("0.1/giant.toml",
 fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
     // Back ends differ by 6e-6. A fresh bake may choose other keys, each bake within 0.1 mm of the source.
     let tolerance: f32 = if from == "rig file" { 2e-4 } else { 2e-5 };
-    // Collisions magnify both, and so do the thousands of steps of a soft body.
+    // Collisions magnify both, and so do the thousands of steps of a soft body or a fluid.
     let bytes: PackBuffer = saved_pack(rig);
-    let tolerance: f32 = if Pack::open(&bytes).unwrap().bodies().len() > 0 { 5e-3 } else { tolerance };
+    let pack = Pack::open(&bytes).unwrap();
+    let tolerance: f32 = if pack.bodies().len() + pack.fluid_names().len() > 0 { 5e-3 } else { tolerance };
     let Some(&(name, moved)) = CORRECTED.iter().find(|(name, _)| rig.ends_with(name)) else {
         return assert_within(tolerance, numbers, &rig.with_extension("numbers"), from);
     };

@@ -13,6 +13,7 @@ mod detail;
 mod dynamics;
 mod edges;
 mod flock;
+mod fluids;
 mod frozen;
 mod graph;
 mod host;

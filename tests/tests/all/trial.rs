@@ -1,4 +1,4 @@
-//! A small world to try bodies in, which the tests of rigid and of soft bodies share.
+//! A small world to try bodies in, which the tests of rigid bodies, soft bodies and fluids share.
 
 use glam::{Affine3A, DAffine3, DQuat, DVec3, Quat, Vec3};
 use sinew_runtime::jobs::CallingThread;

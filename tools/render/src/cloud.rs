@@ -36,19 +36,14 @@ impl Cloud {
         (self.place.y_axis.length() / DEPTH).clamp(0.2, 0.6)
     }
 
-    /// The share of the light from above that reaches each cell.
-    pub fn light(&self) -> Vec<f32> {
+    /// What multiplies each cell's colour, by the light from above that reaches it.
+    pub fn brightness(&self) -> Vec<f32> {
         let ([across, up, _], thickness) = (self.cells.to_array().map(|it| it as usize), self.thickness());
         let mut light: Vec<f32> = vec![1.0; self.densities.len()];
         for index in (0..light.len()).rev().filter(|index| index / across % up + 1 < up) {
             light[index] = light[index + across] * (-0.6 * thickness * self.densities[index + across]).exp();
         }
-        light
-    }
-
-    /// Its colour where it gets this share of the `light`.
-    pub fn shade(&self, light: f32) -> Vec3 {
-        self.color * (0.3 + 1.0 * light)
+        light.into_iter().map(|it| 0.3 + it).collect()
     }
 
     fn sample(&self, values: &[f32], place: Vec3) -> f32 {
@@ -63,7 +58,7 @@ impl Cloud {
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, behind: &Raster) {
-        let (inward, light, thickness) = (self.place.inverse(), self.light(), self.thickness());
+        let (inward, light, thickness) = (self.place.inverse(), self.brightness(), self.thickness());
         let eye: Vec3 = inward.transform_point3(camera.eye);
         let corners = self.corners().map(|it| inward.transform_point3(it));
         let low: Vec3 = (corners.into_iter().fold(Vec3::MAX, Vec3::min) - 1.0).max(Vec3::splat(-0.5));
@@ -82,7 +77,7 @@ impl Cloud {
                 if density > 1e-3 {
                     let caught: f32 = through * (1.0 - (-density * thickness * STEP).exp());
                     (color, through) = (
-                        color + self.shade(self.sample(&light, eye + ray * depth)).map(f32::sqrt) * caught,
+                        color + (self.color * self.sample(&light, eye + ray * depth)).map(f32::sqrt) * caught,
                         through - caught,
                     );
                 }

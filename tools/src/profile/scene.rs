@@ -133,6 +133,8 @@ fn crowd_of<'a>(pack: &'a Pack<'a>, capacity: u32, options: &ProfileOptions) -> 
         crowd.max_warp_targets = options.warp_targets;
     }
     crowd.max_ragdolls = options.ragdolls.max(1);
+    // One takes as long as thousands of characters.
+    crowd.max_fluids = 1;
     (crowd.output, crowd.detail, crowd.max_events) = (options.output, options.budget.is_some(), 0);
     crowd
 }

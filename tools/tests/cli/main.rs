@@ -5,6 +5,7 @@ mod decompose;
 mod depfile;
 mod export;
 mod files;
+mod fluids;
 mod graphs;
 #[cfg(target_os = "linux")]
 mod limits;

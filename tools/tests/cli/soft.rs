@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::simulate::folder_with;
 use super::{json, sinew};
 
-fn number(value: &Value) -> f64 {
+pub(super) fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 

@@ -138,7 +138,8 @@ impl Session {
         let actor =
             self.graph.as_ref().filter(|_| self.tab == Tab::Graph).map_or(&self.clips.actor, |it| &it.actor);
         let model = Model::suiting(&mut self.model, gpu, &self.asset, &self.view.style, false)?;
-        let draws: Vec<Draw> = model.draw_actor(gpu, actor, &self.view)?;
+        let mut draws: Vec<Draw> = model.draw_actor(gpu, actor, &self.view)?;
+        draws.extend(model.draw_fluids(gpu, &actor.fluids, lens.viewpoint.eye));
         painter.add(gpu.paint(lens.rect, lens.viewpoint, draws));
         self.show_overlays(ui, &Overlay { painter, lens, size: self.camera.size })
     }
@@ -157,6 +158,7 @@ impl Session {
         if self.view.colliders {
             overlay.colliders(actor);
         }
+        actor.fluids.edges().for_each(|edge| overlay.line(edge, 1.0, eframe::egui::Color32::GRAY));
         overlay.bodies(actor, self.view.bodies);
         overlay.simulations(actor, self.view.simulations);
         overlay.joint(self.plot.joint(&self.asset), actor);
@@ -208,6 +210,13 @@ fn framing(actor: &Actor) -> Camera {
         let ends = asset.bones.iter().flat_map(|bone| bone.0);
         points.extend(ends.map(|(joint, point, _)| Affine3A::from(joints[joint]).transform_point3(point)));
         points.retain(|point| point.is_finite());
+    }
+    for fluid in asset.pack().fluid_tables().fluids.iter().filter(|it| it.skins.len == 0) {
+        let size = Vec3::from(fluid.cells.map(|count| count as f32)) * fluid.cell_size;
+        points.extend(
+            [Vec3::ZERO, size]
+                .map(|corner| actor.transform.transform_point3(corner + Vec3::from(fluid.corner))),
+        );
     }
     // They may fall to the ground.
     if sinew_tools::render::has_loose_bodies(asset.pack()) {

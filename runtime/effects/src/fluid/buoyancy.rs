@@ -10,6 +10,8 @@ use super::state::View;
 
 /// The most points along each side of a body.
 const MOST_POINTS: f32 = 8.0;
+/// The cells over which the fullness falls from 1 to 0 at a surface. A part that is less high gets wet over its own height.
+const BLUR: f32 = 1.6;
 /// How often a second the liquid that a body displaces would stop it, if both weighed the same. Waves carry that much off.
 const DRAG: f32 = 3.0;
 
@@ -36,6 +38,9 @@ impl View<'_> {
         let reach = own.half_size + own.radius;
         let counts =
             reach.to_array().map(|reach| libm::ceilf(2.0 * reach).max(3.0).min(MOST_POINTS) as usize);
+        let height: f32 =
+            (0..3).map(|axis| own.axes.col(axis).y.abs() * 2.0 * reach[axis] / counts[axis] as f32).sum();
+        let sharpness = (BLUR / height).max(1.0);
         let (mut inside, mut wet, mut moment, mut momentum) = (0.0, 0.0, Vec3::ZERO, Vec3::ZERO);
         for number in 0..counts.iter().product() {
             let steps = [number % counts[0], number / counts[0] % counts[1], number / counts[0] / counts[1]];
@@ -60,7 +65,7 @@ impl View<'_> {
             }
             inside += 1.0;
             if sums.0 > 1e-4 {
-                let share = sums.1 / sums.0;
+                let share = ((sums.1 / sums.0 - 0.5) * sharpness + 0.5).clamp(0.0, 1.0);
                 (wet, moment, momentum) = (
                     wet + share,
                     moment + (place - own.centre) * share,

@@ -101,10 +101,7 @@ impl Liquid<'_> {
             return Some(());
         }
         self.header.births = self.header.births.wrapping_add(1);
-        let noise = self.header.births.wrapping_mul(0x9e37_79b9);
-        let noise = (noise ^ noise >> 15).wrapping_mul(0x85eb_ca6b);
-        let jitter =
-            Vec3::from([2, 12, 22].map(|shift| (noise >> shift & 1023) as f32 / 512.0 - 1.0)) * JITTER;
+        let jitter = scattered(self.header.births) * JITTER;
         let (bounds, solid) = (cells.bounds().grown(-2.0 * BRINK), &record.solid);
         let heat = match is_molten || solid.temperature > solid.melting_point {
             true => solid.temperature.max(solid.melting_point) + solid.latent_heat,
@@ -125,6 +122,13 @@ impl Liquid<'_> {
         self.header.top_speed = self.header.top_speed.max(velocity.abs().max_element());
         Some(())
     }
+}
+
+/// From -1 to 1 along each axis, as if at random.
+pub(super) fn scattered(seed: u32) -> Vec3 {
+    let noise = seed.wrapping_mul(0x9e37_79b9);
+    let noise = (noise ^ noise >> 15).wrapping_mul(0x85eb_ca6b);
+    Vec3::from([2, 12, 22].map(|shift| (noise >> shift & 1023) as f32 / 512.0 - 1.0))
 }
 
 /// `None` outside the tank.

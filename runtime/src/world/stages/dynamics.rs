@@ -254,11 +254,13 @@ impl World<'_> {
     }
 
     /// Has a character's simulations, and its `[bodies]`, start afresh from its next pose, as after a cut to another animation.
-    /// Its soft bodies get their rest shapes and first velocities back at the next advance.
+    /// Its soft bodies get their rest shapes and first velocities back at the next advance, and its fluids start as after
+    /// a spawn.
     /// # Errors
     /// If `id` is stale, or its crowd simulates nothing.
     pub fn reset_dynamics(&mut self, id: CharacterId) -> Result {
-        let had_bodies = self.features.rigid.restart(self.core.place(id)?);
+        let had_bodies =
+            self.features.rigid.restart(self.core.place(id)?) | self.features.fluids.restart(id.place());
         self.features.soft.restart(id.place());
         self.control(id).map(Control::stop).or_else(|error| if had_bodies { Ok(()) } else { Err(error) })
     }

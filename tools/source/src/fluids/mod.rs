@@ -161,7 +161,7 @@ impl Fluid {
         let (density, vorticity, friction, color) = match method {
             FluidMethod::Smoke => (1.2, 0.5, 1.0, [0.62, 0.62, 0.65]),
             FluidMethod::Mpm => (900.0, 0.0, 0.6, [0.85, 0.5, 0.16]),
-            FluidMethod::Pbf => (1000.0, 0.02, 1.0, [0.06, 0.3, 0.7]),
+            FluidMethod::Pbf => (1000.0, 0.5, 1.0, [0.06, 0.3, 0.7]),
             _ => (1000.0, 0.0, 1.0, [0.06, 0.3, 0.7]),
         };
         Self {

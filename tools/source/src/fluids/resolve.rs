@@ -192,7 +192,7 @@ impl Fluid {
         let ripple: f64 = cell_size * (9.81 * cell_size).sqrt();
         match self.method {
             FluidMethod::Smoke => 0.0,
-            FluidMethod::Mpm => 1.0 * ripple,
+            FluidMethod::Mpm => ripple,
             _ => 0.02 * ripple,
         }
     }

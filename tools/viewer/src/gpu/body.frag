@@ -1,6 +1,6 @@
 uniform vec3 eye;
 uniform int pass;
-const int SHADOW = 0, DIMMED = 1;
+const int SHADOW = 0, DIMMED = 1, LIQUID = 3;
 
 in vec3 position;
 in vec3 normal;
@@ -16,5 +16,5 @@ void main() {
     float light = 0.13 + 0.07 * facing.y + 0.72 * max(dot(facing, to_light), 0.0);
     vec3 shown = pow(color * light, vec3(1.0 / 2.2));
     if (pass == DIMMED) shown = mix(shown, vec3(0.2, 0.23, 0.3), 0.7);
-    pixel = vec4(pass == SHADOW ? vec3(0.13, 0.155, 0.21) : shown, 1.0);
+    pixel = vec4(pass == SHADOW ? vec3(0.13, 0.155, 0.21) : shown, pass == LIQUID ? 0.8 : 1.0);
 }

@@ -1,6 +1,7 @@
 //! All that touches OpenGL. Uploads happen while the panels are laid out, and drawing when egui paints.
 
 mod buffers;
+mod clouds;
 mod program;
 mod renderer;
 
@@ -8,12 +9,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use buffers::PALETTE_ROW;
 use buffers::{MeshBuffers, TEXEL_BYTES};
+use clouds::CloudBuffers;
 use eframe::egui::{PaintCallback, Rect};
 use eframe::egui_glow::CallbackFn;
 use eframe::glow::{self, HasContext};
 use glam::{Mat4, Vec3};
 use renderer::Renderer;
 use sinew_runtime::Vertex;
+use sinew_tools::render::Cloud;
 use sinew_tools::{Error, Result};
 use three_d::{Context, InstanceBuffer};
 
@@ -34,6 +37,8 @@ pub enum Pass {
     /// A body that bones are to stand out from.
     Dimmed,
     Body,
+    /// Lets a little of what lies in it show.
+    Liquid,
     /// Shows through all before it.
     Above,
 }
@@ -67,7 +72,17 @@ impl Gpu {
 
     pub fn set_meshes(&mut self, meshes: &[Geometry]) {
         let renderer = &mut *self.renderer();
+        renderer.clouds.clear();
         renderer.meshes = meshes.iter().map(|mesh| MeshBuffers::new(&renderer.context, mesh)).collect();
+    }
+
+    /// Replaces the meshes from number `first` on, and the smoke, which is seen from `eye`.
+    pub fn set_passing(&mut self, first: usize, meshes: &[Geometry], clouds: &[Cloud], eye: Vec3) {
+        let renderer = &mut *self.renderer();
+        renderer.meshes.truncate(first);
+        renderer.meshes.extend(meshes.iter().map(|mesh| MeshBuffers::new(&renderer.context, mesh)));
+        renderer.clouds =
+            clouds.iter().map(|cloud| CloudBuffers::new(&renderer.context, cloud, eye)).collect();
     }
 
     pub fn set_vertices(&mut self, mesh: usize, vertices: &[Vertex]) {

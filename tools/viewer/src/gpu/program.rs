@@ -11,6 +11,7 @@ pub(super) struct Programs {
     pub linear: Program,
     pub dual_quaternion: Program,
     pub ground: Program,
+    pub cloud: Program,
 }
 
 impl Programs {
@@ -24,6 +25,7 @@ impl Programs {
             linear: body(LINEAR)?,
             dual_quaternion: body(DUAL_QUATERNION)?,
             ground: link(include_str!("ground.vert"), include_str!("ground.frag"))?,
+            cloud: link(include_str!("cloud.vert"), include_str!("cloud.frag"))?,
         })
     }
 }

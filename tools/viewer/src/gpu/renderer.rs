@@ -4,11 +4,12 @@ use eframe::egui::PaintCallbackInfo;
 use glam::{Mat4, Vec4};
 use sinew_tools::Result;
 use three_d::{
-    ClearState, Context, DepthTest, InstanceBuffer, Program, RenderStates, RenderTarget, Texture2D,
+    Blend, ClearState, Context, DepthTest, InstanceBuffer, Program, RenderStates, RenderTarget, Texture2D,
     VertexBuffer, Viewport,
 };
 
 use super::buffers::{self, MeshBuffers};
+use super::clouds::CloudBuffers;
 use super::program::Programs;
 use super::{Draw, Pass, Viewpoint};
 use crate::scene::Palettes;
@@ -22,6 +23,7 @@ pub(super) struct Renderer {
     /// One triangle over the whole view.
     backdrop: VertexBuffer<[f32; 2]>,
     pub meshes: Vec<MeshBuffers>,
+    pub clouds: Vec<CloudBuffers>,
     pub of_skeletons: Texture2D,
     pub of_skins: Texture2D,
     pub draws: Vec<(Draw, InstanceBuffer<i32>)>,
@@ -33,6 +35,7 @@ impl Renderer {
             programs: Programs::new(&context)?,
             backdrop: VertexBuffer::new_with_data(&context, &[[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]]),
             meshes: Vec::new(),
+            clouds: Vec::new(),
             of_skeletons: buffers::texture(&context, 1),
             of_skins: buffers::texture(&context, 1),
             draws: Vec::new(),
@@ -41,7 +44,7 @@ impl Renderer {
     }
 
     /// egui restores its own state afterwards.
-    pub fn draw(&self, place: &PaintCallbackInfo, Viewpoint { to_clip, eye, cell }: Viewpoint) {
+    pub fn draw(&self, place: &PaintCallbackInfo, viewpoint @ Viewpoint { to_clip, eye, cell }: Viewpoint) {
         let (pixels, [width, height]) = (place.viewport_in_pixels(), place.screen_size_px);
         let viewport = Viewport {
             x: pixels.left_px,
@@ -60,15 +63,25 @@ impl Renderer {
         ground.use_vertex_attribute("corner", &self.backdrop);
         ground.draw_arrays(flat, viewport, 3);
 
-        for pass in [Pass::Shadow, Pass::Dimmed, Pass::Body, Pass::Above] {
+        for pass in [Pass::Shadow, Pass::Dimmed, Pass::Body, Pass::Liquid, Pass::Above] {
+            if pass == Pass::Above {
+                self.clouds.iter().for_each(|cloud| cloud.draw(&self.programs.cloud, viewport, &viewpoint));
+            }
             if matches!(pass, Pass::Dimmed | Pass::Above) {
                 let screen = RenderTarget::screen(&self.context, width, height);
                 screen.clear_partially(viewport.into(), ClearState::depth(1.0));
             }
-            let (to_clip, states) = if pass == Pass::Shadow {
-                (to_clip * FLATTEN, flat)
-            } else {
-                (to_clip, RenderStates::default())
+            let (to_clip, states) = match pass {
+                Pass::Shadow => (to_clip * FLATTEN, flat),
+                Pass::Liquid => (
+                    to_clip,
+                    RenderStates {
+                        blend: Blend::TRANSPARENCY,
+                        cull: three_d::Cull::Back,
+                        ..Default::default()
+                    },
+                ),
+                _ => (to_clip, RenderStates::default()),
             };
             for (draw, instances) in self.draws.iter().filter(|(draw, _)| draw.passes.contains(&pass)) {
                 let (program, texture) = match draw.palettes {

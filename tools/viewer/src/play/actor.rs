@@ -9,7 +9,7 @@ use sinew_runtime::{
     RootMotionMode,
 };
 use sinew_tools::Result;
-use sinew_tools::render::place_of;
+use sinew_tools::render::{Fluids, place_of};
 
 use super::stage::Stage;
 use crate::asset::Asset;
@@ -24,6 +24,7 @@ pub struct Actor {
     pub curves: Vec<f32>,
     /// The points of each simulation, in its model space.
     pub simulated: Vec<Vec<[f32; 3]>>,
+    pub fluids: Fluids,
     /// Whether the user has changed it since the moment on screen, so that later ones no longer follow.
     pub(super) is_steered: bool,
 }
@@ -50,6 +51,7 @@ impl Actor {
             joints: asset.rest.clone(),
             curves: Vec::new(),
             simulated: Vec::new(),
+            fluids: Fluids::default(),
             is_steered: false,
         })
     }
@@ -61,6 +63,7 @@ impl Actor {
     /// See [`Stage::run`].
     pub fn run(&mut self, seconds: Option<f64>) -> Result<()> {
         self.stage.run(seconds, &mut CallingThread)?;
+        self.fluids = self.stage.change(|world| Fluids::of(world, &[self.id]))?;
         self.stage.read(|world| {
             let matrices: &[u8] = &self.stage.output[world.output_range(self.id)?];
             self.joints = bytemuck::cast_slice(&matrices[..size_of_val(self.joints.as_slice())]).to_vec();
@@ -72,9 +75,9 @@ impl Actor {
         })
     }
 
-    /// Has springs, cloth and carried bodies start afresh, as the next pose doesn't follow from the last.
+    /// Has springs, cloth, carried bodies and fluids start afresh, as the next pose doesn't follow from the last.
     pub fn cut(&mut self) -> Result<()> {
-        if !self.simulated.is_empty() || self.asset().pack().bodies().any(|body| !body.is_ragdoll) {
+        if !self.simulated.is_empty() || sinew_tools::render::has_loose_bodies(self.asset().pack()) {
             self.stage.change(|world| world.reset_dynamics(self.id))?;
         }
         Ok(())

@@ -89,7 +89,7 @@ impl Crowd {
         let mut stage = Stage::new(asset, settings.workers, |pack| {
             let define = if pack.graph().is_some() { CrowdDef::with_graph } else { CrowdDef::new };
             let mut crowd = define(pack, count as u32);
-            crowd.detail = true;
+            (crowd.detail, crowd.max_fluids) = (true, 0);
             crowd
         })?;
         stage.world.with_dependent_mut(|borrowed, world| world.set_observer(Some(&borrowed.recorder)));

@@ -16,6 +16,9 @@ use crate::asset::Asset;
 /// In slow motion, or on a fast screen, frames closer than this share a moment.
 const LEAST_GAP: f64 = 1.0 / 240.0;
 
+/// The history is shorter where its snapshots would take more, as those of a fluid do.
+const HISTORY_BYTES: usize = 512 << 20;
+
 pub struct Moment {
     pub time: f64,
     /// The ids of the events that it passed.
@@ -137,6 +140,8 @@ impl GraphPlayer {
         });
         self.history
             .drain(..self.history.partition_point(|moment| moment.time < time - Self::HISTORY_SECONDS));
+        let fitting: usize = (HISTORY_BYTES / self.history.back().map_or(1, |it| it.snapshot.len())).max(2);
+        self.history.drain(..self.history.len().saturating_sub(fitting));
         self.cursor = self.history.len() - 1;
         Ok(())
     }

@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use sinew_runtime::{Influences, Mesh, Vertex};
+use sinew_tools::render::Solid;
 use sinew_tools::{Error, Result};
 
 /// Where a mesh's palettes come from, and what they hold.
@@ -45,6 +46,20 @@ pub(super) fn mask_color(weight: f32) -> Vec3 {
 }
 
 impl Geometry {
+    /// For [`Palettes::Identity`].
+    pub(super) fn of_solid(solid: &Solid) -> Self {
+        let vertex = |&[position, normal]: &[Vec3; 2]| Vertex {
+            position: position.into(),
+            normal: normal.into(),
+            ..Zeroable::zeroed()
+        };
+        Self {
+            vertices: solid.points.iter().map(vertex).collect(),
+            bindings: vec![Binding::rigid(0, solid.color); solid.points.len()],
+            indices: solid.triangles.as_flattened().to_vec(),
+        }
+    }
+
     /// `mask` has a weight for each joint of the skeleton, and colours the mesh in place of its materials.
     pub(super) fn of_mesh(mesh: &Mesh, palettes: Palettes, mask: Option<&[f32]>) -> Result<Self> {
         let mut bindings = vec![Binding::rigid(0, Vec3::ONE); mesh.vertex_count()];

@@ -3,13 +3,14 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use sinew_runtime::{
     Deformer, Kernels, Matrix3x4, MatrixLayout, Mesh, Pack, PaletteFormat, PosedMesh, Row, Skinning, Vertex,
     VertexLayout, VertexStream,
 };
 use sinew_tools::Result;
 use sinew_tools::bake::evaluate::draped;
+use sinew_tools::render::Fluids;
 
 use super::geometry::morphed;
 use super::{Geometry, Palettes, Style, View, bones};
@@ -115,7 +116,27 @@ impl Model {
         }
         let mut palette = vec![0; layout.size(pack.skeleton())];
         Kernels::new(pack.skeleton()).palette(&actor.joints, &layout, &mut palette)?;
-        self.draw(gpu, &palette, &[posed], view)
+        let is_bare: bool =
+            pack.skeleton().joint_count() == 1 && pack.meshes().len() == 0 && pack.fluid_names().len() > 0;
+        let shown: &[Posed] = if actor.fluids.melted.is_empty() && !is_bare { &[posed] } else { &[] };
+        self.draw(gpu, &palette, shown, view)
+    }
+
+    /// What has another shape in each frame.
+    pub fn draw_fluids(&self, gpu: &mut Gpu, fluids: &Fluids, eye: Vec3) -> Vec<Draw> {
+        let (first, liquids) =
+            (FIRST_MESH + self.parts.len(), || fluids.liquids.iter().filter(|it| !it.0.triangles.is_empty()));
+        gpu.set_passing(
+            first,
+            &Vec::from_iter(liquids().map(|it| Geometry::of_solid(&it.0))),
+            &fluids.clouds,
+            eye,
+        );
+        let draw = |(mesh, &(_, opacity)): (usize, &(_, f32))| {
+            let passes: &[Pass] = if opacity < 1.0 { &[Pass::Liquid] } else { &[Pass::Shadow, Pass::Body] };
+            Draw { mesh, palettes: Palettes::Identity, passes, instances: vec![0] }
+        };
+        (first..).zip(liquids()).map(draw).collect()
     }
 
     /// The nearest `solid` in full, and the others in view as a few plain bones.

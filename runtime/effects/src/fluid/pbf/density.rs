@@ -9,8 +9,8 @@ use crate::fluid::cells::{parts, vector};
 use crate::fluid::solids::Nearest;
 use crate::fluid::step::Setting;
 
-/// The sum of the kernel over a lattice at rest.
-pub(super) const REST: f32 = 2.473;
+/// The sum of the kernel over a lattice at rest, and a little more, so that a new liquid doesn't start to swell.
+pub(super) const REST: f32 = 2.478;
 /// The share of that which lies in the next layer, and so what a wall adds to a particle that rests on it.
 const LAYER: f32 = 0.1236;
 /// Jacobi's sweep overshoots beyond this share of the full correction.

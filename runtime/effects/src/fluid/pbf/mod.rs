@@ -17,6 +17,7 @@ use super::crew::Crew;
 use super::drops::{
     AFFINE as WIDTH, CLEARANCE, Drops, Fence, PLACE, Sorter, VELOCITY, largest_part, load, store,
 };
+use super::emit::scattered;
 use super::sample::{of_quads, to_quads};
 use super::solids::{FAR, Solids};
 use super::state::Liquid;
@@ -25,7 +26,10 @@ use super::step::Setting;
 /// No particle moves further in a substep, in cells.
 const STRIDE: f32 = 0.45;
 /// Neighbours are found again when a particle may have moved so far.
-const STALE: f32 = 0.6;
+const STALE: f32 = 1.0;
+
+/// The furthest that a jammed particle is shaken in a substep.
+const SHAKE: f32 = 0.15;
 
 /// A quad for each particle, and at the end of those in use, for one that is far from all.
 type Quads<'q> = &'q mut [[Quad; LANES]];
@@ -48,6 +52,15 @@ fn in_use<'q>(quads: &'q [[Quad; LANES]], drops: &Drops) -> Option<&'q [Quad]> {
 #[inline(always)]
 fn quads_of<L: Lanes>(Vec3 { x, y, z }: Vec3<L>, w: L) -> [Quad; LANES] {
     to_quads([x, y, z, w])
+}
+
+/// Random steps for the particles of one `block`, in the substep that ends so `early`.
+#[inline(never)]
+fn shake(block: usize, early: f32) -> [Row; 3] {
+    let steps: [_; LANES] = core::array::from_fn(|lane| {
+        scattered(((block * LANES + lane) as u32).wrapping_add(early.to_bits())) * SHAKE
+    });
+    [0, 1, 2].map(|axis| Row(steps.map(|step| step[axis])))
 }
 
 impl<'s> PbfWork<'s> {
@@ -288,15 +301,21 @@ impl<'s> PbfWork<'s> {
                     let (place, contact) = (Vec3 { x, y, z }, contacts.get(at)?);
                     let walls = Walls::new(setting, place, contact.at(place, early).as_ref());
                     let way = density::correction((place, own), &walls, neighbours.get(at)?, pressed)?;
-                    let [mut place, mut velocity] =
-                        fence.stop(place + way, way.mul_add(L::splat(1.0 / seconds), load(block, VELOCITY)?));
+                    let (is_jammed, mut to) = (L::load(&neighbours.get(at)?.is_jammed), place + way);
+                    let mut velocity = way.mul_add(L::splat(1.0 / seconds), load(block, VELOCITY)?);
+                    if is_jammed.any() {
+                        // A full list sees only one side, and particles that a collider has crushed may lie in one point.
+                        to = Vec3::select(is_jammed, place + Vec3::load(&shake(at, early)), to);
+                        velocity = Vec3::select(is_jammed, Vec3::zero(), velocity);
+                    }
+                    let [mut place, mut velocity] = fence.stop(to, velocity);
                     let mut around = Vec3::zero();
                     if let Some(solid) = contact.at(place, early) {
                         around = Vec3::select(solid.distance.less(L::splat(0.5)), solid.velocity, around);
                         [place, velocity] = fence.leave(&solid, place, velocity);
                     }
                     velocity = velocity.lerp(around, L::splat(drag) & L::splat(0.005).less(walls.density));
-                    top = top.max(largest_part(velocity));
+                    top = top.max(is_jammed.select(L::splat(SHAKE / seconds), largest_part(velocity)));
                     store(block, PLACE, place)?;
                     store(block, VELOCITY, velocity)?;
                 }

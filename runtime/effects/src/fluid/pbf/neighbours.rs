@@ -35,10 +35,13 @@ static SET_BITS: [[u32; LANES]; 256] = {
 pub(super) struct Neighbours {
     lists: [[u32; MOST + LANES]; LANES],
     longest: usize,
+    /// All ones for a particle whose list is full.
+    pub(super) is_jammed: Row,
 }
 
 impl Neighbours {
-    pub(super) const NONE: Self = Self { lists: [[0; MOST + LANES]; LANES], longest: 0 };
+    pub(super) const NONE: Self =
+        Self { lists: [[0; MOST + LANES]; LANES], longest: 0, is_jammed: Row([0.0; LANES]) };
 
     #[inline(always)]
     pub(super) fn longest(&self) -> usize {
@@ -100,6 +103,7 @@ impl Neighbours {
                 }
             }
         }
+        self.is_jammed = bytemuck::cast(counts.map(|count| if count == MOST { u32::MAX } else { 0 }));
         self.longest = counts.into_iter().max()?;
         for (list, count) in self.lists.iter_mut().zip(counts) {
             list.get_mut(count..self.longest)?.fill(u32::MAX);

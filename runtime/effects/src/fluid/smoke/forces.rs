@@ -26,7 +26,8 @@ fn rise<L: Lanes>([a, b, c, d]: [&[Chunk]; 4], at: usize) -> L {
     (read::<L>(&c[at]) + read(&d[at])) - (read::<L>(&a[at]) + read(&b[at]))
 }
 
-/// Leaves the curl in `curl`, and its length in `strength`. Cells at a solid or the border get none.
+/// Leaves the curl in `curl`, and its length in `strength`. Cells at a solid or the border get none, or air that only
+/// slides along the ground would seem to whirl.
 pub(super) fn find_curl<L: Lanes>(
     crew: &mut dyn Crew,
     setting: &Setting,
@@ -36,22 +37,27 @@ pub(super) fn find_curl<L: Lanes>(
 ) -> Option<()> {
     setting.cells.sweep(crew, [x, y, z, strength], |slab, [x, y, z, strength]| {
         outlined!({
-            let (kinds, mut length) = (slab.of(kinds)?, slab.own(strength)?.iter_mut());
+            let (kinds, strength) = (slab.star(kinds)?, slab.own(strength)?);
             let (x, y, z) = (slab.own(x)?, slab.own(y)?, slab.own(z)?);
-            for (axis, curl) in [&mut *x, &mut *y, &mut *z].into_iter().enumerate() {
-                let [one, other] = [(axis + 1) % 3, (axis + 2) % 3];
-                let (gain, loss) =
-                    (around(&slab, velocity, other, one)?, around(&slab, velocity, one, other)?);
-                for (at, curl) in slab.own(curl)?.iter_mut().enumerate() {
-                    write(
-                        curl,
-                        ((rise::<L>(gain, at) - rise(loss, at)) * L::splat(0.25))
-                            & is_fluid(read::<L>(&kinds[at])),
-                    );
-                }
-            }
+            let gains = [
+                around(&slab, velocity, 2, 1)?,
+                around(&slab, velocity, 0, 2)?,
+                around(&slab, velocity, 1, 0)?,
+            ];
+            let losses = [
+                around(&slab, velocity, 1, 2)?,
+                around(&slab, velocity, 2, 0)?,
+                around(&slab, velocity, 0, 1)?,
+            ];
             for at in 0..slab.chunks {
-                write(length.next()?, vector([read::<L>(&x[at]), read(&y[at]), read(&z[at])]).length());
+                let is_open = L::splat(6.5).less(kinds.sum::<L>(at) + read(&kinds.own[at]));
+                let mut curl = [L::zero(); 3];
+                for (axis, field) in [&mut x[at], &mut y[at], &mut z[at]].into_iter().enumerate() {
+                    curl[axis] =
+                        ((rise::<L>(gains[axis], at) - rise(losses[axis], at)) * L::splat(0.25)) & is_open;
+                    write(field, curl[axis]);
+                }
+                write(&mut strength[at], vector(curl).length());
             }
             Some(0.0)
         })

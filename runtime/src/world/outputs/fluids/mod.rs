@@ -136,6 +136,13 @@ impl<'a> Fluids<'a> {
         }
     }
 
+    /// Has a character's fluids start as after a spawn. Tells whether it has any.
+    pub(in crate::world) fn restart(&mut self, place: Place) -> bool {
+        self.pool.release(place);
+        self.presences.row_mut(place).iter_mut().for_each(|it| it.has_been_seated = 0);
+        self.pack(place.crowd).is_some()
+    }
+
     /// Gives a character a slot, unless it has one. The first time, its fluids begin to wait for their starts.
     fn seat(&mut self, place: Place) -> Result {
         if self.pool.get(place).is_some() {

@@ -50,8 +50,9 @@ impl Air {
 
         let (carried, mut forces, strength) =
             ([&*x, &*y, &*z], [first, lowest, highest], &mut self.velocity[0]);
-        forces.iter_mut().chain([&mut &mut *strength]).for_each(|field| field.fill(0.0));
-        each_cell(side, 1, |_, at| {
+        forces.iter_mut().for_each(|field| field.fill(0.0));
+        strength.fill(0.0);
+        each_cell(side, 2, |_, at| {
             let rise = |part: usize, axis: usize| {
                 let (field, next, beside) = (carried[part], strides[part], strides[axis]);
                 0.25 * (field[at + beside] + field[at + beside + next]
