@@ -12,15 +12,19 @@ use super::state::View;
 const MOST_POINTS: f32 = 8.0;
 /// The cells over which the fullness falls from 1 to 0 at a surface. A part that is less high gets wet over its own height.
 const BLUR: f32 = 1.6;
-/// How often a second the liquid that a body displaces would stop it, if both weighed the same. Waves carry that much off.
+/// How often a second the liquid that a body displaces would stop it, if both weighed the same.
 const DRAG: f32 = 3.0;
+/// How strongly the waves that a floating body makes damp it. Without them a light one would hop for ever.
+const WAVES: f32 = 0.6;
 
 /// In the world.
 #[derive(Clone, Copy, Default)]
 pub struct Immersion {
     /// Of the liquid that a body displaces.
     pub mass: f32,
-    /// The middle of that, from the body's centre.
+    /// Of the liquid that the rest of it would displace.
+    pub dry_mass: f32,
+    /// The middle of what it displaces, from the body's centre.
     pub arm: Vec3,
     /// Of the liquid around it.
     pub velocity: Vec3,
@@ -73,8 +77,10 @@ impl View<'_> {
                 );
             }
         }
+        let whole = self.fluid.record.density * volume_of(shape);
         let immersion = Immersion {
-            mass: self.fluid.record.density * volume_of(shape) * wet / inside,
+            mass: whole * wet / inside,
+            dry_mass: whole * (inside - wet) / inside,
             arm: tank.axes * moment / wet,
             velocity: tank.axes * momentum / wet,
             gravity: self.fluid.record.gravity.into(),
@@ -102,7 +108,9 @@ impl Immersion {
         let slowed = 1.0 / (1.0 + 0.5 * ratio);
         let velocity = velocity + self.gravity * (((1.0 - ratio) * slowed - 1.0) * seconds);
         let spin = spin + inverse_inertia * self.arm.cross(self.gravity * (-self.mass * slowed * seconds));
-        let kept = |speed: f32| 1.0 / (1.0 + ratio * slowed * (DRAG + 0.5 * speed / self.size) * seconds);
+        let waves = WAVES * self.dry_mass * inverse_mass * libm::sqrtf(self.gravity.length() / self.size);
+        let kept =
+            |speed: f32| 1.0 / (1.0 + (waves + ratio * slowed * (DRAG + 0.5 * speed / self.size)) * seconds);
         [
             self.velocity.lerp(velocity, kept(velocity.distance(self.velocity))),
             spin * kept(spin.length() * self.size),

@@ -9,6 +9,7 @@ mod cells;
 mod crew;
 mod drops;
 mod emit;
+mod jam;
 mod mpm;
 mod pbf;
 mod pressure;

@@ -12,6 +12,7 @@ use super::cells::Cells;
 use super::crew::Crew;
 use super::drops::Sorter;
 use super::emit::{Nozzle, Spout};
+use super::jam::loosen;
 use super::mpm::MpmWork;
 use super::pbf::PbfWork;
 use super::smoke::{SmokeWork, wind};
@@ -138,6 +139,9 @@ impl<'s> Work<'s> {
             MethodWork::Apic(sorter, work) => work.step::<L>(crew, setting, solids, sorter, liquid)?,
             MethodWork::Mpm(sorter, work) => work.step::<L>(crew, setting, solids, sorter, liquid)?,
             MethodWork::Smoke(_) => {}
+        }
+        if !matches!(method, MethodWork::Pbf(..)) {
+            loosen::<L>(crew, setting, liquid)?;
         }
         liquid.header.count = liquid.drops.count as u32;
         Some(())

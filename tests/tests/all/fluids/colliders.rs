@@ -44,7 +44,7 @@ fn every_kind_of_obstacle_holds_every_liquid() {
 #[test]
 fn a_body_floats_as_deep_as_archimedes_has_it_and_a_heavy_one_sinks() {
     for (method, density) in
-        LIQUIDS.into_iter().flat_map(|it| [20.0, 300.0, 700.0, 2500.0].map(|density| (it, density)))
+        LIQUIDS.into_iter().flat_map(|it| [20.0, 100.0, 300.0, 700.0, 2500.0].map(|density| (it, density)))
     {
         let raft = format!(
             "[bodies.raft]\nshape = 'box'\nsize = [0.5, 0.2, 0.5]\nposition = [0.6, 0.62, 0.6]\ndensity = {density}"
@@ -164,7 +164,8 @@ fn a_violent_collider_and_long_frames_blow_nothing_up() {
                 );
             }
             it.world.set_obstacles(&[plane(Vec3::Y)]).unwrap();
-            it.run(12.0);
+            // Air has next to no viscosity.
+            it.run(if method == "smoke" { 40.0 } else { 12.0 });
             let speed: f32 =
                 Vec3::from(it.world.sample_fluid(it.id, 0, [0.3, 0.1, 0.15]).unwrap().velocity).length();
             assert!(speed < 0.5, "{method}: {speed}");

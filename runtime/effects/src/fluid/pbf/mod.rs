@@ -17,7 +17,7 @@ use super::crew::Crew;
 use super::drops::{
     AFFINE as WIDTH, CLEARANCE, Drops, Fence, PLACE, Sorter, VELOCITY, largest_part, load, store,
 };
-use super::emit::scattered;
+use super::jam::shake;
 use super::sample::{of_quads, to_quads};
 use super::solids::{FAR, Solids};
 use super::state::Liquid;
@@ -52,15 +52,6 @@ fn in_use<'q>(quads: &'q [[Quad; LANES]], drops: &Drops) -> Option<&'q [Quad]> {
 #[inline(always)]
 fn quads_of<L: Lanes>(Vec3 { x, y, z }: Vec3<L>, w: L) -> [Quad; LANES] {
     to_quads([x, y, z, w])
-}
-
-/// Random steps for the particles of one `block`, in the substep that ends so `early`.
-#[inline(never)]
-fn shake(block: usize, early: f32) -> [Row; 3] {
-    let steps: [_; LANES] = core::array::from_fn(|lane| {
-        scattered(((block * LANES + lane) as u32).wrapping_add(early.to_bits())) * SHAKE
-    });
-    [0, 1, 2].map(|axis| Row(steps.map(|step| step[axis])))
 }
 
 impl<'s> PbfWork<'s> {
@@ -305,7 +296,7 @@ impl<'s> PbfWork<'s> {
                     let mut velocity = way.mul_add(L::splat(1.0 / seconds), load(block, VELOCITY)?);
                     if is_jammed.any() {
                         // A full list sees only one side, and particles that a collider has crushed may lie in one point.
-                        to = Vec3::select(is_jammed, place + Vec3::load(&shake(at, early)), to);
+                        to = Vec3::select(is_jammed, place + Vec3::load(&shake(at, early, SHAKE)), to);
                         velocity = Vec3::select(is_jammed, Vec3::zero(), velocity);
                     }
                     let [mut place, mut velocity] = fence.stop(to, velocity);
