@@ -181,6 +181,8 @@ SINEW_ENUM(SinewNameKind) {
     SINEW_NAME_BODY = 17,
     // What joins those.
     SINEW_NAME_CONSTRAINT = 18,
+    // Smoke, liquids and what melts.
+    SINEW_NAME_FLUID = 19,
 };
 
 // What a clip's keys mean.
@@ -1057,6 +1059,10 @@ typedef struct SinewCrowdDef {
     uint32_t max_warp_targets;
     // The most that can be ragdolls at once, if their pack has one. Default 0.
     uint32_t max_ragdolls;
+    // The most whose fluids can run at once, each with room for all of its pack's. The default, `SINEW_AUTOMATIC`, is all.
+    uint32_t max_fluids;
+    // Unused.
+    uint32_t reserved_last;
 } SinewCrowdDef;
 
 // All that decides a world's size, and where it lives.
@@ -1437,6 +1443,8 @@ typedef struct SinewFrameStats {
     uint64_t searches;
     // Rigid and soft bodies that were awake, counted once for each step.
     uint64_t bodies_stepped;
+    // Characters whose fluids haven't started, because `max_fluids` others have theirs.
+    uint64_t fluids_waiting;
 } SinewFrameStats;
 
 // A joint's scale, then its rotation, then its translation, relative to its parent.
@@ -1745,6 +1753,60 @@ typedef struct SinewSoftBody {
     bool is_asleep;
 } SinewSoftBody;
 
+// A fluid as a whole.
+typedef struct SinewFluid {
+    // From the numbers of a cell, counted from 0, to its centre in the world.
+    SinewMatrix3x4 tank;
+    // Along each of the tank's axes.
+    uint32_t cells[3];
+    // Around its particles, or around the smoke that is denser than 0.01. All zeros if it is empty.
+    SinewBounds bounds;
+    // Of its mass.
+    float centre[3];
+    // The mean.
+    float velocity[3];
+    // That of its particles, by how densely they lie. For smoke, what it would fill at a density of 1.
+    float volume;
+    // The share of it that has melted. It is 1 for all but the material point method.
+    float molten;
+    // 0 for smoke.
+    uint32_t particles;
+    // The particles that have found no room since it started: see `max_particles` in its rig file.
+    uint32_t dropped;
+    // If not, all else is zero.
+    bool is_running;
+} SinewFluid;
+
+// One particle of a liquid, in world space.
+typedef struct SinewFluidParticle {
+    // Carried on from its last step to the end of the frame, so that it moves evenly at any frame rate.
+    float position[3];
+    // In seconds.
+    float age;
+    // After its last step.
+    float velocity[3];
+    // In degrees, for the material point method. Otherwise 0.
+    float temperature;
+} SinewFluidParticle;
+
+// One vertex of a liquid's surface, in world space.
+typedef struct SinewSurfaceVertex {
+    // Within the tank.
+    float position[3];
+    // Of unit length, out of the liquid.
+    float normal[3];
+} SinewSurfaceVertex;
+
+// A fluid at one point, as of its last step.
+typedef struct SinewFluidSample {
+    // The smoke's density, or how full of liquid the place is: about 1 within it, and a half at its surface.
+    float amount;
+    // Of the air or the liquid.
+    float velocity[3];
+    // In pascals, whatever the world's unit, above that of the open air. Only smoke and APIC have one.
+    float pressure;
+} SinewFluidSample;
+
 // How much attention a character gets. Clocks, root motion and events advance in every frame whatever it says.
 typedef struct SinewDetail {
     // Set by `sinew_detail_init`.
@@ -1822,6 +1884,8 @@ typedef struct SinewStageTimes {
     double rigid_bodies;
     // The steps of soft bodies. Flesh counts as `dynamics`.
     double soft_bodies;
+    // The steps of fluids.
+    double fluids;
 } SinewStageTimes;
 
 // A world's bytes by kind. All but `output` are in its block, which also holds the world's own record.
@@ -2604,6 +2668,44 @@ SinewStatus sinew_world_soft_bodies(const SinewWorld *world, const SinewCharacte
 // three floats. With NULL for the point, all of the body gains the same velocity.
 SinewStatus sinew_world_push_soft_body(SinewWorld *world, SinewCharacterId id, uint32_t simulation,
         const float *point, const float *impulse, SinewError *error);
+
+// Starts a fluid afresh, with its tank where the character stands. That happens at the next advance, or for one that is the
+// inside of a mesh, at the character's next pose. `fluid` is an index of `SINEW_NAME_FLUID`. It takes one of the crowd's
+// `max_fluids`.
+SinewStatus sinew_world_start_fluid(SinewWorld *world, SinewCharacterId id, uint32_t fluid,
+        SinewError *error);
+
+// Empties a fluid. With the last of its fluids, the character gives up its place among `max_fluids`.
+SinewStatus sinew_world_stop_fluid(SinewWorld *world, SinewCharacterId id, uint32_t fluid, SinewError *error);
+
+// Opens one of a fluid's emitters, numbered as in the rig file. Each character's item of `flows`, from 0 to 100, multiplies a
+// liquid's speed or smoke's density.
+SinewStatus sinew_world_set_fluid_flows(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t fluid, uint32_t emitter, const float *flows, SinewError *error);
+
+// Describes each character's fluid, for which it looks at every particle and every cell. `fluid_size` is `sizeof *fluids`.
+SinewStatus sinew_world_fluids(const SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        uint32_t fluid, SinewFluid *fluids, size_t fluid_size, SinewError *error);
+
+// Writes as many of a liquid's particles as fit in `capacity`, and gives how many there are in `count`. Their order changes
+// from frame to frame. At rest they are half a cell apart.
+SinewStatus sinew_world_fluid_particles(const SinewWorld *world, SinewCharacterId id, uint32_t fluid,
+        SinewFluidParticle *particles, size_t capacity, size_t *count, SinewError *error);
+
+// Writes each cell's density of smoke or fullness of liquid, with the tank's X running fastest and then its Y, as a 3D
+// texture has them. `capacity` must be enough for all cells. `count` gets their number, which is 0 if the fluid isn't running.
+SinewStatus sinew_world_fluid_volume(const SinewWorld *world, SinewCharacterId id, uint32_t fluid,
+        float *amounts, size_t capacity, size_t *count, SinewError *error);
+
+// Makes a closed mesh around a liquid, with three `indices` for each triangle, anticlockwise from outside. The two `counts`
+// get the numbers of its vertices and of its triangles. If either is above its capacity, the mesh isn't whole.
+SinewStatus sinew_world_fluid_surface(SinewWorld *world, SinewCharacterId id, uint32_t fluid,
+        SinewSurfaceVertex *vertices, size_t vertex_capacity, uint32_t *indices, size_t triangle_capacity,
+        size_t *counts, SinewError *error);
+
+// Reads a fluid at `count` points of the world, each of three floats. A sample outside the tank is all zeros.
+SinewStatus sinew_world_sample_fluid(const SinewWorld *world, SinewCharacterId id, uint32_t fluid,
+        const float *points, size_t count, SinewFluidSample *samples, SinewError *error);
 
 // Sets the defaults. `size` is `sizeof *lod`.
 SinewStatus sinew_lod_init(SinewLod *lod, size_t size);

@@ -40,8 +40,7 @@ impl View<'_> {
         let Bounds { low, high } =
             Some(own.bounds().grown(1.2)).filter(|it| it.overlaps(&self.fluid.cells.bounds()))?;
         let reach = own.half_size + own.radius;
-        let counts =
-            reach.to_array().map(|reach| libm::ceilf(2.0 * reach).max(3.0).min(MOST_POINTS) as usize);
+        let counts = reach.to_array().map(|reach| libm::ceilf(2.0 * reach).clamp(3.0, MOST_POINTS) as usize);
         let height: f32 =
             (0..3).map(|axis| own.axes.col(axis).y.abs() * 2.0 * reach[axis] / counts[axis] as f32).sum();
         let sharpness = (BLUR / height).max(1.0);

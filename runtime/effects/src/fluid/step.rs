@@ -65,6 +65,7 @@ pub struct Work<'s> {
     method: MethodWork<'s>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a fluid has one, and a box would allocate")]
 enum MethodWork<'s> {
     Smoke(SmokeWork<'s>),
     Pbf(Sorter<'s>, PbfWork<'s>),

@@ -164,8 +164,7 @@ fn a_violent_collider_and_long_frames_blow_nothing_up() {
                 );
             }
             it.world.set_obstacles(&[plane(Vec3::Y)]).unwrap();
-            // Air has next to no viscosity.
-            it.run(if method == "smoke" { 40.0 } else { 12.0 });
+            it.run(12.0);
             let speed: f32 =
                 Vec3::from(it.world.sample_fluid(it.id, 0, [0.3, 0.1, 0.15]).unwrap().velocity).length();
             assert!(speed < 0.5, "{method}: {speed}");

@@ -145,3 +145,17 @@ fn a_wind_carries_a_puff_and_hardly_blurs_it() {
         assert!(most(it.amounts(0).into_iter().map(f64::from)) > 0.95);
     });
 }
+
+#[test]
+fn closed_air_calms_down_and_keeps_its_smoke_within_a_quarter() {
+    alone(&tank("smoke", [0.8; 3], [0.4; 3], "cell_size = 0.05\nwalls = true"), |it| {
+        it.run(40.0);
+        let speeds = (0..64_u8).map(|number| {
+            let place = [number % 4, number / 4 % 4, number / 16].map(|step| 0.1 + 0.2 * f32::from(step));
+            f64::from(Vec3::from(it.world.sample_fluid(it.id, 0, place).unwrap().velocity).length())
+        });
+        let (speed, status) = (speeds.sum::<f64>() / 64.0, it.fluid());
+        assert!(speed < 0.1, "{speed}");
+        assert!((0.05..0.08).contains(&status.volume) && status.centre[1] > 0.45, "{status:?}");
+    });
+}

@@ -8,20 +8,22 @@ use crate::dynamics::{influences, rest_positions};
 use crate::volume::{Solid, Surface};
 use crate::{Character, Mesh};
 
+/// The joints that carry a point, with their weights. `None` is model space.
+type Carriers = Vec<(Option<usize>, f64)>;
+
 /// A point that is full at the start.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seed {
     /// In the model space of the rest pose.
     pub place: DVec3,
-    /// The joints that carry it, with their weights. `None` is model space.
-    pub joints: Vec<(Option<usize>, f64)>,
+    pub joints: Carriers,
 }
 
 /// All that a fluid starts in.
 pub(super) struct Contents {
     fills: Vec<(Fill, DAffine3)>,
     /// Of the meshes, with the joints of each of its points. They are moved and scaled to a diagonal of 1.
-    skin: Option<(Surface, Vec<Vec<(Option<usize>, f64)>>)>,
+    skin: Option<(Surface, Vec<Carriers>)>,
     pub(super) mesh_bounds: Option<[DVec3; 2]>,
 }
 

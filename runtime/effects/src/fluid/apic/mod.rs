@@ -61,7 +61,7 @@ impl<'s> ApicWork<'s> {
     ) -> Option<()> {
         // The shortest ripples must take several substeps to swing.
         let rate = (liquid.header.top_speed / STRIDE).max(2.0 * libm::sqrtf(setting.gravity.length()));
-        let count = libm::ceilf(rate * setting.seconds).max(1.0).min(MOST_SUBSTEPS);
+        let count = libm::ceilf(rate * setting.seconds).clamp(1.0, MOST_SUBSTEPS);
         for substep in 0..if liquid.drops.count > 0 { count as u32 } else { 0 } {
             if substep > 0 {
                 sorter.sort::<L>(crew, setting, &mut liquid.drops, 0.0)?;

@@ -80,7 +80,7 @@ impl<'s> MpmWork<'s> {
                 sorter.sort::<L>(crew, setting, drops, 0.0)?;
                 (travel, busy) = (0.0, busy_nodes::<L>(drops)?);
             }
-            self.to_grid::<L>(crew, (&setting.cells, sorter, drops), &material, seconds)?;
+            self.load_grid::<L>(crew, (&setting.cells, sorter, drops), &material, seconds)?;
             let nodes = Nodes { setting, solids, held: self.held, busy, seconds };
             setting.cells.sweep(crew, [self.momenta, self.velocities], |slab, parts| {
                 outlined!(nodes.update::<L>(slab, parts).map(|()| 0.0))
@@ -109,7 +109,7 @@ impl<'s> MpmWork<'s> {
         self.heat.warm::<L>(crew, setting, drops, self.held)
     }
 
-    fn to_grid<L: Lanes>(
+    fn load_grid<L: Lanes>(
         &mut self,
         crew: &mut dyn Crew,
         sorted: (&Cells, &Sorter, &Drops),

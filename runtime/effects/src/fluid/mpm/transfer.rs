@@ -121,6 +121,7 @@ impl<L: Lanes> Stencil<L> {
     pub(super) fn gather(&self, nodes: &[f32]) -> Option<(Vec3<L>, Matrix<L>, L)> {
         // For each particle the sum, and the moments about its middle node. Their halves have yet to be added.
         let mut sums = [[Row::default(); LANES]; 4];
+        #[expect(clippy::needless_range_loop, reason = "the lane picks from several arrays")]
         for lane in 0..LANES {
             let nodes = nodes.get(4 * self.indices[lane] as usize..)?.get(..self.span())?;
             let [low, middle, high] =

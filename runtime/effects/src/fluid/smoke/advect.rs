@@ -12,6 +12,8 @@ use crate::fluid::step::Setting;
 
 /// In place of an axis, for a field that lies at the cells' centres.
 pub(super) const CENTRES: usize = 3;
+/// The share of its error that smoke gets back. With the full half, ripples of one cell never fade, and the smoke grows.
+const SMOKE_CORRECTION: f32 = 0.45;
 
 /// Follows the flow from each of a slab's values, which lie on the faces across `AXIS`.
 struct Tracer<'t, L, const AXIS: usize> {
@@ -111,10 +113,15 @@ pub(super) fn advect<L: Lanes, const AXIS: usize>(
                 (slab.of(from)?, slab.of(first)?, slab.of(lowest)?, slab.of(highest)?);
             for (at, to) in slab.own(to)?.iter_mut().enumerate() {
                 let error = read::<L>(&old[at]) - tracer.trace(&slab, at, first)?.value();
-                write(
-                    to,
-                    error.mul_add(L::splat(0.5), read(&new[at])).clamp(read(&lowest[at]), read(&highest[at])),
-                );
+                let (new, lowest, highest) =
+                    (read::<L>(&new[at]), read(&lowest[at]), read::<L>(&highest[at]));
+                if AXIS == CENTRES {
+                    write(to, error.mul_add(L::splat(SMOKE_CORRECTION), new).clamp(lowest, highest));
+                } else {
+                    // To clamp a velocity would add energy, and closed air would churn for ever.
+                    let corrected = error.mul_add(L::splat(0.5), new);
+                    write(to, (corrected.less(lowest) | highest.less(corrected)).select(new, corrected));
+                }
             }
             Some(0.0)
         })

@@ -8,6 +8,9 @@ use crate::fluid::pressure::is_fluid;
 use crate::fluid::staggered::{Faces, lent, shown};
 use crate::fluid::step::Setting;
 
+/// A whirl with less curl is fed less. The grid takes little from a slow one, which would otherwise never die down.
+const BRISK: f32 = 20.0;
+
 /// The faces of `part` on either side of the cells before and after a slab's, along `axis`.
 #[inline(always)]
 fn around<'f>(slab: &Slab, velocity: [&'f [f32]; 3], part: usize, axis: usize) -> Option<[&'f [Chunk]; 4]> {
@@ -87,9 +90,10 @@ pub(super) fn find_forces<L: Lanes>(
                     let (curl, toward) =
                         (vector([read::<L>(&x[at]), read(&y[at]), read(&z[at])]), strength.rise::<L>(at));
                     // Where the curl is nearly even, the way to its peak is only noise.
-                    let steepness =
-                        read::<L>(&strength.own[at]).mul_add(L::splat(0.1), toward.length()) + L::splat(1e-6);
-                    force = toward.cross(curl).mul_add(L::splat(record.vorticity) / steepness, force);
+                    let own = read::<L>(&strength.own[at]);
+                    let steepness = own.mul_add(L::splat(0.1), toward.length()) + L::splat(1e-6);
+                    let gain = (own * L::splat(1.0 / BRISK)).min(L::one()) * L::splat(record.vorticity);
+                    force = toward.cross(curl).mul_add(gain / steepness, force);
                 }
                 for (field, part) in [&mut x[at], &mut y[at], &mut z[at]].into_iter().zip(parts(force)) {
                     write(field, part);

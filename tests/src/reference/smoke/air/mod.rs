@@ -44,7 +44,9 @@ impl Air {
             });
             each_cell(side, 0, |cell, at| {
                 let [back, ..] = sample(side, first, trace(side, velocity, axis, cell, seconds));
-                to[at] = (first[at] + 0.5 * (from[at] - back)).max(lowest[at]).min(highest[at]);
+                let corrected: Real = first[at] + if axis == 3 { 0.45 } else { 0.5 } * (from[at] - back);
+                let limited: Real = corrected.max(lowest[at]).min(highest[at]);
+                to[at] = if axis == 3 || limited == corrected { limited } else { first[at] };
             });
         }
 
@@ -68,7 +70,8 @@ impl Air {
                 strides.map(|it| strength[at + it] - strength[at - it]),
                 [forces[0][at], forces[1][at], forces[2][at]],
             );
-            let factor: Real = vorticity / (length(toward) + 0.1 * strength[at] + 1e-6);
+            let factor: Real =
+                vorticity * (strength[at] / 20.0).min(1.0) / (length(toward) + 0.1 * strength[at] + 1e-6);
             for (axis, [one, other]) in [[1, 2], [2, 0], [0, 1]].into_iter().enumerate() {
                 forces[axis][at] = factor * (toward[one] * curl[other] - toward[other] * curl[one]);
             }
