@@ -16,6 +16,7 @@ type Carriers = Vec<(Option<usize>, f64)>;
 pub struct Seed {
     /// In the model space of the rest pose.
     pub place: DVec3,
+    /// What it is skinned to.
     pub joints: Carriers,
 }
 
