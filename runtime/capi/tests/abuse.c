@@ -112,7 +112,7 @@ static void use_bodies(SinewWorld *world, size_t count) {
 }
 
 static void use_fluids(SinewWorld *world, size_t count) {
-    size_t capacity = below(4) ? 600 : below(40);
+    size_t extra = 8 * below(2), capacity = below(4) ? 600 : below(40);
     switch (below(8)) {
     CASE(0, sinew_world_start_fluid, world, ID, index_of(2))
     CASE(1, sinew_world_stop_fluid, world, ID, index_of(2))
