@@ -25,6 +25,7 @@ mod fluids;
 mod graph;
 mod ik;
 mod layout;
+mod looks;
 #[cfg(feature = "std")]
 mod mapping;
 mod mask;
@@ -112,6 +113,8 @@ pub mod records {
         pub use crate::rigid::Assembly;
         pub use crate::rigid::records::*;
     }
+
+    pub use crate::looks::{MaterialByte, TextureByte};
 
     /// The records of fluids.
     pub mod fluids {

@@ -41,6 +41,8 @@ pub use deform::{Bounds, Deformer, PaletteFormat, PosedMesh, VertexLayout, Verte
 pub use dynamics::{Dynamics, DynamicsCharacter, DynamicsKernels};
 pub use error::{Error, ParameterFault, ShortName, SkeletonFault};
 pub use glam;
+#[doc(hidden)]
+pub use graph::decision::{GraphMoment, Openness};
 pub use ik::{
     FootPlacement, FootStatus, GroundHit, GroundQuery, IkCharacter, IkKernels, IkResult, IkSpace, IkStatus,
     IkTarget,

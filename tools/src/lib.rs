@@ -19,7 +19,7 @@
 //! ```
 
 pub mod builtin;
-// For the tests. Users have `sinew check`.
+// For the tests and the viewer. Users have `sinew check`.
 #[doc(hidden)]
 pub mod check;
 #[doc(hidden)]
@@ -28,12 +28,15 @@ pub mod cli;
 #[doc(hidden)]
 pub mod coverage;
 mod keyed;
+pub mod outline;
 // For the benchmarks. Users have `sinew profile`.
 #[doc(hidden)]
 pub mod profile;
+pub mod recording;
 pub mod rig;
 mod save;
 mod scene;
+pub mod why;
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]

@@ -298,6 +298,10 @@ pub struct SinewWorldDef {
     pub max_heights: u32,
     /// Unused.
     pub reserved_too: [u8; 4],
+    /// The most characters that can be recorded at once: see `sinew_world_set_recorded`. Default 0.
+    pub max_recorded: u32,
+    /// The bytes that hold the latest frames of each of those, up to 64 MiB. Default 4 MiB.
+    pub recording_size: u32,
 }
 
 impl Default for SinewWorldDef {
@@ -321,6 +325,8 @@ impl Default for SinewWorldDef {
             max_obstacles: def.max_obstacles,
             max_heights: def.max_heights,
             reserved_too: [0; 4],
+            max_recorded: def.max_recorded,
+            recording_size: def.recording_size,
         }
     }
 }
@@ -375,6 +381,7 @@ impl SinewWorldDef {
         def.max_user_edges = self.max_user_edges;
         def.key_cache_size = self.key_cache_size;
         (def.max_obstacles, def.max_heights) = (self.max_obstacles, self.max_heights);
+        (def.max_recorded, def.recording_size) = (self.max_recorded, self.recording_size);
         def.space = self.space.convert()?;
         def.backend = match choice(self.backend, "backend")? {
             SinewBackend::Fastest => Backend::detect(),

@@ -117,6 +117,8 @@ pub mod detail;
 
 pub mod snapshot;
 
+pub mod recording;
+
 pub mod profiler;
 
 pub mod user_jobs;

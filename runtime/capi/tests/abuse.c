@@ -140,7 +140,9 @@ static void run_frames(SinewWorld *world, const SinewWorld *other, SinewPool *po
     executor.pool = below(4) ? NULL : pool;
     size_t size = about(info.output_size), cut = about(saved_size);
     const SinewCharacterId *one = below(2) ? some_ids(1) : NULL;
-    switch (below(12)) {
+    switch (below(14)) {
+    CASE(9, sinew_world_set_recorded, world, some_ids(1), 1, below(4) > 0)
+    CASE(10, sinew_world_save_recording, world, below(4) ? room(cut) : NULL, cut, ONE(size_t))
     CASE(0, sinew_world_update, world, number(), room(size), size, &executor)
     CASE(1, sinew_world_advance, world, number(), &executor)
     CASE(2, sinew_world_evaluate, world, room(size), size, &executor)
@@ -231,7 +233,7 @@ static void replace_world(SinewWorld **world, SinewPack **packs) {
     }
     def.crowds = crowds, def.crowd_count = 2, def.max_workers = 1 + below(3), def.backend = below(2);
     def.max_attachments = below(4), def.max_user_jobs = below(3), def.max_user_edges = below(3);
-    def.max_heights = below(8);
+    def.max_heights = below(8), def.max_recorded = below(3), def.recording_size = below(4) << 18;
     if (!TRY(sinew_world_create, &def, world)) return;
     sinew_world_spawn(*world, 0, known, 6, NULL);
     sinew_world_spawn(*world, 1, known + 6, 6, NULL);

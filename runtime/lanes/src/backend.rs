@@ -54,6 +54,11 @@ impl Backend {
         }
     }
 
+    /// Whether it fuses multiplications with additions. Those that agree in this give the same bits.
+    pub fn is_fused(self) -> bool {
+        matches!(self.name(), "avx2" | "neon")
+    }
+
     #[inline(always)]
     #[doc(hidden)]
     pub fn choice(self) -> Choice {

@@ -7,6 +7,7 @@
 pub(crate) mod branch;
 mod clocks;
 mod cue;
+pub(crate) mod decision;
 mod easing;
 pub(crate) mod events;
 mod expression;

@@ -173,6 +173,19 @@ impl LastSearch {
         Query::new::<Portable>(database, &features)
     }
 
+    /// The winner's trajectory: each of the database's times that has a position, with that position.
+    pub(crate) fn chosen_path<'d>(
+        &self,
+        database: &'d Database,
+    ) -> Option<impl Iterator<Item = (usize, Vec2)> + use<'d>> {
+        let features = RowId(self.winner).features::<Portable>(database)?;
+        let positions = layout(database).filter(|it| it.0 == FeatureKind::PathPosition);
+        Some(
+            positions
+                .filter_map(move |(_, time, first)| Some((time, position_at(database, &features, first)?))),
+        )
+    }
+
     /// What each feature adds to the winner's cost.
     pub(crate) fn costs<'d>(&self, database: &Database<'d>) -> Option<impl Iterator<Item = f32> + use<'d>> {
         let [mut wanted, found] = [

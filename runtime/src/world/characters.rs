@@ -4,7 +4,7 @@ use sinew_formats::Pack;
 
 use super::core::{Cursor, Place};
 use super::feature::Jump;
-use super::{CharacterId, World};
+use super::{Change, CharacterId, World};
 use crate::error::{Error, Result, check_index};
 use crate::pose::Matrix3x4;
 
@@ -24,6 +24,7 @@ impl<'a> World<'a> {
     pub fn despawn(&mut self, id: CharacterId) -> Result {
         let place = self.core.place(id)?;
         self.end_ranges(place);
+        self.recorder.stop(place);
         self.core.vacate(place);
         self.features.reset(place);
         Ok(())
@@ -81,7 +82,7 @@ impl<'a> World<'a> {
     /// # Errors
     /// If `id` is stale, or the transform isn't finite.
     pub fn set_transform(&mut self, id: CharacterId, transform: impl Into<Matrix3x4>) -> Result {
-        let (place, given) = (self.core.place(id)?, transform.into());
+        let (place, given) = (self.changing(id, Change::TRANSFORM)?, transform.into());
         let mut transform = self.core.space.inward.transform(given);
         if !transform.is_finite() {
             return Err(Error::NotFinite("transform"));
@@ -108,7 +109,10 @@ impl<'a> World<'a> {
         let from = self.core.transforms.row(self.core.place(id)?)[0];
         self.set_transform(id, transform)?;
         let jump = Jump { from, to: self.core.transforms.row(id.place())[0] };
-        self.core.with_carried(id.place(), &mut |place| self.features.teleport(place, &jump));
+        self.core.with_carried(id.place(), &mut |place| {
+            self.features.teleport(place, &jump);
+            self.recorder.note(place, Change::ALL);
+        });
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use sinew_jobs::Arena;
 use super::core::{BlockKind, Cells, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use super::def::{CrowdDef, WorldDef};
 use super::feature::{Feature, Jump, Run};
-use super::{CharacterId, World};
+use super::{Change, CharacterId, FeatureIndex, World};
 use crate::error::{Error, Result};
 
 const MOST_TIME_SCALE: f32 = 1000.0;
@@ -120,7 +120,7 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, or `scale` is outside 0 to 1,000.
     pub fn set_time_scale(&mut self, id: CharacterId, scale: f32) -> Result {
-        let place = self.core.place(id)?;
+        let place = self.changing(id, Change::of(FeatureIndex::controls))?;
         if !is_time_scale(scale) {
             return Err(Error::Invalid("a time scale must be from 0 to 1,000"));
         }
@@ -141,7 +141,8 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale.
     pub fn set_priority(&mut self, id: CharacterId, priority: u8) -> Result {
-        self.features.controls.controls.row_mut(self.core.place(id)?)[0].priority = priority;
+        let place = self.changing(id, Change::of(FeatureIndex::controls))?;
+        self.features.controls.controls.row_mut(place)[0].priority = priority;
         Ok(())
     }
 

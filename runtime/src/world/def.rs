@@ -4,7 +4,7 @@ use sinew_formats::Pack;
 use sinew_lanes::Backend;
 
 use super::core::{MAX_CAPACITY, MAX_CROWDS, automatic_stride};
-use super::{DeformDef, Features, RootMotionMode, matches_motion};
+use super::{DeformDef, Features, Recorder, RootMotionMode, matches_motion};
 use crate::error::{Error, Result, check_index};
 use crate::pose::MatrixLayout;
 use crate::retarget::check_source;
@@ -33,6 +33,10 @@ pub struct WorldDef<'d, 'a> {
     /// no result. It takes no more than its clips can fill. The default, [`AUTOMATIC`](Self::AUTOMATIC), is 512 KiB and
     /// 32 KiB for each character, up to 16 MiB.
     pub key_cache_size: u32,
+    /// The most characters that can be [recorded](super::World::set_recorded) at once. Default 0.
+    pub max_recorded: u32,
+    /// The bytes that hold the latest frames of each of those, up to 64 MiB. Default 4 MiB.
+    pub recording_size: u32,
     /// Default: the fastest.
     pub backend: Backend,
     /// The axes and the unit of all that goes into the world and comes out of it. Default: those of packs.
@@ -188,6 +192,8 @@ impl<'d, 'a> WorldDef<'d, 'a> {
             max_obstacles: 64,
             max_heights: 0,
             key_cache_size: Self::AUTOMATIC,
+            max_recorded: 0,
+            recording_size: 4 << 20,
             backend,
             space: Space::PACK,
         }
@@ -205,6 +211,7 @@ impl<'d, 'a> WorldDef<'d, 'a> {
         require(most <= 1 << 24, "a world can have at most 16,777,216 attachments, user jobs or user edges")?;
         require((1..=1 << 24).contains(&self.max_obstacles), "max_obstacles must be from 1 to 16,777,216")?;
         require(self.max_heights <= 1 << 28, "max_heights can be at most 268,435,456")?;
+        Recorder::check(self)?;
         self.check_clip_numbers()?;
         let mut output: usize = 0;
         for crowd in self.crowds {

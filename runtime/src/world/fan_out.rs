@@ -77,6 +77,13 @@ macro_rules! features {
     (@all $($name:ident)*) => {
         const COUNT: usize = [$(stringify!($name)),*].len();
 
+        /// Each feature's place in the list.
+        #[derive(Clone, Copy)]
+        #[allow(non_camel_case_types, dead_code)]
+        pub(crate) enum FeatureIndex { $($name,)* }
+
+        const _: () = assert!(COUNT <= 32, "a recording's `Change` has 32 bits for features");
+
         /// The state of every feature.
         pub(crate) struct Features<'a> {
             $(pub(crate) $name: of::$name<'a>,)*
@@ -150,6 +157,12 @@ macro_rules! features {
 
             pub(crate) fn take_over(new: &mut World<'a>, old: &World) {
                 $(of::$name::take_over(new, old);)*
+            }
+
+            pub(crate) fn take_over_one(new: &mut World<'a>, old: &World, index: usize) {
+                $(if index == FeatureIndex::$name as usize {
+                    of::$name::take_over(new, old);
+                })*
             }
         }
     };

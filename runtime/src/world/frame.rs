@@ -65,6 +65,8 @@ impl World<'_> {
         }
         self.core.prepare_schedule(self.features.meshes.jobs())?;
         let (evaluates, poses) = (matches!(posing, Posing::Written(_)), !matches!(posing, Posing::None));
+        let queries = self.features.feet.is_querying();
+        self.record_input(seconds, &posing);
         let deadline = self.features.details.budgeter.begin_call();
         self.fill_key_cache();
         let mut step = seconds.map_or(Step::None, Step::Whole);
@@ -80,6 +82,7 @@ impl World<'_> {
             }
         }
         self.run_graph(step, posing, deadline, executor)?;
+        self.record_run(seconds.is_some(), queries, poses, evaluates);
         if evaluates {
             self.step_particles(executor)?;
         }

@@ -86,7 +86,7 @@ pub struct PackMemory {
     pub ik: usize,
     /// Colliders, spring bones, mass-spring systems, cloth, rigid bodies and particle systems.
     pub dynamics: usize,
-    /// Meshes, their skins, morph targets and vertex caches, and drivers.
+    /// Meshes, their skins, morph targets and vertex caches, drivers, and any textures.
     pub meshes: usize,
     /// Names, the header, padding, and sections of a newer release.
     pub other: usize,
@@ -126,7 +126,8 @@ impl PackMemory {
                 | b"MTAN"
                 | b"VCAC"
                 | b"VBLK"
-                | [b'D', b'R', ..] => &mut memory.meshes,
+                | [b'D', b'R', ..]
+                | [b'T', b'X', ..] => &mut memory.meshes,
                 // After the meshes, which have `SBLK`.
                 [b'S', b'B', ..] => &mut memory.dynamics,
                 _ => continue,

@@ -15,6 +15,7 @@ mod fan_out;
 mod feature;
 mod frame;
 mod memory;
+mod recording;
 mod snapshot;
 mod swap;
 mod worker;
@@ -50,11 +51,13 @@ pub use self::core::{
 pub use self::def::{CrowdDef, Lod, OutputDef, OutputKind, OutputSpace, WorldDef, Writes};
 pub use self::detail::{Budget, Detail};
 use self::fan_out::features;
-use self::listed::{ChunkJob, Features, SharedFeatures};
+use self::listed::{ChunkJob, FeatureIndex, Features, SharedFeatures};
 pub use self::memory::{PackMemory, WorldMemory};
 pub use self::outputs::fluids::{FluidParticle, FluidSample, FluidStatus, SurfaceVertex};
 pub use self::outputs::meshes::{DeformDef, DeformOutput};
 pub use self::outputs::particles::{Attractor, Particle, ParticleCollider};
+use self::recording::{Change, Recorder};
+pub use self::recording::{Recording, Replay, ReplayWorld};
 pub use self::stages::feet::GroundQueries;
 pub use self::stages::host::{HostStage, JointOverride, JointSpace, PoseBatch, PosePoint};
 pub use self::stages::rigid::{
@@ -102,6 +105,7 @@ pub struct World<'a> {
     core: Core<'a>,
     features: Features<'a>,
     settings: snapshot::Settings<'a>,
+    recorder: Recorder<'a>,
     workers: &'a mut [Claim<Worker<'a>>],
     ledger: Ledger,
 }
@@ -128,6 +132,7 @@ impl<'a> World<'a> {
             core: Core::carve(arena, def, Features::stages_at, outputs::meshes::job_count(def)),
             features: Features::carve(arena, def),
             settings: snapshot::Settings::carve(arena, def),
+            recorder: Recorder::carve(arena, def),
             workers: arena.charge(Account::Scratch, |arena| {
                 arena.nested(def.max_workers as usize, |arena, _| Claim::new(Worker::carve(arena, def)))
             }),

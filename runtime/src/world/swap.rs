@@ -11,7 +11,7 @@ impl World<'_> {
     /// Parameters, states, clocks, layers and attachments are kept wherever the names of what they
     /// refer to still match. So are slots, inputs and overrides: add packs of clips to this world first.
     /// Transitions end at once. The caller's jobs and stages, the budget, the observer
-    /// and particles that have yet to start aren't carried over.
+    /// and particles that have yet to start aren't carried over. Recordings start afresh.
     /// # Errors
     /// If this world has too little room for the characters, the attachments or the obstacles of `old`.
     pub fn take_over(&mut self, old: &World) -> Result {
@@ -37,6 +37,7 @@ impl World<'_> {
             self.features.reset(place);
         }
         Features::take_over(self, old);
+        self.take_over_recordings(old);
         for link in old.core.attachments.in_use() {
             let joint = old.pack(link.parent.crowd)?.skeleton().joints().nth(link.joint as usize);
             let skeleton = self.pack(link.parent.crowd)?.skeleton();

@@ -6,11 +6,13 @@
 pub mod game;
 mod host;
 mod packs;
+mod recordings;
 mod rigid;
 pub mod seeds;
 mod sources;
 
 pub use packs::{pack, snapshot};
+pub use recordings::recording;
 pub use sources::{bvh, gltf, obj, rig};
 
 /// One parser, and what is done with whatever it accepts.
@@ -24,9 +26,10 @@ pub struct Target {
 }
 
 /// Every parser that this project wrote.
-pub const TARGETS: [Target; 6] = [
+pub const TARGETS: [Target; 7] = [
     Target { name: "pack", run: pack, seeds: seeds::packs },
     Target { name: "snapshot", run: snapshot, seeds: seeds::snapshots },
+    Target { name: "recording", run: recording, seeds: recordings::seeds },
     Target { name: "bvh", run: bvh, seeds: seeds::bvh },
     Target { name: "gltf", run: gltf, seeds: seeds::gltf },
     Target { name: "obj", run: obj, seeds: seeds::obj },

@@ -13,7 +13,7 @@ use super::seeds;
 use crate::fixture::with_world;
 
 /// A host would refuse a pack that asks for more, having been told the size first.
-const MOST_MEMORY: usize = 64 << 20;
+pub(super) const MOST_MEMORY: usize = 64 << 20;
 
 /// Opens a pack, reads its lists and runs frames on it.
 pub fn pack(bytes: &[u8]) -> bool {
@@ -22,7 +22,7 @@ pub fn pack(bytes: &[u8]) -> bool {
     // The stored hash, which opening doesn't check, lets a fuzzer choose the game.
     let backends: Vec<Backend> = Backend::available().collect();
     let backend: Backend = backends[pack.hash() as usize % backends.len()];
-    black_box(read_lists(&pack));
+    black_box((read_lists(&pack), sinew_tools::bake::looks_of(&pack).is_ok()));
     run_kernels(&pack, backend);
     with_game(&pack, backend, |world, output| play(world, output, pack.hash(), true));
     true

@@ -7,11 +7,14 @@ mod blending;
 mod builtin;
 mod camera;
 mod counters;
+mod debugging;
 mod decompose;
 mod deform;
 mod detail;
 mod dynamics;
 mod edges;
+#[path = "../../../runtime/tests/everything/mod.rs"]
+mod everything;
 mod flock;
 mod fluids;
 mod frozen;

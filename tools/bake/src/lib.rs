@@ -18,6 +18,7 @@ mod graph;
 mod ik;
 mod layout;
 mod live;
+mod looks;
 mod marks;
 mod matching;
 mod measure;
@@ -50,6 +51,7 @@ use dynamics::BakedDynamics;
 use graph::CompiledGraph;
 use ik::BakedIk;
 use layout::Layout;
+pub use looks::looks_of;
 use motion_data::MotionWriter;
 pub use options::{BakeOptions, Optimize};
 use plan::Plan;
@@ -134,6 +136,9 @@ fn bake_on(
     let of_dynamics = dynamics.write(&mut writer)?;
     let of_rigid = rigid.write(&mut writer);
     let of_meshes = mesh::write(character, &skeleton.inverse_binds, options, &mut writer)?;
+    if options.textures {
+        looks::write(&character.meshes, &mut writer);
+    }
     if options.stream {
         stand_in::write(character, &skeleton, &rest, &reach, options, &mut writer)?;
     }

@@ -29,6 +29,8 @@ pub struct BakeOptions {
     pub influences: usize,
     /// Whether each clip also gets a small stand-in, which plays while its keys aren't in memory.
     pub stream: bool,
+    /// Whether the pack gets the materials and textures that its meshes were read with, for `sinew render` and the viewer.
+    pub textures: bool,
     /// Called as the work advances, from any thread, one call at a time.
     pub progress: Option<ProgressCallback>,
 }
@@ -42,6 +44,7 @@ impl Default for BakeOptions {
             optimize: Optimize::default(),
             influences: 8,
             stream: false,
+            textures: false,
             progress: None,
         }
     }
@@ -56,6 +59,7 @@ impl fmt::Debug for BakeOptions {
             .field("optimize", &self.optimize)
             .field("influences", &self.influences)
             .field("stream", &self.stream)
+            .field("textures", &self.textures)
             .finish_non_exhaustive()
     }
 }

@@ -138,7 +138,7 @@ impl<'m> Figure<'m> {
 
     /// Its ground, for rigid bodies to collide with.
     pub fn ground(&self) -> Ground {
-        Ground::of(self.floor(0.0))
+        Ground::new(self.terrain, self.size, Vec3::ZERO)
     }
 
     /// For poses that are `factor` times as large.

@@ -37,10 +37,11 @@ pub use fluids::Fluids;
 pub use gif::to_gif;
 pub use ground::Terrain;
 pub use obstacles::Ground;
-pub use performance::{Performance, frame_of, has_loose_bodies};
+pub use paint::{Finish, Images, Paint};
+pub use performance::{MOST_PARTICLES, Performance, frame_of, has_loose_bodies, particles};
 pub use rehearsal::Rehearsal;
 pub use sheet::animation;
-pub use solids::{Solid, bare_bodies, place_of};
+pub use solids::{Solid, bare_bodies, obstacle_solids, place_of};
 // For the tests. Users have `sinew render`.
 #[doc(hidden)]
 pub use {

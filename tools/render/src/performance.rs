@@ -3,12 +3,12 @@
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use sinew_runtime::jobs::{CallingThread, Memory};
 use sinew_runtime::{
-    Agent, CharacterId, CrowdDef, Dynamics, FootPlacement, Goal, GroundHit, Layer, Matrix3x4, OutputKind,
-    Pack, Particle, RagdollMode, RootMotionMode, SimulationKind, World, WorldDef,
+    Agent, CharacterId, CrowdDef, Dynamics, FootPlacement, Goal, Layer, Matrix3x4, OutputKind, Pack,
+    Particle, RagdollMode, RootMotionMode, SimulationKind, World, WorldDef,
 };
 use sinew_source::{Error, Result};
 
-use super::ground::{Floor, Terrain};
+use super::ground::Terrain;
 use super::{Figure, Fluids, Frame, Simulated};
 
 /// Updates a second.
@@ -17,7 +17,8 @@ const RATE: f64 = 60.0;
 const LEAD_IN: f64 = 2.0;
 /// The speed that a shove gives a figure a metre high.
 const SHOVE: f32 = 1.4;
-const MOST_PARTICLES: u32 = 16_384;
+/// Of each system.
+pub const MOST_PARTICLES: u32 = 16_384;
 /// The most seconds that are played.
 const LONGEST: f64 = 600.0;
 
@@ -62,7 +63,7 @@ impl Performance<'_> {
         let clip = self.clip.and_then(|clip| self.source.unwrap_or(self.pack).clip(clip));
         let cycle: Option<f64> =
             clip.filter(|it| it.is_looping() && it.duration() > 0.05).map(|it| it.duration());
-        let (floor, mut now) = (figure.floor(0.0), -cycle.map_or(LEAD_IN, |it| (LEAD_IN / it).ceil() * it));
+        let mut now: f64 = -cycle.map_or(LEAD_IN, |it| (LEAD_IN / it).ceil() * it);
         let mut frames: Vec<Frame> = Vec::new();
         for (index, &time) in [0.0].iter().chain(times).enumerate() {
             if let Some(clip) = self.clip.filter(|_| index == 0 || index == 1 && cycle.is_none()) {
@@ -80,7 +81,10 @@ impl Performance<'_> {
                     &ids,
                     [step, step + 1.0].map(|it| now + it * (time - now) / steps),
                 )?;
-                self.step(&mut world, &ids, (time - now) / steps, floor)?;
+                world.advance((time - now) / steps, &mut CallingThread)?;
+                if self.places_feet {
+                    ground.carry(&mut world, &ids)?;
+                }
                 world.evaluate(&mut output, &mut CallingThread)?;
             }
             now = time;
@@ -168,26 +172,6 @@ impl Performance<'_> {
         }
         Ok(())
     }
-
-    fn step(&self, world: &mut World, ids: &[CharacterId], seconds: f64, floor: Floor) -> Result<()> {
-        world.advance(seconds, &mut CallingThread)?;
-        if !self.places_feet {
-            return Ok(());
-        }
-        for &id in ids {
-            let mut transform: Affine3A = world.transform(id)?.into();
-            transform.translation = floor.under(transform.translation.into()).into();
-            world.set_transform(id, transform)?;
-        }
-        let ground = world.query_ground(&mut CallingThread)?;
-        for (ray, hit) in ground.queries.iter().zip(ground.hits) {
-            let origin = Vec3::from(ray.origin);
-            let found =
-                GroundHit { normal: floor.normal(origin).into(), distance: origin.y - floor.height(origin) };
-            *hit = if (0.0..=ray.length).contains(&found.distance) { found } else { GroundHit::MISS };
-        }
-        Ok(())
-    }
 }
 
 /// Whether `pack` has rigid bodies, soft bodies or fluids that run without being asked to, which only a world can step.
@@ -218,8 +202,8 @@ pub fn frame_of(world: &World, ids: &[CharacterId], output: &[u8]) -> Result<Fra
     Ok(Frame { company, particles: particles(world, pack), ..first })
 }
 
-/// Those of the world's first crowd, whose pack this is.
-fn particles(world: &World, pack: &Pack) -> Vec<(Vec3, f32)> {
+/// Those of the world's first crowd, whose pack this is, each with the share of its life that it has left.
+pub fn particles(world: &World, pack: &Pack) -> Vec<(Vec3, f32)> {
     let (mut all, mut pool) = (Vec::new(), vec![Particle::default(); MOST_PARTICLES as usize]);
     for system in 0..pack.particle_system_names().len() {
         let count: usize = world.particles(0, system, &mut pool).unwrap_or(0);

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DVec3, Quat, Vec3, vec3};
 use sinew_bake::evaluate::Point;
-use sinew_runtime::{BodyShape, Pack, RigidBody};
+use sinew_runtime::{BodyShape, Obstacle, ObstacleShape, Pack, RigidBody};
 use sinew_source::Mesh;
 use sinew_source::rigid::Constraint;
 
@@ -92,4 +92,31 @@ pub fn bare_bodies<'p>(pack: &Pack<'p>) -> Vec<(RigidBody<'p>, Vec3)> {
         .enumerate()
         .map(|(index, body)| (body, if body.mass > 0.0 { color(index) } else { Solid::SCENERY }))
         .collect()
+}
+
+/// What shows `obstacles`. Planes aren't drawn, since one would hide all that is behind it.
+pub fn obstacle_solids(obstacles: &[Obstacle]) -> Vec<Solid> {
+    let solid = |obstacle: &Obstacle| match obstacle.shape {
+        ObstacleShape::Box { centre, rotation, half_size } => {
+            let place = Affine3A::from_rotation_translation(Quat::from_array(rotation), centre.into());
+            Some(Solid::new(BodyShape::Box { half_size }, place, Solid::SCENERY))
+        }
+        ObstacleShape::Capsule { ends, radius } => {
+            let [start, end] = ends.map(Vec3::from);
+            let rotation = Quat::from_rotation_arc(Vec3::X, (end - start).normalize_or(Vec3::X));
+            let shape = BodyShape::Capsule { half_length: 0.5 * start.distance(end), radius };
+            Some(Solid::new(
+                shape,
+                Affine3A::from_rotation_translation(rotation, start.midpoint(end)),
+                Solid::SCENERY,
+            ))
+        }
+        ObstacleShape::Triangle(corners) => {
+            let mut solid = Solid { color: Solid::SCENERY, ..Solid::default() };
+            solid.add_triangle(corners.map(Vec3::from));
+            Some(solid)
+        }
+        _ => None,
+    };
+    obstacles.iter().filter_map(solid).collect()
 }

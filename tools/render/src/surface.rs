@@ -9,9 +9,12 @@ use super::camera::{Camera, Projected};
 use super::canvas::Canvas;
 use super::dynamics::Simulated;
 use super::ground::Floor;
-use super::paint::{Images, Paint};
+use super::paint::{Finish, Images, Paint};
 use super::raster::Raster;
 use super::theme::{self, Color};
+
+/// In texels a side, which is more than a picture can show.
+const LARGEST_IMAGE: u32 = 1024;
 
 /// Some meshes, as one list of triangles.
 #[derive(Clone, Default)]
@@ -36,8 +39,7 @@ struct Part {
     mesh: usize,
     /// In linear light.
     color: Vec3,
-    paint: Option<Paint>,
-    is_two_sided: bool,
+    finish: Finish,
 }
 
 impl<'a> Surface<'a> {
@@ -52,7 +54,7 @@ impl<'a> Surface<'a> {
                     .extend(triangles.iter().map(|triangle| triangle.map(|index| index + first)));
                 surface.owners.resize(surface.triangles.len(), surface.parts.len());
                 let color = Vec3::from_slice(&primitive.base_color);
-                surface.parts.push(Part { mesh: place, color, paint: None, is_two_sided: false });
+                surface.parts.push(Part { mesh: place, color, finish: Finish::default() });
             }
             surface.uvs.extend(mesh.vertices().iter().map(|vertex| [Vec2::from(vertex.uv); 2]));
             first += mesh.vertex_count() as u32;
@@ -67,7 +69,7 @@ impl<'a> Surface<'a> {
 
     /// Takes the looks of the `sources` that its meshes were baked from.
     pub(super) fn dress(&mut self, sources: &[sinew_source::Mesh]) {
-        let (mut images, mut first) = (Images::default(), 0);
+        let (mut images, mut first) = (Images::new(LARGEST_IMAGE), 0);
         for (place, mesh) in self.meshes.iter().enumerate() {
             let vertices = first..first + mesh.vertex_count();
             first = vertices.end;
@@ -75,8 +77,8 @@ impl<'a> Surface<'a> {
                 continue;
             };
             for (part, material) in self.parts.iter_mut().filter(|it| it.mesh == place).zip(&look.materials) {
-                part.paint = material.as_ref().and_then(|material| images.paint(material));
-                part.is_two_sided = material.as_ref().is_some_and(|it| it.gltf["doubleSided"] == true);
+                part.finish = material.as_ref().map(|material| images.finish(material)).unwrap_or_default();
+                part.color = part.finish.factor.unwrap_or(part.color);
             }
             self.uvs[vertices.clone()]
                 .iter_mut()
@@ -89,10 +91,15 @@ impl<'a> Surface<'a> {
         }
     }
 
-    fn texel(&self, paint: &Paint, triangle: usize, weights: Vec3) -> Vec4 {
-        let [a, b, c] =
+    /// At its corners, and at `weights`.
+    fn uvs_of(&self, paint: &Paint, triangle: usize, weights: Vec3) -> ([Vec2; 3], Vec2) {
+        let corners @ [a, b, c] =
             self.triangles[triangle].map(|it| self.uvs[it as usize][usize::from(paint.uses_second_uvs)]);
-        paint.at(a * weights.x + b * weights.y + c * weights.z)
+        (corners, a * weights.x + b * weights.y + c * weights.z)
+    }
+
+    fn texel(&self, paint: &Paint, triangle: usize, weights: Vec3) -> Vec4 {
+        paint.at(self.uvs_of(paint, triangle, weights).1)
     }
 
     /// Where mesh number `mesh` of `pack` is among these.
@@ -146,8 +153,8 @@ impl<'a> Surface<'a> {
 
     /// Whether the texture doesn't cut this point out.
     pub(super) fn is_there(&self, triangle: usize, weights: Vec3) -> bool {
-        let cut_out = self.parts[self.owners[triangle]].paint.as_ref().filter(|it| it.cutoff > 0.0);
-        cut_out.is_none_or(|paint| self.texel(paint, triangle, weights).w >= paint.cutoff)
+        let Finish { opacity, cutoff, .. } = &self.parts[self.owners[triangle]].finish;
+        opacity.as_ref().is_none_or(|paint| self.texel(paint, triangle, weights).w >= *cutoff)
     }
 
     /// Fills the outline of `positions` with one colour.
@@ -191,10 +198,18 @@ impl<'a> Surface<'a> {
         let normal: Vec3 = camera.direction(blend(&|it| points[it][1])).normalize_or(Vec3::Z);
         // Cloth is one layer, seen from both sides.
         let is_back: bool = normal.z < 0.0
-            && (part.is_two_sided
+            && (part.finish.is_two_sided
                 || self.cloths[part.mesh].iter().any(|it| it.1.kind() == SimulationKind::Cloth));
-        let texel =
-            part.paint.as_ref().map_or(Vec3::ONE, |paint| self.texel(paint, triangle, weights).truncate());
+        let normal: Vec3 = part.finish.normals.as_ref().map_or(normal, |map| {
+            let (uvs, uv) = self.uvs_of(map, triangle, weights);
+            let corners = self.triangles[triangle].map(|it| camera.direction(points[it as usize][0]));
+            map.tilted(normal, part.finish.normal_scale, uv, corners, uvs)
+        });
+        let texel = part
+            .finish
+            .color
+            .as_ref()
+            .map_or(Vec3::ONE, |paint| self.texel(paint, triangle, weights).truncate().powf(2.0));
         let color: Color =
             lit(part.color * texel * blend(&|it| self.tints[it]), if is_back { -normal } else { normal })
                 .extend(1.0);

@@ -52,6 +52,18 @@ impl Encoding {
         Err(error.at(format!("line {}", 1 + text[..at].matches('\n').count())).with_help("save it as UTF-8"))
     }
 
+    /// `text` as Unicode, with the byte order mark that `model` has, if any.
+    pub fn encode_as(text: &str, model: &[u8]) -> Vec<u8> {
+        let (encoding, mark) = encoding_rs::Encoding::for_bom(model).unwrap_or((encoding_rs::UTF_8, 0));
+        let units = |order: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(order));
+        let body: Vec<u8> = match encoding.name() {
+            "UTF-16LE" => units(u16::to_le_bytes),
+            "UTF-16BE" => units(u16::to_be_bytes),
+            _ => text.into(),
+        };
+        [&model[..mark], &body].concat()
+    }
+
     /// The text of `bytes`, with U+FFFD for whatever isn't in this encoding.
     pub fn decode_lossy(self, bytes: &[u8]) -> Cow<'_, str> {
         self.0.decode(bytes).0

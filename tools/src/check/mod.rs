@@ -32,6 +32,19 @@ pub enum Fault {
     UnreachedState,
 }
 
+impl Fault {
+    /// Its name in reports.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::FootSlide => "foot_slide",
+            Self::Pop => "pop",
+            Self::SoleUnderFloor => "sole_under_floor",
+            Self::LoopStall => "loop_stall",
+            Self::UnreachedState => "unreached_state",
+        }
+    }
+}
+
 /// The worst case of one fault, of one subject, in one set of states.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -43,6 +56,13 @@ pub struct Finding {
     pub count: usize,
     /// When it was worst. A state that was never reached has none.
     pub moment: Option<Moment>,
+}
+
+impl Finding {
+    /// Its amount, with its unit.
+    pub fn worst(&self) -> String {
+        format!("{:.1} {}", 100.0 * self.amount, if self.fault == Fault::LoopStall { "%" } else { "cm" })
+    }
 }
 
 /// What shows a finding.
@@ -72,11 +92,22 @@ type Sighting<'p> = (Fault, &'p str, f64);
 /// # Errors
 /// If the pack has no graph.
 pub fn run(pack: &Pack, seconds: f64, seed: u64) -> Result<Vec<Finding>> {
+    Ok(play(pack, seconds, seed, false)?.0)
+}
+
+/// As [`run`], with a recording of it, whose times are those of the findings.
+/// # Errors
+/// As [`run`].
+pub fn run_and_record(pack: &Pack, seconds: f64, seed: u64) -> Result<(Vec<Finding>, Vec<u8>)> {
+    play(pack, seconds, seed, true)
+}
+
+fn play(pack: &Pack, seconds: f64, seed: u64, records: bool) -> Result<(Vec<Finding>, Vec<u8>)> {
     let graph: &Graph = pack.graph().ok_or_else(|| Error::new("the pack has no graph"))?;
     let survey = clips::Survey::new(pack)?;
     let mut crowd = CrowdDef::with_graph(pack, 1);
     (crowd.root_motion, crowd.max_grounded) = (RootMotionMode::Apply, 1);
-    with_character(crowd, |world, id, output| {
+    with_recorded_character(crowd, records, |world, id, output| {
         if pack.ik().feet().len() > 0 {
             world.set_foot_placement(id, FootPlacement::FULL)?;
         }
@@ -115,28 +146,39 @@ pub fn run(pack: &Pack, seconds: f64, seed: u64) -> Result<Vec<Finding>> {
             count: 0,
             moment: None,
         });
-        Ok(log.into_findings().into_iter().chain(unreached).collect())
+        let recording: Vec<u8> = if records { crate::recording::saved(world)? } else { Vec::new() };
+        Ok((log.into_findings().into_iter().chain(unreached).collect(), recording))
     })
 }
 
 /// "machine: state".
 pub fn state_name(graph: &Graph, (node, state): (usize, usize)) -> String {
-    let machine: String = crate::cli::node_name(graph, node);
+    let machine: String = crate::outline::node_name(graph, node);
     format!("{machine}: {}", graph.state_names(node).nth(state).unwrap_or_default())
 }
 
 /// Lends `body` a world with one character of `crowd`, and room for its model matrices. Nothing is simulated.
 pub(crate) fn with_character<R>(
+    crowd: CrowdDef,
+    body: impl FnOnce(&mut World, CharacterId, &mut [Matrix3x4]) -> Result<R>,
+) -> Result<R> {
+    with_recorded_character(crowd, false, body)
+}
+
+fn with_recorded_character<R>(
     mut crowd: CrowdDef,
+    records: bool,
     body: impl FnOnce(&mut World, CharacterId, &mut [Matrix3x4]) -> Result<R>,
 ) -> Result<R> {
     (crowd.output.kind, crowd.dynamics) = (OutputKind::Model, false);
     let crowds = [crowd];
-    let def = WorldDef::new(&crowds);
+    let mut def = WorldDef::new(&crowds);
+    (def.max_recorded, def.recording_size) = (records.into(), crate::recording::MOST_BYTES);
     let mut memory = Memory::new(World::memory_size(&def)?).map_err(Error::new)?;
     let mut world = World::new(&def, &mut memory)?;
     let mut output = vec![Matrix3x4::IDENTITY; world.output_size().div_ceil(size_of::<Matrix3x4>())];
     let id: CharacterId = world.spawn(0)?;
+    world.set_recorded(id, records)?;
     body(&mut world, id, &mut output)
 }
 

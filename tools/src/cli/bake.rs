@@ -12,6 +12,7 @@ use super::output::{self, Table};
 use super::overwrite::Overwrite;
 use super::{depfile, destination, open, progress, values};
 use crate::bake::{BakeOptions, Baked, ClipReport, Optimize};
+use crate::rig::RigOptions;
 use crate::source::Character;
 use crate::source::file::folder_of;
 use crate::{Error, Result, save};
@@ -48,6 +49,9 @@ pub(super) struct Args {
     /// Give each clip a small stand-in, which plays while its keys are on disk
     #[arg(long)]
     stream: bool,
+    /// Keep the materials and textures in the pack, for `render`, `export` and the viewer
+    #[arg(long)]
+    textures: bool,
     /// The most joints that may move a vertex [default: 8]
     #[arg(long, value_parser = ["4", "8"])]
     influences: Option<String>,
@@ -81,7 +85,11 @@ impl Args {
         let started = Instant::now();
         self.check_outputs()?;
         let base = self.base.as_deref().map(open::pack).transpose()?;
-        let mut rig = progress::read(&self.input.paths, self.input.options(), self.quiet)?;
+        let mut rig = progress::read(
+            &self.input.paths,
+            RigOptions { looks: self.textures, ..self.input.options() },
+            self.quiet,
+        )?;
         rig.files_read.extend(self.base.clone());
         output::warn(&rig.warnings);
         let baked = progress::bake_on(
@@ -142,6 +150,7 @@ impl Args {
                 None => options.optimize,
             },
             influences: self.influences.as_ref().and_then(|it| it.parse().ok()).unwrap_or(options.influences),
+            textures: self.textures || options.textures,
             stream: self.stream || options.stream,
             ..options
         }

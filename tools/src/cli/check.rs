@@ -8,7 +8,7 @@ use sinew_runtime::{Graph, Value};
 use super::output::{self, Table, counted, json_f32};
 use super::{diagram, open};
 use crate::Result;
-use crate::check::{self, Fault, Finding, Moment, state_name};
+use crate::check::{self, Finding, Moment, state_name};
 
 /// The text lists this many findings of each kind.
 const MOST_LISTED: usize = 8;
@@ -46,18 +46,16 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     let mut table = Table::new(&["what", "where", ">worst", ">times", ">at", "states and parameters"]);
     for kind in findings.chunk_by(|a, b| a.fault == b.fault) {
-        for Finding { fault, subject, amount, count, moment } in kind.iter().take(MOST_LISTED) {
-            let what: String = key(*fault).replace('_', " ");
+        for finding @ Finding { fault, subject, count, moment, .. } in kind.iter().take(MOST_LISTED) {
+            let what: String = fault.key().replace('_', " ");
             let Some(moment) = moment else {
                 table.row(&[&what, subject]);
                 continue;
             };
-            let worst =
-                format!("{:.1} {}", 100.0 * amount, if *fault == Fault::LoopStall { "%" } else { "cm" });
             table.row(&[
                 &what,
                 subject,
-                &worst,
+                &finding.worst(),
                 count,
                 &format!("{:.2} s", moment.time),
                 &describe(graph, moment),
@@ -70,16 +68,6 @@ pub(super) fn run(args: Args) -> Result<()> {
     let summary =
         format!("{} in {} s with seed {}", counted(findings.len(), "finding"), args.seconds, args.seed);
     output::print(if findings.is_empty() { summary } else { format!("{table}\n\n{summary}") })
-}
-
-fn key(fault: Fault) -> &'static str {
-    match fault {
-        Fault::FootSlide => "foot_slide",
-        Fault::Pop => "pop",
-        Fault::SoleUnderFloor => "sole_under_floor",
-        Fault::LoopStall => "loop_stall",
-        Fault::UnreachedState => "unreached_state",
-    }
 }
 
 fn describe(graph: &Graph, moment: &Moment) -> String {
@@ -100,13 +88,12 @@ fn value_as_json(value: Value) -> serde_json::Value {
 
 fn as_json(graph: &Graph, finding: &Finding) -> serde_json::Value {
     let moment: Option<&Moment> = finding.moment.as_ref();
-    let states = moment
-        .iter()
-        .flat_map(|moment| &moment.states)
-        .map(|&(node, state)| (diagram::node_name(graph, node), graph.state_names(node).nth(state).into()));
+    let states = moment.iter().flat_map(|moment| &moment.states).map(|&(node, state)| {
+        (crate::outline::node_name(graph, node), graph.state_names(node).nth(state).into())
+    });
     let values = graph.parameters().zip(moment.iter().flat_map(|moment| &moment.parameters));
     json!({
-        "kind": key(finding.fault),
+        "kind": finding.fault.key(),
         "subject": finding.subject,
         "amount": json_f32(finding.amount as f32),
         "count": finding.count,

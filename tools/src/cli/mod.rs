@@ -32,7 +32,6 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::Parser;
-pub(crate) use diagram::node_name;
 
 use crate::Result;
 

@@ -55,6 +55,6 @@ fn is_ours(path: &Path) -> bool {
             start.starts_with(b"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n")
                 || start.starts_with(b"{\"version\":1,\"meshes\":[")
         }
-        _ => start.starts_with(b"SINEWPAK"),
+        _ => start.starts_with(b"SINEWPAK") || start.starts_with(&sinew_runtime::Recording::MAGIC),
     }
 }

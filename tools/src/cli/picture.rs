@@ -53,5 +53,6 @@ pub(super) fn figure<'p>(pack: &'p Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure
 
 /// The same, with the textures of a subject that has them.
 pub(super) fn dressed<'p>(subject: &Subject, pack: &'p Pack, meshes: Vec<Mesh<'p>>) -> Result<Figure<'p>> {
-    Ok(figure(pack, meshes)?.with_looks(subject.rig().map_or(&[], |rig| &rig.character.meshes)))
+    let stored = if subject.rig().is_none() { crate::bake::looks_of(pack)? } else { Vec::new() };
+    Ok(figure(pack, meshes)?.with_looks(subject.rig().map_or(&stored, |rig| &rig.character.meshes)))
 }

@@ -1,14 +1,17 @@
 //! `sinew play`.
 
 mod matching;
+mod moment;
 mod ragdoll;
+mod replay;
 mod report;
 mod timeline;
 
 use std::path::PathBuf;
 
+use moment::Moment;
+use replay::Recorded;
 use sinew_runtime::{Graph, Pack};
-use timeline::Moment;
 
 use super::overwrite::Overwrite;
 use super::picture::{dressed, encode, picture_path};
@@ -16,9 +19,9 @@ use super::subject::Subject;
 use super::{open, output};
 use crate::render::{Caption, Frame, Simulated, View};
 use crate::rig::{RigOptions, Script};
-use crate::{Error, Result};
+use crate::{Error, Result, recording};
 
-/// Run a pack's graph through a timeline of parameter changes
+/// Run a pack's graph through a script or a game's recording, and say what it does and why
 #[derive(clap::Args)]
 #[command(after_help = "\
 A script is TOML:
@@ -31,13 +34,26 @@ A script is TOML:
   ]
 
 Example:
-  sinew play hero.sinew --script run-and-jump.toml --render run-and-jump.png")]
+  sinew play hero.sinew --script run-and-jump.toml --render run-and-jump.png
+  sinew play hero.sinew --recording bug.sinewrec")]
 pub(super) struct Args {
     /// A pack, or a rig file, which is drawn with its textures
     pack: PathBuf,
     /// The timeline
-    #[arg(long, value_name = "FILE")]
-    script: PathBuf,
+    #[arg(long, value_name = "FILE", required_unless_present = "recording")]
+    script: Option<PathBuf>,
+    /// Also save the run as a recording, for the viewer
+    #[arg(long, value_name = "OUT.sinewrec", requires = "script")]
+    record: Option<PathBuf>,
+    /// Play a recording in place of a script
+    #[arg(long, value_name = "FILE", conflicts_with = "script")]
+    recording: Option<PathBuf>,
+    /// Which of the recording's characters of this pack, from 1
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "recording", value_parser = clap::value_parser!(u32).range(1..))]
+    character: u32,
+    /// The pack that the recording was made with, to play its input on a later bake
+    #[arg(long, value_name = "PACK", requires = "recording")]
+    made_with: Option<PathBuf>,
     /// Add a pack of clips, for the script to play in slots. It may be given several times
     #[arg(long, value_name = "PACK")]
     add: Vec<PathBuf>,
@@ -61,7 +77,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let options = RigOptions { looks: args.render.is_some(), ..RigOptions::default() };
+    let options =
+        RigOptions { looks: args.render.is_some() && args.recording.is_none(), ..RigOptions::default() };
     let subject = Subject::open(std::slice::from_ref(&args.pack), options, |_| {})?;
     let pack: &Pack = &subject.pack()?;
     let graph: &Graph = super::diagram::graph_of(pack).map_err(|error| error.in_file(&args.pack))?;
@@ -69,13 +86,28 @@ pub(super) fn run(args: Args) -> Result<()> {
     let added =
         Vec::from_iter(args.add.iter().zip(&added).map(|(path, mapped)| (path.as_path(), mapped.pack())));
     let packs: Vec<&Pack> = [pack].into_iter().chain(added.iter().map(|(_, pack)| *pack)).collect();
-    let script = Script::load(&args.script, graph, &packs)?;
+    let script: Option<Script> =
+        args.script.as_ref().map(|path| Script::load(path, graph, &packs)).transpose()?;
+    let input: &PathBuf = args.script.as_ref().or(args.recording.as_ref()).unwrap_or(&args.pack);
+    let inputs =
+        Vec::from_iter(subject.files_read().iter().chain([input]).chain(&args.add).chain(&args.made_with));
+    let made_with = args.made_with.as_deref().map(open::pack).transpose()?;
+    let recording: Vec<u8> = args.recording.as_deref().map(recording::read).transpose()?.unwrap_or_default();
+    let recorded = Recorded {
+        bytes: &recording,
+        character: args.character as usize,
+        made_with: made_with.as_ref().map(|it| it.pack()),
+    };
+    let count: usize = match &script {
+        Some(script) => script.frames,
+        None => recorded.replay(pack).map_err(|error| error.in_file(input))?.frame_count(),
+    };
     let joints = args.joints.iter().map(|name| joint(pack, name).map_err(|error| error.in_file(&args.pack)));
     let mut report = report::Report::new(pack, graph, args.json, joints.collect::<Result<_>>()?);
 
-    let (mut frames, wanted) = (Vec::new(), script.frames.min(args.frames as usize));
-    timeline::run(pack, &added, &script, |index: usize, moment: &Moment| {
-        if args.render.is_some() && (index + 1) * wanted >= (frames.len() + 1) * script.frames {
+    let (mut frames, wanted, mut seconds) = (Vec::new(), count.min(args.frames as usize), 0.0);
+    let see = |index: usize, moment: &Moment| {
+        if args.render.is_some() && (index + 1) * wanted >= (frames.len() + 1) * count {
             let pose = moment.joints.iter().map(|&matrix| matrix.into()).collect();
             let points = moment.simulated.iter().map(|points| points.to_vec()).collect();
             let simulated = Simulated { points, transform: moment.transform.into() };
@@ -87,20 +119,23 @@ pub(super) fn run(args: Args) -> Result<()> {
                 ..Frame::default()
             });
         }
-        report.add(moment, index + 1 == script.frames);
-    })?;
+        report.add(moment, index + 1 == count);
+        seconds = moment.time;
+    };
+    match &script {
+        Some(script) => {
+            let saved: Vec<u8> = timeline::run(pack, &added, script, args.record.is_some(), see)?;
+            args.record.iter().try_for_each(|path| args.overwrite.save(path, &saved, &inputs))?;
+        }
+        None => recorded.run(pack, &added, see).map_err(|error| error.in_file(input))?,
+    }
 
     if let Some(path) = &args.render {
-        let title = args.script.file_stem().unwrap_or_default().to_string_lossy();
-        let (figure, seconds) =
-            (dressed(&subject, pack, pack.meshes().collect())?, script.frames as f64 / script.rate);
+        let title = input.file_stem().unwrap_or_default().to_string_lossy();
+        let figure = dressed(&subject, pack, pack.meshes().collect())?;
         let caption = Caption { title: &title, detail: &format!("{seconds:.2} s") };
         let (bytes, _) = encode(path, &figure, &frames, args.view, caption, seconds)?;
-        args.overwrite.save(
-            path,
-            &bytes,
-            &Vec::from_iter(subject.files_read().iter().chain([&args.script]).chain(&args.add)),
-        )?;
+        args.overwrite.save(path, &bytes, &inputs)?;
     }
     output::print(report.finish())
 }

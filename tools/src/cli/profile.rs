@@ -13,7 +13,7 @@ use self::sweep::Sweep;
 pub(super) use self::text::describe;
 use super::overwrite::Overwrite;
 use super::picture::png_path;
-use super::{diagram, open, output};
+use super::{open, output};
 use crate::profile::{self, FrameBudget, ProfileOptions};
 use crate::{Error, Result, save};
 
@@ -203,5 +203,5 @@ fn clip_name(pack: &Pack, clip: usize) -> String {
 
 /// As `inspect --graph` labels it.
 fn node_name(pack: &Pack, node: usize) -> String {
-    pack.graph().map_or(String::new(), |graph| diagram::describe(pack, graph, &graph.tables().nodes[node]))
+    pack.graph().map_or(String::new(), |graph| crate::outline::describe(pack, graph, node))
 }

@@ -103,7 +103,7 @@ pub(super) fn run(args: Args) -> Result<()> {
             let frame: Frame = frame_of(moment.world, moment.characters, moment.output)?;
             frames.push(Frame {
                 label: format!("{:.2} s", moment.time),
-                solids: scene::solids(&scene.obstacles),
+                solids: crate::render::obstacle_solids(&scene.obstacles),
                 fluids: Fluids::of(moment.world, moment.characters)?,
                 ..frame
             });

@@ -18,7 +18,8 @@ pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut 
     let live = Plan::new(&from.skeleton, &to.skeleton, &choices)
         .and_then(|plan| plan.live(from, &to.skeleton, lock_feet));
     rig.character.live_retarget = Some(live.map_err(|error| whole.blame(error))?);
-    rig.files_read.extend(source.files_read);
+    rig.files_read.extend(source.files_read.iter().cloned());
+    rig.live_source = Some(Box::new(source));
     Ok(())
 }
 

@@ -18,6 +18,7 @@
 mod clips;
 mod deform;
 mod dynamics;
+mod editing;
 mod files;
 mod flock;
 mod fluids;
@@ -43,11 +44,13 @@ mod value;
 use std::path::{Path, PathBuf};
 
 pub(crate) use deform::rotation;
+pub use editing::{EventMove, RigText};
 pub(crate) use graph::script::{Action, Script, Step};
 use rayon::prelude::*;
 pub(crate) use rigid::{RagdollOrders, SHAPE_KEYS, read_shape};
 pub use settings::RigOptions;
 pub(crate) use settings::{BVH_POSITIONS, BVH_UP, OnRead};
+use sinew_runtime::Obstacle;
 pub(crate) use sources::is_builtin;
 pub(crate) use table::Table;
 pub(crate) use template::Draft;
@@ -55,6 +58,7 @@ pub(crate) use value::{Kind, Value};
 
 use crate::bake::BakeOptions;
 use crate::import::Imported;
+use crate::render::Terrain;
 use crate::source::Character;
 use crate::source::file::ends_in;
 use crate::{Error, Result, Warning, edit};
@@ -64,7 +68,7 @@ use crate::{Error, Result, Warning, edit};
 const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions", "bvh_up", "encoding",
     "tolerance", "shell", "curve_tolerance", "optimize", "stream", "meshes", "influences",
-    "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
+    "textures", "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
     "skeleton", "retarget", "mirror", "clips", "masks", "sockets", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
     "colliders", "springs", "mass_springs", "cloth", "flesh", "soft_bodies", "fluids",
@@ -83,6 +87,8 @@ pub struct Rig {
     pub warnings: Vec<Warning>,
     /// Every file that the result depends on, and every folder that a pattern searched.
     pub files_read: Vec<PathBuf>,
+    /// The character that its `[live_retarget]` plays, as that is baked by itself.
+    pub live_source: Option<Box<Rig>>,
     /// The clips that were retargeted, each with its source.
     pub(crate) origins: Vec<retarget::Origin>,
     mirror: mirror::Found,
@@ -100,6 +106,7 @@ impl Rig {
             options: BakeOptions::default(),
             warnings,
             files_read,
+            live_source: None,
             mirror: Default::default(),
             origins: Vec::new(),
             is_upright: true,
@@ -136,6 +143,14 @@ enum Purpose {
 pub(crate) fn load_scene(path: &Path, options: &RigOptions) -> Result<(Rig, Option<Value>)> {
     let file = Value::load(path)?;
     Ok((read_file(&file, path, options, Purpose::Bake)?, file.table(KEYS)?.get("scene").cloned()))
+}
+
+/// The obstacles of a rig file's `[scene]`, and its ground if it has one. No source is read.
+///
+/// # Errors
+/// The first mistake in them, with its line.
+pub fn load_scenery(path: &Path) -> Result<(Vec<Obstacle<'static>>, Option<Terrain>)> {
+    crate::scene::Scene::scenery(Value::load(path)?.table(KEYS)?.get("scene"))
 }
 
 fn load_as(path: &Path, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
@@ -181,13 +196,15 @@ fn from_sources(paths: &[PathBuf], options: &RigOptions) -> Result<Rig> {
     Ok(Rig { is_upright: !options.source_space, ..Rig::new(imported) })
 }
 
-pub(crate) fn is_rig_file(path: &Path) -> bool {
+/// Whether it ends in `.toml`.
+pub fn is_rig_file(path: &Path) -> bool {
     ends_in(path, "toml")
 }
 
 fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
     let root: Table = file.table(KEYS)?;
     let bake_options: BakeOptions = settings::bake_options(&root)?;
+    let options = &RigOptions { looks: options.looks || bake_options.textures, ..options.clone() };
     let folder: &Path =
         options.source_dir.as_deref().or(path.and_then(Path::parent)).unwrap_or(Path::new(""));
     let mut rig = Rig { options: bake_options, ..Rig::new(sources::read(&root, folder, options)?) };

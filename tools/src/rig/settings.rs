@@ -112,6 +112,7 @@ pub(super) fn bake_options(root: &Table) -> Result<BakeOptions> {
         influences: root
             .read("influences", |value| value.number_that("4 or 8", |count| count == 4.0 || count == 8.0))?
             .map_or(defaults.influences, |count| count as usize),
+        textures: root.read("textures", Value::bool)?.unwrap_or(false),
         stream: root.read("stream", Value::bool)?.unwrap_or(false),
         ..defaults
     })

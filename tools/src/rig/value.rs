@@ -71,6 +71,11 @@ impl Value {
         at(value.span(), kind)
     }
 
+    /// Its bytes in the text, in which each line ends in one byte.
+    pub(super) fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
     pub(crate) fn kind(&self) -> &Kind {
         &self.kind
     }

@@ -4,7 +4,6 @@ mod obstacles;
 mod run;
 
 use glam::{Affine3A, DVec3};
-pub(crate) use obstacles::solids;
 pub(crate) use run::{Moment, run};
 use sinew_runtime::{Obstacle, Pack, RagdollMode};
 
@@ -14,6 +13,7 @@ use crate::rig::{RagdollOrders, Table, Value, rotation};
 
 /// The longest that a scene runs, in seconds.
 pub(crate) const LONGEST: f64 = 600.0;
+const KEYS: &[&str] = &["seconds", "rate", "ground", "obstacles", "characters"];
 const MOST_CHARACTERS: usize = 10_000;
 
 pub(crate) struct Scene {
@@ -36,16 +36,12 @@ impl Scene {
     /// Without a table, one character stands at the origin on level ground.
     pub fn read(value: Option<&Value>, pack: &Pack) -> Result<Self> {
         let nothing = Value::parse("", None)?;
-        let table: Table =
-            value.unwrap_or(&nothing).table(&["seconds", "rate", "ground", "obstacles", "characters"])?;
+        let table: Table = value.unwrap_or(&nothing).table(KEYS)?;
+        let (obstacles, ground) = Self::scenery(value)?;
         let seconds =
             |it: &Value| it.number_that("a number above 0 and up to 600", |it| it > 0.0 && it <= LONGEST);
         let rate =
             |it: &Value| it.number_that("8 to 1,000 frames a second", |it| (8.0..=1000.0).contains(&it));
-        let ground = |it: &Value| match it.bool() {
-            Ok(is_there) => Ok(is_there.then_some(Terrain::Flat)),
-            Err(_) => it.choice(&Terrain::ALL).map(Some),
-        };
         let characters: &[Value] = table.get("characters").unwrap_or(&nothing).list();
         if !(1..=MOST_CHARACTERS).contains(&characters.len()) {
             return Err(table.require("characters")?.expected("1 to 10,000 characters"));
@@ -53,15 +49,22 @@ impl Scene {
         Ok(Self {
             seconds: table.read("seconds", seconds)?.unwrap_or(3.0),
             rate: table.read("rate", rate)?.unwrap_or(60.0),
-            ground: table.read("ground", ground)?.unwrap_or(Some(Terrain::Flat)),
-            obstacles: table
-                .get("obstacles")
-                .map_or(&[][..], Value::list)
-                .iter()
-                .map(obstacles::read)
-                .collect::<Result<_>>()?,
+            ground,
+            obstacles,
             characters: characters.iter().map(|it| Cast::read(it, pack)).collect::<Result<_>>()?,
         })
+    }
+
+    /// Its obstacles and its ground.
+    pub fn scenery(value: Option<&Value>) -> Result<(Vec<Obstacle<'static>>, Option<Terrain>)> {
+        let nothing = Value::parse("", None)?;
+        let table: Table = value.unwrap_or(&nothing).table(KEYS)?;
+        let ground = |it: &Value| match it.bool() {
+            Ok(is_there) => Ok(is_there.then_some(Terrain::Flat)),
+            Err(_) => it.choice(&Terrain::ALL).map(Some),
+        };
+        let obstacles = table.get("obstacles").map_or(&[][..], Value::list).iter().map(obstacles::read);
+        Ok((obstacles.collect::<Result<_>>()?, table.read("ground", ground)?.unwrap_or(Some(Terrain::Flat))))
     }
 }
 

@@ -1,10 +1,9 @@
-//! A scene's `obstacles`, and how they are drawn.
+//! A scene's `obstacles`.
 
-use glam::{Affine3A, DVec3, Quat, Vec3};
-use sinew_runtime::{BodyShape, Obstacle, ObstacleShape};
+use glam::DVec3;
+use sinew_runtime::{Obstacle, ObstacleShape};
 
 use crate::Result;
-use crate::render::Solid;
 use crate::rig::{SHAPE_KEYS, Table, Value, read_shape};
 use crate::source::fields::floats;
 use crate::source::rigid::{Body, Shape};
@@ -50,31 +49,4 @@ pub(super) fn read(value: &Value) -> Result<Obstacle<'static>> {
     obstacle.grip = table.read("grip", Value::not_negative)?.map_or(obstacle.grip, |grip| grip as f32);
     obstacle.velocity = table.read("velocity", Value::vec3)?.map_or(obstacle.velocity, floats);
     Ok(obstacle)
-}
-
-/// Planes aren't drawn, since one would hide all that is behind it.
-pub(crate) fn solids(obstacles: &[Obstacle]) -> Vec<Solid> {
-    let solid = |obstacle: &Obstacle| match obstacle.shape {
-        ObstacleShape::Box { centre, rotation, half_size } => {
-            let place = Affine3A::from_rotation_translation(Quat::from_array(rotation), centre.into());
-            Some(Solid::new(BodyShape::Box { half_size }, place, Solid::SCENERY))
-        }
-        ObstacleShape::Capsule { ends, radius } => {
-            let [start, end] = ends.map(Vec3::from);
-            let rotation = Quat::from_rotation_arc(Vec3::X, (end - start).normalize_or(Vec3::X));
-            let shape = BodyShape::Capsule { half_length: 0.5 * start.distance(end), radius };
-            Some(Solid::new(
-                shape,
-                Affine3A::from_rotation_translation(rotation, start.midpoint(end)),
-                Solid::SCENERY,
-            ))
-        }
-        ObstacleShape::Triangle(corners) => {
-            let mut solid = Solid { color: Solid::SCENERY, ..Solid::default() };
-            solid.add_triangle(corners.map(Vec3::from));
-            Some(solid)
-        }
-        _ => None,
-    };
-    obstacles.iter().filter_map(solid).collect()
 }

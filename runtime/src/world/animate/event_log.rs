@@ -21,7 +21,7 @@ const NOTICES: usize = 4;
 /// For a notice, `clip` is its node or its slot, and `name` its state or its ticket.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct StoredEvent {
+pub(in crate::world) struct StoredEvent {
     pub(super) name: u32,
     pub(super) time: f32,
     pub(super) weight: f32,
@@ -46,7 +46,7 @@ pub(super) enum Kind {
 /// How many events a character passed, whether or not they had room.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct EventCount(pub(super) u32);
+pub(in crate::world) struct EventCount(pub(super) u32);
 
 impl CrowdDef<'_, '_> {
     /// What its `max_events` comes to.

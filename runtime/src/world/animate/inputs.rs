@@ -12,7 +12,7 @@ use crate::pose::input::{self, Input};
 use crate::pose::{Matrix3x4, Transform, channels, relayout};
 use crate::world::core::Place;
 use crate::world::def::require;
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 /// A pose from the host, with an item for each joint of the skeleton that the graph animates.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +60,7 @@ impl World<'_> {
         pose: HostPose,
         weights: Option<&[f32]>,
     ) -> Result {
-        let place = self.core.place(id)?;
+        let place = self.changing(id, Change::of(FeatureIndex::animation))?;
         let (skeleton, inward) = (self.core.crowds[place.crowd].source.skeleton(), self.core.space.inward);
         let count = match pose {
             HostPose::Model(joints) | HostPose::World(joints) => joints
@@ -110,7 +110,8 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, or there is no such input.
     pub fn clear_pose(&mut self, id: CharacterId, input: usize) -> Result {
-        let state = self.graph_state_mut(self.core.place(id)?)?.1;
+        let place = self.changing(id, Change::GRAPH)?;
+        let state = self.graph_state_mut(place)?.1;
         check_index("input", input, state.inputs.len())?;
         (state.inputs[input].is_set, state.header.commands_are_stale) = (0, 1);
         Ok(())
@@ -138,7 +139,7 @@ impl World<'_> {
     }
 
     /// Carries a character's inputs over from `old` by name, if the skeleton has the same joints.
-    pub(super) fn take_over_inputs(&mut self, old: &World, place: Place) -> Option<()> {
+    pub(in crate::world) fn take_over_inputs(&mut self, old: &World, place: Place) -> Option<()> {
         let (was, pack) = (old.core.crowds[place.crowd].source, self.core.crowds[place.crowd].source);
         for (index, name) in pack.graph()?.input_names().enumerate() {
             let Some(old_index) = was.graph()?.find_input(name) else { continue };

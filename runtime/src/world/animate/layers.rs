@@ -10,7 +10,7 @@ use crate::pose::clips::Clips;
 use crate::world::core::{BlockKind, Cells, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use crate::world::def::{CrowdDef, WorldDef, require};
 use crate::world::feature::{Feature, Jump, Run};
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 pub(super) const MAX_LAYERS: usize = 32;
 
@@ -253,8 +253,8 @@ impl World<'_> {
     }
 
     /// Refuses a character whose crowd takes no direct layers, unless none are `wanted`.
-    fn place_with_layers(&self, id: CharacterId, wanted: usize) -> Result<Place> {
-        let place = self.core.place(id)?;
+    fn place_with_layers(&mut self, id: CharacterId, wanted: usize) -> Result<Place> {
+        let place = self.changing(id, Change::of(FeatureIndex::layers))?;
         let runs_graph = wanted > 0 && self.features.animation.crowds[place.crowd].graph.is_some();
         require(
             !runs_graph,
@@ -264,7 +264,8 @@ impl World<'_> {
     }
 
     fn layer_state(&mut self, id: CharacterId, index: usize) -> Result<&mut LayerState> {
-        let states = in_use_mut(self.features.layers.states.row_mut(self.place_with_layers(id, 1)?));
+        let place = self.place_with_layers(id, 1)?;
+        let states = in_use_mut(self.features.layers.states.row_mut(place));
         check_index("layer", index, states.len())?;
         Ok(&mut states[index])
     }

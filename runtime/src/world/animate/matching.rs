@@ -13,7 +13,7 @@ use crate::graph::steering::{self, Steering};
 use crate::matching::{MOST_POINTS, Matcher, Place, Query, TrajectoryPoint};
 use crate::world::core::{self, Stage, zone};
 use crate::world::def::require;
-use crate::world::{CharacterId, ChunkJob, CrowdDef, Worker, World};
+use crate::world::{Change, CharacterId, ChunkJob, CrowdDef, Worker, World};
 
 const NOT_MATCHING: Error = Error::Invalid("the node doesn't match motion");
 
@@ -45,6 +45,18 @@ pub struct Search {
     pub jumped: bool,
     /// The sum of [`World::search_costs`].
     pub cost: f32,
+}
+
+/// One moment of the trajectories that a search compared. Both places are in the character's own space, as it stood then.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SearchPoint {
+    /// From the search.
+    pub seconds: f32,
+    /// Where the character was asked to be.
+    pub wanted: [f32; 3],
+    /// Where the winner's clip goes.
+    pub chosen: [f32; 3],
 }
 
 pub(crate) fn matches_motion(pack: &Pack) -> bool {
@@ -89,7 +101,7 @@ impl<'a> World<'a> {
     /// # Errors
     /// If `id` is stale, its graph matches no motion, a number isn't finite, or the points' times don't ascend.
     pub fn set_trajectory(&mut self, id: CharacterId, points: &[TrajectoryPoint]) -> Result {
-        let (place, space) = (self.core.place(id)?, self.core.space);
+        let (place, space) = (self.changing(id, Change::GRAPH)?, self.core.space);
         require(
             points.len() != 1 && points.len() <= MOST_POINTS,
             "a trajectory needs from 2 to 8 points, or none",
@@ -147,6 +159,27 @@ impl<'a> World<'a> {
             matcher.and_then(|(matcher, database)| matcher.last.costs(&database)).into_iter().flatten();
         costs[..count].fill_with(|| found.next().unwrap_or(0.0));
         Ok(())
+    }
+
+    /// Writes the wanted and the chosen trajectory of the node's latest search, and returns how many points they have. There
+    /// are at most 8, and none if it has no search.
+    /// # Errors
+    /// If `id` is stale, or the node doesn't match motion.
+    pub fn search_path(&self, id: CharacterId, node: usize, points: &mut [SearchPoint; 8]) -> Result<usize> {
+        let Some((matcher, database)) = self.matcher(id, node)?.filter(|it| it.0.last.count > 0) else {
+            return Ok(0);
+        };
+        let crowd = &self.core.crowds[id.crowd()];
+        let place = |[x, z]: [f32; 2]| {
+            let step = RootTransform { translation: [x.into(), 0.0, z.into()], yaw: 0.0 };
+            RootMotion::of(step, crowd).through(&crowd.space.outward).translation
+        };
+        let found = matcher.last.chosen_path(&database).into_iter().flatten().filter_map(|(time, chosen)| {
+            let (seconds, wanted) =
+                (*database.record.times.get(time)?, matcher.last.wanted.places.get(time)?.position);
+            Some(SearchPoint { seconds, wanted: place(wanted), chosen: place(chosen.into()) })
+        });
+        Ok(points.iter_mut().zip(found).map(|(point, found)| *point = found).count())
     }
 
     /// What the node's latest search looked for.

@@ -8,6 +8,7 @@ mod event_log;
 mod events;
 mod farewells;
 mod flock;
+mod foresight;
 mod inputs;
 mod layer_state;
 mod layers;
@@ -45,7 +46,7 @@ pub(crate) use layers::Layers;
 pub use layers::{Layer, LayerMode};
 pub(crate) use local_pose::sample_start;
 pub(crate) use matching::matches_motion;
-pub use matching::{MatchStatus, Search};
+pub use matching::{MatchStatus, Search, SearchPoint};
 pub use parameters::{ControlField, Value};
 pub use playing::PlayingClip;
 use root_inertia::RootInertia;
@@ -109,7 +110,7 @@ macro_rules! columns {
             /// Those of a character's running transitions, one after another.
             offsets: PooledRows<'a>,
             pub(crate) farewells: Farewells<'a>,
-            $($(#[$doc])* $name: Column<'a, $value>,)*
+            $($(#[$doc])* pub(in crate::world) $name: Column<'a, $value>,)*
         }
 
         /// [`Animation`] during a frame.
@@ -348,11 +349,21 @@ impl<'a> Feature<'a> for Animation<'a> {
             {
                 migrate(old_graph, from, graph, to);
                 new.take_over_matchers(old, place);
-                new.take_over_slots(old, place);
+                new.take_over_slots(old, place, |_| true, false);
                 new.take_over_inputs(old, place);
             }
         }
         new.take_over_ranges(old);
+    }
+}
+
+impl Animation<'_> {
+    pub(crate) fn root_motion_mode(&self, crowd: usize) -> RootMotionMode {
+        self.crowds[crowd].root_motion
+    }
+
+    pub(crate) fn matches_motion(&self, crowd: usize) -> bool {
+        self.crowds[crowd].shape.matches
     }
 }
 

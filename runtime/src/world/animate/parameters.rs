@@ -8,7 +8,7 @@ use crate::error::{Error, ParameterFault, Result, ShortName, check_index, check_
 use crate::graph::parameters::stored;
 use crate::graph::state::{State, StateView};
 use crate::world::core::Place;
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, World};
 
 /// The value of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -158,6 +158,7 @@ impl<'a> World<'a> {
             }
         }
         for (character, &id) in ids.iter().enumerate() {
+            self.recorder.note(id.place(), Change::PARAMETERS);
             let (graph, state) = self.graph_state_mut(id.place())?;
             for field in 0..fields {
                 let Some((record, value)) = setting(graph, character, field)? else { continue };
@@ -178,13 +179,16 @@ impl<'a> World<'a> {
     }
 
     #[inline]
-    pub(super) fn graph_state(&self, place: Place) -> Result<(&'a GraphTables<'a>, StateView<'_>)> {
+    pub(in crate::world) fn graph_state(&self, place: Place) -> Result<(&'a GraphTables<'a>, StateView<'_>)> {
         let graph = self.features.animation.crowds[place.crowd].graph.ok_or(NO_GRAPH)?;
         Ok((graph, StateView::new(graph, self.features.animation.states.row(place)).ok_or(NO_GRAPH)?))
     }
 
     #[inline]
-    pub(super) fn graph_state_mut(&mut self, place: Place) -> Result<(&'a GraphTables<'a>, State<'_>)> {
+    pub(in crate::world) fn graph_state_mut(
+        &mut self,
+        place: Place,
+    ) -> Result<(&'a GraphTables<'a>, State<'_>)> {
         let graph = self.features.animation.crowds[place.crowd].graph.ok_or(NO_GRAPH)?;
         Ok((graph, State::new(graph, self.features.animation.states.row_mut(place)).ok_or(NO_GRAPH)?))
     }

@@ -9,7 +9,7 @@ use super::Animation;
 use super::transitions::Transition;
 use crate::graph::Update;
 use crate::world::core::{Place, Quota, Stage};
-use crate::world::{ChunkJob, Worker, World};
+use crate::world::{Change, ChunkJob, Worker, World};
 
 impl Animation<'_> {
     /// Whether some crowd has fewer places than characters.
@@ -68,6 +68,7 @@ impl World<'_> {
                     animation.offsets.release(place);
                 }
                 if !is_served && rank.is_some() {
+                    self.recorder.note(place, Change::RESULT);
                     let transitions = animation.transitions.row_mut(place);
                     let cut = transitions.iter().filter(|it| it.is_running()).count();
                     self.workers[0].get_mut().stats.transitions_cut += cut as u64;

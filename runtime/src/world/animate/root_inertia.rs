@@ -14,7 +14,7 @@ use crate::pose::clips::Clips;
 /// It is all zeros unless it is running. Its times are in the seconds of the node that asked for it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct RootInertia {
+pub(in crate::world) struct RootInertia {
     /// The offset of the velocity at the start.
     velocity: [f32; 4],
     elapsed: f32,

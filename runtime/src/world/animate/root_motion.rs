@@ -112,7 +112,7 @@ pub(super) type Channels = [f64; 4];
 /// rounding of each step would add up to most of a metre in a kilometre.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Remainders([[f32; 3]; 3]);
+pub(in crate::world) struct Remainders([[f32; 3]; 3]);
 
 impl Remainders {
     const COLUMNS: [usize; 3] = [0, 2, 3];

@@ -12,7 +12,7 @@ use crate::pose::command::Op;
 use crate::pose::inertialize_kernel::check_seconds;
 use crate::world::core::Place;
 use crate::world::def::require;
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, World};
 
 /// What a slot does at the end of its clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -299,7 +299,7 @@ impl World<'_> {
         change: impl FnOnce(&mut Slot, Result<Clip>) -> Result<R>,
     ) -> Result<R> {
         self.slot_state(id, slot)?;
-        let (place, graph) = (id.place(), self.graph_state(id.place())?.0);
+        let (place, graph) = (self.changing(id, Change::GRAPH)?, self.graph_state(id.place())?.0);
         let clips = self.features.clips.of(place.crowd);
         let state = State::new(graph, self.features.animation.states.row_mut(place)).ok_or(EMPTY)?;
         let slot = &mut state.slots[slot];
@@ -311,32 +311,34 @@ impl World<'_> {
         Ok(result)
     }
 
-    /// Carries a character's slots over from `old`, by the names of slots, clips and masks.
-    pub(super) fn take_over_slots(&mut self, old: &World, place: Place) -> Option<()> {
+    /// Carries the `wanted` ones of a character's slots over from `old`, by the names of slots, clips and masks.
+    pub(in crate::world) fn take_over_slots(
+        &mut self,
+        old: &World,
+        place: Place,
+        wanted: impl Fn(usize) -> bool,
+        keeps_fades: bool,
+    ) -> Option<()> {
         let (old_clips, clips) = (old.features.clips.of(place.crowd), self.features.clips.of(place.crowd));
         let (from, graph) = (old.graph_state(place).ok()?.1, self.graph_state(place).ok()?.0);
         let to = State::new(graph, self.features.animation.states.row_mut(place))?;
+        let renamed = |was: play::Play| {
+            let (old_clip, mask) = (old_clips.clip(was.clip.into())?, old_clips.mask(was.mask.into()));
+            let number = clips.find(old_clip.name())?;
+            let clip = clips.clip(number).filter(|clip| clip.kind() == old_clip.kind())?;
+            let mask = mask.map_or(Some(NO_MASK.into()), |mask| clips.find_mask(mask.name()))? as u8;
+            let play = play::Play { clip: number as u16, mask, time: was.time.min(clip.duration()), ..was };
+            Some(play).filter(|play| play.has(play::Play::PLAYING))
+        };
         for (slot, name) in to.slots.iter_mut().zip(clips.graph()?.slot_names()) {
-            let Some(was) = old_clips.graph()?.find_slot(name).and_then(|index| from.slots.get(index)) else {
-                continue;
-            };
-            let renamed = || {
-                let (old_clip, mask) =
-                    (old_clips.clip(was.current.clip.into())?, old_clips.mask(was.current.mask.into()));
-                let number = clips.find(old_clip.name())?;
-                let clip = clips.clip(number).filter(|clip| clip.kind() == old_clip.kind())?;
-                let mask = mask.map_or(Some(NO_MASK.into()), |mask| clips.find_mask(mask.name()))? as u8;
-                Some(play::Play {
-                    clip: number as u16,
-                    mask,
-                    time: was.current.time.min(clip.duration()),
-                    ..was.current
-                })
-            };
-            let current = renamed().filter(|play| play.has(play::Play::PLAYING));
+            let index = old_clips.graph()?.find_slot(name).filter(|&index| wanted(index));
+            let Some(was) = index.and_then(|index| from.slots.get(index)) else { continue };
             *slot = *was;
-            (slot.leaving, slot.current, slot.asks) =
-                (Zeroable::zeroed(), current.unwrap_or(Zeroable::zeroed()), 0.0);
+            [slot.leaving, slot.current] =
+                [was.leaving, was.current].map(|it| renamed(it).unwrap_or(Zeroable::zeroed()));
+            if !keeps_fades {
+                (slot.leaving, slot.asks) = (Zeroable::zeroed(), 0.0);
+            }
             slot.look_ahead(&clips);
         }
         Some(())

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, check_index};
 use crate::graph::notices::note_entry;
 use crate::graph::state::{Clock, Switch};
 use crate::graph::{Move, matching};
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 /// Where a state machine or a select node stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,7 +86,8 @@ impl<'a> World<'a> {
     /// # Errors
     /// If `id` is stale, its crowd runs no graph, `node` isn't a state machine, or there is no such state.
     pub fn set_state(&mut self, id: CharacterId, node: usize, target: usize) -> Result {
-        let (graph, state) = self.graph_state_mut(self.core.place(id)?)?;
+        let place = self.changing(id, Change::GRAPH)?;
+        let (graph, state) = self.graph_state_mut(place)?;
         let record = node_of(graph, node)?;
         if record.kind != NodeKind::Machine as u8 {
             return Err(Error::Invalid("the node isn't a state machine"));
@@ -110,7 +111,8 @@ impl<'a> World<'a> {
     /// # Errors
     /// If `id` is stale, its crowd runs no graph, there is no such node, or `phase` is outside 0 to 1.
     pub fn set_phase(&mut self, id: CharacterId, node: usize, phase: f64) -> Result {
-        let (graph, mut state) = self.graph_state_mut(self.core.place(id)?)?;
+        let place = self.changing(id, Change::of(FeatureIndex::animation))?;
+        let (graph, mut state) = self.graph_state_mut(place)?;
         let end = node_of(graph, node)?.end.into();
         if !(0.0..=1.0).contains(&phase) {
             return Err(Error::Invalid("a phase must be from 0 to 1"));

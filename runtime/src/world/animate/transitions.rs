@@ -16,12 +16,12 @@ use crate::graph::{Cue, Request};
 use crate::pose::clips::Clips;
 use crate::pose::command::{Command, CommandList, Op};
 use crate::pose::inertialize_kernel::check_seconds;
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, World};
 
 /// It is all zeros unless it is running.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Transition {
+pub(in crate::world) struct Transition {
     pub(super) request: Request,
     pub(super) branch: Branch,
     /// In the seconds of the node that asked for it.
@@ -67,7 +67,7 @@ impl World<'_> {
     /// If `id` is stale, its crowd has no room for transitions, `seconds` is negative or not finite, or there is no
     /// such mask.
     pub fn inertialize(&mut self, id: CharacterId, seconds: f32, durations: Option<usize>) -> Result {
-        let place = self.core.place(id)?;
+        let place = self.changing(id, Change::WISH)?;
         check_seconds(seconds)?;
         let masks = self.core.crowds[place.crowd].source.masks().len();
         durations.map_or(Ok(()), |mask| check_index("mask", mask, masks))?;

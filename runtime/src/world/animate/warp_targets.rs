@@ -10,7 +10,7 @@ use crate::graph::warp::Target;
 use crate::world::core::{BlockKind, Cells, Chunk, Column, Part, Place, Reader, SharedColumn, Writer};
 use crate::world::def::{CrowdDef, WorldDef, require};
 use crate::world::feature::{Feature, Jump, Run};
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 pub(super) const MOST_TARGETS: usize = 16;
 
@@ -116,8 +116,8 @@ impl World<'_> {
     /// If `id` is stale, a number isn't finite, the facing has no length, or the character has
     /// [`max_warp_targets`](CrowdDef::max_warp_targets) others.
     pub fn set_warp_target(&mut self, id: CharacterId, range: u32, target: Option<WarpTarget>) -> Result {
-        let (targets, inward) =
-            (self.features.warp_targets.targets.row_mut(self.core.place(id)?), &self.core.space.inward);
+        let place = self.changing(id, Change::of(FeatureIndex::warp_targets))?;
+        let (targets, inward) = (self.features.warp_targets.targets.row_mut(place), &self.core.space.inward);
         require(!targets.is_empty(), "the crowd was made with max_warp_targets at 0")?;
         let own = targets.iter().position(|it| it.flags != 0 && it.name == range);
         let Some(WarpTarget { position, facing, ignores_height }) = target else {

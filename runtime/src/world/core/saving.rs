@@ -51,6 +51,12 @@ pub(crate) enum Writer<'w> {
 }
 
 impl Writer<'_> {
+    /// The bytes that it has been given.
+    #[inline]
+    pub(crate) fn written(&self) -> usize {
+        if let Self::Bytes { len, .. } = self { *len } else { 0 }
+    }
+
     /// Writes values whose number depends only on the packs and the settings.
     #[inline]
     pub(crate) fn put<T: Pod>(&mut self, values: &[T]) {

@@ -193,6 +193,13 @@ impl Details<'_> {
         }
     }
 
+    /// `None` if the frame doesn't write it.
+    #[inline]
+    pub(crate) fn is_written_in_full(&self, place: Place) -> Option<bool> {
+        let [pace] = self.paces.row(place) else { return Some(true) };
+        pace.has(CHOSEN).then(|| pace.lod() == 0 && !pace.has(INTERPOLATED))
+    }
+
     /// Whether its output holds nothing usable yet.
     pub(crate) fn awaits_first_pose(&self, place: Place) -> bool {
         self.paces.row(place).iter().any(|pace| pace.has(URGENT) && !pace.has(CHOSEN))

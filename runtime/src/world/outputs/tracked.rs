@@ -75,6 +75,12 @@ impl<'a> Feature<'a> for Tracked<'a> {
     }
 }
 
+impl Tracked<'_> {
+    pub(crate) fn is_tracked(&self, place: Place) -> bool {
+        self.poses.get(place).is_some()
+    }
+}
+
 impl PoseOutput for Tracked<'_> {
     fn scratch_rows(_: &CrowdDef) -> usize {
         0

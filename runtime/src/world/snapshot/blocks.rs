@@ -110,7 +110,7 @@ impl World<'_> {
             if let Part::Shared = subject {
                 self.core.living().for_each(|place| owner.save(Part::Character(place), &mut writer));
             }
-            let end = if let Writer::Bytes { len, .. } = writer { len } else { first };
+            let end = writer.written();
             let (kind, shape) = (owner.kind(), Layout::of(owner, &self.core, subject).shape);
             let header =
                 BlockHeader { tag: kind.tag, version: kind.version, shape, length: (end - first) as u64 };

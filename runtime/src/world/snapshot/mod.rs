@@ -13,7 +13,7 @@ pub(super) use settings::Settings;
 
 use super::animate::Match;
 use super::core::{Cursor, Part, Place};
-use super::{CharacterId, World};
+use super::{Change, CharacterId, World};
 use crate::error::{Result, check_index, check_size};
 
 impl World<'_> {
@@ -39,7 +39,7 @@ impl World<'_> {
     /// If `id` is stale, the snapshot is damaged or from other packs, other settings or a later release, or a pool
     /// has no room for its transition or its interpolation.
     pub fn restore_character(&mut self, id: CharacterId, snapshot: &[u8]) -> Result {
-        let place = self.core.place(id)?;
+        let place = self.changing(id, Change::ALL)?;
         let has_no_output = self.features.details.awaits_first_pose(place);
         self.read_snapshot(Part::Character(place), snapshot)?;
         self.keep_given_detail(place);
@@ -73,7 +73,9 @@ impl World<'_> {
     pub fn restore(&mut self, snapshot: &[u8]) -> Result {
         // Edges to characters that come back to life count again.
         self.core.schedule.invalidate();
-        self.read_snapshot(Part::Shared, snapshot)?;
+        let restored = self.read_snapshot(Part::Shared, snapshot);
+        self.resume_recordings();
+        restored?;
         self.relink_all(Match::SameName);
         let mut cursor = Cursor::default();
         while let Some(place) = cursor.next(&self.core) {

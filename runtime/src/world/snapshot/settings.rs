@@ -1,12 +1,13 @@
 //! The settings that a snapshot was made with. They serve only to say which one differs when it doesn't fit.
 
 use bytemuck::pod_read_unaligned;
+use sinew_formats::Pack;
 use sinew_jobs::Arena;
 
 use super::header::crowds_of;
 use crate::error::Error;
 use crate::world::core::{Core, Part};
-use crate::world::{CrowdDef, WorldDef};
+use crate::world::{CrowdDef, RootMotionMode, WorldDef};
 
 pub(super) const TAG: [u8; 4] = *b"SETS";
 
@@ -57,8 +58,33 @@ impl<'a> Settings<'a> {
     }
 
     /// The block for a snapshot of `subject`.
-    pub(super) fn bytes(&self, core: &Core, subject: Part) -> &[u8] {
+    pub(crate) fn bytes(&self, core: &Core, subject: Part) -> &[u8] {
         bytemuck::cast_slice(&self.0[crowds_of(core, subject)])
+    }
+
+    /// A crowd of one that has the state of the crowd whose block is `saved`, without its levels of detail.
+    pub(crate) fn crowd(pack: &'a Pack<'a>, saved: &[u8]) -> Option<CrowdDef<'a, 'a>> {
+        let saved: Values = pod_read_unaligned(saved.get(..size_of::<Values>())?);
+        let get = |name: &str| SETTINGS.iter().zip(saved).find(|it| it.0.0 == name).map_or(0, |it| it.1);
+        let modes = [RootMotionMode::Off, RootMotionMode::Report, RootMotionMode::Apply];
+        Some(CrowdDef {
+            graph: get("graph") != 0,
+            max_layers: get("max_layers"),
+            max_transitions: get("max_transitions").min(1),
+            root_motion: modes.into_iter().find(|&mode| mode as u32 == get("root_motion"))?,
+            max_events: get("max_events"),
+            curves: get("curves") != 0,
+            flock: get("flock") != 0,
+            max_particles: get("max_particles").min(1 << 16),
+            max_grounded: get("max_grounded").min(1),
+            dynamics: get("dynamics") != 0,
+            max_added_clips: get("max_added_clips").min(1),
+            max_overrides: get("max_overrides"),
+            max_warp_targets: get("max_warp_targets"),
+            max_ragdolls: get("max_ragdolls").min(1),
+            max_fluids: get("max_fluids").min(1),
+            ..CrowdDef::new(pack, 1)
+        })
     }
 
     /// The first setting that `saved`, the block of a snapshot of `subject`, has otherwise.

@@ -16,13 +16,13 @@ use crate::world::core::{
 };
 use crate::world::def::{CrowdDef, Lod, WorldDef};
 use crate::world::feature::{Feature, Jump, Pass, PoseStage, Run};
-use crate::world::{CharacterId, ChunkJob, World};
+use crate::world::{Change, CharacterId, ChunkJob, World};
 
 /// Of each character in the next batch, so many rows are asked for ahead. The CPU finds the rest by itself.
 const PREFETCHED: usize = 16;
 
 pub(crate) struct DynamicsStage<'a> {
-    states: Column<'a, Row>,
+    pub(in crate::world) states: Column<'a, Row>,
     /// Those of all simulations as they were shown, in the engine's space, if that isn't the pack's.
     points: Column<'a, [f32; 3]>,
     packs: &'a [&'a Pack<'a>],
@@ -239,6 +239,7 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, its crowd simulates nothing, the weight is outside 0 to 1, or the wind isn't finite.
     pub fn set_dynamics(&mut self, id: CharacterId, dynamics: Dynamics) -> Result {
+        self.changing(id, Change::WIND)?;
         let wind = self.core.space.inward.point(dynamics.wind);
         self.control(id)?.set(Dynamics { wind, ..dynamics })
     }
@@ -259,8 +260,8 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, or its crowd simulates nothing.
     pub fn reset_dynamics(&mut self, id: CharacterId) -> Result {
-        let had_bodies =
-            self.features.rigid.restart(self.core.place(id)?) | self.features.fluids.restart(id.place());
+        let place = self.changing(id, Change::ALL)?;
+        let had_bodies = self.features.rigid.restart(place) | self.features.fluids.restart(id.place());
         self.features.soft.restart(id.place());
         self.control(id).map(Control::stop).or_else(|error| if had_bodies { Ok(()) } else { Err(error) })
     }

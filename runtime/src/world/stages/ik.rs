@@ -13,7 +13,7 @@ use crate::world::core::{
 };
 use crate::world::def::{CrowdDef, Lod, WorldDef};
 use crate::world::feature::{Feature, Jump, Pass, PoseStage, Run};
-use crate::world::{CharacterId, ChunkJob, World};
+use crate::world::{Change, CharacterId, ChunkJob, FeatureIndex, World};
 
 pub(crate) struct IkStage<'a> {
     targets: Column<'a, IkTarget>,
@@ -204,7 +204,7 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, or there is no such effector.
     pub fn set_ik_target(&mut self, id: CharacterId, effector: usize, target: IkTarget) -> Result {
-        let place = self.core.place(id)?;
+        let place = self.changing(id, Change::of(FeatureIndex::ik))?;
         check_index("effector", effector, self.features.ik.targets.row(place).len())?;
         self.features.ik.set(place, effector, &[target]);
         Ok(())
@@ -223,6 +223,7 @@ impl World<'_> {
             return Err(Error::Invalid("there are more targets than the characters have effectors"));
         }
         for id in ids {
+            self.recorder.note(id.place(), Change::of(FeatureIndex::ik));
             let count = self.features.ik.targets.row(id.place()).len();
             self.features.ik.set(
                 id.place(),

@@ -76,3 +76,8 @@ fn damaged_sources_are_refused_or_bake() {
 fn a_damaged_rig_file_is_refused_or_bakes() {
     survives("rig", 80);
 }
+
+#[test]
+fn damaged_recordings_are_refused_or_replayed() {
+    survives("recording", 600);
+}

@@ -7,8 +7,7 @@ use sinew_tools::bake::{Optimize, bake};
 use sinew_tools::profile::Random;
 use sinew_tools::rig::{self, RigOptions};
 
-#[path = "../../../../runtime/tests/everything/mod.rs"]
-mod everything;
+use crate::everything;
 
 const PACKS: [&[u8]; 2] = [
     include_bytes!("../../../../runtime/tests/pinned/speed.sinew"),
@@ -28,6 +27,7 @@ struct Soak {
 impl Soak {
     fn play(&mut self, world: &mut World) {
         world.snapshot(&mut self.snapshot).unwrap();
+        self.game.someone(world).into_iter().for_each(|id| _ = world.set_recorded(id, true));
         for _ in 0..FRAMES_BETWEEN_SWAPS {
             match self.game.below(50) {
                 0 => _ = world.snapshot(&mut self.snapshot).unwrap(),
@@ -78,7 +78,8 @@ fn nor_does_a_shorter_one_with_every_feature() {
 }
 
 /// Swaps back and forth between the two worlds.
-fn soak(frames: u64, defs: [WorldDef; 2]) {
+fn soak(frames: u64, mut defs: [WorldDef; 2]) {
+    defs.iter_mut().for_each(|def| def.max_recorded = 2);
     let [mut first, mut second] =
         defs.each_ref().map(|def| Memory::new(World::memory_size(def).unwrap()).unwrap());
     let world = World::new(&defs[0], &mut first).unwrap();

@@ -22,7 +22,7 @@ use sinew_source::{Error, Result};
 /// # Errors
 /// If the result would be larger than a GLB can be.
 pub fn to_glb(pack: &Pack) -> Result<Vec<u8>> {
-    to_glb_with_looks(pack, &[])
+    to_glb_with_looks(pack, &crate::looks_of(pack)?)
 }
 
 /// As [`to_glb`], with the materials, textures and vertex colours of the `sources` that its meshes were

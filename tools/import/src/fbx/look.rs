@@ -31,8 +31,15 @@ pub(super) fn material(
         None => surface["baseColorFactor"] = json!(color.map(|channel| channel.clamp(0.0, 1.0))),
     }
     let mut gltf = json!({"name": name, "pbrMetallicRoughness": surface});
-    if maps.opacity.texture.is_some() || source.fbx.transparency_color.texture.is_some() {
+    if let Some(map) =
+        [&maps.opacity, &source.fbx.transparency_color].into_iter().find(|it| it.texture.is_some())
+    {
         gltf["alphaMode"] = "BLEND".into();
+        let file = |map: &ufbx::MaterialMap| map.texture.as_ref().map(|it| it.relative_filename.to_string());
+        // glTF has alpha only in the base colour.
+        if let Some(reference) = (file(map) != file(&maps.base_color)).then(|| texture(map)).flatten() {
+            gltf["extras"] = json!({"opacityTexture": reference});
+        }
     }
     let (glow, strength) = (maps.emission_color.value_vec4, share(&maps.emission_factor, 1.0));
     gltf["emissiveFactor"] =

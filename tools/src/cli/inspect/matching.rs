@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 use sinew_formats::{Graph, Pack};
 
-use crate::cli::diagram::node_name;
 use crate::cli::output::{Table, printable};
 use crate::coverage::Coverage;
+use crate::outline::node_name;
 
 fn each<T>(pack: &Pack, describe: impl Fn(&Graph, &Coverage) -> T) -> Vec<T> {
     Coverage::of(pack).iter().filter_map(|coverage| Some(describe(pack.graph()?, coverage))).collect()

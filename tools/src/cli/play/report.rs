@@ -4,10 +4,10 @@ use glam::Affine3A;
 use serde_json::{Map, Value, json};
 use sinew_runtime::{CurrentState, EventKind, Graph, Matrix3x4, Pack, SlotStatus};
 
+use super::moment::{Moment, NamedEvent};
 use super::ragdoll;
-use super::timeline::{Moment, NamedEvent};
-use crate::cli::diagram::node_name;
 use crate::cli::output::{Table, json_f32};
+use crate::outline::node_name;
 
 pub(super) struct Report<'a> {
     pack: &'a Pack<'a>,
@@ -80,6 +80,7 @@ impl<'a> Report<'a> {
         let [x, y, z] = moment.position.map(|coordinate| format!("{coordinate:.3}"));
         for what in Vec::from_iter(
             states
+                .chain(moment.reasons.iter().map(|reason| format!("why: {}", reason.text)))
                 .chain(jumps)
                 .chain(events)
                 .chain(slots)
@@ -185,6 +186,7 @@ impl<'a> Report<'a> {
         json!({
             "time": moment.time,
             "states": Map::from_iter(moment.states.iter().map(state)),
+            "why": Value::from_iter(moment.reasons.iter().map(|reason| reason.text.as_str())),
             "inertializing": moment.inertializing,
             "events": Value::from_iter(moment.events.iter().map(|event| self.event(event))),
             "slots": Map::from_iter(slots),

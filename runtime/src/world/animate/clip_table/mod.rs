@@ -284,6 +284,7 @@ impl<'a> World<'a> {
         table.release(holder);
         table.cache.clear();
         self.relink_all(Match::SamePack);
+        self.recorder.note_everyone();
         Ok(())
     }
 

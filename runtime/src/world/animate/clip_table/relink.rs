@@ -34,6 +34,14 @@ pub(super) fn keys_needed(crowd: &CrowdDef) -> usize {
     if crowd.max_added_clips > 0 { crowd.max_layers as usize + 2 * slots } else { 0 }
 }
 
+impl super::ClipTable<'_> {
+    /// Whether the crowd's characters can hold added clips.
+    #[inline]
+    pub(crate) fn has_keys(&self, crowd: usize) -> bool {
+        self.keys.row_size(crowd) > 0
+    }
+}
+
 impl World<'_> {
     /// The numbers of the clips in a character's layers and slots.
     pub(super) fn given_clips(&self, place: Place) -> impl Iterator<Item = u16> {

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::error::{Error, Result, check_finite};
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 /// One character's part in the flock.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,6 +91,7 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, its crowd isn't in the flock, or the goal or the pace is unusable.
     pub fn set_agent(&mut self, id: CharacterId, agent: Agent) -> Result {
+        let place = self.changing(id, Change::of(FeatureIndex::flock))?;
         let (goal, target) = match agent.goal {
             Goal::Roam => (Member::ROAM, [0.0; 2]),
             Goal::Point(point) => (Member::POINT, point),
@@ -104,7 +105,7 @@ impl World<'_> {
         if !(0.0..=1000.0).contains(&agent.pace) {
             return Err(Error::Invalid("a pace must be from 0 to 1,000"));
         }
-        let member = self.features.flock.members.row_mut(self.core.place(id)?).first_mut().ok_or(NO_FLOCK)?;
+        let member = self.features.flock.members.row_mut(place).first_mut().ok_or(NO_FLOCK)?;
         *member = Member { goal, target, pace: agent.pace, group: agent.group, ..*member };
         Ok(())
     }

@@ -159,6 +159,11 @@ impl<'a> Feature<'a> for Flock<'a> {
 }
 
 impl Flock<'_> {
+    #[inline]
+    pub(crate) fn steers(&self, place: Place) -> bool {
+        self.members.row(place).iter().any(|member| member.goal < Member::MANUAL)
+    }
+
     pub(crate) fn gameplay_state(&self, place: Place) -> &[u8] {
         bytemuck::cast_slice(self.members.row(place))
     }

@@ -2,6 +2,7 @@
 
 mod place;
 mod query;
+mod recorded;
 
 use core::ops::Range;
 
@@ -19,7 +20,7 @@ use crate::world::core::{
 };
 use crate::world::def::{CrowdDef, WorldDef, require};
 use crate::world::feature::{Feature, Jump, Run};
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -290,8 +291,9 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, its crowd places no feet, or a weight is outside 0 to 1.
     pub fn set_foot_placement(&mut self, id: CharacterId, placement: FootPlacement) -> Result {
+        let place = self.changing(id, Change::of(FeatureIndex::feet))?;
         check_fraction(placement.weight).and(check_fraction(placement.lock))?;
-        let state = self.features.feet.states.row_mut(self.core.place(id)?);
+        let state = self.features.feet.states.row_mut(place);
         let control = feet::control_mut(state).ok_or_else(|| no_feet(self.core.crowds[id.crowd()].pack))?;
         if control.placement.weight == 0.0 && placement.weight > 0.0 {
             control.start_anew();

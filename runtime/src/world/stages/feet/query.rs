@@ -11,7 +11,7 @@ use crate::ik::{GroundHit, GroundQuery, LaneOffsets, Poses, Scratch};
 use crate::pose::channels;
 use crate::world::core::{Members, Place, Quota, Stage};
 use crate::world::frame::Posing;
-use crate::world::{ChunkJob, PosePoint, Worker, World};
+use crate::world::{Change, ChunkJob, FeatureIndex, PosePoint, Worker, World};
 
 /// The rays that foot placement wants cast before the next [`World::evaluate`].
 #[derive(Debug)]
@@ -137,6 +137,7 @@ impl World<'_> {
                         (*claim, granted) = (Some(granted as u8), granted + 1);
                     } else {
                         (*claim, left_out) = (None, left_out + 1);
+                        self.recorder.note(place, Change::of(FeatureIndex::feet));
                         feet::control_mut(ground.states.row_mut(place))
                             .into_iter()
                             .filter(|_| !ground.crowds[index].always_locks)

@@ -17,7 +17,7 @@ use crate::world::core::{
 };
 use crate::world::def::{CrowdDef, Lod, WorldDef, require};
 use crate::world::feature::{Feature, Jump, Pass, PoseStage, Run};
-use crate::world::{CharacterId, ChunkJob, Features, World};
+use crate::world::{Change, CharacterId, ChunkJob, FeatureIndex, Features, World};
 
 /// Where in a frame the host changes the pose. All that comes later sees the change, attachments and meshes included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,13 @@ pub(crate) struct EditCells<'j> {
 }
 
 impl<'a> Features<'a> {
+    #[inline]
+    pub(crate) fn has_host_stage(&self, crowd: usize) -> bool {
+        [&self.before_ik.edits, &self.after_ik.edits, &self.after_dynamics.edits]
+            .iter()
+            .any(|it| it.stages[crowd].1.is_some())
+    }
+
     fn edits(&self, point: PosePoint) -> &Edits<'a> {
         [&self.before_ik.edits, &self.after_ik.edits, &self.after_dynamics.edits][point as usize]
     }
@@ -185,7 +192,16 @@ impl<'a> World<'a> {
         point: PosePoint,
         overrides: &[JointOverride],
     ) -> Result {
-        let (place, inward) = (self.core.place(id)?, self.core.space.inward);
+        let (place, inward) = (
+            self.changing(
+                id,
+                Change::of(
+                    [FeatureIndex::before_ik, FeatureIndex::after_ik, FeatureIndex::after_dynamics]
+                        [point as usize],
+                ),
+            )?,
+            self.core.space.inward,
+        );
         let (skeleton, room) = (
             self.core.crowds[place.crowd].pack.skeleton(),
             self.features.edits_mut(point).overrides.row_mut(place),

@@ -9,7 +9,7 @@ use crate::error::{Error, Result, check_finite, check_index};
 use crate::rigid::Slot;
 use crate::world::core::Place;
 use crate::world::def::require;
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 const NOT_SIMULATED: Error = Error::Invalid("the crowd was made with dynamics off");
 
@@ -87,7 +87,8 @@ impl World<'_> {
         point: Option<[f32; 3]>,
         impulse: [f32; 3],
     ) -> Result {
-        let (place, (point, impulse)) = (self.core.place(id)?, self.checked_push(point, impulse)?);
+        let (place, (point, impulse)) =
+            (self.changing(id, Change::of(FeatureIndex::rigid))?, self.checked_push(point, impulse)?);
         let (kind, own) = self.find_body(place, body.unwrap_or(0))?;
         let is_animated =
             |it: sinew_formats::records::rigid::Assembly| body.is_some() && it.bodies[own].is_animated();
@@ -133,7 +134,8 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, there is no such constraint or it isn't simulated, `force` is negative, or a number isn't finite.
     pub fn set_motor(&mut self, id: CharacterId, constraint: usize, speed: f32, force: f32) -> Result {
-        let pack = self.core.crowds[self.core.place(id)?.crowd].pack;
+        let place = self.changing(id, Change::of(FeatureIndex::rigid))?;
+        let pack = self.core.crowds[place.crowd].pack;
         check_index("constraint", constraint, pack.constraints().len())?;
         check_finite("speed", speed)?;
         require((0.0..f32::INFINITY).contains(&force), "a motor's force must be 0 or more")?;

@@ -14,7 +14,7 @@ use crate::rigid::place_of;
 use crate::world::animate::sample_start;
 use crate::world::core::Place;
 use crate::world::def::require;
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, World};
 
 impl World<'_> {
     /// Moves and turns the character so that the first frame of `clip` lies where its ragdoll does, and has the ragdoll fade
@@ -25,7 +25,7 @@ impl World<'_> {
     pub fn get_up(&mut self, id: CharacterId, clip: usize, seconds: f32) -> Result {
         require((0.0..f32::INFINITY).contains(&seconds), "the seconds of a fade must be 0 or more")?;
         require(self.ragdoll_slot(id)?.is_running(), "the ragdoll hasn't started: it takes two poses")?;
-        let (place, clip) = (id.place(), self.clips_of(id.crowd())?.resolve(clip)?.0);
+        let (place, clip) = (self.changing(id, Change::ALL)?, self.clips_of(id.crowd())?.resolve(clip)?.0);
         let mut lying = [Vec2::ZERO; MAX_BODIES];
         let transform = FloatMode::STANDARD.run(|| {
             dispatch!(self.core.backend, L => self.bodies_in_clip::<L>(place, clip, &mut lying))?;

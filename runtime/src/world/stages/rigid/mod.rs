@@ -211,6 +211,12 @@ impl<'a> RigidStage<'a> {
         self.assemblies.get(crowd)?[kind]
     }
 
+    /// Whether the character has bodies that a step may move.
+    #[inline]
+    pub(crate) fn is_active(&self, place: Place) -> bool {
+        !self.assemblies.is_empty() && self.pools.iter().any(|pool| pool.get(place).is_some())
+    }
+
     /// The character's rows, if it has any, with what they are for.
     fn rows(&self, kind: usize, place: Place) -> Option<(Assembly<'a>, &[Row])> {
         Some((self.assembly(kind, place.crowd)?, self.pools[kind].get(place)?))

@@ -10,7 +10,7 @@ use crate::rigid::{Control, Slot};
 use crate::world::core::Place;
 use crate::world::def::require;
 use crate::world::detail::Watcher;
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 /// The seconds in which a ragdoll that is switched off gives way to the animation.
 const FADE: f32 = 0.3;
@@ -40,7 +40,7 @@ impl World<'_> {
     /// # Errors
     /// If `id` is stale, its pack has no ragdoll, `max_ragdolls` is used up, or its transform mirrors or flattens it.
     pub fn set_ragdoll(&mut self, id: CharacterId, mode: RagdollMode) -> Result {
-        let place = self.core.place(id)?;
+        let place = self.changing(id, Change::of(FeatureIndex::rigid))?;
         if mode == RagdollMode::Off {
             self.check_ragdoll(place)?;
             self.end_ragdoll(place, FADE);
@@ -121,7 +121,7 @@ impl World<'_> {
     }
 
     pub(super) fn ragdoll_slot(&mut self, id: CharacterId) -> Result<Slot<'_>> {
-        let place = self.core.place(id)?;
+        let place = self.changing(id, Change::of(FeatureIndex::rigid))?;
         self.check_ragdoll(place)?;
         self.features
             .rigid

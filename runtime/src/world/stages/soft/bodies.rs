@@ -13,7 +13,7 @@ use crate::dynamics::follows_pose;
 use crate::error::{Error, Result, check_index};
 use crate::world::core::Place;
 use crate::world::def::require;
-use crate::world::{CharacterId, World};
+use crate::world::{Change, CharacterId, FeatureIndex, World};
 
 /// How a soft body lies in the world, and how it moves as a whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +72,7 @@ impl<'a> World<'a> {
         point: Option<[f32; 3]>,
         impulse: [f32; 3],
     ) -> Result {
-        let place = self.core.place(id)?;
+        let place = self.changing(id, Change::of(FeatureIndex::soft))?;
         let ((lattice, rows), (point, impulse)) =
             (self.find_soft_body(place, simulation)?, self.checked_push(point, impulse)?);
         let character = placement(&self.core.transforms.row(place)[0]);

@@ -66,6 +66,11 @@ impl WorldDef<'_, '_> {
 }
 
 impl<'a> SoftStage<'a> {
+    #[inline]
+    pub(crate) fn has_bodies(&self, crowd: usize) -> bool {
+        self.pack(crowd).is_some()
+    }
+
     fn pack(&self, crowd: usize) -> Option<&'a Pack<'a>> {
         *self.packs.get(crowd)?
     }

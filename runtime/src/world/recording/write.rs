@@ -1,0 +1,151 @@
+//! What a run of the world adds to the recordings.
+
+use core::mem::{replace, take};
+
+use super::Change;
+use super::change::Piece;
+use super::file::{ADVANCES, END, Entry, FRAME, HAS_RESULT, HITS, POSES, QUERIES, RUN};
+use super::track::Track;
+use crate::ik::GroundHit;
+use crate::world::World;
+use crate::world::core::{Field, Part, Place, Writer};
+use crate::world::frame::Posing;
+
+/// The version of the entries that aren't a feature's block.
+const PLAIN: u8 = 1;
+
+impl World<'_> {
+    /// Writes what the host has changed, before a run of `seconds`.
+    #[inline]
+    pub(in crate::world) fn record_input(&mut self, seconds: Option<f64>, posing: &Posing) {
+        self.each_track(|world, track, place| {
+            if seconds.is_none() && !track.has_begun() {
+                return;
+            }
+            let is_new = track.make_room(seconds.is_some());
+            // It may end within the run.
+            let later = if world.features.rigid.is_active(place) { Change::RESULT } else { Change::NONE };
+            let change = replace(&mut world.recorder.changes.row_mut(place)[0], later);
+            let mut out = Writer::Bytes { out: track.room(), len: 0 };
+            if let Some(seconds) = seconds {
+                Entry::write(FRAME, PLAIN, &seconds.to_le_bytes(), &mut out);
+            }
+            world.write_changes(place, if is_new { Change::ALL } else { change }, &mut out);
+            let uses_hits = seconds.is_none()
+                && match posing {
+                    Posing::None => false,
+                    Posing::Tracked => world.features.tracked.is_tracked(place),
+                    Posing::Written(_) => true,
+                };
+            if let Some(hits) = uses_hits.then(|| world.answered_rays(place)).flatten() {
+                out.put(&Entry::header(HITS, PLAIN, hits.len() * size_of::<GroundHit>()));
+                out.put_each_in_room(hits);
+            }
+            let size = out.written();
+            track.take_room(size);
+        });
+    }
+
+    /// Writes what the run was for each character, with its result where a replay couldn't work that out.
+    #[inline]
+    pub(in crate::world) fn record_run(&mut self, advances: bool, queries: bool, poses: bool, writes: bool) {
+        self.each_track(|world, track, place| {
+            let features = &world.features;
+            let level = if writes { features.details.is_written_in_full(place) } else { Some(true) };
+            let poses = poses && level.is_some() && (writes || features.tracked.is_tracked(place));
+            let queries = queries && features.feet.has_slot(place);
+            let has_host_stage = poses && features.has_host_stage(place.crowd);
+            let change = replace(&mut world.recorder.changes.row_mut(place)[0], Change::NONE);
+            if !track.has_begun() || !(advances || queries || poses) {
+                return;
+            }
+            let has_result = !queries
+                && (change.has_any(Change::RESULT)
+                    || has_host_stage
+                    || level == Some(false)
+                    || world.depends_on_others(place));
+            let flags = [(advances, ADVANCES), (queries, QUERIES), (poses, POSES), (has_result, HAS_RESULT)];
+            track.had_host_stage |= has_host_stage;
+            let mut out = Writer::Bytes { out: track.room(), len: 0 };
+            out.put(&Entry::header(
+                RUN,
+                flags.into_iter().map(|(holds, flag)| u8::from(holds) * flag).sum(),
+                0,
+            ));
+            if has_result {
+                world.write_changes(place, Change::ALL, &mut out);
+                out.put(&Entry::header(END, PLAIN, 0));
+            }
+            let size = out.written();
+            track.take_room(size);
+        });
+    }
+
+    #[inline(always)]
+    fn each_track(&mut self, mut visit: impl FnMut(&mut Self, &mut Track, Place)) {
+        let tracks = take(&mut self.recorder.tracks);
+        for track in &mut *tracks {
+            if let Some(id) = track.running() {
+                visit(self, track, id.place());
+            }
+        }
+        self.recorder.tracks = tracks;
+    }
+
+    #[inline(always)]
+    fn depends_on_others(&self, place: Place) -> bool {
+        let features = &self.features;
+        features.rigid.is_active(place)
+            || features.soft.has_bodies(place.crowd)
+            || features.flock.steers(place)
+            || (features.fluids.exist() && !self.piece(place, Piece::Wind).is_empty())
+            || (self.core.attachments.capacity() > 0 && self.core.slot(place).attachment_depth > 0)
+    }
+
+    #[inline(always)]
+    fn write_changes(&self, place: Place, mut change: Change, out: &mut Writer) {
+        if change.has_any(Change::CLIP_NUMBERS.and(Change::GRAPH))
+            && self.features.clips.has_keys(place.crowd)
+        {
+            change = change.and(Change::CLIP_NUMBERS);
+        }
+        for (piece, tag) in Piece::ALL {
+            if change.has_any(Change::piece(piece)) {
+                Entry::write(tag, PLAIN, self.piece(place, piece), out);
+            }
+        }
+        if change.has_blocks() {
+            self.write_recorded_blocks(place, change, out);
+        }
+    }
+
+    #[inline(never)]
+    fn write_recorded_blocks(&self, place: Place, change: Change, out: &mut Writer) {
+        for (_, owner) in
+            self.features.saved().into_iter().enumerate().filter(|it| change.has_any(Change::block(it.0)))
+        {
+            let (start, kind) = (out.written(), owner.kind());
+            out.put(&[0_u8; Entry::HEADER]);
+            owner.save(Part::Character(place), out);
+            if let Writer::Bytes { out, len } = out {
+                match *len - start - Entry::HEADER {
+                    0 => *len = start,
+                    length => Writer::Bytes { out, len: start }.put(&Entry::header(
+                        kind.tag,
+                        kind.version as u8,
+                        length,
+                    )),
+                }
+            }
+        }
+    }
+
+    /// The most that is written before a run, or after it.
+    pub(super) fn most_recorded_bytes(&self, place: Place) -> usize {
+        let mut sum = 4 * Entry::HEADER + self.ray_count(place.crowd) * size_of::<GroundHit>();
+        let everything = Piece::ALL.into_iter().fold(Change::ALL, |all, it| all.and(Change::piece(it.0)));
+        let mut add = |(Field::Fixed(bytes) | Field::Room { bytes, .. }): Field| sum += bytes;
+        self.write_changes(place, everything, &mut Writer::Layout(&mut add));
+        sum
+    }
+}
