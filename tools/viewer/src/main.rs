@@ -3,6 +3,7 @@
 mod app;
 mod asset;
 mod drawn_text;
+mod editor;
 mod gpu;
 mod loader;
 mod panels;
@@ -18,11 +19,13 @@ use clap::Parser;
 use eframe::egui::ViewportBuilder;
 use sinew_tools::rig::RigOptions;
 
+use crate::asset::Source;
+
 /// Shows a character, its graph and the frame, and bakes it again whenever its files are saved
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  sinew-viewer hero.toml")]
+#[command(version, after_help = "Example:\n  sinew-viewer hero.toml\n  sinew-viewer hero.toml bug.sinewrec")]
 struct Args {
-    /// A pack, a rig file (.toml), or source files, of which the first gives the skeleton [default: the built-in character]
+    /// A pack, a rig file (.toml), or source files, of which the first gives the skeleton; and at most one recording (.sinewrec) [default: the built-in character]
     #[arg(value_name = "INPUT")]
     paths: Vec<PathBuf>,
     /// Where a rig file's sources lie [default: beside it]
@@ -31,6 +34,15 @@ struct Args {
     /// Let a glTF file name buffers outside its own folder
     #[arg(long)]
     allow_outside_files: bool,
+    /// Play the clips and the graph of this pack or rig file, retargeted live [default: what a rig file's [live_retarget] names]
+    #[arg(long, value_name = "FILE")]
+    source: Option<PathBuf>,
+    /// The pack that the recording was made with, to play its input on INPUT instead
+    #[arg(long, value_name = "PACK")]
+    made_with: Option<PathBuf>,
+    /// A pack of clips that the recorded game had added. It can be repeated
+    #[arg(long, value_name = "PACK")]
+    add: Vec<PathBuf>,
     /// Start paused
     #[arg(long)]
     paused: bool,
@@ -43,11 +55,17 @@ struct Args {
 }
 
 impl Args {
-    fn rig_options(&self) -> RigOptions {
+    fn source(&self) -> Source {
         let mut options = RigOptions::default();
         options.source_dir.clone_from(&self.source_dir);
-        options.allow_outside_files = self.allow_outside_files;
-        options
+        (options.allow_outside_files, options.looks) = (self.allow_outside_files, true);
+        Source {
+            paths: Vec::new(),
+            options,
+            plays: self.source.clone(),
+            added: self.add.clone(),
+            made_with: self.made_with.clone(),
+        }
     }
 }
 

@@ -15,6 +15,7 @@ pub const VIOLET: Color32 = Color32::from_rgb(0xc0, 0x8c, 0xff);
 pub const RED: Color32 = Color32::from_rgb(0xff, 0x6b, 0x6b);
 pub const PINK: Color32 = Color32::from_rgb(0xff, 0x7a, 0xd9);
 pub const CYAN: Color32 = Color32::from_rgb(0x3c, 0xe6, 0xe6);
+pub const SAND: Color32 = Color32::from_rgb(0xf2, 0xd9, 0xa6);
 /// Behind a bar's text.
 pub const FILL: Color32 = Color32::from_rgb(0x24, 0x5a, 0x85);
 

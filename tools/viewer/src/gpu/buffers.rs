@@ -8,7 +8,8 @@ use three_d::{
     BufferDataType, Context, ElementBuffer, Interpolation, Program, Texture2D, VertexBuffer, Wrapping,
 };
 
-use crate::scene::{Binding, Geometry};
+use super::textures::{Maps, Textures};
+use crate::scene::{Binding, Geometry, Piece};
 
 type Texel = [f32; 4];
 
@@ -25,11 +26,13 @@ pub(super) struct MeshBuffers {
     colors: VertexBuffer<[f32; 3]>,
     joints: [VertexBuffer<[u16; 4]>; 2],
     weights: [VertexBuffer<[f32; 4]>; 2],
-    pub indices: ElementBuffer<u32>,
+    /// Both sets.
+    uvs: VertexBuffer<[f32; 4]>,
+    pub pieces: Vec<(Piece, Maps, ElementBuffer<u32>)>,
 }
 
 impl MeshBuffers {
-    pub fn new(context: &Context, Geometry { vertices, bindings, indices }: &Geometry) -> Self {
+    pub fn new(context: &Context, geometry: &Geometry, textures: &mut Textures) -> Self {
         fn column<T: BufferDataType>(
             context: &Context,
             rows: &[Binding],
@@ -37,13 +40,37 @@ impl MeshBuffers {
         ) -> VertexBuffer<T> {
             VertexBuffer::new_with_data(context, &Vec::from_iter(rows.iter().map(of)))
         }
+        let Geometry { vertices, bindings, indices, second_uvs, pieces } = geometry;
+        let uvs = vertices
+            .iter()
+            .enumerate()
+            .map(|(index, it)| bytemuck::cast([it.uv, *second_uvs.get(index).unwrap_or(&it.uv)]));
+        let whole = pieces.is_empty().then(|| Piece {
+            indices: 0..indices.len(),
+            color: glam::Vec3::ONE,
+            finish: Default::default(),
+        });
+        let upload = |piece: Piece| {
+            let (maps, buffer) = (
+                textures.maps_of(context, &piece.finish),
+                ElementBuffer::new_with_data(context, &indices[piece.indices.clone()]),
+            );
+            (piece, maps, buffer)
+        };
         let mut buffers = Self {
             positions: VertexBuffer::new(context),
             normals: VertexBuffer::new(context),
             colors: column(context, bindings, |it| it.color),
             joints: [0, 1].map(|set| column(context, bindings, |it| it.influences[set].joints)),
             weights: [0, 1].map(|set| column(context, bindings, |it| it.influences[set].weights)),
-            indices: ElementBuffer::new_with_data(context, indices),
+            uvs: VertexBuffer::new_with_data(context, &Vec::from_iter(uvs)),
+            pieces: pieces
+                .iter()
+                .cloned()
+                .chain(whole)
+                .filter(|piece| !piece.indices.is_empty())
+                .map(upload)
+                .collect(),
         };
         buffers.set_vertices(vertices);
         buffers
@@ -58,6 +85,7 @@ impl MeshBuffers {
         program.use_vertex_attribute("bind_position", &self.positions);
         program.use_vertex_attribute("bind_normal", &self.normals);
         program.use_vertex_attribute("paint", &self.colors);
+        program.use_vertex_attribute("bind_uvs", &self.uvs);
         for (set, (joints, weights)) in
             [("joints_0", "weights_0"), ("joints_1", "weights_1")].into_iter().enumerate()
         {

@@ -4,6 +4,7 @@ mod buffers;
 mod clouds;
 mod program;
 mod renderer;
+mod textures;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -70,19 +71,27 @@ impl Gpu {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn set_meshes(&mut self, meshes: &[Geometry]) {
-        let renderer = &mut *self.renderer();
-        renderer.clouds.clear();
-        renderer.meshes = meshes.iter().map(|mesh| MeshBuffers::new(&renderer.context, mesh)).collect();
-    }
-
-    /// Replaces the meshes from number `first` on, and the smoke, which is seen from `eye`.
-    pub fn set_passing(&mut self, first: usize, meshes: &[Geometry], clouds: &[Cloud], eye: Vec3) {
+    /// Replaces the meshes from number `first` on.
+    pub fn set_meshes(&mut self, first: usize, meshes: &[Geometry]) {
         let renderer = &mut *self.renderer();
         renderer.meshes.truncate(first);
-        renderer.meshes.extend(meshes.iter().map(|mesh| MeshBuffers::new(&renderer.context, mesh)));
+        renderer.meshes.extend(
+            meshes.iter().map(|mesh| MeshBuffers::new(&renderer.context, mesh, &mut renderer.textures)),
+        );
+    }
+
+    /// Replaces the smoke, which is seen from `eye`.
+    pub fn set_clouds(&mut self, clouds: &[Cloud], eye: Vec3) {
+        let renderer = &mut *self.renderer();
         renderer.clouds =
             clouds.iter().map(|cloud| CloudBuffers::new(&renderer.context, cloud, eye)).collect();
+    }
+
+    /// Frees the textures, along with the meshes that use them. Until then, new meshes find them uploaded already.
+    pub fn forget_textures(&mut self) {
+        let renderer = &mut *self.renderer();
+        renderer.meshes.clear();
+        renderer.textures.clear();
     }
 
     pub fn set_vertices(&mut self, mesh: usize, vertices: &[Vertex]) {

@@ -11,6 +11,7 @@ use three_d::{
 use super::buffers::{self, MeshBuffers};
 use super::clouds::CloudBuffers;
 use super::program::Programs;
+use super::textures::Textures;
 use super::{Draw, Pass, Viewpoint};
 use crate::scene::Palettes;
 
@@ -23,6 +24,7 @@ pub(super) struct Renderer {
     /// One triangle over the whole view.
     backdrop: VertexBuffer<[f32; 2]>,
     pub meshes: Vec<MeshBuffers>,
+    pub textures: Textures,
     pub clouds: Vec<CloudBuffers>,
     pub of_skeletons: Texture2D,
     pub of_skins: Texture2D,
@@ -35,6 +37,7 @@ impl Renderer {
             programs: Programs::new(&context)?,
             backdrop: VertexBuffer::new_with_data(&context, &[[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]]),
             meshes: Vec::new(),
+            textures: Textures::new(&context),
             clouds: Vec::new(),
             of_skeletons: buffers::texture(&context, 1),
             of_skins: buffers::texture(&context, 1),
@@ -89,15 +92,17 @@ impl Renderer {
                     Palettes::DualQuaternions => (&self.programs.dual_quaternion, &self.of_skins),
                     Palettes::Matrices | Palettes::Identity => (&self.programs.linear, &self.of_skins),
                 };
-                let Some(mesh) = self.meshes.get(draw.mesh).filter(|mesh| mesh.indices.count() > 0) else {
-                    continue;
-                };
-                aim(program, to_clip);
-                program.use_uniform("pass", pass as i32);
-                program.use_texture("palettes", texture);
-                program.use_instance_attribute("palette", instances);
-                mesh.bind(program);
-                program.draw_elements_instanced(states, viewport, &mesh.indices, instances.instance_count());
+                let Some(mesh) = self.meshes.get(draw.mesh) else { continue };
+                for (piece, maps, indices) in &mesh.pieces {
+                    aim(program, to_clip);
+                    program.use_uniform("pass", pass as i32);
+                    program.use_uniform("base_color", three_d::Vec3::from(piece.color.to_array()));
+                    program.use_texture("palettes", texture);
+                    self.textures.bind(program, &piece.finish, *maps);
+                    program.use_instance_attribute("palette", instances);
+                    mesh.bind(program);
+                    program.draw_elements_instanced(states, viewport, indices, instances.instance_count());
+                }
             }
         }
     }

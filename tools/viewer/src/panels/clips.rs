@@ -1,6 +1,6 @@
 //! The list of clips, with the size and the worst error of each.
 
-use eframe::egui::{Align2, Color32, FontId, Response, ScrollArea, Sense, TextEdit, Ui, pos2, vec2};
+use eframe::egui::{Align2, Color32, FontId, Response, ScrollArea, Sense, Ui, pos2, vec2};
 use sinew_runtime::{Clip, ClipKind};
 use sinew_tools::Result;
 
@@ -12,20 +12,18 @@ const ROW_HEIGHT: f32 = 18.0;
 const COLUMNS: [f32; 3] = [126.0, 70.0, 8.0];
 
 pub(super) fn show(ui: &mut Ui, player: &mut ClipPlayer, search: &mut String) -> Result<()> {
-    ui.add_space(6.0);
-    ui.add(TextEdit::singleline(search).hint_text("Search").desired_width(f32::INFINITY));
-    let (asset, wanted) = (player.actor.asset().clone(), search.to_lowercase());
-    let matches = |name: &str| wanted.split_whitespace().all(|word| name.to_lowercase().contains(word));
-    let found = asset.pack().clips().enumerate().filter(|(_, clip)| matches(clip.name()));
+    let (matches, asset) = (super::search_field(ui, search), player.actor.asset().clone());
+    let found = asset.played().clips().enumerate().filter(|(_, clip)| matches(clip.name()));
     let found: Vec<Option<(usize, Clip)>> =
-        found.map(Some).chain(wanted.is_empty().then_some(None)).collect();
-    let count: String = format!("{} of {} clips", found.iter().flatten().count(), asset.pack().clips().len());
+        found.map(Some).chain(search.is_empty().then_some(None)).collect();
+    let count: String =
+        format!("{} of {} clips", found.iter().flatten().count(), asset.played().clips().len());
     row(ui, &count, ["length", "size", "error"].map(String::from), theme::FAINT, None);
 
     let mut chosen = None;
     let mut list = ScrollArea::vertical().id_salt("clips").auto_shrink(false);
     // A new pack, or a new search, scrolls to the clip that is playing.
-    let (id, contents) = (ui.scope_id().with("contents"), (asset.pack().hash(), found.len()));
+    let (id, contents) = (ui.scope_id().with("contents"), (asset.played().hash(), found.len()));
     if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(id), contents)) != contents {
         let place: usize = found.iter().position(|entry| entry.unzip().0 == player.index()).unwrap_or(0);
         let offset: f32 =

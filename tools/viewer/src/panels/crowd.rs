@@ -34,6 +34,10 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     )
     .on_hover_text("The nearest. The others are drawn as a few plain bones.");
 
+    if session.asset.played().flock_record().is_some() {
+        ui.checkbox(&mut settings.flocks, "Walk as a flock");
+    }
+
     heading(ui, "Budget");
     ui.horizontal(|ui| {
         ui.selectable_value(&mut settings.budget, BudgetKind::Unlimited, "Unlimited");

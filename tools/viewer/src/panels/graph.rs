@@ -1,40 +1,57 @@
 //! A control for each parameter, and what the graph makes of them.
 
-use eframe::egui::{Button, Slider, SliderClamping, Ui};
-use sinew_runtime::{Graph, Pack, Parameter, ParameterKind};
+use eframe::egui::{Button, RichText, Slider, SliderClamping, Ui};
+use sinew_runtime::{Graph, Parameter, ParameterKind};
 use sinew_tools::Result;
+use sinew_tools::outline::{node_name, state_name};
 
-use super::{bar, heading, matching, slots, space};
-use crate::play::GraphPlayer;
+use super::{bar, heading, matching, slots, space, why};
+use crate::play::{Actor, Steering};
+use crate::session::Session;
 use crate::theme;
 
-pub(super) fn show(ui: &mut Ui, player: &mut GraphPlayer) -> Result<()> {
-    let asset = player.actor.asset().clone();
-    let Some(graph) = asset.pack().graph() else { return Ok(()) };
+pub(super) fn show(ui: &mut Ui, session: &mut Session) -> Result<()> {
+    let asset = session.asset.clone();
+    let (Some(graph), Some(player)) = (asset.graph(), &mut session.graph) else { return Ok(()) };
     heading(ui, "Parameters");
     for (index, parameter) in graph.parameters().enumerate() {
-        if let Some(value) = control(ui, &parameter, player.controls[index], player.parameter(index)?) {
+        if let Some(value) = control(ui, &parameter, player.controls[index], player.actor.parameter(index)?) {
             player.set(index, value)?;
         }
     }
+    ui.label(RichText::new(key_hint(graph)).font(theme::small()).color(theme::FAINT));
     for node in 0..graph.node_names().len() {
         if let Some(space) = graph.blend_space(node) {
             heading(ui, &node_name(graph, node));
             space::show(ui, &space, player)?;
         }
     }
-    states(ui, graph, player)?;
-    slots::show(ui, asset.pack(), graph, player)?;
-    weights(ui, asset.pack(), player)?;
-    matching::show(ui, asset.pack(), graph, player)
+    if let Some((node, state)) = states(ui, graph, &player.actor) {
+        player.set_state(node, state);
+    }
+    slots::show(ui, asset.played(), graph, player);
+    weights(ui, &player.actor)?;
+    matching::show(ui, graph, &player.actor)?;
+    why::recent(ui, session)?;
+    ui.add_space(8.0);
+    let check = Button::new(if session.is_checking() { "Checking…" } else { "Check the graph" });
+    let check = ui.add_enabled(!session.is_checking() && !asset.is_retargeted(), check);
+    let check = check
+        .on_disabled_hover_text("A body that is retargeted live has no graph of its own: check its source.");
+    if check.on_hover_text("Runs `sinew check`, and opens that run with a mark for each finding").clicked() {
+        session.start_check();
+    }
+    Ok(())
 }
 
-pub(super) fn node_name(graph: &Graph, node: usize) -> String {
-    graph
-        .node_names()
-        .nth(node)
-        .filter(|name| !name.is_empty())
-        .map_or_else(|| format!("node {node}"), String::from)
+fn key_hint(graph: &Graph) -> String {
+    let name = |&index: &usize| graph.parameters().nth(index).map(|it| it.name);
+    let steered =
+        Steering::of(graph).map(|it| Vec::from_iter(it.parameters().iter().filter_map(name)).join(" and "));
+    let triggers = (1..=9).zip(graph.parameters().filter(|it| it.kind == ParameterKind::Trigger));
+    let hints = steered.map(|names| format!("W A S D and Shift set {names}."));
+    Vec::from_iter(hints.into_iter().chain(triggers.map(|(key, it)| format!("{key} fires {}.", it.name))))
+        .join(" ")
 }
 
 /// The new value, if the user has changed it. `seen` is the value that the graph has.
@@ -64,21 +81,16 @@ fn control(ui: &mut Ui, parameter: &Parameter, mut value: f32, seen: f32) -> Opt
     }
 }
 
-/// Each machine and select node. A click on a machine's state sends it there.
-fn states(ui: &mut Ui, graph: &Graph, player: &mut GraphPlayer) -> Result<()> {
+/// Each machine and select node. Gives the one whose state has been clicked, and that state.
+pub(super) fn states(ui: &mut Ui, graph: &Graph, actor: &Actor) -> Option<(usize, usize)> {
+    let mut clicked = None;
     let switches: Vec<usize> =
         (0..graph.node_names().len()).filter(|&node| graph.state_names(node).len() > 0).collect();
     if !switches.is_empty() {
         heading(ui, "States");
     }
     for node in switches {
-        let (now, names) = (player.state(node)?, Vec::from_iter(graph.state_names(node)));
-        let label = |state: usize| {
-            names
-                .get(state)
-                .filter(|name| !name.is_empty())
-                .map_or_else(|| state.to_string(), |&name| name.into())
-        };
+        let (now, label) = (actor.state(node), |state: usize| state_name(graph, node, state));
         let (share, doing) = now.map_or((0.0, "not playing".into()), |now| match now.previous {
             Some(previous) => (
                 now.weight,
@@ -90,27 +102,26 @@ fn states(ui: &mut Ui, graph: &Graph, player: &mut GraphPlayer) -> Result<()> {
         bar(ui, share, theme::FILL, &format!("{}: {doing}", node_name(graph, node)), &time);
         let chosen = ui.horizontal_wrapped(|ui| {
             let is_current = |state: usize| now.is_some_and(|now| now.state == state);
-            let clicks =
-                (0..names.len()).map(|state| ui.selectable_label(is_current(state), label(state)).clicked());
+            let clicks = (0..graph.state_names(node).len())
+                .map(|state| ui.selectable_label(is_current(state), label(state)).clicked());
             Vec::from_iter(clicks).into_iter().position(|clicked| clicked)
         });
-        if let Some(state) = chosen.inner {
-            player.set_state(node, state);
-        }
+        clicked = chosen.inner.map(|state| (node, state)).or(clicked);
     }
-    Ok(())
+    clicked
 }
 
-fn weights(ui: &mut Ui, pack: &Pack, player: &GraphPlayer) -> Result<()> {
+pub(super) fn weights(ui: &mut Ui, actor: &Actor) -> Result<()> {
     heading(ui, "Weights");
-    for playing in player.playing()? {
-        let mut name: String = pack.clip(playing.clip).map_or("", |clip| clip.name()).into();
-        name.extend(playing.mask.and_then(|mask| pack.mask(mask)).map(|mask| format!(" on {}", mask.name())));
+    for playing in actor.playing() {
+        let (mut name, mask) =
+            (actor.clip_name(playing.clip), playing.mask.and_then(|it| actor.asset().played().mask(it)));
+        name.extend(mask.map(|mask| format!(" on {}", mask.name())));
         name.extend(playing.mirrored.then_some(", mirrored"));
         let label = format!("{name} {:.0}%", 100.0 * playing.weight);
         bar(ui, playing.weight, theme::FILL, &label, &format!("{:.2} s", playing.time));
     }
-    if player.actor.stage.read(|world| world.is_inertializing(player.actor.id))? {
+    if actor.stage.read(|world| world.is_inertializing(actor.id))? {
         ui.colored_label(theme::YELLOW, "Inertializing");
     }
     Ok(())

@@ -1,25 +1,25 @@
 //! The latest search of each matching node that is playing: its winner, and what each feature cost.
 
 use eframe::egui::Ui;
-use sinew_runtime::{Graph, Pack, Search};
+use sinew_runtime::{Graph, Search};
 use sinew_tools::Result;
+use sinew_tools::outline::node_name;
 
-use super::graph::node_name;
 use super::{bar, heading};
-use crate::play::GraphPlayer;
+use crate::play::Actor;
 use crate::theme;
 
-pub(super) fn show(ui: &mut Ui, pack: &Pack, graph: &Graph, player: &GraphPlayer) -> Result<()> {
+pub(super) fn show(ui: &mut Ui, graph: &Graph, actor: &Actor) -> Result<()> {
     for node in graph.matching_nodes() {
-        let (mut costs, id) = (vec![0.0; graph.feature_names(node).len()], player.actor.id);
-        let status = player.actor.stage.read(|world| {
+        let (mut costs, id) = (vec![0.0; graph.feature_names(node).len()], actor.id);
+        let status = actor.stage.read(|world| {
             world.search_costs(id, node, &mut costs).and_then(|()| world.match_status(id, node))
         })?;
         let Some(Search { clip, time, mirrored, cost, .. }) = status.and_then(|it| it.search) else {
             continue;
         };
         heading(ui, &node_name(graph, node));
-        let clip: &str = pack.clip(clip).map_or("", |clip| clip.name());
+        let clip: String = actor.clip_name(clip);
         ui.label(format!(
             "{clip} at {time:.2} s{}, cost {cost:.2}",
             if mirrored { ", mirrored" } else { "" }

@@ -2,16 +2,25 @@
 
 mod clips;
 mod crowd;
+mod diagram;
 mod graph;
+mod keys;
 mod matching;
 mod plot;
 mod ragdoll;
+mod recording;
+mod shapes;
+mod skeleton;
 mod slots;
 mod space;
 mod timeline;
 mod view;
+mod why;
 
-use eframe::egui::{Key, RichText, Slider, Ui};
+use std::collections::BTreeSet;
+
+use eframe::egui::{Rect, RichText, Slider, TextEdit, Ui};
+pub use keys::shortcuts;
 pub use plot::Plot;
 use sinew_tools::Result;
 pub use view::view;
@@ -19,16 +28,47 @@ pub use view::view;
 use crate::session::{Session, Tab};
 use crate::theme;
 
+/// What the panels remember between frames.
+#[derive(Default)]
+pub struct Layout {
+    page: view::Page,
+    clip_search: String,
+    joint_search: String,
+    shape_search: String,
+    /// The names of the joints whose children the tree hides.
+    folded: BTreeSet<String>,
+    shows_diagram: bool,
+    /// Whether the diagram leaves out what isn't playing. Until the user says, it does for a large graph.
+    only_active: Option<bool>,
+    /// The part of a history that the timeline shows, if not all of it.
+    pub zoomed: Option<[f64; 2]>,
+    /// How far its lanes are scrolled, in points.
+    lane_scroll: f32,
+    /// Whether a steering key was down in the last frame.
+    was_steered: bool,
+}
+
 /// The left panel.
 pub fn tab(ui: &mut Ui, session: &mut Session) -> Result<()> {
-    match (session.tab, &mut session.graph) {
-        (Tab::Graph, Some(player)) => graph::show(ui, player),
-        (Tab::Crowd, _) => {
+    match session.tab {
+        Tab::Graph => graph::show(ui, session),
+        Tab::Recording => recording::show(ui, session),
+        Tab::Crowd => {
             crowd::show(ui, session);
             Ok(())
         }
-        _ => clips::show(ui, &mut session.clips, &mut session.search),
+        Tab::Clips => clips::show(ui, &mut session.clips, &mut session.layout.clip_search),
     }
+}
+
+/// What floats over the `scene`.
+pub fn over_scene(ui: &mut Ui, session: &mut Session, scene: Rect) -> Result<()> {
+    if session.history().is_none() {
+        return Ok(());
+    }
+    let result: Result<()> = diagram::show(ui, session, scene);
+    why::callout(ui, &mut session.explanation, scene);
+    result
 }
 
 /// The bottom panel.
@@ -38,7 +78,13 @@ pub fn time(ui: &mut Ui, session: &mut Session) -> Result<()> {
         let result: Result<()> = transport(ui, session);
         if session.tab != Tab::Crowd {
             ui.separator();
-            session.plot.controls(ui, &session.asset);
+            let asset = session.actor().asset().clone();
+            session.plot.controls(ui, &asset);
+        }
+        if session.history().is_some() && session.actor().runs_graph() {
+            ui.separator();
+            ui.toggle_value(&mut session.layout.shows_diagram, "Diagram")
+                .on_hover_text("G: the graph's nodes and transitions");
         }
         result
     });
@@ -64,15 +110,12 @@ fn transport(ui: &mut Ui, session: &mut Session) -> Result<()> {
     Ok(())
 }
 
-pub fn shortcuts(ui: &Ui, session: &mut Session) -> Result<()> {
-    let is_typing: bool = ui.ctx().egui_wants_keyboard_input();
-    let presses = |key: Key| if is_typing { 0 } else { ui.input(|input| input.num_presses(key)) };
-    session.playing ^= presses(Key::Space) % 2 == 1;
-    if presses(Key::F) > 0 {
-        session.frame_camera();
-    }
-    (0..presses(Key::ArrowLeft)).try_for_each(|_| session.step(false))?;
-    (0..presses(Key::ArrowRight)).try_for_each(|_| session.step(true))
+/// A field to search in. Gives the test for a name, which passes if it holds all of the words.
+fn search_field(ui: &mut Ui, search: &mut String) -> impl Fn(&str) -> bool + use<> {
+    ui.add_space(6.0);
+    ui.add(TextEdit::singleline(search).hint_text("Search").desired_width(f32::INFINITY));
+    let wanted: String = search.to_lowercase();
+    move |name| wanted.split_whitespace().all(|word| name.to_lowercase().contains(word))
 }
 
 fn heading(ui: &mut Ui, text: &str) {

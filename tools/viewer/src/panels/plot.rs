@@ -1,11 +1,11 @@
-//! One joint over time.
+//! One joint or one curve over time.
 
 use eframe::egui::{Align2, ComboBox, Pos2, Stroke, Ui, pos2, remap, vec2};
 use glam::{EulerRot, Vec3};
 
 use super::timeline::Ruler;
 use crate::asset::Asset;
-use crate::play::Sample;
+use crate::play::{Plotted, Sample};
 use crate::theme;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -15,33 +15,50 @@ enum Quantity {
     Rotation,
     /// In the world, so a planted foot that slides shows.
     Velocity,
+    Curve,
 }
 
 #[derive(Default)]
 pub struct Plot {
     /// By name, which outlasts a reload.
-    joint: String,
+    pub joint: String,
+    curve: String,
     quantity: Quantity,
 }
 
 impl Plot {
-    pub fn joint(&self, asset: &Asset) -> usize {
-        asset.pack().skeleton().find_joint(&self.joint).unwrap_or_else(|| asset.hips())
+    pub fn plotted(&self, asset: &Asset) -> Plotted {
+        let skeleton = asset.pack().skeleton();
+        let curve: Option<usize> = skeleton.curves().position(|curve| curve.name == self.curve);
+        Plotted { joint: skeleton.find_joint(&self.joint).unwrap_or(asset.hips), curve: curve.unwrap_or(0) }
+    }
+
+    /// If it is a curve that is plotted.
+    pub(super) fn plotted_curve(&self, asset: &Asset) -> Option<usize> {
+        (self.quantity == Quantity::Curve).then(|| self.plotted(asset).curve)
+    }
+
+    pub(super) fn show_curve(&mut self, asset: &Asset, curve: usize) {
+        self.curve = asset.pack().skeleton().curves().nth(curve).map_or("", |curve| curve.name).into();
+        self.quantity = Quantity::Curve;
     }
 
     pub(super) fn controls(&mut self, ui: &mut Ui, asset: &Asset) {
-        let chosen: usize = self.joint(asset);
-        ComboBox::from_id_salt("joint")
-            .width(130.0)
-            .height(420.0)
-            .selected_text(asset.joint_name(chosen))
-            .show_ui(ui, |ui| {
-                for (index, joint) in asset.pack().skeleton().joints().enumerate() {
-                    if ui.selectable_label(index == chosen, joint.name).clicked() {
-                        self.joint = joint.name.into();
-                    }
+        let (skeleton, plotted) = (asset.pack().skeleton(), self.plotted(asset));
+        let (names, chosen, name): (Vec<&str>, _, _) = match self.quantity {
+            Quantity::Curve => {
+                (skeleton.curves().map(|it| it.name).collect(), plotted.curve, &mut self.curve)
+            }
+            _ => (skeleton.joints().map(|it| it.name).collect(), plotted.joint, &mut self.joint),
+        };
+        let menu = ComboBox::from_id_salt("plotted").width(130.0).height(420.0).truncate();
+        menu.selected_text(*names.get(chosen).unwrap_or(&"")).show_ui(ui, |ui| {
+            for (index, &own) in names.iter().enumerate() {
+                if ui.selectable_label(index == chosen, own).clicked() {
+                    *name = own.into();
                 }
-            });
+            }
+        });
         for (quantity, name, meaning) in [
             (Quantity::Position, "Position", "In the character's own space"),
             (
@@ -52,6 +69,10 @@ impl Plot {
             (Quantity::Velocity, "Velocity", "In the world, a second: 0 for a foot that doesn't slide"),
         ] {
             ui.selectable_value(&mut self.quantity, quantity, name).on_hover_text(meaning);
+        }
+        if skeleton.curves().len() > 0 {
+            ui.selectable_value(&mut self.quantity, Quantity::Curve, "Curve")
+                .on_hover_text("A morph target's weight, or any other curve");
         }
     }
 
@@ -65,13 +86,14 @@ impl Plot {
             Quantity::Rotation => {
                 track.iter().map(|it| (it.time, degrees(it.rotation.to_euler(EulerRot::ZYX)))).collect()
             }
+            Quantity::Curve => track.iter().map(|it| (it.time, Vec3::splat(it.curve))).collect(),
             Quantity::Velocity => track.array_windows().map(|pair| (pair[1].time, velocity(pair))).collect(),
         };
         values.retain(|(_, value)| value.is_finite());
         values
     }
 
-    /// Three curves on one scale, with their values at `now`.
+    /// Its lines on one scale, with their values at `now`.
     pub(super) fn draw(&self, ruler: &Ruler, track: &[Sample], now: f64) {
         let values: Vec<(f64, Vec3)> = self.values(track);
         let Some(last) = values.last() else { return };
@@ -90,9 +112,11 @@ impl Plot {
             painter.hline(rect.x_range(), y(0.0), Stroke::new(1.0, theme::LINE));
         }
         let mut legend: Pos2 = ruler.rect.left_bottom() + vec2(4.0, 0.0);
-        for (axis, (name, color)) in
-            [("x", theme::ORANGE), ("y", theme::GREEN), ("z", theme::BLUE)].into_iter().enumerate()
-        {
+        let lines: &[(&str, _)] = match self.quantity {
+            Quantity::Curve => &[("value", theme::YELLOW)],
+            _ => &[("x", theme::ORANGE), ("y", theme::GREEN), ("z", theme::BLUE)],
+        };
+        for (axis, &(name, color)) in lines.iter().enumerate() {
             painter.line(
                 values.iter().map(|it| pos2(ruler.x(it.0), y((it.1 - middle)[axis]))).collect(),
                 Stroke::new(1.3, color),

@@ -26,6 +26,7 @@ pub fn show(ui: &mut Ui, actor: &mut Actor) -> Result<()> {
     if ui.button("Shove").on_hover_text("From the front. A character that isn't limp recovers.").clicked() {
         actor.shove(actor.transform.transform_vector3(Vec3::NEG_Z))?;
     }
+    ui.small("Drag with Ctrl to pull it.");
     if status.is_asleep {
         ui.label(if status.is_face_up { "Asleep, face up" } else { "Asleep, face down" });
     }

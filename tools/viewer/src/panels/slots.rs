@@ -2,16 +2,15 @@
 
 use eframe::egui::{ComboBox, Ui};
 use sinew_runtime::{Graph, Pack, SlotStatus};
-use sinew_tools::Result;
 
 use super::{bar, heading};
 use crate::play::GraphPlayer;
 use crate::theme;
 
-pub(super) fn show(ui: &mut Ui, pack: &Pack, graph: &Graph, player: &mut GraphPlayer) -> Result<()> {
+pub(super) fn show(ui: &mut Ui, pack: &Pack, graph: &Graph, player: &mut GraphPlayer) {
     for (slot, name) in graph.slot_names().enumerate() {
         heading(ui, &format!("Slot {name}"));
-        let now: Option<SlotStatus> = player.slot(slot)?;
+        let now: Option<SlotStatus> = player.actor.slot(slot);
         let clip: &str = now.and_then(|now| pack.clip(now.clip)).map_or("empty", |clip| clip.name());
         let time: String = now.map_or_else(String::new, |now| format!("{:.2} s", now.time));
         bar(ui, now.map_or(0.0, |now| now.weight), theme::FILL, clip, &time);
@@ -28,5 +27,4 @@ pub(super) fn show(ui: &mut Ui, pack: &Pack, graph: &Graph, player: &mut GraphPl
             }
         });
     }
-    Ok(())
 }

@@ -4,8 +4,8 @@ use eframe::egui::emath::RectTransform;
 use eframe::egui::{Align2, CursorIcon, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use sinew_runtime::{BlendSpace, PlayingClip, SpaceSample};
 use sinew_tools::Result;
+use sinew_tools::outline::node_name;
 
-use super::graph::node_name;
 use crate::play::GraphPlayer;
 use crate::theme;
 
@@ -35,8 +35,10 @@ pub(super) fn show(ui: &mut Ui, space: &BlendSpace, player: &mut GraphPlayer) ->
         let coordinate = |axis: usize| axes.get(axis).map_or(Some(0.0), |parameter| value((*parameter)?));
         Some(to_screen * pos2(coordinate(0)?, coordinate(1)?))
     };
-    let (asked, smoothed) =
-        (point(&|index| player.controls.get(index).copied()), point(&|index| player.parameter(index).ok()));
+    let (asked, smoothed) = (
+        point(&|index| player.controls.get(index).copied()),
+        point(&|index| player.actor.parameter(index).ok()),
+    );
 
     let places: Vec<Pos2> = samples.iter().map(|sample| to_screen * at(sample)).collect();
     let mut unplaced: Option<Pos2> = smoothed;
@@ -61,7 +63,7 @@ pub(super) fn show(ui: &mut Ui, space: &BlendSpace, player: &mut GraphPlayer) ->
         painter.extend(places.array_windows().map(|&ends| Shape::line_segment(ends, (1.0, theme::LINE))));
     }
     let (playing, pack, graph): (Vec<PlayingClip>, _, _) =
-        (player.playing()?, player.actor.asset().pack(), player.graph());
+        (player.actor.playing(), player.actor.asset().played(), player.graph());
     for (sample, &place) in samples.iter().zip(&places) {
         let own = playing.iter().filter(|it| Some(it.clip) == sample.clip && it.mask.is_none());
         painter.circle_filled(

@@ -1,28 +1,68 @@
-//! The right panel: what is drawn, IK targets, morph targets and warnings.
+//! The right panel: what is drawn, the ground, IK targets and warnings, with pages for the skeleton and the shapes.
 
-use eframe::egui::{Checkbox, CollapsingHeader, ComboBox, RichText, Slider, SliderClamping, Ui};
+use eframe::egui::{Button, Checkbox, CollapsingHeader, ComboBox, RichText, Slider, Ui};
 use sinew_runtime::{IkTarget, Pack, Skinning};
 use sinew_tools::Result;
+use sinew_tools::render::Terrain;
 
-use super::heading;
+use super::{heading, shapes, skeleton};
 use crate::scene::View;
 use crate::scene::overlays::resting_target;
 use crate::session::{Session, Tab};
 use crate::theme;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Page {
+    #[default]
+    View,
+    Joints,
+    Shapes,
+}
+
 pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
-    let (asset, is_crowd) = (session.asset.clone(), session.tab == Tab::Crowd);
     ui.spacing_mut().slider_width = 90.0;
+    ui.add_space(4.0);
+    let has_shapes: bool = !session.actor().asset().shapes.is_empty();
+    ui.horizontal(|ui| {
+        for (page, name, is_there) in
+            [(Page::View, "View", true), (Page::Joints, "Joints", true), (Page::Shapes, "Shapes", has_shapes)]
+        {
+            if ui.add_enabled(is_there, Button::selectable(session.layout.page == page, name)).clicked() {
+                session.layout.page = page;
+            }
+        }
+    });
+    match session.layout.page {
+        Page::View => return settings(ui, session),
+        Page::Joints => skeleton::show(ui, session),
+        Page::Shapes => shapes::show(ui, session),
+    }
+    Ok(())
+}
+
+fn settings(ui: &mut Ui, session: &mut Session) -> Result<()> {
+    let (asset, is_crowd) = (session.actor().asset().clone(), session.tab == Tab::Crowd);
+    let is_live: bool = matches!(session.tab, Tab::Clips | Tab::Graph);
     heading(ui, "Show");
     if asset.pack().meshes().len() > 0 {
         ui.checkbox(&mut session.view.meshes, "Meshes");
         ui.checkbox(&mut session.view.skeleton, "Skeleton");
+        ui.checkbox(&mut session.view.style.is_plain, "No textures");
     }
     if !is_crowd {
         ui.checkbox(&mut session.view.root_path, "Root path");
         let (pack, view) = (asset.pack(), &mut session.view);
         for (is_there, is_on, name) in [
-            (pack.clips().any(|clip| !clip.motion().contacts().is_empty()), &mut view.contacts, "Contacts"),
+            (
+                asset.played().clips().any(|clip| !clip.motion().contacts().is_empty()),
+                &mut view.contacts,
+                "Contacts",
+            ),
+            (
+                asset.graph().is_some_and(|it| it.matching_nodes().next().is_some()),
+                &mut view.trajectories,
+                "Trajectories",
+            ),
             (pack.ik().effectors().len() > 0, &mut view.ik_targets, "IK targets"),
             (pack.sockets().len() > 0, &mut view.sockets, "Sockets"),
             (pack.colliders().len() > 0, &mut view.colliders, "Colliders"),
@@ -33,7 +73,10 @@ pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
                 .on_disabled_hover_text("This character has none. A rig file can add them.");
         }
     }
-    masks(ui, asset.pack(), &mut session.view.style.mask);
+    masks(ui, asset.pack(), &mut session.view.mask);
+    if is_live {
+        ground(ui, asset.pack(), &mut session.view);
+    }
 
     heading(ui, "Camera");
     if !is_crowd {
@@ -50,10 +93,9 @@ pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
         session.frame_camera();
     }
     meshes(ui, asset.pack(), &mut session.view, is_crowd);
-    if !is_crowd {
+    if is_live {
         super::ragdoll::show(ui, session.actor_mut())?;
         ik(ui, session)?;
-        curves(ui, session);
     }
     if !asset.warnings.is_empty() {
         ui.add_space(8.0);
@@ -65,6 +107,17 @@ pub fn view(ui: &mut Ui, session: &mut Session) -> Result<()> {
         });
     }
     Ok(())
+}
+
+fn ground(ui: &mut Ui, pack: &Pack, view: &mut View) {
+    heading(ui, "Ground");
+    ui.horizontal_wrapped(|ui| {
+        for (name, terrain) in Terrain::ALL {
+            ui.selectable_value(&mut view.terrain, terrain, name);
+        }
+    });
+    ui.add_enabled(pack.ik().feet().len() > 0, Checkbox::new(&mut view.places_feet, "Place the feet"))
+        .on_disabled_hover_text("This character can't place its feet. A rig file's [feet] lets it.");
 }
 
 fn masks(ui: &mut Ui, pack: &Pack, chosen: &mut Option<String>) {
@@ -133,34 +186,4 @@ fn ik(ui: &mut Ui, session: &mut Session) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// A slider for each curve that a morph target follows. It moves with the animation until it is touched.
-fn curves(ui: &mut Ui, session: &mut Session) {
-    let (asset, animated) = (session.asset.clone(), session.actor().curves.clone());
-    let mut morphs: Vec<usize> =
-        asset.pack().meshes().flat_map(|mesh| mesh.morphs().map(|morph| morph.curve())).collect();
-    if morphs.is_empty() {
-        return;
-    }
-    morphs.sort_unstable();
-    heading(ui, "Morph targets");
-    let held = &mut session.view.curves;
-    let curves = asset.pack().skeleton().curves().zip(animated).enumerate();
-    for (_, (curve, animated)) in curves.filter(|(index, _)| morphs.binary_search(index).is_ok()) {
-        let mut value: f32 = held.get(curve.name).copied().unwrap_or(animated);
-        ui.label(curve.name);
-        ui.horizontal(|ui| {
-            let response =
-                ui.add(Slider::new(&mut value, 0.0..=1.0).clamping(SliderClamping::Never).fixed_decimals(2));
-            if response.changed() && value.is_finite() {
-                held.insert(curve.name.into(), value);
-            }
-            if held.contains_key(curve.name)
-                && ui.button("Free").on_hover_text("Back to the animation").clicked()
-            {
-                held.remove(curve.name);
-            }
-        });
-    }
 }

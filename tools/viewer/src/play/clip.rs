@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Quat, Vec3};
-use sinew_runtime::{Clip, ClipKind, FrameNumbers, Layer, Playback, RootTransform};
+use sinew_runtime::{Clip, FrameNumbers, Playback, RootTransform};
 use sinew_tools::Result;
 
-use super::{Actor, Sample, track};
+use super::{Actor, Plotted, Sample, track};
 use crate::asset::Asset;
 
 /// Times that differ by less are the same frame.
@@ -27,8 +27,8 @@ pub struct ClipPlayer {
     pub root_motion: bool,
     /// The root's path through one cycle, or that of the hips if the clip has no root motion.
     path: Vec<Vec3>,
-    /// The joint that was plotted last.
-    track: Option<(usize, Vec<Sample>)>,
+    /// What was plotted last.
+    track: Option<(Plotted, Vec<Sample>)>,
 }
 
 impl ClipPlayer {
@@ -45,11 +45,11 @@ impl ClipPlayer {
             path: Vec::new(),
             track: None,
         };
-        let same = old.and_then(|old| asset.pack().find_clip(old.clip()?.name()));
-        let idle = || asset.pack().clips().position(|clip| clip.name().eq_ignore_ascii_case("idle"));
+        let same = old.and_then(|old| asset.played().find_clip(old.clip()?.name()));
+        let idle = || asset.played().clips().position(|clip| clip.name().eq_ignore_ascii_case("idle"));
         let was_at_rest =
-            old.is_some_and(|old| old.index.is_none() && old.actor.asset().pack().clips().len() > 0);
-        player.select(same.or_else(idle).or(asset.pack().clip(0).map(|_| 0)).filter(|_| !was_at_rest))?;
+            old.is_some_and(|old| old.index.is_none() && old.actor.asset().played().clips().len() > 0);
+        player.select(same.or_else(idle).or(asset.played().clip(0).map(|_| 0)).filter(|_| !was_at_rest))?;
         if let Some(old) = old.filter(|_| same.is_some()) {
             (player.time, player.laps) = (old.time.min(player.duration()), old.laps);
             player.posed_time = player.time;
@@ -63,7 +63,7 @@ impl ClipPlayer {
     }
 
     pub fn clip(&self) -> Option<Clip<'_>> {
-        self.actor.asset().pack().clip(self.index?)
+        self.actor.asset().played().clip(self.index?)
     }
 
     pub fn duration(&self) -> f64 {
@@ -73,10 +73,10 @@ impl ClipPlayer {
     pub fn select(&mut self, index: Option<usize>) -> Result<()> {
         (self.index, self.time, self.laps, self.track) = (index, 0.0, 0, None);
         self.actor.cut()?;
-        let hips = self.sample(self.actor.asset().hips())?.into_iter();
+        let hips = self.sample(Plotted { joint: self.actor.asset().hips, curve: 0 })?.into_iter();
         self.path = match self.clip().map(|clip| clip.motion()).filter(|motion| motion.has_root_motion()) {
             Some(motion) => {
-                hips.map(|it| affine(motion.root_transform(it.time)).translation.into()).collect()
+                hips.map(|it| self.affine(motion.root_transform(it.time)).translation.into()).collect()
             }
             None => hips.map(|it| it.position.with_y(0.0)).collect(),
         };
@@ -113,13 +113,16 @@ impl ClipPlayer {
         let is_cut: bool = !(0.0..LONGEST_STEP).contains(&sought)
             || (!is_loop && duration > 0.0 && self.time + seconds > duration);
         self.time = if duration > 0.0 { self.time + seconds } else { 0.0 };
-        if self.time > duration {
+        let wraps: bool = self.time > duration;
+        if wraps {
             self.laps += if is_loop { (self.time / duration) as i64 } else { 0 };
             self.time %= duration;
         }
-        let layer = self.index.zip(self.clip()).map(|(index, clip)| {
-            let layer = if clip.kind() == ClipKind::Pose { Layer::blend } else { Layer::add };
-            layer(index, 1.0).with_playback(Playback::Clamp).at_time(self.time).at_speed(0.0)
+        // Unless this is a cut, the layer's own clock gets there, and so fires the events that emit particles.
+        let layer = self.index.zip(self.clip()).map(|(index, clip)| match is_cut || duration == 0.0 {
+            true => track::layer_of(index, clip, self.time).at_speed(0.0),
+            false if wraps => track::layer_of(index, clip, self.posed_time).with_playback(Playback::Loop),
+            false => track::layer_of(index, clip, self.posed_time),
         });
         let (id, transform) = (self.actor.id, self.place(self.time));
         self.actor
@@ -137,7 +140,9 @@ impl ClipPlayer {
         let Some(motion) = self.clip().filter(|_| self.root_motion).map(|clip| clip.motion()) else {
             return Affine3A::IDENTITY;
         };
-        affine(motion.root_transform(self.duration()).repeated(self.laps).then(motion.root_transform(time)))
+        self.affine(
+            motion.root_transform(self.duration()).repeated(self.laps).then(motion.root_transform(time)),
+        )
     }
 
     pub fn root_path(&self) -> Vec<Vec3> {
@@ -152,22 +157,26 @@ impl ClipPlayer {
         feet.map(|foot| (foot, motion.is_planted(foot, self.time).into())).collect()
     }
 
-    pub fn track(&mut self, joint: usize) -> Result<Vec<Sample>> {
-        if self.track.as_ref().is_none_or(|track| track.0 != joint) {
-            self.track = Some((joint, self.sample(joint)?));
+    pub fn track(&mut self, plotted: Plotted) -> Result<Vec<Sample>> {
+        if self.track.as_ref().is_none_or(|track| track.0 != plotted) {
+            self.track = Some((plotted, self.sample(plotted)?));
         }
         Ok(self.track.iter().flat_map(|track| &track.1).copied().collect())
     }
 
-    fn sample(&self, joint: usize) -> Result<Vec<Sample>> {
-        let Some(clip) = self.clip().filter(|_| joint < self.actor.joints.len()) else {
-            return Ok(Vec::new());
-        };
-        track::of_clip(self.actor.asset(), clip, joint, |time| affine(clip.motion().root_transform(time)))
+    fn sample(&self, plotted: Plotted) -> Result<Vec<Sample>> {
+        let playing = self.index.zip(self.clip()).filter(|_| plotted.joint < self.actor.joints.len());
+        let Some((index, clip)) = playing else { return Ok(Vec::new()) };
+        track::of_clip(self.actor.asset(), index, plotted, |time| {
+            self.affine(clip.motion().root_transform(time))
+        })
     }
-}
 
-fn affine(root: RootTransform) -> Affine3A {
-    let turn = Quat::from_rotation_y((root.yaw % std::f64::consts::TAU) as f32);
-    Affine3A::from_rotation_translation(turn, DVec3::from(root.translation).as_vec3())
+    fn affine(&self, root: RootTransform) -> Affine3A {
+        let turn = Quat::from_rotation_y((root.yaw % std::f64::consts::TAU) as f32);
+        Affine3A::from_rotation_translation(
+            turn,
+            self.actor.asset().stride(DVec3::from(root.translation).as_vec3()),
+        )
+    }
 }

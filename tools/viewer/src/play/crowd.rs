@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use fastrand::Rng;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 use sinew_runtime::jobs::Pool;
-use sinew_runtime::{Budget, CharacterId, ClipKind, CrowdDef, Detail, FrameStats, Layer, World};
+use sinew_runtime::{
+    Agent, Budget, CharacterId, ClipKind, Detail, FrameStats, Goal, Layer, RootMotionMode, World,
+};
 use sinew_tools::{Error, Result};
 
 use super::graph::value_of;
@@ -37,6 +39,8 @@ pub struct CrowdSettings {
     pub cull: bool,
     /// How many of the nearest are drawn in full. The others are a few plain bones.
     pub solid: usize,
+    /// Whether they walk as a flock, if the pack has one.
+    pub flocks: bool,
 }
 
 impl Default for CrowdSettings {
@@ -50,6 +54,7 @@ impl Default for CrowdSettings {
             max_interval: 8,
             cull: false,
             solid: 200,
+            flocks: true,
         }
     }
 }
@@ -73,6 +78,7 @@ pub struct Crowd {
     /// The members in view, by their index, the nearest first.
     pub in_view: Vec<usize>,
     pub radius: f32,
+    pub flocks: bool,
     random: Rng,
     /// How many have had their parameters changed.
     changed: f64,
@@ -86,12 +92,19 @@ impl Crowd {
     /// `size` is that of one character.
     pub fn new(asset: &Arc<Asset>, settings: CrowdSettings, size: f32) -> Result<Self> {
         let count: usize = settings.count.clamp(1, CrowdSettings::max_count(asset));
-        let mut stage = Stage::new(asset, settings.workers, |pack| {
-            let define = if pack.graph().is_some() { CrowdDef::with_graph } else { CrowdDef::new };
-            let mut crowd = define(pack, count as u32);
-            (crowd.detail, crowd.max_fluids) = (true, 0);
-            crowd
-        })?;
+        let flocks: bool = settings.flocks && asset.played().flock_record().is_some();
+        let mut stage = Stage::new(
+            asset,
+            |asset| {
+                let mut crowd = asset.crowd(count as u32, asset.graph().is_some());
+                (crowd.detail, crowd.max_fluids, crowd.flock) = (true, 0, flocks);
+                if flocks {
+                    crowd.root_motion = RootMotionMode::Apply;
+                }
+                Ok(crowd)
+            },
+            |def| def.max_workers = settings.workers as u32,
+        )?;
         stage.world.with_dependent_mut(|borrowed, world| world.set_observer(Some(&borrowed.recorder)));
         let mut random = Rng::with_seed(0);
         // A sunflower's spiral, in which nobody moves when more join.
@@ -101,7 +114,9 @@ impl Crowd {
                 let around = Quat::from_rotation_y(TAU * (index as f64 * 0.381_966_011_25).fract() as f32);
                 let facing = Quat::from_rotation_y(2.0 * random.f32() - 1.0);
                 let transform = Affine3A::from_rotation_translation(facing, around * Vec3::X * reach(index));
-                Ok((join(world, index, transform, &mut random)?, transform))
+                let id: CharacterId = join(world, index, transform, &mut random)?;
+                change_mind(world, id, flocks.then_some(reach(count)), &mut random)?;
+                Ok((id, transform))
             };
             (0..count).map(spawn).collect::<Result<_>>()
         })?;
@@ -112,6 +127,7 @@ impl Crowd {
             members,
             in_view: Vec::new(),
             radius: reach(count),
+            flocks,
             random,
             changed: 0.0,
             stats: FrameStats::default(),
@@ -127,7 +143,8 @@ impl Crowd {
 
     /// Whether these settings need no new world.
     pub fn suits(&self, settings: &CrowdSettings) -> bool {
-        (settings.count, settings.workers) == (self.settings.count, self.settings.workers)
+        let world = |it: &CrowdSettings| (it.count, it.workers, it.flocks);
+        world(settings) == world(&self.settings)
     }
 
     /// Sets the budget, and each member's detail by `distance`, which is `None` for a place out of view.
@@ -162,12 +179,16 @@ impl Crowd {
         let first = self.changed as usize;
         self.changed += seconds / SECONDS_BETWEEN_CHANGES * self.members.len() as f64;
         let mut due = (first..self.changed as usize).map(|turn| self.members[turn % self.members.len()].0);
-        self.stage.change(|world| due.try_for_each(|id| change_mind(world, id, &mut self.random)))?;
+        let range: Option<f32> = self.flocks.then_some(self.radius);
+        self.stage.change(|world| due.try_for_each(|id| change_mind(world, id, range, &mut self.random)))?;
 
         let start = Instant::now();
-        self.stage.run(Some(seconds), &mut self.pool)?;
+        self.stage.run(|it| it.world.update(seconds, it.output, &mut self.pool))?;
         self.times = self.stage.world.borrow_owner().recorder.take(start);
         self.stats = self.stage.read(|world| world.stats());
+        for (id, transform) in &mut self.members {
+            *transform = self.stage.read(|world| world.transform(*id))?.into();
+        }
         let share: f64 = if self.mean.0 > 0.0 { 0.1 } else { 1.0 };
         self.mean.0 += share * (self.times.seconds - self.mean.0);
         for (stage, mean) in self.mean.1.iter_mut().enumerate() {
@@ -179,11 +200,10 @@ impl Crowd {
 
 /// On the graph if the pack has one, and else on one of its clips. Either way, at a phase of its own.
 fn join(world: &mut World, index: usize, transform: Affine3A, random: &mut Rng) -> Result<CharacterId> {
-    let (id, pack, phase) = (world.spawn(0)?, world.pack(0)?, random.f64());
+    let (id, pack, phase) = (world.spawn(0)?, world.source(0)?, random.f64());
     world.set_transform(id, transform)?;
     if pack.graph().is_some() {
         world.set_phase(id, 0, phase)?;
-        change_mind(world, id, random)?;
     } else {
         let clips = (0..pack.clips().len()).map(|step| (index + step) % pack.clips().len());
         let mut poses =
@@ -195,9 +215,14 @@ fn join(world: &mut World, index: usize, transform: Affine3A, random: &mut Rng) 
     Ok(id)
 }
 
-/// Gives each parameter a new value within its range.
-fn change_mind(world: &mut World, id: CharacterId, random: &mut Rng) -> Result<()> {
-    for (index, parameter) in world.pack(0)?.graph().iter().flat_map(|graph| graph.parameters()).enumerate() {
+/// Gives one of a flock a new goal, up to `range` from the middle. Any other gets a new value for each parameter.
+fn change_mind(world: &mut World, id: CharacterId, range: Option<f32>, random: &mut Rng) -> Result<()> {
+    if let Some(range) = range {
+        let goal = Vec2::from_angle(TAU * random.f32()) * range * random.f32().sqrt();
+        return Ok(world.set_agent(id, Agent::new(Goal::Point(goal.into())))?);
+    }
+    for (index, parameter) in world.source(0)?.graph().iter().flat_map(|graph| graph.parameters()).enumerate()
+    {
         let [low, high] = parameter.range;
         world.set_parameter(id, index, value_of(parameter.kind, low + (high - low) * random.f32()))?;
     }

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use glam::Vec3;
 use self_cell::MutBorrow;
-use sinew_runtime::jobs::{Executor, Memory};
-use sinew_runtime::{CrowdDef, Pack, PackBuffer, World, WorldDef};
+use sinew_runtime::jobs::Memory;
+use sinew_runtime::{CrowdDef, PackBuffer, ReplayWorld, World, WorldDef};
+use sinew_tools::render::particles;
 use sinew_tools::{Error, Result};
 
 use super::recorder::Recorder;
@@ -33,18 +35,23 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// A world with the one crowd that `crowd` describes.
+    /// A world with the one crowd that `crowd` describes. `adjust` changes the rest of its definition.
     pub fn new(
         asset: &Arc<Asset>,
-        workers: usize,
-        crowd: impl for<'a> Fn(&'a Pack<'a>) -> CrowdDef<'a, 'a>,
+        crowd: impl for<'a> Fn(&'a Asset) -> Result<CrowdDef<'a, 'a>>,
+        adjust: impl Fn(&mut WorldDef),
     ) -> Result<Self> {
-        fn define<'d, 'a>(crowds: &'d [CrowdDef<'d, 'a>], workers: usize) -> WorldDef<'d, 'a> {
+        fn define<'d, 'a>(
+            crowds: &'d [CrowdDef<'d, 'a>],
+            adjust: impl Fn(&mut WorldDef),
+        ) -> WorldDef<'d, 'a> {
             let mut def = WorldDef::new(crowds);
-            def.max_workers = workers as u32;
+            adjust(&mut def);
             def
         }
-        let size: usize = World::memory_size(&define(&[crowd(asset.pack())], workers))?;
+        let crowds = [crowd(asset)?];
+        let def: WorldDef = define(&crowds, &adjust);
+        let (size, workers) = (World::memory_size(&def)?, def.max_workers as usize);
         let borrowed = Borrowed {
             asset: Arc::clone(asset),
             memory: MutBorrow::new(Memory::new(size).map_err(Error::new)?),
@@ -52,7 +59,11 @@ impl Stage {
             clock: Instant::now(),
         };
         let world = OwnedWorld::try_new(borrowed, |it| {
-            World::new(&define(&[crowd(it.asset.pack())], workers), it.memory.borrow_mut())
+            let mut world = World::new(&define(&[crowd(&it.asset)?], &adjust), it.memory.borrow_mut())?;
+            for pack in it.asset.added().filter(|_| crowds[0].max_added_clips > 0) {
+                world.add_clips(pack)?;
+            }
+            Ok::<_, Error>(world)
         })?;
         let bytes: usize = world.with_dependent(|_, world| world.output_size());
         let output = PackBuffer::zeroed(bytes.next_multiple_of(PALETTE_ROW));
@@ -71,11 +82,18 @@ impl Stage {
         self.world.with_dependent_mut(|_, world| change(world))
     }
 
-    /// A whole frame, or with `None` only the pose as it stands.
-    pub fn run(&mut self, seconds: Option<f64>, executor: &mut dyn Executor) -> Result<()> {
-        Ok(self.world.with_dependent_mut(|_, world| match seconds {
-            Some(seconds) => world.update(seconds, &mut self.output, executor),
-            None => world.evaluate(&mut self.output, executor),
-        })?)
+    /// Each with the share of its life that it has left.
+    pub fn particles(&self) -> Vec<(Vec3, f32)> {
+        let pack = self.asset().pack();
+        if pack.particle_system_names().len() > 0 {
+            self.read(|world| particles(world, pack))
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Lends the world together with its output buffer.
+    pub fn run<T>(&mut self, run: impl FnOnce(ReplayWorld) -> T) -> T {
+        self.world.with_dependent_mut(|_, world| run(ReplayWorld { world, output: &mut self.output }))
     }
 }

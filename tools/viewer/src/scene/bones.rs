@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 use glam::{Affine3A, Vec3};
 use sinew_runtime::{Matrix3x4, Vertex};
 
-use super::geometry::{Binding, Geometry, mask_color};
+use super::geometry::{Binding, Geometry, Weights};
 use crate::asset::Asset;
 
 /// From afar a bone is three triangles, or none if it has less than this share of the thickest one's radius.
@@ -14,7 +14,7 @@ const SIDES: u32 = 8;
 /// From one tip of a bone to the other: the end that each ring is at, and its latitude in eighths of a turn.
 const RINGS: [(usize, f32); 6] = [(0, -2.0), (0, -1.0), (0, 0.0), (1, 0.0), (1, 1.0), (1, 2.0)];
 
-pub(super) fn near_and_distant(asset: &Asset, mask: Option<&[f32]>) -> [Geometry; 2] {
+pub(super) fn near_and_distant(asset: &Asset, weights: Option<&Weights>) -> [Geometry; 2] {
     let joints = asset.pack().skeleton().joints().zip(&asset.rest);
     let rest_to_skin: Vec<Affine3A> = joints
         .map(|(joint, &rest)| {
@@ -26,7 +26,7 @@ pub(super) fn near_and_distant(asset: &Asset, mask: Option<&[f32]>) -> [Geometry
     for (ends, color) in &asset.bones {
         let points = ends.map(|(joint, point, _)| Affine3A::from(asset.rest[joint]).transform_point3(point));
         let Some(along) = (points[1] - points[0]).try_normalize() else { continue };
-        let color: Vec3 = mask.map_or(color.powf(2.2), |mask| mask_color(mask[ends[0].0]));
+        let color: Vec3 = weights.map_or(color.powf(2.2), |it| it.color(it.of_joints[ends[0].0]));
         let add = |to: &mut Geometry, joint: usize, position: Vec3, normal: Vec3| {
             let position = rest_to_skin[joint].transform_point3(position).into();
             let normal = rest_to_skin[joint].transform_vector3(normal).normalize_or_zero().into();

@@ -35,13 +35,25 @@ impl Camera {
 
     /// Keeps up with `point` once that strays, so that a body's sway doesn't shake the view.
     pub fn follow(&mut self, point: Option<Vec3>) {
-        let point = point.filter(|point| point.is_finite()).map(|point| point.with_y(0.0));
+        let point = point.filter(|point| point.is_finite());
         let (Some(point), Some(anchor)) = (point, self.anchor) else { return self.anchor = point };
         let step: Vec3 = point - anchor - (point - anchor).clamp_length_max(0.15 * self.size);
         (self.target, self.anchor) = (self.target + step, Some(anchor + step));
     }
 
-    /// Dragging orbits, dragging with another button or with Shift pans, and the wheel zooms.
+    /// Looks straight at `point`.
+    pub fn focus(&mut self, point: Vec3) {
+        if point.is_finite() {
+            (self.target, self.anchor) = (point, None);
+        }
+    }
+
+    /// Comes as near as suits one joint.
+    pub fn close_in(&mut self) {
+        self.distance = self.distance.min(0.8 * self.size);
+    }
+
+    /// Dragging orbits, dragging with another button or with Shift pans, and the wheel zooms toward the pointer.
     pub fn steer(&mut self, response: &Response) {
         let (shift, zoom) = response.ctx.input(|input| {
             (input.modifiers.shift, input.zoom_delta() * (0.003 * input.smooth_scroll_delta().y).exp())
@@ -53,9 +65,16 @@ impl Camera {
         } else if response.dragged() {
             self.target -= self.lens(response.rect).motion(self.target, drag);
         }
-        if response.hovered() {
-            self.distance = (self.distance / zoom).clamp(0.05 * self.size, 1000.0 * self.size);
+        if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0) {
+            let distance: f32 = (self.distance / zoom).clamp(0.02 * self.size, 1000.0 * self.size);
+            let aside: Vec3 = self.lens(response.rect).motion(self.target, pointer - response.rect.center());
+            (self.target, self.distance) = (self.target + aside * (1.0 - distance / self.distance), distance);
         }
+    }
+
+    /// The level directions in which the view's right and its top lie.
+    pub fn level_axes(&self) -> [Vec3; 2] {
+        [Vec3::X, Vec3::NEG_Z].map(|axis| Quat::from_rotation_y(self.yaw) * axis)
     }
 
     pub fn lens(&self, rect: Rect) -> Lens {

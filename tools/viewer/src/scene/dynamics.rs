@@ -1,16 +1,17 @@
-//! Springs, cloth, the shapes that they stay out of, and rigid bodies, as wire frames.
+//! Springs, cloth and rigid bodies as wire frames, and particles as dots.
 
 use std::f32::consts::PI;
 
+use eframe::egui::{Mesh, Rect, vec2};
 use glam::{Affine3A, Vec3};
-use sinew_runtime::{BodyShape, ColliderShape, RigidBody, SimulationKind};
-use sinew_tools::render::{bare_bodies, place_of};
+use sinew_runtime::{BodyShape, SimulationKind};
+use sinew_tools::render::place_of;
 
 use super::overlays::Overlay;
 use crate::play::Actor;
 use crate::theme;
 
-const WIDTH: f32 = 1.5;
+pub(super) const WIDTH: f32 = 1.5;
 
 impl Overlay {
     /// The links, the outer tetrahedra and the pins of each simulation; without `all`, only of those that nothing else shows.
@@ -33,28 +34,23 @@ impl Overlay {
         }
     }
 
-    pub fn colliders(&self, actor: &Actor) {
-        for collider in actor.asset().pack().colliders() {
-            let place: Affine3A = collider.joint.map_or(actor.transform, |joint| actor.joints[joint].into());
-            let ends: [Vec3; 2] = collider.ends.map(|end| place.transform_point3(end.into()));
-            let along: Vec3 = (ends[1] - ends[0]).normalize_or(Vec3::Y);
-            if collider.shape == ColliderShape::Plane {
-                self.plane(ends[0], along);
-            } else {
-                let mean_square: f32 = place.matrix3.to_cols_array().iter().map(|it| it * it / 3.0).sum();
-                self.capsule(ends, along, collider.radius * mean_square.sqrt());
-            }
+    /// A square for each, which fades with the share of its life that it has left.
+    pub fn particles(&self, particles: &[(Vec3, f32)]) {
+        let mut mesh = Mesh::default();
+        for &(point, life) in particles {
+            let Some(place) = self.lens.project(point) else { continue };
+            let side: f32 = (0.012 * self.size * self.lens.scale_at(point)).clamp(1.5, 12.0);
+            let color = theme::SAND.gamma_multiply((0.2 + life).clamp(0.0, 1.0));
+            mesh.add_colored_rect(Rect::from_center_size(place, vec2(side, side)), color);
         }
+        self.painter.add(mesh);
     }
 
     /// Without `all`, only those that no mesh shows.
     pub fn bodies(&self, actor: &Actor, all: bool) {
         let (pack, pose) = (actor.asset().pack(), actor.pose());
-        let shown: Vec<RigidBody> = match all {
-            true => pack.bodies().filter(|body| !body.is_private).collect(),
-            false => bare_bodies(pack).into_iter().map(|it| it.0).collect(),
-        };
-        for body in shown {
+        let is_bare = |name: &str| actor.asset().bare_bodies.iter().any(|bare| bare == name);
+        for body in pack.bodies().filter(|body| if all { !body.is_private } else { is_bare(body.name) }) {
             let place: Affine3A = place_of(&body, &pose, &actor.transform);
             let (centre, along) = (Vec3::from(place.translation), Vec3::from(place.x_axis));
             match body.shape {
@@ -81,7 +77,7 @@ impl Overlay {
     }
 
     /// A ring at each end, and two outlines at a right angle.
-    fn capsule(&self, ends: [Vec3; 2], along: Vec3, radius: f32) {
+    pub(super) fn capsule(&self, ends: [Vec3; 2], along: Vec3, radius: f32) {
         let sides = <[Vec3; 2]>::from(along.any_orthonormal_pair()).map(|side| side * radius);
         for (end, side) in ends.into_iter().zip(sides) {
             self.ring(end, sides, WIDTH, theme::CYAN);
@@ -95,12 +91,5 @@ impl Overlay {
                 theme::CYAN,
             );
         }
-    }
-
-    /// A disc of it, and its normal.
-    fn plane(&self, centre: Vec3, normal: Vec3) {
-        let sides = <[Vec3; 2]>::from(normal.any_orthonormal_pair()).map(|side| side * 0.35 * self.size);
-        self.ring(centre, sides, WIDTH, theme::CYAN);
-        self.line([centre, centre + normal * 0.1 * self.size], WIDTH, theme::CYAN);
     }
 }

@@ -2,17 +2,20 @@
 
 mod bones;
 mod camera;
+mod colliders;
 mod dynamics;
 mod geometry;
 mod model;
+mod motion;
 pub mod overlays;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use camera::{Camera, Lens};
-pub use geometry::{Binding, Geometry, Palettes};
+pub use geometry::{Binding, Geometry, Palettes, Piece};
 pub use model::Model;
 use sinew_runtime::Skinning;
+use sinew_tools::render::Terrain;
 
 /// What the user has chosen to see. It goes by names, which outlast a reload.
 pub struct View {
@@ -25,11 +28,19 @@ pub struct View {
     pub colliders: bool,
     pub bodies: bool,
     pub simulations: bool,
+    pub trajectories: bool,
     pub follow: bool,
+    /// Whether the camera keeps the chosen joint in the middle.
+    pub focus: bool,
+    /// Whether that joint's skin weights colour the meshes.
+    pub skin_weights: bool,
+    pub mask: Option<String>,
+    pub terrain: Terrain,
+    pub places_feet: bool,
     pub style: Style,
     pub hidden_meshes: BTreeSet<String>,
-    /// Values that take the place of the animated ones.
-    pub curves: BTreeMap<String, f32>,
+    /// By the name of a shape, the values that take the place of the animated ones.
+    pub shapes: BTreeMap<String, f32>,
 }
 
 /// All that the vertex buffers depend on.
@@ -38,7 +49,17 @@ pub struct Style {
     /// `None` for each mesh's own.
     pub skinning: Option<Skinning>,
     pub on_cpu: bool,
-    pub mask: Option<String>,
+    /// Without textures and vertex colours.
+    pub is_plain: bool,
+    pub tint: Option<Tint>,
+}
+
+/// What colours the character in place of its materials.
+#[derive(Clone, PartialEq)]
+pub enum Tint {
+    Mask(String),
+    /// One joint's skin weights, as a heat map.
+    Joint(usize),
 }
 
 impl Default for View {
@@ -53,10 +74,16 @@ impl Default for View {
             colliders: false,
             bodies: false,
             simulations: false,
+            trajectories: true,
             follow: true,
+            focus: false,
+            skin_weights: false,
+            mask: None,
+            terrain: Terrain::Flat,
+            places_feet: true,
             style: Style::default(),
             hidden_meshes: BTreeSet::new(),
-            curves: BTreeMap::new(),
+            shapes: BTreeMap::new(),
         }
     }
 }

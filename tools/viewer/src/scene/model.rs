@@ -10,11 +10,11 @@ use sinew_runtime::{
 };
 use sinew_tools::Result;
 use sinew_tools::bake::evaluate::draped;
-use sinew_tools::render::Fluids;
+use sinew_tools::render::{Ground, Solid, obstacle_solids};
 
-use super::geometry::morphed;
+use super::geometry::{Weights, morphed};
 use super::{Geometry, Palettes, Style, View, bones};
-use crate::asset::Asset;
+use crate::asset::{Asset, MeshLook};
 use crate::gpu::{Draw, Gpu, Pass};
 use crate::play::{Actor, Crowd};
 
@@ -27,6 +27,8 @@ pub struct Model {
     style: Style,
     is_crowd: bool,
     parts: Vec<Part>,
+    /// The ground that the GPU has, and how many meshes that and the obstacles are.
+    scenery: Option<(Option<Arc<Ground>>, usize)>,
 }
 
 struct Part {
@@ -58,6 +60,9 @@ impl Model {
         style: &Style,
         is_crowd: bool,
     ) -> Result<&'m mut Self> {
+        if slot.as_ref().is_none_or(|it| !Arc::ptr_eq(&it.asset, asset)) {
+            gpu.forget_textures();
+        }
         let kept = slot
             .take()
             .filter(|it| Arc::ptr_eq(&it.asset, asset) && (&it.style, it.is_crowd) == (style, is_crowd));
@@ -66,14 +71,10 @@ impl Model {
 
     fn new(gpu: &mut Gpu, asset: &Arc<Asset>, style: &Style, is_crowd: bool) -> Result<Self> {
         let pack = asset.pack();
-        let mask: Option<Vec<f32>> =
-            pack.masks().find(|mask| Some(mask.name()) == style.mask.as_deref()).map(|mask| {
-                (0..asset.rest.len())
-                    .map(|joint| mask.joint_weight(pack.skeleton(), joint).unwrap_or(0.0))
-                    .collect()
-            });
+        let (weights, plain) =
+            (style.tint.as_ref().and_then(|tint| Weights::new(asset, tint)), MeshLook::default());
         let (mut meshes, mut parts) =
-            (Vec::from(bones::near_and_distant(asset, mask.as_deref())), Vec::new());
+            (Vec::from(bones::near_and_distant(asset, weights.as_ref())), Vec::new());
         for (index, mesh) in pack.meshes().enumerate() {
             let movers =
                 Vec::from_iter((0..).zip(pack.simulations()).filter(|it| it.1.moves(index)).map(|it| it.0));
@@ -86,18 +87,23 @@ impl Model {
                 _ if mesh.shares_binds() => Palettes::Skeleton,
                 _ => Palettes::Matrices,
             };
-            meshes.push(Geometry::of_mesh(&mesh, palettes, mask.as_deref())?);
+            let look: &MeshLook = asset.looks.get(index).filter(|_| !style.is_plain).unwrap_or(&plain);
+            meshes.push(Geometry::of_mesh(&mesh, look, palettes, weights.as_ref())?);
             parts.push(Part { palettes, skinning, movers, weights: vec![0.0; mesh.morphs().len()] });
         }
-        gpu.set_meshes(&meshes);
-        Ok(Self { asset: Arc::clone(asset), style: style.clone(), is_crowd, parts })
+        gpu.set_meshes(0, &meshes);
+        gpu.set_clouds(&[], Vec3::ZERO);
+        Ok(Self { asset: Arc::clone(asset), style: style.clone(), is_crowd, parts, scenery: None })
     }
 
     pub fn draw_actor(&mut self, gpu: &mut Gpu, actor: &Actor, view: &View) -> Result<Vec<Draw>> {
         let (pack, layout) = (self.asset.pack(), MatrixLayout::default());
-        let curves = pack.skeleton().curves().zip(&actor.curves);
-        let curves: Vec<f32> =
-            curves.map(|(curve, value)| *view.curves.get(curve.name).unwrap_or(value)).collect();
+        let mut curves: Vec<f32> = actor.curves.clone();
+        for shape in &self.asset.shapes {
+            if let Some(&held) = view.shapes.get(&shape.name) {
+                shape.curves.iter().for_each(|&curve| curves[curve] = held);
+            }
+        }
         let posed = Posed {
             palette: 0,
             transform: actor.transform,
@@ -122,21 +128,30 @@ impl Model {
         self.draw(gpu, &palette, shown, view)
     }
 
-    /// What has another shape in each frame.
-    pub fn draw_fluids(&self, gpu: &mut Gpu, fluids: &Fluids, eye: Vec3) -> Vec<Draw> {
-        let (first, liquids) =
-            (FIRST_MESH + self.parts.len(), || fluids.liquids.iter().filter(|it| !it.0.triangles.is_empty()));
-        gpu.set_passing(
-            first,
-            &Vec::from_iter(liquids().map(|it| Geometry::of_solid(&it.0))),
-            &fluids.clouds,
-            eye,
-        );
-        let draw = |(mesh, &(_, opacity)): (usize, &(_, f32))| {
-            let passes: &[Pass] = if opacity < 1.0 { &[Pass::Liquid] } else { &[Pass::Shadow, Pass::Body] };
-            Draw { mesh, palettes: Palettes::Identity, passes, instances: vec![0] }
-        };
-        (first..).zip(liquids()).map(draw).collect()
+    /// The ground, the obstacles and the fluids. Only the fluids are uploaded in every frame.
+    pub fn draw_scenery(&mut self, gpu: &mut Gpu, actor: &Actor, eye: Vec3) -> Vec<Draw> {
+        let first: usize = FIRST_MESH + self.parts.len();
+        let address = |ground: &Option<Arc<Ground>>| ground.as_ref().map(Arc::as_ptr);
+        let kept = self.scenery.take().filter(|(ground, _)| address(ground) == address(&actor.ground));
+        let &mut (_, still) = self.scenery.insert(kept.unwrap_or_else(|| {
+            let of_ground =
+                |ground: &Arc<Ground>| [ground.solids(), obstacle_solids(&self.asset.obstacles)].concat();
+            let solids: Vec<Solid> = actor.ground.iter().flat_map(of_ground).collect();
+            gpu.set_meshes(first, &Vec::from_iter(solids.iter().map(Geometry::of_solid)));
+            (actor.ground.clone(), solids.len())
+        }));
+        let liquids = || actor.fluids.liquids.iter().filter(|it| !it.0.triangles.is_empty());
+        gpu.set_meshes(first + still, &Vec::from_iter(liquids().map(|it| Geometry::of_solid(&it.0))));
+        gpu.set_clouds(&actor.fluids.clouds, eye);
+        let of_liquids =
+            liquids().map(
+                |&(_, opacity)| if opacity < 1.0 { &[Pass::Liquid][..] } else { &[Pass::Shadow, Pass::Body] },
+            );
+        let passes = std::iter::repeat_n(&[Pass::Body][..], still).chain(of_liquids);
+        (first..)
+            .zip(passes)
+            .map(|(mesh, passes)| Draw { mesh, palettes: Palettes::Identity, passes, instances: vec![0] })
+            .collect()
     }
 
     /// The nearest `solid` in full, and the others in view as a few plain bones.

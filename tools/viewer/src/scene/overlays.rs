@@ -1,4 +1,4 @@
-//! What is drawn over the scene: the root's path, contacts, sockets and IK targets.
+//! What is drawn over the scene: lines, sockets and IK targets.
 
 use std::f32::consts::TAU;
 
@@ -37,23 +37,6 @@ impl Overlay {
             width,
             color,
         );
-    }
-
-    /// With an arrow for where the character faces.
-    pub fn root_path(&self, path: Vec<Vec3>, actor: &Actor) {
-        self.line(path, 2.0, theme::VIOLET);
-        let arrow = [Vec3::new(-0.04, 0.0, -0.03), Vec3::new(0.0, 0.0, 0.06), Vec3::new(0.04, 0.0, -0.03)];
-        self.line(arrow.map(|point| actor.transform.transform_point3(point * self.size)), 2.0, theme::VIOLET);
-    }
-
-    /// A ring under each foot, as strong as its contact.
-    pub fn contacts(&self, feet: Vec<(usize, f32)>, actor: &Actor) {
-        for (foot, weight) in feet {
-            let Some(joint) = actor.joints.get(foot) else { continue };
-            let ground: Vec3 = joint.translation().with_y(actor.transform.translation.y);
-            let radii = [Vec3::X, Vec3::Z].map(|axis| axis * 0.07 * self.size);
-            self.ring(ground, radii, 2.5, theme::GREEN.gamma_multiply(weight.clamp(0.0, 1.0)));
-        }
     }
 
     /// Three short axes for each.

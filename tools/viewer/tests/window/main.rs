@@ -2,8 +2,12 @@
 
 #![cfg(target_os = "linux")]
 
+mod debugger;
 mod drop;
+mod editing;
+mod looks;
 mod picture;
+mod playing;
 mod window;
 
 use std::fs;
@@ -210,32 +214,6 @@ fn both_shaders_draw_what_the_runtime_skins() {
     window.click("No mask");
     window.click("upper_body");
     window.see("the mask's colours", |picture| picture.difference(&dual) > BODY);
-}
-
-#[test]
-fn a_morph_slider_moves_the_mesh_until_it_is_freed() {
-    let folder = tempfile::tempdir().unwrap();
-    let floats: [f32; 18] = [0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 0., 0., -0.6, 0., 0., 0., 0., 0.];
-    file(&folder, "sail.bin", bytemuck::bytes_of(&floats));
-    let gltf = r#"{
-        "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "name": "sail", "mesh": 0 }],
-        "meshes": [{
-            "primitives": [{ "attributes": { "POSITION": 0 }, "targets": [{ "POSITION": 1 }] }],
-            "extras": { "targetNames": ["reef"] }
-        }],
-        "buffers": [{ "uri": "sail.bin", "byteLength": 72 }], "bufferViews": [{ "buffer": 0, "byteLength": 72 }],
-        "accessors": [
-            { "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3 },
-            { "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3, "byteOffset": 36 }
-        ]
-    }"#;
-    let window = Window::open(&[&file(&folder, "sail.gltf", gltf)]);
-    let ([_, label], full) = (window.find("sail.reef").0, see_body(&window));
-    window.drag([1076, label + 21], [1250, label + 21]);
-    window
-        .see("a narrower sail", |picture| (full.figure() / 4..full.figure() / 2).contains(&picture.figure()));
-    window.click("Free");
-    window.see("the whole sail", |picture| picture.difference(&full) == 0);
 }
 
 #[test]

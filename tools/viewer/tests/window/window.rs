@@ -112,6 +112,16 @@ impl Window {
         })
     }
 
+    /// The place of a text that is exactly `text`, under the scene.
+    #[track_caller]
+    pub fn find_in_timeline(&self, text: &str) -> Point {
+        let top: i32 = self.find("Step").0[1];
+        self.wait(text, || {
+            self.texts().into_iter().find(|([x, y], own)| own == text && *y > top && (310..1060).contains(x))
+        })
+        .0
+    }
+
     /// Where the window has the pointer, and how many presses and releases it has seen.
     fn pointer(&self) -> (Point, usize) {
         let (point, text) = self.texts().swap_remove(0);
@@ -119,12 +129,12 @@ impl Window {
     }
 
     /// Each step of the mouse gets a frame of its own, however slow frames are.
-    fn point_at(&self, point: Point) {
+    pub fn point_at(&self, point: Point) {
         self.xdotool(&["mousemove", &point[0].to_string(), &point[1].to_string()]);
         self.wait("the pointer to move", || (self.pointer().0 == point).then_some(()));
     }
 
-    fn button(&self, action: &str, events: usize) {
+    pub fn button(&self, action: &str, events: usize) {
         let awaited: usize = self.pointer().1 + events;
         self.xdotool(&[action, "1"]);
         self.wait("the button", || (self.pointer().1 >= awaited).then_some(()));
@@ -160,7 +170,10 @@ impl Window {
         let root = self.x.setup().roots[0].root;
         let image =
             self.x.get_image(ImageFormat::Z_PIXMAP, root, 0, 0, WIDTH as u16, HEIGHT as u16, !0).unwrap();
-        Picture(image.reply().unwrap().data.chunks(4).map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect())
+        let pixels =
+            image.reply().unwrap().data.chunks(4).map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect();
+        let buttons = self.texts().into_iter().find(|text| text.1 == "Step");
+        Picture { pixels, bottom: buttons.map_or(HEIGHT, |([_, y], _)| y as usize - 24) }
     }
 
     /// Waits for a picture that passes `check` and holds still.
