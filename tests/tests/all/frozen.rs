@@ -1,4 +1,4 @@
-//! Every release's packs, snapshots and rig files still give the results that they gave then.
+//! Every release's packs, snapshots, recordings and rig files still give the results that they gave then.
 //!
 //! `.ci/frozen --freeze VERSION` makes a release's files from the rig files in its folder. Once that
 //! version is out, they never change. Where a wrong result has been corrected since, `tests/corrected` has
@@ -12,7 +12,7 @@ use sinew_runtime::glam::Vec3;
 use sinew_runtime::jobs::CallingThread;
 use sinew_runtime::{
     Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, IkTarget, JointOverride, Layer, Pack,
-    PackBuffer, Play, PosePoint, RagdollMode, RootMotionMode, World, WorldDef,
+    PackBuffer, Play, PosePoint, RagdollMode, Recording, ReplayWorld, RootMotionMode, World, WorldDef,
 };
 use sinew_tests::fixture::with_world;
 use sinew_tests::greater;
@@ -85,7 +85,7 @@ fn with_scene<R>(
     }
     let crowds = [crowd];
     let mut def = WorldDef::new(&crowds);
-    def.backend = backend;
+    (def.backend, def.max_recorded) = (backend, 1);
     with_world(&def, test)
 }
 
@@ -169,8 +169,11 @@ fn freeze(rig: &Path) {
         fs::write(rig.with_extension("world"), &bytes[..size]).unwrap();
         let size: usize = world.snapshot_character(world.characters().next().unwrap(), &mut bytes).unwrap();
         fs::write(rig.with_extension("character"), &bytes[..size]).unwrap();
+        let first: CharacterId = world.characters().next().unwrap();
+        world.set_recorded(first, true).unwrap();
         let numbers: Vec<f32> = play(world, output, HALFWAY..2 * HALFWAY);
         fs::write(rig.with_extension("numbers"), bytemuck::cast_slice(&numbers)).unwrap();
+        fs::write(rig.with_extension("sinewrec"), sinew_tools::recording::saved(world).unwrap()).unwrap();
     });
 }
 
@@ -187,13 +190,17 @@ fn assert_within(tolerance: f32, numbers: &[f32], file: &Path, from: &str) {
 /// `tests/corrected/README.md` says why.
 const CORRECTED: [(&str, f32); 2] = [("0.1/hero.toml", 0.25), ("0.1/giant.toml", 0.015)];
 
-fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
+fn tolerance_for(rig: &Path, from: &str) -> f32 {
     // Back ends differ by 6e-6. A fresh bake may choose other keys, each bake within 0.1 mm of the source.
     let tolerance: f32 = if from == "rig file" { 2e-4 } else { 2e-5 };
     // Collisions magnify both, and so do the thousands of steps of a soft body or a fluid.
     let bytes: PackBuffer = saved_pack(rig);
     let pack = Pack::open(&bytes).unwrap();
-    let tolerance: f32 = if pack.bodies().len() + pack.fluid_names().len() > 0 { 5e-3 } else { tolerance };
+    if pack.bodies().len() + pack.fluid_names().len() > 0 { 5e-3 } else { tolerance }
+}
+
+fn assert_expected(rig: &Path, from: &str, numbers: &[f32]) {
+    let tolerance: f32 = tolerance_for(rig, from);
     let Some(&(name, moved)) = CORRECTED.iter().find(|(name, _)| rig.ends_with(name)) else {
         return assert_within(tolerance, numbers, &rig.with_extension("numbers"), from);
     };
@@ -241,6 +248,31 @@ fn packs_snapshots_and_rig_files_give_what_they_gave() {
                 assert_expected(&rig, "snapshots", &resumed);
             }
         }
+    }
+}
+
+/// Each is of the first character, from the snapshot on. Release 0.1 had none.
+#[test]
+fn recordings_end_in_the_pose_that_they_ended_in() {
+    for rig in releases().iter().filter(|it| !it.ends_with("0.1")).flat_map(|release| rigs_of(release)) {
+        let [bytes, source] = [rig.clone(), source_of(&rig).unwrap_or(rig.clone())].map(|it| saved_pack(&it));
+        let [pack, source] = [&bytes, &source].map(|bytes| Pack::open(bytes).unwrap());
+        let recording: Vec<u8> = fs::read(rig.with_extension("sinewrec")).unwrap();
+        let mut replay = Recording::open(&recording).unwrap().replays().next().unwrap();
+        assert_eq!(replay.frame_count(), HALFWAY as usize);
+        let mut crowds = [replay.crowd(&pack, &source).unwrap()];
+        crowds[0].output = Default::default();
+        let expected: Vec<f32> =
+            bytemuck::pod_collect_to_vec(&fs::read(rig.with_extension("numbers")).unwrap());
+        with_world(&WorldDef::new(&crowds), |world, output| {
+            let id: CharacterId = world.spawn(0).unwrap();
+            while replay.begin_frame(world, None).unwrap().is_some() {
+                replay.finish_frame(ReplayWorld { world, output }, None).unwrap();
+            }
+            let numbers: &[f32] = bytemuck::cast_slice(&output[world.output_range(id).unwrap()]);
+            let furthest: f32 = numbers.iter().zip(expected).map(|(a, b)| (a - b).abs()).fold(0.0, greater);
+            assert!(furthest <= tolerance_for(&rig, "recording"), "{rig:?} is off by {furthest}");
+        });
     }
 }
 

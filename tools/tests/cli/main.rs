@@ -13,6 +13,7 @@ mod matching;
 mod names;
 mod pictures;
 mod profile;
+mod recordings;
 mod reports;
 mod retarget;
 mod saving;
