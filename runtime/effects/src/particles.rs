@@ -111,6 +111,7 @@ impl Field<'_> {
                         self.gather::<L>(&block.owners, self.firsts[1] + index);
                     solid = Solid::new(record, [Vec3 { x, y, z }, Vec3 { x: a, y: b, z: c }], radius);
                 }
+                *position = solid.intercept(Vec3::load(&block.previous), *position, L::splat(radius));
                 if let Some(touch) = solid.touch(*position, L::splat(radius)) {
                     *position = touch.pushed(*position);
                     *velocity = touch.deflected(*velocity, Vec3::zero(), bounce, friction);

@@ -2,10 +2,15 @@
 
 use sinew_formats::ColliderShape;
 use sinew_formats::records::dynamics::ColliderRecord;
-use sinew_lanes::{Affine, Lanes, Vec3, compact};
+use sinew_lanes::{Affine, Lanes, Vec3, compact, outlined};
 
 /// Keeps a sphere's ends, which coincide, from dividing by zero.
 const TINY: f32 = 1e-30;
+/// A path grazes a capsule if its squared distance from the axis stays above this share of the squared reach. It then
+/// lies inside for less than one reach. Stopping such a path would halt a sphere that slides over the surface.
+const GRAZE: f32 = 0.75;
+/// How often a path is halved to find where it enters a capsule.
+const HALVINGS: u32 = 16;
 
 /// Eight colliders of one shape. A sphere is a capsule of no length.
 #[derive(Clone, Copy)]
@@ -103,6 +108,35 @@ impl<L: Lanes> Solid<L> {
             unit((slant * on_axis - on_bone) / (length - slant * both).max(length * L::splat(1e-6)));
         let along: L = unit(both.mul_add(guess, on_axis) * self.inverse);
         Some((unit((both * along - on_bone) / length), self.off_axis(base).0.length() - self.radius))
+    }
+
+    /// Where spheres that move from `from` to `to` in one step stop. A sphere that would get past the middle of a
+    /// capsule stops just inside the surface where it enters, so that [`touch`](Self::touch) finds it on that side.
+    /// Every other sphere gets to `to`.
+    #[inline(always)]
+    pub fn intercept(&self, from: Vec3<L>, to: Vec3<L>, radius: L) -> Vec3<L> {
+        if self.is_plane {
+            return to;
+        }
+        let (span, reach) = (to - from, self.radius + radius);
+        // A step that is no longer than the reach can only clip the capsule's edge.
+        let is_fast = (reach * reach).less(span.dot(span));
+        if !is_fast.any() || !(is_fast & self.may_reach(from, to, radius)).any() {
+            return to;
+        }
+        outlined!({
+            let (nearest, clearance) = self.nearest_on(from, span).unwrap_or((L::one(), L::zero()));
+            let away = self.off_axis(span.mul_add(nearest, from)).0;
+            let is_deep = away.dot(away).less(reach * reach * L::splat(GRAZE));
+            let crosses = is_fast & is_deep & radius.less(clearance) & nearest.less(L::one());
+            let (mut outside, mut inside) = (L::zero(), nearest);
+            for _ in 0..if crosses.any() { HALVINGS } else { 0 } {
+                let middle = (outside + inside) * L::splat(0.5);
+                let is_inside = self.reaches(span.mul_add(middle, from), radius);
+                (outside, inside) = (is_inside.select(outside, middle), is_inside.select(middle, inside));
+            }
+            Vec3::select(crosses, span.mul_add(inside, from), to)
+        })
     }
 
     /// `None` if no lane's sphere reaches it.

@@ -95,7 +95,7 @@ impl<'a> Deformer<'a> {
     }
 
     /// A box around the mesh in this pose, from its joints alone. It holds every vertex that is
-    /// skinned linearly with morph weights from 0 to 1.
+    /// skinned linearly, with morph weights from 0 to 1 or as far as the pack's keys and learned drivers take them.
     /// # Errors
     /// If `model` is too short.
     pub fn bounds(&self, model: &[Matrix3x4]) -> Result<Bounds> {

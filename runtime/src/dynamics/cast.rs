@@ -10,6 +10,9 @@ use sinew_physics::mean_scale;
 
 use super::state::{Control, States};
 
+/// For each lane, any wind that blows besides the one that the host set.
+pub(crate) type Breezes = [Option<glam::Vec3>; LANES];
+
 pub(super) struct Cast<L> {
     /// From model space to the simulations', and back.
     pub(super) axes: Affine<L>,
@@ -32,8 +35,8 @@ pub(super) struct Cast<L> {
 impl<L: Lanes> Cast<L> {
     /// Takes what has gathered in each state's control, and empties the states of weight 0.
     #[inline(always)]
-    pub(super) fn begin(states: &mut States, transforms: &Affine<L>) -> Option<Self> {
-        let rows = take_controls(states);
+    pub(super) fn begin(states: &mut States, breezes: &Breezes, transforms: &Affine<L>) -> Option<Self> {
+        let rows = take_controls(states, breezes);
         let [a, b, c, d, e, f, g, h] = &rows;
         let [x, y, z, weight, elapsed, fresh, teleported, _] = L::load_transposed([a, b, c, d, e, f, g, h]);
         let present = L::zero().less(weight);
@@ -70,11 +73,12 @@ impl<L: Lanes> Cast<L> {
 
 /// A row for each lane: its wind, weight and time, and whether it is fresh or teleported.
 #[inline(never)]
-fn take_controls(states: &mut States) -> [Row; LANES] {
+fn take_controls(states: &mut States, breezes: &Breezes) -> [Row; LANES] {
     let mut rows = [Row::default(); LANES];
-    for (state, row) in states.iter_mut().zip(&mut rows) {
+    for ((state, breeze), row) in states.iter_mut().zip(breezes).zip(&mut rows) {
         let Some(control) = Control::of_mut(state) else { continue };
-        let Control { wind: [x, y, z], fade, elapsed, running, teleported, .. } = *control;
+        let Control { wind, fade, elapsed, running, teleported, .. } = *control;
+        let [x, y, z] = breeze.map_or(wind, |breeze| (breeze + glam::Vec3::from(wind)).into());
         let present = fade < 1.0;
         (control.elapsed, control.running, control.teleported) = (0.0, present.into(), 0);
         if present {

@@ -94,7 +94,7 @@ impl<'a> DynamicsKernels<'a> {
             }
             dispatch!(self.backend, L => {
                 super::state::load::<L>(&poses, 0..skeleton.pose_rows(), bytemuck::cast_slice_mut(rows));
-                simulate::<L>(self.pack, &mut Batch::over(skeleton, rows), &Affine::gather(transforms), states, scratch)
+                simulate::<L>(self.pack, &mut Batch::over(skeleton, rows), &Affine::gather(transforms), states, &Default::default(), scratch)
             });
             for bone in self.pack.simulations().flat_map(|simulation| simulation.tables().bones) {
                 let first = skeleton.joint_records()[bone.joint as usize].rotation as usize;

@@ -10,6 +10,7 @@ mod kernels;
 mod simulate;
 mod state;
 
+pub(crate) use cast::Breezes;
 pub use kernels::{DynamicsCharacter, DynamicsKernels};
 pub(crate) use simulate::{scratch_rows, simulate};
 pub use state::Dynamics;

@@ -9,7 +9,7 @@ use sinew_physics::springs::single::{self, SingleCloth};
 use sinew_physics::springs::{Guides, Scene, folds};
 use sinew_physics::{Bodies, arrays, integrate, vectors_needed};
 
-use super::cast::Cast;
+use super::cast::{Breezes, Cast};
 use super::follow::{Due, follow};
 use super::state::{self, Extent, HEADER, States, extents, follows_pose, guide_count};
 use super::{bones, guides};
@@ -68,10 +68,11 @@ pub(crate) fn simulate<L: Lanes>(
     batch: &mut Batch,
     transforms: &Affine<L>,
     mut states: States,
+    breezes: &Breezes,
     scratch: &mut [Row],
 ) -> Option<Tally> {
     outlined!({
-        let (cast, mut scratch) = (Cast::begin(&mut states, transforms)?, Scratch(scratch));
+        let (cast, mut scratch) = (Cast::begin(&mut states, breezes, transforms)?, Scratch(scratch));
         let poses = &mut Poses::new(batch, &mut scratch)?;
         let mut run = Run { pack, cast: &cast, states, tally: Tally::default() };
         for (simulation, extent) in extents(pack).filter(|(simulation, _)| follows_pose(simulation)) {

@@ -41,7 +41,7 @@ impl Dynamics {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Control {
-    pub(crate) wind: [f32; 3],
+    pub(super) wind: [f32; 3],
     /// One less the weight.
     pub(super) fade: f32,
     /// The seconds since it was last posed.

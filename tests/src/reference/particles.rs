@@ -29,15 +29,16 @@ pub fn step(
         }
     }
     let mut velocity: DVec3 = velocity + acceleration / system.rate;
-    let (mut position, mut met) = (position + velocity / system.rate, false);
+    let from: DVec3 = position;
+    let (mut position, mut met) = (from + velocity / system.rate, false);
 
     for influence in influences {
         let (normal, clearance) = match *influence {
             Influence::Attractor(..) => continue,
             Influence::Plane(point, normal) => (normal, (position - point).dot(normal)),
-            Influence::Capsule([start, end], radius) => {
-                let along: f64 = (position - start).dot(end - start) / start.distance_squared(end).max(1e-30);
-                let away: DVec3 = position - start.lerp(end, along.clamp(0.0, 1.0));
+            Influence::Capsule(ends, radius) => {
+                position = entry(ends, radius + system.radius, [from, position]).unwrap_or(position);
+                let away: DVec3 = off_axis(ends, position);
                 (away.normalize(), away.length() - radius)
             }
         };
@@ -50,6 +51,24 @@ pub fn step(
         }
     }
     ([position, velocity], met)
+}
+
+fn off_axis([start, end]: [DVec3; 2], point: DVec3) -> DVec3 {
+    let along: f64 = (point - start).dot(end - start) / start.distance_squared(end).max(1e-30);
+    point - start.lerp(end, along.clamp(0.0, 1.0))
+}
+
+/// Where a step enters a capsule, if it is longer than `reach`, does more than graze, and gets past the middle.
+fn entry(ends: [DVec3; 2], reach: f64, [from, to]: [DVec3; 2]) -> Option<DVec3> {
+    if from.distance(to) <= reach {
+        return None;
+    }
+    let distance = |point: DVec3| off_axis(ends, point).length();
+    let mut path = (0..=10_000).map(|step| from.lerp(to, f64::from(step) / 10_000.0));
+    let least: f64 = path.clone().map(distance).fold(f64::MAX, f64::min);
+    let crosses: bool =
+        distance(from) > reach && least < 0.75_f64.sqrt() * reach && least < distance(to) - 1e-12;
+    path.find(|&point| crosses && distance(point) < reach)
 }
 
 /// What all of `places` do to a particle at `at`, summed pair by pair.

@@ -3,12 +3,11 @@
 //! An advance only gathers time. The steps are taken when the character is next posed, so one that is
 //! off screen costs nothing.
 
-use sinew_formats::records::LANES;
 use sinew_formats::{Pack, Row, SimulationKind};
 use sinew_jobs::Arena;
 use sinew_lanes::{Invariant, Lanes, outlined, prefetch};
 
-use crate::dynamics::{self, Control, Dynamics, States, simulate};
+use crate::dynamics::{self, Breezes, Control, Dynamics, States, simulate};
 use crate::error::{Error, Result, check_index};
 use crate::space::Conversion;
 use crate::world::core::{
@@ -177,7 +176,7 @@ impl PoseStage for DynamicsStage<'_> {
     #[inline(always)]
     fn run<L: Lanes>(job: &mut ChunkJob, pass: &mut Pass) {
         zone!("dynamics");
-        let winds = add_breezes(job, pass.members);
+        let breezes = breezes_of(job, pass.members);
         outlined!({
             let (pack, transforms) = (job.crowd.pack, job.gather_transforms::<L>(pass.members));
             if let Some(mask) = pass.lod.mask.and_then(|mask| pack.mask(mask)) {
@@ -185,16 +184,13 @@ impl PoseStage for DynamicsStage<'_> {
             }
             let states =
                 states_of(&mut job.dynamics.states, pass.members).because("every member has a state");
-            if let Some(tally) = simulate(pack, pass.batch, &transforms, states, pass.scratch) {
+            if let Some(tally) = simulate(pack, pass.batch, &transforms, states, &breezes, pass.scratch) {
                 pass.stats.dynamics_steps += tally.steps;
                 pass.stats.dynamics_resets += tally.resets;
             }
         });
-        for (index, wind) in pass.members.iter().zip(winds) {
+        for index in pass.members.iter() {
             job.dynamics.convert_points(job.crowd, index);
-            if let Some((wind, control)) = wind.zip(Control::of_mut(job.dynamics.states.row_mut(index))) {
-                control.wind = wind;
-            }
         }
     }
 
@@ -205,18 +201,14 @@ impl PoseStage for DynamicsStage<'_> {
     }
 }
 
-/// Adds what smoke blows to the members' winds, and gives the winds that it has changed, as the host set them.
+/// What smoke blows on each member.
 #[inline(never)]
-fn add_breezes(job: &mut ChunkJob, members: &Members) -> [Option<[f32; 3]>; LANES] {
-    let mut winds = [None; LANES];
-    for (index, wind) in members.iter().zip(&mut winds) {
-        if let Some((breeze, control)) =
-            job.fluids.breeze(index).zip(Control::of_mut(job.dynamics.states.row_mut(index)))
-        {
-            (*wind, control.wind) = (Some(control.wind), (breeze + glam::Vec3::from(control.wind)).into());
-        }
+fn breezes_of(job: &ChunkJob, members: &Members) -> Breezes {
+    let mut breezes = Breezes::default();
+    for (index, breeze) in members.iter().zip(&mut breezes) {
+        *breeze = job.fluids.breeze(index);
     }
-    winds
+    breezes
 }
 
 /// The members' states, lane by lane. It also asks for the start of the next batch's.

@@ -129,3 +129,29 @@ fn a_skirt_is_shared_by_both_legs() {
         assert!((weights_below(&ours, side)[front_of_hem] - 0.5).abs() < 0.05);
     }
 }
+
+#[test]
+fn an_eye_moves_its_eyeball_and_leaves_the_face_to_the_head() {
+    let mut character: Character = stripped(&builtin::character());
+    let eye: usize = character.skeleton.find_joint("LeftEye").unwrap();
+    let centre: DVec3 = character.skeleton.rest_model()[eye].translation;
+    let ball = |name: &str, offset: DVec3, radii: DVec3| {
+        let corners = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
+        let faces = (0..8).map(|face: u32| [face & 1, 2 + (face >> 1 & 1), 4 + (face >> 2)]);
+        let mut mesh =
+            Mesh::new(name, corners.map(|it| centre + offset + it * radii).to_vec(), faces.collect());
+        mesh.skin = vec![SkinJoint::rigid(None)];
+        mesh
+    };
+    character.meshes.extend([
+        ball("eyeball", DVec3::ZERO, DVec3::splat(0.012)),
+        ball("iris", DVec3::Z * 0.014, dvec3(0.006, 0.006, 0.001)),
+        ball("brow", dvec3(0.0, 0.02, 0.02), dvec3(0.02, 0.003, 0.003)),
+    ]);
+    let weights: Vec<f64> = weights_below(&bound(character.clone()), "LeftEye");
+    let (body, added) = weights.split_at(character.meshes[0].positions.len());
+    assert_eq!(added, [[1.0; 6], [1.0; 6], [0.0; 6]].concat());
+    for (weight, position) in body.iter().zip(&character.meshes[0].positions) {
+        assert!(*weight == 0.0, "the skin at {position} has {weight} of the eye");
+    }
+}

@@ -7,7 +7,7 @@ use sinew_tests::fixture::{random_character, random_rotation};
 use sinew_tests::reference::mesh::{self as reference, dual_quaternion, linear};
 use sinew_tests::{lesser, seeded};
 use sinew_tools::bake::{BakeOptions, bake};
-use sinew_tools::source::{Character, Clip, Joint, Track, Transform};
+use sinew_tools::source::{Character, Clip, Curve, Driver, Joint, Network, Track, Transform};
 
 use super::*;
 
@@ -122,6 +122,31 @@ fn cylinder() -> Character {
     let mut character = Character::new(skeleton);
     character.meshes.push(mesh);
     character
+}
+
+#[test]
+fn the_bounds_allow_for_the_weights_of_keys_and_of_learned_drivers() {
+    // At weight 1 the morph lifts the whole cylinder by 1.
+    let mut plain: Character = cylinder();
+    let curve: usize = plain.add_curve(Curve::new("tube.lift", 0.0));
+    let deltas = (0..16 * 17).map(|vertex| Delta { vertex, position: DVec3::Y, ..Delta::default() });
+    plain.meshes[0]
+        .morphs
+        .push(Morph { curve, shapes: vec![Shape { weight: 1.0, deltas: deltas.collect() }] });
+
+    let mut keyed: Character = plain.clone();
+    keyed.clips.push(Clip::new("overshoot", &plain.skeleton, 1.0));
+    keyed.clips[0].curves[curve] = Some(Track::linear([0.0, 1.0], vec![-2.0, 3.0]));
+
+    let mut learned: Character = plain.clone();
+    let network = Network { hidden: Vec::new(), outputs: vec![vec![-0.5]], ranges: vec![[-0.75, 1.25]] };
+    learned.drivers.push(Driver::Learned { joints: vec![1], network, curves: vec![vec![curve]] });
+
+    for (character, [bottom, top]) in [(plain, [-1.0, 2.0]), (keyed, [-3.0, 4.0]), (learned, [-1.75, 2.25])] {
+        let (bytes, model) = (baked(&character), matrices(&character.skeleton.rest_model()));
+        let bounds = Deformer::new(Pack::open(&bytes).unwrap().mesh(0).unwrap()).bounds(&model).unwrap();
+        assert!((bounds.min.y - bottom).abs() < 1e-5 && (bounds.max.y - top).abs() < 1e-5, "{bounds:?}");
+    }
 }
 
 #[test]

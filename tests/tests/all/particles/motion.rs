@@ -144,3 +144,37 @@ fn particles_come_to_rest_on_the_ground_and_odd_frames_leave_them_there() {
         assert_eq!(living(world, 0), [], "what is no longer finite has ended");
     });
 }
+
+/// A particle that was thrown along X at `speed`, after half a second with a capsule 5 cm in radius in its way.
+fn thrown_at(ends: [[f32; 3]; 2], speed: f32) -> Particle {
+    let keys: String = THROW.replace("speed = 4", &format!("speed = {speed}"));
+    let mut character: Character = character(&format!("{keys}gravity = [0, 0, 0]\nbounce = 1\nfriction = 0"));
+    character.clips.clear();
+    with_one(&baked(&character), |world, output, id| {
+        world.set_particle_colliders(&[ParticleCollider::Capsule { ends, radius: 0.05 }]).unwrap();
+        world.emit_particles(id, 0, 0, 1).unwrap();
+        frames(world, output, 30);
+        living(world, 0)[0]
+    })
+}
+
+#[test]
+fn a_fast_particle_bounces_off_a_thin_capsule() {
+    let post = |z: f32| [[1.1, -1.0, z], [1.1, 1.0, z]];
+    // The first speed ends a step past the axis, and the others step over the whole capsule.
+    for speed in [4.8, 20.0, 300.0] {
+        let velocity: Vec3 = thrown_at(post(0.0), speed).velocity.into();
+        assert!(velocity.abs_diff_eq(Vec3::NEG_X * speed, 1e-3 * speed), "{speed}: {velocity}");
+    }
+    // Where the surface is at 45 degrees to the path, the particle leaves at a right angle.
+    let slanted = [[0.1, -1.0, 0.0], [2.1, 1.0, 0.0]];
+    for (ends, leaves) in [(post(0.05 * 0.5_f32.sqrt()), Vec3::NEG_Z), (slanted, Vec3::Y)] {
+        let velocity: Vec3 = thrown_at(ends, 40.0).velocity.into();
+        assert!(velocity.abs_diff_eq(leaves * 40.0, 0.05), "{velocity}");
+    }
+    // A near miss, and a start inside the capsule, stop nothing.
+    for ends in [post(0.051), [[0.02, -1.0, 0.0], [0.02, 1.0, 0.0]]] {
+        let particle: Particle = thrown_at(ends, 40.0);
+        assert!(particle.position[0] > 15.0 && particle.velocity == [40.0, 0.0, 0.0], "{particle:?}");
+    }
+}

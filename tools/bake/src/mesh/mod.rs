@@ -50,12 +50,13 @@ pub(super) fn write(
         (mesh, shares_binds, warnings)
     };
     let mut warnings: Vec<Warning> = Vec::new();
+    let weight_ranges: Vec<[f64; 2]> = morphs::weight_ranges(character);
     let mut sorts: Vec<Option<SortRecord>> = Vec::new();
     for (mesh, shares_binds, mut found) in meshes.par_iter().map(prepare).collect::<Vec<_>>() {
         let mut record = write_surface(&mesh, writer);
         record.flags = (u32::from(shares_binds) * MeshRecord::SHARES_BINDS)
             | (u32::from(mesh.skinning == Skinning::DualQuaternion) * MeshRecord::DUAL_QUATERNION);
-        record.skin = writer.push(&skin::records(&mesh, &character.skeleton));
+        record.skin = writer.push(&skin::records(&mesh, &character.skeleton, &weight_ranges));
         weights::write(&mesh, &mut record, writer);
         // A simulation moves its mesh's vertices in their own order.
         let is_draped: bool =

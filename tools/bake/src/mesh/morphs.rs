@@ -4,7 +4,7 @@ use glam::DVec3;
 use sinew_formats::records::Span;
 use sinew_formats::records::mesh::MorphRecord;
 use sinew_formats::{MorphDelta, PackWriter, TangentDelta};
-use sinew_source::{Delta, Mesh, Morph, Shape};
+use sinew_source::{Character, Delta, Driver, Mesh, Morph, Shape};
 
 use super::floats;
 
@@ -42,4 +42,45 @@ fn write_shape(mesh: &Mesh, morph: &Morph, shape: &Shape, writer: &mut PackWrite
         deltas: writer.push(&moving().map(delta).collect::<Vec<_>>()),
         tangent_deltas: writer.push(&tangents.collect::<Vec<_>>()),
     }
+}
+
+/// For each curve, the weights that bounds must allow for: 0 to 1, and whatever its keys and learned drivers reach.
+pub(super) fn weight_ranges(character: &Character) -> Vec<[f64; 2]> {
+    let keyed = |(index, rest): (usize, f64)| {
+        let tracks = character.clips.iter().filter_map(|clip| clip.curves.get(index)?.as_ref());
+        tracks
+            .flat_map(|track| &track.values)
+            .fold([rest; 2], |[low, high], &key| [low.min(key), high.max(key)])
+    };
+    let mut ranges: Vec<[f64; 2]> =
+        character.skeleton.curves.iter().map(|curve| curve.rest).enumerate().map(keyed).collect();
+    for driver in &character.drivers {
+        let Driver::Learned { network, curves, .. } = driver else { continue };
+        for (&[least, most], curves) in network.ranges.iter().zip(curves) {
+            for &curve in curves {
+                ranges[curve][0] += f64::from(least).min(0.0);
+                ranges[curve][1] += f64::from(most).max(0.0);
+            }
+        }
+    }
+    ranges.into_iter().map(|[low, high]| [low.min(0.0), high.max(1.0)]).collect()
+}
+
+/// How far `shape` moves a vertex.
+pub(super) fn offset(shape: &Shape, vertex: usize) -> DVec3 {
+    let found = shape.deltas.binary_search_by_key(&vertex, |delta| delta.vertex as usize);
+    found.map_or(DVec3::ZERO, |at| shape.deltas[at].position)
+}
+
+/// How far `morph` moves a vertex at `weight`, which may lie past its outermost shape.
+pub(super) fn offset_at(morph: &Morph, weight: f64, vertex: usize) -> DVec3 {
+    if morph.shapes.iter().all(|shape| offset(shape, vertex) == DVec3::ZERO) {
+        return DVec3::ZERO;
+    }
+    let shapes = morph.shapes.iter().map(|shape| (shape.weight, offset(shape, vertex)));
+    let mut stops: Vec<(f64, DVec3)> = shapes.chain([(0.0, DVec3::ZERO)]).collect();
+    stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let next: usize = stops.partition_point(|stop| stop.0 < weight).clamp(1, stops.len() - 1);
+    let ((from_weight, from), (to_weight, to)) = (stops[next - 1], stops[next]);
+    from.lerp(to, (weight - from_weight) / (to_weight - from_weight))
 }

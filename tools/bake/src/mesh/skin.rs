@@ -6,6 +6,8 @@ use sinew_formats::records::mesh::SkinJointRecord;
 use sinew_source::fields::{floats, index_or_none, matrix_rows};
 use sinew_source::{Mesh, Skeleton, SkinJoint};
 
+use super::morphs;
+
 /// Moves the mesh into the space in which the skeleton is bound, if one move suits all its joints,
 /// so that a single palette serves every mesh. Tells whether it does.
 pub(super) fn rebind(mesh: &mut Mesh, binds: &[InverseBind]) -> bool {
@@ -43,12 +45,13 @@ fn keeps_precision(mesh: &Mesh, change: DAffine3, bind: DAffine3) -> bool {
     f64::from(f32::EPSILON) * furthest(change) * magnification <= MOST_LOST * furthest(bind)
 }
 
-pub(super) fn records(mesh: &Mesh, skeleton: &Skeleton) -> Vec<SkinJointRecord> {
+/// `weight_ranges` has the least and the greatest value of each curve.
+pub(super) fn records(mesh: &Mesh, skeleton: &Skeleton, weight_ranges: &[[f64; 2]]) -> Vec<SkinJointRecord> {
     let record = |(place, bound): (usize, &SkinJoint)| {
         let earlier =
             |joint: usize| mesh.skin[..place].binary_search_by_key(&Some(joint), |it| it.joint).ok();
         let parent = bound.joint.and_then(|joint| skeleton.chain(joint).find_map(earlier));
-        let [low, high] = joint_box(mesh, place);
+        let [low, high] = joint_box(mesh, place, weight_ranges);
         SkinJointRecord {
             inverse_bind: matrix_rows(bound.inverse_bind),
             joint: index_or_none(bound.joint),
@@ -65,8 +68,8 @@ pub(super) fn records(mesh: &Mesh, skeleton: &Skeleton) -> Vec<SkinJointRecord> 
     mesh.skin.iter().enumerate().map(record).collect()
 }
 
-/// In the joint's space, with every frame of a cache, and every morph target anywhere up to its full shape.
-fn joint_box(mesh: &Mesh, place: usize) -> [DVec3; 2] {
+/// In the joint's space, with every frame of a cache, and every morph target anywhere in its range of weights.
+fn joint_box(mesh: &Mesh, place: usize, weight_ranges: &[[f64; 2]]) -> [DVec3; 2] {
     let bind: DAffine3 = mesh.skin[place].inverse_bind;
     let moves = |vertex: &usize| {
         mesh.influences.get(*vertex).is_none_or(|all| all.iter().any(|it| it.joint == place))
@@ -78,10 +81,9 @@ fn joint_box(mesh: &Mesh, place: usize) -> [DVec3; 2] {
         let cached =
             frames.map(|frame| [bind.transform_point3(frame.positions[vertex]); 2]).fold([at; 2], widen);
         mesh.morphs.iter().fold(cached, |[low, high], morph| {
-            let deltas = morph.shapes.iter().filter_map(|shape| {
-                let found = shape.deltas.binary_search_by_key(&vertex, |delta| delta.vertex as usize).ok()?;
-                Some([bind.transform_vector3(shape.deltas[found].position); 2])
-            });
+            let shapes = morph.shapes.iter().map(|shape| morphs::offset(shape, vertex));
+            let ends = weight_ranges[morph.curve].map(|weight| morphs::offset_at(morph, weight, vertex));
+            let deltas = shapes.chain(ends).map(|offset| [bind.transform_vector3(offset); 2]);
             let [down, up] = deltas.fold([DVec3::ZERO; 2], widen);
             [low + down, high + up]
         })

@@ -1,6 +1,7 @@
 //! Automatic skin weights, by heat diffusion with visibility.
 
 mod bones;
+mod eyes;
 mod heat;
 mod limbs;
 mod placement;
@@ -24,7 +25,8 @@ pub struct BindOptions {
     /// Which of the character's. `None` takes those that have no weights and aren't props on a joint, or
     /// else those that have weights.
     pub meshes: Option<Vec<usize>>,
-    /// The joints that may move them. `None` takes all but controls, end markers and a root that lies outside.
+    /// The joints that may move them. `None` takes all but controls, end markers and a root that lies outside,
+    /// and gives an eye only its eyeball.
     pub joints: Option<Vec<usize>>,
     /// Joints that may not. Their bones count as those of the joint above.
     pub exclude: Vec<usize>,
@@ -56,8 +58,10 @@ pub fn bind(character: &mut Character, options: &BindOptions, progress: OnProgre
     let (meshes, skeleton): (Vec<&Mesh>, &Skeleton) = (old.iter().collect(), &character.skeleton);
 
     progress("finding bones", 0.0);
-    let wanted: Vec<bool> = options.wanted(skeleton);
+    let mut wanted: Vec<bool> = options.wanted(skeleton);
     let Scene { placement, surface, joints, .. } = Scene::best(skeleton, &meshes, &wanted)?;
+    let eyes: Vec<usize> = if options.joints.is_none() { eyes::find(skeleton, &wanted) } else { Vec::new() };
+    eyes.iter().for_each(|&eye| wanted[eye] = false);
     let solid = Solid::new(&surface);
     let bones: Vec<Bone> = bones::of(skeleton, &joints, &wanted, options.joints.is_some(), &solid);
     if bones.is_empty() {
@@ -73,6 +77,7 @@ pub fn bind(character: &mut Character, options: &BindOptions, progress: OnProgre
     let mut weights = heat::diffuse(&surface, &solid, skeleton, &sights, options.smoothness, progress)?;
     limbs::separate(&mut weights, &surface, skeleton, &sights);
     weights.iter_mut().zip(&sights).for_each(|(all, sight)| cut(all, options.influences, sight.joints[0]));
+    eyes::claim_eyeballs(&mut weights, &eyes, skeleton, &joints, &surface);
 
     let mut report: BindReport = describe(chosen, &surface, visible, &weights);
     let mut points = surface.point_of.iter();
