@@ -2481,7 +2481,7 @@ SinewStatus sinew_batch_set_joints(SinewBatch *batch, uint32_t joint, const Sine
 SinewStatus sinew_world_set_tracked(SinewWorld *world, const SinewCharacterId *ids, size_t count,
         bool tracked, SinewError *error);
 
-// In place of `sinew_world_evaluate`, for a server: it poses the tracked characters alone, and writes no output.
+// In place of `sinew_world_evaluate`, for a server: it poses only the tracked characters and what carries them, and writes no output.
 SinewStatus sinew_world_evaluate_tracked(SinewWorld *world, const SinewExecutor *executor, SinewError *error);
 
 // Writes the matrix of each tracked character's `joint`, as the latest frame posed it.

@@ -29,7 +29,7 @@ pub unsafe extern "C" fn sinew_world_set_tracked(
     })
 }
 
-/// In place of `sinew_world_evaluate`, for a server: it poses the tracked characters alone, and writes no output.
+/// In place of `sinew_world_evaluate`, for a server: it poses only the tracked characters and what carries them, and writes no output.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_world_evaluate_tracked(
     world: *mut SinewWorld,

@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use sinew_formats::Event;
-use sinew_formats::records::{GraphTables, NO_INDEX};
+use sinew_formats::records::{ClockRecord, GraphTables, NO_INDEX};
 
 use super::cue::Fading;
 use super::state::Clock;
@@ -17,7 +17,7 @@ use crate::pose::clips::Clips;
 /// How many a character has. An event that finds none free is still merged, but not remembered.
 pub(crate) const ECHOES: usize = 4;
 /// The most events of one clip that are looked at in one segment.
-const MOST_EVENTS: usize = 4096;
+pub(super) const MOST_EVENTS: usize = 4096;
 /// In steps. An event that has just been passed may seem this far ahead.
 const ROUNDING: f64 = 1e-6;
 
@@ -50,13 +50,14 @@ pub(crate) struct Groups<'g> {
     pub(crate) echoes: &'g mut [Echo],
 }
 
-/// Gives `fire` the events of `cues`. Returns how many more there were than it could look at.
+/// Gives `fire` the events of `cues`, but for those of matching nodes. Returns how many more there were than it could look at.
 #[inline]
 pub(crate) fn fire(pack: &Clips, cues: &[Cue], groups: Option<Groups>, fire: &mut dyn FnMut(Passed)) -> u64 {
+    let matchers = groups.as_ref().map_or(&[][..], |groups| groups.graph.matching.matchers);
     let mut merger = groups.map(|groups| Merger { pack, cues, groups });
     merger.iter_mut().for_each(Merger::age_echoes);
     let mut unseen = 0;
-    for cue in cues.iter().filter(|cue| cue.is_heard()) {
+    for cue in cues.iter().filter(|cue| cue.is_heard() && !matchers.iter().any(|it| cue.is_played_by(it))) {
         let Some(clip) = pack.clip(cue.playing.clip.into()) else { continue };
         let count = cue.playing.travel.events(clip, MOST_EVENTS, |event, laps| match &mut merger {
             Some(merger) => merger.pass(cue, event, laps, fire),
@@ -73,6 +74,17 @@ impl Cue {
     #[inline(always)]
     pub(super) fn is_heard(&self) -> bool {
         self.is_clip() && (self.playing.weight > 0.0 || self.playing.travel.fresh)
+    }
+
+    /// A cancelled state is silent. Only a cycle goes on, while it is the heavier or shares the new state's `clock`.
+    pub(super) fn mutes(&self, event: &Event, clock: Option<&ClockRecord>) -> bool {
+        let loops = self.playing.travel.playback != Playback::Clamp;
+        !event.fires_when_cancelled()
+            && match self.path.fading {
+                Fading::No | Fading::Out => false,
+                Fading::Cancelled => !loops,
+                Fading::CancelledAndLighter => !loops || clock.is_none_or(|clock| clock.shared == 0),
+            }
     }
 
     fn name_of(&self, event: &Event) -> u32 {
@@ -171,16 +183,8 @@ impl<'m> Merger<'m> {
         }
     }
 
-    /// A cancelled state is silent. Only a cycle goes on, while it is the heavier or shares the new state's clock.
     fn is_muted(&self, cue: &Cue, event: &Event) -> bool {
-        let clock = self.groups.graph.clocks.get(usize::from(cue.player.clock));
-        let loops = cue.playing.travel.playback != Playback::Clamp;
-        !event.fires_when_cancelled()
-            && match cue.path.fading {
-                Fading::No | Fading::Out => false,
-                Fading::Cancelled => !loops,
-                Fading::CancelledAndLighter => !loops || clock.is_none_or(|clock| clock.shared == 0),
-            }
+        cue.mutes(event, self.groups.graph.clocks.get(usize::from(cue.player.clock)))
     }
 
     /// The events with this name whose age is within `reach` of `age`: one of each clip.

@@ -92,7 +92,7 @@ pub(crate) fn hold(
     for (matcher, record) in
         Steering::new(graph, state.steering)?.matchers.iter_mut().zip(graph.matching.matchers)
     {
-        let own = cues.iter().find(|cue| cue.is_clip() && cue.node == record.node.wrapping_add(1));
+        let own = cues.iter().find(|cue| cue.is_played_by(record));
         let weight = own.map_or(0.0, |cue| up_to(cue.playing.motion_weight, 1.0));
         matcher.hold(record, step, weight, seconds.min(LONGEST_STEP) as f32);
     }

@@ -14,6 +14,7 @@ mod expression;
 mod fade;
 pub(crate) mod history;
 mod layers;
+pub(crate) mod matched_events;
 pub(crate) mod matching;
 pub(crate) mod migrate;
 mod moment;

@@ -35,7 +35,33 @@ pub(crate) struct Choice {
     /// The latest first.
     landings: [Landing; MOST_AVOIDED - 1],
     pub(super) wanted_rate: f32,
-    reserved: u32,
+    /// The second of the matcher's two. It lies here, where snapshots had room for it.
+    pub(super) recent_event: RecentEvent,
+}
+
+/// An event that a matcher has just fired, and doesn't fire again if a jump takes it back over the same moment.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RecentEvent {
+    name: u16,
+    /// For how much more of the clip it is remembered.
+    ticks_left: u16,
+}
+
+impl RecentEvent {
+    const TICKS_PER_SECOND: f64 = 65536.0;
+
+    /// A name that doesn't fit isn't remembered.
+    pub(crate) fn new(name: u32, seconds_left: f64) -> Self {
+        let ticks_left = (seconds_left * Self::TICKS_PER_SECOND) as u16;
+        u16::try_from(name).map_or(Self::zeroed(), |name| Self { name, ticks_left })
+    }
+
+    /// Its name and its seconds left, which are negative once it is forgotten.
+    pub(crate) fn unpacked(self) -> (u32, f64) {
+        let seconds_left = f64::from(self.ticks_left) / Self::TICKS_PER_SECOND;
+        (self.name.into(), if self.ticks_left > 0 { seconds_left } else { -1.0 })
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -6,7 +6,7 @@ use sinew_formats::RootTransform;
 use sinew_formats::records::matching::{Database, MatcherRecord, MatchingTables};
 use sinew_lanes::Backend;
 
-use super::choice::{Choice, LastSearch};
+use super::choice::{Choice, LastSearch, RecentEvent};
 use super::controller::Controller;
 use super::path::Path;
 use super::{Filter, Place};
@@ -48,7 +48,7 @@ pub(crate) struct Matcher {
     pub(crate) controller: Controller,
     pub(crate) last: LastSearch,
     pub(crate) path: Path,
-    reserved: u32,
+    recent_event: RecentEvent,
 }
 
 impl Matcher {
@@ -59,6 +59,16 @@ impl Matcher {
         let entry = entries.min_by(|a, b| (a.speed - speed).abs().total_cmp(&(b.speed - speed).abs()));
         self.choice = entry.map_or(Choice::zeroed(), |entry| Choice::at(entry.run, entry.time));
         (self.is_new, self.asks, self.rate, self.last) = (1, 0, 1.0, LastSearch::zeroed());
+        self.recent_event = RecentEvent::zeroed();
+    }
+
+    /// There is room for one of each foot.
+    pub(crate) fn recent_events(&self) -> [RecentEvent; 2] {
+        [self.recent_event, self.choice.recent_event]
+    }
+
+    pub(crate) fn set_recent_events(&mut self, events: [RecentEvent; 2]) {
+        [self.recent_event, self.choice.recent_event] = events;
     }
 
     /// Comes before an advance of `seconds`, which are above 0. Returns whether it searched.

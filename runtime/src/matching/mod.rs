@@ -11,7 +11,7 @@ mod path;
 mod query;
 mod search;
 
-pub(crate) use choice::Choice;
+pub(crate) use choice::{Choice, RecentEvent};
 pub(crate) use controller::Place;
 pub(crate) use matcher::{Matcher, Orders};
 pub(crate) use path::MOST_POINTS;

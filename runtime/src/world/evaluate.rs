@@ -13,7 +13,7 @@ use crate::pose::{Axis, Matrix3x4, channels};
 
 impl ChunkJob<'_> {
     /// Poses the characters at `attachment_depth`. `output` is the chunk's part of the caller's buffer. Without one,
-    /// only the tracked characters are posed.
+    /// only the tracked characters and their carriers are posed.
     #[inline(always)]
     pub(super) fn evaluate<L: Lanes>(
         &mut self,
@@ -140,7 +140,8 @@ impl ChunkJob<'_> {
 
     #[inline(never)]
     fn suits(&self, index: usize, lod: &LodPlan, writes: bool) -> bool {
-        let chosen = if writes { self.details.chosen(index) } else { self.is_tracked(index).then_some(0) };
+        let chosen =
+            if writes { self.details.chosen(index) } else { self.is_posed_for_gameplay(index).then_some(0) };
         chosen == Some(lod.index)
             && lod.is_wide == (self.is_animated_widely(index) || self.is_edited_widely(index))
     }

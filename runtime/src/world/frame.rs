@@ -47,7 +47,7 @@ impl World<'_> {
         posing: Posing,
         executor: &mut dyn Executor,
     ) -> Result {
-        self.features.details.mark_carriers(&self.core);
+        self.mark_carriers();
         FloatMode::STANDARD.run(|| self.run_steps(seconds, posing, executor))
     }
 
@@ -144,7 +144,7 @@ impl World<'_> {
 /// Whose poses a run makes.
 pub(super) enum Posing<'o> {
     None,
-    /// Those of the tracked characters, which aren't written.
+    /// Those of the tracked characters and of what carries them, which aren't written.
     Tracked,
     /// Those that are due, into this buffer.
     Written(&'o mut [u8]),
@@ -251,7 +251,7 @@ impl<'a> Frame<'_, 'a> {
             job.carry_hidden(attachment_depth);
             job.choose(attachment_depth, self.deadline.is_some_and(Deadline::has_passed));
         }
-        if matrices.is_some() || (self.poses && !job.tracked.is_unused()) {
+        if matrices.is_some() || (self.poses && job.may_pose_for_gameplay()) {
             dispatch!(self.backend, L => job.evaluate::<L>(attachment_depth, &mut worker, matrices.as_deref_mut()));
         }
         watch.switch(None);

@@ -15,7 +15,8 @@ pub struct RetargetOptions {
     pub lock_feet: bool,
     /// Keeps the hands together, or on the body, where the source's are.
     pub keep_contacts: bool,
-    /// Keeps the limbs out of the target's body. By default it does if that has a mesh and another build than the source.
+    /// Keeps the limbs out of the target's body, and rests a trunk that lies or sits on the floor.
+    /// By default it does if that has a mesh and another build than the source.
     pub avoid_body: Option<bool>,
     /// Keeps the centre of mass over the feet where the source's is.
     pub keep_balance: bool,

@@ -4,11 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use sinew_formats::{Clip, Event};
 
 use super::AnimationCells;
-use crate::graph::Cue;
 use crate::graph::events::{self, Groups, Passed};
 use crate::graph::notices::{self, Notice};
 use crate::graph::ranges::{self, Edge, MOST_OPEN, OpenRange};
 use crate::graph::state::{State, StateView};
+use crate::graph::{Cue, matched_events};
 use crate::pose::Playback;
 use crate::world::{ChunkJob, CrowdDef};
 
@@ -197,7 +197,11 @@ impl ChunkJob<'_> {
     #[inline]
     pub(super) fn report_events(&mut self, index: usize, cues: &[Cue]) {
         let (cells, clips, mut uncounted) = (&mut self.animation, &self.clips, 0);
+        let matching = cells.options.graph.filter(|graph| !graph.matching.matchers.is_empty());
         if !cells.options.fires_events {
+            if let Some(graph) = matching {
+                matched_events::fire((graph, clips), cells.states.row_mut(index), cues, &mut |_| {});
+            }
             return;
         }
         let count = cells.event_counts.all_mut().get_mut(index).map_or(&mut uncounted, |count| &mut count.0);
@@ -209,16 +213,22 @@ impl ChunkJob<'_> {
         {
             notices::take(graph, state, &mut |notice| log.add(StoredEvent::of_notice(notice), 0));
         }
-        let groups = graph.and_then(|graph| {
-            let clocks = StateView::new(graph, cells.states.row(index))?.clocks;
-            Some(Groups { graph, clocks, echoes: cells.echoes.row_mut(index) })
-        });
-        let mut unseen = events::fire(clips, cues, groups, &mut |passed| {
+        let mut report = |passed: Passed| {
             let (clip, name) = (passed.playing.clip, clips.event_id(passed.playing.clip, passed.event.name));
             let item = clips.clip(clip.into()).map_or(0, |clip| clip.motion().index_of(passed.event));
             self.particles.notice(index, name, &passed);
             log.add(StoredEvent::of_moment(&passed, name), item.try_into().unwrap_or(u16::MAX));
+        };
+        let mut unseen = matching
+            .and_then(|graph| {
+                matched_events::fire((graph, clips), cells.states.row_mut(index), cues, &mut report)
+            })
+            .unwrap_or(0);
+        let groups = graph.and_then(|graph| {
+            let clocks = StateView::new(graph, cells.states.row(index))?.clocks;
+            Some(Groups { graph, clocks, echoes: cells.echoes.row_mut(index) })
         });
+        unseen += events::fire(clips, cues, groups, &mut report);
         let open = cells.open_ranges.row_mut(index);
         if !open.is_empty() {
             unseen += ranges::pass(clips, cues, open, &mut |range, edge| {

@@ -34,6 +34,8 @@ pub(crate) struct Attachment {
     socket: [AtomicU32; 12],
     /// Whether the parent has been posed since the child last asked.
     parent_posed: AtomicBool,
+    /// Whether the child is tracked, or carries a character that is. It is worked out before each frame.
+    leads_to_tracked: AtomicBool,
 }
 
 impl Attachment {
@@ -82,6 +84,7 @@ impl<'a> Attachments<'a> {
             previous: NONE,
             socket: Default::default(),
             parent_posed: AtomicBool::new(false),
+            leads_to_tracked: AtomicBool::new(false),
         });
         Self { all, first_free: 0 }
     }
@@ -95,6 +98,12 @@ impl<'a> Attachments<'a> {
     #[inline]
     pub(crate) fn children(&self, first: u32) -> impl Iterator<Item = &Attachment> {
         core::iter::successors(self.get(first), |attachment| self.get(attachment.next))
+    }
+
+    /// Whether the character with this `first_child` carries a tracked one, through any number of links.
+    #[inline]
+    pub(crate) fn carries_tracked(&self, first_child: u32) -> bool {
+        self.children(first_child).any(|link| link.leads_to_tracked.load(Relaxed))
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -141,6 +150,7 @@ impl Core<'_> {
             previous: NONE,
             socket: Default::default(),
             parent_posed: AtomicBool::new(false),
+            leads_to_tracked: AtomicBool::new(false),
         };
         // Until the next frame, the child stays where it is.
         free.publish(self.transforms.row(child)[0]);
@@ -186,6 +196,21 @@ impl Core<'_> {
     /// Its parent, that one's parent, and so on.
     pub(crate) fn carriers_of(&self, child: Place) -> impl Iterator<Item = Place> {
         core::iter::successors(self.parent_of(child), |&place| self.parent_of(place))
+    }
+
+    /// Brings [`Attachments::carries_tracked`] up to date.
+    pub(crate) fn mark_links_to_tracked(&self, is_tracked: impl Fn(Place) -> bool) {
+        self.attachments.in_use().for_each(|link| link.leads_to_tracked.store(false, Relaxed));
+        let link_above = |link: &&Attachment| self.attachments.get(self.slot(link.parent).attachment);
+        for link in self.attachments.in_use().filter(|link| is_tracked(link.child)) {
+            core::iter::successors(Some(link), link_above)
+                .for_each(|link| link.leads_to_tracked.store(true, Relaxed));
+        }
+    }
+
+    /// Each character that carries another, once.
+    pub(crate) fn carriers(&self) -> impl Iterator<Item = Place> {
+        self.attachments.in_use().filter(|link| link.previous == NONE).map(|link| link.parent)
     }
 
     /// Visits a character and all that it carries.

@@ -16,6 +16,7 @@ use bytemuck::Zeroable;
 use given::Given;
 use interpolation::Progress;
 use pace::{AGAIN, CHOSEN, INTERPOLATED, OFF_SCREEN, ONE_POSE, OWED, PUT_OFF, Pace, URGENT};
+use sinew_formats::records::NONE;
 use sinew_jobs::Arena;
 
 use crate::error::{Error, Result, check_index, check_weight};
@@ -60,6 +61,8 @@ pub(crate) enum Watcher {
     Tracker = 1,
     /// A ragdoll is about to start from it.
     Ragdoll = 2,
+    /// It carries a tracked character, whose place in the world depends on its pose.
+    TrackedChild = 4,
 }
 
 pub(crate) struct Details<'a> {
@@ -239,6 +242,9 @@ impl ChunkJob<'_> {
             return load.add_steady(ONE_POSE, self.chunk.alive * crowd.joints_posed(0));
         }
         for (pace, slot) in self.details.paces.all_mut().iter_mut().zip(self.slots.all()) {
+            if pace.watchers != 0 && slot.first_child == NONE {
+                pace.watchers &= !(Watcher::TrackedChild as u8);
+            }
             pace.begin_frame();
             if pace.is_hidden(slot) {
                 // Whatever brings it back, its last pose will be stale by then.

@@ -103,6 +103,23 @@ impl ChunkJob<'_> {
         !self.tracked.get(index).is_empty()
     }
 
+    /// Whether the character is tracked, or carries one that is.
+    #[inline(always)]
+    pub(crate) fn is_posed_for_gameplay(&self, index: usize) -> bool {
+        self.is_tracked(index)
+            || self
+                .slots
+                .all()
+                .get(index)
+                .is_some_and(|slot| self.attachments.carries_tracked(slot.first_child))
+    }
+
+    /// It is false only if that holds for nobody in the chunk.
+    #[inline(always)]
+    pub(crate) fn may_pose_for_gameplay(&self) -> bool {
+        !self.tracked.is_unused() || self.attachments.capacity() > 0
+    }
+
     #[inline(never)]
     pub(crate) fn keep_tracked(&mut self, pass: &Pass) {
         for (lane, index) in pass.members.iter().enumerate() {
@@ -115,9 +132,30 @@ impl ChunkJob<'_> {
 }
 
 impl World<'_> {
+    /// Has the coming frame pose what carries a tracked character in full, and what carries one on screen at all.
+    pub(in crate::world) fn mark_carriers(&mut self) {
+        let (core, tracked) = (&self.core, &self.features.tracked);
+        if core.attachments.capacity() > 0
+            && (0..core.crowds.len()).any(|crowd| tracked.poses.capacity(crowd) > 0)
+        {
+            core.mark_links_to_tracked(|place| tracked.is_tracked(place));
+            for carrier in core.carriers() {
+                let is_watched = core.attachments.carries_tracked(core.slot(carrier).first_child);
+                self.features.details.set_watched(carrier, Watcher::TrackedChild, is_watched);
+            }
+        }
+        self.features.details.mark_carriers(core);
+    }
+
+    /// Whether the character is tracked, or carries one that is.
+    pub(in crate::world) fn is_posed_for_gameplay(&self, place: Place) -> bool {
+        self.features.tracked.is_tracked(place)
+            || self.core.attachments.carries_tracked(self.core.slot(place).first_child)
+    }
+
     /// Has every frame keep the character's finished pose, for [`joint`](Self::joint), [`socket`](Self::socket) and
     /// [`local_pose`](Self::local_pose). A tracked character is posed in full in every frame, even off screen and whatever
-    /// its [`Detail`](crate::Detail) says, so that the camera can't change what gameplay reads.
+    /// its [`Detail`](crate::Detail) says, so that the camera can't change what gameplay reads. So is every character that carries it.
     /// # Errors
     /// If `id` is stale, or its crowd's [`max_tracked`](CrowdDef::max_tracked) is used up.
     pub fn set_tracked(&mut self, id: CharacterId, is_tracked: bool) -> Result {
@@ -132,7 +170,8 @@ impl World<'_> {
         Ok(())
     }
 
-    /// In place of [`evaluate`](Self::evaluate), for a server: it poses the tracked characters alone, and writes no output.
+    /// In place of [`evaluate`](Self::evaluate), for a server: it poses only the tracked characters and those that
+    /// carry them, and writes no output.
     /// # Errors
     /// As [`evaluate`](Self::evaluate).
     pub fn evaluate_tracked(&mut self, executor: &mut dyn Executor) -> Result {

@@ -34,7 +34,7 @@ impl World<'_> {
             let uses_hits = seconds.is_none()
                 && match posing {
                     Posing::None => false,
-                    Posing::Tracked => world.features.tracked.is_tracked(place),
+                    Posing::Tracked => world.is_posed_for_gameplay(place),
                     Posing::Written(_) => true,
                 };
             if let Some(hits) = uses_hits.then(|| world.answered_rays(place)).flatten() {
@@ -52,7 +52,7 @@ impl World<'_> {
         self.each_track(|world, track, place| {
             let features = &world.features;
             let level = if writes { features.details.is_written_in_full(place) } else { Some(true) };
-            let poses = poses && level.is_some() && (writes || features.tracked.is_tracked(place));
+            let poses = poses && level.is_some() && (writes || world.is_posed_for_gameplay(place));
             let queries = queries && features.feet.has_slot(place);
             let has_host_stage = poses && features.has_host_stage(place.crowd);
             let change = replace(&mut world.recorder.changes.row_mut(place)[0], Change::NONE);

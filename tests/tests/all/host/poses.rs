@@ -192,3 +192,56 @@ fn a_socket_is_the_same_on_screen_off_screen_and_on_a_server() {
     }
     assert!(seen.chunks(seen.len() / 3).all(|view| view == &seen[..view.len()]));
 }
+
+#[test]
+fn what_carries_a_tracked_character_is_posed_in_full_too() {
+    let pack = leaked(humanoid(RIG));
+    let hand: usize = pack.skeleton().find_joint("RightHand").unwrap();
+    let mut crowds = [full_crowd(pack, 2), full_crowd(pack, 1)];
+    (crowds[0].max_interpolated, crowds[1].max_tracked) = (2, 1);
+    let mut def = WorldDef::new(&crowds);
+    def.max_attachments = 2;
+    let paths = ["full rate", "seldom", "interpolated", "off screen", "server"].map(|view| {
+        let mut path: Vec<Matrix3x4> = Vec::new();
+        with_world(&def, |world, output| {
+            let [horse, rider, sword] = [0, 0, 1].map(|crowd| world.spawn(crowd).unwrap());
+            for (child, parent) in [(rider, horse), (sword, rider)] {
+                world.attach(child, parent, hand, Affine3A::IDENTITY).unwrap();
+                let mut detail = world.detail(parent).unwrap();
+                detail.interval = if view == "full rate" { 1 } else { 7 };
+                (detail.on_screen, detail.interpolate) = (view != "off screen", view == "interpolated");
+                world.set_detail(parent, detail).unwrap();
+            }
+            world.set_tracked(sword, true).unwrap();
+            for _ in 0..20 {
+                world.advance(FRAME, &mut CallingThread).unwrap();
+                match view {
+                    "server" => world.evaluate_tracked(&mut CallingThread).unwrap(),
+                    _ => world.evaluate(output, &mut CallingThread).unwrap(),
+                }
+                path.push(world.socket(sword, 0, JointSpace::World).unwrap());
+            }
+            if view == "seldom" {
+                // The horse goes back to its own rate once it carries nothing that is tracked.
+                let times_posed = |world: &mut sinew_runtime::World, output: &mut [u8]| {
+                    let mut is_posed = |_: &u32| {
+                        world.update(FRAME, output, &mut CallingThread).unwrap();
+                        world.written().any(|id| id == horse)
+                    };
+                    (0..14).filter(&mut is_posed).count()
+                };
+                world.set_tracked(sword, false).unwrap();
+                assert!(times_posed(world, output) <= 3);
+                world.set_tracked(sword, true).unwrap();
+                assert_eq!(times_posed(world, output), 14);
+                world.despawn(rider).unwrap();
+                assert!(times_posed(world, output) <= 3);
+            }
+        });
+        path
+    });
+    assert!(paths[0].windows(2).all(|pair| pair[0] != pair[1]));
+    for (view, path) in paths.iter().enumerate() {
+        assert_eq!(path, &paths[0], "view {view}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Motion matching.
 
 mod captures;
+mod events;
 mod following;
 mod mistakes;
 mod nodes;

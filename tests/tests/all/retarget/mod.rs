@@ -4,6 +4,7 @@ mod bodies;
 mod captures;
 mod copies;
 mod corpus;
+mod lying;
 mod mapping;
 mod measure;
 mod morphs;

@@ -159,6 +159,13 @@ impl Placed {
         self.centre + self.axes * (self.axes.conjugate() * (point - self.centre)).max(-reach).min(reach)
     }
 
+    /// The least height of its surface along `up`, a unit vector.
+    pub fn lowest(&self, up: DVec3) -> f64 {
+        self.centre.dot(up)
+            - (self.axes.conjugate() * up).abs().dot(self.half - self.radius())
+            - self.radius()
+    }
+
     /// How far `point` is outside it.
     pub fn gap(&self, point: DVec3) -> f64 {
         point.distance(self.core(point)) - self.radius()

@@ -7,6 +7,7 @@ mod feet;
 mod footfalls;
 mod girth;
 mod limb;
+mod lying;
 mod pelvis;
 mod roll;
 mod soles;
@@ -78,6 +79,9 @@ impl<'a> Adjuster<'a> {
             reel.edit(|_, figure| plan.shift_body(figure, DVec3::NEG_Y * footfalls.floor));
         }
         let flesh = |is_wanted: bool| self.flesh.as_ref().filter(|_| is_wanted);
+        if let Some(both) = flesh(self.trunk.as_ref().is_some_and(|trunk| !trunk.is_empty())) {
+            lying::rest_on_floor(reel, both, &footfalls);
+        }
         if let Some([_, target]) = flesh(self.trunk.is_some()) {
             avoid::part_legs(reel, target);
         }

@@ -99,7 +99,7 @@ impl World<'_> {
     /// # Errors
     /// If the caller's edges form a cycle.
     pub fn query_ground(&mut self, executor: &mut dyn Executor) -> Result<GroundQueries<'_>> {
-        self.features.details.mark_carriers(&self.core);
+        self.mark_carriers();
         let (count, left_out) = self.grant_ground_slots();
         self.features.feet.phase = if count > 0 { Phase::Querying } else { Phase::Idle };
         if count > 0 {
