@@ -3,6 +3,7 @@
 pub mod abuse;
 pub mod actor;
 pub mod fixture;
+pub mod frozen;
 pub mod graphs;
 mod harness;
 pub mod reference;

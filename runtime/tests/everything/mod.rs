@@ -14,8 +14,8 @@ use sinew_runtime::{
     Agent, Attractor, Axis, Budget, CharacterId, ClipKind, CrowdDef, DeformOutput, Error, FootPlacement,
     FrameStats, Goal, GroundHit, HostPose, IkTarget, JointOverride, JointSpace, Layer, Lod, MatrixFormat,
     Obstacle, ObstacleShape, OutputKind, Pack, PackBuffer, PaletteFormat, Particle, ParticleCollider, Play,
-    Playback, PoseBatch, PosePoint, RagdollMode, RootMotionMode, Skinning, TrajectoryPoint, Transform,
-    WarpTarget, World, WorldDef, Writes,
+    Playback, PoseBatch, PosePoint, RagdollMode, Recording, RootMotionMode, Skinning, TrajectoryPoint,
+    Transform, WarpTarget, World, WorldDef, Writes,
 };
 
 macro_rules! stored {
@@ -60,6 +60,9 @@ const FALLING: usize = 9;
 pub const CROWDS_IN_RELEASE_0_1: usize = 7;
 /// The characters of a crowd that are deformed, if it has meshes.
 const DEFORMED: usize = 2;
+
+/// Too little for a whole run of the larger characters, so that their oldest frames are dropped.
+const RECORDING_SIZE: u32 = 4 << 20;
 
 /// `hero` is [`HERO`], or another bake of its rig file.
 pub fn crowds<'a>(hero: &'a Pack<'a>, capacity: u32) -> Vec<CrowdDef<'static, 'a>> {
@@ -106,6 +109,7 @@ pub fn world_def<'d, 'a>(crowds: &'d [CrowdDef<'d, 'a>], workers: usize) -> Worl
     let mut def = WorldDef::new(crowds);
     (def.max_workers, def.max_attachments) = (workers as u32, 2 * crowds[0].capacity);
     (def.max_user_jobs, def.max_user_edges, def.max_heights) = (2, 3, 64);
+    (def.max_recorded, def.recording_size) = (crowds.len() as u32, RECORDING_SIZE);
     def
 }
 
@@ -274,6 +278,10 @@ fn direct(world: &mut World, id: CharacterId, seed: u32) -> Result<(), Error> {
             Agent::new([Goal::Roam, Goal::Point(goal), Goal::Direction(goal)][choose(15, 3)]),
         )?;
     }
+    if id.crowd() >= CROWDS_IN_RELEASE_0_1 {
+        world.set_time_scale(id, [1.0, 1.0, 0.5, 1.5][choose(19, 4)])?;
+        world.set_priority(id, choose(18, 3) as u8)?;
+    }
     if id.crowd() == OPEN {
         reach_in(world, id, seed)?;
     }
@@ -329,7 +337,7 @@ pub fn play(
 }
 
 /// What a host can read of a frame. Each has its own hash, so that a difference names its feature.
-pub const TOPICS: [&str; 13] = [
+pub const TOPICS: [&str; 15] = [
     "matrices",
     "motion",
     "events",
@@ -343,6 +351,8 @@ pub const TOPICS: [&str; 13] = [
     "particles",
     "bodies",
     "fluids",
+    "checksums",
+    "recordings",
 ];
 
 /// Calls `visit` with each number that the last frame gave, under its topic.
@@ -416,6 +426,14 @@ impl Hash {
     }
 }
 
+/// Discards what has been recorded, and records the first character of each crowd.
+fn record_afresh(world: &mut World) {
+    for crowd in 0.. {
+        let Some(id) = world.characters().find(|id| id.crowd() >= crowd) else { return };
+        world.set_recorded(id, false).and_then(|()| world.set_recorded(id, true)).unwrap();
+    }
+}
+
 /// Plays `frames`, and gives a hash for each of the [`TOPICS`]. Panics at a number that isn't finite, and if a
 /// feature did no work.
 pub fn hashes(
@@ -426,16 +444,25 @@ pub fn hashes(
     let mut output = PackBuffer::zeroed(world.output_size());
     let (mut hashes, mut nonzero) = ([Hash::EMPTY; TOPICS.len()], [0; TOPICS.len()]);
     let mut stats: Vec<FrameStats> = Vec::new();
+    let topic = |name: &str| TOPICS.iter().position(|&topic| topic == name).unwrap();
+    record_afresh(world);
     for frame in frames {
         play(world, &mut output, frame, executor).unwrap();
-        read(world, &output, |topic, numbers| {
-            assert!(numbers.iter().all(|number| number.is_finite()), "{topic} in frame {frame}");
-            let topic: usize = TOPICS.iter().position(|&name| name == topic).unwrap();
-            hashes[topic].add(bytemuck::cast_slice(numbers));
-            nonzero[topic] += numbers.iter().filter(|&&number| number != 0.0).count();
+        read(world, &output, |name, numbers| {
+            assert!(numbers.iter().all(|number| number.is_finite()), "{name} in frame {frame}");
+            hashes[topic(name)].add(bytemuck::cast_slice(numbers));
+            nonzero[topic(name)] += numbers.iter().filter(|&&number| number != 0.0).count();
         });
+        let checksum: u64 = world.checksum();
+        hashes[topic("checksums")].add(bytemuck::cast_slice(&[checksum]));
+        nonzero[topic("checksums")] += usize::from(checksum != 0);
         stats.push(world.stats());
     }
+    let mut recording: Vec<u32> = vec![0; world.saved_recording_size().div_ceil(4)];
+    let size: usize = world.save_recording(bytemuck::cast_slice_mut(&mut recording)).unwrap();
+    hashes[topic("recordings")].add(&recording);
+    let replays = Recording::open(&bytemuck::cast_slice(&recording)[..size]).unwrap().replays();
+    nonzero[topic("recordings")] = replays.map(|replay| replay.frame_count()).sum();
     // Release 0.1 had no bodies and no fluids.
     for (topic, count) in TOPICS
         .iter()

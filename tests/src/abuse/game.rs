@@ -37,6 +37,7 @@ pub fn crowds<'d, 'a>(pack: &'a Pack<'a>, lods: &'d [Lod<'d>]) -> Vec<CrowdDef<'
             (crowd.max_overrides, crowd.max_tracked) = (2, 2);
         }
         crowd.max_particles = if pack.particle_system_names().len() > 0 { 24 } else { 0 };
+        crowd.max_warp_targets = pack.has_ranges().into();
         crowd.max_ragdolls = CAPACITY - 1;
         crowd.flock = crowd.graph && pack.has_flock();
         crowd.max_grounded = if pack.ik().feet().len() > 0 { CAPACITY } else { 0 };
@@ -101,8 +102,9 @@ impl Game {
 
     /// Makes one call, which the world is free to refuse.
     pub fn act(&mut self, world: &mut World) {
-        match (self.someone(world), self.below(20)) {
+        match (self.someone(world), self.below(23)) {
             (None, _) | (_, 15) => self.populate(world),
+            (Some(id), 20..) => _ = self.steer(world, id),
             (Some(id), 18..) => _ = self.knock(world, id),
             (Some(id), 16..) => _ = self.reach_in(world, id),
             (Some(id), action) => _ = self.direct(world, id, action),
@@ -229,6 +231,11 @@ pub fn read_everything(world: &World) -> usize {
             world.body(id, 15).is_ok(),
             world.impacts(id).is_ok_and(|impacts| impacts.count() > 0),
             world.simulated_points(id, 0).is_ok(),
+            world.match_status(id, 0).is_ok(),
+            world.last_transition(id, 0).is_ok(),
+            world.fluid(id, 0).is_ok(),
+            world.sample_fluid(id, 0, [0.0, 0.1, 1.0]).is_ok(),
+            world.character_checksum(id).is_ok(),
             world.particles(id.crowd(), 0, &mut [Particle::default(); 24]).is_ok(),
         ];
         states.count()

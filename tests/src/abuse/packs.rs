@@ -100,25 +100,25 @@ pub(super) static SNAPSHOT_PACKS: LazyLock<Vec<PackBuffer>> =
     LazyLock::new(|| seeds::packs().iter().map(|bytes| PackBuffer::from(&bytes[..])).collect());
 
 /// Restores a world, or one character, and runs frames. The first byte chooses the pack.
-///
-/// The size and the checksum are put right first, as someone who forges a saved game would.
 pub fn snapshot(bytes: &[u8]) -> bool {
     let Some((&choice, bytes)) = bytes.split_first() else { return false };
-    let mut bytes: Vec<u8> = bytes.to_vec();
+    let pack = Pack::open(&SNAPSHOT_PACKS[usize::from(choice) % SNAPSHOT_PACKS.len()]).unwrap();
+    with_game(&pack, Backend::detect(), |world, output| restore_forged(world, output, bytes)).unwrap_or(false)
+}
+
+/// The size and the checksum are put right first, as someone who forges a saved game would.
+pub(super) fn restore_forged(world: &mut World, output: &mut [u8], snapshot: &[u8]) -> bool {
+    let mut bytes: Vec<u8> = snapshot.to_vec();
     if let Some((header, body)) = bytes.split_first_chunk_mut::<40>() {
         header[24..].copy_from_slice(bytemuck::bytes_of(&[body.len() as u64, xxh3_64(body)]));
     }
-    let pack = Pack::open(&SNAPSHOT_PACKS[usize::from(choice) % SNAPSHOT_PACKS.len()]).unwrap();
-    let restore = |world: &mut World, output: &mut [u8]| {
-        Game(Random(0)).populate(world);
-        let ids = [world.characters().next().unwrap(), world.characters().last().unwrap()];
-        let restored: bool = world.restore(&bytes).is_ok()
-            || ids.iter().any(|&id| world.restore_character(id, &bytes).is_ok());
-        black_box(game::read_everything(world));
-        // Also after a refusal, which may have come halfway.
-        play(world, output, 1, false);
-        world.snapshot(&mut vec![0; world.snapshot_size()]).unwrap();
-        restored
-    };
-    with_game(&pack, Backend::detect(), restore).unwrap_or(false)
+    Game(Random(0)).populate(world);
+    let ids = [world.characters().next().unwrap(), world.characters().last().unwrap()];
+    let restored: bool =
+        world.restore(&bytes).is_ok() || ids.iter().any(|&id| world.restore_character(id, &bytes).is_ok());
+    black_box(game::read_everything(world));
+    // Also after a refusal, which may have come halfway.
+    play(world, output, 1, false);
+    world.snapshot(&mut vec![0; world.snapshot_size()]).unwrap();
+    restored
 }

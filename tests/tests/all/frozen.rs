@@ -11,15 +11,15 @@ use std::path::{Path, PathBuf};
 use sinew_runtime::glam::Vec3;
 use sinew_runtime::jobs::CallingThread;
 use sinew_runtime::{
-    Backend, CharacterId, CrowdDef, FootPlacement, GroundHit, IkTarget, JointOverride, Layer, Pack,
-    PackBuffer, Play, PosePoint, RagdollMode, Recording, ReplayWorld, RootMotionMode, World, WorldDef,
+    Backend, CharacterId, FootPlacement, GroundHit, IkTarget, JointOverride, Layer, Pack, PackBuffer, Play,
+    PosePoint, RagdollMode, Recording, ReplayWorld, World, WorldDef,
 };
 use sinew_tests::fixture::with_world;
+use sinew_tests::frozen::{COUNT, crowd, has_slot};
 use sinew_tests::greater;
 use sinew_tools::bake::{Optimize, bake};
 use sinew_tools::rig::{self, RigOptions};
 
-const COUNT: u32 = 3;
 /// The snapshot is taken here, during a transition.
 const HALFWAY: u32 = 24;
 
@@ -71,26 +71,10 @@ fn with_scene<R>(
     pack.verify().unwrap();
     let source: Option<PackBuffer> = source_of(rig).map(|source| load(&source));
     let source: Pack = source.as_ref().map_or(pack, |bytes| Pack::open(bytes).unwrap());
-    let mut crowd =
-        source.graph().map_or(CrowdDef::new(&source, COUNT), |_| CrowdDef::with_graph(&source, COUNT));
-    if pack.retargets() {
-        crowd = crowd.retargeted_to(&pack);
-    }
-    (crowd.root_motion, crowd.max_events, crowd.curves) = (RootMotionMode::Apply, 4, true);
-    (crowd.max_grounded, crowd.max_interpolated, crowd.flock) = (COUNT, 1, source.has_flock());
-    crowd.deform.max_deformed = pack.meshes().len().min(1) as u32;
-    (crowd.max_particles, crowd.max_ragdolls) = (32, COUNT);
-    if has_slot(&pack) {
-        (crowd.max_added_clips, crowd.max_overrides, crowd.max_tracked) = (1, 1, 1);
-    }
-    let crowds = [crowd];
+    let crowds = [crowd(&pack, &source)];
     let mut def = WorldDef::new(&crowds);
     (def.backend, def.max_recorded) = (backend, 1);
     with_world(&def, test)
-}
-
-fn has_slot(pack: &Pack) -> bool {
-    pack.graph().is_some_and(|graph| graph.slot_names().next().is_some())
 }
 
 fn spawn(world: &mut World) {

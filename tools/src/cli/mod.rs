@@ -32,6 +32,8 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::Parser;
+pub use play::try_script;
+pub use simulate::try_scene;
 
 use crate::Result;
 

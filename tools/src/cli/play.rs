@@ -18,7 +18,7 @@ use super::picture::{dressed, encode, picture_path};
 use super::subject::Subject;
 use super::{open, output};
 use crate::render::{Caption, Frame, Simulated, View};
-use crate::rig::{RigOptions, Script};
+use crate::rig::{RigOptions, Script, Value};
 use crate::{Error, Result, recording};
 
 /// Run a pack's graph through a script or a game's recording, and say what it does and why
@@ -138,6 +138,19 @@ pub(super) fn run(args: Args) -> Result<()> {
         args.overwrite.save(path, &bytes, &inputs)?;
     }
     output::print(report.finish())
+}
+
+/// For the fuzzer: plays the first frames of the script in `text`, and returns the JSON.
+///
+/// # Errors
+/// The first mistake in it.
+pub fn try_script<'a>(pack: &'a Pack<'a>, text: &str, most_frames: usize) -> Result<String> {
+    let graph: &Graph = super::diagram::graph_of(pack)?;
+    let mut script = Script::read(&Value::parse(text, None)?, graph, &[pack])?;
+    script.frames = script.frames.min(most_frames);
+    let mut report = report::Report::new(pack, graph, true, vec![0]);
+    timeline::run(pack, &[], &script, false, |index, moment| report.add(moment, index + 1 == script.frames))?;
+    Ok(report.finish())
 }
 
 fn joint(pack: &Pack, name: &str) -> Result<usize> {

@@ -12,8 +12,8 @@ use super::overwrite::Overwrite;
 use super::picture::{dressed, encode, is_gif, picture_path};
 use super::subject::Subject;
 use super::{output, values};
-use crate::render::{Caption, Figure, Fluids, Frame, View, frame_of};
-use crate::rig::{self, RigOptions};
+use crate::render::{Caption, Figure, Fluids, Frame, Ground, View, frame_of};
+use crate::rig::{self, RigOptions, Value};
 use crate::scene::{self, LONGEST, Moment, Scene};
 use crate::{Error, Result};
 
@@ -119,4 +119,17 @@ pub(super) fn run(args: Args) -> Result<()> {
         args.overwrite.save(path, &bytes, subject.files_read())?;
     }
     output::print(report.finish(spent.as_secs_f64() * 1e9 / scene.frames() as f64))
+}
+
+/// For the fuzzer: runs the first frames of a `[scene]` that has the keys in `text`, and returns the JSON.
+///
+/// # Errors
+/// The first mistake in it.
+pub fn try_scene(pack: &Pack, text: &str, most_frames: usize) -> Result<String> {
+    let mut scene = Scene::read(Some(&Value::parse(text, None)?), pack)?;
+    scene.seconds = scene.seconds.min(most_frames as f64 / scene.rate);
+    let ground = Ground::new(scene.ground.unwrap_or_default(), 1.0, glam::Vec3::ZERO);
+    let mut report = Report::new(pack, true);
+    scene::run(&scene, pack, &ground, 1, |moment| report.add(moment, moment.frame == scene.frames()))?;
+    Ok(report.finish(0.0))
 }

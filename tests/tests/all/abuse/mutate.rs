@@ -68,6 +68,26 @@ fn a_forged_snapshot_is_refused_or_plays() {
 }
 
 #[test]
+fn so_is_one_of_release_0_1() {
+    survives("old_snapshot", 300);
+}
+
+#[test]
+fn a_damaged_pack_is_refused_or_takes_over_a_running_world() {
+    survives("swap", 150);
+}
+
+#[test]
+fn a_damaged_pack_of_clips_is_refused_or_plays() {
+    survives("clip_pack", 600);
+}
+
+#[test]
+fn damaged_scenes_and_scripts_are_refused_or_run() {
+    ["scene", "script"].into_iter().for_each(|name| survives(name, 200));
+}
+
+#[test]
 fn damaged_sources_are_refused_or_bake() {
     ["bvh", "gltf", "obj"].into_iter().for_each(|name| survives(name, 400));
 }

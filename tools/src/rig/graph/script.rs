@@ -49,7 +49,10 @@ pub(crate) enum Action {
 impl Script {
     /// `packs` are the one that has `graph`, and those that are added to it.
     pub fn load(path: &Path, graph: &Graph, packs: &[&Pack]) -> Result<Self> {
-        let file = Value::load(path)?;
+        Self::read(&Value::load(path)?, graph, packs)
+    }
+
+    pub fn read(file: &Value, graph: &Graph, packs: &[&Pack]) -> Result<Self> {
         let table: Table = file.table(&["duration", "rate", "steps"])?;
         let steps =
             table.get("steps").map_or(&[][..], Value::list).iter().map(|step| Step::read(step, graph, packs));
@@ -62,7 +65,7 @@ impl Script {
         if frames > MAX_FRAMES {
             return Err(table
                 .get("duration")
-                .unwrap_or(&file)
+                .unwrap_or(file)
                 .error("a script can run for at most a million frames"));
         }
         Ok(Self { rate, frames: frames as usize, steps })
