@@ -1103,6 +1103,10 @@ typedef struct SinewWorldDef {
     uint32_t max_heights;
     // Unused.
     uint8_t reserved_too[4];
+    // The most characters that can be recorded at once: see `sinew_world_set_recorded`. Default 0.
+    uint32_t max_recorded;
+    // The bytes that hold the latest frames of each of those, up to 64 MiB. Default 4 MiB.
+    uint32_t recording_size;
 } SinewWorldDef;
 
 // A world as it stands.
@@ -2761,6 +2765,19 @@ SinewStatus sinew_world_checksum(const SinewWorld *world, const SinewCharacterId
 // world and close its pack. State is kept wherever names still match. Transitions end at once, and your jobs,
 // budget, profiler and stage timer aren't carried over.
 SinewStatus sinew_world_take_over(SinewWorld *world, const SinewWorld *old, SinewError *error);
+
+// Starts or stops recording characters, for the viewer and `sinew play`. The world needs `max_recorded`, and each
+// character's `recording_size` bytes hold its latest frames. A despawn stops it too.
+//
+// A stopped recording is kept until a new one needs its room. Starting again discards it.
+SinewStatus sinew_world_set_recorded(SinewWorld *world, const SinewCharacterId *ids, size_t count,
+        bool recorded, SinewError *error);
+
+// Writes what has been recorded as the bytes of a `.sinewrec` file, and their `size`. The recording goes on.
+//
+// With a NULL `bytes` it writes only the size. That is never more than `max_recorded` times `recording_size`, plus 32.
+SinewStatus sinew_world_save_recording(const SinewWorld *world, void *bytes, size_t capacity, size_t *size,
+        SinewError *error);
 
 // Sets the hooks for later frames, or removes them if `profiler` is NULL. The struct is copied.
 SinewStatus sinew_world_set_profiler(SinewWorld *world, const SinewProfiler *profiler, SinewError *error);

@@ -9,6 +9,7 @@ mod live;
 mod map;
 mod morphs;
 mod options;
+mod parts;
 mod plan;
 mod reference;
 mod stance;
@@ -18,6 +19,7 @@ use std::borrow::Cow;
 
 pub use morphs::transfer_morphs;
 pub use options::{JointOffset, PlanOptions, RetargetOptions};
+pub use parts::humanoid_parts;
 pub use plan::{Found, JointPlan, Leg, Plan, RotationRule, TranslationRule};
 use rayon::prelude::*;
 pub use reference::{bind_pose, standing_pose};

@@ -5,7 +5,9 @@
 mod actor;
 mod bodies;
 mod body;
+mod fighter;
 mod gait;
+mod keyframes;
 mod maths;
 mod pedestrian;
 mod skeleton;
@@ -69,6 +71,14 @@ pub fn actor() -> Character {
     let mut character: Character = character();
     character.clips.retain(|clip| clip.name == "wave");
     character.clips.extend(actor::takes(&character.skeleton));
+    character
+}
+
+/// The same humanoid with `leap_punch` and `leap_kick`, which have root motion, `rise_face_up` and `rise_face_down`, which
+/// start on the floor, and the cheer `raise_fists`.
+pub fn fighter() -> Character {
+    let mut character: Character = character();
+    character.clips = fighter::clips(&character.skeleton);
     character
 }
 

@@ -1,6 +1,7 @@
 //! Secondary motion: `[colliders.NAME]`, `[springs.NAME]`, `[mass_springs.NAME]`, `[cloth.NAME]`, `[flesh.NAME]` and
 //! `[soft_bodies.NAME]`.
 
+mod cape;
 mod cloth;
 mod colliders;
 mod mass_springs;

@@ -68,7 +68,7 @@ use crate::{Error, Result, Warning, edit};
 const KEYS: &[&str] = &[
     "sources", "scale", "source_space", "trim_lead_in", "bvh_positions", "bvh_up", "encoding",
     "tolerance", "shell", "curve_tolerance", "optimize", "stream", "meshes", "influences",
-    "textures", "obj_rate", "skinning", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
+    "textures", "obj_rate", "skinning", "simplify", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
     "skeleton", "retarget", "mirror", "clips", "masks", "sockets", "graph", "flock", "particles",
     "ik", "limits", "feet", "live_retarget",
     "colliders", "springs", "mass_springs", "cloth", "flesh", "soft_bodies", "fluids",
@@ -229,6 +229,7 @@ fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpos
     graph::read(&root, &roles.feet, &mut rig)?;
     flock::read(&root, &mut rig)?;
     ik::read(&root, &roles.feet, &mut rig)?;
+    deform::simplify::read(&root, &mut rig.character)?;
     dynamics::read(&root, &mut rig)?;
     particles::read(&root, &mut rig)?;
     fluids::read(&root, &mut rig)?;

@@ -2,8 +2,12 @@
 
 use super::value::Value;
 use crate::Result;
+use crate::retarget::humanoid_parts;
 use crate::source::names::{NamePattern, is_pattern, select};
 use crate::source::{Character, Skeleton};
+
+/// A name that starts so is a part of the body, whatever the skeleton calls its joint.
+const HUMANOID: &str = "humanoid:";
 
 fn joint_names(skeleton: &Skeleton) -> impl Iterator<Item = &str> + Clone {
     skeleton.joints.iter().map(|joint| joint.name.as_str())
@@ -35,7 +39,25 @@ impl Value {
     }
 
     pub(crate) fn joint(&self, skeleton: &Skeleton) -> Result<usize> {
-        self.index_in("joint", joint_names(skeleton))
+        self.part_named(self.str()?, skeleton)
+            .unwrap_or_else(|| self.index_in("joint", joint_names(skeleton)))
+    }
+
+    /// `None` unless `name` stands for a part of the body. A joint that has that very name comes first.
+    fn part_named(&self, name: &str, skeleton: &Skeleton) -> Option<Result<usize>> {
+        let part: &str = name
+            .strip_prefix(HUMANOID)
+            .filter(|_| !is_pattern(name) && skeleton.find_joint(name).is_none())?;
+        Some(self.humanoid_part(part, skeleton))
+    }
+
+    /// The joint of a `part` such as `left_hand`. An error points at this value.
+    pub(super) fn humanoid_part(&self, part: &str, skeleton: &Skeleton) -> Result<usize> {
+        let parts: Vec<(String, usize)> = humanoid_parts(skeleton).ok_or_else(|| {
+            self.error("this needs a humanoid, and no trunk with two arms and two legs was found")
+        })?;
+        let names: Vec<&str> = parts.iter().map(|(name, _)| name.as_str()).collect();
+        Ok(parts[self.find(part, "part of this humanoid", &names)?].1)
     }
 
     pub(crate) fn clip(&self, character: &Character) -> Result<usize> {
@@ -68,7 +90,11 @@ impl Value {
         let mut joints: Vec<usize> = Vec::new();
         for item in self.list() {
             let above: Option<&str> = item.str()?.strip_suffix("/**");
-            let found: Vec<usize> = item.select(above.unwrap_or(item.str()?), "joint", &names)?;
+            let wanted: &str = above.unwrap_or(item.str()?);
+            let found: Vec<usize> = match item.part_named(wanted, skeleton) {
+                Some(joint) => vec![joint?],
+                None => item.select(wanted, "joint", &names)?,
+            };
             match above {
                 Some(_) => joints.extend(found.into_iter().flat_map(|top| skeleton.subtree(top).skip(1))),
                 None => joints.extend(found),

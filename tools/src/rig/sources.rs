@@ -12,10 +12,11 @@ use super::{Kind, RigOptions, Table};
 use crate::import::{self, ImportOptions, Imported};
 use crate::{Error, Result, builtin};
 
-pub(super) const BUILTIN: [&str; 7] = [
+pub(super) const BUILTIN: [&str; 8] = [
     "builtin:humanoid",
     "builtin:pedestrian",
     "builtin:actor",
+    "builtin:fighter",
     "builtin:child",
     "builtin:giant",
     "builtin:stout",
@@ -98,6 +99,7 @@ pub(super) fn load_one((path, options): &Source) -> Result<Imported> {
             "pedestrian" => builtin::pedestrian(),
             "truck" => builtin::truck(),
             "actor" => builtin::actor(),
+            "fighter" => builtin::fighter(),
             name => builtin::body(name).unwrap_or_else(builtin::character),
         };
         character.meshes.retain(|_| options.meshes);

@@ -7,6 +7,7 @@ mod export;
 mod files;
 mod fluids;
 mod graphs;
+mod humanoids;
 #[cfg(target_os = "linux")]
 mod limits;
 mod matching;

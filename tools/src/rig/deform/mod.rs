@@ -1,4 +1,4 @@
-//! `meshes`, `skinning`, and the drivers: `[expressions]`, `[flipbooks]`, `[twists]`, `[correctives]`, `[rbf]`
+//! `meshes`, `skinning`, `simplify`, and the drivers: `[expressions]`, `[flipbooks]`, `[twists]`, `[correctives]`, `[rbf]`
 //! and `[learned]`.
 
 mod correctives;
@@ -6,6 +6,7 @@ mod effect;
 mod expressions;
 mod flipbooks;
 mod learned;
+pub(super) mod simplify;
 
 use std::path::Path;
 

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use sinew_formats::records::dynamics::MAX_POINTS;
 
+use super::cape;
 use super::region::Region;
 use crate::Result;
 use crate::rig::{Kind, Table, Value};
@@ -88,7 +89,12 @@ fn find_mesh(name: &Value, character: &Character) -> Result<usize> {
 fn sheet(name: &str, value: &Value, moved: Option<usize>, character: &Character) -> Result<(Mesh, usize)> {
     let (table, skeleton) = (value.table(&["corners", "size", "joint", "skin"])?, &character.skeleton);
     let (corners, size) = (table.require("corners")?, table.require("size")?);
-    let places: Vec<DVec3> = corners.list().iter().map(Value::vec3).collect::<Result<_>>()?;
+    let places: Vec<DVec3> = match corners.kind() {
+        Kind::String(_) => {
+            corners.choice(&[("cape", ())]).and_then(|()| cape::corners(corners, character))?.into()
+        }
+        _ => corners.list().iter().map(Value::vec3).collect::<Result<_>>()?,
+    };
     let counts: Vec<usize> = size.list().iter().map(Value::count).collect::<Result<_>>()?;
     let fits =
         |&[across, down]: &[usize; 2]| across.min(down) >= 2 && across.saturating_mul(down) <= MAX_POINTS;

@@ -20,7 +20,7 @@ pub(super) fn read(value: &Value, physics: &Table, rig: &mut Rig) -> Result<()> 
         match part.bool() {
             Ok(false) => options.without.extend(joints),
             // A pattern changes the parts that it matches, and adds none.
-            _ => options.with.extend(skeleton.find_joint(names.str()?)),
+            _ => options.with.extend(names.joint(skeleton).ok()),
         }
     }
     let mut ragdoll: Assembly =

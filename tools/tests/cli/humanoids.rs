@@ -1,0 +1,112 @@
+//! What lets one rig file serve any humanoid: parts of the body by name, a fitted cape, a coarse mesh, and the built-in fighter.
+
+use glam::{DAffine3, DVec3};
+use sinew_tools::rig;
+use sinew_tools::source::dynamics::rest_positions;
+use sinew_tools::source::{Character, Mesh};
+
+use super::simulate::folder_with;
+use super::{json, sinew};
+
+const BODIES: [&str; 4] = ["humanoid", "child", "giant", "stout"];
+
+fn character(body: &str, tables: &str) -> Character {
+    let text: String = format!("sources = 'builtin:{body}'\n{tables}");
+    rig::parse(&text, &Default::default()).unwrap_or_else(|error| panic!("{error}")).character
+}
+
+fn place(character: &Character, model: &[DAffine3], joint: &str) -> DVec3 {
+    model[character.skeleton.find_joint(joint).unwrap()].translation
+}
+
+fn extent(mesh: &Mesh, model: &[DAffine3]) -> [DVec3; 2] {
+    let places: Vec<DVec3> = rest_positions(mesh, model);
+    [
+        places.iter().fold(DVec3::MAX, |low, &it| low.min(it)),
+        places.iter().fold(DVec3::MIN, |high, &it| high.max(it)),
+    ]
+}
+
+#[test]
+fn parts_of_the_body_stand_for_joints() {
+    let tables = "skeleton.strip = 'humanoid:left_hand/**'\nsockets.fist.joint = 'humanoid:right_hand'\n\
+        sockets.badge.joint = 'humanoid:chest'\nragdoll.parts.'humanoid:right_hand' = true";
+    let hero: Character = character("humanoid", tables);
+    assert_eq!([&hero.sockets[0].joint, &hero.sockets[1].joint], ["RightHand", "Spine2"]);
+    assert!(
+        hero.skeleton.find_joint("LeftHandIndex1").is_none()
+            && hero.skeleton.find_joint("LeftHand").is_some()
+    );
+
+    let folder = folder_with(&[
+        ("hero.toml", &format!("sources = 'builtin:humanoid'\nclips.idle = {{}}\n{tables}")),
+        ("typo.toml", "sources = 'builtin:humanoid'\nsockets.fist.joint = 'humanoid:rigt_hand'"),
+        ("truck.toml", "sources = 'builtin:truck'\nsockets.fist.joint = 'humanoid:right_hand'"),
+    ]);
+    sinew(folder.path(), "bake hero.toml -o hero.sinew", 0);
+    let report = json(folder.path(), "inspect hero.sinew");
+    assert!(report["bodies"].as_array().unwrap().iter().any(|body| body["name"] == "RightHand"));
+    let typo: String = sinew(folder.path(), "bake typo.toml -o typo.sinew", 1);
+    assert!(typo.contains("typo.toml: line 2") && typo.contains("did you mean \"right_hand\""), "{typo}");
+    assert!(sinew(folder.path(), "bake truck.toml -o truck.sinew", 1).contains("this needs a humanoid"));
+}
+
+#[test]
+fn a_cape_hangs_behind_any_body_from_its_shoulders_to_its_knees() {
+    for body in BODIES {
+        let caped = character(
+            body,
+            "cloth.cape.sheet = { corners = 'cape', size = [5, 9], joint = 'humanoid:chest' }",
+        );
+        let model: Vec<DAffine3> = caped.skeleton.rest_model();
+        let [skin, cape] = [0, 1].map(|mesh| rest_positions(&caped.meshes[mesh], &model));
+        let [shoulder, knee] = ["LeftArm", "LeftLeg"].map(|joint| place(&caped, &model, joint));
+        assert!((cape[2].y - shoulder.y).abs() < 0.05 && (cape[42].y - knee.y).abs() < 1e-9, "{body}");
+        let gap = |point: &DVec3| skin.iter().map(|it| it.distance(*point)).fold(f64::MAX, f64::min);
+        assert!(gap(&cape[2]) < 0.08, "{body}: the collar is {} from the back", gap(&cape[2]));
+        for point in &cape {
+            let beside = skin.iter().filter(|it| (**it - *point).truncate().length() < 0.03);
+            assert!(beside.clone().all(|it| it.z > point.z), "{body}: {point} is in the body");
+        }
+    }
+}
+
+#[test]
+fn a_simplified_body_keeps_its_outline_and_its_skin() {
+    let (full, coarse) = (character("humanoid", ""), character("humanoid", "simplify = 300"));
+    let [mesh] = &coarse.meshes[..] else { panic!("it has {} meshes", coarse.meshes.len()) };
+    assert!(
+        (200..=300).contains(&mesh.triangles.len()) && mesh.primitives.len() == 3,
+        "{}",
+        mesh.triangles.len()
+    );
+    let stride: Vec<DAffine3> =
+        full.skeleton.local_to_model(&full.clips[2].sample(&full.skeleton, 0.0).joints);
+    let originals: Vec<DVec3> = rest_positions(&full.meshes[0], &stride);
+    assert!(
+        rest_positions(mesh, &stride)
+            .iter()
+            .all(|it| originals.iter().any(|other| other.distance(*it) < 1e-9))
+    );
+    for (coarse, full) in extent(mesh, &stride).into_iter().zip(extent(&full.meshes[0], &stride)) {
+        assert!(coarse.abs_diff_eq(full, 0.08), "{coarse} against {full}");
+    }
+    let refusal = rig::parse("sources = 'builtin:humanoid'\nsimplify = 3", &Default::default()).unwrap_err();
+    assert!(refusal.to_string().contains("20 to"), "{refusal}");
+}
+
+#[test]
+fn the_fighter_stays_above_the_floor_and_ends_standing() {
+    let fighter: Character = character("fighter", "");
+    assert_eq!(fighter.clips.len(), 5);
+    for clip in &fighter.clips {
+        let model = |time: f64| fighter.skeleton.local_to_model(&clip.sample(&fighter.skeleton, time).joints);
+        for frame in 0..=(30.0 * clip.duration) as u32 {
+            let lowest: f64 = extent(&fighter.meshes[0], &model(f64::from(frame) / 30.0))[0].y;
+            assert!(lowest > -0.04, "{} is {lowest} deep in frame {frame}", clip.name);
+        }
+        let [first, last] = [0.0, clip.duration].map(|time| place(&fighter, &model(time), "Head"));
+        assert!(last.abs_diff_eq(DVec3::Y * 1.56, 0.06), "{} ends with its head at {last}", clip.name);
+        assert_eq!(first.y < 0.25, clip.name.starts_with("rise"), "{}", clip.name);
+    }
+}
