@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::input::InputArgs;
 use super::output;
+use super::overwrite::Overwrite;
 use crate::source::file::folder_of;
 use crate::{Error, Result, rig, save};
+
+const SCHEMA_FILE: &str = "rig.schema.json";
 
 /// Write a commented rig file for some sources, ready to bake
 #[derive(clap::Args)]
@@ -20,6 +23,9 @@ pub(super) struct Args {
     /// Write a graph that matches motion, on all the takes
     #[arg(long)]
     matching: bool,
+    /// Also write rig.schema.json beside the rig file, so that editors complete its keys
+    #[arg(long)]
+    schema: bool,
     /// Replace the rig file if it exists
     #[arg(long)]
     force: bool,
@@ -50,7 +56,17 @@ pub(super) fn run(args: Args) -> Result<()> {
     let (rig, written) = (&draft.rig, draft.write(&args.input.options(), folder_of(&path), args.matching)?);
     output::warn(&rig.warnings);
     output::warn(&written.warnings);
-    save(&path, written.text.as_bytes(), &rig.files_read)?;
+    let mut text: String = written.text;
+    if args.schema {
+        let schema: String = rig::reference::schema();
+        Overwrite::new(args.force).save(
+            &path.with_file_name(SCHEMA_FILE),
+            schema.as_bytes(),
+            &rig.files_read,
+        )?;
+        text.insert_str(0, &format!("#:schema ./{SCHEMA_FILE}\n"));
+    }
+    save(&path, text.as_bytes(), &rig.files_read)?;
     let clips: String = output::counted(written.clips, "clip");
     let graph: String = written.graph.map_or(String::new(), |graph| format!(" and {graph}"));
     output::print(output::printable(&format!("wrote {}, with {clips}{graph}", path.display())))

@@ -21,9 +21,11 @@ mod play;
 mod poses;
 mod profile;
 mod progress;
+mod reference;
 mod render;
 mod retarget;
 mod sample;
+mod schema;
 mod simulate;
 mod subject;
 mod values;
@@ -31,7 +33,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 pub use play::try_script;
 pub use simulate::try_scene;
 
@@ -72,6 +74,7 @@ commands! {
     Bind => bind,
     Poses => poses,
     Learn => learn,
+    Schema => schema,
 }
 
 /// Bakes skeletal animation into packs, and looks inside them
@@ -89,6 +92,11 @@ Exit status: 0 done, 1 bad input, 2 bad usage."
 struct Cli {
     #[command(subcommand)]
     command: Command,
+}
+
+/// The text of `docs/commands.md`.
+pub fn reference_page() -> String {
+    reference::page(Cli::command())
 }
 
 /// Runs the command that the process was given.

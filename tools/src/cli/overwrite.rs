@@ -16,6 +16,10 @@ pub(super) struct Overwrite {
 }
 
 impl Overwrite {
+    pub(super) fn new(force: bool) -> Self {
+        Self { force }
+    }
+
     /// Finds what would stop [`save`](Self::save), before any long work.
     pub(super) fn check(self, target: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
         save::check_target(target, inputs)?;
@@ -54,6 +58,7 @@ fn is_ours(path: &Path) -> bool {
         [b'{', ..] => {
             start.starts_with(b"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n")
                 || start.starts_with(b"{\"version\":1,\"meshes\":[")
+                || holds(b"\"title\": \"Sinew rig file\"")
         }
         _ => start.starts_with(b"SINEWPAK") || start.starts_with(&sinew_runtime::Recording::MAGIC),
     }

@@ -2,32 +2,60 @@
 //! `[soft_bodies.NAME]`.
 
 mod cape;
-mod cloth;
-mod colliders;
-mod mass_springs;
+pub(super) mod cloth;
+pub(super) mod colliders;
+pub(super) mod mass_springs;
 mod region;
-mod soft;
-mod springs;
+pub(super) mod soft;
+pub(super) mod springs;
 
 use sinew_formats::records::dynamics::RATES;
 pub(super) use soft::add_joints as add_soft_body_joints;
 
 use super::{Rig, Table, Value};
 use crate::Result;
+use crate::rig::keys::{Holds, keys};
 use crate::source::Character;
 use crate::source::dynamics::{Collider, Integrator, Simulation, SimulationKind, Spring, fitted_colliders};
 
-/// The keys that every kind of simulation has.
-#[rustfmt::skip]
-const SHARED: &[&str] = &[
-    "stiffness", "damping", "radius", "colliders", "friction", "gravity", "wind", "drag",
-    "integrator", "rate", "tolerance", "teleport_distance",
-];
+pub(super) const INTEGRATOR: Holds = Holds::Words(&[
+    "xpbd",
+    "semi_implicit_euler",
+    "implicit_euler",
+    "midpoint",
+    "rk4",
+    "adaptive",
+    "explicit_euler",
+]);
+
+keys! {
+    /// These keys go on spring bones, mass-spring systems and cloth.
+    static SHARED as "Simulation settings" in "dynamics.md" {
+        /// The colliders that it stays out of, by name or pattern, up to 255.
+        colliders: Any(&[Names, False]) => "Capsules fitted to the body; none for a mass-spring system",
+        /// Friction against the colliders.
+        friction: Number => "0",
+        /// Gravity, along the world's axes.
+        gravity: Vector => "`[0, -9.81, 0]`; none for spring bones",
+        /// The air's velocity, along the world's axes. It acts through `drag`.
+        wind: Vector,
+        /// The deceleration for each unit of speed through the air.
+        drag: Number => "2; 0 for a mass-spring system",
+        /// The numerical method.
+        integrator: INTEGRATOR => r#"`"xpbd"`"#,
+        /// Steps a second, from 1 to 4,000.
+        rate: Number => "240; 120 for spring bones",
+        /// For the `"adaptive"` integrator: the error allowed in a step.
+        tolerance: Number => "0.001% of the character's size",
+        /// A move of more than this in one frame counts as a teleport, which the simulation doesn't feel.
+        teleport_distance: Number => "The character's size",
+    }
+}
 
 /// Before `[learned]`, which was made for the finer meshes.
 pub(super) fn subdivide_meshes(root: &Table, character: &mut Character) -> Result<()> {
     for (_, value) in root.entries(SimulationKind::Cloth.name())? {
-        let table: Table = value.table(&[cloth::KEYS, SHARED].concat())?;
+        let table: Table = value.table(&cloth::KEYS.names())?;
         if !(character.meshes.is_empty() && cloth::names_a_mesh(&table)) {
             cloth::subdivide_mesh(&table, character)?;
         }
@@ -43,11 +71,11 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     }
     let (imported, mut tables) = (rig.character.dynamics.simulations.len(), Vec::new());
     let kinds = [
-        (SimulationKind::Springs, [springs::KEYS, SHARED].concat()),
-        (SimulationKind::MassSprings, [mass_springs::KEYS, SHARED].concat()),
-        (SimulationKind::Cloth, [cloth::KEYS, SHARED].concat()),
-        (SimulationKind::Flesh, soft::flesh_keys()),
-        (SimulationKind::SoftBody, soft::body_keys()),
+        (SimulationKind::Springs, springs::KEYS.names()),
+        (SimulationKind::MassSprings, mass_springs::KEYS.names()),
+        (SimulationKind::Cloth, cloth::KEYS.names()),
+        (SimulationKind::Flesh, soft::FLESH_KEYS.names()),
+        (SimulationKind::SoftBody, soft::BODY_KEYS.names()),
     ];
     for (kind, keys) in kinds {
         for (name, value) in root.entries(kind.name())? {

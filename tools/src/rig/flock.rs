@@ -2,18 +2,55 @@
 
 use super::{Rig, Table, Value};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::source::{Character, Flock};
 
-#[rustfmt::skip]
-const KEYS: &[&str] = &[
-    "parameters", "rate", "speed", "max_speed", "turn_rate", "radius", "spacing", "look_ahead", "arrival",
-    "cohesion", "separation", "alignment", "goal",
-];
+keys! {
+    /// Steers each character of a crowd toward its goal and around the others, by setting parameters of its
+    /// graph.
+    pub(crate) static KEYS as "`[flock]`" in "crowds.md" {
+        /// The graph parameters that the flock sets.
+        parameters: Of(&PARAMETER_KEYS),
+        /// How fast a character walks when nothing is in its way.
+        speed: Number => "1.25",
+        /// The highest speed that the flock asks for.
+        max_speed: Number => "1.3 × `speed`",
+        /// The most degrees a second by which the flock turns a character. With 0, its clips must do the
+        /// turning.
+        turn_rate: Number => "90",
+        /// The distance that a character tries to keep from others.
+        spacing: Number => "1",
+        /// How far a character sees.
+        radius: Number => "2.5 × `spacing`",
+        /// How many seconds ahead it avoids collisions.
+        look_ahead: Number => "1.5",
+        /// How far from a goal point it stops.
+        arrival: Number => "0.5 × `spacing`",
+        /// The weight of heading for its goal.
+        goal: Number => "1",
+        /// The weight of matching its group's velocity.
+        alignment: Number => "0.5",
+        /// How strongly it moves toward its group.
+        cohesion: Number => "0.2",
+        /// How strongly it keeps clear of everyone.
+        separation: Number => "2",
+        /// Steps a second.
+        rate: Number => "30",
+    }
+
+    /// The names of float parameters of the graph.
+    static PARAMETER_KEYS as "A flock's parameters" in "crowds.md" {
+        /// The parameter that receives the wanted speed.
+        speed: Text => r#"`"speed"`"#,
+        /// The parameter that receives the wanted turn, from -180 to 180 degrees. Left is positive.
+        direction: Text => r#"`"direction"`, if there is one"#,
+    }
+}
 
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     let Some(value) = root.get("flock") else { return Ok(()) };
-    let (table, character) = (value.table(KEYS)?, &rig.character);
-    let names: Table = table.table("parameters", &["speed", "direction"])?;
+    let (table, character) = (value.table(&KEYS.names())?, &rig.character);
+    let names: Table = table.table("parameters", &PARAMETER_KEYS.names())?;
     let steers_matchers: bool = rig.matches_motion && table.get("parameters").is_none();
     let speed_parameter = (!steers_matchers).then(|| parameter(&names, "speed", character)).transpose()?;
     let (speed, spacing) = (table.read("speed", Value::positive)?, table.read("spacing", Value::positive)?);

@@ -5,10 +5,122 @@ use glam::{DAffine3, DVec3};
 use super::particles::{direction, place};
 use super::{Rig, SHAPE_KEYS, Table, Value, read_shape};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::source::dynamics::fitted_colliders;
 use crate::source::fluids::{Fill, Fluid, FluidEmitter, FluidMethod, Meltable};
 use crate::source::rigid::{Body, Shape};
 use crate::source::{Character, Joint, Transform};
+
+keys! {
+    /// Smoke, a liquid or a solid that melts, within a box that is called its tank.
+    pub(crate) static KEYS as "`[fluids.NAME]`" in "fluids.md" {
+        /// `"pbf"` is for splashes and jets, `"apic"` for pools and waves, `"smoke"` for smoke and wind,
+        /// and `"mpm"` for a solid that melts.
+        method: Words(&["pbf", "apic", "smoke", "mpm"]) => r#"`"pbf"`"#,
+        /// The box in which it is simulated.
+        tank: Of(&TANK_KEYS) => "Around what it starts with",
+        /// The side of a grid cell. Particles are half as far apart.
+        cell_size: Number => "For about 12,000 particles, or 48³ cells of smoke",
+        /// The volumes that are full at the start.
+        fill: List(&Of(&FILL_KEYS)),
+        /// The meshes whose inside is full at the start. `true` means all of them.
+        mesh: Any(&[Bool, Names]),
+        /// Up to 16 nozzles.
+        emitters: List(&Of(&EMITTER_KEYS)),
+        /// The seconds from the character's spawn to the fluid's start. With `false`, the game starts it.
+        start: Any(&[Number, Bool]) => "0",
+        /// Whether the tank moves with the character.
+        follow: Bool => "`true` if only emitters feed it and one is on a joint",
+        /// Whether the tank is closed. What leaves an open tank is gone.
+        walls: Bool => "`true` for a liquid whose tank doesn't follow",
+        /// Whether the fluid collides with its own character.
+        own_colliders: Bool => "`false` with a `mesh` or an emitter on a joint",
+        /// The seconds that a particle lives, or in which smoke thins to 37%.
+        lifetime: Number => "4 for smoke with an emitter, or else endless",
+        /// Gravity, along the world's axes.
+        gravity: Vector => "`[0, -9.81, 0]`",
+        /// In kg/m³.
+        density: Number => r#"1000; 1.2 for smoke; 900 for `"mpm"`"#,
+        /// In m²/s.
+        viscosity: Number => "0 for smoke, or else from the cell size",
+        /// How much it clings to solids, from 0 to 1.
+        friction: Number => r#"1; 0.6 for `"mpm"`"#,
+        /// Steps a second.
+        rate: Number => "60",
+        /// Its colour in pictures and in the viewer, as linear RGB.
+        color: Vector => "From the method",
+        /// Its velocity at the start. Not for smoke.
+        velocity: Vector,
+        /// The most particles at once. Not for smoke.
+        max_particles: Whole => "Those that it starts with, and 16,384 more with an emitter",
+        /// For `"pbf"`: in N/m.
+        surface_tension: Number => "0.072",
+        /// For `"pbf"`: fewer are faster, and let the liquid compress more.
+        substeps: Whole => "From its depth and the cell size",
+        /// For `"pbf"` and smoke: how strongly whirls are kept alive.
+        vorticity: Number => "0.5",
+        /// For smoke: how strongly it rises, as a share of gravity. Below 0 it sinks.
+        buoyancy: Number => "0.15",
+        /// For smoke: the velocity of the air around the tank, along the tank's axes.
+        wind: Vector,
+        /// For smoke: whether its air blows the cloth and hair of characters in the tank.
+        blows: Bool => "`true`",
+        /// For `"mpm"`: its temperature at the start.
+        temperature: Number => "20",
+        /// For `"mpm"`: the temperature at which it melts and sets.
+        melting_point: Number => "60",
+        /// For `"mpm"`: the heat that melting takes, given as the degrees by which that heat would warm it.
+        latent_heat: Number => "50",
+        /// For `"mpm"`: the temperature of the air.
+        air_temperature: Number => "200",
+        /// For `"mpm"`: the depth that takes on the air's temperature in a second. Raise it to melt faster.
+        air_transfer: Number => "A quarter of a cell",
+        /// For `"mpm"`: the temperature of obstacles and colliders.
+        ground_temperature: Number => "None: no heat passes",
+        /// For `"mpm"`: how fast heat spreads, in m²/s.
+        diffusivity: Number => "Half of a cell's face a second",
+        /// For `"mpm"`: solid that is joined to the ground holds its place, so that any pose can stand.
+        stands: Bool => "`true`",
+        /// For `"mpm"`: the stiffness, in pascals, of solid that is free to move.
+        youngs_modulus: Number => "Ten times the pressure at its foot",
+        /// For `"mpm"`: how much the solid bulges when it is squeezed.
+        poissons_ratio: Number => "0.3",
+        /// For `"mpm"`: the most shear that springs back.
+        yield_strain: Number => "0.2",
+    }
+
+    /// The box that holds a fluid.
+    static TANK_KEYS as "A tank" in "fluids.md" {
+        /// The lowest corner.
+        min: Vector => REQUIRED,
+        /// The highest corner. It is rounded to whole cells.
+        max: Vector => REQUIRED,
+    }
+
+    /// Either a box between `min` and `max`, or a `shape`.
+    static FILL_KEYS as "A fill" in "fluids.md" with SHAPE_KEYS {
+        /// The lowest corner.
+        min: Vector,
+        /// The highest corner.
+        max: Vector,
+    }
+
+    /// A nozzle that gives off fluid.
+    static EMITTER_KEYS as "A fluid's emitter" in "fluids.md" {
+        /// The joint that carries the nozzle.
+        joint: Text => "None: it stays with the tank",
+        /// Its place from the joint, along the model's axes in the rest pose.
+        offset: Vector => "`[0, 0, 0]`",
+        /// Where it points in the rest pose.
+        direction: Vector => "`[0, 1, 0]`",
+        /// The radius of its mouth.
+        radius: Number => "0.08",
+        /// The speed at which fluid leaves it.
+        speed: Number => "2",
+        /// How far open it starts, up to 100. This multiplies a liquid's speed, or smoke's density.
+        flow: Number => "1",
+    }
+}
 
 #[rustfmt::skip]
 const SHARED: &[&str] = &[
@@ -32,9 +144,7 @@ fn keys_of(method: FluidMethod) -> Vec<&'static str> {
 }
 
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
-    let mut keys = Vec::from_iter(FluidMethod::ALL.iter().flat_map(|&it| keys_of(it)));
-    keys.sort_unstable();
-    keys.dedup();
+    let keys: Vec<&str> = KEYS.names();
     for (name, value) in root.entries("fluids")? {
         let (table, character) = (value.table(&keys)?, &mut rig.character);
         if table.switched_on("mesh").is_some() && character.meshes.is_empty() && root.get("sources").is_some()
@@ -69,7 +179,7 @@ fn fluid(name: &str, table: &Table, character: &Character) -> Result<Fluid> {
     let mut fluid =
         Fluid::new(name, table.read("method", |it| it.choice(&methods))?.unwrap_or(FluidMethod::Pbf));
     let listed = |key: &str| table.get(key).map_or(&[][..], Value::list);
-    fluid.tank = table.read("tank", |it| corners(&it.table(&["min", "max"])?))?;
+    fluid.tank = table.read("tank", |it| corners(&it.table(&TANK_KEYS.names())?))?;
     fluid.fills = listed("fill").iter().map(fill).collect::<Result<_>>()?;
     fluid.emitters = listed("emitters").iter().map(|it| emitter(it, character)).collect::<Result<_>>()?;
     if let Some(names) = table.switched_on("mesh") {
@@ -145,16 +255,16 @@ fn corners(table: &Table) -> Result<[DVec3; 2]> {
 
 /// A box by its corners, or a shape as a body has one.
 fn fill(value: &Value) -> Result<Fill> {
-    if value.table(&[SHAPE_KEYS, &["min", "max"]].concat())?.get("shape").is_none() {
+    if value.table(&FILL_KEYS.names())?.get("shape").is_none() {
         return Ok(Fill::between(corners(&value.table(&["min", "max", "shape"])?)?));
     }
     let mut body = Body::new("", None, Shape::Point, DVec3::ZERO);
-    read_shape(&value.table(SHAPE_KEYS)?, DVec3::ZERO, &mut body)?;
+    read_shape(&value.table(&SHAPE_KEYS.names())?, DVec3::ZERO, &mut body)?;
     Ok(Fill { shape: body.shape, place: DAffine3::from_rotation_translation(body.rotation, body.position) })
 }
 
 fn emitter(value: &Value, character: &Character) -> Result<FluidEmitter> {
-    let table: Table = value.table(&["joint", "offset", "direction", "radius", "speed", "flow"])?;
+    let table: Table = value.table(&EMITTER_KEYS.names())?;
     let (joint, position) = place(&table, &character.skeleton)?;
     let mut emitter = FluidEmitter::new(joint, position);
     emitter.direction = table.read("direction", direction)?.unwrap_or(emitter.direction);

@@ -1,15 +1,81 @@
 //! `[ik.NAME]`, `[limits.JOINT]` and `[feet]`.
 
-mod feet;
-mod limits;
+pub(super) mod feet;
+pub(super) mod limits;
 
 use super::{Rig, Table, Value};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::source::Skeleton;
 use crate::source::ik::{Effector, IkMethod, IkSpace, Limb, Solver};
 
+keys! {
+    /// A solver that moves a chain of joints toward a target that the game sets.
+    pub(crate) static KEYS as "`[ik.NAME]`" in "ik.md" with LIMB_KEYS {
+        /// `"two_bone"` is for a limb, and `"aim"` for a head or a weapon. The others iterate, on chains of
+        /// any length.
+        method: Words(&["two_bone", "aim", "ccd", "fabrik", "jacobian"]) => REQUIRED,
+        /// The joints that move, from the body outward. Give this, or `from` and `to`.
+        chain: Names,
+        /// The first joint of the chain.
+        from: Text,
+        /// The last joint of the chain. `"jacobian"` can have several.
+        to: Names,
+        /// How near to the target counts as arrived.
+        tolerance: Number => r#"0.001, or 0.057° for `"aim"`"#,
+        /// The box in which `sinew profile` moves the target.
+        range: Of(&RANGE_KEYS) => "Near the animated pose",
+        /// The most iterations, up to 1,000. Not for `"two_bone"`.
+        iterations: Whole => r#"32, or 8 for `"aim"`"#,
+        /// From the last joint to the point that must reach or aim, such as a fingertip or an eye. Not for
+        /// `"two_bone"`.
+        offset: Vector,
+        /// The last joint keeps its animated orientation, as a foot should. Not for `"aim"`.
+        keep_end_rotation: Bool => "`false`",
+        /// For `"aim"`: the direction that is pointed at the target.
+        forward: Vector => "`[0, 0, 1]`",
+        /// For `"aim"`: the direction that leans toward the pole.
+        up: Vector => "`[0, 1, 0]`",
+        /// For `"aim"`: the furthest turn from the animated direction.
+        max_angle: Number => "No limit",
+        /// One number for each moving joint. For `"aim"`, its part of the turn. For `"ccd"` and
+        /// `"jacobian"`, how readily it moves, from 0 to 1.
+        shares: List(&Number) => "Equal",
+        /// For `"ccd"` and `"jacobian"`: the most that a joint turns in one iteration.
+        max_step: Number => "No limit",
+        /// For `"ccd"`: from 0 to 1, how loosely the joints near the tip aim. Raise it to keep the tip from
+        /// curling.
+        region: Number => "0",
+        /// For `"jacobian"`: more gives shorter, steadier steps.
+        damping: Number => "0.25",
+        /// For `"ccd"`, `"fabrik"` and `"jacobian"`: `false` runs the plain method, without the extra steps
+        /// that close the last gap.
+        finish: Bool => "`true`",
+    }
+
+    /// How a limb of two bones bends.
+    static LIMB_KEYS {
+        /// For a two-bone limb: the direction in which the knee or elbow bends when the limb is straight.
+        bend: Vector => "From the clips",
+        /// For a two-bone limb: straightening slows down over this fraction of its full reach, so that the
+        /// knee doesn't snap.
+        soften: Number => "0.02",
+        /// For a two-bone limb: the fraction by which the bones may grow.
+        stretch: Number => "0",
+    }
+
+    /// A box of targets.
+    static RANGE_KEYS as "A solver's range" in "ik.md" {
+        /// The space that the corners are in.
+        space: Words(&["model", "world", "offset"]) => r#"`"model"`"#,
+        /// The lowest corner.
+        min: Vector => REQUIRED,
+        /// The highest corner.
+        max: Vector => REQUIRED,
+    }
+}
+
 const SHARED: &[&str] = &["method", "chain", "from", "to", "tolerance", "range"];
-const LIMB: &[&str] = &["bend", "soften", "stretch"];
 
 /// `ankles` are the feet that `[skeleton]` names or finds.
 pub(super) fn read(root: &Table, ankles: &[usize], rig: &mut Rig) -> Result<()> {
@@ -24,9 +90,10 @@ pub(super) fn read(root: &Table, ankles: &[usize], rig: &mut Rig) -> Result<()> 
 }
 
 fn keys(method: IkMethod) -> Vec<&'static str> {
+    let limb: Vec<&str> = LIMB_KEYS.names();
     let iterative: &[&str] = &["offset", "iterations", "finish", "keep_end_rotation"];
     let own: [&[&str]; 2] = match method {
-        IkMethod::TwoBone => [LIMB, &["keep_end_rotation"]],
+        IkMethod::TwoBone => [&limb, &["keep_end_rotation"]],
         IkMethod::Aim => [&["offset", "iterations"], &["shares", "forward", "up", "max_angle"]],
         IkMethod::Ccd => [iterative, &["shares", "max_step", "region"]],
         IkMethod::Jacobian => [iterative, &["shares", "max_step", "damping"]],
@@ -36,7 +103,7 @@ fn keys(method: IkMethod) -> Vec<&'static str> {
 }
 
 fn solver(name: &str, value: &Value, skeleton: &Skeleton) -> Result<Solver> {
-    let any_method: Table = value.table(&Vec::from_iter(IkMethod::ALL.iter().copied().map(keys)).concat())?;
+    let any_method: Table = value.table(&KEYS.names())?;
     let method: IkMethod = any_method
         .require("method")?
         .choice(&Vec::from_iter(IkMethod::ALL.iter().map(|&method| (method.name(), method))))?;
@@ -126,7 +193,7 @@ fn limb(table: &Table, mut limb: Limb) -> Result<Limb> {
 }
 
 fn range(value: &Value) -> Result<(IkSpace, [glam::DVec3; 2])> {
-    let table: Table = value.table(&["space", "min", "max"])?;
+    let table: Table = value.table(&RANGE_KEYS.names())?;
     let spaces = [("model", IkSpace::MODEL), ("world", IkSpace::WORLD), ("offset", IkSpace::OFFSET)];
     let space: IkSpace = table.read("space", |space| space.choice(&spaces))?.unwrap_or(IkSpace::MODEL);
     Ok((space, [table.require("min")?.vec3()?, table.require("max")?.vec3()?]))

@@ -7,10 +7,21 @@ use super::sources::is_builtin;
 use super::{Purpose, Rig, RigOptions, Table, Value, from_sources, is_rig_file, load_as};
 use crate::Result;
 use crate::retarget::{Plan, PlanOptions};
+use crate::rig::keys::keys;
+
+keys! {
+    /// This body plays another pack's clips and graph while the game runs, so its own pack needs no clips.
+    pub(crate) static KEYS as "`[live_retarget]`" in "retargeting.md" with PLAN_KEYS {
+        /// The rig file or source file that the other pack is baked from.
+        source: Text => REQUIRED,
+        /// Keeps a foot still while the source's foot is still.
+        lock_feet: Bool => "`true`",
+    }
+}
 
 pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut Rig) -> Result<()> {
     let Some(whole) = root.get("live_retarget") else { return Ok(()) };
-    let table: Table = whole.table(&[&["source", "lock_feet"], PLAN_KEYS].concat())?;
+    let table: Table = whole.table(&KEYS.names())?;
     let source: Rig = load_source(table.require("source")?, folder, options)?;
     let (from, to) = (&source.character, &rig.character);
     let lock_feet: bool = table.read("lock_feet", Value::bool)?.unwrap_or(true);

@@ -2,11 +2,29 @@
 
 use super::{Kind, Rig, Table, Value};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::source::{Mask, Skeleton};
+
+keys! {
+    /// A weight from 0 to 1 for each joint and curve. A name in a list gets weight 1, a table gives each
+    /// name its own weight, and everything else has weight 0.
+    pub(crate) static KEYS as "`[masks.NAME]`" in "rig-file.md" {
+        /// Joints that give their weight to themselves and to all joints below them. Where subtrees
+        /// overlap, the one that starts further down wins.
+        subtrees: List(&Any(&[Text, Each(&Number)])),
+        /// The number of joints over which a subtree's weight fades in. With 2, the first three joints get
+        /// ⅓, ⅔ and 1.
+        falloff: Whole => "0",
+        /// Single joints. They override `subtrees`.
+        joints: List(&Any(&[Text, Each(&Number)])),
+        /// Morph weights and other curves.
+        curves: List(&Any(&[Text, Each(&Number)])),
+    }
+}
 
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     for (name, value) in root.entries("masks")? {
-        let table: Table = value.table(&["subtrees", "falloff", "joints", "curves"])?;
+        let table: Table = value.table(&KEYS.names())?;
         let mask: Mask = mask(name.str()?, &table, &rig.character.skeleton)?;
         if mask.joints.iter().chain(&mask.curves).all(|&weight| weight == 0.0) {
             rig.warnings.push(name.error("this mask leaves everything out"));

@@ -4,7 +4,21 @@ use super::moments::{self, Clock};
 use super::{Rig, Table, Value};
 use crate::Result;
 use crate::edit::{Mirror, MirrorOptions};
+use crate::rig::keys::keys;
 use crate::source::Skeleton;
+
+keys! {
+    /// Needed only if left and right can't be found from the joints' names and the rest pose.
+    pub(crate) static KEYS as "`[mirror]`" in "rig-file.md" {
+        /// Pairs of joints that mirror each other, as in `[["LeftEye", "RightEye"]]`. Their parents must be
+        /// a pair too, or the same joint.
+        pairs: List(&Names),
+        /// The axis that runs from side to side.
+        axis: Words(&["x", "y", "z"]) => "Found from the pairs",
+        /// A pose that is symmetric.
+        pose: Of(&moments::POSE_KEYS) => "The rest or the bind pose",
+    }
+}
 
 /// The mirror, which is only worked out if the file has a use for it.
 #[derive(Clone, Debug, Default)]
@@ -16,9 +30,9 @@ pub(super) struct Found {
 /// Runs while the character's clips are still the takes.
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     let Some(whole) = root.get("mirror") else { return Ok(()) };
-    let (table, skeleton) = (whole.table(&["pairs", "axis", "pose"])?, &rig.character.skeleton);
+    let (table, skeleton) = (whole.table(&KEYS.names())?, &rig.character.skeleton);
     let pose = |value: &Value| {
-        let (table, takes) = (value.table(&["take", "frame", "time"])?, &rig.character.clips);
+        let (table, takes) = (value.table(&moments::POSE_KEYS.names())?, &rig.character.clips);
         let take =
             &takes[table.require("take")?.index_in("take", takes.iter().map(|it| it.name.as_str()))?];
         Ok(take.sample(skeleton, moments::time_or_start(&table, &Clock::of(take, None))?).joints)

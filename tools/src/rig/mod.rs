@@ -1,4 +1,4 @@
-//! Rig files: one TOML file that describes a character. `docs/rig-file.md` lists what they hold.
+//! Rig files: one TOML file that describes a character. `docs/rig-file.md` explains them.
 //!
 //! ```
 //! use sinew_tools::{bake, rig};
@@ -24,12 +24,14 @@ mod flock;
 mod fluids;
 mod graph;
 mod ik;
+pub(crate) mod keys;
 mod live;
 mod masks;
 mod mirror;
 mod moments;
 mod names;
 mod particles;
+pub mod reference;
 pub(crate) mod retarget;
 mod rigid;
 mod settings;
@@ -47,7 +49,7 @@ pub(crate) use deform::rotation;
 pub use editing::{EventMove, RigText};
 pub(crate) use graph::script::{Action, Script, Step};
 use rayon::prelude::*;
-pub(crate) use rigid::{RagdollOrders, SHAPE_KEYS, read_shape};
+pub(crate) use rigid::{ORDER_KEYS, RagdollOrders, SHAPE_KEYS, SIZE_KEYS, read_shape};
 pub use settings::RigOptions;
 pub(crate) use settings::{BVH_POSITIONS, BVH_UP, OnRead};
 use sinew_runtime::Obstacle;
@@ -62,18 +64,106 @@ use crate::render::Terrain;
 use crate::source::Character;
 use crate::source::file::ends_in;
 use crate::{Error, Result, Warning, edit};
+use keys::keys;
 
-/// The keys at the top of a rig file.
-#[rustfmt::skip]
-const KEYS: &[&str] = &[
-    "sources", "scale", "source_space", "trim_lead_in", "bvh_positions", "bvh_up", "encoding",
-    "tolerance", "shell", "curve_tolerance", "optimize", "stream", "meshes", "influences",
-    "textures", "obj_rate", "skinning", "simplify", "expressions", "flipbooks", "twists", "correctives", "rbf", "learned",
-    "skeleton", "retarget", "mirror", "clips", "masks", "sockets", "graph", "flock", "particles",
-    "ik", "limits", "feet", "live_retarget",
-    "colliders", "springs", "mass_springs", "cloth", "flesh", "soft_bodies", "fluids",
-    "ragdoll", "bodies", "constraints", "physics", "scene",
-];
+keys! {
+    /// These keys come before the first `[table]`. A command-line option of the same name overrides the
+    /// key.
+    static KEYS as "The top of the file" in "rig-file.md" with settings::READING_KEYS {
+        /// The files that the skeleton, the meshes and the takes come from: paths, patterns such as
+        /// `"clips/*.fbx"`, or `"builtin:humanoid"`. Required, unless the file has bodies or fluids.
+        sources: sources::SOURCES,
+        /// Multiplies every length, after the conversion to metres.
+        scale: Number => "1",
+        /// Keeps the files' own axes and unit. Otherwise the result is right-handed, Y up and in metres.
+        source_space: Bool => "`false`",
+        /// The frames a second of a folder of OBJ frames.
+        obj_rate: Number => "30",
+        /// The meshes to keep, by name or pattern. `false` leaves all of them out.
+        meshes: Any(&[Bool, Names]) => "All",
+        /// Also stores the meshes' materials and textures in the pack, for `sinew render` and the viewer.
+        textures: Bool => "`false`",
+        /// The most joints that move one vertex: 4 or 8.
+        influences: Whole => "8",
+        /// The skinning method of all meshes, or of each mesh by name or pattern.
+        skinning: Any(&[deform::SKINNING, Each(&deform::SKINNING)]) => "The source's",
+        /// The most triangles that all the meshes have together. Finer meshes are simplified to fit.
+        simplify: Whole => "No limit",
+        /// The compression error allowed: how far a point near any joint may be from its place in the
+        /// source.
+        tolerance: Number => "0.0001",
+        /// How far from each joint those points are.
+        shell: Number => "0.03",
+        /// The compression error allowed in a morph weight or other curve.
+        curve_tolerance: Number => "0.001",
+        /// Whether clips are encoded to be smallest, or fastest to sample.
+        optimize: Words(&["size", "speed"]) => r#"`"size"`"#,
+        /// Gives each clip a small stand-in, which plays while the clip's keys are still on disk.
+        stream: Bool => "`false`",
+        /// Which joints to keep, and which are the root and the feet.
+        skeleton: Of(&skeleton::KEYS),
+        /// The clips of the pack, in order.
+        clips: Each(&Of(&clips::KEYS)) => "Every take, unchanged",
+        /// How left and right are paired.
+        mirror: Of(&mirror::KEYS),
+        /// Joint weights that confine a layer to a part of the body.
+        masks: Each(&Of(&masks::KEYS)),
+        /// Named places on joints.
+        sockets: Each(&Of(&sockets::KEYS)),
+        /// Takes that were made for other skeletons.
+        retarget: Each(&Of(&retarget::KEYS)),
+        /// Plays another pack's clips on this body while the game runs.
+        live_retarget: Of(&live::KEYS),
+        /// The animation graph, which chooses and blends clips.
+        graph: Of(&graph::KEYS),
+        /// Inverse kinematics solvers.
+        ik: Each(&Of(&ik::KEYS)),
+        /// Joint limits, by the joint's name or a pattern.
+        limits: Each(&Of(&ik::limits::KEYS)),
+        /// Foot placement on uneven ground.
+        feet: Of(&ik::feet::KEYS),
+        /// Facial expressions.
+        expressions: Each(&Of(&deform::expressions::KEYS)),
+        /// Faces that are drawn from the cells of a texture.
+        flipbooks: Each(&Of(&deform::flipbooks::KEYS)),
+        /// Twist joints.
+        twists: Each(&Of(&deform::correctives::TWIST_KEYS)),
+        /// Shapes that are driven by one joint's angle.
+        correctives: Each(&Of(&deform::correctives::KEYS)),
+        /// Shapes that are driven by example poses.
+        rbf: Each(&Of(&deform::correctives::RBF_KEYS)),
+        /// Learned deformers. Each is the path of a file that `sinew learn --model` wrote.
+        learned: Each(&Text),
+        /// Shapes that springs, cloth and particles stay out of.
+        colliders: Each(&Of(&dynamics::colliders::KEYS)),
+        /// Spring bones, for tails and hair.
+        springs: Each(&Of(&dynamics::springs::KEYS)),
+        /// Points that are joined by springs.
+        mass_springs: Each(&Of(&dynamics::mass_springs::KEYS)),
+        /// Capes, skirts and flags.
+        cloth: Each(&Of(&dynamics::cloth::KEYS)),
+        /// Parts of the body that jiggle.
+        flesh: Each(&Of(&dynamics::soft::FLESH_KEYS)),
+        /// Free objects that bend and dent.
+        soft_bodies: Each(&Of(&dynamics::soft::BODY_KEYS)),
+        /// A ragdoll, which is fitted to the character.
+        ragdoll: Any(&[Bool, Of(&rigid::ragdoll::KEYS)]),
+        /// Rigid bodies, such as props.
+        bodies: Each(&Of(&rigid::bodies::KEYS)),
+        /// Hinges and other links between rigid bodies.
+        constraints: Each(&Of(&rigid::bodies::LINK_KEYS)),
+        /// Settings that all the rigid bodies share.
+        physics: Of(&rigid::KEYS),
+        /// Smoke, liquids and solids that melt.
+        fluids: Each(&Of(&fluids::KEYS)),
+        /// Particle systems.
+        particles: Each(&Of(&particles::KEYS)),
+        /// Steering for a crowd.
+        flock: Of(&flock::KEYS),
+        /// The surroundings for `sinew simulate`. It isn't baked.
+        scene: Of(&crate::scene::KEYS),
+    }
+}
 
 /// A character that is ready to be baked.
 #[derive(Clone, Debug)]
@@ -142,7 +232,7 @@ enum Purpose {
 /// As [`load`], with the file's `[scene]`, which only `sinew simulate` reads.
 pub(crate) fn load_scene(path: &Path, options: &RigOptions) -> Result<(Rig, Option<Value>)> {
     let file = Value::load(path)?;
-    Ok((read_file(&file, path, options, Purpose::Bake)?, file.table(KEYS)?.get("scene").cloned()))
+    Ok((read_file(&file, path, options, Purpose::Bake)?, file.table(&KEYS.names())?.get("scene").cloned()))
 }
 
 /// The obstacles of a rig file's `[scene]`, and its ground if it has one. No source is read.
@@ -150,7 +240,7 @@ pub(crate) fn load_scene(path: &Path, options: &RigOptions) -> Result<(Rig, Opti
 /// # Errors
 /// The first mistake in them, with its line.
 pub fn load_scenery(path: &Path) -> Result<(Vec<Obstacle<'static>>, Option<Terrain>)> {
-    crate::scene::Scene::scenery(Value::load(path)?.table(KEYS)?.get("scene"))
+    crate::scene::Scene::scenery(Value::load(path)?.table(&KEYS.names())?.get("scene"))
 }
 
 fn load_as(path: &Path, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
@@ -202,7 +292,7 @@ pub fn is_rig_file(path: &Path) -> bool {
 }
 
 fn read(file: &Value, path: Option<&Path>, options: &RigOptions, purpose: Purpose) -> Result<Rig> {
-    let root: Table = file.table(KEYS)?;
+    let root: Table = file.table(&KEYS.names())?;
     let bake_options: BakeOptions = settings::bake_options(&root)?;
     let options = &RigOptions { looks: options.looks || bake_options.textures, ..options.clone() };
     let folder: &Path =

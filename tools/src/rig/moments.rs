@@ -1,8 +1,34 @@
 //! Places in a clip, as `frame = 12` or `time = 0.4`.
 
 use super::{Table, Value};
+use crate::rig::keys::keys;
 use crate::source::{Clip, FrameNumbers};
 use crate::{Error, Result};
+
+keys! {
+    /// A moment of a clip.
+    pub(crate) static MOMENT_KEYS {
+        /// The moment, as a frame number of the source file. Give this or `time`.
+        frame: Number,
+        /// The moment, in seconds from the start.
+        time: Number,
+    }
+
+    /// A part of a clip.
+    pub(crate) static SPAN_KEYS {
+        /// The first and the last frame, numbered as in the source file.
+        frames: Pair,
+        /// The start and the end in seconds, in place of `frames`.
+        times: Pair,
+    }
+
+    /// One moment of a take, as in `{ take = "T-Pose", frame = 0 }`. With no `frame` or `time`, it is the
+    /// take's start.
+    pub(crate) static POSE_KEYS as "A pose from a take" in "rig-file.md" with MOMENT_KEYS {
+        /// The take's name.
+        take: Text,
+    }
+}
 
 /// A time this far past either end, in seconds, is a rounded way of writing that end.
 const ROUNDING: f64 = 0.001;

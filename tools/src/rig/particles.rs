@@ -4,19 +4,88 @@ use glam::DVec3;
 
 use super::{Kind, Rig, Table, Value};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::source::{Attractor, Character, Emitter, MutualForce, ParticleSystem, Skeleton};
 
-/// The keys of an emitter. On the system, they are its one emitter or the defaults of its `emitters`.
-const EMITTER: &[&str] = &["joint", "offset", "direction", "event", "count"];
-#[rustfmt::skip]
-const SYSTEM: &[&str] = &[
-    "emitters", "attractors", "colliders", "integrator", "rate", "lifetime", "speed", "spread", "gravity", "drag",
-    "radius", "bounce", "friction", "attraction", "repulsion", "mutual_gravity",
-];
+keys! {
+    /// A particle system, such as dust at each footstep. An emitter's keys here describe its one emitter,
+    /// or are the defaults of its `emitters`.
+    pub(crate) static KEYS as "`[particles.NAME]`" in "crowds.md" with EMITTER_KEYS {
+        /// Several emitters.
+        emitters: List(&Of(&EMITTER_KEYS)),
+        /// The seconds that a particle lives. Two numbers are the range that it is drawn from.
+        lifetime: Any(&[Number, Pair]) => "1",
+        /// A particle's speed at its start. Two numbers are the range that it is drawn from.
+        speed: Any(&[Number, Pair]) => "1",
+        /// The widest angle from the emitter's direction, up to 180.
+        spread: Number => "30",
+        /// Gravity, along the world's axes.
+        gravity: Vector => "`[0, -9.81, 0]`",
+        /// The deceleration for each unit of speed. Above `rate`, it needs the `"implicit_euler"`
+        /// integrator.
+        drag: Number => "0",
+        /// Points that pull or push the particles.
+        attractors: List(&Of(&ATTRACTOR_KEYS)),
+        /// The colliders that particles bounce off, by name or pattern.
+        colliders: Any(&[Names, False]) => "None",
+        /// How far a particle's centre stays from colliders.
+        radius: Number => "0",
+        /// The share of its speed that a particle bounces back with.
+        bounce: Number => "0",
+        /// Friction against the colliders.
+        friction: Number => "0.5",
+        /// Pulls nearby particles together.
+        attraction: Of(&FORCE_KEYS),
+        /// Pushes nearby particles apart.
+        repulsion: Of(&FORCE_KEYS),
+        /// Pulls all particles together, by the inverse square of their distance.
+        mutual_gravity: Of(&FORCE_KEYS),
+        /// The numerical method.
+        integrator: super::dynamics::INTEGRATOR => r#"`"semi_implicit_euler"`"#,
+        /// Steps a second, from 1 to 1,000.
+        rate: Number => "60",
+    }
+
+    /// Where and when particles start.
+    static EMITTER_KEYS as "A particle emitter" in "crowds.md" {
+        /// The joint that carries the emitter.
+        joint: Text => "None: it is fixed in model space",
+        /// Its place from the joint, along the model's axes in the rest pose.
+        offset: Vector => "`[0, 0, 0]`",
+        /// Where it points in the rest pose.
+        direction: Vector => "`[0, 1, 0]`",
+        /// The event that fires the emitter.
+        event: Text => "None: only the game fires it",
+        /// The particles for each event.
+        count: Number => "8",
+    }
+
+    /// A point that pulls particles.
+    static ATTRACTOR_KEYS as "An attractor" in "crowds.md" {
+        /// The joint that carries the attractor.
+        joint: Text => "None: it is fixed in model space",
+        /// Its place from the joint, along the model's axes in the rest pose.
+        offset: Vector => "`[0, 0, 0]`",
+        /// The acceleration close to it. A negative strength repels.
+        strength: Number => REQUIRED,
+        /// The distance at which the pull has faded to nothing.
+        radius: Number => REQUIRED,
+    }
+
+    /// What each particle does to the others.
+    static FORCE_KEYS as "A force between particles" in "crowds.md" {
+        /// The acceleration that one particle gives another close by. For `mutual_gravity`, that at a
+        /// distance of 1 m.
+        strength: Number => REQUIRED,
+        /// The distance at which the force has faded to nothing. For `mutual_gravity`, the distance within
+        /// which it is softened.
+        radius: Number => REQUIRED,
+    }
+}
 
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     for (name, value) in root.entries("particles")? {
-        let table: Table = value.table(&[EMITTER, SYSTEM].concat())?;
+        let table: Table = value.table(&KEYS.names())?;
         let system: ParticleSystem = system(name.str()?, &table, &rig.character)?;
         if let Some((key, error)) = system.mistake(&rig.character) {
             return Err(table.get(key).unwrap_or(name).blame(error));
@@ -28,7 +97,7 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
 
 fn system(name: &str, table: &Table, character: &Character) -> Result<ParticleSystem> {
     let listed = |value: &Value| {
-        let mut own: Table = value.table(EMITTER)?;
+        let mut own: Table = value.table(&EMITTER_KEYS.names())?;
         own.fall_back_on(table);
         emitter(&own, character)
     };
@@ -38,7 +107,7 @@ fn system(name: &str, table: &Table, character: &Character) -> Result<ParticleSy
     };
     let mut system = ParticleSystem::new(name, emitters);
     for value in table.get("attractors").map_or(&[][..], Value::list) {
-        let table: Table = value.table(&["joint", "offset", "strength", "radius"])?;
+        let table: Table = value.table(&ATTRACTOR_KEYS.names())?;
         let (joint, position) = place(&table, &character.skeleton)?;
         let (strength, radius) = (table.require("strength")?.number()?, table.require("radius")?.positive()?);
         system.attractors.push(Attractor::new(joint, position, strength, radius));
@@ -83,7 +152,7 @@ fn emitter(table: &Table, character: &Character) -> Result<Emitter> {
 }
 
 fn force(value: &Value) -> Result<MutualForce> {
-    let table: Table = value.table(&["strength", "radius"])?;
+    let table: Table = value.table(&FORCE_KEYS.names())?;
     Ok(MutualForce {
         strength: table.require("strength")?.number()?,
         radius: table.require("radius")?.number()?,

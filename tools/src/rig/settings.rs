@@ -7,6 +7,21 @@ use super::{Table, Value};
 use crate::Result;
 use crate::bake::{BakeOptions, Optimize};
 use crate::import::{BvhPositions, BvhUp, Encoding, ImportOptions};
+use crate::rig::keys::keys;
+
+keys! {
+    /// How a source file is read.
+    pub(crate) static READING_KEYS {
+        /// Starts each take at its first key. Otherwise that key is held from time 0, except in a loop.
+        trim_lead_in: Bool => "`false`",
+        /// Whether a BVH file's position channels replace its `OFFSET` or add to it.
+        bvh_positions: Words(&["auto", "replace", "add"]) => r#"`"auto"`"#,
+        /// The axis that points up in a BVH file.
+        bvh_up: Words(&["auto", "y", "z"]) => r#"`"auto"`"#,
+        /// The text encoding of a BVH or FBX file, such as `"shift_jis"`.
+        encoding: Text => r#"`"utf-8"`"#,
+    }
+}
 
 /// Settings from outside the rig file. Those that are set take the place of the ones at its top.
 #[derive(Clone, Debug, Default, PartialEq)]

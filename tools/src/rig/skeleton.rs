@@ -1,8 +1,23 @@
 //! `[skeleton]`: which joints stay, and which are the root and the feet.
 
 use super::{Rig, Table};
+use crate::rig::keys::keys;
 use crate::source::Skeleton;
 use crate::{Result, edit};
+
+keys! {
+    /// A list of joints holds names and patterns. `NAME/**` stands for every joint below `NAME`.
+    pub(crate) static KEYS as "`[skeleton]`" in "rig-file.md" {
+        /// Keeps only these joints and their ancestors.
+        keep: Names => "All",
+        /// Removes these joints, after `keep`. The joints below them move as before.
+        strip: Names,
+        /// The joint that root motion follows.
+        root: Text => "Each clip's topmost joint that moves",
+        /// The joints whose ground contacts are found.
+        feet: Names => "The topmost joints named foot, ankle, paw or hoof",
+    }
+}
 
 /// The joints that clips' settings are about.
 pub(super) struct Roles {
@@ -12,7 +27,7 @@ pub(super) struct Roles {
 }
 
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<Roles> {
-    let table: Table = root.table("skeleton", &["keep", "strip", "root", "feet"])?;
+    let table: Table = root.table("skeleton", &KEYS.names())?;
     if let Some(blamed) = table.get("strip").or(table.get("keep")) {
         let kept: Vec<bool> = kept(&table, &rig.character.skeleton)?;
         let warnings =

@@ -10,7 +10,23 @@ use super::files::find;
 use super::settings::import_options;
 use super::{Kind, RigOptions, Table};
 use crate::import::{self, ImportOptions, Imported};
+use crate::rig::keys::{Holds, keys};
 use crate::{Error, Result, builtin};
+
+pub(super) const SOURCES: Holds = Holds::List(&Holds::Any(&[Holds::Text, Holds::Of(&KEYS)]));
+
+keys! {
+    /// An item of `sources` can be a table, as in `{ path = "capture/*.bvh", scale = 0.01 }`. A key that it
+    /// leaves out has the value that is given beside `sources`.
+    static KEYS as "A source with its own settings" in "import.md" with super::settings::READING_KEYS {
+        /// A file, or a pattern.
+        path: Text => REQUIRED,
+        /// Multiplies every length, after the conversion to metres.
+        scale: Number => "1",
+        /// The frames a second of a folder of OBJ frames.
+        obj_rate: Number => "30",
+    }
+}
 
 pub(super) const BUILTIN: [&str; 8] = [
     "builtin:humanoid",
@@ -63,15 +79,7 @@ pub(super) fn list(root: &Table, folder: &Path, options: &RigOptions) -> Result<
     let (mut sources, mut searched) = (Vec::new(), Vec::new());
     for item in list.list() {
         let (name, options) = if let Kind::Table(_) = item.kind() {
-            let table: Table = item.table(&[
-                "path",
-                "scale",
-                "trim_lead_in",
-                "bvh_positions",
-                "bvh_up",
-                "encoding",
-                "obj_rate",
-            ])?;
+            let table: Table = item.table(&KEYS.names())?;
             (table.require("path")?, import_options(&table, &shared)?)
         } else {
             (item, shared.clone())

@@ -19,7 +19,7 @@ impl Value {
                 let error = key.error(format!("unknown key {word:?}"));
                 let error = error.with_help(format!("the keys here are {}", keys.join(", ")));
                 // Every key below a heading belongs to it, which is easily forgotten.
-                return Err(if super::KEYS.contains(&word) {
+                return Err(if super::KEYS.names().contains(&word) {
                     error.with_help("it belongs at the top of the file, above the first [table]")
                 } else {
                     error.with_suggestion(word, keys.iter().copied())

@@ -4,14 +4,32 @@ use glam::DVec3;
 use sinew_runtime::{Obstacle, ObstacleShape};
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{SHAPE_KEYS, Table, Value, read_shape};
 use crate::source::fields::floats;
 use crate::source::rigid::{Body, Shape};
 
+keys! {
+    /// A fixed shape in a scene.
+    pub(super) static KEYS as "An obstacle" in "rigid-bodies.md" with crate::rig::SIZE_KEYS {
+        /// A plane needs a `normal`, a triangle `corners`, a sphere a `radius`, a capsule a `radius` and
+        /// `ends`, and a box a `size`.
+        shape: Words(&["plane", "triangle", "sphere", "capsule", "box"]) => REQUIRED,
+        /// The direction of a plane's free side.
+        normal: Vector,
+        /// A triangle's three corners.
+        corners: List(&Vector),
+        /// Multiplies the friction of whatever touches the obstacle.
+        grip: Number => "1",
+        /// The velocity of its surface, which carries what lies on it.
+        velocity: Vector,
+    }
+}
+
 const SURFACE_KEYS: &[&str] = &["grip", "velocity"];
 
 pub(super) fn read(value: &Value) -> Result<Obstacle<'static>> {
-    let table: Table = value.table(&[SHAPE_KEYS, &["normal", "corners"], SURFACE_KEYS].concat())?;
+    let table: Table = value.table(&KEYS.names())?;
     let only = |keys: &[&str]| value.table(&[keys, SURFACE_KEYS].concat());
     let names = ["plane", "triangle", "sphere", "capsule", "box"];
     let shape: ObstacleShape = match table.require("shape")?.choice(&names.map(|name| (name, name)))? {
@@ -31,7 +49,7 @@ pub(super) fn read(value: &Value) -> Result<Obstacle<'static>> {
         }
         _ => {
             let mut body = Body { mass: None, ..Body::new("", None, Shape::Point, DVec3::ZERO) };
-            read_shape(&only(SHAPE_KEYS)?, DVec3::ZERO, &mut body)?;
+            read_shape(&only(&SHAPE_KEYS.names())?, DVec3::ZERO, &mut body)?;
             body.check(&Default::default()).map_err(|error| value.blame(error))?;
             match body.shape.rounded_box() {
                 (half_size, 0.0) => ObstacleShape::Box {

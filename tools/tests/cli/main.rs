@@ -15,12 +15,14 @@ mod names;
 mod pictures;
 mod profile;
 mod recordings;
+mod reference;
 mod reports;
 mod retarget;
 mod saving;
 mod simulate;
 mod skinning;
 mod soft;
+mod tutorial;
 
 use std::fs;
 use std::path::Path;

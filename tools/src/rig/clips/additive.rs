@@ -3,9 +3,21 @@
 use super::select::{Entry, Origin};
 use super::{Scope, poses};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::moments::{self, Clock};
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Clip, ClipKind, Pose};
+
+keys! {
+    /// By default, this is the start of the additive clip itself.
+    pub(super) static REFERENCE_KEYS as "An additive clip's reference" in "rig-file.md"
+        with moments::MOMENT_KEYS {
+        /// The clip that has the pose.
+        clip: Text,
+        /// The take that has the pose, in place of `clip`.
+        take: Text,
+    }
+}
 
 /// The kind of clip `index`.
 pub(super) fn kind(scope: &Scope, entries: &[Entry], clips: &[Clip], index: usize) -> Result<ClipKind> {
@@ -37,7 +49,7 @@ fn reference(scope: &Scope, value: &Value, entries: &[Entry], clips: &[Clip], ow
             .map_err(|error| if error.help.is_some() { error } else { error.with_help(help) })?;
         return Ok(scope.skeleton.rest_pose());
     }
-    let table: Table = value.table(&["clip", "take", "frame", "time"])?;
+    let table: Table = value.table(&REFERENCE_KEYS.names())?;
     let find = |key: &str, among: &[Clip]| {
         table.read(key, |name| name.index_in(key, among.iter().map(|it| it.name.as_str())))
     };

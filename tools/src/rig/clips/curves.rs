@@ -8,7 +8,7 @@ use crate::source::{Character, Clip, Curve, Skeleton, Track};
 /// Gives the skeleton the curves that its files lack. It comes before all that lists the curves, such as masks and mirrors.
 pub(in crate::rig) fn declare(root: &Table, character: &mut Character) -> Result<()> {
     for (_, clip) in root.entries("clips")? {
-        for (name, _) in clip.table(super::KEYS)?.entries("curves")? {
+        for (name, _) in clip.table(&super::KEYS.names())?.entries("curves")? {
             let name: &str = name.str()?;
             if character.skeleton.curves.iter().all(|curve| curve.name != name) {
                 character.add_curve(Curve::new(name, 0.0));

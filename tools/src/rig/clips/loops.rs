@@ -2,16 +2,27 @@
 
 use super::Scope;
 use crate::edit::{self, CycleOptions, Seam};
+use crate::rig::keys::keys;
 use crate::rig::moments::Clock;
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Clip, Skeleton};
 use crate::{Result, Warning};
 
+keys! {
+    /// Limits on the part of a take that `cycle` may choose.
+    pub(super) static CYCLE_KEYS as "A search for a cycle" in "captures.md" {
+        /// The shortest and the longest cycle.
+        seconds: Pair => "`[0.4, 2.5]`",
+        /// The lowest and the highest speed of travel.
+        speed: Pair => "Any",
+    }
+}
+
 pub(super) fn cut_cycle(skeleton: &Skeleton, table: &Table, clip: &mut Clip) -> Result<()> {
     let Some(value) = table.switched_on("cycle") else { return Ok(()) };
     let mut options = CycleOptions::default();
     if !matches!(value.kind(), Kind::Bool(_)) {
-        let limits: Table = value.table(&["seconds", "speed"])?;
+        let limits: Table = value.table(&CYCLE_KEYS.names())?;
         options.seconds = limits.read("seconds", rising_pair)?.unwrap_or(options.seconds);
         options.speed = limits.read("speed", rising_pair)?.unwrap_or(options.speed);
     }

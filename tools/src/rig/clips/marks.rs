@@ -1,9 +1,45 @@
 //! A clip's events, ranges, markers and sections.
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::moments::{self, Clock};
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Event, NextSection, Section};
+
+keys! {
+    /// With `frame` or `time`, an event is one moment. With `frames` or `times` it is a range, which fires
+    /// when it begins and when it ends.
+    pub(super) static EVENT_KEYS as "An event" in "rig-file.md"
+        with moments::MOMENT_KEYS, moments::SPAN_KEYS {
+        /// The name that the game looks up.
+        name: Text => REQUIRED,
+        /// Up to four numbers that the game receives with the event.
+        value: List(&Number) => "0",
+        /// A string that the game receives with the event.
+        text: Text,
+        /// From 0 to 255. If a character fires more events than it has room for, the lowest are dropped
+        /// first.
+        priority: Whole => "0",
+        /// Fires even while its state is fading out after being cut short. Not for ranges, whose end always
+        /// fires.
+        when_cancelled: Bool => "`false`",
+    }
+
+    /// A part of a clip. It starts at its `frame` or `time`, by default 0, and lasts until the next section
+    /// starts.
+    pub(super) static SECTION_KEYS as "A section" in "slots.md" with moments::MOMENT_KEYS {
+        /// The section's name.
+        name: Text => REQUIRED,
+        /// The section to play after this one. `false` ends the clip.
+        next: Any(&[Text, False]) => "The clip plays on",
+    }
+
+    /// Blended clips pass their markers of the same name at the same time.
+    pub(super) static MARKER_KEYS as "A marker" in "rig-file.md" with moments::MOMENT_KEYS {
+        /// The marker's name.
+        name: Text => REQUIRED,
+    }
+}
 
 /// The items of a list of events that are tables.
 pub(super) fn events(list: &Value, clock: &Clock) -> Result<Vec<Event>> {
@@ -12,17 +48,7 @@ pub(super) fn events(list: &Value, clock: &Clock) -> Result<Vec<Event>> {
 }
 
 fn event(value: &Value, clock: &Clock) -> Result<Event> {
-    let table: Table = value.table(&[
-        "name",
-        "frame",
-        "time",
-        "frames",
-        "times",
-        "value",
-        "text",
-        "priority",
-        "when_cancelled",
-    ])?;
+    let table: Table = value.table(&EVENT_KEYS.names())?;
     let places = Vec::from_iter(
         ["frame", "time", "frames", "times"].into_iter().filter_map(|key| Some((key, table.get(key)?))),
     );
@@ -74,14 +100,14 @@ fn values(list: &Value) -> Result<[f64; 4]> {
 
 pub(super) fn markers(list: &Value, clock: &Clock) -> Result<Vec<Event>> {
     let marker = |value: &Value| {
-        let table: Table = value.table(&["name", "frame", "time"])?;
+        let table: Table = value.table(&MARKER_KEYS.names())?;
         Ok(Event::new(table.require("name")?.str()?, moments::time(&table, clock)?))
     };
     list.list().iter().map(marker).collect()
 }
 
 pub(super) fn sections(list: &Value, clock: &Clock) -> Result<Vec<Section>> {
-    let tables = list.list().iter().map(|item| item.table(&["name", "frame", "time", "next"]));
+    let tables = list.list().iter().map(|item| item.table(&SECTION_KEYS.names()));
     let tables: Vec<Table> = tables.collect::<Result<_>>()?;
     let names: Vec<&str> = tables.iter().map(|table| table.require("name")?.str()).collect::<Result<_>>()?;
     let next = |value: &Value| match value.kind() {

@@ -4,10 +4,31 @@ use glam::DVec3;
 
 use super::{Scope, marks};
 use crate::edit::{self, ContactOptions};
+use crate::rig::keys::keys;
 use crate::rig::moments::Clock;
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Clip, Contact};
 use crate::{Result, Warning};
+
+keys! {
+    /// A foot counts as planted while it is low and slow.
+    pub(super) static SEARCH_KEYS as "A search for contacts" in "rig-file.md" {
+        /// The joints to find contacts for.
+        feet: Names => "Those of `[skeleton]`",
+        /// How far above its lowest point a planted foot may be.
+        height: Number => "From the leg's length",
+        /// How fast a planted foot may move over the ground.
+        speed: Number => "From the clip's pace",
+        /// Also counts a foot as planted while only its toes are.
+        toes: Bool => "`false`",
+    }
+
+    /// A time in which one foot is planted. In a loop it may end before it starts, and then spans the seam.
+    pub(super) static CONTACT_KEYS as "A contact" in "rig-file.md" with crate::rig::moments::SPAN_KEYS {
+        /// The foot's joint.
+        foot: Text => REQUIRED,
+    }
+}
 
 const LOOSEN: &str = "loosen the search: contacts = { height = 0.1, speed = 1 }";
 
@@ -84,7 +105,7 @@ fn contacts(scope: &Scope, value: &Value, clock: &Clock, clip: &Clip) -> Result<
     match value.kind() {
         Kind::Bool(_) => find(scope, value, clip),
         Kind::Table(_) => {
-            let table: Table = value.table(&["feet", "height", "speed", "toes"])?;
+            let table: Table = value.table(&SEARCH_KEYS.names())?;
             let feet: Option<Vec<usize>> = table.read("feet", |names| names.joints(scope.skeleton))?;
             let (height, speed) =
                 (table.read("height", Value::positive)?, table.read("speed", Value::positive)?);
@@ -105,7 +126,7 @@ fn find(scope: &Scope, user: &Value, clip: &Clip) -> Result<Vec<Contact>> {
 fn by_hand(scope: &Scope, items: &[Value], clock: &Clock, clip: &Clip) -> Result<Vec<Contact>> {
     let mut contacts: Vec<Contact> = Vec::new();
     for item in items {
-        let table: Table = item.table(&["foot", "frames", "times"])?;
+        let table: Table = item.table(&CONTACT_KEYS.names())?;
         let [start, mut end] = match (table.get("frames"), table.get("times")) {
             (Some(frames), None) => clock.frames(frames)?,
             (None, Some(times)) => clock.times(times)?,

@@ -30,7 +30,7 @@ pub(super) fn entries<'a>(tables: &'a [(Value, Value)], takes: &[Clip]) -> Resul
     let mut entries: Vec<(usize, Entry)> = Vec::new();
     let mut patterns: Vec<(usize, &Value, NamePattern, Table)> = Vec::new();
     for (place, (key, value)) in tables.iter().enumerate() {
-        let (name, table) = (key.str()?, value.table(KEYS)?);
+        let (name, table) = (key.str()?, value.table(&KEYS.names())?);
         let names_its_origin: Option<&Value> = table.get("take").or(original(&table));
         // Brackets are common enough in names.
         let is_name: bool = take_names.contains(&name) || (names_its_origin.is_some() && !name.contains('*'));
@@ -90,7 +90,7 @@ fn origin(key: &Value, table: &Table, takes: &[&str]) -> Result<Origin> {
     if original(table).is_none() {
         return table.get("take").unwrap_or(key).index_in("take", takes.iter().copied()).map(Origin::Take);
     }
-    match KEYS.iter().filter(|&&key| key != "mirror").find_map(|key| table.get(key)) {
+    match KEYS.names().into_iter().filter(|&key| key != "mirror").find_map(|key| table.get(key)) {
         Some(extra) => Err(extra
             .error("the image of a clip has all its settings from that clip")
             .with_help("to give it its own, name the `take` and set mirror = true")),

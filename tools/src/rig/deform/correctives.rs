@@ -5,8 +5,60 @@ use sinew_formats::records::drivers::{MAX_INPUTS, MAX_WEIGHTS};
 
 use super::effect;
 use crate::Result;
+use crate::rig::keys::{Holds, keys};
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Character, Driver, DriverInput, Effect, ExamplePose, Measure, Skeleton};
+
+const AXIS: Holds = Holds::Any(&[Holds::Words(&["x", "y", "z", "-x", "-y", "-z"]), Holds::Vector]);
+const MEASURE: Holds = Holds::Words(&["rotation", "swing", "twist"]);
+
+keys! {
+    /// Spreads a joint's roll over twist joints, as from a wrist to a forearm.
+    pub(crate) static TWIST_KEYS as "`[twists.NAME]`" in "deformation.md" {
+        /// The joint whose roll is measured.
+        joint: Text => REQUIRED,
+        /// The axis of the roll, in that joint's own axes.
+        axis: AXIS => "Along the bone",
+        /// Each twist joint's share of the roll, from -1 to 1.
+        shares: Each(&Number) => REQUIRED,
+    }
+
+    /// Changes curves or joints as one joint bends.
+    pub(crate) static KEYS as "`[correctives.NAME]`" in "deformation.md" with effect::KEYS {
+        /// The joint whose angle is measured.
+        joint: Text => REQUIRED,
+        /// The axis to measure by, in that joint's own axes.
+        axis: AXIS => "Along the bone",
+        /// The angle that is measured: the whole rotation, how far the axis swings, or the twist about the
+        /// axis.
+        measure: MEASURE => r#"`"twist"` if `axis` is given, or else `"swing"`"#,
+        /// Two or more angles from the rest pose.
+        angles: List(&Number) => REQUIRED,
+        /// The corrective's strength at each of those angles.
+        weights: List(&Number) => "`[0, 1]`",
+    }
+
+    /// Changes curves or joints by how near some joints are to example poses.
+    pub(crate) static RBF_KEYS as "`[rbf.NAME]`" in "deformation.md" {
+        /// The joints whose rotations are measured, up to 8.
+        joint: Names => REQUIRED,
+        /// The axis to measure by, in each joint's own axes.
+        axis: AXIS => "Along the bone",
+        /// What is compared: the whole rotation, where the axis swings to, or the twist about the axis.
+        measure: MEASURE => r#"`"rotation"`"#,
+        /// Up to 63 example poses.
+        poses: Each(&Of(&EXAMPLE_KEYS)) => REQUIRED,
+    }
+
+    /// Give either a `rotation` or a `take`.
+    static EXAMPLE_KEYS as "An example pose" in "deformation.md"
+        with crate::rig::moments::MOMENT_KEYS, effect::KEYS {
+        /// Each measured joint's rotation from its rest pose: degrees about X, then Y, then Z.
+        rotation: List(&Vector),
+        /// A take that shows the pose, at `frame` or `time`.
+        take: Text,
+    }
+}
 
 pub(super) fn read(root: &Table, character: &mut Character) -> Result<()> {
     type Read = fn(&Value, &Character) -> Result<Driver>;
@@ -54,7 +106,7 @@ fn input(table: &Table, joint: usize, default: Measure, skeleton: &Skeleton) -> 
 }
 
 fn twist(value: &Value, character: &Character) -> Result<Driver> {
-    let (table, skeleton) = (value.table(&["joint", "axis", "shares"])?, &character.skeleton);
+    let (table, skeleton) = (value.table(&TWIST_KEYS.names())?, &character.skeleton);
     let joint: usize = table.require("joint")?.joint(skeleton)?;
     let mut shares: Vec<(usize, f64)> = Vec::new();
     let model = skeleton.rest_model();
@@ -80,7 +132,7 @@ fn twist(value: &Value, character: &Character) -> Result<Driver> {
 }
 
 fn corrective(value: &Value, character: &Character) -> Result<Driver> {
-    let table: Table = value.table(&["joint", "axis", "measure", "angles", "weights", "curves", "joints"])?;
+    let table: Table = value.table(&KEYS.names())?;
     let skeleton: &Skeleton = &character.skeleton;
     let default = if table.get("axis").is_some() { Measure::Twist } else { Measure::Swing };
     let input: DriverInput = input(&table, table.require("joint")?.joint(skeleton)?, default, skeleton)?;
@@ -110,7 +162,7 @@ fn corrective(value: &Value, character: &Character) -> Result<Driver> {
 }
 
 fn rbf(value: &Value, character: &Character) -> Result<Driver> {
-    let (table, skeleton) = (value.table(&["joint", "axis", "measure", "poses"])?, &character.skeleton);
+    let (table, skeleton) = (value.table(&RBF_KEYS.names())?, &character.skeleton);
     let (names, entries) = (table.require("joint")?, table.require("poses")?);
     let inputs =
         names.joints(skeleton)?.into_iter().map(|joint| input(&table, joint, Measure::Rotation, skeleton));
@@ -120,7 +172,7 @@ fn rbf(value: &Value, character: &Character) -> Result<Driver> {
     }
     let mut poses: Vec<ExamplePose> = Vec::new();
     for (name, value) in entries.entries()? {
-        let table: Table = value.table(&["rotation", "take", "frame", "time", "curves", "joints"])?;
+        let table: Table = value.table(&EXAMPLE_KEYS.names())?;
         let (turns, effect) = (turns(&table, &inputs, character)?, effect::read(&table, skeleton)?);
         let pose = ExamplePose { name: name.str()?.into(), turns, effect };
         if let Some(other) = poses.iter().find(|other| other.coincides(&pose, &inputs)) {

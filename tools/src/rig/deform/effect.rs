@@ -3,9 +3,30 @@
 use glam::{DQuat, DVec3, EulerRot};
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::moments::{self, Clock};
 use crate::rig::{Table, Value};
 use crate::source::{Character, Effect, Pose, Skeleton, Transform};
+
+keys! {
+    /// What a driver does.
+    pub(super) static KEYS {
+        /// What is added to each morph weight or other curve at full strength, by name or pattern.
+        curves: Each(&Number),
+        /// How each joint is changed at full strength, by name or pattern.
+        joints: Each(&Of(&CHANGE_KEYS)),
+    }
+
+    /// What an expression, a corrective or an example pose does to one joint.
+    static CHANGE_KEYS as "A change to a joint" in "deformation.md" {
+        /// Added to the joint's translation.
+        translation: Vector,
+        /// Degrees about the joint's X, then Y, then Z.
+        rotation: Vector,
+        /// Multiplies the joint's scale.
+        scale: Any(&[Number, Vector]) => "1",
+    }
+}
 
 /// From the keys `curves` and `joints`.
 pub(super) fn read(table: &Table, skeleton: &Skeleton) -> Result<Effect> {
@@ -24,7 +45,7 @@ pub(super) fn read(table: &Table, skeleton: &Skeleton) -> Result<Effect> {
         effect.curves.extend(curves.into_iter().map(|curve| (curve, gain)));
     }
     for (name, value) in table.entries("joints")? {
-        let (joints, parts) = (name.joints(skeleton)?, value.table(&["translation", "rotation", "scale"])?);
+        let (joints, parts) = (name.joints(skeleton)?, value.table(&CHANGE_KEYS.names())?);
         let change = Transform {
             translation: parts.read("translation", Value::vec3)?.unwrap_or_default(),
             rotation: parts.read("rotation", rotation)?.unwrap_or_default(),

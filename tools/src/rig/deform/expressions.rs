@@ -4,17 +4,31 @@ use glam::{DQuat, DVec3};
 
 use super::effect;
 use crate::Result;
+use crate::rig::keys::keys;
+use crate::rig::moments::{MOMENT_KEYS, POSE_KEYS};
 use crate::rig::{Table, Value};
 use crate::source::{Character, Clip, ClipKind, Curve, Driver, Effect, Pose, Track, Transform};
 
-const KEYS: &[&str] = &["curves", "joints", "take", "frame", "time", "neutral", "only"];
+keys! {
+    /// Each expression gets a curve and an additive clip of its name. Give it a `take`, or `curves` and
+    /// `joints`.
+    pub(crate) static KEYS as "`[expressions.NAME]`" in "deformation.md" with MOMENT_KEYS, effect::KEYS {
+        /// A take that shows the expression, at `frame` or `time`.
+        take: Text,
+        /// The pose that the take's expression is measured from.
+        neutral: Of(&POSE_KEYS) => "The rest pose",
+        /// The joints that are read from the take.
+        only: Names => "All",
+    }
+}
+
 /// Exporters leave this much between poses that were never moved apart.
 const NOISE: f64 = 1e-5;
 
 pub(super) fn read(root: &Table, character: &mut Character) -> Result<()> {
     let mut expressions: Vec<(usize, Effect)> = Vec::new();
     for (name, value) in root.entries("expressions")? {
-        let table: Table = value.table(KEYS)?;
+        let table: Table = value.table(&KEYS.names())?;
         let mut effect: Effect = effect::read(&table, &character.skeleton)?;
         match (effect::pose(&table, character)?, table.get("neutral").or(table.get("only"))) {
             (Some(pose), _) => add_difference(&mut effect, &pose, &table, character)?,
@@ -53,7 +67,7 @@ fn curve_of(name: &Value, character: &Character) -> Result<usize> {
 }
 
 fn add_difference(effect: &mut Effect, pose: &Pose, table: &Table, character: &Character) -> Result<()> {
-    let neutral = effect::pose(&table.table("neutral", &["take", "frame", "time"])?, character)?;
+    let neutral = effect::pose(&table.table("neutral", &POSE_KEYS.names())?, character)?;
     let neutral: Pose = neutral.unwrap_or_else(|| character.skeleton.rest_pose());
     let joints: Option<Vec<usize>> = table.read("only", |names| names.joints(&character.skeleton))?;
     for joint in joints.unwrap_or_else(|| (0..pose.joints.len()).collect()) {
@@ -83,7 +97,7 @@ pub(super) fn add_clips(root: &Table, character: &mut Character) -> Result<()> {
         let mut clip = Clip::new(name.str()?, &character.skeleton, 0.0);
         clip.curves[curve] = Some(Track::constant(rest.curves[curve] + 1.0));
         clip.kind = ClipKind::Additive(rest);
-        let is_own_take: bool = value.table(KEYS)?.read("take", Value::str)? == Some(&clip.name);
+        let is_own_take: bool = value.table(&KEYS.names())?.read("take", Value::str)? == Some(&clip.name);
         match character.clips.iter().position(|other| other.name == clip.name) {
             Some(index) if is_own_take => character.clips[index] = clip,
             Some(_) => return Err(name.error("an expression is also a clip, and another clip has this name")),

@@ -6,10 +6,29 @@
 use std::sync::Arc;
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Character, Clip, Curve, Driver, Interpolation, Track};
 
-const KEYS: &[&str] = &["columns", "rows", "cells", "rest", "curve", "keys"];
+keys! {
+    /// Chooses one cell of a texture, such as a mouth shape. Cells are counted along the rows, from the top
+    /// left.
+    pub(crate) static KEYS as "`[flipbooks.NAME]`" in "deformation.md" {
+        /// The cells in a row.
+        columns: Whole => REQUIRED,
+        /// The number of rows.
+        rows: Whole => "1",
+        /// The cells' names, up to 256.
+        cells: Names => "Their numbers",
+        /// The cell that shows when no clip chooses one.
+        rest: Any(&[Text, Whole]) => "The cell that `curve` rests on, or else 0",
+        /// A curve of the source whose keys are cell numbers.
+        curve: Text,
+        /// For each clip, a list of `[time, cell]`.
+        keys: Each(&List(&List(&Any(&[Number, Text])))),
+    }
+}
+
 const MAX_CELLS: usize = 256;
 
 struct Book<'a> {
@@ -21,7 +40,7 @@ struct Book<'a> {
 
 impl<'a> Book<'a> {
     fn read(name: &'a Value, value: &'a Value) -> Result<Self> {
-        let table: Table = value.table(KEYS)?;
+        let table: Table = value.table(&KEYS.names())?;
         let is_side = |number: f64| number.fract() == 0.0 && (1.0..=MAX_CELLS as f64).contains(&number);
         let side =
             |value: &Value| value.number_that("a whole number from 1 to 256", is_side).map(|it| it as usize);

@@ -1,10 +1,10 @@
 //! `meshes`, `skinning`, `simplify`, and the drivers: `[expressions]`, `[flipbooks]`, `[twists]`, `[correctives]`, `[rbf]`
 //! and `[learned]`.
 
-mod correctives;
+pub(super) mod correctives;
 mod effect;
-mod expressions;
-mod flipbooks;
+pub(super) mod expressions;
+pub(super) mod flipbooks;
 mod learned;
 pub(super) mod simplify;
 
@@ -12,9 +12,12 @@ use std::path::Path;
 
 pub(crate) use effect::rotation;
 
+use super::keys::Holds;
 use super::{Kind, Rig, Table, Value};
 use crate::Result;
 use crate::source::{Character, Mesh, Skinning};
+
+pub(super) const SKINNING: Holds = Holds::Words(&["linear", "dual_quaternion"]);
 
 /// Before the clips are made: this adds curves that they need, and takes poses from the takes.
 pub(super) fn read(root: &Table, folder: &Path, rig: &mut Rig) -> Result<()> {

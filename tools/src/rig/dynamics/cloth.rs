@@ -6,12 +6,65 @@ use sinew_formats::records::dynamics::MAX_POINTS;
 use super::cape;
 use super::region::Region;
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Kind, Table, Value};
 use crate::source::dynamics::{Sheet, Simulation, Spring, Weave, subdivide};
 use crate::source::{Character, Mesh};
 
-pub(super) const KEYS: &[&str] =
-    &["mesh", "subdivide", "proxy", "sheet", "reach", "pin", "max_stretch", "max_distance", "self_collision"];
+keys! {
+    /// A cloth needs a `mesh`, a `sheet` or a `proxy`.
+    pub(crate) static KEYS as "`[cloth.NAME]`" in "dynamics.md" with super::SHARED {
+        /// The mesh that the cloth moves. With no `sheet` or `proxy`, this mesh's own vertices are
+        /// simulated.
+        mesh: Text,
+        /// Cuts each triangle of `mesh` into four, up to 3 times. Not for a mesh with morph targets.
+        subdivide: Whole => "0",
+        /// A simpler mesh to simulate, which a thick or dense `mesh` then follows.
+        proxy: Text,
+        /// A flat grid to simulate, in place of a proxy. With no `mesh`, the grid becomes a mesh with the
+        /// cloth's name.
+        sheet: Of(&SHEET_KEYS),
+        /// Vertices of `mesh` that are further than this from the proxy or the sheet don't follow it.
+        reach: Number => "No limit",
+        /// The points that stay on the skin.
+        pin: List(&Of(&super::region::KEYS)) => "A sheet's top row; otherwise required",
+        /// One number is the stiffness against stretching, in hertz.
+        stiffness: Any(&[Number, Of(&WEAVE_KEYS)]),
+        /// The damping ratio of the links between points.
+        damping: Number => "0.3",
+        /// How far the points stay from colliders.
+        radius: Number => "A fifth of an edge",
+        /// The fraction by which the cloth may stretch between a point and its nearest pins. `false` sets
+        /// no limit.
+        max_stretch: Any(&[Number, False]) => "0",
+        /// The furthest that a point moves from its skinned place.
+        max_distance: Number => "No limit",
+        /// `false` lets the cloth pass through itself, which is quicker.
+        self_collision: Bool => "`true`",
+    }
+
+    /// A flat grid of cloth.
+    static SHEET_KEYS as "A sheet" in "dynamics.md" {
+        /// Four corners, as seen from the front: the top two, and then the bottom two.
+        corners: List(&Vector) => REQUIRED,
+        /// The number of points across and down.
+        size: Pair => REQUIRED,
+        /// The joint that carries the sheet.
+        joint: Text,
+        /// In place of `joint`: the mesh whose nearest vertices give the sheet its skin weights.
+        skin: Text => "The cloth's `mesh`",
+    }
+
+    /// Frequencies in hertz. 0 leaves that kind of link out.
+    static WEAVE_KEYS as "A cloth's stiffness" in "dynamics.md" {
+        /// Stiffness against stretching.
+        structural: Number => "1000",
+        /// Stiffness against skewing.
+        shear: Number => "30",
+        /// Stiffness against folding.
+        bend: Number => "8",
+    }
+}
 
 pub(super) fn names_a_mesh(table: &Table) -> bool {
     let skin = table.entries("sheet").unwrap_or_default().iter().any(|(key, _)| key.str() == Ok("skin"));
@@ -87,7 +140,7 @@ fn find_mesh(name: &Value, character: &Character) -> Result<usize> {
 
 /// Also gives the points in a row.
 fn sheet(name: &str, value: &Value, moved: Option<usize>, character: &Character) -> Result<(Mesh, usize)> {
-    let (table, skeleton) = (value.table(&["corners", "size", "joint", "skin"])?, &character.skeleton);
+    let (table, skeleton) = (value.table(&SHEET_KEYS.names())?, &character.skeleton);
     let (corners, size) = (table.require("corners")?, table.require("size")?);
     let places: Vec<DVec3> = match corners.kind() {
         Kind::String(_) => {
@@ -124,7 +177,7 @@ fn weave(table: &Table) -> Result<Weave> {
     let springs: [&mut Spring; 3] = [&mut weave.structural, &mut weave.shear, &mut weave.bend];
     for (spring, kind) in springs.into_iter().zip(kinds) {
         let given: Option<&Value> = match table.get("stiffness") {
-            Some(each) if matches!(each.kind(), Kind::Table(_)) => each.table(&kinds)?.get(kind),
+            Some(each) if matches!(each.kind(), Kind::Table(_)) => each.table(&WEAVE_KEYS.names())?.get(kind),
             one => one.filter(|_| kind == kinds[0]),
         };
         spring.stiffness = given.map_or(Ok(spring.stiffness), Value::stiffness)?;

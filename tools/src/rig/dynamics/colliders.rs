@@ -3,15 +3,35 @@
 use glam::{DAffine3, DVec3};
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Kind, Table, Value};
 use crate::source::dynamics::{Collider, ColliderShape, fitted_colliders};
 use crate::source::{Character, Skeleton};
+
+keys! {
+    /// A shape that springs, cloth and particles stay out of.
+    pub(crate) static KEYS as "`[colliders.NAME]`" in "dynamics.md" {
+        /// `"fitted"` makes capsules for the whole body, and takes no other key.
+        shape: Words(&["sphere", "capsule", "plane", "fitted"]) => REQUIRED,
+        /// The joint that carries the collider.
+        joint: Text => "None: it is fixed in model space",
+        /// Its place from the joint, along the model's axes in the rest pose. It moves both ends of a
+        /// capsule.
+        offset: Vector,
+        /// A capsule's other end: another joint, or an offset from its own joint.
+        to: Any(&[Text, Vector]),
+        /// The radius of a sphere or a capsule.
+        radius: Number,
+        /// The direction of a plane's free side.
+        normal: Vector => "`[0, 1, 0]`",
+    }
+}
 
 /// Returns those that were fitted, if a table asked for that.
 pub(super) fn read(root: &Table, character: &mut Character) -> Result<Option<Vec<Collider>>> {
     let (model, mut fitted) = (character.skeleton.rest_model(), None);
     for (name, value) in root.entries("colliders")? {
-        let table: Table = value.table(&["shape", "joint", "offset", "to", "radius", "normal"])?;
+        let table: Table = value.table(&KEYS.names())?;
         let shapes = [ColliderShape::Sphere, ColliderShape::Capsule, ColliderShape::Plane]
             .map(|it| (it.name(), Some(it)));
         let made: Vec<Collider> =

@@ -3,8 +3,29 @@
 use glam::DVec3;
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Table, Value};
 use crate::source::{Mesh, Skeleton};
+
+keys! {
+    /// The vertices that meet all the conditions that are given.
+    pub(super) static KEYS as "A region of a mesh" in "dynamics.md" with BOX_KEYS {
+        /// Vertices that have at least half of their skin weight on these joints.
+        joints: Names,
+    }
+
+    /// Places are in model space, in the rest pose.
+    pub(super) static BOX_KEYS as "A region of space" in "dynamics.md" {
+        /// The lowest height.
+        above: Number,
+        /// The greatest height.
+        below: Number,
+        /// The lowest corner of a box.
+        min: Vector,
+        /// The highest corner of a box.
+        max: Vector,
+    }
+}
 
 /// The vertices that meet all of some conditions.
 pub(super) struct Region {
@@ -16,7 +37,7 @@ pub(super) struct Region {
 
 impl Region {
     pub fn read(value: &Value, skeleton: &Skeleton) -> Result<Self> {
-        let table: Table = value.table(&["above", "below", "min", "max", "joints"])?;
+        let table: Table = value.table(&KEYS.names())?;
         let mut min: DVec3 = table.read("min", Value::vec3)?.unwrap_or(DVec3::MIN);
         let mut max: DVec3 = table.read("max", Value::vec3)?.unwrap_or(DVec3::MAX);
         min.y = min.y.max(table.read("above", Value::number)?.unwrap_or(f64::MIN));

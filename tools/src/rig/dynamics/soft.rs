@@ -6,6 +6,7 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::region::Region;
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{SHAPE_KEYS, Table, Value, read_shape};
 use crate::source::dynamics::Simulation;
 use crate::source::rigid::{Body, Shape};
@@ -14,29 +15,87 @@ use crate::source::soft::{
 };
 use crate::source::{Character, Mesh};
 
-#[rustfmt::skip]
-const SHARED: &[&str] = &[
-    "mesh", "tetrahedra", "youngs_modulus", "stiffness", "poissons_ratio", "density", "mass", "damping",
-    "gravity", "colliders", "friction", "rate",
-];
-const FLESH: &[&str] = &["region", "max_distance", "teleport_distance"];
-const BODY: &[&str] = &["yield_stress", "hardening", "pin", "velocity", "spin", "sleep", "refine"];
+keys! {
+    /// A part of a skinned body that jiggles, such as a belly.
+    pub(crate) static FLESH_KEYS as "`[flesh.NAME]`" in "soft-bodies.md" with MATERIAL_KEYS {
+        /// The part that is soft.
+        region: Of(&super::region::KEYS) => REQUIRED,
+        /// The meshes that jiggle, by name or pattern.
+        mesh: Names => "All that reach into the region",
+        /// About how many elements are simulated, up to 10,000.
+        tetrahedra: Whole => "300",
+        /// The furthest that a point moves from its skinned place.
+        max_distance: Number => "Half of the way to the nearest pinned point",
+        /// Gravity, along the world's axes.
+        gravity: Vector => "None",
+        /// The colliders that it stays out of.
+        colliders: Any(&[Names, False]) => "None",
+        /// Friction against the colliders.
+        friction: Number => "0",
+        /// The fewest steps a second.
+        rate: Number => "120",
+        /// A move of more than this in one frame counts as a teleport, which the flesh doesn't feel.
+        teleport_distance: Number => "The character's size",
+    }
+
+    /// A free object that bends, bounces and dents. It is either a `shape`, or meshes of the sources, which
+    /// `position` and `rotation` can move.
+    pub(crate) static BODY_KEYS as "`[soft_bodies.NAME]`" in "soft-bodies.md"
+        with SHAPE_KEYS, MATERIAL_KEYS {
+        /// The meshes that make up the body, by name or pattern.
+        mesh: Names => "All",
+        /// About how many elements are simulated, up to 100,000.
+        tetrahedra: Whole => "1000",
+        /// Splits the meshes' long edges, so that a dent shows. This renumbers their vertices.
+        refine: Bool => "`true`",
+        /// The points that are fixed to the character's transform.
+        pin: List(&Of(&super::region::BOX_KEYS)),
+        /// Its velocity at the start.
+        velocity: Vector,
+        /// Its spin at the start, in degrees a second.
+        spin: Vector,
+        /// The stress, in pascals, above which a dent stays.
+        yield_stress: Number => "None: it always springs back",
+        /// How much `yield_stress` grows for each unit of lasting strain.
+        hardening: Number => "0",
+        /// Gravity, along the world's axes.
+        gravity: Vector => "`[0, -9.81, 0]`",
+        /// The pack's colliders that it meets.
+        colliders: Any(&[Names, False]) => "All",
+        /// Its friction. Two bodies use the geometric mean of theirs.
+        friction: Number => "0.6",
+        /// Stops simulating the body after half a second at rest.
+        sleep: Bool => "`true`",
+        /// The fewest steps a second.
+        rate: Number => "480",
+    }
+
+    /// These keys go on flesh and on soft bodies.
+    static MATERIAL_KEYS as "A soft material" in "soft-bodies.md" {
+        /// Stiffness in pascals. Fat is about 5e3, jelly 5e4 and a tyre 1e7.
+        youngs_modulus: Number => "1e6 for a soft body",
+        /// In place of `youngs_modulus`: the frequency, in hertz, at which it wobbles. One value suits any
+        /// size.
+        stiffness: Number => "4.5 for flesh",
+        /// From 0, where it is squeezed without bulging, to 0.49, where it keeps its volume.
+        poissons_ratio: Number => "0.45 for flesh, 0.3 for a soft body",
+        /// In kg/m³.
+        density: Number => "1000",
+        /// In kilograms, in place of `density`.
+        mass: Number,
+        /// The damping ratio of the wobble.
+        damping: Number => "0.15 for flesh, 0.1 for a soft body",
+    }
+}
+
 /// In linear light, for a shape, which has no material of its own.
 const COLOUR: [f64; 4] = [0.75, 0.25, 0.2, 1.0];
-
-pub(super) fn flesh_keys() -> Vec<&'static str> {
-    [FLESH, SHARED].concat()
-}
-
-pub(super) fn body_keys() -> Vec<&'static str> {
-    [SHAPE_KEYS, BODY, SHARED].concat()
-}
 
 /// Gives each soft body its joint, and a mesh if it is a shape, before anything refers to joints by number.
 pub(in crate::rig) fn add_joints(root: &Table, character: &mut Character) -> Result<()> {
     let (imported, mut taken) = (character.meshes.len(), Vec::new());
     for (name, value) in root.entries("soft_bodies")? {
-        let table: Table = value.table(&body_keys())?;
+        let table: Table = value.table(&BODY_KEYS.names())?;
         let meshes: Vec<usize> = match (table.get("shape"), table.get("mesh")) {
             (Some(_), Some(mesh)) => return Err(mesh.error("give either a `shape` or a `mesh`")),
             (Some(_), None) => vec![add_shape(name, &table, character)?],
@@ -184,7 +243,7 @@ pub(super) fn read_body(name: &Value, table: &Table, character: &mut Character) 
     elements.sleeps = table.read("sleep", Value::bool)?.unwrap_or(true);
     let (places, slack) = (elements.lattice.places(), 0.01 * elements.lattice.cell_size().min_element());
     for value in table.get("pin").map_or(&[][..], Value::list) {
-        value.table(&["above", "below", "min", "max"])?;
+        value.table(&super::region::BOX_KEYS.names())?;
         let region = Region::read(value, &character.skeleton)?;
         let held = body
             .points

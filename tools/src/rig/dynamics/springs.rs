@@ -3,11 +3,31 @@
 use glam::{DAffine3, DVec3};
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Kind, Table, Value};
 use crate::source::Skeleton;
 use crate::source::dynamics::{Chain, Simulation, SimulationKind};
 
-pub(super) const KEYS: &[&str] = &["from", "to", "tip", "max_angle"];
+keys! {
+    /// Chains of joints that lag and swing. Where a key takes two numbers, they are the values at a chain's
+    /// first and last bone.
+    pub(crate) static KEYS as "`[springs.NAME]`" in "dynamics.md" with super::SHARED {
+        /// The first joint of each chain, by name or pattern.
+        from: Names => REQUIRED,
+        /// The last joint of each chain that should end sooner, or that would fork.
+        to: Names => "Each chain's last descendant",
+        /// The last joint's own bone, as a length or a vector. With 0, that joint isn't turned.
+        tip: Any(&[Number, Vector]) => "Reaches the last joint's children, or repeats the bone before",
+        /// The frequency, in hertz, at which a bone swings.
+        stiffness: Any(&[Number, Pair]) => "3",
+        /// The damping ratio: 0 swings for ever, and 1 returns without overshooting.
+        damping: Any(&[Number, Pair]) => "0.5",
+        /// The furthest that a bone turns from its animated direction.
+        max_angle: Any(&[Number, Pair]) => "No limit",
+        /// How far the bones stay from colliders.
+        radius: Any(&[Number, Pair]) => "0",
+    }
+}
 
 pub(super) fn read(name: &str, table: &Table, skeleton: &Skeleton) -> Result<Simulation> {
     let from: &Value = table.require("from")?;

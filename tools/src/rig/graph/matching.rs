@@ -3,16 +3,79 @@
 use super::node::Reader;
 use super::{Kind, Table, Value};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::moments::Clock;
 use crate::source::graph::Text;
 use crate::source::matching::{Feature, Follow, Matching, Measure, Part, Tag};
 use crate::source::{Character, Skeleton};
 
-#[rustfmt::skip]
-pub(super) const KEYS: [&str; 14] = [
-    "velocity", "facing", "follow", "leash", "half_life", "turn_half_life", "interval", "duration", "jump_cost",
-    "features", "tags", "leave_out", "mirrored", "rate",
-];
+keys! {
+    /// These keys go on a node that has `match`.
+    pub(super) static KEYS as "Motion matching" in "matching.md" {
+        /// Two expressions: the wanted velocity along the world's X and Z.
+        velocity: List(&Expression) => "The parameters `velocity_x` and `velocity_z`",
+        /// Two expressions: the wanted facing along the world's X and Z.
+        facing: List(&Expression) => "The parameters `facing_x` and `facing_z`, if there are any",
+        /// What moves the character: the clips pulled toward the steered path, the clips alone, or the
+        /// steered path alone.
+        follow: Words(&["held", "data", "controller"]) => r#"`"held"`"#,
+        /// The furthest that the character and the steered path get apart.
+        leash: Number => "A sixth of the hips' height",
+        /// The seconds in which steering makes half of a change of velocity.
+        half_life: Number => "0.27",
+        /// The seconds in which steering makes half of a change of facing.
+        turn_half_life: Number => "`half_life`",
+        /// The seconds between searches.
+        interval: Expression => "0.1",
+        /// The seconds over which a jump to another frame is smoothed.
+        duration: Number => "0.25",
+        /// How much lower a frame's cost must be than that of the playing frame, for the node to jump to
+        /// it.
+        jump_cost: Number => "0.1",
+        /// What the search compares.
+        features: List(&Of(&FEATURE_KEYS)) => "A biped's feet, hips, path and posture",
+        /// Up to 16 sets of frames that a condition requires or forbids.
+        tags: Each(&Of(&TAG_KEYS)),
+        /// Clips, or parts of clips, that are never played.
+        leave_out: List(&Any(&[Text, Of(&PART_KEYS)])),
+        /// Also searches the mirror image of each clip.
+        mirrored: Bool => "`true` if the skeleton has two sides",
+        /// The searchable frames in each second of the clips, from 5 to 240.
+        rate: Number => "60",
+    }
+
+    /// Give one of `position`, `velocity`, `trajectory` and `posture`.
+    static FEATURE_KEYS as "A matching feature" in "matching.md" {
+        /// Compares the positions of these joints.
+        position: Names,
+        /// Compares the velocities of these joints.
+        velocity: Names,
+        /// Compares the path ahead.
+        trajectory: Words(&["position", "facing"]),
+        /// For `trajectory`: the seconds ahead at which the path is compared.
+        times: List(&Number) => "`[0.333, 0.667, 1]`",
+        /// Prefers ordinary ways of standing to unusual ones.
+        posture: Bool,
+        /// How much the feature counts.
+        weight: Number => "1",
+    }
+
+    /// Give `require`, `forbid` or both.
+    static TAG_KEYS as "A matching tag" in "matching.md" {
+        /// The clips, or parts of clips, that have the tag.
+        clips: List(&Any(&[Text, Of(&PART_KEYS)])) => REQUIRED,
+        /// While this holds, only tagged frames are played.
+        require: Expression,
+        /// While this holds, no tagged frame is played.
+        forbid: Expression,
+    }
+
+    /// For example, `{ clip = "walks", frames = [100, 180] }`.
+    static PART_KEYS as "A part of a clip" in "matching.md" with crate::rig::moments::SPAN_KEYS {
+        /// The clip's name.
+        clip: Text => REQUIRED,
+    }
+}
 
 pub(super) fn read(reader: &mut Reader, table: &Table) -> Result<Matching> {
     const FOLLOWS: [(&str, Follow); 3] =
@@ -89,7 +152,7 @@ fn parts(list: &Value, character: &Character) -> Result<Vec<Part>> {
             found.extend(clips(item, character)?.into_iter().map(|clip| Part { clip, times: None }));
             continue;
         }
-        let table: Table = item.table(&["clip", "frames", "times"])?;
+        let table: Table = item.table(&PART_KEYS.names())?;
         let name: &Value = table.require("clip")?;
         let clock = Clock::of(&character.clips[name.clip(character)?], None);
         let [start, end] = match (table.get("frames"), table.get("times")) {
@@ -106,7 +169,7 @@ fn parts(list: &Value, character: &Character) -> Result<Vec<Part>> {
 }
 
 fn tag(name: &Value, value: &Value, character: &Character) -> Result<Tag> {
-    let table: Table = value.table(&["clips", "require", "forbid"])?;
+    let table: Table = value.table(&TAG_KEYS.names())?;
     let (require, forbid) =
         (table.read("require", Value::expression)?, table.read("forbid", Value::expression)?);
     if require.is_none() && forbid.is_none() {
@@ -119,7 +182,7 @@ fn tag(name: &Value, value: &Value, character: &Character) -> Result<Tag> {
 
 /// One table may name several joints.
 fn features(value: &Value, skeleton: &Skeleton) -> Result<Vec<Feature>> {
-    let table: Table = value.table(&["position", "velocity", "trajectory", "times", "posture", "weight"])?;
+    let table: Table = value.table(&FEATURE_KEYS.names())?;
     let of_joints = |names: &Value, measure: fn(usize) -> Measure| {
         Ok(names.joints(skeleton)?.into_iter().map(measure).collect())
     };

@@ -10,13 +10,24 @@ use std::sync::Arc;
 
 use super::{Kind, Rig, Table, Value};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::source::graph::{Graph, Origin, Text};
+
+keys! {
+    /// The root node of the animation graph.
+    pub(crate) static KEYS as "`[graph]`" in "graphs.md" with node::KEYS {
+        /// The values that the game sets. Each is a type, or a table that says more.
+        parameters: Each(&Any(&[parameters::TYPE, Of(&parameters::KEYS)])),
+        /// Nodes that other nodes play by name.
+        nodes: Each(&Any(&[Text, Of(&node::KEYS)])),
+    }
+}
 
 pub(super) fn read(root: &Table, feet: &[usize], rig: &mut Rig) -> Result<()> {
     let Some(whole) = root.get("graph") else { return Ok(()) };
     let mut reader =
         node::Reader { character: &rig.character, feet, first_mirror: None, matches_motion: false };
-    let (mut root, table) = reader.item(whole, &["parameters", "nodes"])?;
+    let (mut root, table) = reader.item(whole, &KEYS.own_names())?;
     let Some(table) = table else { return Err(whole.expected("a table")) };
     root.name.get_or_insert_with(|| "root".into());
     let parameters = table.entries("parameters")?.iter().map(|(name, value)| parameters::read(name, value));

@@ -3,10 +3,106 @@
 use super::machine::{self, FADE_KEYS};
 use super::{Kind, Table, Value, matching};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::source::Character;
 use crate::source::graph::{Inertialize, Layer, Node, NodeKind, Playback, SyncGroup};
 
-/// Each kind's own key, and the others that go with it. Select nodes and machines also take [`FADE_KEYS`].
+keys! {
+    /// Wherever a node is expected, write the name of a clip or of another node, or a table. Exactly one of
+    /// the first ten keys says what the node plays. An empty table plays nothing.
+    pub(super) static KEYS as "A node" in "graphs.md" with COMMON, FADE_KEYS, matching::KEYS {
+        /// Plays the node with this name, or else the clip with this name.
+        play: Text,
+        /// Plays the clip with this name.
+        clip: Text,
+        /// Blends these nodes. Each has a `weight`, or with `by` they are spread evenly from 0 to 1.
+        blend: List(&Any(&[Text, Of(&INPUT_KEYS)])),
+        /// A blend space: blends the nodes that lie nearest to the point `by`.
+        space: List(&Any(&[Text, Of(&SAMPLE_KEYS)])),
+        /// Plays one of these nodes: the one whose number is `by`, counted from 0.
+        select: List(&Any(&[Text, Of(&KEYS)])),
+        /// A state machine, with a node for each state.
+        states: Each(&Any(&[Text, Of(&machine::STATE_KEYS)])),
+        /// Plays these nodes over `base`, in order.
+        layers: List(&Any(&[Text, Of(&LAYER_KEYS)])),
+        /// A slot of this name, which plays whichever clip the game picks.
+        slot: Text,
+        /// An input of this name, which plays a pose that the game supplies.
+        input: Text,
+        /// Motion matching on these clips, by name or pattern.
+        match: Names,
+        /// For `blend`, `space` and `select`: what chooses. A space takes one or two expressions.
+        by: List(&Expression),
+        /// For `layers`, `slot` and `input`: the node that plays underneath.
+        base: Any(&[Text, Of(&KEYS)]),
+        /// For `states`: the state that the machine starts in.
+        entry: Text => "The first state",
+        /// For `states`: the ways from one state to another.
+        transitions: List(&Of(&machine::TRANSITION_KEYS)),
+        /// For `states`: fires an event whenever a state is entered or left.
+        events: Bool => "`false`",
+    }
+
+    /// The keys that any node can have.
+    static COMMON {
+        /// Lets the game find a node that is written in place. A state's node already has the state's name.
+        name: Text,
+        /// How many times as fast the node's clips, fades and timers run. A negative speed plays clips
+        /// backward.
+        speed: Expression => "1",
+        /// Swaps left and right while this condition holds.
+        mirror: Expression => "`false`",
+        /// Keeps the node's clips in step. A name keeps them in step with other nodes that give the same
+        /// name.
+        sync: Any(&[Bool, Text]) => "`true` for a blend or a space",
+        /// What a clip does at its end.
+        playback: Words(&["clamp", "loop", "ping_pong"]) => r#"`"loop"` for a loop, or else `"clamp"`"#,
+        /// The point at which clips start, from 0 to 1.
+        start: Number => "0",
+        /// Sets how far through its clips the node is, from 0 to 1, in place of a clock. They then give no
+        /// events or root motion.
+        phase: Expression,
+        /// For a layer or a node with `mirror`: the seconds over which switching it on or off is smoothed.
+        inertialize: Number,
+        /// A mask that multiplies the time that each joint takes to inertialize.
+        durations: Text,
+        /// Makes steps and travel this many times as long, up to 3.
+        stride: Expression => "1",
+        /// Turns the legs and the travel by this many degrees. Left is positive.
+        direction: Expression => "0",
+        /// Makes a stopping clip end after this distance.
+        distance: Expression,
+    }
+
+    /// One of the nodes in a `blend`.
+    static INPUT_KEYS as "An input of a blend" in "graphs.md" with KEYS {
+        /// The input's share is its weight divided by the total. Required, unless the blend has `by`.
+        weight: Expression,
+    }
+
+    /// One of the nodes in a `space`.
+    static SAMPLE_KEYS as "A sample of a blend space" in "graphs.md" with KEYS {
+        /// Its place in the space: one number or two.
+        at: List(&Number) => "Its clip's travel velocity",
+    }
+
+    /// One of the nodes in `layers`.
+    static LAYER_KEYS as "A layer" in "graphs.md" with KEYS {
+        /// How strongly the layer shows, from 0 to 1.
+        weight: Expression => "1",
+        /// The mask that confines it.
+        mask: Text => "Every joint",
+        /// `"mesh_overlay"` takes rotations relative to the character, so that an upper body keeps its
+        /// facing however the hips turn.
+        mode: Words(&["overlay", "mesh_overlay", "add"])
+            => r#"`"add"` for additive clips, or else `"overlay"`"#,
+        /// Whether the layer moves the character.
+        root_motion: Bool => "`true` for an overlay without a mask",
+    }
+}
+
+/// Each kind's own key, and the others that go with it. Select nodes and machines also take
+/// [`FADE_KEYS`], and matching nodes [`matching::KEYS`].
 const KINDS: [(&str, &[&str]); 10] = [
     ("play", &[]),
     ("clip", &[]),
@@ -17,14 +113,7 @@ const KINDS: [(&str, &[&str]); 10] = [
     ("layers", &["base"]),
     ("slot", &["base"]),
     ("input", &["base"]),
-    ("match", &matching::KEYS),
-];
-
-/// The keys that any node can have.
-#[rustfmt::skip]
-const COMMON: [&str; 12] = [
-    "name", "speed", "mirror", "sync", "playback", "start", "phase", "inertialize", "durations", "stride", "direction",
-    "distance",
+    ("match", &[]),
 ];
 
 pub(super) struct Reader<'r> {
@@ -51,8 +140,7 @@ impl Reader<'_> {
         let mut kinds =
             entries.iter().filter_map(|(key, _)| Some((key, KINDS.iter().find(|it| key.str() == Ok(it.0))?)));
         let Some((_, &(kind, own))) = kinds.next() else {
-            let keys: Vec<&str> = KINDS.iter().flat_map(|it| it.1.iter().copied().chain([it.0])).collect();
-            let table = value.table(&[&keys, &COMMON[..], &FADE_KEYS, extra].concat())?;
+            let table = value.table(&[&KEYS.names(), extra].concat())?;
             if entries.iter().all(|(key, _)| matches!(key.str(), Ok("last" | "weight" | "at"))) {
                 return Ok((plain(NodeKind::Empty), Some(table)));
             }
@@ -62,8 +150,16 @@ impl Reader<'_> {
         if let Some((key, second)) = kinds.next() {
             return Err(key.error(format!("a node can't have both {kind:?} and {:?}", second.0)));
         }
-        let fades: &[&str] = if matches!(kind, "select" | "states") { &FADE_KEYS[..3] } else { &[] };
-        let table = value.table(&[&[kind], own, fades, extra, &COMMON].concat())?;
+        let more: Vec<&str> = match kind {
+            "select" | "states" => FADE_KEYS.names(),
+            "match" => matching::KEYS.names(),
+            _ => Vec::new(),
+        };
+        debug_assert!(
+            [&[kind], own].concat().iter().all(|key| KEYS.own_names().contains(key)),
+            "declare it in KEYS"
+        );
+        let table = value.table(&[&[kind], own, &more, extra, &COMMON.names()].concat())?;
         let node = plain(self.kind(kind, &table)?);
         Ok((self.with_common(node, &table, extra.contains(&"mask"))?, Some(table)))
     }
@@ -110,7 +206,7 @@ impl Reader<'_> {
             });
         }
         let weighted = inputs.iter().map(|input| {
-            let (node, table) = self.item(input, &["weight"])?;
+            let (node, table) = self.item(input, &INPUT_KEYS.own_names())?;
             let weight = table.and_then(|table| table.get("weight")).ok_or_else(|| {
                 let help = "write { play = \"walk\", weight = \"walking\" }, or give the blend a `by`";
                 input.error("this input has no weight").with_help(help)
@@ -122,7 +218,7 @@ impl Reader<'_> {
 
     fn space(&mut self, samples: &[Value], by: &Value) -> Result<NodeKind> {
         let samples = samples.iter().map(|sample| {
-            let (node, table) = self.item(sample, &["at"])?;
+            let (node, table) = self.item(sample, &SAMPLE_KEYS.own_names())?;
             let at = table.and_then(|table| table.get("at"));
             Ok((node, at.map(|at| at.list().iter().map(Value::number).collect()).transpose()?))
         });
@@ -131,7 +227,7 @@ impl Reader<'_> {
     }
 
     fn layer(&mut self, value: &Value) -> Result<Layer> {
-        let (node, table) = self.item(value, &["weight", "mask", "mode", "root_motion"])?;
+        let (node, table) = self.item(value, &LAYER_KEYS.own_names())?;
         let Some(table) = table else { return Ok(Layer { node, ..Layer::default() }) };
         let modes = [("overlay", (false, false)), ("mesh_overlay", (false, true)), ("add", (true, false))];
         let (additive, in_mesh_space) = table.read("mode", |mode| mode.choice(&modes))?.unzip();

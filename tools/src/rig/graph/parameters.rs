@@ -2,7 +2,26 @@
 
 use super::{Kind, Value};
 use crate::Result;
+use crate::rig::keys::{Holds, keys};
 use crate::source::graph::{Parameter, ParameterKind};
+
+pub(super) const TYPE: Holds = Holds::Words(&[KINDS[0].0, KINDS[1].0, KINDS[2].0, KINDS[3].0]);
+
+keys! {
+    /// A value that the game sets for each character, and that the graph's expressions read.
+    pub(super) static KEYS as "A parameter" in "graphs.md" {
+        /// A trigger is a bool that switches itself off again.
+        type: TYPE => REQUIRED,
+        /// The value that a character starts with. Not for triggers.
+        default: Any(&[Number, Bool]) => "0 or `false`",
+        /// For a float or an int: the values that Sinew's tools try. The game may set others.
+        range: Pair => "`[0, 1]`, widened to hold `default`",
+        /// For a float: the seconds in which it covers nine tenths of a change.
+        smoothing: Number => "0",
+        /// For a trigger: the seconds for which it waits for a transition to use it.
+        hold: Number => "One update",
+    }
+}
 
 const KINDS: [(&str, ParameterKind); 4] = [
     ("float", ParameterKind::Float),
@@ -15,8 +34,7 @@ pub(super) fn read(name: &Value, value: &Value) -> Result<Parameter> {
     if !matches!(value.kind(), Kind::Table(_)) {
         return Ok(Parameter::new(name.text()?, value.choice(&KINDS)?));
     }
-    let kind =
-        value.table(&["type", "default", "range", "smoothing", "hold"])?.require("type")?.choice(&KINDS)?;
+    let kind = value.table(&KEYS.names())?.require("type")?.choice(&KINDS)?;
     let table = value.table(match kind {
         ParameterKind::Float => &["type", "default", "range", "smoothing"],
         ParameterKind::Int => &["type", "default", "range"],

@@ -87,7 +87,7 @@ impl Step {
             "warp",
             "get_up",
         ];
-        let table: Table = value.table(&[&keys, RagdollOrders::KEYS].concat())?;
+        let table: Table = value.table(&[&keys[..], &crate::rig::ORDER_KEYS.names()].concat())?;
         let given = |key: &'static str| {
             table.get(key).map_or(&[][..], Value::list).iter().map(move |value| (key, value))
         };

@@ -1,28 +1,55 @@
 //! `[feet]`.
 
-use super::{LIMB, in_order, limb, set};
+use super::{LIMB_KEYS, in_order, limb, set};
+use crate::rig::keys::keys;
 use crate::rig::{Kind, Rig, Table, Value};
 use crate::source::Skeleton;
 use crate::source::ik::{Feet, Leg};
 use crate::{Result, edit};
 
-const SOLE: &[&str] = &["heel", "tip"];
-const BODY: &[&str] = &[
-    "legs",
-    "pelvis",
-    "tilt",
-    "floor",
-    "max_rise",
-    "max_drop",
-    "max_slip",
-    "max_slope",
-    "release",
-    "smoothing",
-];
+keys! {
+    /// Places the feet on the ground that the game reports. An empty table is enough for most characters.
+    pub(crate) static KEYS as "`[feet]`" in "ik.md" with SOLE_KEYS, LIMB_KEYS {
+        /// Up to eight legs, each as `[hip, knee, ankle, toe]`. The toe is optional.
+        legs: List(&Any(&[Names, Of(&LEG_KEYS)])) => "Found above the feet of `[skeleton]`",
+        /// The joint that is lowered so that the feet can reach.
+        pelvis: Text => "The joint that carries the hips and the spine",
+        /// How far the body pitches with the ground, from 0 to 1.
+        tilt: Number => "0, or 1 with more than two legs",
+        /// The height of the floor in the clips.
+        floor: Number => "0",
+        /// How far above the floor the ground is looked for.
+        max_rise: Number => "A leg's length",
+        /// How far below the floor the ground is looked for.
+        max_drop: Number => "A leg's length",
+        /// The furthest that a locked foot is held from its animated place.
+        max_slip: Number => "0.4 of a leg's length",
+        /// The steepest slope that a sole follows.
+        max_slope: Number => "45",
+        /// The seconds in which an unlocked foot returns to its animated place.
+        release: Number => "0.2",
+        /// The time constant, in seconds, with which the pelvis and the soles follow the ground.
+        smoothing: Number => "0.08",
+    }
+
+    /// The size of a sole.
+    static SOLE_KEYS {
+        /// How far the sole reaches behind the ankle.
+        heel: Number => "From the foot's size",
+        /// How far the sole reaches beyond the toe.
+        tip: Number => "From the foot's size",
+    }
+
+    /// A key that it leaves out has the value that `[feet]` gives.
+    static LEG_KEYS as "A leg with its own settings" in "ik.md" with SOLE_KEYS, LIMB_KEYS {
+        /// The hip, the knee, the ankle and, optionally, the toe.
+        chain: Names => REQUIRED,
+    }
+}
 
 pub(super) fn read(root: &Table, ankles: &[usize], rig: &mut Rig) -> Result<()> {
     let Some(value) = root.get("feet") else { return Ok(()) };
-    let (table, skeleton) = (value.table(&[BODY, SOLE, LIMB].concat())?, &rig.character.skeleton);
+    let (table, skeleton) = (value.table(&KEYS.names())?, &rig.character.skeleton);
     let legs: Vec<Leg> = match table.get("legs") {
         Some(legs) => {
             legs.list().iter().map(|leg| listed_leg(leg, &table, skeleton)).collect::<Result<_>>()?
@@ -69,7 +96,7 @@ pub(super) fn read(root: &Table, ankles: &[usize], rig: &mut Rig) -> Result<()> 
 /// A list of joints, or a table with that as its `chain` and settings of its own.
 fn listed_leg(value: &Value, shared: &Table, skeleton: &Skeleton) -> Result<Leg> {
     let own: Option<Table> = match value.kind() {
-        Kind::Table(_) => Some(value.table(&[&["chain"], SOLE, LIMB].concat())?),
+        Kind::Table(_) => Some(value.table(&LEG_KEYS.names())?),
         _ => None,
     };
     let chain: &Value = own.as_ref().map_or(Ok(value), |own| own.require("chain"))?;

@@ -5,9 +5,28 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Rig, Table, Value};
 use crate::source::Skeleton;
 use crate::source::ik::{Limit, LimitKind};
+
+keys! {
+    /// How far IK may move a joint from its rest pose.
+    pub(crate) static KEYS as "`[limits.JOINT]`" in "ik.md" {
+        /// Whether the joint turns about one axis, turns freely, or slides.
+        type: Words(&["hinge", "ball", "prismatic"]) => REQUIRED,
+        /// The axis of the hinge, of the ball's twist, or of the slide.
+        axis: Vector => "For a ball, its bone",
+        /// The least and the greatest angle about the axis, or distance along it.
+        range: Pair => "`[-180, 180]`; required for a slide",
+        /// For a ball: how far the axis may swing.
+        cone: Number => "180",
+        /// For a ball: the middle of the cone.
+        toward: Vector => "`axis`",
+        /// Also limits the animated pose, so that stacked additive layers can't turn the joint too far.
+        clamp: Bool => "`false`",
+    }
+}
 
 const BALL: LimitKind = LimitKind::Ball { cone: PI, toward: None };
 
@@ -15,7 +34,7 @@ pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
     let (skeleton, limits) = (&rig.character.skeleton, &mut rig.character.ik.limits);
     for (names, value) in root.entries("limits")? {
         let joints: Vec<usize> = names.joints(skeleton)?;
-        let table: Table = value.table(&["type", "axis", "range", "cone", "toward", "clamp"])?;
+        let table: Table = value.table(&KEYS.names())?;
         for joint in joints {
             let limit: Limit = limit(joint, &table, skeleton)?;
             let blamed: Option<&Value> =

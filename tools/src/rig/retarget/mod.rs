@@ -9,16 +9,43 @@ use std::path::{Path, PathBuf};
 use library::Library;
 pub(crate) use plan::{PLAN_KEYS, plan_options};
 
+use super::settings::READING_KEYS;
 use super::{Rig, RigOptions, Table, Value, sources};
 use crate::import::ImportOptions;
 use crate::retarget::{Plan, RetargetOptions, retarget};
+use crate::rig::keys::keys;
 use crate::source::names::make_unique;
 use crate::source::{Character, Skeleton};
 use crate::{Error, Result};
 
-/// The keys that a file for `--map` has too, beside [`PLAN_KEYS`].
-const BAKE_KEYS: &[&str] = &["takes", "morphs", "lock_feet", "keep_contacts", "avoid_body", "keep_balance"];
-const SOURCE_KEYS: &[&str] = &["sources", "skeleton", "trim_lead_in", "bvh_positions", "bvh_up", "encoding"];
+keys! {
+    /// Carries takes from other skeletons over to this character. `[clips]` can then use them as it uses
+    /// the character's own takes.
+    pub(crate) static KEYS as "`[retarget.NAME]`" in "retargeting.md"
+        with BAKE_KEYS, READING_KEYS, PLAN_KEYS {
+        /// The files that have the takes. A rig file brings its clips, with their root motion, events,
+        /// markers and contacts.
+        sources: sources::SOURCES => REQUIRED,
+        /// A file that has the sources' skeleton in its bind pose, if the sources lack that pose.
+        skeleton: Text,
+    }
+
+    /// The keys that a file for `--map` has too, beside [`PLAN_KEYS`].
+    static BAKE_KEYS {
+        /// The takes to carry over, by name or pattern.
+        takes: Names => "All",
+        /// Morph targets to copy to this character's meshes.
+        morphs: List(&Of(&morphs::KEYS)),
+        /// Keeps a foot still while the source's foot is planted.
+        lock_feet: Bool => "`true`",
+        /// Keeps hands that touch each other or the body touching, so that a clap still meets.
+        keep_contacts: Bool => "`false`",
+        /// Keeps the limbs out of the body.
+        avoid_body: Bool => "`true` if this character has a mesh and other proportions",
+        /// Shifts the pelvis to keep the centre of mass over the feet, where the source's is.
+        keep_balance: Bool => "`false`",
+    }
+}
 
 /// How the takes of one source were carried over.
 pub(crate) struct Carried {
@@ -51,12 +78,14 @@ pub(crate) struct Request<'a> {
 /// Runs while the character's clips are still the takes, and adds to them.
 pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut Rig) -> Result<()> {
     for (name, value) in root.entries("retarget")? {
-        if [SOURCE_KEYS, BAKE_KEYS].concat().contains(&name.str()?) && value.entries().is_err() {
+        if [KEYS.own_names(), READING_KEYS.names(), BAKE_KEYS.names()].concat().contains(&name.str()?)
+            && value.entries().is_err()
+        {
             return Err(name
                 .error("this belongs in a table with a name")
                 .with_help("as in [retarget.captures]"));
         }
-        let table: Table = value.table(&[SOURCE_KEYS, BAKE_KEYS, PLAN_KEYS].concat())?;
+        let table: Table = value.table(&KEYS.names())?;
         let (files, mut searched) = sources::list(&table, folder, options)?;
         let skeleton = table.read("skeleton", |name| crate::rig::files::find(name, folder, &mut searched))?;
         let mut library = Library::load(&files, skeleton.as_ref().map(|found| &*found[0]), options)?;
@@ -72,7 +101,7 @@ pub(super) fn read(root: &Table, folder: &Path, options: &RigOptions, rig: &mut 
 /// Adds the takes that `request` asks for to the clips of `rig`.
 pub(crate) fn run(request: &Request, options: &RigOptions, rig: &mut Rig) -> Result<Vec<Carried>> {
     let keys: Value = request.map.map_or_else(|| Value::parse("", None), Value::load)?;
-    let table: Table = keys.table(&[BAKE_KEYS, PLAN_KEYS].concat())?;
+    let table: Table = keys.table(&[BAKE_KEYS.names(), PLAN_KEYS.names()].concat())?;
     let files = request.sources.iter().map(|path| (path.clone(), options.over(ImportOptions::default())));
     let mut library = Library::load(&Vec::from_iter(files), request.skeleton, options)?;
     library.select(&table, request.takes)?;

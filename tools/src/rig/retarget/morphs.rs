@@ -3,8 +3,22 @@
 use super::library::Library;
 use crate::Result;
 use crate::retarget::transfer_morphs;
+use crate::rig::keys::keys;
 use crate::rig::{Table, Value};
 use crate::source::Character;
+
+keys! {
+    /// The two meshes must number their vertices and triangles alike.
+    pub(super) static KEYS as "Morph targets to copy" in "retargeting.md" {
+        /// The mesh that receives the morph targets.
+        to: Text => REQUIRED,
+        /// The source's mesh.
+        from: Text => "The same name as `to`",
+        /// Pairs of vertices that face each other, such as on the two lids of an eye. Each shape closes the
+        /// same share of their gap as it does in the source.
+        pairs: List(&Pair),
+    }
+}
 
 pub(super) fn read(table: &Table, library: &Library, target: &mut Character) -> Result<()> {
     // With none read, as under --no-meshes, the names have nothing to match.
@@ -13,7 +27,7 @@ pub(super) fn read(table: &Table, library: &Library, target: &mut Character) -> 
     let meshes: Vec<(&Character, usize)> =
         sources.flat_map(|it| (0..it.meshes.len()).map(move |mesh| (it, mesh))).collect();
     for item in items {
-        let table: Table = item.table(&["from", "to", "pairs"])?;
+        let table: Table = item.table(&KEYS.names())?;
         let name: &Value = table.require("to")?;
         let to: usize = name.index_in("mesh of the target", target.meshes.iter().map(|mesh| &*mesh.name))?;
         let names = meshes.iter().map(|&(source, mesh)| &*source.meshes[mesh].name);

@@ -4,16 +4,53 @@ use glam::{DQuat, DVec3, EulerRot};
 
 use crate::Result;
 use crate::retarget::{JointOffset, PlanOptions, bind_pose};
+use crate::rig::keys::keys;
 use crate::rig::moments::{self, Clock};
 use crate::rig::{Kind, Table, Value};
 use crate::source::{Character, Clip, Skeleton, Transform};
 
-/// The keys that [`plan_options`] reads.
-#[rustfmt::skip]
-pub(crate) const PLAN_KEYS: &[&str] = &[
-    "map", "curves", "source_pose", "target_pose", "align",
-    "pelvis", "carriers", "legs", "translate", "turn", "ratio", "floor", "offsets",
-];
+keys! {
+    /// These keys override what retargeting finds by itself. The target is the character of this rig file,
+    /// and the source is the skeleton that the takes were made for.
+    pub(crate) static PLAN_KEYS as "Matching two skeletons" in "retargeting.md" {
+        /// `"target joint" = "source joint"`, or `false` to leave the joint at rest. The target's name may
+        /// be a pattern.
+        map: Each(&Any(&[Text, False])) => "Found",
+        /// The same, for morph weights and other curves.
+        curves: Each(&Any(&[Text, False])) => "Found",
+        /// The source's pose that rotations are measured from.
+        source_pose: Any(&[Words(&["bind", "rest"]), Of(&moments::POSE_KEYS)]) => "Found",
+        /// The target's pose that corresponds to it.
+        target_pose: Any(&[Words(&["bind", "rest"]), Of(&moments::POSE_KEYS)]) => "Found",
+        /// Lines up the limbs of those two poses. `false` keeps their difference, as for a bird's legs.
+        align: Bool => "`true`",
+        /// The target's joint that carries the body.
+        pelvis: Text => "Found",
+        /// Ancestors of the pelvis that travel with it, if no source joint drives them. An ancestor that
+        /// lies close to the pelvis travels with it in any case.
+        carriers: Names => "Those that have skin weights",
+        /// The target's legs, each as `[hip, knee, ankle]`.
+        legs: List(&Names) => "Found",
+        /// More target joints that copy their source's translation, such as a jaw or a prop.
+        translate: Names,
+        /// The angle about +Y from the source's facing to the target's.
+        turn: Number => "Found",
+        /// What the source's travel is multiplied by.
+        ratio: Number => "The ratio of the pelvis heights",
+        /// The height of the floor in the source's clips, in the source's units.
+        floor: Number => "0, or found",
+        /// Corrections to target joints, by name or pattern. Three numbers are a `turn`.
+        offsets: Each(&Any(&[Vector, Of(&OFFSET_KEYS)])),
+    }
+
+    /// With the target standing in a T-pose, X is to its left, Y is up and Z is ahead.
+    static OFFSET_KEYS as "A joint's offset" in "retargeting.md" {
+        /// Degrees about X, then Y, then Z.
+        turn: Vector,
+        /// A translation.
+        shift: Vector,
+    }
+}
 
 /// The characters' clips are the takes that a pose may be named from.
 pub(crate) fn plan_options(table: &Table, source: &Character, target: &Character) -> Result<PlanOptions> {
@@ -49,7 +86,7 @@ fn offsets(entries: &[(Value, Value)], skeleton: &Skeleton) -> Result<Vec<JointO
     for (key, value) in entries {
         let joints: Vec<usize> = key.joints(skeleton)?;
         let (turn, shift) = if matches!(value.kind(), Kind::Table(_)) {
-            let table: Table = value.table(&["turn", "shift"])?;
+            let table: Table = value.table(&OFFSET_KEYS.names())?;
             (
                 table.read("turn", rotation)?.unwrap_or_default(),
                 table.read("shift", Value::vec3)?.unwrap_or_default(),
@@ -95,7 +132,7 @@ fn pose(value: &Value, character: &Character) -> Result<Vec<Transform>> {
         let is_bind: bool = value.choice(&[("bind", true), ("rest", false)])?;
         return Ok(if is_bind { bind_pose(skeleton) } else { skeleton.rest_pose().joints });
     }
-    let table: Table = value.table(&["take", "frame", "time"])?;
+    let table: Table = value.table(&moments::POSE_KEYS.names())?;
     let named = table.read("take", |name| name.index_in("take", takes.iter().map(|it| it.name.as_str())))?;
     let take: &Clip = takes.get(named.unwrap_or(0)).ok_or_else(|| value.error("there is no take"))?;
     Ok(take.sample(skeleton, moments::time_or_start(&table, &Clock::of(take, None))?).joints)

@@ -5,14 +5,39 @@ use sinew_formats::records::rigid::{MAX_BODIES, MAX_CONSTRAINTS};
 
 use super::keys::*;
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Rig, Table, Value};
 use crate::source::rigid::{
     Assembly, Body, Constraint, ConstraintKind, RagdollOptions, Shape, fitted_ragdoll,
 };
 use crate::source::{Character, Skeleton};
 
-const BODY_KEYS: &[&str] = &["joint", "at", "animated", "velocity", "spin"];
-const LINK_KEYS: &[&str] = &["body", "to", "friction"];
+keys! {
+    /// A rigid body, such as a crate or a lantern on a belt. It needs a `shape`.
+    pub(crate) static KEYS as "`[bodies.NAME]`" in "rigid-bodies.md"
+        with SHAPE_KEYS, MASS_KEYS, SURFACE_KEYS {
+        /// The joint that the body moves.
+        joint: Text => "A new joint with the body's name",
+        /// The joint that the body's position is measured from.
+        at: Text => "`joint`, or else the model's origin",
+        /// Makes the body follow its joint. It then pushes other bodies, and nothing pushes it.
+        animated: Bool => "`false`",
+        /// Its velocity at the start.
+        velocity: Vector,
+        /// Its spin at the start, in degrees a second.
+        spin: Vector,
+    }
+
+    /// Joins a body to another body, to a joint or to a fixed place.
+    pub(crate) static LINK_KEYS as "`[constraints.NAME]`" in "rigid-bodies.md" with CONSTRAINT_KEYS {
+        /// The body that hangs.
+        body: Text => REQUIRED,
+        /// The body or the joint that it hangs from.
+        to: Text => "Model space",
+        /// The torque that it takes to turn the constraint, or the force to slide it.
+        friction: Number => "0",
+    }
+}
 
 /// The table of one body.
 pub(super) struct Declared<'d> {
@@ -27,10 +52,7 @@ fn links<'d>(root: &Table<'d>) -> Result<Vec<(&'d Value, Table<'d>)>> {
     if let Some((name, _)) = entries.get(MAX_CONSTRAINTS) {
         return Err(name.error(format!("a rig file can have {MAX_CONSTRAINTS} constraints")));
     }
-    entries
-        .iter()
-        .map(|(name, value)| Ok((name, value.table(&[LINK_KEYS, CONSTRAINT_KEYS].concat())?)))
-        .collect()
+    entries.iter().map(|(name, value)| Ok((name, value.table(&LINK_KEYS.names())?))).collect()
 }
 
 pub(super) fn declared<'d>(root: &Table<'d>) -> Result<Vec<Declared<'d>>> {
@@ -44,11 +66,7 @@ pub(super) fn declared<'d>(root: &Table<'d>) -> Result<Vec<Declared<'d>>> {
             .iter()
             .map(|it| &it.1)
             .find(|link| link.get("body").is_some_and(|body| body.str() == name.str()));
-        Ok(Declared {
-            name,
-            table: value.table(&[SHAPE_KEYS, BODY_KEYS, MASS_KEYS, SURFACE_KEYS].concat())?,
-            link: link.cloned(),
-        })
+        Ok(Declared { name, table: value.table(&KEYS.names())?, link: link.cloned() })
     };
     entries.iter().map(declare).collect()
 }

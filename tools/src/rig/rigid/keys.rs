@@ -4,15 +4,82 @@ use glam::DVec3;
 
 use crate::Result;
 use crate::rig::deform::rotation;
+use crate::rig::keys::keys;
 use crate::rig::{Kind, Table, Value};
 use crate::source::rigid::{Body, Constraint, ConstraintKind, Shape};
 
-pub(crate) const SHAPE_KEYS: &[&str] = &["shape", "radius", "ends", "size", "position", "rotation"];
-pub(super) const SURFACE_KEYS: &[&str] = &["friction", "restitution", "drag", "rolling_drag"];
-pub(super) const MASS_KEYS: &[&str] = &["mass", "density"];
-/// But for its friction, whose key depends on the table.
-pub(super) const CONSTRAINT_KEYS: &[&str] =
-    &["type", "anchor", "axis", "range", "swing", "stiffness", "damping", "motor", "collide"];
+keys! {
+    /// A sphere, a capsule or a box.
+    pub(crate) static SHAPE_KEYS as "A shape" in "rigid-bodies.md" with SIZE_KEYS {
+        /// A sphere needs a `radius`, a capsule a `radius` and `ends`, and a box a `size`.
+        shape: Words(&["sphere", "capsule", "box"]),
+    }
+
+    /// The size and the place of a shape.
+    pub(crate) static SIZE_KEYS {
+        /// The radius of a sphere or a capsule.
+        radius: Number,
+        /// The two ends of a capsule's axis.
+        ends: List(&Vector),
+        /// The lengths of a box's sides.
+        size: Vector,
+        /// The shape's centre. Not for a capsule that has `ends`.
+        position: Vector => "`[0, 0, 0]`",
+        /// Degrees about X, then Y, then Z. Not for a capsule that has `ends`.
+        rotation: Vector => "`[0, 0, 0]`",
+    }
+
+    /// How a body slides, bounces and slows down.
+    pub(super) static SURFACE_KEYS {
+        /// Its friction. Two bodies use the geometric mean of theirs.
+        friction: Number => "0.6; 0.8 in a ragdoll",
+        /// The share of its speed that it bounces back with.
+        restitution: Number => "0",
+        /// The share of its velocity and spin that it loses in a second.
+        drag: Number => "0",
+        /// The share of its spin that it loses in a second while it touches something.
+        rolling_drag: Number => "0.5; 2 in a ragdoll",
+    }
+
+    /// How heavy a body is.
+    pub(super) static MASS_KEYS {
+        /// Its mass in kilograms. Give this or `density`.
+        mass: Number,
+        /// Its density in kg/m³.
+        density: Number => "1000",
+    }
+
+    /// These keys go on a constraint, and on a ragdoll's part, where they change the fitted joint.
+    pub(super) static CONSTRAINT_KEYS as "How a constraint moves" in "rigid-bodies.md" {
+        /// A ball turns about a point, a pin or hinge turns about an axis, and a prismatic constraint
+        /// slides along one. Required in `[constraints]`.
+        type: Words(&["ball", "pin", "hinge", "prismatic", "fixed"]),
+        /// The point where the two meet, measured as the body's `position` is.
+        anchor: Vector => "The body's `joint`, or the joint that `to` names",
+        /// The axis of the hinge, the slide or the ball's twist.
+        axis: Vector => "For a ball, from the anchor to the body",
+        /// The least and the greatest angle about the axis, or distance along it, from the rest pose.
+        range: Pair => "No limit",
+        /// How far a ball leans from its axis: one angle, or a range for each of two directions.
+        swing: Any(&[Number, List(&Pair)]) => "No limit",
+        /// The frequency, in hertz, of a spring toward the animated pose.
+        stiffness: Number => "0",
+        /// The damping ratio of that spring.
+        damping: Number => "0.5",
+        /// Drives the constraint.
+        motor: Of(&MOTOR_KEYS),
+        /// Whether the two joined bodies collide.
+        collide: Bool => "`false`",
+    }
+
+    /// For example, `{ speed = 90, force = 20 }`.
+    static MOTOR_KEYS as "A motor" in "rigid-bodies.md" {
+        /// The speed that it aims for: degrees a second, or metres a second for a slide.
+        speed: Number => REQUIRED,
+        /// The most torque or force that it uses.
+        force: Number => REQUIRED,
+    }
+}
 
 /// Changes what the table gives of the body's shape and place. Its places are from `origin`.
 pub(crate) fn read_shape(table: &Table, origin: DVec3, body: &mut Body) -> Result<()> {
@@ -146,7 +213,7 @@ pub(super) fn read_constraint(
     {
         *setting = table.read(key, Value::not_negative)?.unwrap_or(*setting);
     }
-    if let Some(motor) = table.read("motor", |value| value.table(&["speed", "force"]))? {
+    if let Some(motor) = table.read("motor", |value| value.table(&MOTOR_KEYS.names()))? {
         let speed: f64 = motor.require("speed")?.number()? * if kind == Prismatic { 1.0 } else { degree };
         it.motor = Some([speed, motor.require("force")?.positive()?]);
     }

@@ -1,24 +1,38 @@
 //! `[ragdoll]`, `[bodies.NAME]`, `[constraints.NAME]` and `[physics]`.
 
-mod bodies;
+pub(super) mod bodies;
 mod joints;
 mod keys;
 mod orders;
-mod ragdoll;
+pub(super) mod ragdoll;
 
 pub(super) use joints::add_joints;
-pub(crate) use keys::{SHAPE_KEYS, read_shape};
-pub(crate) use orders::RagdollOrders;
+pub(crate) use keys::{SHAPE_KEYS, SIZE_KEYS, read_shape};
+pub(crate) use orders::{ORDER_KEYS, RagdollOrders};
 
 use super::{Rig, Table, Value};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::source::rigid::Assembly;
 
-/// The keys that `[ragdoll]` and `[physics]` share.
-const ASSEMBLY_KEYS: &[&str] = &["gravity", "sleep", "self_collision"];
+keys! {
+    /// Settings that all the `[bodies]` share. A ragdoll takes its default gravity from here.
+    pub(crate) static KEYS as "`[physics]`" in "rigid-bodies.md" with ASSEMBLY_KEYS {
+    }
+
+    /// The keys that `[ragdoll]` and `[physics]` share.
+    static ASSEMBLY_KEYS {
+        /// Gravity, along the world's axes.
+        gravity: Vector => "`[0, -9.81, 0]`",
+        /// Stops simulating the bodies once they have come to rest.
+        sleep: Bool => "`true`",
+        /// Whether the bodies collide with one another.
+        self_collision: Bool => "`true`",
+    }
+}
 
 pub(super) fn read(root: &Table, rig: &mut Rig) -> Result<()> {
-    let physics: Table = root.table("physics", ASSEMBLY_KEYS)?;
+    let physics: Table = root.table("physics", &KEYS.names())?;
     if let Some(value) = root.switched_on("ragdoll") {
         ragdoll::read(value, &physics, rig)?;
     }

@@ -3,8 +3,33 @@
 use sinew_runtime::{CharacterId, Pack, RagdollMode, World};
 
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Table, Value};
 use crate::source::fields::floats;
+
+keys! {
+    /// What a script's step or a scene's character can do to a ragdoll.
+    pub(crate) static ORDER_KEYS {
+        /// Whether the ragdoll falls, follows the animation by its muscles, or is off.
+        ragdoll: Words(&["limp", "powered", "off"]) => r#"`"limp"`, if there is a ragdoll"#,
+        /// How firmly a powered ragdoll's root is held at its animated place, from 0 to 1.
+        hold: Number,
+        /// The strength of each named part, from 0 to 1.
+        strength: Each(&Number),
+        /// Impulses to apply.
+        push: List(&Of(&PUSH_KEYS)),
+    }
+
+    /// Give a `body`, a `point` or both.
+    static PUSH_KEYS as "A push" in "ragdolls.md" {
+        /// The body that is pushed.
+        body: Text,
+        /// Where it is pushed, in the world.
+        point: Vector => "The body's centre",
+        /// The impulse in newton seconds, along the world's axes.
+        impulse: Vector => REQUIRED,
+    }
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct RagdollOrders {
@@ -24,8 +49,6 @@ struct Push {
 }
 
 impl RagdollOrders {
-    pub const KEYS: &[&str] = &["ragdoll", "hold", "strength", "push"];
-
     pub fn read(table: &Table, pack: &Pack) -> Result<Self> {
         let needs_ragdoll: Option<&Value> =
             ["ragdoll", "hold", "strength"].into_iter().find_map(|key| table.get(key));
@@ -41,7 +64,7 @@ impl RagdollOrders {
             Ok((name.index_in("part of the ragdoll", parts)?, value.fraction()? as f32))
         };
         let push = |value: &Value| {
-            let table: Table = value.table(&["body", "point", "impulse"])?;
+            let table: Table = value.table(&PUSH_KEYS.names())?;
             let vector = |value: &Value| value.vec3().map(floats);
             let body: Option<usize> =
                 table.read("body", |name| name.index_in("body", pack.bodies().map(|it| it.name)))?;

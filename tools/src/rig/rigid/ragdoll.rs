@@ -5,14 +5,38 @@ use glam::DVec3;
 use super::keys::*;
 use super::{ASSEMBLY_KEYS, settings};
 use crate::Result;
+use crate::rig::keys::keys;
 use crate::rig::{Rig, Table, Value};
 use crate::source::rigid::{Assembly, RagdollOptions, fitted_ragdoll};
+
+keys! {
+    /// An empty table fits a ragdoll to the character. These keys change the fit.
+    pub(crate) static KEYS as "`[ragdoll]`" in "ragdolls.md" with SURFACE_KEYS, ASSEMBLY_KEYS {
+        /// The whole ragdoll's mass in kilograms.
+        mass: Number => "As dense as water",
+        /// Multiplies the friction in its joints. At 0 it is as loose as a puppet.
+        tone: Number => "1",
+        /// How strongly each part follows the animation when the ragdoll is powered, from 0 to 1.
+        strength: Number => "1",
+        /// By joint: `true` gives the joint a part, `false` removes its part, and a table changes its part.
+        parts: Each(&Any(&[Bool, Of(&PART_KEYS)])),
+    }
+
+    /// Whatever is left out stays as it was fitted.
+    static PART_KEYS as "A ragdoll's part" in "ragdolls.md"
+        with SHAPE_KEYS, MASS_KEYS, SURFACE_KEYS, CONSTRAINT_KEYS {
+        /// How strongly the part follows the animation when the ragdoll is powered, from 0 to 1.
+        strength: Number => "The ragdoll's",
+        /// The torque that it takes to turn the part's joint.
+        joint_friction: Number => "Fitted",
+    }
+}
 
 const JOINT_FRICTION: &str = "joint_friction";
 
 pub(super) fn read(value: &Value, physics: &Table, rig: &mut Rig) -> Result<()> {
-    let keys: Vec<&str> = [&["mass", "tone", "strength", "parts"], SURFACE_KEYS, ASSEMBLY_KEYS].concat();
-    let table: Table = if value.bool() == Ok(true) { physics.emptied() } else { value.table(&keys)? };
+    let table: Table =
+        if value.bool() == Ok(true) { physics.emptied() } else { value.table(&KEYS.names())? };
     let (skeleton, mut options) = (&rig.character.skeleton, RagdollOptions::default());
     options.mass = table.read("mass", Value::positive)?;
     for (names, part) in table.entries("parts")? {
@@ -37,9 +61,7 @@ pub(super) fn read(value: &Value, physics: &Table, rig: &mut Rig) -> Result<()> 
 
     let model = skeleton.rest_model();
     for (names, part) in table.entries("parts")?.iter().filter(|(_, part)| part.bool().is_err()) {
-        let part: Table = part.table(
-            &[SHAPE_KEYS, MASS_KEYS, SURFACE_KEYS, &["strength", JOINT_FRICTION], CONSTRAINT_KEYS].concat(),
-        )?;
+        let part: Table = part.table(&PART_KEYS.names())?;
         let joints: Vec<usize> = names.joints(skeleton)?;
         let found: Vec<(usize, usize)> = ragdoll
             .bodies
@@ -71,9 +93,13 @@ fn change(part: &Table, index: usize, origin: DVec3, ragdoll: &mut Assembly) -> 
     body.strength = part.read("strength", Value::fraction)?.unwrap_or(body.strength);
     match ragdoll.constraints.iter_mut().find(|it| it.bodies[1] == index) {
         Some(constraint) => read_constraint(part, JOINT_FRICTION, origin, constraint),
-        None => match CONSTRAINT_KEYS.iter().chain(&[JOINT_FRICTION]).find_map(|key| part.get(key)) {
-            Some(stray) => Err(stray.error("the ragdoll's root hangs from nothing, so it has no constraint")),
-            None => Ok(()),
-        },
+        None => {
+            match CONSTRAINT_KEYS.names().into_iter().chain([JOINT_FRICTION]).find_map(|key| part.get(key)) {
+                Some(stray) => {
+                    Err(stray.error("the ragdoll's root hangs from nothing, so it has no constraint"))
+                }
+                None => Ok(()),
+            }
+        }
     }
 }
