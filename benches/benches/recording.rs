@@ -25,8 +25,8 @@ fn world(pack: &'static Pack, count: u32, records: bool) -> Result<(World<'stati
     crowds[0].max_ragdolls = if falls { count } else { 0 };
     let mut def = WorldDef::new(&crowds);
     def.max_recorded = if records { count } else { 0 };
-    let mut world =
-        World::new(&def, Box::leak(Box::new(Memory::new(World::memory_size(&def)?).expect("memory"))))?;
+    let memory: &mut Memory = Box::leak(Box::new(Memory::new(World::memory_size(&def)?).expect("memory")));
+    let mut world = World::new(&def, memory)?;
     let ids: Vec<CharacterId> = (0..count).map(|_| world.spawn(0)).collect::<Result<_, _>>()?;
     for (index, &id) in ids.iter().enumerate() {
         world.set_recorded(id, records)?;

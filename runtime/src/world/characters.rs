@@ -109,6 +109,7 @@ impl<'a> World<'a> {
         let from = self.core.transforms.row(self.core.place(id)?)[0];
         self.set_transform(id, transform)?;
         let jump = Jump { from, to: self.core.transforms.row(id.place())[0] };
+        self.recorder.note(id.place(), Change::TELEPORT);
         self.core.with_carried(id.place(), &mut |place| {
             self.features.teleport(place, &jump);
             self.recorder.note(place, Change::ALL);

@@ -21,6 +21,10 @@ impl World<'_> {
     /// # Errors
     /// As [`advance`](Self::advance) and [`evaluate`](Self::evaluate).
     pub fn update(&mut self, seconds: f64, output: &mut [u8], executor: &mut dyn Executor) -> Result {
+        if self.records_bodies() {
+            check_size("output", self.output_size(), output.len())?;
+            return self.advance(seconds, executor).and_then(|()| self.evaluate(output, executor));
+        }
         self.run(Some(seconds), Posing::Written(output), executor)
     }
 

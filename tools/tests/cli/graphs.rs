@@ -31,7 +31,16 @@ fn a_script_is_played_printed_and_drawn() {
     let folder: &Path = temporary.path();
     let text = sinew(folder, "play hero.sinew --script walk.toml --render walk.png --frames 4", 0);
     let changes = text.lines().skip(1).filter_map(|line| line.split("  ").last());
-    let expected = ["movement: standing", "greeting: none", "movement: moving", "movement: standing", "end"];
+    let expected = [
+        "movement: standing",
+        "greeting: none",
+        "movement: moving",
+        "why: movement: standing to moving, when `speed > 0.3`, with speed just over 0.3",
+        "why: greet did nothing: greeting goes from none to waving when `greet && speed < 2`, but it is false, with greet set, speed = 3",
+        "movement: standing",
+        "why: movement: moving to standing, when `speed < 0.2`, with speed just under 0.2",
+        "end",
+    ];
     assert_eq!(Vec::from_iter(changes), expected);
     assert!(fs::read(folder.join("walk.png")).unwrap().starts_with(b"\x89PNG"));
 

@@ -83,7 +83,7 @@ impl ChunkJob<'_> {
                     frame: root_frame(self.crowd, transform),
                     space: &self.crowd.space,
                     velocity: self.flock.matched_velocity(index),
-                    slot: self.chunk.first_slot + index,
+                    slot: self.crowd.replayed_slot.wrapping_add(self.chunk.first_slot + index),
                     backend,
                 };
                 let (words, seconds) =

@@ -38,6 +38,8 @@ pub(crate) struct Crowd<'a> {
     chunk_size: usize,
     /// No slot before this one is free.
     pub(crate) first_free: usize,
+    /// In a replay, the slot that its character had in the game, which staggers its searches. Otherwise 0.
+    pub(crate) replayed_slot: usize,
 }
 
 /// How a crowd is posed and written at one level of detail.
@@ -110,6 +112,7 @@ impl<'a> Crowd<'a> {
                 chunks,
                 chunk_size,
                 first_free: 0,
+                replayed_slot: 0,
             }
         })
     }

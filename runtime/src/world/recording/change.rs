@@ -5,6 +5,8 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use crate::world::core::Place;
 use crate::world::{FeatureIndex, World};
 
+pub(super) const TELEPORT: [u8; 4] = *b"tele";
+
 /// A set of features' blocks and of [`Piece`]s.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Change(u64);
@@ -12,6 +14,8 @@ pub(crate) struct Change(u64);
 /// A small part of a feature's state that a game may set in every frame, which is written without the rest.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Piece {
+    /// The transform, where it was reached by a teleport.
+    Teleport,
     Transform,
     /// What root motion keeps of the transform beyond `f32`.
     Remainders,
@@ -26,7 +30,9 @@ pub(super) enum Piece {
 
 impl Change {
     pub(crate) const NONE: Self = Self(0);
+    pub(super) const ANY: Self = Self(u64::MAX);
     pub(crate) const TRANSFORM: Self = Self::piece(Piece::Transform).and(Self::piece(Piece::Remainders));
+    pub(crate) const TELEPORT: Self = Self::piece(Piece::Teleport);
     pub(crate) const PARAMETERS: Self = Self::piece(Piece::Parameters);
     pub(crate) const GRAPH: Self = Self::piece(Piece::Graph);
     pub(crate) const WISH: Self = Self::piece(Piece::Wish);
@@ -41,6 +47,9 @@ impl Change {
         .and(Self::of(FeatureIndex::tracked));
     pub(crate) const ALL: Self =
         Self(u32::MAX as u64 & !Self::NOT_RECORDED.0).and(Self::piece(Piece::Transform));
+    /// What an advance decides, and no pose changes.
+    pub(super) const GAMEPLAY: Self =
+        Self::CLIP_NUMBERS.and(Self::of(FeatureIndex::flock)).and(Self::TRANSFORM);
     /// All that holds the numbers of added clips, which a replay must renumber together.
     pub(super) const CLIP_NUMBERS: Self = Self::of(FeatureIndex::layers)
         .and(Self::of(FeatureIndex::animation))
@@ -74,7 +83,8 @@ impl Change {
 
 impl Piece {
     /// Each with its tag in a recording.
-    pub(super) const ALL: [(Self, [u8; 4]); 6] = [
+    pub(super) const ALL: [(Self, [u8; 4]); 7] = [
+        (Self::Teleport, TELEPORT),
         (Self::Transform, *b"xfrm"),
         (Self::Remainders, *b"rmdr"),
         (Self::Parameters, *b"parm"),
@@ -89,7 +99,7 @@ impl World<'_> {
     pub(super) fn piece(&self, place: Place, piece: Piece) -> &[u8] {
         let animation = &self.features.animation;
         match piece {
-            Piece::Transform => cast_slice(self.core.transforms.row(place)),
+            Piece::Teleport | Piece::Transform => cast_slice(self.core.transforms.row(place)),
             Piece::Remainders => cast_slice(animation.root_remainders.row(place)),
             Piece::Parameters => self.graph_state(place).map_or(&[], |(_, state)| cast_slice(state.values)),
             Piece::Graph => cast_slice(animation.states.row(place)),
@@ -100,7 +110,7 @@ impl World<'_> {
 
     pub(super) fn piece_mut(&mut self, place: Place, piece: Piece) -> &mut [u8] {
         match piece {
-            Piece::Transform => cast_slice_mut(self.core.transforms.row_mut(place)),
+            Piece::Teleport | Piece::Transform => cast_slice_mut(self.core.transforms.row_mut(place)),
             Piece::Remainders => cast_slice_mut(self.features.animation.root_remainders.row_mut(place)),
             Piece::Parameters => {
                 self.graph_state_mut(place).map_or(&mut [], |(_, state)| cast_slice_mut(state.values))

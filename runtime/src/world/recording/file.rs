@@ -21,6 +21,8 @@ const CHARACTER: [u8; 4] = *b"char";
 pub(super) const FRAME: [u8; 4] = *b"tick";
 /// The answers to ground queries.
 pub(super) const HITS: [u8; 4] = *b"hits";
+/// The wind that smoke added in a run. It comes first in that run's result.
+pub(super) const BREEZE: [u8; 4] = *b"brze";
 /// A run of the world. In place of a version it has the flags below.
 pub(super) const RUN: [u8; 4] = *b"run ";
 pub(super) const ADVANCES: u8 = 1;

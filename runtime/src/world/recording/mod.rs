@@ -52,6 +52,10 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    fn running(&self) -> impl Iterator<Item = CharacterId> {
+        self.tracks.iter().filter_map(Track::running)
+    }
+
     /// For a call that may change anything of anyone.
     pub(crate) fn note_everyone(&mut self) {
         for id in self.tracks.iter().filter_map(|track| track.running()) {
@@ -118,7 +122,7 @@ impl World<'_> {
     /// Records those whom `old` was recording, as far as there is room. Their earlier frames belong to the old packs.
     pub(super) fn take_over_recordings(&mut self, old: &World) {
         self.recorder.tracks.iter_mut().for_each(Track::clear);
-        for id in old.recorder.tracks.iter().filter_map(Track::running) {
+        for id in old.recorder.running() {
             let _ = self.set_recorded(id, true);
         }
     }

@@ -5,13 +5,14 @@ use sinew_jobs::CallingThread;
 use sinew_lanes::Backend;
 
 use super::Change;
-use super::change::Piece;
+use super::change::{Piece, TELEPORT};
 use super::edited::Before;
 use super::file::{
-    ADVANCES, DAMAGED, END, Entry, FRAME, HAS_RESULT, HITS, POSES, QUERIES, RUN, Subject, TOO_NEW,
+    ADVANCES, BREEZE, DAMAGED, END, Entry, FRAME, HAS_RESULT, HITS, POSES, QUERIES, RUN, Subject, TOO_NEW,
 };
 use crate::error::{Error, Result};
 use crate::ik::GroundHit;
+use crate::pose::Matrix3x4;
 use crate::world::animate::Match;
 use crate::world::core::{Part, Place, Reader};
 use crate::world::def::require;
@@ -38,13 +39,11 @@ pub struct Replay<'b> {
     rest: &'b [u8],
     has_begun: bool,
     seconds: f64,
-    /// Whether hits have been given for the next run.
-    is_grounded: bool,
 }
 
 impl<'b> Replay<'b> {
     pub(super) fn new(subject: Subject, settings: &'b [u8], rest: &'b [u8]) -> Self {
-        Self { subject, settings, rest, has_begun: false, seconds: 0.0, is_grounded: false }
+        Self { subject, settings, rest, has_begun: false, seconds: 0.0 }
     }
 
     /// Who it was in the game.
@@ -118,6 +117,8 @@ impl<'b> Replay<'b> {
         if !self.seconds.is_finite() {
             return Err(DAMAGED);
         }
+        world.core.crowds[0].replayed_slot = self.id().slot();
+        edited.iter_mut().for_each(|edited| edited.core.crowds[0].replayed_slot = self.id().slot());
         let has_begun = core::mem::replace(&mut self.has_begun, true);
         self.take_input(world, edited.as_deref_mut().filter(|_| has_begun))?;
         edited.filter(|_| !has_begun).map_or(Ok(()), |edited| edited.take_over(world))?;
@@ -130,14 +131,10 @@ impl<'b> Replay<'b> {
     pub fn finish_frame(&mut self, mut own: ReplayWorld, mut edited: Option<ReplayWorld>) -> Result<bool> {
         let mut is_posed = false;
         while let Some(Entry { version: flags, .. }) = self.next_if(|tag| tag == RUN)? {
-            own.run(flags, self.seconds)?;
-            let is_grounded = core::mem::take(&mut self.is_grounded);
-            if flags & HAS_RESULT != 0 {
-                self.take_input(own.world, None)?;
-                self.next_if(|tag| tag == END)?.ok_or(DAMAGED)?;
-                if flags & POSES != 0 && !is_grounded {
-                    own.run(POSES, 0.0)?;
-                }
+            if flags & HAS_RESULT == 0 {
+                own.run(flags, self.seconds)?;
+            } else {
+                self.run_to_result(&mut own, flags)?;
             }
             if let Some(edited) = &mut edited {
                 if flags & HAS_RESULT != 0 {
@@ -151,6 +148,41 @@ impl<'b> Replay<'b> {
         if self.rest.is_empty() || self.rest.starts_with(&FRAME) { Ok(is_posed) } else { Err(DAMAGED) }
     }
 
+    /// For a run in which others had a say. The pose is made from what the game's advance gave.
+    fn run_to_result(&mut self, own: &mut ReplayWorld, flags: u8) -> Result {
+        if flags & ADVANCES != 0 {
+            own.run(ADVANCES, self.seconds)?;
+        }
+        if let Some(entry) = self.next_if(|tag| tag == BREEZE)? {
+            let breeze: [f32; 3] = bytemuck::try_pod_read_unaligned(entry.bytes).map_err(|_| DAMAGED)?;
+            let id = own.world.core.id(PLACE);
+            // The result has the game's own wind again.
+            if let Ok(mut dynamics) = own.world.dynamics(id) {
+                dynamics.wind = core::array::from_fn(|axis| breeze[axis] + dynamics.wind[axis]);
+                own.world.set_dynamics(id, dynamics).map_err(|_| DAMAGED)?;
+            }
+        }
+        if flags & POSES != 0 {
+            let mut ahead = *self;
+            ahead.take_state(own.world, Change::GAMEPLAY)?;
+            own.run(POSES, 0.0)?;
+        }
+        self.take_state(own.world, Change::ANY)?;
+        self.next_if(|tag| tag == END)?.map(drop).ok_or(DAMAGED)
+    }
+
+    /// Reads pieces and blocks, and applies those that are `wanted`.
+    fn take_state(&mut self, world: &mut World, wanted: Change) -> Result {
+        let mut change = Change::NONE;
+        while let Some(entry) = self.next_if(|tag| ![FRAME, RUN, END, HITS].contains(&tag))? {
+            change = change.and(world.apply(entry, wanted)?);
+        }
+        if change.has_any(Change::CLIP_NUMBERS) {
+            world.relink(PLACE, Match::SameName);
+        }
+        Ok(())
+    }
+
     fn next_if(&mut self, is_wanted: impl Fn([u8; 4]) -> bool) -> Result<Option<Entry<'b>>> {
         self.rest
             .first_chunk()
@@ -161,13 +193,16 @@ impl<'b> Replay<'b> {
 
     /// Applies the entries up to the next run or frame.
     fn take_input(&mut self, world: &mut World, mut edited: Option<&mut World>) -> Result {
-        let (before, mut change) = (edited.is_some().then(|| Before::of(world)), Change::NONE);
-        while let Some(entry) = self.next_if(|tag| ![FRAME, RUN, END, HITS].contains(&tag))? {
-            change = change.and(world.apply(entry)?);
+        // Made as a call, so that `edited` keeps its own foot locks and springs.
+        if let Some(entry) = self.next_if(|tag| tag == TELEPORT)? {
+            let to: Matrix3x4 = bytemuck::try_pod_read_unaligned(entry.bytes).map_err(|_| DAMAGED)?;
+            world.teleport(world.core.id(PLACE), to).map_err(|_| DAMAGED)?;
+            if let Some(edited) = &mut edited {
+                edited.teleport(edited.core.id(PLACE), to)?;
+            }
         }
-        if change.has_any(Change::CLIP_NUMBERS) {
-            world.relink(PLACE, Match::SameName);
-        }
+        let before = edited.is_some().then(|| Before::of(world));
+        self.take_state(world, Change::ANY)?;
         if let (Some(edited), Some(before)) = (&mut edited, &before) {
             edited.follow_input(world, before);
         }
@@ -177,7 +212,6 @@ impl<'b> Replay<'b> {
             entry.bytes.chunks_exact(size_of::<GroundHit>()).map(bytemuck::pod_read_unaligned),
         );
         edited.into_iter().for_each(|edited| edited.answer_rays_as(world));
-        self.is_grounded = true;
         Ok(())
     }
 }
@@ -196,9 +230,12 @@ impl ReplayWorld<'_, '_> {
 }
 
 impl World<'_> {
-    /// Puts a piece or a block on the replayed character, and tells which it was.
-    fn apply(&mut self, Entry { tag, version, bytes }: Entry) -> Result<Change> {
+    /// Puts a piece or a block on the replayed character if it is `wanted`, and tells which it has put.
+    fn apply(&mut self, Entry { tag, version, bytes }: Entry, wanted: Change) -> Result<Change> {
         if let Some((piece, _)) = Piece::ALL.into_iter().find(|it| it.1 == tag) {
+            if !wanted.has_any(Change::piece(piece)) {
+                return Ok(Change::NONE);
+            }
             let own = Some(self.piece_mut(PLACE, piece)).filter(|own| own.len() == bytes.len());
             own.ok_or(if version > 1 { TOO_NEW } else { DAMAGED })?.copy_from_slice(bytes);
             return Ok(Change::piece(piece));
@@ -207,6 +244,9 @@ impl World<'_> {
         let (index, owner) = owners
             .find(|it| it.1.kind().tag == tag && u32::from(version) <= it.1.kind().version)
             .ok_or(TOO_NEW)?;
+        if !wanted.has_any(Change::block(index)) {
+            return Ok(Change::NONE);
+        }
         for is_trial in [true, false] {
             let mut reader = Reader::new(bytes, version.into()).on_trial(is_trial);
             owner.restore(Part::Character(PLACE), &mut reader).map_err(|_: Error| DAMAGED)?;

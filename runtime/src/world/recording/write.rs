@@ -4,7 +4,7 @@ use core::mem::{replace, take};
 
 use super::Change;
 use super::change::Piece;
-use super::file::{ADVANCES, END, Entry, FRAME, HAS_RESULT, HITS, POSES, QUERIES, RUN};
+use super::file::{ADVANCES, BREEZE, END, Entry, FRAME, HAS_RESULT, HITS, POSES, QUERIES, RUN};
 use super::track::Track;
 use crate::ik::GroundHit;
 use crate::world::World;
@@ -24,7 +24,8 @@ impl World<'_> {
             }
             let is_new = track.make_room(seconds.is_some());
             // It may end within the run.
-            let later = if world.features.rigid.is_active(place) { Change::RESULT } else { Change::NONE };
+            let steps_bodies = seconds.is_some() && world.features.rigid.is_active(place);
+            let later = if steps_bodies { Change::RESULT } else { Change::NONE };
             let change = replace(&mut world.recorder.changes.row_mut(place)[0], later);
             let mut out = Writer::Bytes { out: track.room(), len: 0 };
             if let Some(seconds) = seconds {
@@ -59,11 +60,13 @@ impl World<'_> {
             if !track.has_begun() || !(advances || queries || poses) {
                 return;
             }
+            let breeze = poses.then(|| features.fluids.breeze(place)).flatten();
             let has_result = !queries
                 && (change.has_any(Change::RESULT)
                     || has_host_stage
+                    || breeze.is_some()
                     || level == Some(false)
-                    || world.depends_on_others(place));
+                    || world.depends_on_others(place, advances));
             let flags = [(advances, ADVANCES), (queries, QUERIES), (poses, POSES), (has_result, HAS_RESULT)];
             track.had_host_stage |= has_host_stage;
             let mut out = Writer::Bytes { out: track.room(), len: 0 };
@@ -73,6 +76,9 @@ impl World<'_> {
                 0,
             ));
             if has_result {
+                if let Some(breeze) = breeze {
+                    Entry::write(BREEZE, PLAIN, bytemuck::bytes_of(&breeze.to_array()), &mut out);
+                }
                 world.write_changes(place, Change::ALL, &mut out);
                 out.put(&Entry::header(END, PLAIN, 0));
             }
@@ -92,13 +98,18 @@ impl World<'_> {
         self.recorder.tracks = tracks;
     }
 
+    /// Posing rigid or soft bodies changes their state, so a replay needs the state between the advance and the pose.
+    #[inline]
+    pub(in crate::world) fn records_bodies(&self) -> bool {
+        self.recorder
+            .running()
+            .any(|id| self.features.rigid.is_active(id.place()) || self.features.soft.has_bodies(id.crowd()))
+    }
+
     #[inline(always)]
-    fn depends_on_others(&self, place: Place) -> bool {
+    fn depends_on_others(&self, place: Place, advances: bool) -> bool {
         let features = &self.features;
-        features.rigid.is_active(place)
-            || features.soft.has_bodies(place.crowd)
-            || features.flock.steers(place)
-            || (features.fluids.exist() && !self.piece(place, Piece::Wind).is_empty())
+        (advances && (features.soft.has_bodies(place.crowd) || features.flock.steers(place)))
             || (self.core.attachments.capacity() > 0 && self.core.slot(place).attachment_depth > 0)
     }
 
@@ -142,7 +153,8 @@ impl World<'_> {
 
     /// The most that is written before a run, or after it.
     pub(super) fn most_recorded_bytes(&self, place: Place) -> usize {
-        let mut sum = 4 * Entry::HEADER + self.ray_count(place.crowd) * size_of::<GroundHit>();
+        let mut sum =
+            5 * Entry::HEADER + size_of::<[f32; 3]>() + self.ray_count(place.crowd) * size_of::<GroundHit>();
         let everything = Piece::ALL.into_iter().fold(Change::ALL, |all, it| all.and(Change::piece(it.0)));
         let mut add = |(Field::Fixed(bytes) | Field::Room { bytes, .. }): Field| sum += bytes;
         self.write_changes(place, everything, &mut Writer::Layout(&mut add));

@@ -60,6 +60,7 @@ impl<'r> Recorded<'r> {
 
         let id = worlds[0].0.characters().next().ok_or(Error::new("the replay has no character"))?;
         let (mut watcher, mut time) = (Watcher::new(&worlds[worlds.len() - 1].0, id), 0.0);
+        let (mut since, mut step, mut steps) = (0.0, 0.0, 0.0);
         for frame in 0.. {
             let mut each = worlds.iter_mut().map(|it| &mut it.0);
             let Some(own) = each.next() else { break };
@@ -69,7 +70,12 @@ impl<'r> Recorded<'r> {
             let mut each = worlds.iter_mut().map(|(world, output)| ReplayWorld { world, output });
             let Some(own) = each.next() else { break };
             replay.finish_frame(own, each.next())?;
-            time += seconds;
+            // Frames of one length are counted, since a sum would gather rounding errors.
+            if seconds != step {
+                (since, step, steps) = (time, seconds, 0.0);
+            }
+            steps += 1.0;
+            time = since + steps / step.recip();
             let (world, output) = &worlds[last];
             let joints: &[Matrix3x4] = bytemuck::cast_slice(&output[world.output_range(id)?]);
             watcher.show(world, time, reasons, joints, |moment| see(frame, moment))?;

@@ -99,12 +99,6 @@ impl WorldDef<'_, '_> {
 }
 
 impl<'a> Fluids<'a> {
-    /// Whether any crowd has some.
-    #[inline]
-    pub(crate) fn exist(&self) -> bool {
-        !self.packs.is_empty()
-    }
-
     fn pack(&self, crowd: usize) -> Option<&'a Pack<'a>> {
         *self.packs.get(crowd)?
     }

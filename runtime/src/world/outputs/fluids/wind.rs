@@ -3,7 +3,7 @@
 use glam::Vec3;
 use sinew_formats::records::fluids::FluidRecord;
 
-use super::FluidCells;
+use super::{FluidCells, Fluids, Presence};
 use crate::world::World;
 use crate::world::core::Place;
 use crate::world::stages::soft::placement;
@@ -15,8 +15,21 @@ impl FluidCells<'_> {
     /// For character number `index`, if smoke blows on it.
     #[inline]
     pub(in crate::world) fn breeze(&self, index: usize) -> Option<Vec3> {
-        self.presences.row(index).first().map(|it| it.breeze).filter(|it| *it != Vec3::ZERO && it.is_finite())
+        breeze_in(self.presences.row(index))
     }
+}
+
+impl Fluids<'_> {
+    /// If smoke blows on the character.
+    #[inline]
+    pub(in crate::world) fn breeze(&self, place: Place) -> Option<Vec3> {
+        if self.packs.is_empty() { None } else { breeze_in(self.presences.row(place)) }
+    }
+}
+
+#[inline]
+fn breeze_in(presence: &[Presence]) -> Option<Vec3> {
+    presence.first().map(|it| it.breeze).filter(|it| *it != Vec3::ZERO && it.is_finite())
 }
 
 impl World<'_> {
