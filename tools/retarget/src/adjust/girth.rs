@@ -74,6 +74,15 @@ impl Trunk {
         self.0.is_empty()
     }
 
+    /// The least height of its outlines along `up`, a unit vector.
+    pub fn lowest(&self, figure: &Figure, up: DVec3) -> Option<f64> {
+        self.0
+            .iter()
+            .flat_map(|slice| slice.outline(figure))
+            .map(|point| point.dot(up))
+            .min_by(f64::total_cmp)
+    }
+
     /// The level push that takes a ball out of the trunk, or zero.
     pub fn push(&self, figure: &Figure, point: DVec3, radius: f64) -> DVec3 {
         let each = self.0.iter().map(|slice| slice.push(figure, point, radius));
@@ -96,6 +105,14 @@ impl Slice {
             if found > 0.0 { found.min(WIDEST * usual) } else { usual }
         };
         Self { joint, axes, centre, thickness, radii: std::array::from_fn(radius) }
+    }
+
+    fn outline(&self, figure: &Figure) -> [DVec3; SECTORS] {
+        let axes: DQuat = figure.rotation(self.joint) * self.axes;
+        std::array::from_fn(|sector| {
+            let out: DVec2 = DVec2::from_angle(TAU * sector as f64 / SECTORS as f64) * self.radii[sector];
+            figure.position(self.joint) + axes * (self.centre + DVec3::new(out.x, 0.0, out.y))
+        })
     }
 
     fn push(&self, figure: &Figure, point: DVec3, radius: f64) -> DVec3 {

@@ -29,8 +29,8 @@ pub(super) struct Adjuster<'a> {
     finds_floor: bool,
     /// Of the source and the target, where an option needs it and both are humanoids.
     flesh: Option<[Flesh; 2]>,
-    /// The target's, if limbs are kept out of it.
-    trunk: Option<Trunk>,
+    /// Of the source and the target, if limbs are kept out of the target's.
+    trunks: Option<[Trunk; 2]>,
     soles: Option<Vec<Sole>>,
 }
 
@@ -61,10 +61,15 @@ impl<'a> Adjuster<'a> {
                 .push(Warning::new("the target has no mesh, so its limbs avoid a body of usual proportions"));
         }
         let locks_feet: bool = stands && options.lock_feet && !plan.same_build;
-        let trunk: Option<Trunk> =
-            flesh.as_ref().filter(|_| avoids_body).map(|_| Trunk::new(target, &plan.stances[1]));
+        let trunks: Option<[Trunk; 2]> = flesh
+            .as_ref()
+            .filter(|_| avoids_body)
+            .map(|_| [Trunk::new(source, &plan.stances[0]), Trunk::new(target, &plan.stances[1])]);
         let soles: Option<Vec<Sole>> = if locks_feet { Sole::of_legs(plan, target) } else { None };
-        (Self { options, locks_feet, finds_floor: stands && plan.lacks_floor, flesh, trunk, soles }, warnings)
+        (
+            Self { options, locks_feet, finds_floor: stands && plan.lacks_floor, flesh, trunks, soles },
+            warnings,
+        )
     }
 
     pub fn is_idle(&self) -> bool {
@@ -79,14 +84,14 @@ impl<'a> Adjuster<'a> {
             reel.edit(|_, figure| plan.shift_body(figure, DVec3::NEG_Y * footfalls.floor));
         }
         let flesh = |is_wanted: bool| self.flesh.as_ref().filter(|_| is_wanted);
-        if let Some(both) = flesh(self.trunk.as_ref().is_some_and(|trunk| !trunk.is_empty())) {
-            lying::rest_on_floor(reel, both, &footfalls);
-        }
-        if let Some([_, target]) = flesh(self.trunk.is_some()) {
+        if let Some([_, target]) = flesh(self.trunks.is_some()) {
             avoid::part_legs(reel, target);
         }
-        if self.locks_feet || self.options.lock_feet && self.trunk.is_some() {
+        if self.locks_feet || self.options.lock_feet && self.trunks.is_some() {
             feet::lock(reel, &footfalls, self.soles.as_deref());
+        }
+        if let (Some([source, _]), Some(trunks)) = (&self.flesh, &self.trunks) {
+            lying::rest_on_floor(reel, trunks, source, &footfalls);
         }
         if let Some(both) = flesh(self.options.keep_balance) {
             balance::keep(reel, both, &footfalls);
@@ -95,7 +100,7 @@ impl<'a> Adjuster<'a> {
             touch::keep_on_body(reel, both);
             touch::join_hands(reel, both);
         }
-        if let (Some([_, target]), Some(trunk)) = (&self.flesh, &self.trunk) {
+        if let (Some([_, target]), Some([_, trunk])) = (&self.flesh, &self.trunks) {
             avoid::clear_arms(reel, target, trunk);
             if let Some(both) = flesh(self.options.keep_contacts) {
                 touch::join_hands(reel, both);
