@@ -32,6 +32,7 @@ pub use harness::{corpus, greater, lesser, seeded};
 #[doc = include_str!("../../docs/rigid-bodies.md")]
 #[doc = include_str!("../../docs/soft-bodies.md")]
 #[doc = include_str!("../../docs/fluids.md")]
+#[doc = include_str!("../../docs/debugging.md")]
 struct Manual;
 
 /// So are those of each release's manual, which must keep working.

@@ -126,6 +126,8 @@ fn soak(frames: u64, mut defs: [WorldDef; 2], has_everything: bool) {
 
     // A world can't outlive a turn of the loop, since its block is used again. A snapshot carries it over.
     world.snapshot(&mut soak.snapshot).unwrap();
+    // The first set-up loads a pack.
+    soak.new_world(&defs[1], &mut second);
     let allocations = allocation_counter::measure(|| {
         for _ in 0..frames / (2 * FRAMES_BETWEEN_SWAPS) {
             let mut old = soak.new_world(&defs[0], &mut first);

@@ -30,7 +30,11 @@ fn footsteps_alternate_across_jumps() {
                 actor.step(1.0 / rate as f64);
                 let events = actor.events().into_iter().zip(actor.world.events());
                 steps.extend(events.map(|(name, event)| (frame, (name == "LeftFoot") != event.mirrored)));
-                jumps += usize::from(status(actor, 0).and_then(|it| it.search).is_some_and(|it| it.jumped && it.seconds_ago == 0.0));
+                jumps += usize::from(
+                    status(actor, 0)
+                        .and_then(|it| it.search)
+                        .is_some_and(|it| it.jumped && it.seconds_ago == 0.0),
+                );
             }
             assert!(jumps > 100 && steps.len() > 200, "{jumps} jumps, {} steps", steps.len());
             let repeats = Vec::from_iter(steps.windows(2).filter(|pair| pair[0].1 == pair[1].1));
