@@ -87,8 +87,8 @@ keys! {
         influences: Whole => "8",
         /// The skinning method of all meshes, or of each mesh by name or pattern.
         skinning: Any(&[deform::SKINNING, Each(&deform::SKINNING)]) => "The source's",
-        /// The most triangles that all the meshes have together. Finer meshes are simplified to fit.
-        simplify: Whole => "No limit",
+        /// Replaces all the meshes with one that has at most this many triangles, for a distant crowd.
+        simplify: Whole,
         /// The compression error allowed: how far a point near any joint may be from its place in the
         /// source.
         tolerance: Number => "0.0001",

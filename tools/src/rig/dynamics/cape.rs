@@ -39,7 +39,7 @@ pub(super) fn corners(blamed: &Value, character: &Character) -> Result<[DVec3; 4
         .filter(|offset| offset.dot(across).abs() < half_width && (-length..0.0).contains(&offset.y))
         .map(|offset| (-offset.y / length, offset.dot(backward)))
         .collect();
-    let (upper, lower): (Vec<(f64, f64)>, Vec<(f64, f64)>) = back.iter().partition(|point| point.0 < 0.1);
+    let (upper, lower) = back.iter().partition::<Vec<(f64, f64)>, _>(|point| point.0 < 0.1);
     let shoulder_depth: f64 = match upper.is_empty() {
         true => BARE_BACK * half_width,
         false => quantile(upper.iter().map(|point| point.1), 1.0 - STRAYS),

@@ -45,8 +45,9 @@ keys! {
 
     /// A flat grid of cloth.
     static SHEET_KEYS as "A sheet" in "dynamics.md" {
-        /// Four corners, as seen from the front: the top two, and then the bottom two.
-        corners: List(&Vector) => REQUIRED,
+        /// Four corners, as seen from the front: the top two, and then the bottom two. `"cape"` fits them to
+        /// a humanoid's back.
+        corners: Any(&[List(&Vector), Words(&["cape"])]) => REQUIRED,
         /// The number of points across and down.
         size: Pair => REQUIRED,
         /// The joint that carries the sheet.
