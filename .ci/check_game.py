@@ -39,9 +39,10 @@ def walking(level: Tick, ticks: list[Tick]) -> Checks:
     misses: list[float] = sorted(abs(math.remainder(ankle[1] - standing, level["rise"])) for ankle in planted)
     yield "planted feet stand on the steps", len(misses) > 30 and misses[len(misses) // 2] < 0.15 * level["rise"]
     yield "no planted ankle is inside a step", all(ankle[1] > floor_under(level, ankle) for ankle in planted)
-    hems: list[float] = [tick["hero"]["cape_hem"][1] - tick["hero"]["position"][1] for tick in ticks]
+    # The hem is given in the hero's own space.
+    hems: list[float] = [tick["hero"]["cape_hem"][1] for tick in ticks]
     yield "the cape swings", max(hems) - min(hems) > 0.05 * level["height"]
-    yield "the cape stays on", all(math.dist(tick["hero"]["cape_hem"], tick["hero"]["position"]) < 1.5 * level["height"] for tick in ticks)
+    yield "the cape stays on", all(math.hypot(*tick["hero"]["cape_hem"]) < 1.5 * level["height"] for tick in ticks)
 
 
 def fighting(level: Tick, ticks: list[Tick]) -> Checks:

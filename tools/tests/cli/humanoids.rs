@@ -110,3 +110,12 @@ fn the_fighter_stays_above_the_floor_and_ends_standing() {
         assert_eq!(first.y < 0.25, clip.name.starts_with("rise"), "{}", clip.name);
     }
 }
+
+#[test]
+fn takes_that_come_with_root_motion_keep_it() {
+    let travel =
+        |keys: &str| character("actor", &format!("[clips.walks]\n{keys}")).clips[0].motion.root.clone();
+    assert!(travel("").is_some() && travel("root_motion = true") == travel(""));
+    let folder = folder_with(&[("axes.toml", "sources = 'builtin:actor'\nclips.walks.root_motion = ['x']")]);
+    assert!(sinew(folder.path(), "bake axes.toml -o hero.sinew", 1).contains("comes with root motion"));
+}

@@ -24,13 +24,16 @@ pub(super) fn extract(scope: &Scope, table: &Table, clip: &mut Clip) -> Result<(
 /// The key that asks for root motion, and whether to take out x, y, z and yaw.
 fn wanted<'a>(scope: &Scope, table: &Table<'a>, clip: &Clip) -> Result<Option<(&'a Value, [bool; 4])>> {
     let given: Option<&Value> = table.get("root_motion");
+    if clip.motion.root.is_some() {
+        return match given.filter(|value| !matches!(value.kind(), Kind::Bool(_))) {
+            Some(axes) => Err(axes.error("this take comes with root motion, so its axes can't be chosen")),
+            None => Ok(None),
+        };
+    }
     if let Some(value) = given
         && let Some(channels) = channels(value)?
     {
         return Ok(Some((value, channels)));
-    }
-    if clip.motion.root.is_some() {
-        return Ok(None);
     }
     // Feet that stay put tell nothing of the speed, and hips that travel in a loop would snap back.
     let by_feet = from_feet(table.get("velocity"))?.filter(|_| edit::travels(scope.skeleton, clip));

@@ -38,6 +38,7 @@ struct Take<'a> {
     clip: &'a Clip,
     /// In seconds.
     left_out: Vec<[f64; 2]>,
+    travels: bool,
 }
 
 impl<'a> Captures<'a> {
@@ -57,8 +58,11 @@ impl<'a> Captures<'a> {
             .filter(|take| take.duration - take.lead_in > SHORTEST && !(has_others && is_own(take)));
         let surveys: Vec<Survey> = takes.map(|take| body.survey(take, false)).collect();
         let height: f64 = quantile(surveys.iter().flat_map(|it| &it.moments).map(|it| it.hips.y), 0.6);
-        let takes =
-            surveys.iter().map(|survey| Take { clip: survey.take, left_out: acrobatics(survey, height) });
+        let takes = surveys.iter().map(|survey| Take {
+            clip: survey.take,
+            left_out: acrobatics(survey, height),
+            travels: speeds(survey).iter().any(|&speed| speed > STANDING),
+        });
         let (takes, surveys): (Vec<Take>, Vec<&Survey>) =
             takes.zip(&surveys).filter(|(take, _)| take.has_enough()).unzip();
 
@@ -102,17 +106,18 @@ impl<'a> Captures<'a> {
     }
 
     pub fn tables(&self) -> String {
-        let table = |Take { clip, .. }: &Take| {
-            let settings: &str =
-                "root_motion = true\nlevel = true\ncontacts = { toes = true }\nevents = \"feet\"";
-            format!("\n{}  # {:.1} s\n{settings}\n", clip_heading(&clip.name), clip.duration)
+        let table = |Take { clip, travels, .. }: &Take| {
+            let settings: &str = "root_motion = true\nlevel = true\ncontacts = { toes = true }\n";
+            // A take that stands may never lift a foot.
+            let footsteps: &str = if *travels { "events = \"feet\"\n" } else { "" };
+            format!("\n{}  # {:.1} s\n{settings}{footsteps}", clip_heading(&clip.name), clip.duration)
         };
         self.takes.iter().map(table).chain(self.idle.iter().map(|it| it.0.clone())).collect()
     }
 
     pub fn graph(&self) -> String {
         let mut left_out = String::new();
-        for Take { clip, left_out: spans } in &self.takes {
+        for Take { clip, left_out: spans, .. } in &self.takes {
             for [start, end] in spans {
                 _ = writeln!(
                     left_out,

@@ -51,7 +51,7 @@ void Crowd::create_world(std::uint32_t count) {
     executor_.pool = pool;
 
     sinew::Budget budget;
-    budget.joints = std::uint64_t(POSES_PER_FRAME) * must(sinew::count_of<sinew::JointId>(body));
+    budget.joints = std::uint64_t(POSES_PER_FRAME) * joints.size();
     must(sinew::call(sinew_world_set_budget, world.get(), &budget));
 }
 
