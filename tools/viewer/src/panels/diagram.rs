@@ -15,7 +15,9 @@ use crate::theme;
 
 const BOX: Vec2 = vec2(104.0, 29.0);
 /// From one box to the next.
-const PITCH: Vec2 = vec2(140.0, 36.0);
+const PITCH: Vec2 = vec2(176.0, 40.0);
+/// The room on the right for the transitions that go up.
+const MARGIN: Vec2 = vec2(66.0, 4.0);
 /// A larger graph starts with only its playing nodes, and a machine with more transitions shows only its present state's.
 const MANY_NODES: usize = 40;
 const MANY_TRANSITIONS: usize = 12;
@@ -54,7 +56,7 @@ pub(super) fn show(ui: &Ui, session: &mut Session, scene: Rect) -> Result<()> {
     diagram.place(0, "root".into(), None, 0);
 
     let (mut is_open, mut clicked) = (true, None);
-    let size: Vec2 = (diagram.size() + vec2(8.0, 64.0)).min(scene.size() - vec2(30.0, 70.0));
+    let size: Vec2 = (diagram.size() + vec2(20.0, 84.0)).min(scene.size() - vec2(30.0, 70.0));
     let window =
         Window::new("Diagram of the graph").open(&mut is_open).fade_in(false).collapsible(false).scroll(true);
     window.default_pos(scene.min + vec2(6.0, 6.0)).default_size(size).show(ui.ctx(), |ui| {
@@ -102,7 +104,7 @@ impl Diagram<'_> {
     }
 
     fn size(&self) -> Vec2 {
-        self.placed.iter().fold(Vec2::ZERO, |size, it| size.max(it.rect.max.to_vec2())) + vec2(4.0, 4.0)
+        self.placed.iter().fold(Vec2::ZERO, |size, it| size.max(it.rect.max.to_vec2())) + MARGIN
     }
 
     /// Gives the transition that has been clicked.
@@ -181,19 +183,20 @@ impl Diagram<'_> {
     }
 }
 
-/// An arrow between the boxes of two states. Those that go down bow out on the left, and the others on the right. Gives its middle.
+/// An arrow between the boxes of two states. Those that go down bow out on the left, and the others on the right. Gives its badge's place.
 fn draw_transition(painter: &Painter, [from, to]: [Rect; 2], exit: usize, color: Color32) -> Pos2 {
     let side: f32 = if to.top() > from.top() { -1.0 } else { 1.0 };
     let edge = |rect: Rect, rise: f32| rect.center() + vec2(side * rect.width() / 2.0, -side * rise);
-    let (start, end, bow) =
-        (edge(from, 8.0), edge(to, -8.0), vec2(side * (22.0 + 5.0 * exit.min(3) as f32), 0.0));
+    // Longer ones bow out further, and a state's later ones have their badges further along, so that badges stay apart.
+    let rows_passed: f32 = ((to.top() - from.top()).abs() / PITCH.y - 1.0).clamp(0.0, 2.0);
+    let (start, end, bow) = (edge(from, 8.0), edge(to, -8.0), vec2(side * (20.0 + 26.0 * rows_passed), 0.0));
     let curve = CubicBezierShape::from_points_stroke(
         [start, start + bow, end + bow, end],
         false,
         Color32::TRANSPARENT,
         Stroke::new(1.3, color),
     );
-    let middle: Pos2 = curve.sample(0.5);
+    let middle: Pos2 = curve.sample([0.5, 0.4, 0.6][exit % 3]);
     painter.add(curve);
     painter.add(Shape::convex_polygon(
         vec![end, end + vec2(side * 7.0, -3.5 * side), end + vec2(side * 7.0, 3.5 * side)],

@@ -65,7 +65,10 @@ impl Camera {
         } else if response.dragged() {
             self.target -= self.lens(response.rect).motion(self.target, drag);
         }
-        if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0) {
+        // A handle in the scene takes the hover, but not the wheel.
+        if let Some(pointer) =
+            response.ctx.pointer_hover_pos().filter(|_| zoom != 1.0 && response.contains_pointer())
+        {
             let distance: f32 = (self.distance / zoom).clamp(0.02 * self.size, 1000.0 * self.size);
             let aside: Vec3 = self.lens(response.rect).motion(self.target, pointer - response.rect.center());
             (self.target, self.distance) = (self.target + aside * (1.0 - distance / self.distance), distance);

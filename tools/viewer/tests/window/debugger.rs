@@ -71,7 +71,10 @@ fn a_recording_is_scrubbed_and_played_on_an_edit_and_a_bad_one_is_refused() {
     window.click_at(window.find_in_timeline("running"));
     window.find("body: in running");
     let (running, caption) = (see_other_pose(&window, &start), window.find(", frame ").1);
-    window.xdotool(&["key", "Right", "Right", "Left", "Left"]);
+    // Backward first, since the camera would follow a step forward.
+    window.xdotool(&["key", "Left", "Left"]);
+    window.see("an earlier pose", |picture| picture.difference(&running) > 20);
+    step(&window, 2);
     window.see("the same pose again", |picture| picture.difference(&running) < 20);
 
     file(&folder, "hero.toml", &edited);

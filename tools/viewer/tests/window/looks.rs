@@ -104,6 +104,9 @@ fn a_joint_is_found_in_the_tree_and_shows_its_weights_in_focus() {
     let window = Window::open(&[]);
     window.click("Clips");
     window.click("Joints");
+    let mut fields = window.texts().into_iter().filter(|it| it.1 == "Search").map(|it| it.0);
+    window.click_at(fields.find(|&[x, _]| x > 1000).unwrap());
+    window.enter("right fore");
     window.click("RightForeArm");
     window.click("Skin weights");
     let is_hot = |pixel: [u8; 3]| pixel[0] > 130 && pixel[1] < 50;

@@ -45,8 +45,7 @@ fn the_keys_turn_the_character_and_set_its_speed() {
 
 #[test]
 fn a_pull_brings_a_ragdoll_and_a_soft_body_to_the_pointer() {
-    let jelly =
-        "sources = []\n[soft_bodies.jelly]\nshape = 'box'\nsize = [0.4, 0.4, 0.4]\nposition = [0, 0.2, 0]";
+    let jelly = "[soft_bodies.jelly]\nshape = 'box'\nsize = [0.4, 0.4, 0.4]\nposition = [0, 0.2, 0]";
     for text in [BUILTIN, jelly] {
         let mut player = ClipPlayer::new(&baked(text), None).unwrap();
         let _ = player.actor.set_ragdoll(RagdollMode::Limp);
