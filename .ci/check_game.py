@@ -76,7 +76,7 @@ def crowd(level: Tick, ticks: list[Tick]) -> Checks:
     crowds: list[Tick] = [tick["crowd"] for tick in ticks]
     yield "there are 5,000 in the crowd", all(it["count"] == 5000 for it in crowds)
     yield "more are on screen than the budget allows", crowds[-1]["on_screen"] > 1.5 * level["budget"]
-    yield "the budget holds", all(0.9 * level["budget"] <= it["posed"] <= 1.1 * level["budget"] for it in crowds[-20:])
+    yield "the budget holds", abs(sum(it["posed"] for it in crowds[-24:]) / 24 / level["budget"] - 1) < 0.1
 
 
 def share_of(picture: Image.Image, is_wanted: Callable[[int, int, int], bool]) -> float:

@@ -1,9 +1,10 @@
 //! What lets one rig file serve any humanoid: parts of the body by name, a fitted cape, a coarse mesh, and the built-in fighter.
 
 use glam::{DAffine3, DVec3};
-use sinew_tools::rig;
+use sinew_runtime::Pack;
 use sinew_tools::source::dynamics::rest_positions;
-use sinew_tools::source::{Character, Mesh};
+use sinew_tools::source::{Character, Mesh, Primitive};
+use sinew_tools::{bake, export, rig};
 
 use super::simulate::folder_with;
 use super::{json, sinew};
@@ -118,4 +119,38 @@ fn takes_that_come_with_root_motion_keep_it() {
     assert!(travel("").is_some() && travel("root_motion = true") == travel(""));
     let folder = folder_with(&[("axes.toml", "sources = 'builtin:actor'\nclips.walks.root_motion = ['x']")]);
     assert!(sinew(folder.path(), "bake axes.toml -o hero.sinew", 1).contains("comes with root motion"));
+}
+
+#[test]
+fn a_body_of_loose_triangles_keeps_its_limbs_when_it_is_simplified() {
+    let mut loose: Character = character("humanoid", "");
+    let whole: Mesh = loose.meshes[0].clone();
+    let shrunk = |corners: &[u32; 3]| {
+        let places = corners.map(|it| whole.positions[it as usize]);
+        places.map(|it| it.lerp(places.iter().sum::<DVec3>() / 3.0, 0.02))
+    };
+    let mesh: &mut Mesh = &mut loose.meshes[0];
+    mesh.positions = whole.triangles.iter().flat_map(shrunk).collect();
+    mesh.influences =
+        whole.triangles.as_flattened().iter().map(|&it| whole.influences[it as usize].clone()).collect();
+    mesh.triangles = (0..whole.triangles.len() as u32).map(|it| [3 * it, 3 * it + 1, 3 * it + 2]).collect();
+    (mesh.normals, mesh.uvs, mesh.tangents) = Default::default();
+    mesh.primitives = vec![Primitive::new(0..mesh.positions.len(), 0..mesh.triangles.len())];
+    let folder = tempfile::tempdir().unwrap();
+    let bytes = bake::bake(&loose, &Default::default()).unwrap().bytes;
+    std::fs::write(folder.path().join("loose.glb"), export::to_glb(&Pack::open(&bytes).unwrap()).unwrap())
+        .unwrap();
+
+    let text: String = format!("sources = '{}'\nsimplify = 400", folder.path().join("loose.glb").display());
+    let coarse: Character = rig::parse(&text, &Default::default()).unwrap().character;
+    let volume = |mesh: &Mesh| {
+        let cones = mesh.triangles.iter().map(|corners| corners.map(|it| mesh.positions[it as usize]));
+        cones.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum::<f64>()
+    };
+    let share: f64 = volume(&coarse.meshes[0]) / volume(&whole);
+    assert!(coarse.meshes[0].triangles.len() <= 400 && (0.7..1.2).contains(&share), "{share}");
+    let model: Vec<DAffine3> = loose.skeleton.rest_model();
+    for (coarse, full) in extent(&coarse.meshes[0], &model).into_iter().zip(extent(&whole, &model)) {
+        assert!(coarse.abs_diff_eq(full, 0.1), "{coarse} against {full}");
+    }
 }

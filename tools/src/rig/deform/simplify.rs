@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DVec3};
-use meshopt::SimplifyOptions;
+use glam::{DAffine3, DVec3, Vec3};
+use meshopt::{RemeshOptions, SimplifyOptions};
+use rayon::prelude::*;
 
 use crate::Result;
 use crate::rig::Table;
@@ -11,6 +12,11 @@ use crate::source::dynamics::{Welder, rest_positions};
 use crate::source::{Character, Influence, Mesh, Primitive, SkinJoint};
 
 const NAME: &str = "Simplified";
+/// As a share of the character's size. A collapse that moves the surface further has lost a limb.
+const MOST_ERROR: f32 = 0.01;
+/// The skin that stands in then has this many cells along the character, and at most this many triangles.
+const SKIN_CELLS: u32 = 96;
+const MOST_SKIN_TRIANGLES: usize = 5000;
 
 /// After all that reads the bind pose, since the new mesh is bound at rest.
 pub(in crate::rig) fn read(root: &Table, character: &mut Character) -> Result<()> {
@@ -90,14 +96,27 @@ impl Merged {
             |&vertex: &u32| welder.find(self.places[vertex as usize]).map_or(vertex, |first| first as u32);
         let welded: Vec<u32> = self.corners.iter().map(weld).collect();
         let places: Vec<[f32; 3]> = self.places.iter().map(|place| place.as_vec3().into()).collect();
-        let most_corners: usize = (3 * most_triangles).min(welded.len());
-        let mut corners: Vec<u32> =
-            meshopt::simplify_decoder(&welded, &places, most_corners, 1.0, SimplifyOptions::Prune, None);
-        // Collapsing edges keeps the topology, which a mesh of many pieces can't afford.
-        if corners.len() > most_corners || corners.len() < most_corners / 2 {
-            corners = meshopt::simplify_sloppy_decoder(&welded, &places, most_corners, 1.0, None);
+        let corners: Vec<u32> = collapse_edges(&welded, &places, most_triangles, MOST_ERROR);
+        if corners.len() <= 3 * most_triangles {
+            return corners.as_chunks().0.to_vec();
         }
-        corners.as_chunks().0.to_vec()
+
+        // Collapsing keeps the topology, which a mesh of many pieces can't afford. So one skin is drawn over them all.
+        let skin: Vec<[f32; 3]> = meshopt::remesh_decoder(&welded, &places, SKIN_CELLS, RemeshOptions::Solve);
+        let mut firsts: BTreeMap<[u32; 3], u32> = BTreeMap::new();
+        let shared =
+            (0..).zip(&skin).map(|(corner, place)| *firsts.entry(place.map(f32::to_bits)).or_insert(corner));
+        let corners: Vec<u32> =
+            collapse_edges(&Vec::from_iter(shared), &skin, most_triangles.min(MOST_SKIN_TRIANGLES), 1.0);
+        let nearest = |&corner: &u32| {
+            let distance = |&vertex: &u32| {
+                Vec3::from(places[vertex as usize]).distance_squared(skin[corner as usize].into())
+            };
+            welded.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
+        };
+        let snapped: Vec<u32> = corners.par_iter().map(nearest).collect();
+        let triangles = snapped.as_chunks::<3>().0.iter().filter(|[a, b, c]| a != b && b != c && c != a);
+        triangles.take(most_triangles).copied().collect()
     }
 
     fn into_mesh(self, mut triangles: Vec<[u32; 3]>, character: &Character) -> Mesh {
@@ -142,4 +161,18 @@ impl Merged {
             ..Mesh::default()
         }
     }
+}
+
+/// The corners that are left. They are more than `most_triangles` have if the surface would move by more than `most_error`.
+fn collapse_edges(corners: &[u32], places: &[[f32; 3]], most_triangles: usize, most_error: f32) -> Vec<u32> {
+    // Unless it is sparse, a vertex that welding has left unused counts as a seam.
+    let options = SimplifyOptions::Prune | SimplifyOptions::Sparse;
+    meshopt::simplify_decoder(
+        corners,
+        places,
+        (3 * most_triangles).min(corners.len()),
+        most_error,
+        options,
+        None,
+    )
 }

@@ -49,10 +49,6 @@ void Crowd::create_world(std::uint32_t count) {
     must(sinew::call(sinew_world_create, &def, world.put()));
     must(sinew::call(sinew_pool_create, def.max_workers, pool.put()));
     executor_.pool = pool;
-
-    sinew::Budget budget;
-    budget.joints = std::uint64_t(POSES_PER_FRAME) * joints.size();
-    must(sinew::call(sinew_world_set_budget, world.get(), &budget));
 }
 
 // In streams that go left and right in turn.
@@ -101,4 +97,12 @@ void Crowd::pose(const Camera &camera) {
     }
     must(sinew::call(sinew_world_set_detail, world.get(), ids_.data(), ids_.size(), details_.data()));
     must(sinew::call(sinew_world_evaluate, world.get(), palettes.data(), palettes.size() * sizeof palettes[0], &executor_));
+
+    // A budget counts joints, and a frame tells how many a pose of this body takes.
+    SinewFrameStats stats = must(sinew::stats_of(world));
+    if (has_budget_ || stats.characters_posed == 0) return;
+    sinew::Budget budget;
+    budget.joints = POSES_PER_FRAME * stats.joints_posed / stats.characters_posed;
+    must(sinew::call(sinew_world_set_budget, world.get(), &budget));
+    has_budget_ = true;
 }

@@ -36,6 +36,7 @@ private:
     void spawn(float nearest);
 
     sinew::Executor executor_;
+    bool has_budget_ = false;
     float height_, spacing_, half_width_;
     std::vector<SinewCharacterId> ids_;
     std::vector<std::size_t> offsets_;
