@@ -107,7 +107,8 @@ impl App {
             let pack = session.asset.pack();
             ui.strong(&self.shown);
             let size: String = theme::bytes(pack.bytes().len() as u64);
-            ui.label(format!("{} joints, {size}", pack.skeleton().joint_count()));
+            let joints: usize = pack.skeleton().joint_count();
+            ui.label(format!("{joints} joint{}, {size}", if joints == 1 { "" } else { "s" }));
         }
         if let Some(done) = self.baking {
             ui.colored_label(theme::YELLOW, format!("Baking {}: {:.0}%", self.source.name(), 100.0 * done));

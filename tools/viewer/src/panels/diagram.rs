@@ -14,12 +14,12 @@ use crate::session::Session;
 use crate::theme;
 
 const BOX: Vec2 = vec2(104.0, 29.0);
-/// From one box to the next.
-const PITCH: Vec2 = vec2(176.0, 40.0);
-/// The room on the right for the transitions that go up.
+/// From one box to the next. Beside a machine's states, [`MARGIN`] is the gap.
+const PITCH: Vec2 = vec2(124.0, 40.0);
+/// The room for the transitions on each side of a state.
 const MARGIN: Vec2 = vec2(66.0, 4.0);
 /// A larger graph starts with only its playing nodes, and a machine with more transitions shows only its present state's.
-const MANY_NODES: usize = 40;
+const MANY_NODES: usize = 10;
 const MANY_TRANSITIONS: usize = 12;
 
 struct Placed {
@@ -53,7 +53,7 @@ pub(super) fn show(ui: &Ui, session: &mut Session, scene: Rect) -> Result<()> {
     let mut only_active: bool = session.layout.only_active.unwrap_or(weights.len() > MANY_NODES);
     let mut diagram =
         Diagram { pack: asset.played(), graph, weights, only_active, placed: Vec::new(), rows: 0 };
-    diagram.place(0, "root".into(), None, 0);
+    diagram.place(0, "root".into(), None, 0.0);
 
     let (mut is_open, mut clicked) = (true, None);
     let size: Vec2 = (diagram.size() + vec2(20.0, 84.0)).min(scene.size() - vec2(30.0, 70.0));
@@ -89,7 +89,7 @@ fn explain(session: &mut Session, (node, state, exit, to): Exit) -> Result<()> {
 
 impl Diagram<'_> {
     /// A node stands level with its first child. The graph is a tree, so each node is placed once.
-    fn place(&mut self, node: usize, label: String, parent: Option<usize>, depth: usize) {
+    fn place(&mut self, node: usize, label: String, parent: Option<usize>, left: f32) {
         let arrows = outline::arrows(self.pack, self.graph, node).into_iter();
         let (transitions, mut children): (Vec<Arrow>, Vec<Arrow>) =
             arrows.partition(|arrow| arrow.transition.is_some());
@@ -97,10 +97,13 @@ impl Diagram<'_> {
         let is_playing = |node: usize| self.weights[node] > 0.0;
         let is_next = |node: usize| transitions.iter().any(|it| it.ends[1] == node && is_playing(it.ends[0]));
         children.retain(|child| !self.only_active || is_playing(child.ends[1]) || is_next(child.ends[1]));
-        let (index, corner) = (self.placed.len(), pos2(depth as f32 * PITCH.x, self.rows as f32 * PITCH.y));
+        let (index, corner) = (self.placed.len(), pos2(left, self.rows as f32 * PITCH.y));
+        let has_arrows: bool =
+            !transitions.is_empty() || parent.is_some_and(|it| !self.placed[it].transitions.is_empty());
+        let next: f32 = left + if has_arrows { BOX.x + MARGIN.x } else { PITCH.x };
         self.placed.push(Placed { node, label, parent, rect: Rect::from_min_size(corner, BOX), transitions });
         self.rows += usize::from(children.is_empty());
-        children.into_iter().for_each(|child| self.place(child.ends[1], child.label, Some(index), depth + 1));
+        children.into_iter().for_each(|child| self.place(child.ends[1], child.label, Some(index), next));
     }
 
     fn size(&self) -> Vec2 {

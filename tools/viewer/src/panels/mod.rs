@@ -74,7 +74,7 @@ pub fn over_scene(ui: &mut Ui, session: &mut Session, scene: Rect) -> Result<()>
 /// The bottom panel.
 pub fn time(ui: &mut Ui, session: &mut Session) -> Result<()> {
     ui.add_space(4.0);
-    let controls = ui.horizontal(|ui| {
+    let controls = ui.horizontal_wrapped(|ui| {
         let result: Result<()> = transport(ui, session);
         if session.tab != Tab::Crowd {
             ui.separator();
@@ -105,7 +105,7 @@ fn transport(ui: &mut Ui, session: &mut Session) -> Result<()> {
     if ui.button("Step").on_hover_text("One frame: Right").clicked() {
         session.step(true)?;
     }
-    ui.spacing_mut().slider_width = 70.0;
+    ui.spacing_mut().slider_width = 48.0;
     ui.add(Slider::new(&mut session.speed, 0.05..=4.0).logarithmic(true).max_decimals(2).suffix("×"));
     Ok(())
 }

@@ -51,7 +51,7 @@ impl Plot {
             }
             _ => (skeleton.joints().map(|it| it.name).collect(), plotted.joint, &mut self.joint),
         };
-        let menu = ComboBox::from_id_salt("plotted").width(130.0).height(420.0).truncate();
+        let menu = ComboBox::from_id_salt("plotted").width(96.0).height(420.0).truncate();
         menu.selected_text(*names.get(chosen).unwrap_or(&"")).show_ui(ui, |ui| {
             for (index, &own) in names.iter().enumerate() {
                 if ui.selectable_label(index == chosen, own).clicked() {

@@ -93,12 +93,13 @@ impl Moment {
         let of_graph = actor
             .playing()
             .into_iter()
-            .map(|it| (it.clip, it.time, it.weight, it.mask.is_none() && !it.mirrored));
+            .map(|it| (it.clip, it.time, it.weight, it.mask.is_none(), it.mirrored));
+        let partners = actor.asset().graph().map_or(&[][..], |graph| graph.tables().mirror_joints);
         let mut feet: BTreeMap<usize, f32> = BTreeMap::new();
         actor.stage.read(|world| {
             let layers = world.layers(actor.id).into_iter().flatten();
-            for (clip, time, weight, counts) in
-                of_graph.chain(layers.map(|it| (it.clip, it.time, it.weight, it.mask.is_none())))
+            for (clip, time, weight, counts, is_mirrored) in
+                of_graph.chain(layers.map(|it| (it.clip, it.time, it.weight, it.mask.is_none(), false)))
             {
                 self.clips.push((clip, weight));
                 let Some(motion) = world.clip(0, clip).ok().filter(|_| counts).map(|clip| clip.motion())
@@ -108,7 +109,9 @@ impl Moment {
                 for foot in
                     motion.contacts().chunk_by(|a, b| a.joint == b.joint).map(|it| it[0].joint as usize)
                 {
-                    *feet.entry(foot).or_default() += weight * f32::from(motion.is_planted(foot, time));
+                    let shown: usize =
+                        partners.get(foot).filter(|_| is_mirrored).map_or(foot, |it| it.0 as usize);
+                    *feet.entry(shown).or_default() += weight * f32::from(motion.is_planted(foot, time));
                 }
             }
         });

@@ -59,3 +59,14 @@ fn a_pull_brings_a_ragdoll_and_a_soft_body_to_the_pointer() {
         assert!(place.distance(goal) < 0.4, "{place} {goal}");
     }
 }
+
+#[test]
+fn a_mirrored_clip_plants_the_other_foot() {
+    let [plain, mirrored] = [false, true].map(|mirror| {
+        let clips = "sources = 'builtin:humanoid'\nclips.walk = { loop = true, contacts = true }";
+        let mut player = on_graph(&format!("{clips}\ngraph = {{ play = 'walk', mirror = {mirror} }}"));
+        (0..15).for_each(|_| player.advance(FRAME).unwrap());
+        Vec::from_iter(player.history.now().contacts.iter().map(|it| it.1))
+    });
+    assert!(plain[0] != plain[1] && mirrored == [plain[1], plain[0]], "{plain:?} {mirrored:?}");
+}
