@@ -106,8 +106,9 @@ impl Ground {
                             TREAD * (step as f32 + ahead),
                         ) * size
                     };
+                    // Treads alternate, so that the steps can be told apart from above too.
                     add(
-                        true,
+                        step % 2 == 0,
                         [at(-1.0, 0.0, -0.5), at(-1.0, 0.0, 0.5), at(1.0, 0.0, 0.5), at(1.0, 0.0, -0.5)],
                     );
                     add(

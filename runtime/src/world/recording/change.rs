@@ -76,13 +76,24 @@ impl Change {
         self.0 & other.0 != 0
     }
 
+    /// Those of [`Piece::ALL`] that it has. It visits no others, as most frames have one or none.
+    #[inline(always)]
+    pub(super) fn pieces(self) -> impl Iterator<Item = (Piece, [u8; 4])> {
+        let mut bits = (self.0 >> 32) as u32;
+        core::iter::from_fn(move || {
+            let lowest = Piece::ALL.get(bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(*lowest)
+        })
+    }
+
     pub(super) fn has_blocks(self) -> bool {
         self.0 as u32 != 0
     }
 }
 
 impl Piece {
-    /// Each with its tag in a recording.
+    /// In their order above, each with its tag in a recording.
     pub(super) const ALL: [(Self, [u8; 4]); 7] = [
         (Self::Teleport, TELEPORT),
         (Self::Transform, *b"xfrm"),

@@ -1,6 +1,7 @@
 //! One character's latest frames: a ring of pages, each of which starts with the whole state.
 
 use sinew_jobs::Arena;
+use sinew_lanes::prefetch;
 
 use crate::world::CharacterId;
 
@@ -11,6 +12,7 @@ pub(super) const MOST_BYTES: usize = PAGES << 24;
 /// In whole states. A run may write one before it and one after it, and a frame has up to three runs.
 const RUN_ROOM: usize = 2;
 const FRAME_ROOM: usize = 3 * RUN_ROOM;
+const CACHE_LINE: usize = 64;
 
 pub(super) struct Track<'a> {
     /// Whom it holds.
@@ -92,6 +94,8 @@ impl<'a> Track<'a> {
     pub(super) fn take_room(&mut self, bytes: usize) {
         debug_assert!(bytes <= self.room().len(), "`make_room` allows for the most that a run writes");
         self.lengths[self.page] += bytes.min(self.room().len());
+        // The ring is too large for the caches.
+        self.room().get(CACHE_LINE).into_iter().for_each(prefetch);
     }
 
     /// From the oldest.

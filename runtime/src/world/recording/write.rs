@@ -7,9 +7,9 @@ use super::change::Piece;
 use super::file::{ADVANCES, BREEZE, END, Entry, FRAME, HAS_RESULT, HITS, POSES, QUERIES, RUN};
 use super::track::Track;
 use crate::ik::GroundHit;
-use crate::world::World;
 use crate::world::core::{Field, Part, Place, Writer};
 use crate::world::frame::Posing;
+use crate::world::{FeatureIndex, World};
 
 /// The version of the entries that aren't a feature's block.
 const PLAIN: u8 = 1;
@@ -25,7 +25,7 @@ impl World<'_> {
             let is_new = track.make_room(seconds.is_some());
             // It may end within the run.
             let steps_bodies = seconds.is_some() && world.features.rigid.is_active(place);
-            let later = if steps_bodies { Change::RESULT } else { Change::NONE };
+            let later = if steps_bodies { Change::of(FeatureIndex::rigid) } else { Change::NONE };
             let change = replace(&mut world.recorder.changes.row_mut(place)[0], later);
             let mut out = Writer::Bytes { out: track.room(), len: 0 };
             if let Some(seconds) = seconds {
@@ -61,12 +61,14 @@ impl World<'_> {
                 return;
             }
             let breeze = poses.then(|| features.fluids.breeze(place)).flatten();
-            let has_result = !queries
+            let needs_all = !queries
                 && (change.has_any(Change::RESULT)
                     || has_host_stage
                     || breeze.is_some()
                     || level == Some(false)
                     || world.depends_on_others(place, advances));
+            // Other bodies change nothing but the bodies.
+            let has_result = needs_all || change.has_any(Change::of(FeatureIndex::rigid));
             let flags = [(advances, ADVANCES), (queries, QUERIES), (poses, POSES), (has_result, HAS_RESULT)];
             track.had_host_stage |= has_host_stage;
             let mut out = Writer::Bytes { out: track.room(), len: 0 };
@@ -79,7 +81,7 @@ impl World<'_> {
                 if let Some(breeze) = breeze {
                     Entry::write(BREEZE, PLAIN, bytemuck::bytes_of(&breeze.to_array()), &mut out);
                 }
-                world.write_changes(place, Change::ALL, &mut out);
+                world.write_changes(place, if needs_all { Change::ALL } else { change }, &mut out);
                 out.put(&Entry::header(END, PLAIN, 0));
             }
             let size = out.written();
@@ -120,10 +122,8 @@ impl World<'_> {
         {
             change = change.and(Change::CLIP_NUMBERS);
         }
-        for (piece, tag) in Piece::ALL {
-            if change.has_any(Change::piece(piece)) {
-                Entry::write(tag, PLAIN, self.piece(place, piece), out);
-            }
+        for (piece, tag) in change.pieces() {
+            Entry::write(tag, PLAIN, self.piece(place, piece), out);
         }
         if change.has_blocks() {
             self.write_recorded_blocks(place, change, out);
