@@ -38,4 +38,5 @@ struct Manual;
 /// So are those of each release's manual, which must keep working.
 #[cfg(doctest)]
 #[doc = include_str!("../frozen/0.1/examples.md")]
+#[doc = include_str!("../frozen/0.2/examples.md")]
 struct ReleasedManuals;
