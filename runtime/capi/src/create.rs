@@ -71,34 +71,63 @@ unsafe fn build(given: &SinewWorldDef, def: &WorldDef<'_, 'static>) -> Result<*m
     };
     let mut carver =
         Carver(items_mut(block.as_ref().map_or(given.memory.cast(), Block::start), needed, "memory")?);
-    let object = &mut carver.take::<SinewWorld>(1)[0];
-    let (packs, jobs) = (carver.defaults(2 * def.crowds.len()), carver.defaults(def.max_user_jobs as usize));
-    let (added, stages) = (carver.defaults(added_clips(def)), carver.defaults(def.crowds.len()));
-    let workers = def.max_workers as usize;
-    let zones = Zones::new(carver.defaults(workers), carver.defaults(workers));
-    let zones = carver.take(1)[0].write(zones);
-    let clock = &carver.defaults(1)[0];
-    let world = World::new(def, carver.0)?;
+    let own = OwnParts::carve(&mut carver, def);
+    own.finish(World::new(def, carver.0)?, given, block)
+}
 
-    let state = State {
-        world,
-        packs,
-        added,
-        stages,
-        jobs,
-        job_count: 0,
-        zones,
-        clock,
-        host: given.host,
-        poisoned: false,
-    };
-    for (index, [pack, source]) in state.packs.as_chunks_mut().0.iter_mut().enumerate() {
-        let crowd = given.crowds()?.get(index)?;
-        pack.insert(handle(crowd.pack, "crowds.pack")?).retain();
-        source.insert(crowd.source()?).retain();
+/// What the C API keeps beside the world.
+struct OwnParts {
+    object: &'static mut MaybeUninit<SinewWorld>,
+    packs: &'static mut [Option<&'static SinewPack>],
+    added: &'static mut [Option<&'static SinewPack>],
+    stages: &'static [[StageHook; 3]],
+    jobs: &'static [HostJob],
+    zones: &'static Zones,
+    clock: &'static HostClock,
+}
+
+impl OwnParts {
+    fn carve(carver: &mut Carver, def: &WorldDef) -> Self {
+        let object = &mut carver.take::<SinewWorld>(1)[0];
+        let (packs, jobs) =
+            (carver.defaults(2 * def.crowds.len()), carver.defaults(def.max_user_jobs as usize));
+        let (added, stages) = (carver.defaults(added_clips(def)), carver.defaults(def.crowds.len()));
+        let workers = def.max_workers as usize;
+        let zones = Zones::new(carver.defaults(workers), carver.defaults(workers));
+        let zones = carver.take(1)[0].write(zones);
+        let clock = &carver.defaults(1)[0];
+        Self { object, packs, added, stages, jobs, zones, clock }
     }
-    let (mark, gate, state) = (SinewWorld::MARK, Gate::default(), UnsafeCell::new(state));
-    Ok(object.write(SinewWorld(WorldObject { mark, gate, host: given.host, state, block })))
+
+    /// It copies the world several times. Those copies mustn't be on a fibre's stack while the world is carved.
+    #[inline(never)]
+    unsafe fn finish(
+        self,
+        world: World<'static>,
+        given: &SinewWorldDef,
+        block: Option<Block>,
+    ) -> Result<*mut SinewWorld> {
+        let Self { object, packs, added, stages, jobs, zones, clock } = self;
+        let state = State {
+            world,
+            packs,
+            added,
+            stages,
+            jobs,
+            job_count: 0,
+            zones,
+            clock,
+            host: given.host,
+            poisoned: false,
+        };
+        for (index, [pack, source]) in state.packs.as_chunks_mut().0.iter_mut().enumerate() {
+            let crowd = given.crowds()?.get(index)?;
+            pack.insert(handle(crowd.pack, "crowds.pack")?).retain();
+            source.insert(crowd.source()?).retain();
+        }
+        let (mark, gate, state) = (SinewWorld::MARK, Gate::default(), UnsafeCell::new(state));
+        Ok(object.write(SinewWorld(WorldObject { mark, gate, host: given.host, state, block })))
+    }
 }
 
 /// Gives the bytes that a world of `def` needs.

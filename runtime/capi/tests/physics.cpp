@@ -70,7 +70,7 @@ static void a_ragdoll_flinches_falls_on_a_box_and_gets_up() {
         MUST(hero.teleport({{{1, 0, 0, 0}, {0, 1, 0, -0.5f}, {0, 0, 1, 0}}}));
         stage.run(2);
         MUST(hero.set_ragdoll(SINEW_RAGDOLL_LIMP));
-        MUST(hero.push_at({0, 0.9f, 0}, {0, 0, 120 * way}));
+        MUST(hero.push_at({0, 0.7f, 0}, {0, 0, 70 * way}));
         SinewImpact room[12];
         int landings = 0;
         for (int frame = 0; frame < 180; frame++) {

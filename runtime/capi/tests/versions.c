@@ -51,7 +51,7 @@ static void a_struct_without_its_size_is_refused(Scene *scene) {
 
 // A later field in the padding at the end would leave the size as it is, and be read from garbage.
 static void no_tagged_struct_ends_in_padding(void) {
-    ENDS_WITH(SinewWorldDef, reserved_too);
+    ENDS_WITH(SinewWorldDef, recording_size);
     ENDS_WITH(SinewCrowdDef, reserved_last);
     ENDS_WITH(SinewObstacle, reserved);
     ENDS_WITH(SinewDeformDef, reserved);

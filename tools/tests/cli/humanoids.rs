@@ -154,3 +154,12 @@ fn a_body_of_loose_triangles_keeps_its_limbs_when_it_is_simplified() {
         assert!(coarse.abs_diff_eq(full, 0.1), "{coarse} against {full}");
     }
 }
+
+#[test]
+fn takes_keep_their_root_motion_when_they_join_another_file() {
+    let joined = rig::parse("sources = ['builtin:humanoid', 'builtin:fighter']", &Default::default())
+        .unwrap()
+        .character;
+    let punch = joined.clips.iter().find(|clip| clip.name == "leap_punch").unwrap();
+    assert!((punch.root_transform(punch.duration).translation.z - 1.1).abs() < 1e-9);
+}

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 use sinew_tools::import::{ImportOptions, Joined, join, load_all};
-use sinew_tools::source::{Character, Clip, Curve, Joint, Skeleton, Track, Transform};
+use sinew_tools::source::{Character, Clip, Contact, Curve, Joint, Skeleton, Track, Transform};
 
 use super::bvh::ARM;
 use super::{assert_close, assert_warns, curve, model, shift, stretch, turn};
@@ -126,12 +126,14 @@ fn files_join_in_order_and_default_clip_names_give_way_to_file_names() {
 }
 
 #[test]
-fn a_clip_that_would_lose_its_motion_is_refused() {
-    let (mut character, mut other) = (chain(&["A", "B"]), bending(chain(&["A", "B"])));
+fn a_clip_keeps_its_motion_with_contacts_on_the_matching_joints() {
+    let (mut character, mut other) = (chain(&["Root", "A", "B"]), bending(chain(&["A", "B", "C"])));
     other.clips[0].motion.velocity = Some(DVec3::Z);
-    let message: String = join(&mut character, &other).unwrap_err().to_string();
-    assert!(message.contains("clip \"bend\"") && message.contains("root motion"), "{message}");
-    assert_eq!(character, chain(&["A", "B"]));
+    other.clips[0].motion.contacts = [1, 2].map(|joint| Contact { joint, start: 0.0, end: 0.5 }).into();
+    join(&mut character, &other).unwrap();
+    let motion = &character.clips[0].motion;
+    assert_eq!(motion.velocity, Some(DVec3::Z));
+    assert_eq!(motion.contacts, [Contact { joint: 2, start: 0.0, end: 0.5 }]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::fit::Fitter;
 use super::limits::{Budget, MAX_CURVES, check_count};
 use super::names::make_unique;
 use crate::names::match_names;
-use crate::{Character, Clip, ClipKind, Error, Motion, Result, Skeleton, Warning};
+use crate::{Character, Clip, ClipKind, Contact, Error, Motion, Result, Skeleton, Warning};
 
 /// What didn't fit when clips were joined to a skeleton.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,15 +34,10 @@ pub struct Joined {
 /// Repeated clip names get a suffix.
 ///
 /// # Errors
-/// If no joint or curve matches, if a clip of either is additive already, or if one of `other` has
-/// a [`Motion`] already. `character` is then unchanged.
+/// If no joint or curve matches, or if a clip of either is additive already. `character` is then unchanged.
 pub fn join(character: &mut Character, other: &Character) -> Result<Joined> {
     if let Some(clip) = character.clips.iter().chain(&other.clips).find(|clip| clip.kind != ClipKind::Pose) {
         return Err(Error::new("files must be joined before clips are made additive")
-            .at(format!("clip {:?}", clip.name)));
-    }
-    if let Some(clip) = other.clips.iter().find(|clip| clip.motion != Motion::default()) {
-        return Err(Error::new("files must be joined before clips get root motion, events or contacts")
             .at(format!("clip {:?}", clip.name)));
     }
     let (mut ours, theirs) = (character.skeleton.clone(), &other.skeleton);
@@ -59,8 +54,16 @@ pub fn join(character: &mut Character, other: &Character) -> Result<Joined> {
     let axes = Axes::between(&ours, theirs, &joint_matches);
     let routes: Vec<Option<Route>> = route::plan(&ours, theirs, &joint_matches, &axes.turns);
     let carry = |clip: &Clip| {
-        carry_over(clip, &ours, theirs, &routes, &curve_matches)
-            .map_err(|error| error.at(format!("clip {:?}", clip.name)))
+        let carried: Clip = carry_over(clip, &ours, theirs, &routes, &curve_matches)
+            .map_err(|error| error.at(format!("clip {:?}", clip.name)))?;
+        let matched = |contact: &Contact| {
+            Some(Contact {
+                joint: joint_matches.iter().position(|&it| it == Some(contact.joint))?,
+                ..*contact
+            })
+        };
+        let contacts: Vec<Contact> = clip.motion.contacts.iter().filter_map(matched).collect();
+        Ok(Clip { motion: Motion { contacts, ..clip.motion.clone() }, ..carried })
     };
     let clips: Vec<Clip> = other.clips.iter().map(carry).collect::<Result<_>>()?;
     let joined = Joined { extra_morphs, axes_are_guessed: axes.is_guess, ..compare(&ours, theirs, &routes) };
