@@ -185,6 +185,9 @@ static void call_kernels(SinewPack *pack, SinewPose *pose, const SinewPose *othe
     SinewDeformDef deform;
     CHECK(sinew_deform_def_init(&deform, sizeof deform) == SINEW_OK);
     deform.skinning = index_of(3);
+    // `sinew_deform` takes no count of matrices, so they must be as many as the pack's joints.
+    uint32_t own_joints = 0;
+    OK(sinew_pack_count, pack, SINEW_NAME_JOINT, &own_joints);
     bool deforms = below(2);
     if (deforms) sinew_deform_scratch_size(pack, 0, &scratch, NULL);
     else sinew_ik_scratch_size(pack, &scratch, NULL);
@@ -204,7 +207,7 @@ static void call_kernels(SinewPack *pack, SinewPose *pose, const SinewPose *othe
     CASE(11, sinew_ik_clamp, pack, &pose, 1, room(scratch), scratch)
     CASE(12, sinew_ik_solve, pack, index_of(2), &pose, 1, NULL, targets(8), (SinewIkResult *)room(64), sizeof(SinewIkResult),
          room(scratch), scratch)
-    CASE(13, sinew_deform, pack, index_of(1), &deform, (SinewMatrix3x4 *)numbers(48 * JOINTS), (float *)numbers(256),
+    CASE(13, sinew_deform, pack, index_of(1), &deform, (SinewMatrix3x4 *)numbers(48 * own_joints), (float *)numbers(256),
          8 * index_of(9), index_of(200), room(size), size, room(scratch), scratch)
     }
 }
